@@ -1,0 +1,1 @@
+"""Turns a CUDA source file into a CPU executable."""
