@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.22)
+project(regtrim VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+option(BUILD_TESTING "Build the tests" ON)
+
+include(tools/cmake/LinkLLVM.cmake)
+find_package(CLI11 REQUIRED)
+find_package(CUDAToolkit REQUIRED)
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
+# libstdc++ 12 uses a deprecated function of its own in std::stable_sort.
+add_compile_options(-Wno-deprecated-declarations)
+# Lets ccache reuse what was compiled against a precompiled header.
+add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+
+# regtrim_module(Name SOURCES... USES modules...): include/regtrim/Name, lib/Name.
+function(regtrim_module name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  add_library(regtrim${name} STATIC ${ARG_SOURCES})
+  target_include_directories(regtrim${name} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  list(TRANSFORM ARG_USES PREPEND regtrim)
+  target_link_libraries(regtrim${name} PUBLIC ${ARG_USES})
+endfunction()
+
+add_subdirectory(lib)
+add_subdirectory(tools/regtrim)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "regtrim/Core/ProjectIndex.h"
+#include "clang/AST/Decl.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace regtrim {
+
+/// Follows calls through every body in the unit, the toolkit's included.
+class CallGraph {
+public:
+  using Functions = llvm::SetVector<const clang::FunctionDecl *>;
+
+  /// The definitions that \p Root may run, itself first.
+  Functions reachableFrom(const clang::FunctionDecl &Root);
+  Effects effectsOf(const clang::FunctionDecl &Root);
+  Effects effectsOf(const clang::Stmt &Node);
+
+  /// A toolkit function of numbers alone, such as sqrt or min.
+  bool isPureMath(const clang::FunctionDecl &Callee);
+
+  /// What one body or statement does itself.
+  struct Summary {
+    Effects Does;
+    Functions Callees;
+  };
+
+private:
+  const Summary &summaryOf(const clang::FunctionDecl &Definition);
+  bool closesCycle(const clang::FunctionDecl &Node,
+                   std::map<const clang::FunctionDecl *, bool> &Finished);
+
+  std::map<const clang::FunctionDecl *, Summary> Summaries;
+  std::map<const clang::FunctionDecl *, Effects> Totals;
+};
+
+} // namespace regtrim

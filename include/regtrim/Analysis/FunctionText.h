@@ -1,0 +1,73 @@
+#pragma once
+
+#include "regtrim/Analysis/UnitText.h"
+#include "clang/AST/Decl.h"
+
+namespace regtrim {
+
+/// The declaration whose text \p Function was made from.
+const clang::FunctionDecl &writtenAs(const clang::FunctionDecl &Function);
+
+/// Where one function is in its file, and what its text holds that this parse
+/// does not show: other builds' branches and macro definitions.
+class FunctionText {
+public:
+  /// \p Function must pass whyNotEditable.
+  FunctionText(const clang::FunctionDecl &Function, const UnitText &Unit);
+
+  /// Why the function's text cannot be edited, or empty.
+  static std::string whyNotEditable(const clang::FunctionDecl &Function,
+                                    const UnitText &Unit);
+
+  const UnitText &unit() const { return Unit; }
+  const SourceText &source() const { return File.Source; }
+  Span whole() const { return Whole; }
+  Span body() const { return Body; } ///< With its braces.
+
+  /// Where the token at \p Loc is, or the macro call that produces it.
+  unsigned offsetOf(clang::SourceLocation Loc) const;
+  /// The text that holds \p Range, widened to whole macro calls.
+  Span coverOf(clang::SourceRange Range) const;
+  /// The text that is exactly \p Range, if it is not part of a macro call.
+  std::optional<Span> exactSpanOf(clang::SourceRange Range) const;
+  /// The token at \p Loc if the body spells it, perhaps as a macro's argument.
+  const RawToken *spelledToken(clang::SourceLocation Loc) const;
+
+  /// Another build may do anything with this name.
+  bool isHidden(llvm::StringRef Name) const { return Hidden.contains(Name); }
+  /// The name is in the text, or in a macro that the text may expand.
+  bool mentions(llvm::StringRef Name) const { return Mentioned.contains(Name); }
+  /// A macro here stringifies or pastes its arguments.
+  bool spellingMatters() const { return SpellingMatters; }
+
+  /// The code here differs between architectures or instantiations.
+  bool isUnseen(unsigned Offset) const;
+  /// Another build may have other statements in \p Part.
+  bool differsByBuild(Span Part) const;
+  /// The start of the innermost #if branch around \p Offset, or 0.
+  unsigned branchAt(unsigned Offset) const;
+  bool changesMacros(Span Part) const;
+  /// Expanding \p Part involves a macro that varies by build.
+  bool usesVaryingMacro(Span Part) const;
+
+  /// Where a declaration at namespace scope can go, ahead of the function and
+  /// its comment; absent if the function's head differs by build.
+  std::optional<unsigned> fileScopeOffset() const;
+
+private:
+  void findBranches();
+  void findHiddenNames();
+  void hide(llvm::ArrayRef<RawToken> Tokens);
+
+  const clang::FunctionDecl &Function;
+  const clang::SourceManager &SM;
+  const UnitText &Unit;
+  const UnitText::File &File;
+  Span Whole, Body;
+  std::vector<Span> Branches, Unseen;
+  std::vector<unsigned> StatementMacros, VaryingMacros;
+  NameSet Hidden, Mentioned;
+  bool SpellingMatters = false;
+};
+
+} // namespace regtrim

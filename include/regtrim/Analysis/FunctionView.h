@@ -1,0 +1,36 @@
+#pragma once
+
+#include "regtrim/Analysis/CallGraph.h"
+#include "regtrim/Analysis/Locals.h"
+
+namespace regtrim {
+
+/// One instantiation of a function on one architecture, analysed.
+struct FunctionView {
+  /// \p Function must pass FunctionText::whyNotEditable.
+  FunctionView(const clang::FunctionDecl &Function, const UnitText &Unit,
+               CallGraph &Calls, const NameSet &Distrusted)
+      : Decl(Function), Context(Function.getASTContext()), Calls(Calls),
+        Parents(Function.getBody()), Text(Function, Unit),
+        Blocks(Function, Text),
+        Variables(Function, Text, Blocks, Parents, Distrusted) {}
+
+  const clang::FunctionDecl &Decl;
+  clang::ASTContext &Context;
+  CallGraph &Calls;
+  const clang::ParentMap Parents;
+  const FunctionText Text;
+  const Outline Blocks;
+  const Locals Variables;
+
+  const SourceText &source() const { return Text.source(); }
+  Effects effectsOf(const Item &Statement) const;
+  /// Whether a thread that starts \p Statement may fail to reach the next.
+  bool mayLeave(const Item &Statement) const;
+  /// Whether \p Code means at \p From what it means at \p To, further down.
+  bool readsTheSame(llvm::StringRef Code, unsigned From, unsigned To) const;
+  /// The first use that would notice `const` or `volatile` on the variable.
+  const Use *firstQualifierSensitiveUse(const Local &Variable) const;
+};
+
+} // namespace regtrim

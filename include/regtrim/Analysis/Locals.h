@@ -1,0 +1,72 @@
+#pragma once
+
+#include "regtrim/Analysis/Declaration.h"
+#include "regtrim/Analysis/Uses.h"
+
+namespace regtrim {
+
+/// A parameter or a variable declared in the body, with all its uses.
+struct Local {
+  const clang::VarDecl *Decl = nullptr;
+  unsigned Offset = 0;
+  std::vector<Use> Uses; ///< By offset.
+  /// The block, if an item of it declares the variable in the block's scope.
+  const Block *Home = nullptr;
+  /// Null if the declaration cannot be taken apart.
+  const Declaration *Statement = nullptr;
+  const Declarator *Piece = nullptr;
+  /// Another build may use it in any way.
+  bool Hidden = false;
+
+  llvm::StringRef name() const { return Decl->getName(); }
+  /// The first use after which others may reach it, or null.
+  const Use *escape() const;
+  /// Every read and write of it is in Uses.
+  bool isTracked() const;
+  /// It has a written initialiser, or is a parameter.
+  bool isInitialised() const;
+  llvm::ArrayRef<Use> usesIn(Span Part) const;
+  bool isWrittenIn(Span Part) const;
+};
+
+class Locals {
+public:
+  /// The names in \p Distrusted count as hidden.
+  Locals(const clang::FunctionDecl &Function, const FunctionText &Text,
+         const Outline &Blocks, const clang::ParentMap &Parents,
+         const NameSet &Distrusted);
+  Locals(const Locals &) = delete;
+
+  /// In the order of their declarations.
+  const std::deque<Local> &all() const { return Variables; }
+  /// Null for a variable that is not this function's.
+  const Local *find(const clang::ValueDecl *Variable) const {
+    return ByDecl.lookup(Variable);
+  }
+  /// The variables that \p Statement declares in its own block.
+  std::vector<const Local *> declaredBy(const Item &Statement) const;
+
+  /// Whether a declaration of \p Name, of any kind, is written in \p Part.
+  bool isDeclaredIn(llvm::StringRef Name, Span Part,
+                    const clang::Decl *Except = nullptr) const;
+  /// Whether \p Name refers to something other than \p Variable in \p Part.
+  bool meansOtherIn(llvm::StringRef Name, Span Part,
+                    const clang::Decl *Variable) const;
+
+private:
+  struct Mention {
+    unsigned Offset;
+    const clang::Decl *Entity;
+  };
+  using Mentions = llvm::StringMap<std::vector<Mention>>;
+  static bool anyIn(const Mentions &All, llvm::StringRef Name, Span Part,
+                    const clang::Decl *Except);
+  void findHomes(const FunctionText &Text, const Outline &Blocks);
+
+  std::deque<Local> Variables;
+  std::deque<Declaration> Statements;
+  llvm::DenseMap<const clang::ValueDecl *, Local *> ByDecl;
+  Mentions Declared, Referenced;
+};
+
+} // namespace regtrim

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "regtrim/Analysis/FunctionView.h"
+
+namespace regtrim {
+
+/// The object-like macro whose whole expansion is \p Node, or empty.
+llvm::StringRef objectMacroOf(const clang::Expr &Node,
+                              const clang::ASTContext &Context);
+
+/// \p Node as code that can stand as any operand. The user's text and macro
+/// names are kept; what comes from the body of a function-like macro is written
+/// out. Absent for an expression that cannot be written faithfully.
+std::optional<std::string> spellOperand(const clang::Expr &Node,
+                                        const FunctionView &Function);
+
+/// Whether another build or instantiation may give \p Type another meaning.
+bool typeVariesByBuild(clang::QualType Type, const FunctionView &Function);
+
+} // namespace regtrim

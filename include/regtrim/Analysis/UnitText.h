@@ -1,0 +1,72 @@
+#pragma once
+
+#include "regtrim/Analysis/SourceText.h"
+#include "clang/Basic/SourceLocation.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+
+#include <set>
+
+namespace clang {
+class Preprocessor;
+} // namespace clang
+
+namespace regtrim {
+
+using NameSet = llvm::StringSet<>;
+
+/// What the AST leaves out of the user's files in one translation unit: the
+/// inactive branches, and every definition that each macro has in any build.
+class UnitText {
+public:
+  struct File {
+    SourceText Source;
+    std::vector<Span> Inactive;
+    bool isInactive(unsigned Offset) const;
+  };
+
+  UnitText(const clang::Preprocessor &PP,
+           const std::set<std::string> &UserFiles,
+           llvm::ArrayRef<clang::FileID> Entered,
+           llvm::ArrayRef<clang::SourceRange> Skipped);
+
+  /// Null for a file that is not the user's.
+  const File *fileOf(clang::FileID Id) const;
+  const std::map<clang::FileID, File> &files() const { return Files; }
+
+  /// Adds \p Word and whatever it may expand to, under any definition.
+  void addExpansions(llvm::StringRef Word, NameSet &Names) const;
+
+  bool isMacro(llvm::StringRef Name) const;
+  bool isObjectLikeMacro(llvm::StringRef Name) const;
+  /// An inactive branch gives the macro another definition.
+  bool variesByBuild(llvm::StringRef Name) const;
+  /// It varies, or the command line sets it or could.
+  bool isConfigurable(llvm::StringRef Name) const;
+  /// Some definition is more than a plain expression or type.
+  bool mayActAsStatement(llvm::StringRef Name) const;
+  /// Some definition applies `#` or `##`.
+  bool usesSpelling(llvm::StringRef Name) const;
+
+  bool occursInInactiveCode(llvm::StringRef Name) const {
+    return InactiveNames.contains(Name);
+  }
+  /// Anywhere in the unit, in any role.
+  bool occurs(llvm::StringRef Name) const;
+
+private:
+  struct Definition {
+    bool FunctionLike = false;
+    bool Inactive = false;
+    std::vector<llvm::StringRef> Body; ///< A parameter is an empty string.
+  };
+  void readDirectives(const File &Each);
+  llvm::ArrayRef<Definition> definitionsOf(llvm::StringRef Name) const;
+
+  const clang::Preprocessor &PP;
+  std::map<clang::FileID, File> Files;
+  llvm::StringMap<std::vector<Definition>> Macros;
+  NameSet AllNames, InactiveNames, TestedNames;
+};
+
+} // namespace regtrim

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <compare>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace regtrim {
+
+/// Names the text of one function, the same in every instantiation,
+/// architecture and translation unit, and before and after any edit.
+using FunctionId = std::string;
+
+/// File contents by real path.
+using Sources = std::map<std::string, std::string>;
+
+struct Location {
+  std::string File; ///< A real path.
+  unsigned Line = 0;
+  auto operator<=>(const Location &) const = default;
+};
+
+/// Replaces the bytes [Begin, End) of a file.
+struct Edit {
+  std::string File;
+  unsigned Begin = 0;
+  unsigned End = 0;
+  std::string Text;
+  bool operator==(const Edit &) const = default;
+};
+
+/// One variant of one pass.
+struct Step {
+  std::string Pass;
+  std::string Variant;
+  auto operator<=>(const Step &) const = default;
+};
+
+/// A legal change to one function. The candidates of a pass exclude each other.
+struct Candidate {
+  Step Id;
+  std::string Summary;
+  std::vector<Edit> Edits; ///< All or nothing.
+  /// What --force takes. The first candidate so marked wins.
+  bool IsDefault = false;
+  /// Takes out what the pass wrote earlier, so that it can be tuned anew.
+  bool Undoes = false;
+  /// Legal only if each kernel that runs the function has __launch_bounds__.
+  bool NeedsBoundedBlock = false;
+  /// Gives the kernel __launch_bounds__.
+  bool BoundsBlock = false;
+  /// Changes only the kernel's annotations, and leaves the rest to nvcc.
+  bool IsAnnotation = false;
+  /// The register count that the annotation enforces, or 0.
+  int RegisterCap = 0;
+  /// Applying the step again may find more to do.
+  bool Repeats = false;
+};
+
+/// Why a pass left something alone.
+struct Refusal {
+  Location Where;
+  std::string Pass;
+  std::string Reason;
+  std::string Variable; ///< The local variable concerned, if any.
+  auto operator<=>(const Refusal &) const = default;
+};
+
+/// What the passes have to say about one state of the sources.
+struct Proposals {
+  std::map<FunctionId, std::vector<Candidate>> Candidates;
+  std::map<FunctionId, std::vector<Refusal>> Refusals;
+  std::set<FunctionId> BoundedKernels; ///< Those with __launch_bounds__.
+};
+
+} // namespace regtrim

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace regtrim {
+
+/// What the compiler says one kernel needs. Sizes are in bytes.
+struct Resources {
+  int Registers = 0;
+  int SpillStores = 0;
+  int SpillLoads = 0;
+  int Stack = 0;
+  int Shared = 0;
+  int Barriers = 0;
+  /// Sums over the functions that the kernel calls out of line.
+  int CalleeSpillStores = 0;
+  int CalleeSpillLoads = 0;
+  int CalleeStack = 0;
+  int CodeBytes = 0;
+  std::string CodeHash;
+  /// The counts precede a link that may raise them.
+  bool Provisional = false;
+
+  /// Spill traffic of the kernel and its callees. Under shared-memory spilling
+  /// ptxas can print negative bytes, which count as none.
+  int spillBytes() const;
+  int stackBytes() const { return Stack + CalleeStack; }
+};
+
+/// The most registers with which a number of blocks fits on a multiprocessor.
+struct OccupancyStep {
+  int Registers = 0;
+  int Blocks = 0;
+  int Warps = 0;
+};
+
+struct Occupancy {
+  int Blocks = 0;
+  int Warps = 0;
+  int MaxWarps = 0;
+  std::vector<std::string> LimitedBy;
+  /// The present step, then the better ones that fewer registers would reach.
+  std::vector<OccupancyStep> Steps;
+  /// The largest block that can start with this many registers.
+  int LargestBlock = 0;
+  /// Static shared memory that can be added without losing a block.
+  int SpareShared = 0;
+
+  double fraction() const { return static_cast<double>(Warps) / MaxWarps; }
+  std::optional<OccupancyStep> nextStep() const;
+};
+
+struct Figures {
+  Resources Used;
+  /// Absent for an architecture that the occupancy calculator does not know.
+  std::optional<Occupancy> Resident;
+
+  int warps() const { return Resident ? Resident->Warps : 0; }
+};
+
+enum class Verdict : char { Identical, Same, Better, Worse, Added, Removed };
+
+const char *nameOf(Verdict Outcome);
+
+/// Worse is a lost occupancy step, or more spills or stack.
+Verdict compare(const Figures &Before, const Figures &After);
+
+} // namespace regtrim

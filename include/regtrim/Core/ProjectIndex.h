@@ -1,0 +1,102 @@
+#pragma once
+
+#include "regtrim/Core/Candidate.h"
+#include "regtrim/Core/Figures.h"
+
+#include <set>
+
+namespace regtrim {
+
+/// The block size assumed for occupancy when the real one is unknown.
+constexpr int AssumedBlockSize = 256;
+
+struct BlockSize {
+  enum class Source : char { Unknown, Option, LaunchBounds, Launches };
+  Source From = Source::Unknown;
+  int Threads = AssumedBlockSize;
+  /// How the size is known, or why it is not.
+  std::string Basis;
+  /// The size as __launch_bounds__ gives it, unless that is a plain number.
+  std::string Spelling;
+
+  bool known() const { return From != Source::Unknown; }
+};
+
+/// What a function or anything that it calls may do.
+struct Effects {
+  bool Synchronises = false; ///< A barrier or a warp collective.
+  bool Exits = false;        ///< May end the thread.
+  bool Communicates = false; ///< An atomic or volatile access.
+  bool Prints = false;       ///< printf, assert or the device heap.
+  bool CallsUnknown = false; ///< Through a pointer, or into another unit.
+  bool Recurses = false;
+  bool UsesDynamicShared = false;
+
+  Effects &operator|=(const Effects &Other);
+};
+
+/// A device function whose text is the user's.
+struct FunctionInfo {
+  std::string Name; ///< Qualified, without template arguments.
+  Location Where;
+  /// An identifier, unique in the project, for names derived from this one.
+  std::string Stem;
+  bool IsKernel = false;
+  bool RunsOnHost = false;
+  /// Only the kernels that the index knows can run this function.
+  bool CallersKnown = true;
+  /// Why the text cannot be edited, or empty.
+  std::string NotEditable;
+  unsigned Tokens = 0;
+  std::set<FunctionId> Kernels; ///< Those that run it, itself included.
+};
+
+struct KernelInfo {
+  /// The functions of the user's that it runs, itself included.
+  std::set<FunctionId> Reaches;
+  Effects Does;
+  /// The largest over all instantiations: what an annotation must admit.
+  BlockSize Block;
+  /// By demangled signature.
+  std::map<std::string, BlockSize> BlockOfInstance;
+
+  /// It has __launch_bounds__, or they can be written.
+  bool CanBoundBlock = false;
+  /// The most that a launch asks for; absent if that is not a constant.
+  std::optional<int> DynamicShared = 0;
+};
+
+/// What the passes need to know about the world outside one function.
+struct ProjectIndex {
+  std::map<FunctionId, FunctionInfo> Functions;
+  std::map<FunctionId, KernelInfo> Kernels;
+};
+
+std::set<FunctionId> functionsRunBy(const ProjectIndex &Index,
+                                    const std::set<FunctionId> &Kernels);
+
+/// What measuring a kernel has shown, and what the user wants of it.
+struct KernelFacts {
+  int Registers = 0; ///< The most that any instance uses.
+  /// The register counts worth capping at, from high to low.
+  std::vector<int> Caps;
+  /// The cap that the user's budget asks for, or 0.
+  int Budget = 0;
+  /// Static shared memory that can be added without losing occupancy.
+  int SpareShared = 0;
+};
+
+struct TargetFacts {
+  struct Architecture {
+    int Macro = 0; ///< The value of __CUDA_ARCH__.
+    int MaxThreads = 0;
+    int MaxBlocks = 0;
+  };
+  std::vector<Architecture> Architectures;
+  int CudaVersion = 0;          ///< 1300 for CUDA 13.0.
+  bool FastMath = false;        ///< Run-time arithmetic may differ from folded.
+  bool SeparateOrDebug = false; ///< -rdc or -G.
+  std::map<FunctionId, KernelFacts> Kernels;
+};
+
+} // namespace regtrim

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "regtrim/Core/ProjectIndex.h"
+#include "regtrim/Frontend/Launches.h"
+
+namespace regtrim {
+
+/// What one parse contributes to the index.
+struct UnitSummary {
+  struct Instance {
+    KernelName Name;
+    FunctionId Kernel;
+    std::optional<int> BoundThreads; ///< From __launch_bounds__.
+  };
+  std::vector<Instance> Instances;
+  std::map<FunctionId, FunctionInfo> Functions;
+  std::map<FunctionId, KernelInfo> Kernels;
+  /// Functions that no other unit can name.
+  std::set<FunctionId> Private;
+  std::set<FunctionId> ExternC;
+  LaunchSurvey Survey;
+  bool DefinesMain = false;
+
+  /// The kernel that nvcc compiled as \p Name, or null.
+  const Instance *find(const KernelName &Name) const;
+};
+
+UnitSummary summariseUnit(const ParsedUnit &Parsed, bool Relocatable);
+
+/// \p StatedBlockSize is what the user says of every kernel.
+ProjectIndex buildIndex(llvm::ArrayRef<UnitSummary> Units,
+                        std::optional<int> StatedBlockSize);
+
+} // namespace regtrim

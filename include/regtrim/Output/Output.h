@@ -1,0 +1,20 @@
+#pragma once
+
+#include "regtrim/Core/Report.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace regtrim {
+
+void printText(const Report &Result, llvm::raw_ostream &Out);
+void printJson(const Report &Result, llvm::raw_ostream &Out);
+
+/// One line for each place that a pass left alone, with the reason.
+void printRefusals(const Report &Result, llvm::raw_ostream &Out);
+
+/// Where a patch of \p Changes applies: the working directory if it holds them
+/// all, else their git work tree, else the directory that they share.
+std::string patchRoot(llvm::ArrayRef<FileChange> Changes);
+void printPatch(llvm::ArrayRef<FileChange> Changes, llvm::raw_ostream &Out);
+
+} // namespace regtrim

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "regtrim/Analysis/FunctionView.h"
+#include "regtrim/Core/ProjectIndex.h"
+
+namespace regtrim {
+
+class Site;
+
+/// A stateless function that proposes candidates for one function, or refuses.
+struct Pass {
+  llvm::StringLiteral Name;
+  void (*Run)(Site &);
+  /// Those that --passes can name, separated by spaces.
+  llvm::StringLiteral Variants;
+};
+
+/// In the order in which passes are applied.
+llvm::ArrayRef<Pass> allPasses();
+
+struct PassResult {
+  std::vector<Candidate> Candidates;
+  std::vector<Refusal> Refusals;
+};
+
+/// What \p Which makes of one view of the function \p Id. An edit is legal only
+/// if every view of the function yields it.
+PassResult runPass(const Pass &Which, const FunctionView &Function,
+                   const FunctionId &Id, const ProjectIndex &Index,
+                   const TargetFacts &Target);
+
+} // namespace regtrim

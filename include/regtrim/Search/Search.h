@@ -1,0 +1,46 @@
+#pragma once
+
+#include "regtrim/Search/Problem.h"
+
+namespace regtrim {
+
+/// One step of the patch, measured.
+struct AppliedStep {
+  Step Id;
+  /// For each kernel that runs an edited function.
+  std::map<FunctionId, std::string> Summaries;
+  std::optional<Outcome> Without;
+  Outcome With;
+};
+
+struct AnnotationResult {
+  std::string Summary; ///< Empty if no annotation helps.
+  Outcome Result;
+};
+
+/// One set of edits to Problem::Base.
+struct Round {
+  Sources Edited;
+  Outcome Measured; ///< From compiling exactly that text.
+  std::vector<AppliedStep> Steps;
+  std::vector<Refusal> Refusals;
+  /// Kernels that changed, or whose patch had to wait for another's.
+  std::set<FunctionId> Unsettled;
+  std::map<FunctionId, AnnotationResult> CompilerOnly;
+  std::map<FunctionId, std::string> Notes;
+};
+
+/// Finds for each of \p Kernels the smallest patch that best serves the aim.
+/// The result does not depend on Problem::Jobs.
+Round searchRound(const Problem &Given, const std::set<FunctionId> &Kernels);
+
+/// Only the best annotation for each of \p Kernels.
+std::map<FunctionId, AnnotationResult>
+searchAnnotations(const Problem &Given, const std::set<FunctionId> &Kernels);
+
+/// Applies \p Forced wherever it is legal in what \p Kernels run, whatever it
+/// measures. An empty variant means each function's default.
+Round forceStep(const Problem &Given, const std::set<FunctionId> &Kernels,
+                const Step &Forced);
+
+} // namespace regtrim

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "regtrim/Core/Candidate.h"
+#include "regtrim/Support/Cache.h"
+#include "regtrim/Toolchain/ResourceLog.h"
+#include "regtrim/Toolchain/Unit.h"
+
+namespace regtrim {
+
+/// What nvcc made of a text. That the text does not compile is a result.
+struct Compilation {
+  bool Succeeded = false;
+  std::string Diagnostics;
+  KernelTable Kernels;
+};
+
+/// Compiles the device code of \p Source with \p Edited in place of the files
+/// on disk. Fails only if the compiler cannot be run.
+llvm::Expected<Compilation> compileDeviceCode(const Nvcc &Compiler,
+                                              const Unit &Source,
+                                              const Sources &Edited,
+                                              const Cache &Results);
+
+/// Compiles host and device code to an object, as the user's build does, and
+/// makes sure that every edited file was the one read. Reports no kernels.
+llvm::Expected<Compilation> compileWholeUnit(const Nvcc &Compiler,
+                                             const Unit &Source,
+                                             const Sources &Edited,
+                                             const Cache &Results);
+
+} // namespace regtrim

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "regtrim/Toolchain/ResourceLog.h"
+#include "llvm/Support/Error.h"
+
+namespace regtrim {
+
+/// Fills in the size and the hash of each kernel's machine code.
+llvm::Error readMachineCode(llvm::StringRef Cubin, KernelTable &Kernels);
+
+} // namespace regtrim

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "regtrim/Core/Figures.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <map>
+
+namespace regtrim {
+
+/// Resources by kernel symbol.
+using KernelTable = std::map<std::string, Resources>;
+
+/// Reads what `ptxas -v` printed. Unless the code is \p Relocatable, a callee's
+/// block follows its kernel's and is counted there.
+KernelTable parsePtxasLog(llvm::StringRef Log, bool Relocatable);
+
+/// Replaces the counts that only the link settles with those of `nvlink -v`.
+/// It includes \p ReservedShared bytes of the driver's in shared memory.
+void applyNvlinkLog(llvm::StringRef Log, int ReservedShared,
+                    KernelTable &Kernels);
+
+/// \p Log without the lines that parsePtxasLog reads.
+std::string diagnosticsIn(llvm::StringRef Log);
+
+unsigned countWarnings(llvm::StringRef Log);
+
+} // namespace regtrim

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "llvm/ADT/StringRef.h"
+
+#include <string>
+
+namespace regtrim {
+
+/// A kernel's names, free of the parts of its symbol that depend on the file's
+/// path and contents.
+struct KernelName {
+  std::string Bare;      ///< step
+  std::string Qualified; ///< ns::step
+  std::string Instance;  ///< ns::step<float>
+  std::string Signature; ///< ns::step<float>(float*, int)
+};
+
+KernelName demangleKernel(llvm::StringRef Symbol);
+
+} // namespace regtrim

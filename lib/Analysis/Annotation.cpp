@@ -1,0 +1,146 @@
+#include "regtrim/Analysis/Annotation.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+
+std::optional<Span> linesWithComment(const SourceText &Source,
+                                     StringRef Comment, Span Code) {
+  const unsigned Gap = Source.tokenBefore(Code.Begin).End;
+  const size_t At = Source.text({Gap, Code.Begin}).rfind(Comment);
+  if (At == StringRef::npos || !Source.endsLine(Code.End))
+    return std::nullopt;
+  const unsigned End = Source.nextLine(Code.End);
+  return Span{Source.lineStart(Gap + static_cast<unsigned>(At)),
+              Source.endsLine(End) ? Source.nextLine(End) : End};
+}
+
+/// Reads `name(a, b)` from the front of \p Tokens, and returns where it ends.
+static unsigned readCall(ArrayRef<RawToken> Tokens, Annotation &Into) {
+  Into.Is = Tokens.front().Text == "__maxnreg__"
+                ? Annotation::Kind::MaxNReg
+                : Annotation::Kind::LaunchBounds;
+  Into.Arguments.clear();
+  int Depth = 0;
+  const RawToken *Argument = Tokens.begin() + 2;
+  for (const RawToken &Token : Tokens.drop_front()) {
+    Depth += (Token.Text == "(") - (Token.Text == ")");
+    if (Depth == 0 || (Depth == 1 && Token.Text == ",")) {
+      Into.Arguments.push_back(spell({Argument, &Token}));
+      Argument = &Token + 1;
+    }
+    if (Depth == 0)
+      return Token.End;
+  }
+  return Tokens.back().End;
+}
+
+/// Reads the #if block that defines \p Macro, if it is as regtrim writes it.
+static bool readDefinition(const RawToken &Macro, const SourceText &Source,
+                           Annotation &Into) {
+  auto Defines = [&](const RawToken &Line) {
+    return Line.Parts.size() > 1 && Line.Parts[1].Text == Macro.Text;
+  };
+  ArrayRef<RawToken> Lines = Source.tokens({0, Macro.Begin});
+  const RawToken *First = find_if(Lines, Defines);
+  if (First == Lines.begin() || First == Lines.end() ||
+      count_if(Source.tokens(),
+               [&](auto &Each) { return Each.Text == Macro.Text; }) != 1)
+    return false;
+
+  Annotation Read;
+  const RawToken *Line = First - 1;
+  for (; Line + 1 < Lines.end() && Defines(Line[1]); Line += 2) {
+    if (Line[1].Parts.size() < 5)
+      continue;
+    readCall(ArrayRef(Line[1].Parts).drop_front(2), Read);
+    int Arch = 0, Blocks = 0;
+    if (Read.Arguments.size() == 2 &&
+        !Line->Parts.back().Text.getAsInteger(10, Arch) &&
+        !StringRef(Read.Arguments[1]).getAsInteger(10, Blocks))
+      Read.MinBlocks[Arch] = Blocks;
+  }
+  Read.Definition =
+      linesWithComment(Source, BoundsComment, {First[-1].Begin, Line->End});
+  if (Line->Is != Directive::Endif || !Read.Definition ||
+      Read.Arguments.empty())
+    return false;
+  Read.Where = Macro;
+  Into = std::move(Read);
+  return true;
+}
+
+static std::optional<Span> findSpilling(const FunctionText &Text) {
+  const ArrayRef<RawToken> Body = Text.source().tokens(Text.body());
+  // #if, then asm volatile ( "pragma" ) ; and #endif.
+  for (size_t At = 4; At + 3 < Body.size(); ++At)
+    if (Body[At].Text.contains("enable_smem_spilling") &&
+        Body[At - 4].Is == Directive::If && Body[At + 3].Is == Directive::Endif)
+      return linesWithComment(Text.source(), SpillingComment,
+                              {Body[At - 4].Begin, Body[At + 3].End});
+  return std::nullopt;
+}
+
+/// The prelude gives __maxnreg__ this form.
+static const Attr *capOf(const FunctionDecl &Function) {
+  for (const auto *Note : Function.specific_attrs<AnnotateAttr>())
+    if (Note->getAnnotation() == "maxnreg")
+      return Note;
+  return Function.getAttr<CUDALaunchBoundsAttr>();
+}
+
+Annotation readAnnotation(const FunctionDecl &Kernel,
+                          const FunctionText &Text) {
+  const SourceText &Source = Text.source();
+  const FunctionDecl &Written = writtenAs(Kernel);
+  const std::optional<unsigned> Start = Text.fileScopeOffset();
+  const unsigned Name = Text.offsetOf(
+      Written.getQualifierLoc() ? Written.getQualifierLoc().getBeginLoc()
+                                : Written.getLocation());
+  const ArrayRef<RawToken> Head = Source.tokens(
+      {isa<CXXMethodDecl>(Kernel) ? Text.whole().Begin
+                                  : Start.value_or(Text.whole().Begin),
+       Text.body().Begin});
+
+  Annotation Found;
+  Found.Where = {Name, Name};
+  for (const auto [Index, Token] : enumerate(Head)) {
+    if (Token.Text == "__launch_bounds__" || Token.Text == "__maxnreg__")
+      Found.Where = {Token.Begin, readCall(Head.drop_front(Index), Found)};
+    else if (Token.Text.contains(BoundsMacroSuffix))
+      readDefinition(Token, Source, Found);
+    else if (Token.Text == "__global__" && Found.Is == Annotation::Kind::None &&
+             Source.startsLine(Token.Begin))
+      Found.Where = {Token.Begin, Token.Begin};
+  }
+  Found.Spilling = findSpilling(Text);
+
+  const bool OnPrototype = any_of(Written.redecls(), [&](const auto *Other) {
+    const Attr *Cap = capOf(*Other);
+    return Other != &Written && Cap && !Cap->isInherited();
+  });
+  const bool Unread = Found.Is == Annotation::Kind::None &&
+                      (capOf(Kernel) || Text.isHidden("__launch_bounds__") ||
+                       Text.isHidden("__maxnreg__"));
+  if (!Start || any_of(Head, [&](const RawToken &Token) {
+        return Token.isDirective() && Token.Begin < Name;
+      }))
+    Found.Obstacle = "the kernel's head differs between builds";
+  else if (OnPrototype)
+    Found.Obstacle = "another declaration of the kernel carries its annotation";
+  else if (Unread)
+    Found.Obstacle = "a macro holds the kernel's annotation";
+  else if (Found.Arguments.size() > 2)
+    Found.Obstacle = "its __launch_bounds__ also bound a cluster";
+  else if (Found.Where.Begin == Name && Written.getLocation().isMacroID() &&
+           !Text.exactSpanOf(Written.getLocation()))
+    Found.Obstacle = "a macro declares the kernel";
+  return Found;
+}
+
+} // namespace regtrim

@@ -1,0 +1,183 @@
+#include "regtrim/Analysis/CallGraph.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+bool containsAny(StringRef Text, std::initializer_list<StringRef> Words) {
+  return any_of(Words, [&](StringRef Word) { return Text.contains(Word); });
+}
+
+/// The toolkit's intrinsics and the PTX instructions are named alike.
+Effects effectsByName(StringRef Name) {
+  Effects Does;
+  Does.Synchronises = containsAny(
+      Name, {"sync", "bar_", "bar.", "bar0", "barrier", "shfl", "vote", "match",
+             "redux", "activemask", "mma", "ballot", "elect.", "ldmatrix"});
+  Does.Exits = containsAny(Name, {"trap", "exit", "abort", "assert", "bra "});
+  Does.Communicates = containsAny(Name, {"tom", "red.", "fence", "membar",
+                                         "volatile", "acquire", "release",
+                                         "relaxed", "ldcv", "ldcg", "sleep"});
+  Does.Prints =
+      containsAny(Name, {"printf", "assert", "malloc"}) || Name == "free";
+  return Does;
+}
+
+bool isToolkits(const FunctionDecl &Function) {
+  return Function.getBuiltinID() || Function.isImplicit() ||
+         Function.getASTContext().getSourceManager().isInSystemHeader(
+             Function.getLocation());
+}
+
+struct Summariser : ConstDynamicRecursiveASTVisitor {
+  CallGraph::Summary Result;
+  Summariser() { ShouldVisitImplicitCode = true; }
+
+  void addCallee(const FunctionDecl *Callee) {
+    if (!Callee || Callee->isTrivial())
+      return;
+    const FunctionDecl *Definition = nullptr;
+    if (Callee->hasBody(Definition))
+      Result.Callees.insert(Definition);
+    else if (!isToolkits(*Callee))
+      Result.Does.CallsUnknown = true;
+    else if (Callee->getIdentifier())
+      Result.Does |= effectsByName(Callee->getName());
+  }
+  void addDestructor(QualType Type) {
+    const auto *Class = Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    if (Class && Class->hasDefinition())
+      addCallee(Class->getDestructor());
+  }
+
+  bool VisitCallExpr(const CallExpr *Call) override {
+    const FunctionDecl *Callee = Call->getDirectCallee();
+    const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
+    if (isa<CUDAKernelCallExpr>(Call) || (Method && Method->isVirtual()) ||
+        (!Callee &&
+         !isa<CXXPseudoDestructorExpr>(Call->getCallee()->IgnoreParens())))
+      Result.Does.CallsUnknown = true;
+    if (!isa<CUDAKernelCallExpr>(Call))
+      addCallee(Callee);
+    return true;
+  }
+  bool VisitCXXConstructExpr(const CXXConstructExpr *Construct) override {
+    addCallee(Construct->getConstructor());
+    addDestructor(Construct->getType());
+    return true;
+  }
+  bool VisitVarDecl(const VarDecl *Variable) override {
+    addDestructor(Variable->getType());
+    return true;
+  }
+  bool VisitDeclRefExpr(const DeclRefExpr *Ref) override {
+    const auto *Variable = dyn_cast<VarDecl>(Ref->getDecl());
+    Result.Does.UsesDynamicShared |= Variable &&
+                                     Variable->hasAttr<CUDASharedAttr>() &&
+                                     Variable->hasExternalStorage();
+    return true;
+  }
+  bool VisitExpr(const Expr *Node) override {
+    Result.Does.Prints |= isa<CXXNewExpr, CXXDeleteExpr>(Node);
+    Result.Does.Communicates |=
+        isa<AtomicExpr>(Node) ||
+        (!Node->getType().isNull() && Node->getType().isVolatileQualified());
+    // Clang could not make out what the user calls here.
+    Result.Does.CallsUnknown |= isa<RecoveryExpr>(Node);
+    return true;
+  }
+  bool VisitGCCAsmStmt(const GCCAsmStmt *Asm) override {
+    const std::string Code = Asm->getAsmString();
+    Result.Does |= effectsByName(Code);
+    Result.Does.Communicates |= Asm->getNumClobbers() > 0;
+    return true;
+  }
+};
+
+} // namespace
+
+const CallGraph::Summary &CallGraph::summaryOf(const FunctionDecl &Definition) {
+  const auto [Entry, IsNew] = Summaries.try_emplace(&Definition);
+  if (IsNew) {
+    Summariser Visitor;
+    if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Definition))
+      for (const CXXCtorInitializer *Member : Constructor->inits())
+        Visitor.TraverseStmt(Member->getInit());
+    if (const auto *Destructor = dyn_cast<CXXDestructorDecl>(&Definition)) {
+      for (const FieldDecl *Field : Destructor->getParent()->fields())
+        Visitor.addDestructor(Field->getType());
+      for (const CXXBaseSpecifier &Base : Destructor->getParent()->bases())
+        Visitor.addDestructor(Base.getType());
+    }
+    Visitor.TraverseStmt(Definition.getBody());
+    Entry->second = std::move(Visitor.Result);
+  }
+  return Entry->second;
+}
+
+CallGraph::Functions CallGraph::reachableFrom(const FunctionDecl &Root) {
+  Functions Reached;
+  Reached.insert(&Root);
+  for (size_t Index = 0; Index < Reached.size(); ++Index)
+    Reached.insert_range(summaryOf(*Reached[Index]).Callees);
+  return Reached;
+}
+
+bool CallGraph::closesCycle(const FunctionDecl &Node,
+                            std::map<const FunctionDecl *, bool> &Finished) {
+  const auto [Entry, IsNew] = Finished.try_emplace(&Node, false);
+  if (!IsNew)
+    return !Entry->second;
+  for (const FunctionDecl *Callee : summaryOf(Node).Callees)
+    if (closesCycle(*Callee, Finished))
+      return true;
+  Entry->second = true;
+  return false;
+}
+
+Effects CallGraph::effectsOf(const FunctionDecl &Root) {
+  const auto [Entry, IsNew] = Totals.try_emplace(&Root);
+  if (IsNew) {
+    for (const FunctionDecl *Each : reachableFrom(Root))
+      Entry->second |= summaryOf(*Each).Does;
+    std::map<const FunctionDecl *, bool> Finished;
+    Entry->second.Recurses = closesCycle(Root, Finished);
+  }
+  return Entry->second;
+}
+
+Effects CallGraph::effectsOf(const Stmt &Node) {
+  Summariser Visitor;
+  Visitor.TraverseStmt(&Node);
+  for (const FunctionDecl *Callee : Visitor.Result.Callees)
+    Visitor.Result.Does |= effectsOf(*Callee);
+  return Visitor.Result.Does;
+}
+
+bool CallGraph::isPureMath(const FunctionDecl &Callee) {
+  const auto IsNumber = [](QualType Type) { return Type->isArithmeticType(); };
+  if (!isToolkits(Callee) || !Callee.getIdentifier() || Callee.param_empty() ||
+      isa<CXXMethodDecl>(Callee) || !IsNumber(Callee.getReturnType()) ||
+      !all_of(Callee.parameters(), [&](const ParmVarDecl *Parameter) {
+        return IsNumber(Parameter->getType());
+      }))
+    return false;
+  // A texture or a surface is passed as a number.
+  if (containsAny(Callee.getName(), {"tex", "surf"}))
+    return false;
+  Effects Does = effectsByName(Callee.getName());
+  if (const FunctionDecl *Definition = nullptr; Callee.hasBody(Definition))
+    Does |= effectsOf(*Definition);
+  return !Does.Synchronises && !Does.Communicates && !Does.Exits &&
+         !Does.CallsUnknown;
+}
+
+} // namespace regtrim

@@ -1,0 +1,317 @@
+#include "regtrim/Analysis/FunctionText.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Lexer.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+/// Finds the tokens that the AST explains, and the `if constexpr` statements.
+struct Explained : ConstDynamicRecursiveASTVisitor {
+  std::vector<SourceLocation> Names;
+  std::vector<SourceRange> ConstantBranches;
+
+  bool VisitDeclRefExpr(const DeclRefExpr *Ref) override {
+    Names.push_back(Ref->getLocation());
+    return true;
+  }
+  bool VisitMemberExpr(const MemberExpr *Member) override {
+    Names.push_back(Member->getMemberLoc());
+    return true;
+  }
+  bool VisitMSPropertyRefExpr(const MSPropertyRefExpr *Member) override {
+    Names.push_back(Member->getMemberLoc());
+    return true;
+  }
+  bool VisitNamedDecl(const NamedDecl *Named) override {
+    Names.push_back(Named->getLocation());
+    return true;
+  }
+  bool VisitIfStmt(const IfStmt *If) override {
+    if (If->isConstexpr())
+      ConstantBranches.push_back(If->getSourceRange());
+    return true;
+  }
+};
+
+/// Each branch must stand alone, or no one nesting of blocks fits all builds.
+std::string checkDirectives(ArrayRef<RawToken> Tokens,
+                            const UnitText::File &File) {
+  std::vector<int> DepthAtIf;
+  int Depth = 0;
+  for (const auto [Index, Token] : enumerate(Tokens)) {
+    Depth += (Token.Text == "{") - (Token.Text == "}");
+    if (Token.Is == Directive::Include)
+      return "its body has an #include";
+    if (!Token.isDirective() && Token.Text.contains('\n'))
+      return "a literal in it spans lines";
+    if (Token.Is == Directive::If)
+      DepthAtIf.push_back(Depth);
+    if (Token.Is == Directive::Else || Token.Is == Directive::Endif) {
+      if (DepthAtIf.empty() || DepthAtIf.back() != Depth)
+        return "an #if branch in it has unbalanced braces";
+      if (Token.Is == Directive::Endif)
+        DepthAtIf.pop_back();
+    }
+    if (File.isInactive(Token.Begin) &&
+        (is_contained({"goto", "case", "default"}, Token.Text) ||
+         (Token.Text == "else" && Tokens[Index - 1].isDirective())))
+      return "an inactive #if branch changes its control flow";
+  }
+  return DepthAtIf.empty() ? "" : "an #if branch in it has unbalanced braces";
+}
+
+} // namespace
+
+const FunctionDecl &writtenAs(const FunctionDecl &Function) {
+  const FunctionDecl *Pattern = Function.getTemplateInstantiationPattern();
+  return Pattern ? *Pattern : Function;
+}
+
+std::string FunctionText::whyNotEditable(const FunctionDecl &Function,
+                                         const UnitText &Unit) {
+  const SourceManager &SM = Function.getASTContext().getSourceManager();
+  const auto *Braces = dyn_cast_or_null<CompoundStmt>(Function.getBody());
+  if (!Braces || Braces->getLBracLoc().isMacroID() ||
+      Braces->getRBracLoc().isMacroID())
+    return "its body comes from a macro";
+  const auto [Id, Open] = SM.getDecomposedLoc(Braces->getLBracLoc());
+  const UnitText::File *File = Unit.fileOf(Id);
+  if (!File)
+    return "it is not in the user's files";
+  if (SM.getFileID(Braces->getRBracLoc()) != Id ||
+      SM.getFileID(SM.getExpansionLoc(writtenAs(Function).getBeginLoc())) != Id)
+    return "it is spread over several files";
+  return checkDirectives(
+      File->Source.tokens({Open, SM.getFileOffset(Braces->getRBracLoc())}),
+      *File);
+}
+
+FunctionText::FunctionText(const FunctionDecl &Function, const UnitText &Unit)
+    : Function(Function), SM(Function.getASTContext().getSourceManager()),
+      Unit(Unit),
+      File(*Unit.fileOf(SM.getFileID(Function.getBody()->getBeginLoc()))),
+      Body(coverOf(Function.getBody()->getSourceRange())) {
+  Whole = {offsetOf(writtenAs(Function).getBeginLoc()), Body.End};
+  findBranches();
+  findHiddenNames();
+}
+
+void FunctionText::findBranches() {
+  struct OpenIf {
+    unsigned Begin, BranchBegin;
+    bool TestsArchitecture;
+  };
+  std::vector<OpenIf> Open;
+  for (const RawToken &Token : source().tokens(Body)) {
+    if (Token.Is == Directive::If)
+      Open.push_back({Token.Begin, Token.End, false});
+    if (Token.Is == Directive::If || Token.Is == Directive::Else)
+      Open.back().TestsArchitecture |= Token.Text.contains("__CUDA_ARCH");
+    if (Token.Is != Directive::Else && Token.Is != Directive::Endif)
+      continue;
+    Branches.push_back(
+        {std::exchange(Open.back().BranchBegin, Token.End), Token.Begin});
+    if (Token.Is == Directive::Else)
+      continue;
+    if (Open.back().TestsArchitecture)
+      Unseen.push_back({Open.back().Begin, Token.End});
+    Open.pop_back();
+  }
+}
+
+void FunctionText::hide(ArrayRef<RawToken> Tokens) {
+  for (const RawToken &Token : Tokens)
+    Unit.addExpansions(Token.Text, Hidden);
+}
+
+/// The call that starts with the first of \p Tokens, or just that token.
+static ArrayRef<RawToken> macroCall(ArrayRef<RawToken> Tokens) {
+  int Depth = 0;
+  for (size_t Index = 1; Index < Tokens.size(); ++Index) {
+    Depth += (Tokens[Index].Text == "(") - (Tokens[Index].Text == ")");
+    if (Depth <= 0)
+      return Tokens.take_front(Index);
+  }
+  return Tokens;
+}
+
+void FunctionText::findHiddenNames() {
+  Explained Visitor;
+  Visitor.TraverseDecl(&Function);
+  Visitor.TraverseStmt(Function.getBody());
+  for (const SourceRange Range : Visitor.ConstantBranches)
+    Unseen.push_back(coverOf(Range));
+  DenseSet<unsigned> ExplainedAt;
+  for (const SourceLocation Loc : Visitor.Names)
+    if (const RawToken *Token = spelledToken(Loc))
+      ExplainedAt.insert(Token->Begin);
+
+  // A macro argument that this build drops, say, hides only that very name.
+  std::vector<StringRef> Unexplained;
+  const ArrayRef<RawToken> Tokens = source().tokens(Whole);
+  for (const auto [Index, Token] : enumerate(Tokens)) {
+    for (const RawToken &Part : Token.Parts)
+      Unit.addExpansions(Part.Text, Mentioned);
+    if (Token.Is == Directive::Unroll || Token.Is == Directive::Other)
+      hide(Token.Parts);
+    if (!Token.isWord())
+      continue;
+    Unit.addExpansions(Token.Text, Mentioned);
+    if (File.isInactive(Token.Begin) || isUnseen(Token.Begin)) {
+      hide(Token);
+    } else if (Unit.isMacro(Token.Text)) {
+      NameSet Reached;
+      Unit.addExpansions(Token.Text, Reached);
+      for (const StringRef Macro : Reached.keys()) {
+        SpellingMatters |= Unit.usesSpelling(Macro) || Macro == "assert";
+        if (!Unit.variesByBuild(Macro))
+          continue;
+        VaryingMacros.push_back(Token.Begin);
+        if (Unit.mayActAsStatement(Macro))
+          StatementMacros.push_back(Token.Begin);
+        Unit.addExpansions(Macro, Hidden);
+        if (!Unit.isObjectLikeMacro(Macro) || Unit.mayActAsStatement(Macro))
+          hide(macroCall(Tokens.drop_front(Index)));
+      }
+      // With NDEBUG the arguments are not expanded at all.
+      if (Reached.contains("assert"))
+        hide(macroCall(Tokens.drop_front(Index)));
+    }
+    const bool IsCall = source().tokenAt(Token.End).Text == "(";
+    if (Body.contains(Token.Begin) && !ExplainedAt.contains(Token.Begin) &&
+        !(IsCall && Unit.isMacro(Token.Text)))
+      Unexplained.push_back(Token.Text);
+  }
+  Hidden.insert_range(Unexplained);
+}
+
+unsigned FunctionText::offsetOf(SourceLocation Loc) const {
+  return SM.getFileOffset(SM.getExpansionLoc(Loc));
+}
+
+Span FunctionText::coverOf(SourceRange Range) const {
+  const unsigned Last =
+      SM.getFileOffset(SM.getExpansionRange(Range.getEnd()).getEnd());
+  return {offsetOf(Range.getBegin()), source().tokenAt(Last).End};
+}
+
+std::optional<Span> FunctionText::exactSpanOf(SourceRange Range) const {
+  const CharSourceRange Exact = Lexer::makeFileCharRange(
+      CharSourceRange::getTokenRange(Range), SM, Function.getLangOpts());
+  const Span Cover = coverOf(Range);
+  if (Exact.isInvalid() || SM.getFileOffset(Exact.getBegin()) != Cover.Begin ||
+      SM.getFileOffset(Exact.getEnd()) != Cover.End)
+    return std::nullopt;
+  return Cover;
+}
+
+const RawToken *FunctionText::spelledToken(SourceLocation Loc) const {
+  if (Loc.isInvalid())
+    return nullptr;
+  const auto [Id, Offset] = SM.getDecomposedSpellingLoc(Loc);
+  if (Unit.fileOf(Id) != &File || !Body.contains(Offset))
+    return nullptr;
+  const RawToken &Token = source().tokenAt(Offset);
+  return Token.isDirective() ? nullptr : &Token;
+}
+
+bool FunctionText::isUnseen(unsigned Offset) const {
+  return any_of(Unseen, [&](Span Part) { return Part.contains(Offset); });
+}
+
+static bool anyWithin(ArrayRef<unsigned> Sorted, Span Part) {
+  const auto *First = lower_bound(Sorted, Part.Begin);
+  return First != Sorted.end() && *First < Part.End;
+}
+
+bool FunctionText::differsByBuild(Span Part) const {
+  return anyWithin(StatementMacros, Part) ||
+         any_of(Unseen, [&](Span Other) { return Other.overlaps(Part); }) ||
+         any_of(source().tokens(Part), [](const RawToken &Token) {
+           return Token.isDirective() && Token.Is != Directive::Unroll;
+         });
+}
+
+unsigned FunctionText::branchAt(unsigned Offset) const {
+  // Inner branches close, and so are listed, first.
+  for (const Span Branch : Branches)
+    if (Branch.contains(Offset))
+      return Branch.Begin;
+  return 0;
+}
+
+bool FunctionText::changesMacros(Span Part) const {
+  return any_of(source().tokens(Part), [](const RawToken &Token) {
+    return Token.Is == Directive::Define || Token.Is == Directive::Other;
+  });
+}
+
+bool FunctionText::usesVaryingMacro(Span Part) const {
+  return anyWithin(VaryingMacros, Part);
+}
+
+/// The declaration at namespace scope that \p Inner is written in.
+static const Decl &outermost(const Decl *Inner) {
+  while (true) {
+    const DeclContext *Around = Inner->getLexicalDeclContext();
+    const auto *Linkage = dyn_cast<LinkageSpecDecl>(Around);
+    if (Around->isFileContext() || (Linkage && Linkage->hasBraces()))
+      return *Inner;
+    Inner = cast<Decl>(Around);
+  }
+}
+
+std::optional<unsigned> FunctionText::fileScopeOffset() const {
+  const Decl &Outer = outermost(&writtenAs(Function));
+  const Decl *Template = Outer.getDescribedTemplate();
+  if (SM.getFileID(SM.getExpansionLoc(Outer.getBeginLoc())) !=
+      SM.getFileID(Function.getBody()->getBeginLoc()))
+    return std::nullopt;
+  unsigned Begin = offsetOf(Outer.getBeginLoc());
+  if (Template)
+    Begin = std::min(Begin, offsetOf(Template->getBeginLoc()));
+
+  // Attributes and empty macros come before the start that Clang records.
+  while (true) {
+    const RawToken &Before = source().tokenBefore(Begin);
+    const bool SameLine = Before.End > source().lineStart(Begin);
+    if (Before.Text.empty() || Before.isDirective() ||
+        is_contained({";", "}", "{"}, Before.Text) ||
+        (!SameLine && Before.Text != "]"))
+      break;
+    Begin = Before.Begin;
+  }
+  int Depth = 0;
+  for (const RawToken &Token : source().tokens({Begin, Body.Begin})) {
+    Depth += (Token.Is == Directive::If) - (Token.Is == Directive::Endif);
+    if (Depth < 0 || (Depth == 0 && Token.Is == Directive::Else))
+      return std::nullopt;
+  }
+  if (!source().startsLine(Begin))
+    return Begin;
+
+  // The comment that touches the declaration belongs to it.
+  const RawToken &Before = source().tokenBefore(Begin);
+  const unsigned Earliest =
+      Before.Text.empty()
+          ? source().lineStart(0)
+          : source().nextLine(source().pastTrailingComment(Before.End));
+  unsigned Start = std::min(Earliest, source().lineStart(Begin));
+  for (unsigned Line = Start; Line < source().lineStart(Begin);) {
+    const bool Blank = source().endsLine(Line);
+    Line = source().nextLine(source().pastTrailingComment(Line));
+    if (Blank)
+      Start = Line;
+  }
+  return Start;
+}
+
+} // namespace regtrim

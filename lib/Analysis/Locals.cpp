@@ -1,0 +1,158 @@
+#include "regtrim/Analysis/Locals.h"
+
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/ExprCXX.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+struct NameCollector : ConstDynamicRecursiveASTVisitor {
+  SetVector<const NamedDecl *> Declarations;
+  SetVector<const DeclRefExpr *> References;
+
+  bool VisitNamedDecl(const NamedDecl *Named) override {
+    if (Named->getIdentifier())
+      Declarations.insert(Named);
+    return true;
+  }
+  bool VisitDeclRefExpr(const DeclRefExpr *Ref) override {
+    if (Ref->getDecl()->getIdentifier())
+      References.insert(Ref);
+    return true;
+  }
+};
+
+} // namespace
+
+const Use *Local::escape() const {
+  const auto Found =
+      find_if(Uses, [](const Use &Each) { return Each.How == Access::Escape; });
+  return Found == Uses.end() ? nullptr : &*Found;
+}
+
+bool Local::isTracked() const {
+  const QualType Type = Decl->getType();
+  return Decl->hasLocalStorage() && !Hidden && !escape() &&
+         !Type->isReferenceType() && !Type.isVolatileQualified() &&
+         !isa<DecompositionDecl>(Decl) &&
+         // A constructor may have kept the address.
+         Type.isTriviallyCopyableType(Decl->getASTContext()) &&
+         !Decl->needsDestruction(Decl->getASTContext());
+}
+
+bool Local::isInitialised() const {
+  if (isa<ParmVarDecl>(Decl))
+    return true;
+  const auto *Construct = dyn_cast_or_null<CXXConstructExpr>(Decl->getInit());
+  return Decl->hasInit() && !(Construct && !Construct->getNumArgs() &&
+                              Construct->getConstructor()->isTrivial() &&
+                              !Construct->requiresZeroInitialization());
+}
+
+ArrayRef<Use> Local::usesIn(Span Part) const {
+  auto From = [&](unsigned At) {
+    return partition_point(ArrayRef(Uses),
+                           [&](const Use &Each) { return Each.Offset < At; });
+  };
+  return {From(Part.Begin), From(std::max(Part.Begin, Part.End))};
+}
+
+bool Local::isWrittenIn(Span Part) const {
+  return any_of(usesIn(Part), [](const Use &Each) { return Each.writes(); });
+}
+
+Locals::Locals(const FunctionDecl &Function, const FunctionText &Text,
+               const Outline &Blocks, const ParentMap &Parents,
+               const NameSet &Distrusted) {
+  NameCollector Names;
+  Names.Declarations.insert_range(
+      make_filter_range(Function.parameters(), [](const ParmVarDecl *Each) {
+        return Each->getIdentifier();
+      }));
+  Names.TraverseType(Function.getType());
+  Names.TraverseStmt(Function.getBody());
+
+  for (const NamedDecl *Named : Names.Declarations) {
+    const unsigned Offset = Text.offsetOf(Named->getLocation());
+    Declared[Named->getName()].push_back({Offset, Named});
+    const auto *Variable = dyn_cast<VarDecl>(Named);
+    if (!Variable || Variable->getLexicalDeclContext() != &Function)
+      continue;
+    Local &Added = Variables.emplace_back();
+    Added.Decl = Variable;
+    Added.Offset = Offset;
+    Added.Hidden =
+        Text.isHidden(Added.name()) || Distrusted.contains(Added.name());
+    ByDecl[Variable] = &Added;
+  }
+  for (const DeclRefExpr *Ref : Names.References) {
+    const unsigned Offset = Text.offsetOf(Ref->getLocation());
+    Referenced[Ref->getDecl()->getName()].push_back({Offset, Ref->getDecl()});
+    if (Local *Variable = ByDecl.lookup(Ref->getDecl()))
+      Variable->Uses.emplace_back(classifyUse(*Ref, Parents)).Offset = Offset;
+  }
+  for (Local &Variable : Variables)
+    stable_sort(Variable.Uses,
+                [](const Use &A, const Use &B) { return A.Offset < B.Offset; });
+  findHomes(Text, Blocks);
+}
+
+/// The declarations that \p Statement makes in the scope that it stands in.
+static std::vector<const VarDecl *> variablesOf(const Item &Statement) {
+  std::vector<const VarDecl *> Found;
+  for (const Stmt *Node : Statement.Statements)
+    if (const auto *List = dyn_cast<DeclStmt>(Node->stripLabelLikeStatements()))
+      for (const Decl *Each : List->decls())
+        if (const auto *Variable = dyn_cast<VarDecl>(Each))
+          Found.push_back(Variable);
+  return Found;
+}
+
+void Locals::findHomes(const FunctionText &Text, const Outline &Blocks) {
+  for (const Block &Home : Blocks.blocks())
+    for (const Item &Statement : Home.Items) {
+      for (const VarDecl *Variable : variablesOf(Statement))
+        if (Local *Known = ByDecl.lookup(Variable))
+          Known->Home = &Home;
+      auto Parsed = Declaration::parse(Statement, Text);
+      if (!Parsed)
+        continue;
+      const Declaration &Kept = Statements.emplace_back(std::move(*Parsed));
+      for (const Declarator &Piece : Kept.Declarators)
+        if (Local *Known = ByDecl.lookup(Piece.Variable)) {
+          Known->Statement = &Kept;
+          Known->Piece = &Piece;
+        }
+    }
+}
+
+std::vector<const Local *> Locals::declaredBy(const Item &Statement) const {
+  std::vector<const Local *> Found;
+  for (const VarDecl *Variable : variablesOf(Statement))
+    if (const Local *Known = find(Variable))
+      Found.push_back(Known);
+  return Found;
+}
+
+bool Locals::anyIn(const Mentions &All, StringRef Name, Span Part,
+                   const Decl *Except) {
+  const auto Found = All.find(Name);
+  return Found != All.end() && any_of(Found->second, [&](const Mention &Each) {
+           return Part.contains(Each.Offset) && Each.Entity != Except;
+         });
+}
+
+bool Locals::isDeclaredIn(StringRef Name, Span Part, const Decl *Except) const {
+  return anyIn(Declared, Name, Part, Except);
+}
+
+bool Locals::meansOtherIn(StringRef Name, Span Part,
+                          const Decl *Variable) const {
+  return anyIn(Referenced, Name, Part, Variable);
+}
+
+} // namespace regtrim

@@ -1,0 +1,204 @@
+#include "regtrim/Analysis/Operands.h"
+
+#include "regtrim/Analysis/Lifetimes.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/ExprCXX.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+struct OperandWalk {
+  const FunctionView &Function;
+  Operands Found;
+
+  void name(const DeclRefExpr &Ref) {
+    ++Found.Names;
+    const auto *Variable = dyn_cast<VarDecl>(Ref.getDecl());
+    if (!Variable) {
+      Found.Pure &= isa<EnumConstantDecl>(Ref.getDecl());
+      return;
+    }
+    const Local *Own = Function.Variables.find(Variable);
+    if (Own)
+      Found.Variables.push_back(Own);
+    const bool Constant =
+        Variable->getType().isConstQualified() &&
+        Variable->isUsableInConstantExpressions(Function.Context);
+    Found.Loads |= !Constant && (!Own || !Variable->hasLocalStorage() ||
+                                 Variable->getType()->isReferenceType());
+  }
+
+  void builtIn(const PseudoObjectExpr &Node) {
+    const auto *Member = dyn_cast<MSPropertyRefExpr>(Node.getSyntacticForm());
+    const CXXRecordDecl *Class =
+        Member ? Member->getBaseExpr()->getType()->getAsCXXRecordDecl()
+               : nullptr;
+    const StringRef Name = Class ? Class->getName() : "";
+    ++Found.Names;
+    Found.Pure &= Name.starts_with("__cuda_builtin_");
+    Found.ReadsLaunch = true;
+    Found.ReadsThread |= Name.contains("threadIdx");
+  }
+
+  /// Whether the node's own operation is free of side effects.
+  bool operation(const Expr &Node) {
+    const bool Signed = Node.getType()->isSignedIntegerType();
+    if (const auto *Binary = dyn_cast<BinaryOperator>(&Node)) {
+      const bool Divides =
+          Binary->isMultiplicativeOp() && Binary->getOpcode() != BO_Mul;
+      Found.MayFail |= Signed || Binary->isShiftOp() ||
+                       Node.getType()->isPointerType() ||
+                       (Divides && Node.getType()->isIntegerType());
+      return !Binary->isAssignmentOp();
+    }
+    if (const auto *Unary = dyn_cast<UnaryOperator>(&Node)) {
+      Found.MayFail |= Signed && Unary->getOpcode() == UO_Minus &&
+                       !isa<IntegerLiteral>(Unary->getSubExpr());
+      Found.Loads |= Unary->getOpcode() == UO_Deref;
+      return Unary->isArithmeticOp() || Unary->getOpcode() == UO_Deref;
+    }
+    if (const auto *Cast = dyn_cast<CastExpr>(&Node)) {
+      Found.MayFail |= Cast->getCastKind() == CK_FloatingToIntegral;
+      return true;
+    }
+    if (const auto *Member = dyn_cast<MemberExpr>(&Node)) {
+      const auto *Field = dyn_cast<FieldDecl>(Member->getMemberDecl());
+      Found.Loads |=
+          Member->isArrow() || !Field || Field->getType()->isReferenceType();
+      return true;
+    }
+    Found.Loads |= isa<ArraySubscriptExpr>(Node);
+    return isa<ArraySubscriptExpr, ParenExpr, ConditionalOperator, ConstantExpr,
+               CXXThisExpr, IntegerLiteral, FloatingLiteral, CharacterLiteral,
+               CXXBoolLiteralExpr, CXXNullPtrLiteralExpr>(Node);
+  }
+
+  void walk(const Expr &Node) {
+    Found.Pure &= !Node.getType().isVolatileQualified();
+    if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node))
+      return name(*Ref);
+    if (const auto *Property = dyn_cast<PseudoObjectExpr>(&Node))
+      return builtIn(*Property);
+    if (isa<SubstNonTypeTemplateParmExpr, UnaryExprOrTypeTraitExpr>(Node)) {
+      ++Found.Names;
+      return;
+    }
+    if (const auto *Call = dyn_cast<CallExpr>(&Node)) {
+      const FunctionDecl *Callee = Call->getDirectCallee();
+      Found.Calls = Found.MayFail = true;
+      Found.Pure &= Callee && Function.Calls.isPureMath(*Callee);
+      for (const Expr *Argument : Call->arguments())
+        walk(*Argument);
+      return;
+    }
+    if (!operation(Node)) {
+      Found.Pure = false;
+      return;
+    }
+    for (const Stmt *Child : Node.children())
+      walk(*cast<Expr>(Child));
+  }
+};
+
+/// Whether the variable surely has a value when item \p First of \p In starts.
+bool isAssignedBefore(const Local &Variable, const Block &In, size_t First,
+                      const FunctionView &Function) {
+  if (Variable.isInitialised())
+    return true;
+  for (const Block *Around = &In; Around; Around = Around->Parent) {
+    const ArrayRef<Item> Earlier = ArrayRef(Around->Items).take_front(First);
+    if (!Around->HasLabels &&
+        flowThrough(Earlier, Variable, Function).Overwrites)
+      return true;
+    if (!Around->Parent)
+      break;
+    // A for loop assigns its counter before the body.
+    const auto *For =
+        dyn_cast_or_null<ForStmt>(Function.Parents.getParent(Around->Braces));
+    if (For && asDefinition(For->getInit(), Variable, Function))
+      return true;
+    First = Around->Parent->indexAt(Around->Begin);
+  }
+  return false;
+}
+
+bool alwaysRunsChild(const Stmt &Parent, const Stmt &Child) {
+  if (const auto *If = dyn_cast<IfStmt>(&Parent))
+    return &Child == If->getCond();
+  if (const auto *Choice = dyn_cast<ConditionalOperator>(&Parent))
+    return &Child == Choice->getCond();
+  if (const auto *Binary = dyn_cast<BinaryOperator>(&Parent))
+    return !Binary->isLogicalOp() || &Child == Binary->getLHS();
+  return isa<Expr, DeclStmt, ReturnStmt, CompoundStmt>(Parent) &&
+         !isa<BinaryConditionalOperator, StmtExpr>(Parent);
+}
+
+void visitEvaluated(const Stmt &Node, const FunctionView &Function,
+                    function_ref<bool(const Expr &)> Visit) {
+  if (isa<LambdaExpr, UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, ConstantExpr,
+          StmtExpr, AsmStmt, PseudoObjectExpr, CXXDefaultArgExpr,
+          SubstNonTypeTemplateParmExpr>(Node) ||
+      Node.getBeginLoc().isInvalid() ||
+      Function.Text.isUnseen(Function.Text.offsetOf(Node.getBeginLoc())))
+    return;
+  if (const auto *List = dyn_cast<DeclStmt>(&Node)) {
+    for (const Decl *Each : List->decls())
+      if (const auto *Variable = dyn_cast<VarDecl>(Each))
+        if (Variable->hasInit() && Variable->hasLocalStorage() &&
+            !Variable->isUsableInConstantExpressions(Function.Context))
+          visitEvaluated(*Variable->getInit(), Function, Visit);
+    return;
+  }
+  if (const auto *Value = dyn_cast<Expr>(&Node); Value && !Visit(*Value))
+    return;
+  for (const Stmt *Child : Node.children())
+    if (Child)
+      visitEvaluated(*Child, Function, Visit);
+}
+
+} // namespace
+
+Operands operandsOf(const Expr &Node, const FunctionView &Function) {
+  OperandWalk Walk = {Function, {}};
+  Walk.walk(Node);
+  return std::move(Walk.Found);
+}
+
+bool isInvariant(const Operands &Value, const Block &In, size_t First,
+                 unsigned End, const FunctionView &Function) {
+  const Span During = {In.Items[First].Begin, End};
+  return Value.Pure && !Value.Loads &&
+         all_of(Value.Variables, [&](const Local *Variable) {
+           // Another build cannot change a constant, but may redeclare it.
+           const bool Fixed = Variable->Decl->getType().isConstQualified() &&
+                              Variable->Decl->getType()->isScalarType() &&
+                              !Function.Text.differsByBuild(During);
+           return (Fixed || Variable->isTracked()) &&
+                  Variable->Offset < During.Begin &&
+                  !Variable->isWrittenIn(During) &&
+                  isAssignedBefore(*Variable, In, First, Function);
+         });
+}
+
+bool isAlwaysEvaluated(const Expr &Node, const Block &In, size_t First,
+                       const FunctionView &Function) {
+  const Stmt *Child = &Node;
+  for (const Stmt *Parent = nullptr; Child != In.Braces; Child = Parent) {
+    Parent = Function.Parents.getParent(Child);
+    if (!Parent || !alwaysRunsChild(*Parent, *Child))
+      return false;
+  }
+  const size_t Index = In.indexAt(Function.Text.offsetOf(Node.getBeginLoc()));
+  return none_of(ArrayRef(In.Items).slice(First, Index - First + 1),
+                 [&](const Item &Each) { return Function.mayLeave(Each); });
+}
+
+void forEachExpression(const FunctionView &Function,
+                       function_ref<bool(const Expr &)> Visit) {
+  visitEvaluated(*Function.Decl.getBody(), Function, Visit);
+}
+
+} // namespace regtrim

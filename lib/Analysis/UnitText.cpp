@@ -1,0 +1,163 @@
+#include "regtrim/Analysis/UnitText.h"
+
+#include "regtrim/Support/Files.h"
+#include "clang/Lex/Preprocessor.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+
+bool UnitText::File::isInactive(unsigned Offset) const {
+  return any_of(Inactive, [&](Span Part) { return Part.contains(Offset); });
+}
+
+UnitText::UnitText(const Preprocessor &PP,
+                   const std::set<std::string> &UserFiles,
+                   ArrayRef<FileID> Entered, ArrayRef<SourceRange> Skipped)
+    : PP(PP) {
+  const SourceManager &SM = PP.getSourceManager();
+  for (const FileID Id : Entered)
+    if (const auto Entry = SM.getFileEntryRefForID(Id))
+      if (std::string Path = realPath(Entry->getName());
+          UserFiles.contains(Path))
+        Files.emplace(
+            Id, File{{std::move(Path), SM.getBufferData(Id), PP.getLangOpts()},
+                     {}});
+  for (const SourceRange Range : Skipped) {
+    const auto [Id, Begin] = SM.getDecomposedLoc(Range.getBegin());
+    if (const auto Found = Files.find(Id); Found != Files.end())
+      Found->second.Inactive.push_back(
+          {Begin, SM.getFileOffset(Range.getEnd())});
+  }
+
+  // A header that its include guard skips is no other version of itself.
+  StringSet<> Seen;
+  std::erase_if(Files, [&](const auto &Entry) {
+    const File &Each = Entry.second;
+    return !Seen.insert(Each.Source.path()).second &&
+           all_of(Each.Source.tokens(), [&](const RawToken &Token) {
+             return Token.isDirective() || Each.isInactive(Token.Begin);
+           });
+  });
+
+  for (const auto &[Id, Each] : Files)
+    readDirectives(Each);
+  for (const auto &[Id, Each] : Files)
+    for (const RawToken &Token : Each.Source.tokens()) {
+      if (!Token.isWord())
+        continue;
+      AllNames.insert(Token.Text);
+      if (Each.isInactive(Token.Begin))
+        addExpansions(Token.Text, InactiveNames);
+    }
+}
+
+void UnitText::readDirectives(const File &Each) {
+  for (const RawToken &Line : Each.Source.tokens()) {
+    ArrayRef<RawToken> Parts = Line.Parts;
+    for (const RawToken &Part : Parts) {
+      AllNames.insert(Part.Text);
+      if (Line.Is == Directive::If && Parts.front().Text == "ifndef")
+        TestedNames.insert(Part.Text);
+      if (Line.Is == Directive::If && Line.Text.contains("!defined"))
+        TestedNames.insert(Part.Text);
+    }
+    if (Parts.size() < 2 || Parts.consume_front().Text != "define")
+      continue;
+    const RawToken &Name = Parts.consume_front();
+    Definition Read;
+    Read.Inactive = Each.isInactive(Line.Begin);
+    Read.FunctionLike =
+        !Parts.empty() && Parts[0].Text == "(" && Parts[0].Begin == Name.End;
+    StringSet<> Parameters;
+    while (Read.FunctionLike && !Parts.empty()) {
+      const RawToken &Part = Parts.consume_front();
+      if (Part.Text == ")")
+        break;
+      if (Part.isWord())
+        Parameters.insert(Part.Text);
+    }
+    for (const RawToken &Part : Parts)
+      Read.Body.push_back(Parameters.contains(Part.Text) ? "" : Part.Text);
+    Macros[Name.Text].push_back(std::move(Read));
+  }
+}
+
+const UnitText::File *UnitText::fileOf(FileID Id) const {
+  const auto Found = Files.find(Id);
+  return Found == Files.end() ? nullptr : &Found->second;
+}
+
+ArrayRef<UnitText::Definition> UnitText::definitionsOf(StringRef Name) const {
+  const auto Found = Macros.find(Name);
+  if (Found == Macros.end())
+    return {};
+  return Found->second;
+}
+
+void UnitText::addExpansions(StringRef Word, NameSet &Names) const {
+  if (Names.insert(Word).second)
+    for (const Definition &Each : definitionsOf(Word))
+      for (const StringRef Part : Each.Body)
+        addExpansions(Part, Names);
+}
+
+static const IdentifierInfo *lookUp(const Preprocessor &PP, StringRef Name) {
+  const IdentifierTable &Table = PP.getIdentifierTable();
+  const auto Found = Table.find(Name);
+  return Found == Table.end() ? nullptr : Found->getValue();
+}
+
+bool UnitText::isMacro(StringRef Name) const {
+  const IdentifierInfo *Known = lookUp(PP, Name);
+  return Macros.contains(Name) || (Known && Known->hadMacroDefinition());
+}
+
+bool UnitText::isObjectLikeMacro(StringRef Name) const {
+  return any_of(definitionsOf(Name),
+                [](const Definition &Each) { return !Each.FunctionLike; });
+}
+
+bool UnitText::variesByBuild(StringRef Name) const {
+  const ArrayRef<Definition> All = definitionsOf(Name);
+  return any_of(All, [&](const Definition &Unused) {
+    return Unused.Inactive && none_of(All, [&](const Definition &Used) {
+             return !Used.Inactive && Used.Body == Unused.Body &&
+                    !is_contained(Used.Body, "");
+           });
+  });
+}
+
+bool UnitText::isConfigurable(StringRef Name) const {
+  if (variesByBuild(Name) || TestedNames.contains(Name))
+    return true;
+  const IdentifierInfo *Known = lookUp(PP, Name);
+  const MacroInfo *Macro = Known ? PP.getMacroInfo(Known) : nullptr;
+  return Macro && PP.getSourceManager().isWrittenInCommandLineFile(
+                      Macro->getDefinitionLoc());
+}
+
+bool UnitText::mayActAsStatement(StringRef Name) const {
+  auto Acts = [](StringRef Part) {
+    return is_contained({";", "{", "}", "if", "for", "while", "return", "break",
+                         "continue", "goto", "asm", "_Pragma"},
+                        Part) ||
+           Part.contains("sync");
+  };
+  return any_of(definitionsOf(Name), [&](const Definition &Each) {
+    return Each.Body.empty() || any_of(Each.Body, Acts);
+  });
+}
+
+bool UnitText::usesSpelling(StringRef Name) const {
+  return any_of(definitionsOf(Name), [](const Definition &Each) {
+    return is_contained(Each.Body, "#") || is_contained(Each.Body, "##");
+  });
+}
+
+bool UnitText::occurs(StringRef Name) const {
+  return AllNames.contains(Name) || lookUp(PP, Name);
+}
+
+} // namespace regtrim

@@ -1,0 +1,73 @@
+#include "Facts.h"
+
+#include "regtrim/Toolchain/Occupancy.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+/// The most registers with which \p Kernel meets the budget; 0 if none does.
+static int capForBudget(const Figures &Kernel, const Aim &Wanted) {
+  int Cap = Wanted.MaxRegisters.value_or(255);
+  if (!Wanted.MinBlocks)
+    return Cap;
+  if (Kernel.Resident)
+    for (const OccupancyStep &Step : Kernel.Resident->Steps)
+      if (Step.Blocks >= *Wanted.MinBlocks)
+        return std::min(Cap, Step.Registers);
+  return 0;
+}
+
+static void addCaps(const Figures &Kernel, std::vector<int> &Caps) {
+  if (!Kernel.Resident)
+    return;
+  // At its present step a kernel can only lose its spills.
+  for (const OccupancyStep &Step : Kernel.Resident->Steps)
+    if (Step.Blocks > Kernel.Resident->Blocks || Kernel.Used.spillBytes())
+      Caps.push_back(Step.Registers);
+}
+
+TargetFacts factsOf(const Project &Files, const Outcome &Measured,
+                    const Aim &Wanted) {
+  TargetFacts Facts;
+  Facts.CudaVersion = Files.Compiler.versionNumber();
+  Facts.FastMath = any_of(Files.Units, std::mem_fn(&Unit::FastMath));
+  Facts.SeparateOrDebug = Files.Compiler.Flags.Relocatable ||
+                          any_of(Files.Units, std::mem_fn(&Unit::Debug));
+  for (const Architecture &Arch : Files.Architectures.List)
+    if (auto Limits = limitsOf(Arch.level())) {
+      Limits->Macro = 10 * Arch.virtualLevel();
+      Facts.Architectures.push_back(*Limits);
+    }
+
+  std::set<FunctionId> Wanting;
+  for (const auto [Each, Kernel] : zip(Files.Instances, Measured.Kernels)) {
+    if (Each.Kernel.empty())
+      continue;
+    const int Spare = Kernel.Resident ? Kernel.Resident->SpareShared : 0;
+    KernelFacts &Known =
+        Facts.Kernels
+            .try_emplace(Each.Kernel, KernelFacts{.SpareShared = Spare})
+            .first->second;
+    Known.SpareShared = std::min(Known.SpareShared, Spare);
+    if (!Each.Selected)
+      continue;
+    Known.Registers = std::max(Known.Registers, Kernel.Used.Registers);
+    if (!Wanted.hasBudget()) {
+      addCaps(Kernel, Known.Caps);
+    } else if (const int Cap = capForBudget(Kernel, Wanted)) {
+      Known.Budget = Known.Budget ? std::min(Known.Budget, Cap) : Cap;
+      if (!Wanted.isMetBy(Kernel) || Kernel.Used.spillBytes())
+        Wanting.insert(Each.Kernel);
+    }
+  }
+  for (auto &[Id, Known] : Facts.Kernels) {
+    if (Wanting.contains(Id))
+      Known.Caps = {Known.Budget};
+    sort(Known.Caps, std::greater());
+    Known.Caps.erase(unique(Known.Caps), Known.Caps.end());
+  }
+  return Facts;
+}
+
+} // namespace regtrim

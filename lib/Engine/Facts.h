@@ -1,0 +1,12 @@
+#pragma once
+
+#include "Project.h"
+
+namespace regtrim {
+
+/// What the passes need to know of \p Measured, and the caps that serve
+/// \p Wanted. A kernel with no caps has nothing to gain.
+TargetFacts factsOf(const Project &Files, const Outcome &Measured,
+                    const Aim &Wanted);
+
+} // namespace regtrim

@@ -1,0 +1,321 @@
+#include "Facts.h"
+#include "Propose.h"
+#include "regtrim/Passes/Passes.h"
+#include "regtrim/Search/Search.h"
+#include "regtrim/Support/Diff.h"
+#include "regtrim/Support/Error.h"
+#include "regtrim/Support/Files.h"
+#include "regtrim/Support/Parallel.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+/// The steps that the user named, in table order.
+Expected<std::vector<Step>> choosePasses(const FixOptions &Fix) {
+  const auto Names =
+      to_vector(map_range(allPasses(), std::mem_fn(&Pass::Name)));
+  std::map<StringRef, StringRef> Named;
+  for (const StringRef Each : Fix.Passes) {
+    const auto [Name, Variant] = Each.split('=');
+    const Pass *Known = find_if(
+        allPasses(), [&](const Pass &Entry) { return Entry.Name == Name; });
+    if (Known == allPasses().end())
+      return failure("unknown pass '{0}': the passes are {1}", Name,
+                     join(Names, ", "));
+    if (!Variant.empty() && !Fix.Force)
+      return failure("'{0}' names a variant, which needs --force", Each);
+    if (!Variant.empty() && !is_contained(split(Known->Variants, ' '), Variant))
+      return failure("unknown variant '{0}': {1} has {2}", Variant, Name,
+                     join(split(Known->Variants, ' '), ", "));
+    Named[Name] = Variant;
+  }
+  std::vector<Step> Steps;
+  for (const StringRef Name : Names)
+    if (Fix.Passes.empty() || Named.contains(Name))
+      Steps.push_back({Name.str(), Named[Name].str()});
+  return Steps;
+}
+
+/// Carries the sources from round to round, until a round changes nothing. So
+/// the same command on the result changes nothing either.
+class Fixer {
+public:
+  Fixer(Project &Files, const FixOptions &Fix, std::vector<Step> Passes)
+      : Files(Files), Fix(Fix), Passes(std::move(Passes)), Current(Files.Texts),
+        Measured(Files.Baseline), Target(factsOf(Files, Measured, Fix.Wanted)) {
+    for (const Instance &Each : Files.Instances)
+      if (Each.Selected && !Each.Kernel.empty())
+        Selected.insert(Each.Kernel);
+  }
+
+  void search() {
+    std::set<FunctionId> Pending = withCaps(Selected);
+    const size_t MostRounds = Pending.size() + 4;
+    for (size_t Number = 0; Number < MostRounds && !Pending.empty(); ++Number) {
+      Round Next = searchRound(problem(Pending), Pending);
+      if (!Number)
+        CompilerOnly = std::move(Next.CompilerOnly);
+      const std::set<FunctionId> Unsettled = std::move(Next.Unsettled);
+      accept(std::move(Next), /*KeepRefusals=*/!Number);
+      Pending = withCaps(Unsettled);
+    }
+  }
+
+  void force() {
+    CompilerOnly = searchAnnotations(problem(Selected), withCaps(Selected));
+    // A later pass can open the way for an earlier one. A named variant is
+    // applied once, as it would undo and redo its own work.
+    constexpr int MostSweeps = 4;
+    for (int Sweep = 0; Sweep < MostSweeps; ++Sweep) {
+      bool Changed = false;
+      for (const Step &Each : Passes)
+        if (!Sweep || Each.Variant.empty())
+          Changed |=
+              accept(forceStep(problem(Selected), Selected, Each), !Sweep);
+      if (!Changed || Passes.size() == 1)
+        break;
+    }
+  }
+
+  /// The device code has been compiled as it stands; this adds the host side.
+  Error confirm() {
+    const Sources Edited = editedFiles({});
+    std::vector<std::string> Problems(Files.Units.size());
+    forEachInParallel(Files.Common.Jobs, Problems.size(), [&](size_t Number) {
+      Problems[Number] = toString(confirmUnit(Files.Units[Number], Edited));
+    });
+    for (const std::string &Problem : Problems)
+      if (!Problem.empty())
+        return failure("{0}", Problem);
+    return Error::success();
+  }
+
+  Report report() const {
+    Report Result = Files.newReport(Report::Command::Fix);
+    for (const auto &[File, Text] : editedFiles({}))
+      Result.Changes.push_back({File, Files.Texts.at(File), Text});
+    Result.Refusals = {Refusals.begin(), Refusals.end()};
+    Result.MayContract = !Result.Changes.empty() &&
+                         any_of(Files.Units, std::mem_fn(&Unit::Contracts));
+    for (const size_t Number : Files.selectedInstances())
+      Result.Kernels.push_back(describe(Number));
+    for (const auto [Number, Each] : enumerate(Files.Instances)) {
+      const auto &Before = Files.Baseline.Kernels[Number].Resident;
+      const auto &After = Measured.Kernels[Number].Resident;
+      if (!Each.BlockKnown && Before && After &&
+          After->LargestBlock < Before->LargestBlock)
+        Result.Warnings.push_back(formatv(
+            "{0} can now start only in blocks of up to {1} threads, not {2}",
+            Files.Details[Number].Name.Instance, After->LargestBlock,
+            Before->LargestBlock));
+    }
+    return Result;
+  }
+
+private:
+  std::set<FunctionId> withCaps(std::set<FunctionId> Kernels) const {
+    std::erase_if(Kernels, [&](const FunctionId &Id) {
+      return !Selected.contains(Id) || Target.Kernels.at(Id).Caps.empty();
+    });
+    return Kernels;
+  }
+
+  /// Every file that differs from the one on disk, once \p More is applied.
+  Sources editedFiles(Sources More) const {
+    for (const auto &[File, Text] : Current)
+      if (Text != Files.Texts.at(File))
+        More.emplace(File, Text);
+    return More;
+  }
+
+  Problem problem(const std::set<FunctionId> &Kernels) {
+    std::set<FunctionId> Functions = functionsRunBy(Files.Index, Kernels);
+    // A helper's slots need bounds on every kernel that runs it.
+    for (const FunctionId &Id : std::set(Functions))
+      for (const FunctionId &Kernel : Files.Index.Functions.at(Id).Kernels)
+        Functions.insert(Kernel);
+
+    Problem Next = {Current,  Files.Index, Target, Files.Instances,
+                    Measured, Fix.Wanted,  {},     Files.Common.Jobs};
+    for (const Step &Each : Passes)
+      Next.Passes.push_back(Each.Pass);
+    Next.Propose = [this, Functions](const Sources &Edited) {
+      if (!Edited.empty())
+        return proposeEverywhere(Files, editedFiles(Edited), Functions, Target);
+      if (!OfCurrent)
+        OfCurrent =
+            proposeEverywhere(Files, editedFiles({}), Functions, Target);
+      return *OfCurrent;
+    };
+    Next.Evaluate = [this](ArrayRef<Sources> Variants) {
+      std::vector<Sources> Complete;
+      for (const Sources &Edited : Variants)
+        Complete.push_back(editedFiles(Edited));
+      return Files.measure(Complete);
+    };
+    return Next;
+  }
+
+  /// Returns whether the round changed anything.
+  bool accept(Round Next, bool KeepRefusals) {
+    for (Refusal &Each : Next.Refusals) {
+      const auto Now = Current.find(Each.Where.File);
+      if (Now != Current.end())
+        Each.Where.Line = originalLine(Files.Texts.at(Now->first), Now->second,
+                                       Each.Where.Line);
+      if (KeepRefusals)
+        Refusals.insert(std::move(Each));
+    }
+    Notes.merge(Next.Notes);
+    if (Next.Edited.empty())
+      return false;
+    for (auto &[File, Text] : Next.Edited)
+      Current[File] = std::move(Text);
+    Measured = std::move(Next.Measured);
+    Target = factsOf(Files, Measured, Fix.Wanted);
+    OfCurrent.reset();
+    append_range(Steps, Next.Steps);
+    return true;
+  }
+
+  Error confirmUnit(const Unit &Source, const Sources &Edited) {
+    if (none_of(make_first_range(Edited), [&](const std::string &File) {
+          return Source.UserFiles.contains(File);
+        }))
+      return Error::success();
+    Files.announce("confirming " + Source.File);
+    auto After =
+        compileWholeUnit(Files.Compiler, Source, Edited, Files.Results);
+    if (!After || After->Succeeded)
+      return After.takeError();
+    auto Before = compileWholeUnit(Files.Compiler, Source, {}, Files.Results);
+    if (!Before)
+      return Before.takeError();
+    if (!Before->Succeeded)
+      return failure("'{0}' does not compile:\n{1}", Source.File,
+                     Before->Diagnostics);
+    return failure("the patch would break the host build of '{0}', so nothing "
+                   "was changed:\n{1}",
+                   Source.File, After->Diagnostics);
+  }
+
+  std::string whyUnchanged(size_t Number) const {
+    const FunctionId &Id = Files.Instances[Number].Kernel;
+    const Figures &Kernel = Measured.Kernels[Number];
+    if (Id.empty())
+      return "Clang did not find its definition";
+    if (const std::string &Why = Files.Index.Functions.at(Id).NotEditable;
+        !Why.empty())
+      return Why;
+    if (Fix.Force)
+      return "the passes find nothing that they may change";
+    if (Fix.Wanted.hasBudget() && Fix.Wanted.isMetBy(Kernel))
+      return "it is within the budget";
+    if (Fix.Wanted.hasBudget() && !Target.Kernels.at(Id).Budget)
+      return "no register count makes room for that many blocks";
+    if (Fix.Wanted.hasBudget())
+      return Fix.Wanted.AllowSpills
+                 ? "no edit meets the budget"
+                 : "no edit meets the budget without new spills (see --allow "
+                   "spills)";
+    if (Kernel.Resident && !Kernel.Resident->nextStep() &&
+        !Kernel.Used.spillBytes())
+      return "fewer registers would not raise its occupancy";
+    return "no edit helps without new spills or much more code";
+  }
+
+  KernelReport describe(size_t Number) const {
+    const FunctionId &Id = Files.Instances[Number].Kernel;
+    KernelReport Entry = Files.describe(Number);
+    Entry.After = Measured.Kernels[Number];
+    const auto Alone = CompilerOnly.find(Id);
+    Entry.Baseline =
+        Alone == CompilerOnly.end()
+            ? regtrim::CompilerOnly{"", Files.Baseline.Kernels[Number]}
+            : regtrim::CompilerOnly{Alone->second.Summary,
+                                    Alone->second.Result.Kernels[Number]};
+    for (const AppliedStep &Each : Steps)
+      if (const auto Summary = Each.Summaries.find(Id);
+          Summary != Each.Summaries.end())
+        Entry.Edits.push_back(
+            {Each.Id, Summary->second,
+             Each.Without ? std::optional(Each.Without->Kernels[Number])
+                          : std::nullopt,
+             Each.With.Kernels[Number]});
+    if (Fix.Wanted.hasBudget())
+      Entry.BudgetMet = Fix.Wanted.isMetBy(*Entry.After);
+    if (const auto Note = Notes.find(Id); Note != Notes.end())
+      Entry.Note = Note->second;
+    else if (Entry.Edits.empty())
+      Entry.Note = whyUnchanged(Number);
+    return Entry;
+  }
+
+  Project &Files;
+  const FixOptions &Fix;
+  const std::vector<Step> Passes;
+  std::set<FunctionId> Selected;
+
+  Sources Current;
+  Outcome Measured;
+  TargetFacts Target;
+  std::optional<Proposals> OfCurrent;
+
+  std::map<FunctionId, AnnotationResult> CompilerOnly;
+  std::vector<AppliedStep> Steps;
+  std::set<Refusal> Refusals;
+  std::map<FunctionId, std::string> Notes;
+};
+
+} // namespace
+
+Expected<Report> fixKernels(ArrayRef<std::string> Paths, const Options &Common,
+                            const FixOptions &Fix) {
+  auto Passes = choosePasses(Fix);
+  if (!Passes)
+    return Passes.takeError();
+  auto Loaded = Project::load(Paths, Common);
+  if (!Loaded)
+    return Loaded.takeError();
+  Project &Files = **Loaded;
+  if (Error Failed = Files.check(/*Strict=*/true))
+    return Failed;
+  if (Fix.MainFilesOnly)
+    for (FunctionInfo &Function : make_second_range(Files.Index.Functions))
+      if (Function.Where.File != realPath(Files.Units.front().File))
+        Function.NotEditable = "it is in a header, and -o writes one file";
+
+  Fixer Work(Files, Fix, std::move(*Passes));
+  if (Fix.Force)
+    Work.force();
+  else
+    Work.search();
+  if (Error Failed = Work.confirm())
+    return Failed;
+  return Work.report();
+}
+
+Error applyChanges(ArrayRef<FileChange> Changes) {
+  for (const FileChange &Change : Changes) {
+    auto OnDisk = readFile(Change.File);
+    if (!OnDisk)
+      return OnDisk.takeError();
+    if (*OnDisk != Change.Before)
+      return failure("'{0}' changed while regtrim ran, so nothing was written",
+                     displayPath(Change.File));
+    if (!sys::fs::can_write(Change.File) ||
+        !sys::fs::can_write(StringRef(Change.File).rsplit('/').first + "/"))
+      return failure("'{0}' is read-only, so nothing was written",
+                     displayPath(Change.File));
+  }
+  for (const FileChange &Change : Changes)
+    if (Error Failed = replaceFile(Change.File, Change.After))
+      return Failed;
+  return Error::success();
+}
+
+} // namespace regtrim

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "regtrim/Engine/Engine.h"
+#include "regtrim/Frontend/Indexer.h"
+#include "regtrim/Toolchain/Compile.h"
+
+#include <mutex>
+
+namespace regtrim {
+
+/// The given files, compiled and indexed as they are on disk.
+class Project {
+public:
+  /// Files that fail are left out, and listed in Errors.
+  static llvm::Expected<std::unique_ptr<Project>>
+  load(llvm::ArrayRef<std::string> Paths, const Options &Common,
+       llvm::ArrayRef<std::string> ExtraFlags = {});
+
+  /// Compiles each set of edited files, in every unit that reads one of them.
+  std::vector<Outcome> measure(llvm::ArrayRef<Sources> Edited);
+
+  /// The heading and the warnings of a report, with no kernels.
+  Report newReport(Report::Command Kind) const;
+  /// The instance as it is on disk.
+  KernelReport describe(size_t Number) const;
+  /// The instances to report, in source order, each header's once.
+  std::vector<size_t> selectedInstances() const;
+  /// Fails unless there is a kernel to work on and, if \p Strict, no error.
+  llvm::Error check(bool Strict) const;
+
+  void announce(const llvm::Twine &Activity);
+
+  const Options &Common;
+  Nvcc Compiler;
+  ParserSetup Parser;
+  ArchitectureChoice Architectures;
+  Cache Results;
+  std::vector<Unit> Units;
+  Sources Texts; ///< Of the user's files.
+  ProjectIndex Index;
+  std::vector<Instance> Instances;
+  Outcome Baseline;
+  std::vector<std::string> Errors;
+
+  /// What the engine knows of each instance beyond what a search needs.
+  struct Detail {
+    size_t UnitNumber = 0;
+    std::string Symbol;
+    KernelName Name;
+    BlockSize Block;
+    int DynamicShared = 0;
+  };
+  std::vector<Detail> Details;
+
+private:
+  Project(const Options &Common, Nvcc Compiler,
+          ArchitectureChoice Architectures);
+  void scan(llvm::ArrayRef<std::string> Files,
+            llvm::ArrayRef<std::string> ExtraFlags);
+  llvm::Error compileAndIndex();
+  llvm::Error listInstances(llvm::ArrayRef<UnitSummary> Summaries);
+  Outcome gather(llvm::ArrayRef<const Compilation *> OfUnits) const;
+
+  std::vector<Compilation> Untouched; ///< By unit.
+  std::map<std::pair<size_t, std::string>, Compilation> Compiled;
+  std::vector<std::string> ParseWarnings;
+  std::mutex ProgressLock;
+};
+
+} // namespace regtrim

@@ -1,0 +1,152 @@
+#include "Propose.h"
+
+#include "regtrim/Frontend/Functions.h"
+#include "regtrim/Passes/Passes.h"
+#include "clang/AST/Attr.h"
+
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+using PassKey = std::pair<FunctionId, std::string>;
+
+/// What the views of one function have said so far about one pass.
+struct Consensus {
+  std::optional<std::vector<Candidate>> Agreed;
+  std::set<Refusal> Refusals;
+  bool Disagreed = false;
+
+  void add(PassResult View) {
+    Refusals.insert(View.Refusals.begin(), View.Refusals.end());
+    if (!Agreed) {
+      Agreed = std::move(View.Candidates);
+      return;
+    }
+    const size_t Most = std::max(Agreed->size(), View.Candidates.size());
+    erase_if(*Agreed, [&](const Candidate &Mine) {
+      return none_of(View.Candidates, [&](const Candidate &Theirs) {
+        return Mine.Id == Theirs.Id && Mine.Edits == Theirs.Edits;
+      });
+    });
+    Disagreed |= Agreed->size() < Most;
+  }
+};
+
+struct Poll {
+  Project &Files;
+  const Sources &Texts;
+  const std::set<FunctionId> &Functions;
+  const TargetFacts &Target;
+  /// Variables that a pass must leave alone because some view refused them.
+  std::map<PassKey, NameSet> Distrusted;
+  std::map<PassKey, Consensus> Votes;
+  std::set<FunctionId> Bounded;
+
+  void veto(const FunctionId &Id, const Location &Where,
+            const std::string &Why) {
+    for (const Pass &Each : allPasses())
+      Votes[{Id, Each.Name.str()}].add(
+          {{},
+           {{Where, Each.Name.str(),
+             Files.Index.Functions.at(Id).Name + " is not edited: " + Why,
+             ""}}});
+  }
+
+  void ask(const clang::FunctionDecl &Definition, const ParsedUnit &Parsed,
+           CallGraph &Calls) {
+    const FunctionId Id = idOf(Definition);
+    if (!Functions.contains(Id))
+      return;
+    if (Definition.hasAttr<clang::CUDALaunchBoundsAttr>())
+      Bounded.insert(Id);
+    std::string Why = Files.Index.Functions.at(Id).NotEditable;
+    if (Why.empty())
+      Why = whyNotEditable(Definition, Parsed);
+    if (!Why.empty())
+      return veto(Id, locate(Definition), Why);
+
+    const FunctionView Trusting(Definition, Parsed.Text, Calls, {});
+    for (const Pass &Each : allPasses()) {
+      const PassKey Key = {Id, Each.Name.str()};
+      std::optional<FunctionView> Wary;
+      if (const auto Names = Distrusted.find(Key); Names != Distrusted.end())
+        Wary.emplace(Definition, Parsed.Text, Calls, Names->second);
+      Votes[Key].add(
+          runPass(Each, Wary ? *Wary : Trusting, Id, Files.Index, Target));
+    }
+  }
+
+  void askUnit(const Unit &Source, Side Pass) {
+    auto IsSeen = [&](const FunctionId &Id) {
+      const FunctionInfo &Info = Files.Index.Functions.at(Id);
+      return Source.UserFiles.contains(Info.Where.File) &&
+             (Pass == Side::Device ||
+              (Info.RunsOnHost && Info.NotEditable.empty()));
+    };
+    if (none_of(Functions, IsSeen))
+      return;
+    Error Failed = parseUnit(
+        Files.Parser, Source, Pass, Texts, [&](const ParsedUnit &Parsed) {
+          CallGraph Calls;
+          for (const auto *Each : definitionsIn(Parsed, Search::UserFiles))
+            if (Pass == Side::Device || runsOnHost(*Each))
+              ask(*Each, Parsed, Calls);
+        });
+    if (!Failed)
+      return;
+    const std::string Why = toString(std::move(Failed));
+    for (const FunctionId &Id : make_filter_range(Functions, IsSeen))
+      veto(Id, Files.Index.Functions.at(Id).Where, Why);
+  }
+
+  void run() {
+    Votes.clear();
+    for (const Unit &Source : Files.Units) {
+      askUnit(Source, Side::Device);
+      if (Source.Arch == Files.Architectures.List.front())
+        askUnit(Source, Side::Host);
+    }
+  }
+
+  /// Returns whether asking again could bring agreement.
+  bool distrustDisputed() {
+    for (const auto &[Key, Vote] : Votes)
+      for (const Refusal &Each : Vote.Refusals)
+        if (Vote.Disagreed && !Each.Variable.empty())
+          Distrusted[Key].insert(Each.Variable);
+    return !Distrusted.empty();
+  }
+};
+
+} // namespace
+
+Proposals proposeEverywhere(Project &Files, const Sources &Edited,
+                            const std::set<FunctionId> &Functions,
+                            const TargetFacts &Target) {
+  Files.announce("looking for edits");
+  Sources Texts = Edited;
+  Texts.insert(Files.Texts.begin(), Files.Texts.end());
+  Poll Views = {Files, Texts, Functions, Target};
+  Views.run();
+  if (Views.distrustDisputed())
+    Views.run();
+
+  Proposals Result;
+  Result.BoundedKernels = std::move(Views.Bounded);
+  for (auto &[Key, Vote] : Views.Votes) {
+    const auto &[Id, PassName] = Key;
+    append_range(Result.Candidates[Id],
+                 Vote.Agreed.value_or(std::vector<Candidate>()));
+    append_range(Result.Refusals[Id], Vote.Refusals);
+    if (Vote.Disagreed && (!Vote.Agreed || Vote.Agreed->empty()))
+      Result.Refusals[Id].push_back(
+          {Files.Index.Functions.at(Id).Where, PassName,
+           "no one edit suits every instantiation, architecture and file that "
+           "sees the function",
+           ""});
+  }
+  return Result;
+}
+
+} // namespace regtrim

@@ -1,0 +1,75 @@
+#include "regtrim/Frontend/Parser.h"
+
+#include "regtrim/Support/Files.h"
+#include "clang/Basic/OffloadArch.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+/// The host compiler's built-in headers, which Clang's own must replace.
+static bool isCompilersOwn(StringRef Dir) {
+  return sys::fs::exists(Dir + "/stddef.h") &&
+         sys::fs::exists(Dir + "/stdarg.h") &&
+         !sys::fs::exists(Dir + "/stdio.h");
+}
+
+static void addSearchPath(const ParserSetup &Setup, const Unit &Source,
+                          std::vector<std::string> &Command) {
+  const std::string Own = Setup.ResourceDirectory + "/include";
+  append_values(Command, "-nostdinc", "-nocudainc", "-isystem",
+                Own + "/cuda_wrappers");
+  for (const std::string &Dir : Source.UserIncludeDirs)
+    append_values(Command, "-I", Dir);
+  for (const std::string &Dir : Source.SystemIncludeDirs)
+    append_values(Command, "-isystem", isCompilersOwn(Dir) ? Own : Dir);
+  append_values(Command, "-isystem", Own, "-idirafter",
+                Setup.ResourceDirectory + "/prelude/fallback");
+  for (const std::string &Dir : Source.SystemIncludeDirs)
+    if (isCompilersOwn(Dir))
+      append_values(Command, "-idirafter", Dir);
+}
+
+std::vector<std::string> clangCommand(const ParserSetup &Setup,
+                                      const Unit &Source, Side Pass) {
+  // Clang may not know the newest GPU; nvcc's macros still choose the code.
+  std::string Gpu = "sm_" + Source.Arch.Virtual.substr(strlen("compute_"));
+  if (clang::StringToOffloadArch(Gpu) == clang::OffloadArch::UNKNOWN)
+    Gpu = "sm_90";
+  std::vector<std::string> Command = {
+      "clang++", "-x", "cuda", "-fsyntax-only", "-std=gnu++17",
+      Pass == Side::Device ? "--cuda-device-only" : "--cuda-host-only",
+      "--cuda-gpu-arch=" + Gpu, "--cuda-feature=+ptx88", "-nocudalib",
+      "--no-cuda-version-check", "-resource-dir", Setup.ResourceDirectory,
+      // Selects the way that launches are lowered, which changed in CUDA 9.2.
+      "-Xclang", formatv("-target-sdk-version={0}.0", Setup.CudaVersion / 100),
+      // Accept as much of what nvcc accepts as Clang can.
+      "-Wno-everything", "-ferror-limit=0", "-fbracket-depth=4096",
+      "-fno-caret-diagnostics", "-fno-spell-checking", "-Xclang",
+      "-fcuda-allow-variadic-functions"};
+  addSearchPath(Setup, Source, Command);
+  append_values(Command, "-include", "__clang_cuda_runtime_wrapper.h",
+                "-include",
+                Setup.ResourceDirectory + "/prelude/regtrim_prelude.h");
+
+  for (ArrayRef<std::string> Flags = Source.LanguageFlags; !Flags.empty();) {
+    const std::string &Flag = Flags.consume_front();
+    if (Flag.starts_with("-std=")) {
+      Command.push_back(Flag);
+      continue;
+    }
+    const std::string &Value = Flags.consume_front();
+    // Clang's wrapper sets __CUDACC__ when the toolkit's headers may see it.
+    const bool DeviceOnly = Value.starts_with("__CUDA_ARCH_") &&
+                            !Value.starts_with("__CUDA_ARCH_LIST__");
+    if (Value != "__CUDACC__" && !(DeviceOnly && Pass == Side::Host))
+      append_values(Command, Flag, Value);
+  }
+  Command.push_back(absolutePath(Source.File));
+  return Command;
+}
+
+} // namespace regtrim

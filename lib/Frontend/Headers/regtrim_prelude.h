@@ -1,0 +1,73 @@
+// What nvcc declares for every file and Clang's CUDA headers do not. It is only
+// ever parsed, so nothing here needs a definition.
+#pragma clang system_header
+
+#undef __maxnreg__
+#define __maxnreg__(count) __attribute__((annotate("maxnreg")))
+#undef __managed__
+#define __managed__ __attribute__((device))
+
+// nvcc offers these to host code without std::.
+#define REGTRIM_MIN_MAX(Result, Left, Right)                                   \
+  __host__ Result min(Left, Right);                                            \
+  __host__ Result max(Left, Right);
+#define REGTRIM_MIN_MAX_INTEGER(Type)                                          \
+  REGTRIM_MIN_MAX(Type, Type, Type)                                            \
+  REGTRIM_MIN_MAX(unsigned Type, unsigned Type, unsigned Type)                 \
+  REGTRIM_MIN_MAX(unsigned Type, Type, unsigned Type)                          \
+  REGTRIM_MIN_MAX(unsigned Type, unsigned Type, Type)
+REGTRIM_MIN_MAX_INTEGER(int)
+REGTRIM_MIN_MAX_INTEGER(long)
+REGTRIM_MIN_MAX_INTEGER(long long)
+REGTRIM_MIN_MAX(float, float, float)
+REGTRIM_MIN_MAX(double, double, double)
+REGTRIM_MIN_MAX(double, float, double)
+REGTRIM_MIN_MAX(double, double, float)
+#undef REGTRIM_MIN_MAX_INTEGER
+#undef REGTRIM_MIN_MAX
+using std::isfinite;
+using std::isinf;
+using std::isnan;
+using std::signbit;
+
+// Loads and stores with cache hints.
+#define REGTRIM_LOAD(Name) template <class T> __device__ T Name(const T *);
+REGTRIM_LOAD(__ldca)
+REGTRIM_LOAD(__ldcg)
+REGTRIM_LOAD(__ldcs)
+REGTRIM_LOAD(__ldcv)
+REGTRIM_LOAD(__ldlu)
+#undef REGTRIM_LOAD
+#define REGTRIM_STORE(Name)                                                    \
+  template <class T, class V> __device__ void Name(T *, V);
+REGTRIM_STORE(__stcg)
+REGTRIM_STORE(__stcs)
+REGTRIM_STORE(__stwb)
+REGTRIM_STORE(__stwt)
+#undef REGTRIM_STORE
+
+// nvcc's built-in atomics.
+#define REGTRIM_ATOMIC(Result, Name)                                           \
+  template <class T, class... Rest>                                            \
+  __device__ Result __nv_atomic_##Name(T *, Rest...);
+REGTRIM_ATOMIC(__remove_cv(T), load_n)
+REGTRIM_ATOMIC(T, exchange_n)
+REGTRIM_ATOMIC(T, fetch_add)
+REGTRIM_ATOMIC(T, fetch_sub)
+REGTRIM_ATOMIC(T, fetch_and)
+REGTRIM_ATOMIC(T, fetch_or)
+REGTRIM_ATOMIC(T, fetch_xor)
+REGTRIM_ATOMIC(T, fetch_min)
+REGTRIM_ATOMIC(T, fetch_max)
+REGTRIM_ATOMIC(bool, compare_exchange)
+REGTRIM_ATOMIC(bool, compare_exchange_n)
+REGTRIM_ATOMIC(void, load)
+REGTRIM_ATOMIC(void, store)
+REGTRIM_ATOMIC(void, store_n)
+REGTRIM_ATOMIC(void, exchange)
+REGTRIM_ATOMIC(void, add)
+REGTRIM_ATOMIC(void, sub)
+REGTRIM_ATOMIC(void, min)
+REGTRIM_ATOMIC(void, max)
+#undef REGTRIM_ATOMIC
+__device__ void __nv_atomic_thread_fence(int, int);

@@ -1,0 +1,130 @@
+#include "regtrim/Analysis/Annotation.h"
+#include "regtrim/Analysis/CallGraph.h"
+#include "regtrim/Frontend/Functions.h"
+#include "regtrim/Frontend/Indexer.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+struct Summariser {
+  const ParsedUnit &Parsed;
+  bool Relocatable;
+  UnitSummary Result;
+  CallGraph Calls;
+  /// One text can define several functions, as an included template does.
+  std::map<std::pair<std::string, unsigned>, FunctionId> OwnerOfText;
+  /// Functions with a printf or an assert that this build leaves out.
+  std::set<FunctionId> MayPrint;
+
+  bool isPrivate(const FunctionDecl &Function) const {
+    const SourceManager &SM = Parsed.Context.getSourceManager();
+    return SM.isInMainFile(
+               SM.getExpansionLoc(Function.getBody()->getEndLoc())) &&
+           (!Function.isExternallyVisible() ||
+            (!isKernel(Function) && !Relocatable));
+  }
+
+  FunctionId addFunction(const FunctionDecl &Function) {
+    FunctionId Id = idOf(Function);
+    FunctionInfo &Info = Result.Functions[Id];
+    Info.Name = Function.getQualifiedNameAsString();
+    Info.Stem = Function.getIdentifier() ? Function.getName() : "operator";
+    Info.Where = locate(Function);
+    Info.IsKernel = isKernel(Function);
+    Info.RunsOnHost = runsOnHost(Function);
+    if (Info.NotEditable.empty())
+      Info.NotEditable = whyNotEditable(Function, Parsed);
+    if (isPrivate(Function))
+      Result.Private.insert(Id);
+    if (!Info.NotEditable.empty() || Info.Tokens)
+      return Id;
+
+    const FunctionText Text(Function, Parsed.Text);
+    Info.Tokens = Text.source().tokens(Text.body()).size();
+    if (Text.mentions("printf") || Text.mentions("assert"))
+      MayPrint.insert(Id);
+    const auto [Owner, IsNew] =
+        OwnerOfText.try_emplace({Info.Where.File, Text.body().Begin}, Id);
+    if (!IsNew)
+      Info.NotEditable = Result.Functions[Owner->second].NotEditable =
+          "its text defines several functions";
+    return Id;
+  }
+
+  void addKernel(const FunctionDecl &Kernel) {
+    const FunctionId Id = addFunction(Kernel);
+    const SourceManager &SM = Parsed.Context.getSourceManager();
+    KernelInfo &Info = Result.Kernels[Id];
+    Info.Does |= Calls.effectsOf(Kernel);
+    for (const FunctionDecl *Reached : Calls.reachableFrom(Kernel)) {
+      if (Reached != &Kernel && SM.isInSystemHeader(Reached->getLocation()))
+        continue;
+      const FunctionId Callee = addFunction(*Reached);
+      Info.Reaches.insert(Callee);
+      Info.Does.Prints |= MayPrint.contains(Callee);
+    }
+    if (Kernel.isExternC())
+      Result.ExternC.insert(Id);
+
+    UnitSummary::Instance &Added = Result.Instances.emplace_back();
+    Added.Name = nameOfKernel(Kernel);
+    Added.Kernel = Id;
+    if (const auto *Bounds = Kernel.getAttr<CUDALaunchBoundsAttr>())
+      if (const auto Threads =
+              Bounds->getMaxThreads()->getIntegerConstantExpr(Parsed.Context);
+          Threads && Threads->isStrictlyPositive())
+        Added.BoundThreads = static_cast<int>(Threads->getExtValue());
+    if (Result.Functions[Id].NotEditable.empty())
+      readBounds(Kernel, Info);
+  }
+
+  void readBounds(const FunctionDecl &Kernel, KernelInfo &Info) const {
+    const Annotation Written =
+        readAnnotation(Kernel, FunctionText(Kernel, Parsed.Text));
+    Info.CanBoundBlock = Written.Obstacle.empty();
+    if (Written.Is == Annotation::Kind::LaunchBounds &&
+        !Written.Arguments.empty() &&
+        !wordsIn(Written.Arguments.front()).empty())
+      Info.Block.Spelling = Written.Arguments.front();
+  }
+};
+
+} // namespace
+
+UnitSummary summariseUnit(const ParsedUnit &Parsed, bool Relocatable) {
+  Summariser Builder = {Parsed, Relocatable, {}, {}, {}, {}};
+  for (const FunctionDecl *Each : definitionsIn(Parsed, Search::Everywhere)) {
+    Builder.Result.DefinesMain |= Each->isMain();
+    if (isKernel(*Each))
+      Builder.addKernel(*Each);
+  }
+  Builder.Result.Survey = surveyLaunches(Parsed);
+  return std::move(Builder.Result);
+}
+
+const UnitSummary::Instance *UnitSummary::find(const KernelName &Name) const {
+  // nvcc and Clang mangle lambdas and dependent types differently, so fall back
+  // on less of the name while that still means one kernel.
+  for (const auto Part : {&KernelName::Signature, &KernelName::Instance,
+                          &KernelName::Qualified}) {
+    const Instance *Match = nullptr;
+    for (const Instance &Each : Instances) {
+      if (Each.Name.*Part != Name.*Part)
+        continue;
+      if (Match && Match->Kernel != Each.Kernel)
+        return nullptr;
+      Match = &Each;
+    }
+    if (Match)
+      return Match;
+  }
+  return nullptr;
+}
+
+} // namespace regtrim

@@ -1,0 +1,144 @@
+#include "llvm/Support/JSON.h"
+#include "regtrim/Output/Output.h"
+#include "regtrim/Support/Files.h"
+
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+// File names and compiler messages need not be UTF-8.
+void putText(json::OStream &Out, StringRef Key, StringRef Text) {
+  Out.attribute(Key, json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text));
+}
+
+void putTexts(json::OStream &Out, StringRef Key, ArrayRef<std::string> Texts) {
+  Out.attributeArray(Key, [&] {
+    for (const std::string &Text : Texts)
+      Out.value(json::isUTF8(Text) ? Text : json::fixUTF8(Text));
+  });
+}
+
+void putFigures(json::OStream &Out, const Figures &Kernel) {
+  const Resources &Used = Kernel.Used;
+  Out.attribute("registers", Used.Registers);
+  Out.attribute("spill_stores", Used.SpillStores);
+  Out.attribute("spill_loads", Used.SpillLoads);
+  Out.attribute("stack", Used.Stack);
+  Out.attribute("shared", Used.Shared);
+  Out.attribute("callee_spill_stores", Used.CalleeSpillStores);
+  Out.attribute("callee_spill_loads", Used.CalleeSpillLoads);
+  Out.attribute("callee_stack", Used.CalleeStack);
+  Out.attribute("code_bytes", Used.CodeBytes);
+  Out.attribute("provisional", Used.Provisional);
+  if (!Kernel.Resident)
+    return Out.attribute("occupancy", nullptr);
+
+  const Occupancy &Resident = *Kernel.Resident;
+  Out.attribute("occupancy", Resident.fraction());
+  Out.attribute("blocks", Resident.Blocks);
+  Out.attribute("warps", Resident.Warps);
+  putTexts(Out, "limited_by", Resident.LimitedBy);
+  const std::optional<OccupancyStep> Next = Resident.nextStep();
+  if (!Next)
+    return Out.attribute("next_step", nullptr);
+  Out.attributeObject("next_step", [&] {
+    Out.attribute("registers", Next->Registers);
+    Out.attribute("registers_to_save", Used.Registers - Next->Registers);
+    Out.attribute("blocks", Next->Blocks);
+    Out.attribute("occupancy", 1.0 * Next->Warps / Resident.MaxWarps);
+  });
+}
+
+void putFigures(json::OStream &Out, StringRef Key,
+                const std::optional<Figures> &Kernel) {
+  if (Kernel)
+    Out.attributeObject(Key, [&] { putFigures(Out, *Kernel); });
+  else
+    Out.attribute(Key, nullptr);
+}
+
+void putFix(json::OStream &Out, const KernelReport &Kernel) {
+  if (Kernel.Baseline)
+    Out.attributeObject("compiler_only", [&] {
+      putText(Out, "annotation", Kernel.Baseline->Annotation);
+      putFigures(Out, Kernel.Baseline->Result);
+    });
+  Out.attributeArray("edits", [&] {
+    for (const EditEffect &Each : Kernel.Edits)
+      Out.object([&] {
+        Out.attribute("pass", Each.Id.Pass);
+        Out.attribute("variant",
+                      Each.Id.Variant.empty() ? "default" : Each.Id.Variant);
+        putText(Out, "summary", Each.Summary);
+        putFigures(Out, "without", Each.Without);
+        putFigures(Out, "with", Each.With);
+      });
+  });
+  if (Kernel.BudgetMet)
+    Out.attribute("budget_met", *Kernel.BudgetMet);
+  if (!Kernel.Note.empty())
+    putText(Out, "note", Kernel.Note);
+}
+
+void putKernel(json::OStream &Out, const KernelReport &Kernel,
+               Report::Command Kind) {
+  putText(Out, "name", Kernel.Name);
+  putText(Out, "signature", Kernel.Signature);
+  putText(Out, "symbol", Kernel.Symbol);
+  putText(Out, "file", displayPath(Kernel.Where.File));
+  Out.attribute("line", Kernel.Where.Line);
+  Out.attribute("arch", Kernel.Arch);
+  Out.attribute("block_size", Kernel.Block.Threads);
+  Out.attribute("block_size_known", Kernel.Block.known());
+  putText(Out, "block_size_basis", Kernel.Block.Basis);
+  if (Kind == Report::Command::Report && Kernel.Before)
+    return putFigures(Out, *Kernel.Before);
+  if (Kernel.BlockBefore)
+    Out.attribute("block_size_before", Kernel.BlockBefore->Threads);
+  Out.attribute("verdict", nameOf(Kernel.verdict()));
+  putFigures(Out, "before", Kernel.Before);
+  putFigures(Out, "after", Kernel.After);
+  if (Kind == Report::Command::Fix)
+    putFix(Out, Kernel);
+}
+
+void putPatch(json::OStream &Out, const Report &Result) {
+  std::vector<std::string> Files;
+  for (const FileChange &Each : Result.Changes)
+    Files.push_back(displayPath(Each.File));
+  putTexts(Out, "changed_files", Files);
+  Out.attribute("timed", false);
+  Out.attribute("may_contract_differently", Result.MayContract);
+  Out.attributeArray("refusals", [&] {
+    for (const Refusal &Each : Result.Refusals)
+      Out.object([&] {
+        putText(Out, "file", displayPath(Each.Where.File));
+        Out.attribute("line", Each.Where.Line);
+        Out.attribute("pass", Each.Pass);
+        putText(Out, "reason", Each.Reason);
+      });
+  });
+}
+
+} // namespace
+
+void printJson(const Report &Result, raw_ostream &Stream) {
+  json::OStream Out(Stream, /*IndentSize=*/2);
+  Out.object([&] {
+    Out.attribute("version", 1);
+    Out.attribute("compiler", Result.Compiler);
+    Out.attribute("arch_source", Result.ArchSource);
+    Out.attributeArray("kernels", [&] {
+      for (const KernelReport &Kernel : Result.Kernels)
+        Out.object([&] { putKernel(Out, Kernel, Result.Kind); });
+    });
+    if (Result.Kind == Report::Command::Fix)
+      putPatch(Out, Result);
+    putTexts(Out, "warnings", Result.Warnings);
+    putTexts(Out, "errors", Result.Errors);
+  });
+  Stream << '\n';
+}
+
+} // namespace regtrim

@@ -1,0 +1,180 @@
+#include "regtrim/Output/Output.h"
+#include "regtrim/Support/Files.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+std::string percent(int Warps, int MaxWarps) {
+  return itostr(std::lround(100.0 * Warps / MaxWarps)) + "%";
+}
+
+std::string describeSpills(const Resources &Used) {
+  std::string Text = Used.SpillStores || Used.SpillLoads
+                         ? formatv("{0} B spill stores, {1} B spill loads",
+                                   Used.SpillStores, Used.SpillLoads)
+                               .str()
+                         : "no spills";
+  if (Used.CalleeSpillStores || Used.CalleeSpillLoads)
+    Text += formatv(" (callees: {0} B stores, {1} B loads)",
+                    Used.CalleeSpillStores, Used.CalleeSpillLoads);
+  return Text;
+}
+
+std::string describeResources(const Resources &Used) {
+  std::string Text =
+      formatv("{0} registers{1}, {2}, {3} B stack", Used.Registers,
+              Used.Provisional ? " (provisional)" : "", describeSpills(Used),
+              Used.Stack);
+  if (Used.CalleeStack)
+    Text += formatv(" (callees: {0} B)", Used.CalleeStack);
+  return Text += formatv(", {0} B shared", Used.Shared);
+}
+
+std::string describe(const Figures &Kernel) {
+  std::string Text = describeResources(Kernel.Used);
+  if (Kernel.Resident)
+    Text += ", occupancy " +
+            percent(Kernel.Resident->Warps, Kernel.Resident->MaxWarps);
+  return Text;
+}
+
+/// Only what an edit is likely to move.
+std::string describeBriefly(const Resources &Used) {
+  std::string Text = formatv("{0} registers", Used.Registers);
+  if (const int Stores = Used.SpillStores + Used.CalleeSpillStores; Stores > 0)
+    Text += formatv(", {0} B spill stores", Stores);
+  if (Used.stackBytes())
+    Text += formatv(", {0} B stack", Used.stackBytes());
+  return Text;
+}
+
+std::string describeLimit(const Figures &Kernel) {
+  if (!Kernel.Resident)
+    return "unknown for this architecture";
+  const Occupancy &Resident = *Kernel.Resident;
+  std::string Text = join(Resident.LimitedBy, " and ");
+  if (!Resident.Blocks)
+    Text += "; a block of this size cannot start";
+  if (const auto Next = Resident.nextStep())
+    Text += formatv("; {0} fewer ({1} registers) would reach {2}",
+                    Kernel.Used.Registers - Next->Registers, Next->Registers,
+                    percent(Next->Warps, Resident.MaxWarps));
+  return Text;
+}
+
+std::string describeBlock(const BlockSize &Block) {
+  return formatv(Block.known() ? "{0} threads, {1}"
+                               : "unknown, assuming {0} threads: {1}",
+                 Block.Threads, Block.Basis);
+}
+
+void printRow(raw_ostream &Out, StringRef Label, StringRef Text) {
+  Out << formatv("  {0,-15}{1}\n", Label, Text);
+}
+
+void printEdits(const KernelReport &Kernel, raw_ostream &Out) {
+  for (const EditEffect &Each : Kernel.Edits) {
+    std::string Effect = "needed by another edit";
+    if (Each.Without)
+      Effect = compare(*Each.Without, Each.With) == Verdict::Identical
+                   ? "identical machine code"
+                   : describeBriefly(Each.Without->Used) + " -> " +
+                         describeBriefly(Each.With.Used);
+    printRow(Out, Each.Id.Pass, Each.Summary + ": " + Effect);
+  }
+}
+
+void printFix(const KernelReport &Kernel, const Figures &Before,
+              const Figures &After, raw_ostream &Out) {
+  const bool Edited = !Kernel.Edits.empty();
+  printRow(Out, Edited ? "before" : "as written", describe(Before));
+  if (Kernel.Baseline && !Kernel.Baseline->Annotation.empty())
+    printRow(Out, "compiler only",
+             describe(Kernel.Baseline->Result) + ", with " +
+                 Kernel.Baseline->Annotation);
+  else if (Edited)
+    printRow(Out, "compiler only", "as before: no cap does better");
+  if (Edited)
+    printRow(Out, "after", describe(After));
+  printEdits(Kernel, Out);
+  if (!Kernel.Note.empty())
+    printRow(Out, Edited ? "note" : "left alone", Kernel.Note);
+  if (Kernel.BudgetMet == false)
+    printRow(Out, "budget", "NOT MET");
+}
+
+void printKernel(const KernelReport &Kernel, Report::Command Kind,
+                 bool Overloaded, raw_ostream &Out) {
+  Out << formatv("\n{0}:{1}: {2} [{3}]", displayPath(Kernel.Where.File),
+                 Kernel.Where.Line, Overloaded ? Kernel.Signature : Kernel.Name,
+                 Kernel.Arch);
+  if (Kind == Report::Command::Verify)
+    Out << ": "
+        << (Kernel.verdict() == Verdict::Identical ? "identical machine code"
+                                                   : nameOf(Kernel.verdict()));
+  Out << '\n';
+
+  if (Kind == Report::Command::Fix && Kernel.Before && Kernel.After) {
+    printFix(Kernel, *Kernel.Before, *Kernel.After, Out);
+  } else {
+    if (Kernel.Before)
+      printRow(Out, Kind == Report::Command::Report ? "uses" : "before",
+               describe(*Kernel.Before));
+    if (Kernel.After)
+      printRow(Out, "after", describe(*Kernel.After));
+  }
+  if (const auto &Latest = Kernel.After ? Kernel.After : Kernel.Before)
+    printRow(Out, "limited by", describeLimit(*Latest));
+  std::string Block = describeBlock(Kernel.Block);
+  if (Kernel.BlockBefore && Kernel.BlockBefore->Threads != Kernel.Block.Threads)
+    Block += formatv(" (before: {0})", describeBlock(*Kernel.BlockBefore));
+  printRow(Out, "block size", Block);
+}
+
+void printPatchSummary(const Report &Result, raw_ostream &Out) {
+  if (Result.Changes.empty()) {
+    Out << "\nNothing to change.\n";
+    return;
+  }
+  Out << "\nThe patch edits ";
+  interleaveComma(Result.Changes, Out, [&](const FileChange &Each) {
+    Out << displayPath(Each.File);
+  });
+  Out << ". Not timed: fewer registers can be slower, so measure it.\n";
+  if (Result.MayContract)
+    Out << "nvcc may now fuse multiplies and adds differently; results are "
+           "bit-identical under -fmad=false.\n";
+}
+
+} // namespace
+
+void printText(const Report &Result, raw_ostream &Out) {
+  SetVector<StringRef> Architectures;
+  std::map<StringRef, std::set<StringRef>> Overloads;
+  for (const KernelReport &Kernel : Result.Kernels) {
+    Architectures.insert(Kernel.Arch);
+    Overloads[Kernel.Name].insert(Kernel.Signature);
+  }
+  Out << formatv("{0}, {1} (from {2})\n", Result.Compiler,
+                 join(Architectures, ", "), Result.ArchSource);
+  for (const KernelReport &Kernel : Result.Kernels)
+    printKernel(Kernel, Result.Kind, Overloads[Kernel.Name].size() > 1, Out);
+  if (Result.Kind == Report::Command::Fix)
+    printPatchSummary(Result, Out);
+}
+
+void printRefusals(const Report &Result, raw_ostream &Out) {
+  for (const Refusal &Each : Result.Refusals)
+    Out << formatv("{0}:{1}: refused: {2} [{3}]\n",
+                   displayPath(Each.Where.File), Each.Where.Line, Each.Reason,
+                   Each.Pass);
+}
+
+} // namespace regtrim

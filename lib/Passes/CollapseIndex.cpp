@@ -1,0 +1,349 @@
+// collapse-index: one base and named strides for a family of index macros.
+//
+//   a[AT(i, j + 1, k)]  ->  const long long a_base = i + nx * (j + 1LL * ny *
+//   k);
+//                           const long long stride_nx = nx;
+//                           a[a_base + stride_nx]
+//
+// Legal because the new index is the same polynomial as the real expansion,
+// computed in wider or wrapping arithmetic, and only values that stay the same
+// up to the last use are moved.
+#include "IndexSites.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+enum class Form : char { Wide, Wrapping, Horner, Pointer };
+
+/// A place between two items.
+struct Point {
+  const Block *In = nullptr;
+  size_t Index = 0;
+  unsigned offset() const { return In->Items[Index].Begin; }
+};
+
+/// A constant that the rewrite has declared.
+struct Definition {
+  std::string Name;
+  Polynomial Value;
+  Arithmetic In;
+  Point At;
+  bool IsStride = false;
+};
+
+std::set<unsigned> unknownsOf(const Polynomial &Value) {
+  std::set<unsigned> All;
+  for (const Monomial &Term : make_first_range(Value))
+    All.insert(Term.begin(), Term.end());
+  return All;
+}
+
+/// Rewrites one family, with the definitions that earlier ones left.
+class FamilyWriter {
+public:
+  FamilyWriter(const IndexFamily &Sites, Form Style,
+               const IndexExpansion &Algebra, const FunctionView &Function,
+               std::vector<Definition> &Defined, EditBuilder &Edits)
+      : Sites(Sites), Style(Style), Algebra(Algebra), Function(Function),
+        Defined(Defined), Edits(Edits),
+        Whole{Sites.front().Text.Begin, Sites.back().Text.End},
+        IndexType(Sites.front().Index->getType().getCanonicalType()) {
+    const Block *In = &Function.Blocks.innermostAround(Whole);
+    while (In->HasLabels && In->Parent)
+      In = In->Parent;
+    Start = {In, In->indexAt(Whole.Begin)};
+    chooseArithmetic();
+    for (const IndexSite &Each : Sites)
+      for (const auto &[Number, Node] : Each.Expanded.Occurrences)
+        if (!Stable.contains(Number) && canMove(Algebra[Number], *Node))
+          Stable.insert(Number);
+  }
+
+  /// Returns how many sites it rewrote.
+  size_t write() {
+    if (Function.Text.branchAt(Start.In->Begin) !=
+        Function.Text.branchAt(Whole.Begin))
+      return 0;
+    const IndexSite *Anchor = Style == Form::Pointer ? findAnchor() : nullptr;
+    Polynomial Base = Anchor ? Anchor->Expanded.Value : medianOfStableTerms();
+    const std::optional<Definition> Earlier =
+        Anchor ? std::nullopt : findSimilarBase(Base);
+    if (Earlier)
+      Base = Earlier->Value;
+    const auto Gainers = to_vector(
+        make_pointer_range(make_filter_range(Sites, [&](const IndexSite &Each) {
+          return offsetFrom(Base, Each).size() + 1 < Each.Expanded.Value.size();
+        })));
+    if (Gainers.size() < (Earlier ? 1U : 2U))
+      return 0;
+
+    const std::string Name =
+        Earlier ? Earlier->Name : defineBase(Base, Anchor != nullptr);
+    for (const IndexSite *Each : Gainers)
+      if (Anchor)
+        Edits.replace(Each->Access.value_or(Span()),
+                      Name + "[" + print(offsetFrom(Base, *Each), "") + "]");
+      else
+        replaceIndex(*Each, print(offsetFrom(Base, *Each), Name));
+    return Gainers.size();
+  }
+
+private:
+  void chooseArithmetic() {
+    const ASTContext &Context = Function.Context;
+    const bool Narrow = Context.getIntWidth(IndexType) <= 32;
+    Widens = Narrow && IndexType->isSignedIntegerType() &&
+             (Style == Form::Wide || Style == Form::Pointer);
+    if (Widens)
+      In = {"long long", "LL"};
+    else if (Narrow)
+      In = {"unsigned", "u"};
+    else if (IndexType == Context.LongTy || IndexType == Context.UnsignedLongTy)
+      In = {"unsigned long", "ul"};
+    else
+      In = {"unsigned long long", "ull"};
+  }
+
+  /// Whether a value computed at \p From holds through the family's last site.
+  bool holdsFrom(const Unknown &Part, Point From) const {
+    const unsigned End = From.In->itemAt(Whole.End - 1).End;
+    return isInvariant(Part.Value, *From.In, From.Index, End, Function) &&
+           Function.readsTheSame(Part.Text, From.offset(), Whole.End);
+  }
+
+  bool canMove(const Unknown &Part, const Expr &Occurrence) const {
+    return holdsFrom(Part, Start) &&
+           (!Part.Value.MayFail ||
+            Occurrence.isIntegerConstantExpr(Function.Context) ||
+            isAlwaysEvaluated(Occurrence, *Start.In, Start.Index, Function));
+  }
+
+  bool isStable(const Monomial &Term) const {
+    return all_of(Term, [&](unsigned Each) { return Stable.contains(Each); });
+  }
+
+  bool isUsable(const Definition &Earlier) const {
+    return Earlier.In == In && Earlier.At.In->contains(Whole) &&
+           Earlier.At.offset() <= Start.offset() &&
+           all_of(unknownsOf(Earlier.Value), [&](unsigned Each) {
+             return Stable.contains(Each) &&
+                    holdsFrom(Algebra[Each], Earlier.At);
+           });
+  }
+
+  /// The median puts the base at the centre of a stencil.
+  Polynomial medianOfStableTerms() const {
+    std::map<Monomial, std::vector<int64_t>> Seen;
+    for (const IndexSite &Each : Sites)
+      for (const auto &[Term, Coefficient] : Each.Expanded.Value)
+        if (isStable(Term))
+          Seen[Term].push_back(Coefficient);
+    Polynomial Base;
+    for (auto &[Term, Coefficients] : Seen) {
+      Coefficients.resize(Sites.size());
+      sort(Coefficients);
+      addTo(Base, {{Term, Coefficients[(Sites.size() - 1) / 2]}});
+    }
+    return Base;
+  }
+
+  /// An earlier base that is a constant and at most one stride away.
+  std::optional<Definition> findSimilarBase(const Polynomial &Base) const {
+    std::optional<Definition> Best;
+    size_t Fewest = 2;
+    for (const Definition &Earlier : Defined) {
+      Polynomial Difference = Base;
+      addTo(Difference, Earlier.Value, -1);
+      Difference.erase(Monomial());
+      if (!Earlier.IsStride && Difference.size() < Fewest &&
+          isUsable(Earlier)) {
+        Best = Earlier;
+        Fewest = Difference.size();
+      }
+    }
+    return Best;
+  }
+
+  /// A pointer may only be formed to an element that the program accesses.
+  const IndexSite *findAnchor() const {
+    const IndexSite &First = Sites.front();
+    if (!Widens || !First.Array || !First.Access)
+      return nullptr;
+    const Unknown Array = {First.ArrayText, operandsOf(*First.Array, Function),
+                           First.Array->getType()};
+    const bool OneArray = all_of(Sites, [&](const IndexSite &Each) {
+      return Each.Access && operandsOf(*Each.Array, Function).Variables ==
+                                Array.Value.Variables;
+    });
+    if (!OneArray || Array.Value.MayFail || !holdsFrom(Array, Start) ||
+        !First.Array->IgnoreImpCasts()->getType()->isPointerType())
+      return nullptr;
+    const Polynomial Centre = medianOfStableTerms();
+    const IndexSite *Best = nullptr;
+    for (const IndexSite &Each : Sites)
+      if (all_of(make_first_range(Each.Expanded.Value),
+                 [&](const Monomial &Term) { return isStable(Term); }) &&
+          isAlwaysEvaluated(*Each.Index, *Start.In, Start.Index, Function) &&
+          (!Best ||
+           offsetFrom(Centre, Each).size() < offsetFrom(Centre, *Best).size()))
+        Best = &Each;
+    return Best;
+  }
+
+  static Polynomial offsetFrom(const Polynomial &Base, const IndexSite &Each) {
+    Polynomial Offset = Each.Expanded.Value;
+    addTo(Offset, Base, -1);
+    return Offset;
+  }
+
+  Symbol symbolOf(unsigned Number) const {
+    const Unknown &Part = Algebra[Number];
+    return {Part.Text,
+            IndexType->isUnsignedIntegerType() &&
+                Function.Context.hasSameUnqualifiedType(Part.Type, IndexType)};
+  }
+
+  std::string spelled(const Polynomial &Value) const {
+    return printNested(Value, In,
+                       [&](unsigned Each) { return symbolOf(Each); });
+  }
+
+  std::string define(const Twine &Wanted, const Polynomial &Value,
+                     bool IsStride) {
+    std::string Name = Edits.freshName(Wanted);
+    Edits.insertAbove(
+        *Start.In, Start.Index,
+        formatv("const {0} {1} = {2};", In.Type, Name, spelled(Value)).str());
+    Defined.push_back({Name, Value, In, Start, IsStride});
+    return Name;
+  }
+
+  std::string defineBase(const Polynomial &Base, bool AsPointer) {
+    const std::string &Array = Sites.front().ArrayText;
+    const std::vector<StringRef> Words = wordsIn(Array);
+    const StringRef Stem = Words.empty() ? "index" : Words.back().rtrim('_');
+    if (!AsPointer)
+      return define(Stem + "_base", Base, false);
+    std::string Name = Edits.freshName(Stem + "_here");
+    Edits.insertAbove(
+        *Start.In, Start.Index,
+        formatv("auto* const {0} = &{1}[{2}];", Name, Array, spelled(Base))
+            .str());
+    return Name;
+  }
+
+  std::string strideFor(const Monomial &Factors) {
+    const Polynomial Value = {{Factors, 1}};
+    for (const Definition &Earlier : Defined)
+      if (Earlier.IsStride && Earlier.Value == Value && isUsable(Earlier))
+        return Earlier.Name;
+    std::string Name = "stride";
+    for (const unsigned Each : Factors)
+      if (const auto Words = wordsIn(Algebra[Each].Text); !Words.empty())
+        Name += ("_" + Words.back().trim('_')).str();
+    return define(Name, Value, true);
+  }
+
+  /// `Base + Offset`, with the stable factors of each term as a named stride.
+  std::string print(const Polynomial &Offset, const std::string &Base) {
+    // Numbered in the order in which they read best.
+    std::vector<Symbol> Symbols = {{Base, true}};
+    auto Number = [&](Symbol Wanted) {
+      const auto Found = find_if(Symbols, [&](const Symbol &Each) {
+        return Each.Text == Wanted.Text;
+      });
+      const auto Index = static_cast<unsigned>(Found - Symbols.begin());
+      if (Found == Symbols.end())
+        Symbols.push_back(std::move(Wanted));
+      return Index;
+    };
+    Polynomial Renamed;
+    if (!Base.empty())
+      Renamed[{0}] = 1;
+    for (const auto &[Term, Coefficient] : Offset) {
+      Monomial Fixed, Factors;
+      for (const unsigned Each : Term)
+        if (Style != Form::Horner && Stable.contains(Each))
+          Fixed.push_back(Each);
+        else
+          Factors.push_back(Number(symbolOf(Each)));
+      if (!Fixed.empty())
+        Factors.push_back(Number({strideFor(Fixed), true}));
+      sort(Factors);
+      addTo(Renamed, {{Factors, Coefficient}});
+    }
+    return (Style == Form::Horner ? printNested : printFlat)(
+        Renamed, In, [&](unsigned Each) { return Symbols[Each]; });
+  }
+
+  void replaceIndex(const IndexSite &Each, std::string Text) {
+    // A wide subscript is exact as it is; anything else gets its type back.
+    if (IndexType->isSignedIntegerType() && !(Widens && Each.Array))
+      Text =
+          formatv(IndexType == Function.Context.IntTy ? "{0}({1})"
+                                                      : "static_cast<{0}>({1})",
+                  IndexType.getUnqualifiedType().getAsString(), Text);
+    else if (!Each.Array &&
+             (Function.source().tokenBefore(Each.Text.Begin).Text != "=" ||
+              Function.source().tokenAt(Each.Text.End).Text != ";"))
+      Text = "(" + Text + ")";
+    Edits.replace(Each.Text, Each.Access == Each.Text
+                                 ? Each.ArrayText + "[" + Text + "]"
+                                 : Text);
+  }
+
+  const IndexFamily &Sites;
+  const Form Style;
+  const IndexExpansion &Algebra;
+  const FunctionView &Function;
+  std::vector<Definition> &Defined;
+  EditBuilder &Edits;
+  const Span Whole;
+  const QualType IndexType;
+  Point Start;
+  Arithmetic In;
+  bool Widens = false;
+  std::set<unsigned> Stable;
+};
+
+} // namespace
+
+void proposeCollapseIndex(Site &At) {
+  IndexExpansion Algebra(At.Function);
+  const std::vector<IndexFamily> Families = findIndexFamilies(At, Algebra);
+  if (Families.empty() || At.refuseIfUnstructured())
+    return;
+
+  struct Variant {
+    Form Style;
+    StringRef Name, Summary;
+  };
+  for (const Variant &Each : {
+           Variant{Form::Wide, "offset", "a base and offsets"},
+           Variant{Form::Wrapping, "wrap", "a wrapping base and offsets"},
+           Variant{Form::Horner, "horner", "a base and Horner forms"},
+           Variant{Form::Pointer, "pointer", "offsets from a pointer"},
+       }) {
+    EditBuilder Edits(At.Function);
+    std::vector<Definition> Defined;
+    size_t Total = 0;
+    for (const IndexFamily &Family : Families) {
+      const size_t Rewritten =
+          FamilyWriter(Family, Each.Style, Algebra, At.Function, Defined, Edits)
+              .write();
+      if (!Rewritten && Each.Style == Form::Wide)
+        At.refuse(Family.front().Text.Begin,
+                  "the index shares too little that is fixed with another");
+      Total += Rewritten;
+    }
+    At.propose(Each.Name,
+               counted(Total, "index", "indices") + " as " + Each.Summary.str(),
+               Edits, {.IsDefault = true, .Repeats = true});
+  }
+}
+
+} // namespace regtrim

@@ -1,0 +1,237 @@
+#include "EditBuilder.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+
+EditBuilder::EditBuilder(const FunctionView &Function)
+    : Function(Function), Source(Function.source()), Step("  ") {
+  const Block &Body = Function.Blocks.root();
+  const StringRef Outer = Source.indentAt(Body.End - 1);
+  for (const Item &Statement : Body.Items)
+    if (StringRef Inner = indentOf(Statement);
+        !Statement.Opaque && Inner.consume_front(Outer) && !Inner.empty()) {
+      Step = Inner;
+      break;
+    }
+}
+
+StringRef EditBuilder::indentOf(const Item &Statement) const {
+  for (const RawToken &Token : Source.tokens(Statement))
+    if (!Token.isDirective())
+      return Source.indentAt(Token.Begin);
+  return Source.indentAt(Statement.Begin);
+}
+
+void EditBuilder::replace(Span Old, const Twine &Text) {
+  Changes.push_back({Old, Text.str()});
+}
+
+void EditBuilder::insert(unsigned Offset, const Twine &Text) {
+  replace({Offset, Offset}, Text);
+}
+
+void EditBuilder::remove(Span Old) {
+  if (Source.startsLine(Old.Begin) && Source.endsLine(Old.End)) {
+    replace({Source.lineStart(Old.Begin), Source.nextLine(Old.End)}, "");
+    Changes.back().RemovesLines = true;
+    return;
+  }
+  const StringRef After = Source.text().substr(Old.End);
+  Old.End += static_cast<unsigned>(After.size() - After.ltrim(" \t").size());
+  replace(Old, "");
+}
+
+static std::string indented(StringRef Lines, StringRef Indent) {
+  std::string Text;
+  for (const StringRef Line : split(Lines, '\n'))
+    Text += ((Line.empty() || Line.front() == '#' ? "" : Indent) + Line + "\n")
+                .str();
+  return Text;
+}
+
+void EditBuilder::insertBefore(const Item &Statement, StringRef Lines) {
+  const StringRef Indent = indentOf(Statement);
+  const std::string Text = indented(Lines, Indent);
+  if (Source.startsLine(Statement.Begin))
+    insert(Source.lineStart(Statement.Begin), Text);
+  else
+    insert(Statement.Begin, "\n" + Text + Indent);
+}
+
+void EditBuilder::insertAbove(const Block &In, size_t Index, StringRef Lines) {
+  const Item &Statement = In.Items[Index];
+  if (!Statement.OpensParagraph || !Source.startsLine(Statement.Begin))
+    return insertBefore(Statement, Lines);
+  const unsigned Previous = Index ? In.Items[Index - 1].End : In.Begin + 1;
+  unsigned Start = Source.nextLine(Source.pastTrailingComment(Previous));
+  while (Source.endsLine(Start))
+    Start = Source.nextLine(Start);
+  const auto [Entry, IsNew] = ParagraphAt.try_emplace(Start, Changes.size());
+  if (IsNew)
+    insert(Start, "\n");
+  std::string &Text = Changes[Entry->second].Text;
+  Text.insert(Text.size() - 1, indented(Lines, indentOf(Statement)));
+}
+
+void EditBuilder::insertAtTop(StringRef Lines) {
+  const Block &Body = Function.Blocks.root();
+  const unsigned Open = Source.pastTrailingComment(Body.Begin + 1);
+  if (!Source.endsLine(Open))
+    return insertBefore(Body.Items.front(), Lines);
+  insert(Source.nextLine(Open),
+         indented(Lines, (Source.indentAt(Body.End - 1) + Step).str()));
+}
+
+void EditBuilder::insertAfter(const Item &Statement, StringRef Lines) {
+  std::string Text = indented(Lines, indentOf(Statement));
+  Text.pop_back();
+  insert(Source.pastTrailingComment(Statement.End), "\n" + Text);
+}
+
+void EditBuilder::enclose(const Item &First, const Item &Last,
+                          StringRef Opener) {
+  insertBefore(First, (Opener + "{").str());
+  Changes.back().IndentAfter = 1;
+  insert(Source.pastTrailingComment(Last.End), "\n" + indentOf(First) + "}");
+  Changes.back().IndentBefore = -1;
+}
+
+void EditBuilder::unindent(Span Lines) {
+  Changes.push_back({{Lines.Begin, Lines.Begin}, "", -1});
+  Changes.push_back({{Lines.End, Lines.End}, "", 1});
+}
+
+void EditBuilder::redeclare(const Local &Variable, Redeclaration Change) {
+  Redeclared[Variable.Statement][Variable.Piece] = std::move(Change);
+}
+
+void EditBuilder::rewrite(const Declaration &Statement,
+                          const Redeclarations &Wanted) {
+  if (Wanted.size() == Statement.Declarators.size() &&
+      all_of(Wanted, [](auto &Entry) { return Entry.second.Text.empty(); }))
+    return remove(Statement);
+
+  const std::string Break = ("\n" + Source.indentAt(Statement.Begin)).str();
+  unsigned From = Statement.Begin;
+  bool Started = false, SharesType = true;
+  for (const Declarator &Piece : Statement.Declarators) {
+    const auto Found = Wanted.find(&Piece);
+    const std::string Separator = Started ? ";" + Break : "";
+    if (Found == Wanted.end()) {
+      if (!SharesType)
+        replace({From, Piece.headEnd()},
+                Separator + Statement.typeAndName(Piece));
+      Started = SharesType = true;
+    } else if (const Redeclaration &Change = Found->second;
+               Change.Text.empty()) {
+      replace({From, Piece.End}, "");
+      SharesType &= Started;
+    } else {
+      replace({From, Change.KeepsInitialiser ? Piece.headEnd() : Piece.End},
+              Separator + join(split(Change.Text, '\n'), Break));
+      Started = true;
+      SharesType = false;
+    }
+    From = Piece.End;
+  }
+}
+
+std::string EditBuilder::freshName(const Twine &Wanted, bool Global) {
+  const UnitText &Unit = Function.Text.unit();
+  for (unsigned Number = 1;; ++Number) {
+    std::string Name =
+        (Number == 1 ? Wanted : Wanted + "_" + Twine(Number)).str();
+    const bool Taken = Global
+                           ? Unit.occurs(Name)
+                           : Function.Text.mentions(Name) || Unit.isMacro(Name);
+    if (!Taken && NewNames.insert(Name).second)
+      return Name;
+  }
+}
+
+std::string EditBuilder::freshName(const Twine &Wanted) {
+  return freshName(Wanted, false);
+}
+
+std::string EditBuilder::freshGlobalName(const Twine &Wanted) {
+  return freshName(Wanted, true);
+}
+
+/// Moves each line of \p Text by the levels that are open where it starts.
+static std::string reindent(StringRef Text, std::map<size_t, int> Levels,
+                            StringRef Step) {
+  std::string Out;
+  int Depth = 0;
+  for (size_t Start = 0; Start < Text.size();) {
+    for (; !Levels.empty() && Levels.begin()->first <= Start;
+         Levels.erase(Levels.begin()))
+      Depth += Levels.begin()->second;
+    const size_t End = std::min(Text.find('\n', Start), Text.size() - 1) + 1;
+    StringRef Line = Text.slice(Start, End);
+    const bool Continues = Text.take_front(Start).rtrim("\r\n").ends_with("\\");
+    if (!Line.trim().empty() && Line.front() != '#' && !Continues) {
+      for (int Level = 0; Level < Depth; ++Level)
+        Out += Step;
+      for (int Level = 0; Level > Depth; --Level)
+        Line.consume_front(Step);
+    }
+    Out += Line;
+    Start = End;
+  }
+  return Out;
+}
+
+std::string EditBuilder::renderBody(ArrayRef<Change> Inside) const {
+  std::string Text;
+  std::map<size_t, int> Levels;
+  unsigned From = Function.Text.body().Begin;
+  for (const auto [Index, Each] : enumerate(Inside)) {
+    Text += Source.text({From, Each.Begin});
+    Levels[Text.size()] += Each.IndentBefore;
+    Text += Each.Text;
+    Levels[Text.size()] += Each.IndentAfter;
+    From = Each.End;
+
+    // A paragraph that is gone takes its blank line along.
+    const StringRef LastLine =
+        StringRef(Text).drop_back().rsplit('\n').second.trim();
+    const bool NextUntouched = Index + 1 == Inside.size() ||
+                               Inside[Index + 1].Begin >= Source.nextLine(From);
+    if (Each.RemovesLines && Source.endsLine(From) && NextUntouched &&
+        (LastLine.empty() || LastLine.ends_with("{")))
+      From = Source.nextLine(From);
+  }
+  Text += Source.text({From, Function.Text.body().End});
+  return reindent(Text, std::move(Levels), Step);
+}
+
+std::optional<std::vector<Edit>> EditBuilder::finish() const {
+  EditBuilder Complete = *this;
+  for (const auto &[Statement, Wanted] : Redeclared)
+    Complete.rewrite(*Statement, Wanted);
+  std::vector<Change> &All = Complete.Changes;
+  stable_sort(All, [](const Span &A, const Span &B) { return A < B; });
+
+  const Span Body = Function.Text.body();
+  std::vector<Edit> Edits;
+  std::vector<Change> Inside;
+  unsigned Reached = 0;
+  for (Change &Each : All) {
+    if (Each.Begin < std::exchange(Reached, Each.End))
+      return std::nullopt;
+    Each.Text = join(split(Each.Text, '\n'), Source.newlineAt(Each.Begin));
+    if (Each.Begin > Body.Begin)
+      Inside.push_back(Each);
+    else if (Each.Text != Source.text(Each))
+      Edits.push_back({Source.path(), Each.Begin, Each.End, Each.Text});
+  }
+  if (std::string Text = renderBody(Inside); Text != Source.text(Body))
+    Edits.push_back({Source.path(), Body.Begin, Body.End, std::move(Text)});
+  return Edits;
+}
+
+} // namespace regtrim

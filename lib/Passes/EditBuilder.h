@@ -1,0 +1,73 @@
+#pragma once
+
+#include "regtrim/Analysis/FunctionView.h"
+
+namespace regtrim {
+
+/// Collects the changes of one candidate, and makes new text follow the file's
+/// indentation and line endings. Texts use "\n". Insertions at one place come
+/// out in the order of the calls.
+class EditBuilder {
+public:
+  explicit EditBuilder(const FunctionView &Function);
+
+  void replace(Span Old, const llvm::Twine &Text);
+  void insert(unsigned Offset, const llvm::Twine &Text);
+  /// Takes the line too, if nothing else is on it.
+  void remove(Span Old);
+
+  /// Puts \p Lines directly before a statement, indented as it is.
+  void insertBefore(const Item &Statement, llvm::StringRef Lines);
+  /// Puts \p Lines before a statement and its comment. If the statement opens a
+  /// paragraph, the lines of all such calls form one of their own.
+  void insertAbove(const Block &In, size_t Index, llvm::StringRef Lines);
+  /// Puts \p Lines first in the function, whose body is not empty.
+  void insertAtTop(llvm::StringRef Lines);
+  /// Puts \p Lines after a statement and its trailing comment.
+  void insertAfter(const Item &Statement, llvm::StringRef Lines);
+  /// Wraps items in `Opener{` and `}`, and indents them.
+  void enclose(const Item &First, const Item &Last, llvm::StringRef Opener);
+  /// Indents the lines that start in \p Lines one level less.
+  void unindent(Span Lines);
+
+  /// What becomes of one variable of a declaration.
+  struct Redeclaration {
+    /// Stands for the type and the name; empty to remove the variable.
+    std::string Text;
+    bool KeepsInitialiser = true;
+  };
+  /// The statement is cut into several where needed, in the original order.
+  void redeclare(const Local &Variable, Redeclaration Change);
+
+  /// \p Wanted, or that with a number: a name that means nothing else here.
+  std::string freshName(const llvm::Twine &Wanted);
+  /// The same for a name at namespace scope.
+  std::string freshGlobalName(const llvm::Twine &Wanted);
+
+  llvm::StringRef indentOf(const Item &Statement) const;
+  llvm::StringRef indentStep() const { return Step; }
+
+  /// Absent if two changes overlap.
+  std::optional<std::vector<Edit>> finish() const;
+
+private:
+  struct Change : Span {
+    std::string Text;
+    int IndentBefore = 0, IndentAfter = 0;
+    bool RemovesLines = false;
+  };
+  using Redeclarations = std::map<const Declarator *, Redeclaration>;
+  void rewrite(const Declaration &Statement, const Redeclarations &Wanted);
+  std::string freshName(const llvm::Twine &Wanted, bool Global);
+  std::string renderBody(llvm::ArrayRef<Change> Inside) const;
+
+  const FunctionView &Function;
+  const SourceText &Source;
+  llvm::StringRef Step;
+  std::vector<Change> Changes;
+  std::map<const Declaration *, Redeclarations> Redeclared;
+  std::map<unsigned, size_t> ParagraphAt; ///< Indices into Changes.
+  NameSet NewNames;
+};
+
+} // namespace regtrim

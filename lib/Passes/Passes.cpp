@@ -1,0 +1,28 @@
+#include "Site.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+ArrayRef<Pass> allPasses() {
+  static constexpr Pass Table[] = {
+      {"scope", proposeScope, "chunks"},
+      {"const", proposeConst, "all"},
+      {"collapse-index", proposeCollapseIndex, "offset wrap horner pointer"},
+      {"shared", proposeShared, "all arrays uniform scalars"},
+      {"hoist", proposeHoist, "all"},
+      {"split", proposeSplit, "chunks by-2 by-4 by-8 by-16 by-32 remove"},
+      {"bounds", proposeBounds, "block"},
+  };
+  return Table;
+}
+
+PassResult runPass(const Pass &Which, const FunctionView &Function,
+                   const FunctionId &Id, const ProjectIndex &Index,
+                   const TargetFacts &Target) {
+  Site At(Which.Name, Function, Id, Index, Target);
+  Which.Run(At);
+  return At.takeResult();
+}
+
+} // namespace regtrim

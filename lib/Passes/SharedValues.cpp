@@ -1,0 +1,192 @@
+#include "SharedValues.h"
+
+#include "regtrim/Analysis/Lifetimes.h"
+#include "regtrim/Analysis/Operands.h"
+#include "regtrim/Analysis/Spelling.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+/// A scalar that lives across fewer tokens than this is left in its register.
+constexpr unsigned ShortestLife = 40;
+
+bool isAllZero(const Expr &Initial, const ASTContext &Context) {
+  if (const auto *List = dyn_cast<InitListExpr>(&Initial))
+    return all_of(List->inits(),
+                  [&](const Expr *Each) { return isAllZero(*Each, Context); });
+  Expr::EvalResult Result;
+  if (!Initial.EvaluateAsRValue(Result, Context) || Result.HasSideEffects)
+    return false;
+  return Result.Val.isInt()
+             ? Result.Val.getInt().isZero()
+             : Result.Val.isFloat() && Result.Val.getFloat().isPosZero();
+}
+
+/// C++20 deprecates `x += y` and `++x` on a volatile, so they are spelled out
+/// as `x = x + y`, which names the object twice.
+bool canSpellOut(const Use &Write, const Local &Variable,
+                 const FunctionView &Function) {
+  const auto Whole =
+      Function.Text.exactSpanOf(Write.Operation->getSourceRange());
+  const Operands Object = operandsOf(*Write.Object, Function);
+  if (!Whole || Write.Operation->getExprLoc().isMacroID() || !Object.Pure ||
+      Function.Text.differsByBuild(*Whole) ||
+      !Function.Text.exactSpanOf(Write.Object->getSourceRange()) ||
+      count_if(Variable.usesIn(*Whole), std::mem_fn(&Use::writes)) > 1)
+    return false;
+  const auto *Binary = dyn_cast<BinaryOperator>(Write.Operation);
+  if (Write.Object == Write.Ref)
+    return true;
+  return count_if(Object.Variables,
+                  [](const Local *Each) {
+                    return Each->Decl->getType()->isArrayType();
+                  }) == 1 &&
+         (!Binary || operandsOf(*Binary->getRHS(), Function).Pure);
+}
+
+/// The first use that cannot be redirected to a volatile slot.
+const Use *firstFixedUse(const Local &Variable, const FunctionView &Function) {
+  const bool IsArray = Variable.Decl->getType()->isArrayType();
+  for (const Use &Each : Variable.Uses) {
+    const auto *Assign = dyn_cast_or_null<BinaryOperator>(Each.Operation);
+    const bool Updates =
+        Each.writes() && !(Assign && Assign->getOpcode() == BO_Assign);
+    const bool IsElement = isa<ArraySubscriptExpr>(Each.Object) &&
+                           Each.Object->getType()->isArithmeticType();
+    const RawToken *Last = Function.Text.spelledToken(Each.Object->getEndLoc());
+    if ((IsArray && (!IsElement || !Last ||
+                     (Each.Object->getEndLoc().isMacroID() &&
+                      Function.Text.spellingMatters()))) ||
+        (Each.writes() && !isDiscarded(*Each.Operation, Function.Parents)) ||
+        (Updates && !canSpellOut(Each, Variable, Function)))
+      return &Each;
+  }
+  return Function.firstQualifierSensitiveUse(Variable);
+}
+
+bool drivesLoop(const Local &Variable, const FunctionView &Function) {
+  return any_of(Variable.Uses, [&](const Use &Each) {
+    const Stmt *Node = Each.Ref;
+    while (isa<Expr>(Node) &&
+           isa_and_nonnull<Expr>(Function.Parents.getParent(Node)))
+      Node = Function.Parents.getParent(Node);
+    const auto *For =
+        dyn_cast_or_null<ForStmt>(Function.Parents.getParent(Node));
+    return Each.writes() && For && For->getBody() != Node;
+  });
+}
+
+unsigned longestLife(const Local &Variable, const FunctionView &Function) {
+  size_t Longest = 0;
+  for (const Lifetime &Life : lifetimesOf(Variable, Function))
+    Longest = std::max(
+        Longest,
+        Function.source().tokens({Life.first().End, Life.span().End}).size());
+  return static_cast<unsigned>(Longest);
+}
+
+/// Whether every thread of a block gives the variable one and the same value.
+bool isUniform(const Local &Variable, const FunctionView &Function) {
+  if (!Variable.isTracked() || !Variable.isInitialised() ||
+      Variable.isWrittenIn(Function.Text.body()))
+    return false;
+  if (isa<ParmVarDecl>(Variable.Decl))
+    return true;
+  const Operands Value = operandsOf(*Variable.Decl->getInit(), Function);
+  return Value.Pure && !Value.ReadsThread &&
+         !Function.Text.usesVaryingMacro(
+             Function.Text.coverOf(Variable.Decl->getSourceRange())) &&
+         all_of(Value.Variables, [&](const Local *Operand) {
+           return Operand->Offset < Variable.Offset &&
+                  isUniform(*Operand, Function);
+         });
+}
+
+/// One thread can compute it for all, behind a barrier that all of them reach.
+bool canShareOneCopy(const Local &Variable, Site &At) {
+  const FunctionView &Function = At.Function;
+  if (!At.Info.IsKernel || Variable.Statement->Declarators.size() > 1 ||
+      !isUniform(Variable, Function))
+    return false;
+  // The compiler recomputes plain arithmetic on parameters by itself.
+  const Operands Value = operandsOf(*Variable.Decl->getInit(), Function);
+  if (!Value.Loads && !Value.Calls)
+    return false;
+  const Block &Body = Function.Blocks.root();
+  std::optional<unsigned> Obstacle;
+  if (Variable.Home != &Body)
+    Obstacle = Variable.Offset;
+  for (const Item &Earlier :
+       ArrayRef(Body.Items).take_front(Body.indexAt(Variable.Offset)))
+    // A thread that waits for another may be the one that the barrier awaits.
+    if (const Effects Does = Function.effectsOf(Earlier);
+        Function.mayLeave(Earlier) || Does.Communicates || Does.Synchronises)
+      Obstacle = Obstacle.value_or(Earlier.Begin);
+  if (Obstacle)
+    At.refuse(*Obstacle, "'" + Variable.name() +
+                             "' is uniform, but some threads may not reach a "
+                             "barrier after it");
+  return !Obstacle;
+}
+
+} // namespace
+
+std::vector<SharedValue> findSharedValues(Site &At) {
+  const FunctionView &Function = At.Function;
+  const ASTContext &Context = Function.Context;
+  std::vector<SharedValue> Found;
+  for (const Local &Variable : Function.Variables.all()) {
+    const VarDecl &Decl = *Variable.Decl;
+    const bool IsArray = Decl.getType()->isConstantArrayType();
+    const QualType Element = Context.getBaseElementType(Decl.getType());
+    if (!Variable.Piece || !Decl.hasLocalStorage() || Decl.hasAttrs() ||
+        !Element->isArithmeticType() || Element->isEnumeralType() ||
+        Variable.Home->HasLabels ||
+        Variable.Piece->Initialiser == Declarator::Style::Direct ||
+        none_of(Variable.Uses,
+                [](const Use &Each) { return Each.How == Access::Read; }) ||
+        (Decl.hasInit() && !Variable.isWrittenIn(*Variable.Home) &&
+         Decl.getInit()->isEvaluatable(Context)) ||
+        At.refuseIfUntracked(Variable))
+      continue;
+    const unsigned Life = longestLife(Variable, Function);
+    if (!IsArray && (Life < ShortestLife || drivesLoop(Variable, Function)))
+      continue;
+
+    const StringRef Head = Function.source().text(
+        {Variable.Piece->Begin, Variable.Piece->headEnd()});
+    if (!Variable.Statement->mutableType(*Variable.Piece) ||
+        (IsArray && (!Head.ends_with("]") || Head.contains("[]") ||
+                     Element.getLocalUnqualifiedType()->isArrayType()))) {
+      At.refuse(Variable, Variable.Offset,
+                "has a type that is not spelled out");
+    } else if (IsArray && Decl.hasInit() &&
+               !isAllZero(*Decl.getInit(), Context)) {
+      At.refuse(Variable, Variable.Offset,
+                "has an initialiser other than zero");
+    } else if (const Use *Fixed = firstFixedUse(Variable, Function)) {
+      At.refuse(Variable, Fixed->Offset, "has a use that cannot be redirected");
+    } else {
+      SharedValue Value;
+      Value.Is = IsArray ? SharedValue::Kind::Array : SharedValue::Kind::Scalar;
+      Value.Variable = &Variable;
+      Value.Bytes = static_cast<int>(std::min<int64_t>(
+          Context.getTypeSizeInChars(Decl.getType()).getQuantity(), 1 << 20));
+      Value.Merit = 1.0 * Life * std::max(Value.Bytes, 4) /
+                    static_cast<double>(Variable.Uses.size());
+      Found.push_back(Value);
+      Value.Is = SharedValue::Kind::Uniform;
+      if (!IsArray && canShareOneCopy(Variable, At))
+        Found.push_back(Value);
+    }
+  }
+  stable_sort(Found, [](const SharedValue &A, const SharedValue &B) {
+    return A.Merit > B.Merit;
+  });
+  return Found;
+}
+
+} // namespace regtrim

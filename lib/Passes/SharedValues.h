@@ -1,0 +1,19 @@
+#pragma once
+
+#include "Site.h"
+
+namespace regtrim {
+
+/// A variable that could live in shared memory.
+struct SharedValue {
+  enum class Kind : char { Array, Scalar, Uniform } Is = Kind::Scalar;
+  const Local *Variable = nullptr;
+  int Bytes = 0;    ///< Of one copy.
+  double Merit = 0; ///< Registers held, times how long, over how often used.
+};
+
+/// The most deserving first within each kind. A uniform value is also listed as
+/// a scalar.
+std::vector<SharedValue> findSharedValues(Site &At);
+
+} // namespace regtrim

@@ -1,0 +1,66 @@
+#include "Site.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+
+void Site::propose(StringRef Variant, std::string Summary,
+                   const EditBuilder &Edits, Candidate Traits) {
+  auto Finished = Edits.finish();
+  if (!Finished)
+    return refuse("its statements are too entangled to edit as text");
+  if (Finished->empty() || any_of(Result.Candidates, [&](const auto &Earlier) {
+        return Earlier.Edits == *Finished &&
+               Earlier.RegisterCap == Traits.RegisterCap;
+      }))
+    return;
+  Traits.Id = {PassName.str(), Variant.str()};
+  Traits.Summary = std::move(Summary);
+  Traits.Edits = std::move(*Finished);
+  Result.Candidates.push_back(std::move(Traits));
+}
+
+void Site::refuse(unsigned Offset, const Twine &Reason) {
+  Result.Refusals.push_back(
+      {Function.source().locate(Offset), PassName.str(), Reason.str(), ""});
+}
+
+void Site::refuse(const Twine &Reason) {
+  refuse(Function.Text.whole().Begin, Reason);
+}
+
+void Site::refuse(const Local &Variable, unsigned Offset, const Twine &Reason) {
+  refuse(Offset, "'" + Variable.name() + "' " + Reason);
+  Result.Refusals.back().Variable = Variable.name();
+}
+
+bool Site::refuseIfUnstructured() {
+  const std::optional<unsigned> Jump = Function.Blocks.unstructuredAt();
+  if (Jump)
+    refuse(*Jump, "a goto or a nested case label could skip a new declaration");
+  return Jump.has_value();
+}
+
+bool Site::refuseIfUntracked(const Local &Variable) {
+  if (Variable.isTracked())
+    return false;
+  if (Variable.Hidden)
+    refuse(Variable, Variable.Offset,
+           "may be used differently in another build or instantiation");
+  else if (const Use *Escape = Variable.escape())
+    refuse(Variable, Escape->Offset,
+           "is used by reference, by address or by type");
+  else
+    refuse(Variable, Variable.Offset, "is not a plain local value");
+  return true;
+}
+
+std::string counted(size_t Count, StringRef Noun, StringRef Plural) {
+  if (Count == 1)
+    return ("1 " + Noun).str();
+  return (Twine(Count) + " " + (Plural.empty() ? Noun + "s" : Twine(Plural)))
+      .str();
+}
+
+} // namespace regtrim

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "EditBuilder.h"
+#include "regtrim/Passes/Passes.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace regtrim {
+
+/// One function as a pass sees it, and where the pass leaves its answer.
+class Site {
+public:
+  Site(llvm::StringRef PassName, const FunctionView &Function,
+       const FunctionId &Id, const ProjectIndex &Index,
+       const TargetFacts &Target)
+      : Function(Function), Id(Id), Info(Index.Functions.at(Id)), Index(Index),
+        Target(Target), PassName(PassName) {}
+
+  const FunctionView &Function;
+  const FunctionId &Id;
+  const FunctionInfo &Info;
+  const ProjectIndex &Index;
+  const TargetFacts &Target;
+
+  /// Offers the edits as a variant with the marks of \p Traits, unless there
+  /// are none or an earlier variant has the same.
+  void propose(llvm::StringRef Variant, std::string Summary,
+               const EditBuilder &Edits, Candidate Traits);
+
+  /// Refuses the whole function, because of what is at \p Offset.
+  void refuse(unsigned Offset, const llvm::Twine &Reason);
+  void refuse(const llvm::Twine &Reason);
+  /// Refuses one variable: "'name' <Reason>".
+  void refuse(const Local &Variable, unsigned Offset,
+              const llvm::Twine &Reason);
+
+  /// Refuses the function if it has a goto, and says whether it did.
+  bool refuseIfUnstructured();
+  /// Refuses the variable unless all its uses are known, and says whether it
+  /// did.
+  bool refuseIfUntracked(const Local &Variable);
+
+  PassResult takeResult() { return std::move(Result); }
+
+private:
+  llvm::StringRef PassName;
+  PassResult Result;
+};
+
+/// "1 group", "2 groups".
+std::string counted(size_t Count, llvm::StringRef Noun,
+                    llvm::StringRef Plural = "");
+
+void proposeScope(Site &At);
+void proposeConst(Site &At);
+void proposeCollapseIndex(Site &At);
+void proposeShared(Site &At);
+void proposeHoist(Site &At);
+void proposeSplit(Site &At);
+void proposeBounds(Site &At);
+
+} // namespace regtrim

@@ -1,0 +1,107 @@
+#include "Bench.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+static StringRef firstComplaint(StringRef Diagnostics, StringRef Known) {
+  for (const StringRef Line : split(Diagnostics, '\n'))
+    if (const StringRef Message = Line.split("): ").second;
+        (Line.contains("error") || Line.contains("warning")) &&
+        (Message.empty() || !Known.contains(Message)))
+      return Message.empty() ? Line : Message;
+  return Diagnostics.split('\n').first;
+}
+
+/// What --force does not waive, or empty.
+static std::string whyWithheld(const Trial &Measured, bool IsCap,
+                               const Problem &Given) {
+  if (!Measured.Clean)
+    return ("nvcc objects to the edit: " +
+            firstComplaint(Measured.Result.Diagnostics,
+                           Given.Baseline.Diagnostics))
+        .str();
+  for (const auto [Each, Before, After] :
+       zip(Given.Instances, Given.Baseline.Kernels, Measured.Result.Kernels)) {
+    if (IsCap && !Given.Wanted.AllowSpills &&
+        After.Used.spillBytes() > Before.Used.spillBytes())
+      return "the cap causes spills, which need --allow spills";
+    if (Before.Resident &&
+        After.Used.Shared - Before.Used.Shared > Before.Resident->SpareShared)
+      return "it needs more shared memory than the block can spare";
+  }
+  return "";
+}
+
+/// \p Forced, after what undoes the pass's earlier work if a variant is named.
+static Recipe recipeFor(const Step &Forced, const Proposals &Offers,
+                        const FunctionId &Function) {
+  for (const Candidate &Offer : offersFor(Offers, Function))
+    if (Offer.Undoes && Offer.Id.Pass == Forced.Pass && Offer.Id != Forced &&
+        !Forced.Variant.empty())
+      return {Offer.Id, Forced};
+  return {Forced};
+}
+
+Round forceStep(const Problem &Given, const std::set<FunctionId> &Kernels,
+                const Step &Forced) {
+  Bench Trials(Given);
+  const Proposals &Offers = Trials.Book.proposalsAfter({});
+  std::vector<Refusal> Refusals =
+      refusalsFor(Offers, Given, Kernels, Forced.Pass);
+  Plan Wanted;
+  bool IsCap = false;
+  for (const FunctionId &Function : functionsRunBy(Given.Index, Kernels)) {
+    const Recipe Steps = recipeFor(Forced, Offers, Function);
+    for (const Candidate &Done : Trials.Book.appliedBy(Steps, Function)) {
+      Wanted[Function] = Steps;
+      IsCap |= Done.IsAnnotation && Done.Id.Variant != "block";
+    }
+  }
+  auto Objection = [&](const Plan &Steps) {
+    if (!Trials.has(Steps))
+      Trials.run();
+    return whyWithheld(Trials[Steps], IsCap, Given);
+  };
+
+  std::map<FunctionId, std::string> Notes;
+  if (!Objection(Wanted).empty()) {
+    Plan Kept;
+    for (const auto &[Function, Steps] : Wanted) {
+      Kept[Function] = Steps;
+      const std::string Why = Objection(Kept);
+      if (Why.empty())
+        continue;
+      Kept.erase(Function);
+      const FunctionInfo &Info = Given.Index.Functions.at(Function);
+      Refusals.push_back({Info.Where, Forced.Pass, Why, ""});
+      for (const FunctionId &Kernel : Info.Kernels)
+        Notes[Kernel] = Forced.Pass + " withheld: " + Why;
+    }
+    Wanted = std::move(Kept);
+    Objection(Wanted);
+  }
+
+  const Plan &Complete = Trials[Wanted].Steps;
+  Round Result = Trials.commit(Complete);
+  Result.Refusals = std::move(Refusals);
+  Result.Notes = std::move(Notes);
+  if (Result.Edited.empty())
+    return Result;
+  Recipe Described;
+  for (const Recipe &Steps : make_second_range(Complete))
+    for (const Step &Id : Steps) {
+      if (is_contained(Described, Id))
+        continue;
+      Described.push_back(Id);
+      Result.Steps.push_back(
+          {Id, Trials.summarise(Complete, Id),
+           Id == Forced ? std::optional(Given.Baseline) : std::nullopt,
+           Result.Measured});
+    }
+  return Result;
+}
+
+} // namespace regtrim

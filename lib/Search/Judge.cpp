@@ -1,0 +1,92 @@
+#include "Judge.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+/// With nothing timed, machine code that grows by more than this is taken to
+/// cost more than the occupancy gains.
+static constexpr double MostGrowth = 1.5;
+
+bool Aim::isMetBy(const Figures &Kernel) const {
+  return (!MaxRegisters || Kernel.Used.Registers <= *MaxRegisters) &&
+         (!MinBlocks ||
+          (Kernel.Resident && Kernel.Resident->Blocks >= *MinBlocks));
+}
+
+Score Judge::score(const Plan &Steps, const Trial &Measured) const {
+  Score Result = {Steps, Measured.ChangedLines};
+  Result.Harmless = Measured.Clean;
+  if (!Measured.Clean)
+    return Result;
+  for (const auto [Index, Each] : enumerate(Given.Instances)) {
+    const Figures &Before = Given.Baseline.Kernels[Index];
+    const Figures &After = Measured.Result.Kernels[Index];
+    if (!Each.BlockKnown && Before.Resident && After.Resident &&
+        After.Resident->LargestBlock < Before.Resident->LargestBlock)
+      Result.Harmless = false;
+    if (Each.Kernel != Kernel || !Each.Selected) {
+      Result.Harmless &= compare(Before, After) != Verdict::Worse;
+      continue;
+    }
+    // A budget may loosen a cap that spills, at the cost of occupancy.
+    const bool MayLoseStep =
+        Given.Wanted.hasBudget() && Before.Used.spillBytes();
+    Result.Harmless &= MayLoseStep || After.warps() >= Before.warps();
+    Result.Occupancy += After.Resident ? After.Resident->fraction() : 0;
+    Result.Spills += After.Used.spillBytes();
+    Result.Stack += After.Used.stackBytes();
+    Result.Registers = std::max(Result.Registers, After.Used.Registers);
+    Result.NewSpills |= After.Used.spillBytes() > Before.Used.spillBytes() ||
+                        After.Used.stackBytes() > Before.Used.stackBytes();
+    Result.Overgrown |=
+        After.Used.CodeBytes >
+        MostGrowth * std::min(Before.Used.CodeBytes,
+                              Reference.Kernels[Index].Used.CodeBytes);
+    Result.MeetsBudget &= Given.Wanted.isMetBy(After);
+  }
+  return Result;
+}
+
+bool Judge::isAcceptable(const Score &One) const {
+  if (Given.Wanted.hasBudget())
+    return One.Harmless && One.MeetsBudget &&
+           (!One.NewSpills || Given.Wanted.AllowSpills);
+  return One.Harmless && !One.NewSpills &&
+         (!One.Overgrown || One.Steps.empty());
+}
+
+/// A few bytes fewer are not worth a patch.
+static bool spillsMuchLess(const Score &One, const Score &Other) {
+  return Other.Spills > 0 && 4 * One.Spills <= 3 * Other.Spills;
+}
+
+bool Judge::beats(const Score &One, const Score &Other) const {
+  if (!isAcceptable(One) || !isAcceptable(Other))
+    return isAcceptable(One);
+  if (Given.Wanted.hasBudget())
+    return spillsMuchLess(One, Other) ||
+           (One.Spills <= Other.Spills && Other.Overgrown && !One.Overgrown &&
+            !Other.Steps.empty());
+  constexpr double Noise = 1e-9;
+  return One.Occupancy > Other.Occupancy + Noise ||
+         (One.Occupancy > Other.Occupancy - Noise &&
+          spillsMuchLess(One, Other));
+}
+
+bool Judge::isPreferable(const Score &One, const Score &Other) const {
+  return beats(One, Other) || (isAcceptable(One) && !beats(Other, One) &&
+                               One.ChangedLines < Other.ChangedLines);
+}
+
+bool Judge::isCloser(const Score &One, const Score &Other) {
+  auto Distance = [](const Score &Each) {
+    return std::tuple(!Each.Harmless, Each.Overgrown, Each.Spills + Each.Stack,
+                      Each.Registers, Each.ChangedLines);
+  };
+  return Distance(One) < Distance(Other);
+}
+
+} // namespace regtrim

@@ -1,0 +1,139 @@
+#include "RecipeBook.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+ArrayRef<Candidate> offersFor(const Proposals &Offers,
+                              const FunctionId &Function) {
+  const auto Found = Offers.Candidates.find(Function);
+  if (Found == Offers.Candidates.end())
+    return {};
+  return Found->second;
+}
+
+std::vector<Refusal> refusalsFor(const Proposals &Offers, const Problem &Given,
+                                 const std::set<FunctionId> &Kernels,
+                                 ArrayRef<std::string> Passes) {
+  std::vector<Refusal> Found;
+  const std::set<FunctionId> Functions = functionsRunBy(Given.Index, Kernels);
+  for (const auto &[Function, Refusals] : Offers.Refusals)
+    for (const Refusal &Each : Refusals)
+      if (Functions.contains(Function) && is_contained(Passes, Each.Pass))
+        Found.push_back(Each);
+  return Found;
+}
+
+static const Candidate *pick(ArrayRef<Candidate> Offers, const Step &Wanted) {
+  const Candidate *Found = find_if(Offers, [&](const Candidate &Each) {
+    return Wanted.Variant.empty()
+               ? Each.Id.Pass == Wanted.Pass && Each.IsDefault
+               : Each.Id == Wanted;
+  });
+  return Found == Offers.end() ? nullptr : Found;
+}
+
+RecipeBook::Page &RecipeBook::pageOf(const Recipe &Steps) {
+  std::unique_lock Guard(PagesLock);
+  Page &Found = Pages[Steps];
+  Guard.unlock();
+  std::call_once(Found.Drafted, [&] { draft(Found, Steps); });
+  return Found;
+}
+
+void RecipeBook::draft(Page &Into, Recipe Steps) {
+  if (Steps.empty()) {
+    Into.Text.emplace(Given.Base);
+    return;
+  }
+  const Step Last = Steps.back();
+  Steps.pop_back();
+  const Proposals *Offers = &proposalsAfter(Steps);
+  Draft Text = *pageOf(Steps).Text;
+
+  constexpr int MostRepeats = 8;
+  for (int Repeat = 0; Repeat < MostRepeats; ++Repeat) {
+    std::vector<Draft::OwnedEdit> Edits;
+    bool MayFindMore = false;
+    for (const auto &[Function, Candidates] : Offers->Candidates) {
+      const Candidate *Chosen = pick(Candidates, Last);
+      if (!Chosen || (Repeat && !Chosen->Repeats))
+        continue;
+      for (const Edit &Change : Chosen->Edits)
+        Edits.push_back({Function, Change});
+      Into.Applied[Function].emplace_back(*Chosen).Edits.clear();
+      MayFindMore |= Chosen->Repeats;
+    }
+    if (Edits.empty()) {
+      Into.Offers = Proposals(*Offers);
+      break;
+    }
+    Text.amend(std::move(Edits));
+    Into.Offers.reset();
+    if (!MayFindMore)
+      break;
+    Offers = &Into.Offers.emplace(Given.Propose(Text.text()));
+  }
+  Into.Text = std::move(Text);
+}
+
+const Proposals &RecipeBook::proposalsAfter(const Recipe &Steps) {
+  Page &Found = pageOf(Steps);
+  std::call_once(Found.Proposed, [&] {
+    if (!Found.Offers)
+      Found.Offers = Given.Propose(Found.Text->text());
+  });
+  return *Found.Offers;
+}
+
+ArrayRef<Candidate> RecipeBook::appliedBy(const Recipe &Steps,
+                                          const FunctionId &Function) {
+  const auto &Applied = pageOf(Steps).Applied;
+  const auto Found = Applied.find(Function);
+  if (Found == Applied.end())
+    return {};
+  return Found->second;
+}
+
+std::vector<Candidate> RecipeBook::allApplied(Recipe Steps,
+                                              const FunctionId &Function) {
+  std::vector<Candidate> All;
+  for (; !Steps.empty(); Steps.pop_back())
+    append_range(All, appliedBy(Steps, Function));
+  return All;
+}
+
+std::optional<Plan> RecipeBook::complete(Plan Wanted) {
+  std::set<FunctionId> ToBound;
+  for (const auto &[Function, Steps] : Wanted)
+    if (any_of(allApplied(Steps, Function),
+               std::mem_fn(&Candidate::NeedsBoundedBlock)))
+      for (const FunctionId &Kernel :
+           Given.Index.Functions.at(Function).Kernels)
+        if (!proposalsAfter({}).BoundedKernels.contains(Kernel))
+          ToBound.insert(Kernel);
+
+  for (const FunctionId &Kernel : ToBound) {
+    Recipe &Steps = Wanted[Kernel];
+    if (none_of(allApplied(Steps, Kernel),
+                std::mem_fn(&Candidate::IsAnnotation)))
+      for (const Candidate &Offer : offersFor(proposalsAfter(Steps), Kernel))
+        if (Offer.BoundsBlock && !Offer.RegisterCap)
+          Steps.push_back(Offer.Id);
+    if (none_of(allApplied(Steps, Kernel),
+                std::mem_fn(&Candidate::BoundsBlock)))
+      return std::nullopt;
+  }
+  return Wanted;
+}
+
+Draft RecipeBook::draftOf(const Plan &Steps) {
+  Draft Combined(Given.Base);
+  for (const auto &[Function, Own] : Steps)
+    Combined.adopt(*pageOf(Own).Text, Function);
+  return Combined;
+}
+
+} // namespace regtrim

@@ -1,0 +1,53 @@
+#include "regtrim/Support/Cache.h"
+
+#include "regtrim/Support/Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CachePruning.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+Digest &Digest::add(StringRef Part) {
+  Hasher.update(utostr(Part.size()) + ":");
+  Hasher.update(Part);
+  return *this;
+}
+
+std::string Digest::hex() { return toHex(Hasher.final<16>(), true); }
+
+Cache::Cache(std::string Path) : Directory(std::move(Path)) {
+  if (Directory.empty() || sys::fs::create_directories(Directory))
+    return;
+  CachePruningPolicy Policy;
+  Policy.MaxSizeBytes = 256U << 20;
+  pruneCache(Directory, Policy);
+}
+
+std::string Cache::defaultDirectory() {
+  if (auto Chosen = sys::Process::GetEnv("REGTRIM_CACHE_DIR"))
+    return *Chosen;
+  SmallString<128> Base;
+  return sys::path::cache_directory(Base) ? (Base + "/regtrim").str() : "";
+}
+
+// pruneCache looks only at files with this prefix.
+std::string Cache::pathOf(StringRef Key) const {
+  return (Directory + "/llvmcache-" + Key).str();
+}
+
+std::optional<std::string> Cache::load(StringRef Key) const {
+  if (Directory.empty())
+    return std::nullopt;
+  return expectedToOptional(readFile(pathOf(Key)));
+}
+
+void Cache::store(StringRef Key, StringRef Text) const {
+  if (!Directory.empty())
+    consumeError(replaceFile(pathOf(Key), Text));
+}
+
+} // namespace regtrim

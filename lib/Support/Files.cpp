@@ -1,0 +1,68 @@
+#include "regtrim/Support/Files.h"
+
+#include "regtrim/Support/Error.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/raw_ostream.h"
+
+#include <filesystem>
+
+using namespace llvm;
+
+namespace regtrim {
+
+Expected<std::string> readFile(StringRef Path) {
+  auto Buffer = MemoryBuffer::getFileAsStream(Path);
+  if (!Buffer)
+    return failure("cannot read '{0}': {1}", Path, Buffer.getError().message());
+  return (*Buffer)->getBuffer().str();
+}
+
+Error replaceFile(StringRef Path, StringRef Text) {
+  const std::string Existing = realPath(Path);
+  const std::string Target = Existing.empty() ? Path.str() : Existing;
+  const auto Mode = sys::fs::getPermissions(Target);
+  Error Failed = writeToOutput(Target, [&](raw_ostream &Out) {
+    Out << Text;
+    return Error::success();
+  });
+  if (!Failed && Mode && sys::fs::is_regular_file(Target))
+    Failed = errorCodeToError(sys::fs::setPermissions(Target, *Mode));
+  if (Failed)
+    return failure("cannot write {0}", toString(std::move(Failed)));
+  return Error::success();
+}
+
+std::string absolutePath(StringRef Path) {
+  return std::filesystem::absolute(Path.str()).string();
+}
+
+std::string realPath(StringRef Path) {
+  SmallString<256> Real;
+  return sys::fs::real_path(Path, Real) ? std::string() : Real.str().str();
+}
+
+std::string displayPath(StringRef RealPath) {
+  RealPath.consume_front(realPath(".") + "/");
+  return RealPath.str();
+}
+
+Expected<ScratchDirectory> ScratchDirectory::create() {
+  SmallString<128> Root;
+  if (const auto Code = sys::fs::createUniqueDirectory("regtrim", Root))
+    return failure("cannot create a temporary directory: {0}", Code.message());
+  return ScratchDirectory(Root.str().str());
+}
+
+ScratchDirectory::~ScratchDirectory() {
+  std::error_code Ignored;
+  if (!Root.empty())
+    std::filesystem::remove_all(Root, Ignored);
+}
+
+std::string ScratchDirectory::path(StringRef Name) const {
+  return (Root + "/" + Name).str();
+}
+
+} // namespace regtrim

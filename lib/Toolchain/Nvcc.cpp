@@ -1,0 +1,174 @@
+#include "regtrim/Toolchain/Nvcc.h"
+
+#include "regtrim/Support/Error.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
+#include "llvm/Support/VersionTuple.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+static int numberIn(StringRef Name) {
+  int Number = 0;
+  Name.split('_').second.take_while(isDigit).getAsInteger(10, Number);
+  return Number;
+}
+
+int Architecture::level() const { return numberIn(Real); }
+int Architecture::virtualLevel() const { return numberIn(Virtual); }
+
+static Expected<std::string> locateNvcc(StringRef Chosen) {
+  if (!Chosen.empty()) {
+    auto Found = sys::findProgramByName(Chosen);
+    if (Found && sys::fs::can_execute(*Found))
+      return *Found;
+    return failure("cannot find nvcc at '{0}'", Chosen);
+  }
+  if (auto OnPath = sys::findProgramByName("nvcc"))
+    return *OnPath;
+  for (const char *Variable : {"CUDA_HOME", "CUDA_PATH"})
+    if (auto Root = sys::Process::GetEnv(Variable))
+      if (sys::fs::can_execute(*Root + "/bin/nvcc"))
+        return *Root + "/bin/nvcc";
+  return failure("cannot find nvcc: put the CUDA toolkit's bin directory on "
+                 "PATH, or pass --nvcc");
+}
+
+Expected<Nvcc> Nvcc::find(StringRef Chosen, NvccFlags Flags) {
+  auto Path = locateNvcc(Chosen);
+  if (!Path)
+    return Path.takeError();
+  auto Banner = runProcess({*Path, "--version"});
+  if (!Banner)
+    return Banner.takeError();
+  SmallVector<StringRef> Match;
+  if (!Regex(", V([0-9]+\\.[0-9.]+)").match(Banner->Output, &Match))
+    return failure("'{0}' does not answer --version as nvcc does", *Path);
+  return Nvcc{*Path, Match[1].str(), std::move(Flags)};
+}
+
+int Nvcc::versionNumber() const {
+  VersionTuple Parsed;
+  if (Parsed.tryParse(Version))
+    return 0;
+  return static_cast<int>((Parsed.getMajor() * 100) +
+                          Parsed.getMinor().value_or(0));
+}
+
+std::vector<std::string> Nvcc::command(const Architecture &Arch,
+                                       ArrayRef<std::string> First) const {
+  std::vector<std::string> Command = {Path};
+  append_range(Command, First);
+  append_range(Command, Flags.Common);
+  for (const std::string &File : Flags.PreIncludes)
+    append_values(Command, "-include", File);
+  if (Flags.Relocatable)
+    Command.emplace_back("-rdc=true");
+  append_values(Command, "-arch=" + Arch.Virtual, "-code=" + Arch.Real, "-x",
+                "cu");
+  return Command;
+}
+
+std::vector<std::vector<std::string>> dryRunSteps(StringRef Log) {
+  std::vector<std::vector<std::string>> Steps;
+  for (StringRef Line : split(Log, '\n'))
+    if (Line.consume_front("#$ ") && !Line.split(' ').first.contains('='))
+      Steps.push_back(splitWords(Line));
+  return Steps;
+}
+
+StringRef dryRunVariable(StringRef Log, StringRef Name) {
+  return Log.split(("#$ " + Name + "=").str()).second.split('\n').first;
+}
+
+/// Lets nvcc interpret \p Flags, and reads what it would hand to ptxas.
+static Expected<std::vector<Architecture>>
+askNvcc(const Nvcc &Compiler, ArrayRef<std::string> Flags) {
+  std::vector<std::string> Command = {Compiler.Path, "--dryrun", "-c",
+                                      "probe.cu"};
+  append_range(Command, Compiler.Flags.Common);
+  // Link-time code has no ptxas step: ask for the machine code of its level.
+  for (const std::string &Flag : Flags)
+    Command.push_back(Regex("lto_").sub("sm_", Flag));
+  auto Run = runProcess(Command);
+  if (!Run)
+    return Run.takeError();
+  const StringRef Log = Run->Messages;
+  if (!Run->Succeeded)
+    return failure(
+        "nvcc rejects its flags:\n{0}",
+        Log.substr(std::min(Log.rfind("nvcc fatal"), Log.size())).trim());
+  if (Log.contains("Cannot find valid GPU"))
+    return failure("-arch=native needs a GPU, and this machine has none: name "
+                   "the architecture with --arch");
+
+  std::vector<Architecture> Found;
+  std::string Virtual;
+  for (const std::vector<std::string> &Step : dryRunSteps(Log))
+    for (size_t Index = 1; Index < Step.size(); ++Index) {
+      StringRef Word = Step[Index];
+      if (Step[Index - 1] == "-arch")
+        Virtual = Word;
+      if (Step.front() != "ptxas" || !Word.consume_front("-arch="))
+        continue;
+      // PTX that is only embedded is assembled for its own level.
+      const std::string Real = ("sm_" + Word.split('_').second).str();
+      if (none_of(Found, [&](const auto &Seen) { return Seen.Real == Real; }))
+        Found.push_back({Real, Virtual});
+    }
+  if (Found.empty())
+    return failure("the nvcc flags ask for no device code: pass --arch");
+  sort(Found, [](const Architecture &A, const Architecture &B) {
+    return std::pair(A.level(), A.Real) < std::pair(B.level(), B.Real);
+  });
+  return Found;
+}
+
+static Expected<std::vector<Architecture>>
+checkRequested(const Nvcc &Compiler, ArrayRef<std::string> Requested) {
+  auto Listing = runProcess({Compiler.Path, "--list-gpu-code"});
+  if (!Listing)
+    return Listing.takeError();
+  const std::vector<std::string> Known = splitWords(Listing->Output);
+  std::vector<Architecture> List;
+  for (const StringRef Name : Requested) {
+    const Architecture Arch = {Name.str(),
+                               ("compute_" + Name.split('_').second).str()};
+    // The listing omits the specific (a) and family (f) forms.
+    const bool Exists =
+        is_contained(Known, Name) ||
+        (is_contained(Known, Name.drop_back(Name.empty() ? 0 : 1)) &&
+         expectedToOptional(askNvcc(Compiler, {"-arch=" + Arch.Real})));
+    if (!Exists)
+      return failure("unknown architecture '{0}': nvcc {1} knows {2}", Name,
+                     Compiler.Version, join(Known, ", "));
+    if (!is_contained(List, Arch))
+      List.push_back(Arch);
+  }
+  return List;
+}
+
+Expected<ArchitectureChoice>
+chooseArchitectures(const Nvcc &Compiler, ArrayRef<std::string> Requested) {
+  auto From = [](Expected<std::vector<Architecture>> List,
+                 StringRef Source) -> Expected<ArchitectureChoice> {
+    if (!List)
+      return List.takeError();
+    return ArchitectureChoice{std::move(*List), Source.str()};
+  };
+  if (!Requested.empty())
+    return From(checkRequested(Compiler, Requested), "--arch");
+  if (!Compiler.Flags.Architecture.empty())
+    return From(askNvcc(Compiler, Compiler.Flags.Architecture),
+                "the compile command");
+  if (auto Local = expectedToOptional(askNvcc(Compiler, {"-arch=native"})))
+    return From(std::move(*Local), "the local GPU");
+  return From(askNvcc(Compiler, {}), "nvcc's default");
+}
+
+} // namespace regtrim

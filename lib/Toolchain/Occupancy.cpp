@@ -1,0 +1,146 @@
+// Uses NVIDIA's cuda_occupancy.h, which is provided "as is" without warranty
+// and is a "commercial item" for U.S. Government end users. The disclaimer and
+// the notice that it asks for are in docs/notices.md, and apply here.
+#include "regtrim/Toolchain/Occupancy.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <cuda_occupancy.h>
+
+namespace regtrim {
+namespace {
+
+constexpr int WarpSize = 32;
+constexpr int MostThreadsInBlock = 1024;
+constexpr int MostRegisters = 255;
+constexpr int MostStaticShared = 48 * 1024;
+
+/// The calculator takes these from a device, which need not be present.
+struct Multiprocessor {
+  int Level, Threads, SharedKiB;
+};
+
+constexpr Multiprocessor Multiprocessors[] = {
+    {50, 2048, 64},   {52, 2048, 96},   {60, 2048, 64},   {61, 2048, 96},
+    {70, 2048, 96},   {72, 2048, 96},   {75, 1024, 64},   {80, 2048, 164},
+    {86, 1536, 100},  {87, 1536, 164},  {88, 1536, 100},  {89, 1536, 100},
+    {90, 2048, 228},  {100, 2048, 228}, {101, 1536, 228}, {103, 2048, 228},
+    {110, 1536, 228}, {120, 1536, 100}, {121, 1536, 100},
+};
+
+std::optional<cudaOccDeviceProp> describeDevice(int Level) {
+  const auto *Found = llvm::find_if(
+      Multiprocessors, [&](const auto &Each) { return Each.Level == Level; });
+  if (Found == std::end(Multiprocessors))
+    return std::nullopt;
+  cudaOccDeviceProp Device;
+  Device.computeMajor = Level / 10;
+  Device.computeMinor = Level % 10;
+  Device.maxThreadsPerBlock = MostThreadsInBlock;
+  Device.maxThreadsPerMultiprocessor = Found->Threads;
+  Device.regsPerBlock = Device.regsPerMultiprocessor = 64 * 1024;
+  Device.warpSize = WarpSize;
+  Device.numSms = 1;
+  Device.sharedMemPerBlock = MostStaticShared;
+  Device.sharedMemPerMultiprocessor = Found->SharedKiB * size_t{1024};
+  Device.reservedSharedMemPerBlock = Level >= 80 ? 1024 : 0;
+  Device.sharedMemPerBlockOptin =
+      Device.sharedMemPerMultiprocessor - Device.reservedSharedMemPerBlock;
+  return Device;
+}
+
+struct Launch {
+  int Registers, StaticShared, DynamicShared, Barriers, Threads;
+};
+
+std::optional<cudaOccResult> calculate(const cudaOccDeviceProp &Device,
+                                       const Launch &Shape) {
+  cudaOccFuncAttributes Kernel;
+  Kernel.maxThreadsPerBlock = MostThreadsInBlock;
+  Kernel.numRegs = Shape.Registers;
+  Kernel.sharedSizeBytes = Shape.StaticShared;
+  Kernel.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
+  Kernel.maxDynamicSharedSizeBytes = Shape.DynamicShared;
+  Kernel.numBlockBarriers = Shape.Barriers;
+  const cudaOccDeviceState State;
+  cudaOccResult Result{};
+  if (cudaOccMaxActiveBlocksPerMultiprocessor(&Result, &Device, &Kernel, &State,
+                                              Shape.Threads,
+                                              Shape.DynamicShared))
+    return std::nullopt;
+  return Result;
+}
+
+std::vector<std::string> nameLimits(unsigned Factors) {
+  const std::pair<unsigned, const char *> Names[] = {
+      {OCC_LIMIT_REGISTERS, "registers"},
+      {OCC_LIMIT_SHARED_MEMORY, "shared memory"},
+      {OCC_LIMIT_WARPS, "warps"},
+      {OCC_LIMIT_BLOCKS, "blocks"},
+      {OCC_LIMIT_BARRIERS, "barriers"},
+  };
+  std::vector<std::string> Limits;
+  for (const auto &[Bit, Name] : Names)
+    if (Factors & Bit)
+      Limits.emplace_back(Name);
+  return Limits;
+}
+
+} // namespace
+
+std::optional<TargetFacts::Architecture> limitsOf(int Level) {
+  const auto Device = describeDevice(Level);
+  const auto Empty =
+      Device ? calculate(*Device, {0, 0, 0, 0, WarpSize}) : std::nullopt;
+  if (!Device || !Empty)
+    return std::nullopt;
+  return TargetFacts::Architecture{
+      Level * 10, Device->maxThreadsPerMultiprocessor, Empty->blockLimitBlocks};
+}
+
+std::optional<Occupancy> computeOccupancy(int Level, const Resources &Used,
+                                          int Threads, int DynamicShared) {
+  const Launch Actual = {Used.Registers, Used.Shared, DynamicShared,
+                         Used.Barriers, Threads};
+  const auto Device = describeDevice(Level);
+  const auto Calculated = Device ? calculate(*Device, Actual) : std::nullopt;
+  if (!Device || !Calculated)
+    return std::nullopt;
+  auto BlocksWith = [&](int Launch::*Field, int Value) {
+    Launch Changed = Actual;
+    Changed.*Field = Value;
+    const auto Other = calculate(*Device, Changed);
+    return Other ? Other->activeBlocksPerMultiprocessor : 0;
+  };
+
+  const int WarpsInBlock = (Threads + WarpSize - 1) / WarpSize;
+  Occupancy Result;
+  Result.Blocks = Calculated->activeBlocksPerMultiprocessor;
+  Result.Warps = Result.Blocks * WarpsInBlock;
+  Result.MaxWarps = Device->maxThreadsPerMultiprocessor / WarpSize;
+  Result.LimitedBy = nameLimits(Calculated->limitingFactors);
+
+  int Best = std::max(Result.Blocks - 1, 0);
+  for (int Registers = MostRegisters; Registers > 0; --Registers)
+    if (const int Blocks = BlocksWith(&Launch::Registers, Registers);
+        Blocks > Best) {
+      Result.Steps.push_back({Registers, Blocks, Blocks * WarpsInBlock});
+      Best = Blocks;
+    }
+
+  Result.LargestBlock = MostThreadsInBlock;
+  while (Result.LargestBlock > 0 &&
+         !BlocksWith(&Launch::Threads, Result.LargestBlock))
+    Result.LargestBlock -= WarpSize;
+
+  // Past 48 KiB a launch needs the kernel to have opted in.
+  constexpr int Granule = 128;
+  for (int Shared = Used.Shared + Granule;
+       Shared + DynamicShared <= MostStaticShared &&
+       BlocksWith(&Launch::StaticShared, Shared) >= Result.Blocks;
+       Shared += Granule)
+    Result.SpareShared += Granule;
+  return Result;
+}
+
+} // namespace regtrim

@@ -1,0 +1,42 @@
+#include "regtrim/Toolchain/Symbol.h"
+
+#include "llvm/Demangle/Demangle.h"
+
+#include <cstdlib>
+
+using namespace llvm;
+
+namespace regtrim {
+
+/// Under -rdc a file-local symbol is `__nv_static_<length>_<id>_<symbol>`.
+static StringRef withoutModulePrefix(StringRef Symbol) {
+  StringRef Rest = Symbol;
+  size_t Length = 0;
+  if (Rest.consume_front("__nv_static_") && !Rest.consumeInteger(10, Length))
+    return Rest.substr(Length + 2);
+  return Symbol;
+}
+
+static std::string takeText(char *Allocated) {
+  std::string Text = Allocated ? Allocated : "";
+  std::free(Allocated);
+  return Text;
+}
+
+KernelName demangleKernel(StringRef Symbol) {
+  const std::string Mangled = withoutModulePrefix(Symbol).str();
+  ItaniumPartialDemangler Demangler;
+  if (Demangler.partialDemangle(Mangled.c_str()) || !Demangler.isFunction())
+    return {Mangled, Mangled, Mangled, Mangled};
+  KernelName Name;
+  Name.Bare = takeText(Demangler.getFunctionBaseName(nullptr, nullptr));
+  const std::string Scope =
+      takeText(Demangler.getFunctionDeclContextName(nullptr, nullptr));
+  Name.Qualified = Scope.empty() ? Name.Bare : Scope + "::" + Name.Bare;
+  Name.Instance = takeText(Demangler.getFunctionName(nullptr, nullptr));
+  Name.Signature = Name.Instance +
+                   takeText(Demangler.getFunctionParameters(nullptr, nullptr));
+  return Name;
+}
+
+} // namespace regtrim

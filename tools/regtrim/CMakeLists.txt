@@ -1,0 +1,16 @@
+add_executable(regtrim Command.cpp Fix.cpp Main.cpp Report.cpp Verify.cpp)
+target_link_libraries(regtrim PRIVATE regtrimEngine regtrimOutput CLI11::CLI11)
+target_compile_definitions(regtrim PRIVATE REGTRIM_VERSION="${PROJECT_VERSION}")
+
+# The program finds its headers in ../share/regtrim, built or installed.
+set(resources ${PROJECT_BINARY_DIR}/share/regtrim)
+file(COPY ${CLANG_RESOURCE_HEADERS}/ DESTINATION ${resources}/include)
+foreach(header regtrim_prelude.h fallback/curand_mtgp32_kernel.h fallback/omp.h)
+  configure_file(${PROJECT_SOURCE_DIR}/lib/Frontend/Headers/${header}
+    ${resources}/prelude/${header} COPYONLY)
+endforeach()
+
+install(TARGETS regtrim DESTINATION bin)
+install(DIRECTORY ${resources} DESTINATION share)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/docs/notices.md
+  DESTINATION share/doc/regtrim)

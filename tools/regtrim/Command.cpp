@@ -1,0 +1,33 @@
+#include "Command.h"
+
+#include "regtrim/Output/Output.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+ExitStatus fail(Error Problem) {
+  WithColor::error(errs(), "regtrim") << toString(std::move(Problem)) << '\n';
+  return ExitStatus::Failed;
+}
+
+ExitStatus Session::present(Expected<Report> Result, raw_ostream &Out) const {
+  if (Common.Progress)
+    Common.Progress("");
+  if (!Result)
+    return fail(Result.takeError());
+  if (Verbose)
+    printRefusals(*Result, errs());
+  (Format == "json" ? printJson : printText)(*Result, Out);
+  Out.flush();
+  for (const std::string &Warning : Result->Warnings)
+    WithColor::warning(errs(), "regtrim") << Warning << '\n';
+  for (const std::string &Problem : Result->Errors)
+    fail(createStringError(Problem));
+  if (!Result->Errors.empty())
+    return ExitStatus::Failed;
+  return Result->hasFinding() ? ExitStatus::Finding : ExitStatus::Done;
+}
+
+} // namespace regtrim

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "regtrim/Engine/Engine.h"
+
+namespace CLI { // NOLINT(readability-identifier-naming)
+class App;
+} // namespace CLI
+
+namespace regtrim {
+
+enum class ExitStatus : char { Done = 0, Finding = 1, Failed = 2 };
+
+/// What every subcommand is told.
+struct Session {
+  Options Common;
+  std::string Format = "text";
+  bool NoCache = false;
+  bool Verbose = false;
+
+  /// Prints \p Result to \p Out, and its messages to standard error.
+  ExitStatus present(llvm::Expected<Report> Result,
+                     llvm::raw_ostream &Out) const;
+};
+
+ExitStatus fail(llvm::Error Problem);
+
+/// A subcommand's options, and what it does once they are parsed.
+struct Command {
+  CLI::App *Parser;
+  std::function<ExitStatus(const Session &)> Run;
+};
+
+Command addReportCommand(CLI::App &Program);
+Command addVerifyCommand(CLI::App &Program);
+Command addFixCommand(CLI::App &Program);
+
+} // namespace regtrim

@@ -1,0 +1,100 @@
+#include "Command.h"
+#include "regtrim/Output/Output.h"
+#include "regtrim/Support/Error.h"
+#include "regtrim/Support/Files.h"
+#include "llvm/Support/FileSystem.h"
+
+#include <CLI/CLI.hpp>
+
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+struct FixRequest {
+  std::vector<std::string> Paths, Allowed;
+  FixOptions Fix;
+  std::string OutputFile;
+  bool Diff = false;
+};
+
+/// A build step needs its output even when nothing changes.
+Error writeElsewhere(const FixRequest &Request, const Report &Result) {
+  if (!Result.Changes.empty())
+    return replaceFile(Request.OutputFile, Result.Changes.front().After);
+  auto Text = readFile(Request.Paths.front());
+  return Text ? replaceFile(Request.OutputFile, *Text) : Text.takeError();
+}
+
+Error deliver(const FixRequest &Request, const Report &Result) {
+  if (!Request.OutputFile.empty())
+    return writeElsewhere(Request, Result);
+  if (!Request.Diff)
+    return applyChanges(Result.Changes);
+  printPatch(Result.Changes, outs());
+  outs().flush();
+  if (const std::string Root = patchRoot(Result.Changes); Root != realPath("."))
+    errs() << "The patch applies in " << Root << ".\n";
+  return Error::success();
+}
+
+ExitStatus runFix(FixRequest Request, const Session &Run) {
+  Request.Fix.MainFilesOnly = !Request.OutputFile.empty();
+  Request.Fix.Wanted.AllowSpills = !Request.Allowed.empty();
+  if (Request.Fix.MainFilesOnly &&
+      (Request.Paths.size() > 1 ||
+       sys::fs::is_directory(Request.Paths.front())))
+    return fail(failure("-o takes exactly one input file"));
+  auto Result = fixKernels(Request.Paths, Run.Common, Request.Fix);
+  if (Run.Common.Progress)
+    Run.Common.Progress("");
+  if (Result)
+    if (Error Failed = deliver(Request, *Result))
+      return fail(std::move(Failed));
+  return Run.present(std::move(Result), Request.Diff ? errs() : outs());
+}
+
+} // namespace
+
+Command addFixCommand(CLI::App &Program) {
+  CLI::App *Parser = Program.add_subcommand(
+      "fix",
+      "Search for the smallest patch that saves registers, and apply it");
+  const auto Request = std::make_shared<FixRequest>();
+  Aim &Wanted = Request->Fix.Wanted;
+  Parser
+      ->add_option("paths", Request->Paths,
+                   "CUDA files, or directories of .cu files")
+      ->required();
+  CLI::Option *Diff = Parser->add_flag("--diff", Request->Diff,
+                                       "Print the patch and write nothing");
+  Parser
+      ->add_option("-o,--output", Request->OutputFile,
+                   "Write the result to this file")
+      ->excludes(Diff);
+  Parser
+      ->add_option("--max-regs", Wanted.MaxRegisters,
+                   "Use at most this many registers")
+      ->check(CLI::Range(16, 255));
+  Parser
+      ->add_option("--min-blocks", Wanted.MinBlocks,
+                   "Fit this many blocks on a multiprocessor")
+      ->check(CLI::Range(1, 64));
+  Parser
+      ->add_option("--passes", Request->Fix.Passes,
+                   "Use only these, separated by commas")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  Parser->add_flag("--force", Request->Fix.Force,
+                   "Apply the passes wherever legal, whatever they measure");
+  Parser
+      ->add_option("--allow", Request->Allowed,
+                   "Accept new spills to meet a budget")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember({"spills"}));
+  return {Parser,
+          [Request](const Session &Run) { return runFix(*Request, Run); }};
+}
+
+} // namespace regtrim

@@ -1,0 +1,107 @@
+#include "Command.h"
+#include "regtrim/Support/Cache.h"
+#include "regtrim/Support/Error.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/PrettyStackTrace.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Threading.h"
+
+#include <CLI/CLI.hpp>
+#include <chrono>
+
+using namespace llvm;
+using namespace regtrim;
+
+static void addCommonOptions(CLI::App &Parser, Session &Run) {
+  Options &Common = Run.Common;
+  Parser
+      .add_option("--arch", Common.Architectures, "Such as sm_90; repeatable")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  Parser
+      .add_option("--kernel", Common.KernelPatterns,
+                  "Only kernels whose name matches this glob; repeatable")
+      ->allow_extra_args(false);
+  Parser
+      .add_option("--block-size", Common.BlockSize,
+                  "Threads in a block, at most")
+      ->check(CLI::Range(1, 1024));
+  Parser.add_option("-j,--jobs", Common.Jobs, "Compiles to run at once")
+      ->check(CLI::Range(1, 4096));
+  Parser.add_option("--format", Run.Format, "How to print the result")
+      ->check(CLI::IsMember({"text", "json"}));
+  Parser.add_option("--nvcc", Common.NvccPath, "The compiler, if not on PATH");
+  Parser.add_flag("--no-cache", Run.NoCache,
+                  "Neither read nor write the cache");
+  Parser.add_flag("-v,--verbose", Run.Verbose, "Say what was refused, and why");
+  Parser.footer("Flags for nvcc follow --.");
+}
+
+/// One line that is written over; an empty activity clears it.
+static std::function<void(StringRef)> progressLine() {
+  return [Start = std::chrono::steady_clock::now()](StringRef Activity) {
+    const auto Elapsed = std::chrono::duration_cast<std::chrono::seconds>(
+        std::chrono::steady_clock::now() - Start);
+    const std::string Line = formatv("[{0} s] {1}", Elapsed.count(), Activity);
+    const unsigned Width = std::max(sys::Process::StandardErrColumns(), 80U);
+    errs() << "\r\033[K" << (Activity.empty() ? "" : Line.substr(0, Width - 1));
+  };
+}
+
+static std::string resourceDirectory(const char *Invoked) {
+  const std::string Program = sys::fs::getMainExecutable(
+      Invoked, reinterpret_cast<void *>(&resourceDirectory));
+  return (sys::path::parent_path(sys::path::parent_path(Program)) +
+          "/share/regtrim")
+      .str();
+}
+
+static ExitStatus run(int Count, char **Words) {
+  Session Run;
+  Run.Common.Jobs = hardware_concurrency().compute_thread_count();
+  CLI::App Program(
+      "Rewrites CUDA source to use fewer registers, and recompiles "
+      "it to prove the change.",
+      "regtrim");
+  Program.set_version_flag("--version", "regtrim " REGTRIM_VERSION);
+  Program.require_subcommand(0, 1);
+  const Command Commands[] = {addReportCommand(Program), addFixCommand(Program),
+                              addVerifyCommand(Program)};
+  for (const Command &Each : Commands)
+    addCommonOptions(*Each.Parser, Run);
+
+  char **const End = Words + Count;
+  char **const Dashes = std::find(Words, End, StringRef("--"));
+  Run.Common.NvccArguments.assign(Dashes == End ? End : Dashes + 1, End);
+  try {
+    Program.parse(static_cast<int>(Dashes - Words), Words);
+  } catch (const CLI::Success &Help) {
+    Program.exit(Help);
+    return ExitStatus::Done;
+  } catch (const CLI::ParseError &Mistake) {
+    return fail(failure("{0} (see --help)", Mistake.what()));
+  }
+
+  Run.Common.ResourceDirectory = resourceDirectory(Words[0]);
+  if (!Run.NoCache)
+    Run.Common.CacheDirectory = Cache::defaultDirectory();
+  if (sys::Process::StandardErrIsDisplayed())
+    Run.Common.Progress = progressLine();
+  for (const Command &Each : Commands)
+    if (Each.Parser->parsed())
+      return Each.Run(Run);
+  return fail(failure("name a command: report, fix or verify (see --help)"));
+}
+
+int main(int Count, char **Words) {
+  const InitLLVM Runtime(Count, Words);
+  setBugReportMsg("regtrim crashed. Please report this, with the input.\n");
+  try {
+    return static_cast<int>(run(Count, Words));
+  } catch (const std::exception &Problem) {
+    errs() << "regtrim: error: " << Problem.what() << '\n';
+    return static_cast<int>(ExitStatus::Failed);
+  }
+}
