@@ -1,0 +1,17 @@
+find_package(GTest REQUIRED)
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+# conda-forge keeps LLVM's test tools in libexec.
+set(llvm_tools ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/libexec/llvm)
+find_program(LIT NAMES lit llvm-lit HINTS ${llvm_tools} REQUIRED)
+find_program(FILECHECK FileCheck HINTS ${llvm_tools} REQUIRED)
+find_program(CLANG clang++ HINTS ${llvm_tools} REQUIRED)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(regtrim-unit-tests ${unit_tests})
+target_link_libraries(regtrim-unit-tests PRIVATE
+  regtrimEngine regtrimOutput GTest::gmock GTest::gtest_main)
+add_test(NAME unit COMMAND regtrim-unit-tests)
+
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+add_test(NAME lit COMMAND ${LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})
+set_tests_properties(lit PROPERTIES TIMEOUT 3600)

@@ -106,7 +106,10 @@ void UnitText::addExpansions(StringRef Word, NameSet &Names) const {
 static const IdentifierInfo *lookUp(const Preprocessor &PP, StringRef Name) {
   const IdentifierTable &Table = PP.getIdentifierTable();
   const auto Found = Table.find(Name);
-  return Found == Table.end() ? nullptr : Found->getValue();
+  if (Found != Table.end())
+    return Found->getValue();
+  IdentifierInfoLookup *Precompiled = Table.getExternalIdentifierLookup();
+  return Precompiled ? Precompiled->get(Name) : nullptr;
 }
 
 bool UnitText::isMacro(StringRef Name) const {

@@ -39,7 +39,7 @@ expandPaths(ArrayRef<std::string> Paths) {
 
 Project::Project(const Options &Common, Nvcc Found, ArchitectureChoice Chosen)
     : Common(Common), Compiler(std::move(Found)),
-      Parser{Common.ResourceDirectory, Compiler.versionNumber()},
+      Clang(Common.ResourceDirectory, Compiler.versionNumber()),
       Architectures(std::move(Chosen)), Results(Common.CacheDirectory) {}
 
 Expected<std::unique_ptr<Project>>
@@ -64,7 +64,7 @@ Project::load(ArrayRef<std::string> Paths, const Options &Common,
   std::unique_ptr<Project> Loaded(
       new Project(Common, std::move(*Compiler), std::move(*Architectures)));
   Loaded->scan(*Files, ExtraFlags);
-  if (Error Failed = Loaded->compileAndIndex())
+  if (Error Failed = Loaded->index())
     return Failed;
   return Loaded;
 }
@@ -101,7 +101,7 @@ void Project::scan(ArrayRef<std::string> Files,
     }
 }
 
-Error Project::compileAndIndex() {
+Error Project::index() {
   for (const Unit &Each : Units)
     for (const std::string &File : Each.UserFiles)
       if (Error Failed = readFile(File).moveInto(Texts[File]))
@@ -111,9 +111,8 @@ Error Project::compileAndIndex() {
   std::vector<std::string> Problems(Units.size());
   forEachInParallel(Common.Jobs, Units.size(), [&](size_t Number) {
     announce("parsing " + Units[Number].File);
-    Problems[Number] = toString(parseUnit(
-        Parser, Units[Number], Side::Device, Texts,
-        [&](const ParsedUnit &Parsed) {
+    Problems[Number] = toString(Clang.parse(
+        Units[Number], Side::Device, Texts, [&](const ParsedUnit &Parsed) {
           Summaries[Number] = summariseUnit(Parsed, Compiler.Flags.Relocatable);
         }));
   });

@@ -32,7 +32,7 @@ public:
 
   const Options &Common;
   Nvcc Compiler;
-  ParserSetup Parser;
+  Parser Clang;
   ArchitectureChoice Architectures;
   Cache Results;
   std::vector<Unit> Units;
@@ -57,7 +57,7 @@ private:
           ArchitectureChoice Architectures);
   void scan(llvm::ArrayRef<std::string> Files,
             llvm::ArrayRef<std::string> ExtraFlags);
-  llvm::Error compileAndIndex();
+  llvm::Error index();
   llvm::Error listInstances(llvm::ArrayRef<UnitSummary> Summaries);
   Outcome gather(llvm::ArrayRef<const Compilation *> OfUnits) const;
 

@@ -86,8 +86,8 @@ struct Poll {
     };
     if (none_of(Functions, IsSeen))
       return;
-    Error Failed = parseUnit(
-        Files.Parser, Source, Pass, Texts, [&](const ParsedUnit &Parsed) {
+    Error Failed =
+        Files.Clang.parse(Source, Pass, Texts, [&](const ParsedUnit &Parsed) {
           CallGraph Calls;
           for (const auto *Each : definitionsIn(Parsed, Search::UserFiles))
             if (Pass == Side::Device || runsOnHost(*Each))

@@ -1,6 +1,5 @@
 #include "regtrim/Frontend/Parser.h"
 
-#include "regtrim/Support/Files.h"
 #include "clang/Basic/OffloadArch.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -17,9 +16,10 @@ static bool isCompilersOwn(StringRef Dir) {
          !sys::fs::exists(Dir + "/stdio.h");
 }
 
-static void addSearchPath(const ParserSetup &Setup, const Unit &Source,
+static void addSearchPath(const std::string &ResourceDirectory,
+                          const Unit &Source,
                           std::vector<std::string> &Command) {
-  const std::string Own = Setup.ResourceDirectory + "/include";
+  const std::string Own = ResourceDirectory + "/include";
   append_values(Command, "-nostdinc", "-nocudainc", "-isystem",
                 Own + "/cuda_wrappers");
   for (const std::string &Dir : Source.UserIncludeDirs)
@@ -27,14 +27,13 @@ static void addSearchPath(const ParserSetup &Setup, const Unit &Source,
   for (const std::string &Dir : Source.SystemIncludeDirs)
     append_values(Command, "-isystem", isCompilersOwn(Dir) ? Own : Dir);
   append_values(Command, "-isystem", Own, "-idirafter",
-                Setup.ResourceDirectory + "/prelude/fallback");
+                ResourceDirectory + "/prelude/fallback");
   for (const std::string &Dir : Source.SystemIncludeDirs)
     if (isCompilersOwn(Dir))
       append_values(Command, "-idirafter", Dir);
 }
 
-std::vector<std::string> clangCommand(const ParserSetup &Setup,
-                                      const Unit &Source, Side Pass) {
+std::vector<std::string> Parser::command(const Unit &Source, Side Pass) const {
   // Clang may not know the newest GPU; nvcc's macros still choose the code.
   std::string Gpu = "sm_" + Source.Arch.Virtual.substr(strlen("compute_"));
   if (clang::StringToOffloadArch(Gpu) == clang::OffloadArch::UNKNOWN)
@@ -43,17 +42,15 @@ std::vector<std::string> clangCommand(const ParserSetup &Setup,
       "clang++", "-x", "cuda", "-fsyntax-only", "-std=gnu++17",
       Pass == Side::Device ? "--cuda-device-only" : "--cuda-host-only",
       "--cuda-gpu-arch=" + Gpu, "--cuda-feature=+ptx88", "-nocudalib",
-      "--no-cuda-version-check", "-resource-dir", Setup.ResourceDirectory,
+      "--no-cuda-version-check", "-resource-dir", ResourceDirectory,
       // Selects the way that launches are lowered, which changed in CUDA 9.2.
-      "-Xclang", formatv("-target-sdk-version={0}.0", Setup.CudaVersion / 100),
+      "-Xclang", formatv("-target-sdk-version={0}.0", CudaVersion / 100),
       // Accept as much of what nvcc accepts as Clang can.
       "-Wno-everything", "-ferror-limit=0", "-fbracket-depth=4096",
       "-fno-caret-diagnostics", "-fno-spell-checking", "-Xclang",
-      "-fcuda-allow-variadic-functions"};
-  addSearchPath(Setup, Source, Command);
-  append_values(Command, "-include", "__clang_cuda_runtime_wrapper.h",
-                "-include",
-                Setup.ResourceDirectory + "/prelude/regtrim_prelude.h");
+      "-fcuda-allow-variadic-functions", "-Xclang",
+      "-fallow-pch-with-compiler-errors"};
+  addSearchPath(ResourceDirectory, Source, Command);
 
   for (ArrayRef<std::string> Flags = Source.LanguageFlags; !Flags.empty();) {
     const std::string &Flag = Flags.consume_front();
@@ -68,7 +65,7 @@ std::vector<std::string> clangCommand(const ParserSetup &Setup,
     if (Value != "__CUDACC__" && !(DeviceOnly && Pass == Side::Host))
       append_values(Command, Flag, Value);
   }
-  Command.push_back(absolutePath(Source.File));
+
   return Command;
 }
 

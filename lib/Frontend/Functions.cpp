@@ -48,7 +48,8 @@ struct DamageFinder : ConstDynamicRecursiveASTVisitor {
 std::vector<const FunctionDecl *> definitionsIn(const ParsedUnit &Parsed,
                                                 Search Where) {
   DefinitionFinder Finder(Where);
-  Finder.TraverseAST(Parsed.Context);
+  for (const Decl *Each : Parsed.declarations())
+    Finder.TraverseDecl(Each);
   return {Finder.Found.begin(), Finder.Found.end()};
 }
 

@@ -255,7 +255,8 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
 
 LaunchSurvey surveyLaunches(const ParsedUnit &Parsed) {
   Surveyor Visitor(Parsed);
-  Visitor.TraverseAST(Parsed.Context);
+  for (const Decl *Each : Parsed.declarations())
+    Visitor.TraverseDecl(Each);
   Visitor.findUnexplained();
   return std::move(Visitor.Result);
 }

@@ -3,8 +3,9 @@
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 #include "clang/AST/ASTConsumer.h"
+#include "clang/AST/ASTContext.h"
 #include "clang/Frontend/CompilerInstance.h"
-#include "clang/Frontend/FrontendAction.h"
+#include "clang/Frontend/FrontendActions.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Tooling/Tooling.h"
 #include "llvm/Support/Regex.h"
@@ -17,6 +18,10 @@ namespace {
 
 struct ErrorCollector : DiagnosticConsumer {
   std::vector<ParseError> Errors;
+
+  std::string lastMessage() const {
+    return Errors.empty() ? "Clang did not start" : Errors.back().Message;
+  }
 
   void HandleDiagnostic(DiagnosticsEngine::Level Level,
                         const Diagnostic &Info) override {
@@ -68,6 +73,17 @@ protected:
   void EndSourceFileAction() override { Done(getCompilerInstance(), Log); }
 };
 
+struct PrecompileAction : GeneratePCHAction {
+  std::string Output;
+  explicit PrecompileAction(std::string Output) : Output(std::move(Output)) {}
+
+protected:
+  bool BeginInvocation(CompilerInstance &Compiler) override {
+    Compiler.getFrontendOpts().OutputFile = Output;
+    return true;
+  }
+};
+
 /// Serves edited text under every name that leads to the file.
 class EditedFiles : public vfs::ProxyFileSystem {
 public:
@@ -114,11 +130,61 @@ std::string repairLaunchBrackets(std::string Text) {
   return Text;
 }
 
-Error parseUnit(const ParserSetup &Setup, const Unit &Source, Side Pass,
-                const Sources &Texts,
-                function_ref<void(const ParsedUnit &)> Use) {
+std::vector<const Decl *> ParsedUnit::declarations() const {
+  const auto Own = Context.getTranslationUnitDecl()->noload_decls();
+  return {Own.begin(), Own.end()};
+}
+
+static void runClang(std::vector<std::string> Command,
+                     std::unique_ptr<FrontendAction> Action,
+                     const Sources &Texts, ErrorCollector &Diagnostics) {
   const auto Files = makeIntrusiveRefCnt<FileManager>(
       FileSystemOptions(), makeIntrusiveRefCnt<EditedFiles>(Texts));
+  tooling::ToolInvocation Invocation(std::move(Command), std::move(Action),
+                                     Files.get());
+  Invocation.setDiagnosticConsumer(&Diagnostics);
+  Invocation.run();
+}
+
+Expected<std::string> Parser::precompiledFor(std::vector<std::string> Command) {
+  std::unique_lock TableGuard(HeadersLock);
+  Precompiled &Entry = Headers[Command];
+  TableGuard.unlock();
+  const std::scoped_lock Guard(Entry.Lock);
+  if (Entry.Folder)
+    return Entry.Folder->path("cuda.pch");
+
+  auto Folder = ScratchDirectory::create();
+  if (!Folder)
+    return Folder.takeError();
+  std::string Output = Folder->path("cuda.pch");
+  append_values(Command, "-include", "__clang_cuda_runtime_wrapper.h",
+                "-include", ResourceDirectory + "/prelude/regtrim_prelude.h",
+                Folder->path("empty.cu"));
+  if (Error Failed = replaceFile(Command.back(), ""))
+    return Failed;
+  ErrorCollector Diagnostics;
+  runClang(std::move(Command), std::make_unique<PrecompileAction>(Output), {},
+           Diagnostics);
+  if (!sys::fs::exists(Output) ||
+      any_of(Diagnostics.Errors, std::mem_fn(&ParseError::Fatal)))
+    return failure("Clang cannot read the CUDA headers: {0}",
+                   Diagnostics.lastMessage());
+  Entry.Folder.emplace(std::move(*Folder));
+  return Output;
+}
+
+Error Parser::parse(const Unit &Source, Side Pass, const Sources &Texts,
+                    function_ref<void(const ParsedUnit &)> Use) {
+  std::vector<std::string> Command = command(Source, Pass);
+  auto Pch = precompiledFor(Command);
+  if (!Pch)
+    return Pch.takeError();
+  append_values(Command, "-Xclang", "-include-pch", "-Xclang", *Pch);
+  for (const std::string &File : Source.PreIncludes)
+    append_values(Command, "-include", File);
+  Command.push_back(absolutePath(Source.File));
+
   ErrorCollector Diagnostics;
   bool Parsed = false;
   auto Done = [&](CompilerInstance &Compiler, const PreprocessorLog &Log) {
@@ -127,16 +193,12 @@ Error parseUnit(const ParserSetup &Setup, const Unit &Source, Side Pass,
     Use({Compiler.getASTContext(), Text, Diagnostics.Errors});
     Parsed = true;
   };
-  tooling::ToolInvocation Invocation(clangCommand(Setup, Source, Pass),
-                                     std::make_unique<ParseAction>(Done),
-                                     Files.get());
-  Invocation.setDiagnosticConsumer(&Diagnostics);
-  Invocation.run();
+  runClang(std::move(Command), std::make_unique<ParseAction>(Done), Texts,
+           Diagnostics);
   if (Parsed)
     return Error::success();
   return failure("cannot parse '{0}': {1}", Source.File,
-                 Diagnostics.Errors.empty() ? "Clang did not start"
-                                            : Diagnostics.Errors[0].Message);
+                 Diagnostics.lastMessage());
 }
 
 } // namespace regtrim

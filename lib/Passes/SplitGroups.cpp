@@ -156,13 +156,13 @@ void GroupPlanner::addGroup(const Block &In, ItemRange Items, unsigned Fewest,
   if (tokensIn(In, Items) < Fewest)
     return;
   Group Next = {&In, Items, {}};
-  for (size_t Index = Items.Last + 1; Index-- > Items.First;)
+  for (size_t Index = Items.First; Index <= Items.Last; ++Index)
     for (const Local *Variable :
-         reverse(Function.Variables.declaredBy(In.Items[Index]))) {
+         Function.Variables.declaredBy(In.Items[Index])) {
       if (lastItemNeeding(*Variable) <= Items.Last)
         continue;
       if (canLift(*Variable, Next.span())) {
-        Next.Lifted.insert(Next.Lifted.begin(), Variable);
+        Next.Lifted.push_back(Variable);
         continue;
       }
       At.refuse(Variable->Offset, "'" + Variable->name() +

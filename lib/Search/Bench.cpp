@@ -73,7 +73,8 @@ void Bench::measure(std::vector<std::vector<Trial *>> Batches) {
   }
 
   std::vector<std::vector<Trial *>> Halves;
-  for (const auto &[Batch, Result] : zip(Batches, Given.Evaluate(Texts))) {
+  const std::vector<Outcome> Results = Given.Evaluate(Texts);
+  for (const auto &[Batch, Result] : zip(Batches, Results)) {
     const bool Clean =
         Result.Builds && Result.Warnings <= Given.Baseline.Warnings;
     if (!Clean && Batch.size() > 1) {

@@ -36,7 +36,9 @@ static void readPreprocessorStep(ArrayRef<std::string> Words,
         continue;
       if (Value.empty())
         Value = Words.consume_front();
-      if (Flag != "-I")
+      if (Flag == "-include")
+        Out.PreIncludes.push_back(Value.str());
+      else if (Flag != "-I")
         append_values(Out.LanguageFlags, Flag.str(), Value.str());
       else if (!is_contained(ToolkitDirs, Word))
         Out.UserIncludeDirs.push_back(Value.str());

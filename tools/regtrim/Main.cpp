@@ -1,6 +1,7 @@
 #include "Command.h"
 #include "regtrim/Support/Cache.h"
 #include "regtrim/Support/Error.h"
+#include "regtrim/Support/Parallel.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
@@ -89,10 +90,14 @@ static ExitStatus run(int Count, char **Words) {
     Run.Common.CacheDirectory = Cache::defaultDirectory();
   if (sys::Process::StandardErrIsDisplayed())
     Run.Common.Progress = progressLine();
-  for (const Command &Each : Commands)
-    if (Each.Parser->parsed())
-      return Each.Run(Run);
-  return fail(failure("name a command: report, fix or verify (see --help)"));
+  const Command *Chosen = find_if(
+      Commands, [](const Command &Each) { return Each.Parser->parsed(); });
+  if (Chosen == std::end(Commands))
+    return fail(failure("name a command: report, fix or verify (see --help)"));
+  // The main thread's stack is too shallow for generated code.
+  ExitStatus Status = ExitStatus::Failed;
+  forEachInParallel(1, 1, [&](size_t) { Status = Chosen->Run(Run); });
+  return Status;
 }
 
 int main(int Count, char **Words) {

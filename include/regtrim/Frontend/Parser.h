@@ -1,10 +1,14 @@
 #pragma once
 
 #include "regtrim/Analysis/UnitText.h"
+#include "regtrim/Support/Files.h"
 #include "regtrim/Toolchain/Unit.h"
+
+#include <mutex>
 
 namespace clang {
 class ASTContext;
+class Decl;
 } // namespace clang
 
 namespace regtrim {
@@ -21,25 +25,43 @@ struct ParsedUnit {
   clang::ASTContext &Context;
   const UnitText &Text;
   llvm::ArrayRef<ParseError> Errors;
+
+  /// The top-level declarations, without the precompiled CUDA headers'.
+  std::vector<const clang::Decl *> declarations() const;
 };
 
 enum class Side : char { Device, Host };
 
-struct ParserSetup {
-  /// Holds Clang's own headers in `include`, and regtrim's in `prelude`.
-  std::string ResourceDirectory;
-  int CudaVersion = 0;
+/// Parses units with Clang. Safe to use from several threads.
+class Parser {
+public:
+  /// \p ResourceDirectory holds Clang's own headers in `include`, and
+  /// regtrim's in `prelude`.
+  Parser(std::string ResourceDirectory, int CudaVersion)
+      : ResourceDirectory(std::move(ResourceDirectory)),
+        CudaVersion(CudaVersion) {}
+
+  /// Parses \p Source with \p Texts in place of the files on disk, and calls
+  /// \p Use while the AST exists. Fails if Clang cannot be started.
+  llvm::Error parse(const Unit &Source, Side Pass, const Sources &Texts,
+                    llvm::function_ref<void(const ParsedUnit &)> Use);
+
+private:
+  /// The Clang command, less its input, that sees what nvcc's preprocessor
+  /// does.
+  std::vector<std::string> command(const Unit &Source, Side Pass) const;
+  /// The CUDA headers are most of a parse, so they are precompiled once.
+  llvm::Expected<std::string> precompiledFor(std::vector<std::string> Command);
+
+  const std::string ResourceDirectory;
+  const int CudaVersion;
+  struct Precompiled {
+    std::mutex Lock;
+    std::optional<ScratchDirectory> Folder;
+  };
+  std::mutex HeadersLock;
+  std::map<std::vector<std::string>, Precompiled> Headers;
 };
-
-/// Parses \p Source with \p Texts in place of the files on disk, and calls
-/// \p Use while the AST exists. Fails if Clang cannot be started.
-llvm::Error parseUnit(const ParserSetup &Setup, const Unit &Source, Side Pass,
-                      const Sources &Texts,
-                      llvm::function_ref<void(const ParsedUnit &)> Use);
-
-/// The Clang command that sees what nvcc's preprocessor sees.
-std::vector<std::string> clangCommand(const ParserSetup &Setup,
-                                      const Unit &Source, Side Pass);
 
 /// Closes up launches typed as `<< <grid, block>> >`, which only nvcc accepts.
 /// No offset changes.

@@ -13,8 +13,9 @@ struct Unit {
   /// Flags for this file alone, which follow the user's.
   std::vector<std::string> ExtraFlags;
 
-  /// The -D, -U, -std and -include flags of the device pass.
+  /// The -D, -U and -std flags of the device pass.
   std::vector<std::string> LanguageFlags;
+  std::vector<std::string> PreIncludes;
   std::vector<std::string> UserIncludeDirs;
   /// The rest of the search path, in order: the toolkit's and the system's.
   std::vector<std::string> SystemIncludeDirs;

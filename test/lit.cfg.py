@@ -1,0 +1,51 @@
+# ruff: noqa: F821 - lit provides `config`.
+import os
+import shlex
+import shutil
+import subprocess
+
+import lit.formats
+
+config.name = "regtrim"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".cu", ".test"]
+config.excludes = ["Inputs", "traps", "unit", "driver", "runtime", "include"]
+config.test_source_root = source = os.path.dirname(__file__)
+
+config.environment["PATH"] = os.pathsep.join(
+    [
+        config.regtrim_dir,
+        os.path.dirname(config.filecheck),
+        os.path.dirname(config.nvcc),
+        os.environ["PATH"],
+    ]
+)
+config.environment["REGTRIM_CACHE_DIR"] = f"{config.test_exec_root}/cache/regtrim"
+config.environment["LLVM_DISABLE_SYMBOLIZATION"] = "1"
+
+if shutil.which("nvidia-smi") and subprocess.call(["nvidia-smi", "-L"]) == 0:
+    config.available_features.add("gpu")
+
+version = subprocess.check_output([config.nvcc, "--version"], text=True)
+# Register counts belong to one compiler release.
+if "release 13.0," in version:
+    config.available_features.add("nvcc-13.0")
+if "release 12." not in version:
+    config.available_features.add("cuda-13")
+
+cpu_run = [config.python, f"{source}/cpu-runner/run_on_cpu.py"]
+cpu_run += ["--clang", config.clang, "--cache", f"{config.test_exec_root}/cache/cpu"]
+cuda_root = os.path.dirname(os.path.dirname(os.path.realpath(config.nvcc)))
+clang_cuda = [config.clang, "-x", "cuda", "-std=c++17", "--cuda-gpu-arch=sm_90"]
+clang_cuda += [f"--cuda-path={cuda_root}", f"-isystem{config.cuda_include}"]
+clang_cuda += ["-nocudalib", "-Wno-unknown-cuda-version"]
+clang_cuda += [f"-idirafter{source}/../lib/Frontend/Headers/fallback"]
+
+config.substitutions += [
+    ("%cpu-run", shlex.join(cpu_run)),
+    ("%clang-cuda", shlex.join(clang_cuda)),
+    ("%python", shlex.quote(config.python)),
+    ("%examples", shlex.quote(os.path.normpath(f"{source}/../docs/examples"))),
+    ("%tools", shlex.quote(f"{source}/Inputs")),
+    ("%force", "regtrim fix --arch sm_90 -j1 -v --force --passes"),
+]
