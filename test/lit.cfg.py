@@ -9,7 +9,7 @@ import lit.formats
 config.name = "regtrim"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".cu", ".test"]
-config.excludes = ["Inputs", "traps", "unit", "driver", "runtime", "include"]
+config.excludes = ["Inputs", "unit", "driver", "runtime", "include"]
 config.test_source_root = source = os.path.dirname(__file__)
 
 config.environment["PATH"] = os.pathsep.join(
@@ -35,11 +35,15 @@ if "release 12." not in version:
 
 cpu_run = [config.python, f"{source}/cpu-runner/run_on_cpu.py"]
 cpu_run += ["--clang", config.clang, "--cache", f"{config.test_exec_root}/cache/cpu"]
-cuda_root = os.path.dirname(os.path.dirname(os.path.realpath(config.nvcc)))
+resources = subprocess.check_output([config.clang, "-print-resource-dir"], text=True)
+# Spelled out, because Clang does not recognise every toolkit's layout.
 clang_cuda = [config.clang, "-x", "cuda", "-std=c++17", "--cuda-gpu-arch=sm_90"]
-clang_cuda += [f"--cuda-path={cuda_root}", f"-isystem{config.cuda_include}"]
-clang_cuda += ["-nocudalib", "-Wno-unknown-cuda-version"]
+clang_cuda += ["-nocudainc", "-nocudalib", "-Wno-unknown-cuda-version"]
+clang_cuda += ["--cuda-feature=+ptx83", "-Xclang", "-target-sdk-version=12.0"]
+clang_cuda += [f"-isystem{resources.strip()}/include/cuda_wrappers"]
+clang_cuda += [f"-isystem{config.cuda_include}"]
 clang_cuda += [f"-idirafter{source}/../lib/Frontend/Headers/fallback"]
+clang_cuda += ["-include", "__clang_cuda_runtime_wrapper.h"]
 
 config.substitutions += [
     ("%cpu-run", shlex.join(cpu_run)),

@@ -1,0 +1,23 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: `build TARGET...` leaves its results in build/.
+
+# shellcheck source=tools/scripts/dependencies.sh
+source "$(dirname "${BASH_SOURCE[0]}")/dependencies.sh"
+
+build() {
+  provide_llvm
+  provide_nvcc
+  # What ccache needs to see through precompiled headers.
+  export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+  if [[ ! -f $root/build/build.ninja ]]; then
+    cmake -S "$root" -B "$root/build" -G Ninja --log-level=WARNING \
+      -DCMAKE_BUILD_TYPE=Release \
+      -DCMAKE_CXX_FLAGS_RELEASE="-O1 -DNDEBUG" \
+      -DCMAKE_C_COMPILER="$llvm_prefix/bin/clang" \
+      -DCMAKE_CXX_COMPILER="$llvm_prefix/bin/clang++" \
+      -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+      -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld \
+      -DCMAKE_PREFIX_PATH="$llvm_prefix"
+  fi
+  cmake --build "$root/build" --parallel "$(nproc)" --target "$@"
+}

@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Installs what is missing and puts it on PATH:
+# from apt where that has LLVM 22 and may be used, else from conda-forge into
+# .deps, which needs no root. REGTRIM_PACKAGES=conda skips apt.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+
+apt_packages=(
+  ccache clang-22 cmake g++ git libclang-22-dev libclang-cpp22-dev
+  libclang-rt-22-dev libcli11-dev libgmock-dev libgtest-dev libzstd-dev lld-22
+  llvm-22-dev llvm-22-tools ninja-build python3 zlib1g-dev
+)
+conda_packages=(
+  ccache clangdev=22 clangxx=22 cli11 cmake compiler-rt=22 git gmock gtest
+  libxml2-devel lit lld=22 llvmdev=22 ninja zlib zstd
+)
+
+have() { command -v "$1" >/dev/null; }
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo -n "$@"; fi
+}
+
+# Fails, having changed nothing, where apt cannot provide the packages.
+apt_install() {
+  [[ ${REGTRIM_PACKAGES:-} != conda ]] && have apt-get || return 1
+  local package missing=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  as_root apt-get update -qq 2>/dev/null &&
+    as_root env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# conda_install NAME PACKAGES...: makes .deps/NAME and adds it to PATH.
+conda_install() {
+  local prefix=$root/.deps/$1 client
+  shift
+  if [[ $(cat "$prefix/.packages" 2>/dev/null) != "$*" ]]; then
+    client=$(type -P micromamba mamba conda | head -n 1) || true
+    if [[ -z $client ]]; then
+      echo "error: $* must come from conda-forge here: install micromamba" \
+        "(a single file that needs no root), mamba or conda, and run this again" >&2
+      exit 2
+    fi
+    rm -rf "$prefix"
+    "$client" create -y -q -p "$prefix" --override-channels -c conda-forge "$@"
+    echo "$*" >"$prefix/.packages"
+  fi
+  PATH=$prefix/bin:$PATH
+}
+
+provide_llvm() {
+  if [[ ! -d $root/.deps/llvm ]] && apt_install "${apt_packages[@]}"; then
+    llvm_prefix=/usr/lib/llvm-22
+    PATH=$llvm_prefix/bin:$PATH
+  else
+    llvm_prefix=$root/.deps/llvm
+    conda_install llvm "${conda_packages[@]}"
+  fi
+}
+
+provide_nvcc() {
+  local toolkit
+  for toolkit in "${CUDA_HOME:-}" "${CUDA_PATH:-}" /usr/local/cuda; do
+    if ! have nvcc && [[ -n $toolkit && -x $toolkit/bin/nvcc ]]; then
+      PATH=$toolkit/bin:$PATH
+    fi
+  done
+  # nvcc accepts only some versions of GCC, so it gets its own.
+  have nvcc || conda_install cuda cuda-nvcc=13.0 cuda-cudart-dev gxx=14
+}
+
+provide_linters() {
+  if [[ $llvm_prefix == /usr/* ]]; then
+    apt_install clang-format-22 clang-tidy-22
+  fi
+  conda_install lint ruff shellcheck
+}
