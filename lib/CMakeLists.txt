@@ -30,7 +30,7 @@ target_precompile_headers(regtrimFrontend REUSE_FROM regtrimAnalysis)
 
 regtrim_module(Passes USES Core Analysis SOURCES
   Passes/Bounds.cpp Passes/Chunks.cpp Passes/CollapseIndex.cpp Passes/Const.cpp
-  Passes/EditBuilder.cpp Passes/Hoist.cpp Passes/HoistConstants.cpp
+  Passes/ConstantHazards.cpp Passes/EditBuilder.cpp Passes/Hoist.cpp Passes/HoistConstants.cpp
   Passes/IndexSites.cpp Passes/Passes.cpp Passes/Scope.cpp Passes/Shared.cpp
   Passes/SharedValues.cpp Passes/Site.cpp Passes/Split.cpp
   Passes/SplitGroups.cpp Passes/Unsplit.cpp)

@@ -78,12 +78,16 @@ std::optional<Declaration> Declaration::parse(const Item &Statement,
       Parsed.Specifiers = {Tokens.begin(), One.Head.begin()};
     } else {
       const RawToken *Comma = One.Head.begin() - 1;
-      // An edit between the declarators would lose a comment there.
-      if (Comma->Text != "," ||
-          Text.source().text({Comma[-1].End, One.Begin}).contains('/'))
+      if (Comma->Text != ",")
         return std::nullopt;
       Parsed.Declarators.back().End = Comma[-1].End;
     }
+    // Writing the type and the name anew would lose a comment among them.
+    if (Text.source().hasComment({Parsed.Declarators.empty()
+                                      ? Parsed.Begin
+                                      : Parsed.Declarators.back().End,
+                                  One.headEnd()}))
+      return std::nullopt;
     Parsed.Declarators.push_back(One);
   }
   if (Parsed.Specifiers.empty())

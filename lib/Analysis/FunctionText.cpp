@@ -89,6 +89,14 @@ std::string FunctionText::whyNotEditable(const FunctionDecl &Function,
   if (SM.getFileID(Braces->getRBracLoc()) != Id ||
       SM.getFileID(SM.getExpansionLoc(writtenAs(Function).getBeginLoc())) != Id)
     return "it is spread over several files";
+  // It would see every change of a qualifier or of a value category.
+  if (any_of(File->Source.tokens({SM.getFileOffset(SM.getExpansionLoc(
+                                      writtenAs(Function).getBeginLoc())),
+                                  SM.getFileOffset(Braces->getRBracLoc())}),
+             [](const RawToken &Token) {
+               return Token.Text == "decltype" && (&Token)[2].Text == "auto";
+             }))
+    return "it uses decltype(auto)";
   return checkDirectives(
       File->Source.tokens({Open, SM.getFileOffset(Braces->getRBracLoc())}),
       *File);
@@ -132,17 +140,6 @@ void FunctionText::hide(ArrayRef<RawToken> Tokens) {
     Unit.addExpansions(Token.Text, Hidden);
 }
 
-/// The call that starts with the first of \p Tokens, or just that token.
-static ArrayRef<RawToken> macroCall(ArrayRef<RawToken> Tokens) {
-  int Depth = 0;
-  for (size_t Index = 1; Index < Tokens.size(); ++Index) {
-    Depth += (Tokens[Index].Text == "(") - (Tokens[Index].Text == ")");
-    if (Depth <= 0)
-      return Tokens.take_front(Index);
-  }
-  return Tokens;
-}
-
 void FunctionText::findHiddenNames() {
   Explained Visitor;
   Visitor.TraverseDecl(&Function);
@@ -179,13 +176,16 @@ void FunctionText::findHiddenNames() {
           StatementMacros.push_back(Token.Begin);
         Unit.addExpansions(Macro, Hidden);
         if (!Unit.isObjectLikeMacro(Macro) || Unit.mayActAsStatement(Macro))
-          hide(macroCall(Tokens.drop_front(Index)));
+          hide(leadingCall(Tokens.drop_front(Index)));
       }
       // With NDEBUG the arguments are not expanded at all.
       if (Reached.contains("assert"))
-        hide(macroCall(Tokens.drop_front(Index)));
+        hide(leadingCall(Tokens.drop_front(Index)));
     }
     const bool IsCall = source().tokenAt(Token.End).Text == "(";
+    if (IsCall && Body.contains(Token.Begin) &&
+        Unit.takesReferenceInInactiveCode(Token.Text))
+      hide(leadingCall(Tokens.drop_front(Index)));
     if (Body.contains(Token.Begin) && !ExplainedAt.contains(Token.Begin) &&
         !(IsCall && Unit.isMacro(Token.Text)))
       Unexplained.push_back(Token.Text);

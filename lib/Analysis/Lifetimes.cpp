@@ -15,6 +15,18 @@ Flow then(Flow First, Flow Second) {
 
 Flow maybe(Flow Skippable) { return {Skippable.MayRead, false}; }
 
+/// The two sides of a built-in or a trivial `=`; nulls for anything else.
+std::pair<const Expr *, const Expr *> sidesOfAssignment(const Stmt *Node) {
+  if (const auto *Binary = dyn_cast_or_null<BinaryOperator>(Node);
+      Binary && Binary->getOpcode() == BO_Assign)
+    return {Binary->getLHS(), Binary->getRHS()};
+  if (const auto *Call = dyn_cast_or_null<CXXOperatorCallExpr>(Node);
+      Call && Call->getOperator() == OO_Equal && Call->getDirectCallee() &&
+      Call->getDirectCallee()->isTrivial())
+    return {Call->getArg(0), Call->getArg(1)};
+  return {};
+}
+
 /// Definite assignment, by the nesting of statements. A jump only leads out of
 /// a statement whose writes are not relied on, so jumps need no handling.
 struct FlowWalk {
@@ -60,11 +72,11 @@ struct FlowWalk {
     const auto *Binary = dyn_cast<BinaryOperator>(Bare);
     if (Binary && Binary->isCommaOp())
       return sequence({Binary->getLHS(), Binary->getRHS()});
-    if (Binary && Binary->getOpcode() == BO_Assign) {
-      if (isVariable(Binary->getLHS()))
-        return {walk(Binary->getRHS()).MayRead, true};
-      if (isa<DeclRefExpr>(Binary->getLHS()))
-        return walk(Binary->getRHS());
+    if (const auto [Target, Value] = sidesOfAssignment(Bare); Target) {
+      if (isVariable(Target))
+        return {walk(Value).MayRead, true};
+      if (isa<DeclRefExpr>(Target))
+        return walk(Value);
     }
     return {any_of(Inside,
                    [](const Use &Each) { return Each.How != Access::Write; }),
@@ -191,21 +203,27 @@ std::vector<Lifetime> lifetimesOf(const Local &Variable,
   return std::move(Finder.Found);
 }
 
-const BinaryOperator *asDefinition(const Stmt *Node, const Local &Variable,
-                                   const FunctionView &Function) {
+const Expr *asDefinition(const Stmt *Node, const Local &Variable,
+                         const FunctionView &Function) {
   if (const auto *Full = dyn_cast_or_null<ExprWithCleanups>(Node))
     Node = Full->getSubExpr();
-  const auto *Assign = dyn_cast_or_null<BinaryOperator>(Node);
-  if (!Assign || Assign->getOpcode() != BO_Assign ||
-      Assign->getOperatorLoc().isMacroID())
+  const auto [Target, Value] = sidesOfAssignment(Node);
+  const auto *Name = dyn_cast_or_null<DeclRefExpr>(Target);
+  if (!Name || Name->getDecl() != Variable.Decl ||
+      Name->getLocation().isMacroID())
     return nullptr;
-  const auto *Target = dyn_cast<DeclRefExpr>(Assign->getLHS());
-  const Span Whole = Function.Text.coverOf(Assign->getSourceRange());
-  const bool Plain = Target && Target->getDecl() == Variable.Decl &&
-                     Target->getLocation().isFileID() &&
-                     Variable.usesIn(Whole).size() == 1 &&
-                     !isa<InitListExpr>(Assign->getRHS()->IgnoreImplicit());
-  return Plain ? Assign : nullptr;
+  const auto *Assignment = cast<Expr>(Node);
+  const Span Whole = Function.Text.coverOf(Assignment->getSourceRange());
+  const bool Plain =
+      Assignment->getExprLoc().isFileID() &&
+      Variable.usesIn(Whole).size() == 1 &&
+      Function.source()
+              .tokenAt(Function.Text.offsetOf(Assignment->getExprLoc()) + 1)
+              .Text != "{" &&
+      (isa<BinaryOperator>(Assignment) ||
+       Function.Context.hasSameUnqualifiedType(
+           Value->IgnoreUnlessSpelledInSource()->getType(), Name->getType()));
+  return Plain ? Assignment : nullptr;
 }
 
 } // namespace regtrim

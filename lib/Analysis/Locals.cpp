@@ -34,13 +34,32 @@ const Use *Local::escape() const {
   return Found == Uses.end() ? nullptr : &*Found;
 }
 
+static bool holdsAddress(const CXXRecordDecl &Class) {
+  return Class.getNumBases() ||
+         any_of(Class.fields(), [](const FieldDecl *Field) {
+           const Type *Element = Field->getType()->getBaseElementTypeUnsafe();
+           const CXXRecordDecl *Inner = Element->getAsCXXRecordDecl();
+           return Inner ? holdsAddress(*Inner)
+                        : Element->isPointerOrReferenceType();
+         });
+}
+
+/// A constructor may keep `this`.
+static bool mayPointIntoItself(QualType Type) {
+  const CXXRecordDecl *Class =
+      Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  return Class && Class->hasDefinition() &&
+         (Class->hasUserDeclaredConstructor() || !Class->isTrivial()) &&
+         holdsAddress(*Class);
+}
+
 bool Local::isTracked() const {
   const QualType Type = Decl->getType();
   return Decl->hasLocalStorage() && !Hidden && !escape() &&
          !Type->isReferenceType() && !Type.isVolatileQualified() &&
          !isa<DecompositionDecl>(Decl) &&
-         // A constructor may have kept the address.
          Type.isTriviallyCopyableType(Decl->getASTContext()) &&
+         !mayPointIntoItself(Type) &&
          !Decl->needsDestruction(Decl->getASTContext());
 }
 
@@ -87,6 +106,11 @@ Locals::Locals(const FunctionDecl &Function, const FunctionText &Text,
     Added.Offset = Offset;
     Added.Hidden =
         Text.isHidden(Added.name()) || Distrusted.contains(Added.name());
+    Added.InPack =
+        isa<ParmVarDecl>(Variable) &&
+        any_of(writtenAs(Function).parameters(), [&](const ParmVarDecl *Each) {
+          return Each->isParameterPack() && Each->getName() == Added.name();
+        });
     ByDecl[Variable] = &Added;
   }
   for (const DeclRefExpr *Ref : Names.References) {

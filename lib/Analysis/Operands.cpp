@@ -10,6 +10,22 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
+/// warpSize is a constant to Clang, but not to nvcc.
+bool dependsOnWarpSize(const Stmt &Node) {
+  if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node)) {
+    const auto *Variable = dyn_cast<VarDecl>(Ref->getDecl());
+    if (!Variable ||
+        !Variable->isUsableInConstantExpressions(Variable->getASTContext()))
+      return false;
+    return Variable->getName() == "warpSize" ||
+           (!Variable->isConstexpr() &&
+            dependsOnWarpSize(*Variable->getAnyInitializer()));
+  }
+  return any_of(Node.children(), [](const Stmt *Child) {
+    return Child && dependsOnWarpSize(*Child);
+  });
+}
+
 struct OperandWalk {
   const FunctionView &Function;
   Operands Found;
@@ -17,16 +33,21 @@ struct OperandWalk {
   void name(const DeclRefExpr &Ref) {
     ++Found.Names;
     const auto *Variable = dyn_cast<VarDecl>(Ref.getDecl());
+    const Local *Own = Function.Variables.find(Variable);
+    if (Own)
+      Found.Variables.push_back(Own);
+    // Another build may make it a variable in memory.
+    else if (Ref.getDecl()->getIdentifier())
+      Found.Loads |= Function.Text.unit().isDeclaredInInactiveCode(
+          Ref.getDecl()->getName());
     if (!Variable) {
       Found.Pure &= isa<EnumConstantDecl>(Ref.getDecl());
       return;
     }
-    const Local *Own = Function.Variables.find(Variable);
-    if (Own)
-      Found.Variables.push_back(Own);
     const bool Constant =
         Variable->getType().isConstQualified() &&
         Variable->isUsableInConstantExpressions(Function.Context);
+    Found.ReadsLaunch |= Constant && dependsOnWarpSize(Ref);
     Found.Loads |= !Constant && (!Own || !Variable->hasLocalStorage() ||
                                  Variable->getType()->isReferenceType());
   }

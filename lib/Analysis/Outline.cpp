@@ -58,7 +58,8 @@ void Outline::cutIntoItems(Block &Into) const {
     if (Token.Is == Directive::Else || Token.Is == Directive::Endif) {
       Dangles |= !Complete;
       Complete = true;
-    } else if (Token.Is == Directive::Unroll) {
+    } else if (Token.Is == Directive::Unroll || Token.Is == Directive::Other) {
+      // A pragma belongs to the next statement.
       Complete = false;
     } else if (!Token.isDirective()) {
       NeedsSemicolon =

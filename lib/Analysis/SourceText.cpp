@@ -121,6 +121,13 @@ unsigned SourceText::pastTrailingComment(unsigned Offset) const {
   }
 }
 
+bool SourceText::hasComment(Span Part) const {
+  for (const RawToken &Token : tokens(Part))
+    if (text({std::exchange(Part.Begin, Token.End), Token.Begin}).contains('/'))
+      return true;
+  return false;
+}
+
 StringRef SourceText::newlineAt(unsigned Offset) const {
   const size_t Ahead = Text.find('\n', Offset);
   const size_t Break = Ahead != StringRef::npos ? Ahead : Text.rfind('\n');
@@ -135,6 +142,16 @@ std::string spell(ArrayRef<RawToken> Tokens) {
     Line += Each.Text;
   }
   return Line;
+}
+
+ArrayRef<RawToken> leadingCall(ArrayRef<RawToken> Tokens) {
+  int Depth = 0;
+  for (size_t Index = 1; Index < Tokens.size(); ++Index) {
+    Depth += (Tokens[Index].Text == "(") - (Tokens[Index].Text == ")");
+    if (Depth <= 0)
+      return Tokens.take_front(Index);
+  }
+  return Tokens;
 }
 
 std::vector<StringRef> wordsIn(StringRef Code) {

@@ -160,4 +160,17 @@ bool typeVariesByBuild(QualType Type, const FunctionView &Function) {
   return Type->getAs<SubstTemplateTypeParmType>();
 }
 
+bool typeVariesByBuild(const VarDecl &Variable, const FunctionView &Function) {
+  const UnitText &Unit = Function.Text.unit();
+  NameSet Names;
+  Unit.addExpansions(
+      Function.source()
+          .tokenAt(Function.Text.offsetOf(Variable.getTypeSpecStartLoc()))
+          .Text,
+      Names);
+  return typeVariesByBuild(Variable.getType(), Function) ||
+         any_of(Names.keys(),
+                [&](StringRef Name) { return Unit.isConfigurable(Name); });
+}
+
 } // namespace regtrim

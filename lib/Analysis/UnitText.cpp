@@ -44,13 +44,32 @@ UnitText::UnitText(const Preprocessor &PP,
   for (const auto &[Id, Each] : Files)
     readDirectives(Each);
   for (const auto &[Id, Each] : Files)
-    for (const RawToken &Token : Each.Source.tokens()) {
-      if (!Token.isWord())
-        continue;
-      AllNames.insert(Token.Text);
-      if (Each.isInactive(Token.Begin))
-        addExpansions(Token.Text, InactiveNames);
-    }
+    readNames(Each);
+}
+
+void UnitText::readNames(const File &Each) {
+  const ArrayRef<RawToken> Tokens = Each.Source.tokens();
+  for (const auto [Index, Token] : enumerate(Tokens)) {
+    if (!Token.isWord())
+      continue;
+    AllNames.insert(Token.Text);
+    if (!Each.isInactive(Token.Begin))
+      continue;
+    addExpansions(Token.Text, InactiveNames);
+    const RawToken &Before = Tokens[Index - 1];
+    const StringRef After = Each.Source.tokenAt(Token.End).Text;
+    const bool FollowsType =
+        Before.isWord() &&
+        !is_contained({"return", "else", "case"}, Before.Text);
+    if ((FollowsType && is_contained({";", "{", "(", "[", ","}, After)) ||
+        After == "=")
+      InactiveDeclarations.insert(Token.Text);
+    if (FollowsType &&
+        any_of(leadingCall(Tokens.drop_front(Index)), [](const RawToken &Part) {
+          return Part.Text == "&" && (&Part)[-1].isWord();
+        }))
+      InactiveByReference.insert(Token.Text);
+  }
 }
 
 void UnitText::readDirectives(const File &Each) {

@@ -74,7 +74,7 @@ static Access accessBy(const Stmt *Parent, const Expr *Child) {
   if (const auto *Call = dyn_cast<CXXOperatorCallExpr>(Parent);
       Call && Call->getOperator() == OO_Equal && Call->getDirectCallee() &&
       Call->getDirectCallee()->isTrivial())
-    return Call->getArg(0) == Child ? Access::Update : Access::Read;
+    return Call->getArg(0) == Child ? Access::Write : Access::Read;
   return Access::Escape;
 }
 

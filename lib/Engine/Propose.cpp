@@ -42,6 +42,8 @@ struct Poll {
   std::map<PassKey, NameSet> Distrusted;
   std::map<PassKey, Consensus> Votes;
   std::set<FunctionId> Bounded;
+  /// Whether each function's variables were numbers, and const, in each view.
+  std::map<FunctionId, StringMap<std::set<std::pair<bool, bool>>>> KindsOfType;
 
   void veto(const FunctionId &Id, const Location &Where,
             const std::string &Why) {
@@ -67,6 +69,11 @@ struct Poll {
       return veto(Id, locate(Definition), Why);
 
     const FunctionView Trusting(Definition, Parsed.Text, Calls, {});
+    for (const Local &Variable : Trusting.Variables.all()) {
+      const clang::QualType Type = Variable.Decl->getType();
+      KindsOfType[Id][Variable.name()].emplace(Type->isArithmeticType(),
+                                               Type.isConstQualified());
+    }
     for (const Pass &Each : allPasses()) {
       const PassKey Key = {Id, Each.Name.str()};
       std::optional<FunctionView> Wary;
@@ -111,10 +118,16 @@ struct Poll {
 
   /// Returns whether asking again could bring agreement.
   bool distrustDisputed() {
-    for (const auto &[Key, Vote] : Votes)
+    for (const auto &[Key, Vote] : Votes) {
+      if (!Vote.Disagreed)
+        continue;
       for (const Refusal &Each : Vote.Refusals)
-        if (Vote.Disagreed && !Each.Variable.empty())
+        if (!Each.Variable.empty())
           Distrusted[Key].insert(Each.Variable);
+      for (const auto &[Name, Kinds] : KindsOfType[Key.first])
+        if (Kinds.size() > 1)
+          Distrusted[Key].insert(Name);
+    }
     return !Distrusted.empty();
   }
 };

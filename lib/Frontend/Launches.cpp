@@ -52,18 +52,8 @@ struct SizeEvaluator {
     });
   }
 
-  /// Whether an inactive branch has `name =`.
   bool isRedeclaredElsewhere(const ValueDecl &Constant) const {
-    if (!Parsed.Text.occursInInactiveCode(Constant.getName()))
-      return false;
-    return any_of(make_second_range(Parsed.Text.files()), [&](auto &File) {
-      return any_of(File.Source.tokens(), [&](const RawToken &Token) {
-        return Token.Text == Constant.getName() &&
-               File.isInactive(Token.Begin) &&
-               is_contained({"=", "{", "("},
-                            File.Source.tokenAt(Token.End).Text);
-      });
-    });
+    return Parsed.Text.isDeclaredInInactiveCode(Constant.getName());
   }
 
   const Expr *fixedValueOf(const Expr &Node) const {

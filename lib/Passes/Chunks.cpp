@@ -64,12 +64,19 @@ size_t chunksUsed(const Tenant &Each, ArrayRef<ItemRange> Chunks) {
 struct ChunkFinder {
   const Block &In;
   ArrayRef<Tenant> Tenants;
+  const SourceText &Source;
   std::vector<ItemRange> Chunks;
 
+  ArrayRef<Item> itemsOf(ItemRange Range) const {
+    return ArrayRef(In.Items).slice(Range.First, Range.Last - Range.First + 1);
+  }
+
+  /// Braces get lines of their own, so a chunk must have its lines to itself.
   bool canEnclose(ItemRange Range) const {
-    return all_of(
-        ArrayRef(In.Items).slice(Range.First, Range.Last - Range.First + 1),
-        canGoInBraces);
+    const Span Text = In.spanOf(Range.First, Range.Last);
+    return all_of(itemsOf(Range), canGoInBraces) &&
+           Source.startsLine(Text.Begin) &&
+           Source.endsLine(Source.pastTrailingComment(Text.End));
   }
 
   /// Extends \p Range over the first life of each tenant that starts in it.
@@ -133,7 +140,7 @@ struct ChunkFinder {
         return Chunk.First <= Range.Last && Range.First <= Chunk.Last;
       });
       if (Range.Last == First || IsRest || !Declares || !Free ||
-          !canEnclose(Range))
+          any_of(itemsOf(Range), isBareBlock) || !canEnclose(Range))
         continue;
       Found.push_back(Range);
       First = Range.Last;
@@ -170,8 +177,9 @@ struct ChunkFinder {
 
 } // namespace
 
-std::vector<ItemRange> findChunks(const Block &In, ArrayRef<Tenant> Tenants) {
-  ChunkFinder Finder = {In, Tenants, {}};
+std::vector<ItemRange> findChunks(const Block &In, ArrayRef<Tenant> Tenants,
+                                  const SourceText &Source) {
+  ChunkFinder Finder = {In, Tenants, Source, {}};
   Finder.addFromReuse();
   if (!In.Parent || !isBareBlock(In.Parent->itemAt(In.Begin)))
     Finder.addFromParagraphs();

@@ -26,7 +26,8 @@ struct Tenant {
 /// The independent chunks of \p In: disjoint ranges, in order, that can each go
 /// in braces. A pinned tenant that starts in a chunk has every life in one.
 std::vector<ItemRange> findChunks(const Block &In,
-                                  llvm::ArrayRef<Tenant> Tenants);
+                                  llvm::ArrayRef<Tenant> Tenants,
+                                  const SourceText &Source);
 
 /// The chunk that holds all of \p Life, or null.
 const ItemRange *chunkAround(llvm::ArrayRef<ItemRange> Chunks, ItemRange Life);

@@ -4,8 +4,8 @@
 //
 // Legal when every use reads the value: then no overload, deduction or decltype
 // can see the qualifier.
-#include "Site.h"
-#include "regtrim/Analysis/Operands.h"
+#include "ConstantHazards.h"
+#include "clang/AST/ASTContext.h"
 
 using namespace clang;
 using namespace llvm;
@@ -23,7 +23,7 @@ static bool canBeConst(const Local &Variable, Site &At) {
   const QualType Type = Variable.Decl->getType();
   if (isConst(Variable) || !Variable.isInitialised() || Variable.Uses.empty() ||
       Type->isReferenceType() || !Variable.Decl->hasLocalStorage() ||
-      At.refuseIfUntracked(Variable))
+      Variable.Decl->hasAttrs() || At.refuseIfUntracked(Variable))
     return false;
   for (const Use &Each : Variable.Uses)
     if (Each.writes()) {
@@ -34,14 +34,9 @@ static bool canBeConst(const Local &Variable, Site &At) {
     At.refuse(Variable, Call->Offset, "could select another overload");
     return false;
   }
-  if (const Expr *Initial = Variable.Decl->getInit();
-      At.Target.FastMath && Type->isFloatingType() && Initial &&
-      Initial->isEvaluatable(Function.Context)) {
-    At.refuse(Variable, Variable.Offset,
-              "would be folded more exactly than fast math computes");
-    return false;
-  }
-  return true;
+  const Expr *Initial =
+      isa<ParmVarDecl>(Variable.Decl) ? nullptr : Variable.Decl->getInit();
+  return !Initial || !refuseIfFoldingShows(Variable, *Initial, At);
 }
 
 /// Numbers only: `T* const` on every pointer would drown a signature.

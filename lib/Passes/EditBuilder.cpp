@@ -58,8 +58,13 @@ void EditBuilder::insertBefore(const Item &Statement, StringRef Lines) {
   const std::string Text = indented(Lines, Indent);
   if (Source.startsLine(Statement.Begin))
     insert(Source.lineStart(Statement.Begin), Text);
+  else if (!Lines.contains('\n') && !Lines.contains("//"))
+    insert(Statement.Begin, Lines + " ");
   else
-    insert(Statement.Begin, "\n" + Text + Indent);
+    replace(
+        {Source.pastTrailingComment(Source.tokenBefore(Statement.Begin).End),
+         Statement.Begin},
+        "\n" + Text + Indent);
 }
 
 void EditBuilder::insertAbove(const Block &In, size_t Index, StringRef Lines) {
@@ -95,6 +100,8 @@ void EditBuilder::insertAfter(const Item &Statement, StringRef Lines) {
 void EditBuilder::enclose(const Item &First, const Item &Last,
                           StringRef Opener) {
   insertBefore(First, (Opener + "{").str());
+  if (!Source.startsLine(First.Begin))
+    return insert(Last.End, " }");
   Changes.back().IndentAfter = 1;
   insert(Source.pastTrailingComment(Last.End), "\n" + indentOf(First) + "}");
   Changes.back().IndentBefore = -1;
@@ -109,11 +116,23 @@ void EditBuilder::redeclare(const Local &Variable, Redeclaration Change) {
   Redeclared[Variable.Statement][Variable.Piece] = std::move(Change);
 }
 
+void EditBuilder::moveComment(const Declaration &Removed, const Item &To) {
+  const StringRef Comment =
+      Source.text({Removed.End, Source.pastTrailingComment(Removed.End)})
+          .trim();
+  if (!Comment.empty() && !Comment.contains('\n') &&
+      Uncommented.insert(&Removed).second)
+    insertBefore(To, Comment);
+}
+
 void EditBuilder::rewrite(const Declaration &Statement,
                           const Redeclarations &Wanted) {
   if (Wanted.size() == Statement.Declarators.size() &&
       all_of(Wanted, [](auto &Entry) { return Entry.second.Text.empty(); }))
-    return remove(Statement);
+    return remove(
+        {Statement.Begin, Uncommented.contains(&Statement)
+                              ? Source.pastTrailingComment(Statement.End)
+                              : Statement.End});
 
   const std::string Break = ("\n" + Source.indentAt(Statement.Begin)).str();
   unsigned From = Statement.Begin;

@@ -39,6 +39,9 @@ public:
   /// The statement is cut into several where needed, in the original order.
   void redeclare(const Local &Variable, Redeclaration Change);
 
+  /// Puts the comment that trails \p Removed before \p To, the first time.
+  void moveComment(const Declaration &Removed, const Item &To);
+
   /// \p Wanted, or that with a number: a name that means nothing else here.
   std::string freshName(const llvm::Twine &Wanted);
   /// The same for a name at namespace scope.
@@ -67,6 +70,7 @@ private:
   std::vector<Change> Changes;
   std::map<const Declaration *, Redeclarations> Redeclared;
   std::map<unsigned, size_t> ParagraphAt; ///< Indices into Changes.
+  std::set<const Declaration *> Uncommented;
   NameSet NewNames;
 };
 

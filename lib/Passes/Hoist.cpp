@@ -9,6 +9,7 @@
 // could overflow or trap moves only to where it was sure to be computed.
 #include "Hoist.h"
 #include "regtrim/Analysis/Operands.h"
+#include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -45,6 +46,16 @@ bool hasName(const Expr &Node, const FunctionView &Function) {
          hasName(*cast<Expr>(Parent), Function);
 }
 
+/// A name is an lvalue, which a reference or an overload could tell apart.
+bool isBoundToReference(const Expr &Node, const ParentMap &Parents) {
+  const Stmt *Parent = Parents.getParent(&Node);
+  const auto *Cast = dyn_cast_or_null<ImplicitCastExpr>(Parent);
+  if (isa_and_nonnull<ParenExpr, ConditionalOperator>(Parent) ||
+      (Cast && Cast->getCastKind() == CK_NoOp))
+    return isBoundToReference(*cast<Expr>(Parent), Parents);
+  return isa_and_nonnull<MaterializeTemporaryExpr>(Parent);
+}
+
 std::vector<Product> findProducts(const FunctionView &Function) {
   std::vector<Product> Products;
   std::map<std::pair<std::string, SmallVector<const Local *>>, size_t> Numbers;
@@ -58,13 +69,17 @@ std::vector<Product> findProducts(const FunctionView &Function) {
     const auto Text = Function.Text.exactSpanOf(Node.getSourceRange());
     if (!Text || Text->End - Text->Begin > LongestProduct ||
         Function.Text.differsByBuild(*Text) ||
-        Function.Text.usesVaryingMacro(*Text) || hasName(Node, Function))
+        Function.Text.usesVaryingMacro(*Text) || hasName(Node, Function) ||
+        Function.source().hasComment(*Text) ||
+        isBoundToReference(Node, Function.Parents))
       return true;
     Operands Value = operandsOf(Node, Function);
     // `2 * i` and `1 / x` are as plain as a name for them would be.
     const bool Trivial =
         Value.Names == 1 || (!Value.Names && Node.getType()->isIntegerType());
-    if (!Value.Pure || Value.Calls || Trivial)
+    const bool ExpandsPack =
+        any_of(Value.Variables, [](const Local *Each) { return Each->InPack; });
+    if (!Value.Pure || Value.Calls || Trivial || ExpandsPack)
       return true;
 
     Occurrence Found = {Binary, *Text, *Text};
@@ -95,7 +110,8 @@ std::string nameFor(const Product &Each, const FunctionView &Function) {
   const Occurrence &First = Each.Occurrences.front();
   std::string Name;
   for (const RawToken &Token : Function.source().tokens(First.Text)) {
-    if (Token.isWord())
+    const bool AfterOperand = !Name.empty() && Name.back() != '_';
+    if (Token.isWord() && !AfterOperand)
       Name += Token.Text.trim('_');
     else if (Token.Text == "*" || Token.Text == "/")
       Name += Token.Text == "*" ? "_times_" : "_per_";
@@ -110,33 +126,38 @@ std::string nameFor(const Product &Each, const FunctionView &Function) {
   return First.Node->getOpcode() == BO_Div ? "ratio" : "product";
 }
 
-/// The type as the operands spell it, so that it follows them in every build.
+/// Whether every operand is a variable whose built-in type is written out, so
+/// that the product has the same type in every build.
+bool hasPlainType(const Product &Each, const FunctionView &Function) {
+  const std::vector<StringRef> Words = wordsIn(Each.Code);
+  return Each.Value.Variables.size() == Words.size() &&
+         none_of(Words,
+                 [&](StringRef Word) {
+                   return Function.Text.unit().isMacro(Word);
+                 }) &&
+         all_of(Each.Value.Variables, [](const Local *Variable) {
+           const VarDecl &Decl = *Variable->Decl;
+           return isa<BuiltinType>(Decl.getType().getTypePtr()) &&
+                  !Variable->Hidden && Decl.getTypeSpecStartLoc().isFileID() &&
+                  Decl.getTypeSpecEndLoc().isFileID();
+         });
+}
+
 std::string typeFor(const Product &Each, const FunctionView &Function) {
   const QualType Type = Each.Occurrences.front().Node->getType();
-  const bool Plain =
-      Each.Value.Names == Each.Value.Variables.size() &&
-      all_of(Each.Value.Variables,
-             [](const Local *Variable) {
-               return isa<BuiltinType>(Variable->Decl->getType().getTypePtr());
-             }) &&
-      wordsIn(Each.Code).size() == Each.Value.Names &&
-      none_of(wordsIn(Each.Code), [&](StringRef Word) {
-        return Function.Text.unit().isMacro(Word);
-      });
-  return Plain ? Type.getCanonicalType().getUnqualifiedType().getAsString()
-               : "auto";
+  return hasPlainType(Each, Function)
+             ? Type.getCanonicalType().getUnqualifiedType().getAsString()
+             : "auto";
 }
 
 /// `a * b * c` over plain ints, which can be computed in wrapping arithmetic.
-bool isIntProduct(const Expr &Node, const ASTContext &Context) {
-  const auto *Binary = dyn_cast<BinaryOperator>(Node.IgnoreImpCasts());
-  if (!Binary)
-    return isa<DeclRefExpr>(Node.IgnoreImpCasts()) &&
-           Node.IgnoreImpCasts()->getType().getUnqualifiedType() ==
-               Context.IntTy;
-  return Binary->getOpcode() == BO_Mul &&
-         isIntProduct(*Binary->getLHS(), Context) &&
-         isIntProduct(*Binary->getRHS(), Context);
+bool isIntProduct(const Product &Each, const FunctionView &Function) {
+  return hasPlainType(Each, Function) &&
+         all_of(Function.source().tokens(Each.Occurrences.front().Text),
+                [](const RawToken &Token) {
+                  return Token.isWord() || Token.Text == "*";
+                }) &&
+         Each.Occurrences.front().Node->getType() == Function.Context.IntTy;
 }
 
 class Lifter {
@@ -152,7 +173,7 @@ public:
       return false;
     const Span Whole = {Each.Occurrences.front().Text.Begin,
                         Each.Occurrences.back().Text.End};
-    const bool Repeated = Each.Occurrences.size() > 1;
+    bool Wanted = Each.Occurrences.size() > 1;
 
     // The nearest place serves repetition; leaving a loop is worth going up.
     const Block *Best = nullptr;
@@ -160,8 +181,10 @@ public:
     for (const Block *In = &Function.Blocks.innermostAround(Whole); In;
          Inner = std::exchange(In, In->Parent)) {
       const bool LeavesLoop = Inner ? Inner->Repeats : isInBareLoop(Each, *In);
-      if (!LeavesLoop && (Inner || !Repeated))
+      Wanted |= LeavesLoop;
+      if (!Wanted || In->HasLabels)
         continue;
+      Wanted = false;
       if (!canPlace(Each, *In, Whole))
         break;
       Best = In;
@@ -185,8 +208,13 @@ private:
     return false;
   }
 
+  bool isConstant(const Product &Each) const {
+    return !Each.Value.ReadsLaunch && !Each.Value.Loads &&
+           Each.Occurrences[0].Node->isCXX11ConstantExpr(Function.Context);
+  }
+
   bool isSure(const Product &Each, const Block &In, size_t Index) const {
-    return !Each.Value.MayFail ||
+    return !Each.Value.MayFail || isConstant(Each) ||
            any_of(Each.Occurrences, [&](const Occurrence &One) {
              return isAlwaysEvaluated(*One.Node, In, Index, Function);
            });
@@ -197,21 +225,24 @@ private:
     const size_t Index = In.indexAt(Whole.Begin);
     Operands OfVariables = Each.Value;
     OfVariables.Loads = false;
-    if (In.HasLabels ||
-        any_of(Each.Occurrences,
+    if (any_of(Each.Occurrences,
                [&](const Occurrence &One) {
                  return Text.branchAt(One.Text.Begin) !=
                         Text.branchAt(In.Begin);
                }) ||
-        !isInvariant(OfVariables, In, Index, In.itemAt(Whole.End - 1).End,
-                     Function) ||
         !Function.readsTheSame(Each.Code, In.Items[Index].Begin, Whole.End))
       return false;
+    if (!isInvariant(OfVariables, In, Index, In.itemAt(Whole.End - 1).End,
+                     Function)) {
+      if (Index != In.indexAt(Whole.End - 1))
+        At.refuse(Whole.Begin,
+                  "'" + Each.Code + "' may change between its uses");
+      return false;
+    }
     StringRef Obstacle;
     if (Each.Value.Loads)
       Obstacle = "reads memory, which may change or be out of bounds earlier";
-    else if (!isSure(Each, In, Index) &&
-             !isIntProduct(*Each.Occurrences[0].Node, Function.Context))
+    else if (!isSure(Each, In, Index) && !isIntProduct(Each, Function))
       Obstacle = "could trap or overflow where the original is not computed";
     if (!Obstacle.empty())
       At.refuse(Whole.Begin, "'" + Each.Code + "' " + Obstacle);
@@ -221,11 +252,9 @@ private:
   void declare(const Product &Each, const Block &In, Span Whole) {
     const size_t Index = In.indexAt(Whole.Begin);
     const std::string Name = Edits.freshName(nameFor(Each, Function));
-    const bool Folds =
-        !At.Target.FastMath &&
-        Each.Occurrences[0].Node->isCXX11ConstantExpr(Function.Context);
+    const bool Folds = isConstant(Each);
     const std::string Line =
-        Folds || isSure(Each, In, Index)
+        isSure(Each, In, Index)
             ? formatv("{0} {1} {2} = {3};", Folds ? "constexpr" : "const",
                       typeFor(Each, Function), Name, Each.Code)
                   .str()

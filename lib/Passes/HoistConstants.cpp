@@ -5,11 +5,13 @@
 //   e = 2; f(a[e]);         constexpr int e_2 = 2;
 //                           f(a[e_2]);
 //
-// The expressions stay as they are written, so their types and rounding do.
+// The expressions stay as they are written, so their types and rounding do. A
+// constant that this makes of another is found by the next application.
+#include "ConstantHazards.h"
 #include "Hoist.h"
 #include "regtrim/Analysis/Lifetimes.h"
 #include "regtrim/Analysis/Operands.h"
-#include "llvm/ADT/MapVector.h"
+#include "regtrim/Analysis/Spelling.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
 
@@ -26,8 +28,6 @@ struct Constant {
   const BinaryOperator *Assignment = nullptr; ///< Null for an initialiser.
 };
 
-using ConstantTable = MapVector<const Local *, std::vector<Constant>>;
-
 /// The variable's values, if each is set once, where its life starts.
 std::vector<Constant> singleValuesOf(const Local &Variable,
                                      const FunctionView &Function) {
@@ -36,8 +36,8 @@ std::vector<Constant> singleValuesOf(const Local &Variable,
     Constant Next = {Life};
     if (Life.first().contains(Variable.Offset))
       Next.Value = Variable.Decl->getInit();
-    else if ((Next.Assignment =
-                  asDefinition(Life.first().only(), Variable, Function)))
+    else if ((Next.Assignment = cast_or_null<BinaryOperator>(
+                  asDefinition(Life.first().only(), Variable, Function))))
       Next.Value = Next.Assignment->getRHS();
     const ArrayRef<Use> Uses = Variable.usesIn(Life.span());
     const auto Writes = count_if(Uses, std::mem_fn(&Use::writes));
@@ -49,20 +49,17 @@ std::vector<Constant> singleValuesOf(const Local &Variable,
   return Values;
 }
 
-bool isConstant(const Constant &Each, const ConstantTable &Others,
-                const FunctionView &Function) {
+bool isConstant(const Constant &Each, const FunctionView &Function) {
   const Operands Value = operandsOf(*Each.Value, Function);
-  if (!Value.Pure || Value.Loads || Value.Calls || Value.ReadsLaunch ||
-      Function.Text.usesVaryingMacro(Each.Life.first()))
-    return false;
-  auto IsKnown = [&](const Local *Operand) {
-    return Operand->Decl->isUsableInConstantExpressions(Function.Context);
-  };
-  if (all_of(Value.Variables, IsKnown))
-    return Each.Value->isCXX11ConstantExpr(Function.Context);
-  return all_of(Value.Variables, [&](const Local *Operand) {
-    return IsKnown(Operand) || Others.contains(Operand);
-  });
+  return Value.Pure && !Value.Loads && !Value.Calls && !Value.ReadsLaunch &&
+         !Function.Text.usesVaryingMacro(Each.Life.first()) &&
+         Each.Value->isCXX11ConstantExpr(Function.Context);
+}
+
+bool mayUseHalfTypes(const UnitText &Unit) {
+  const StringRef Names[] = {"half", "__half", "nv_bfloat16", "__nv_bfloat16"};
+  return any_of(
+      Names, [&](StringRef Name) { return Unit.occursInInactiveCode(Name); });
 }
 
 /// Whether the declaration can follow the constants, refusing it if not.
@@ -72,9 +69,14 @@ bool canRedeclare(const Local &Variable, ArrayRef<Constant> Values, Site &At) {
     At.refuse(Variable, Offset, Reason);
     return false;
   };
-  if (At.Target.FastMath && Variable.Decl->getType()->isFloatingType())
+  if (any_of(Values, [&](const Constant &Each) {
+        return refuseIfFoldingShows(Variable, *Each.Value, At);
+      }))
+    return false;
+  if (typeVariesByBuild(*Variable.Decl, Function) &&
+      mayUseHalfTypes(Function.Text.unit()))
     return Refuse(Variable.Offset,
-                  "would be folded more exactly than fast math computes");
+                  "may have a type that cannot be constexpr in another build");
   if (const Use *Call = Function.firstQualifierSensitiveUse(Variable))
     return Refuse(Call->Offset, "could select another overload");
   if (!Variable.Statement->mutableType(*Variable.Piece))
@@ -98,8 +100,11 @@ void declareConstants(const Local &Variable, ArrayRef<Constant> Values,
                       const FunctionView &Function, EditBuilder &Edits) {
   const std::string Type =
       "constexpr " + *Variable.Statement->mutableType(*Variable.Piece);
-  if (Values.front().Assignment)
+  if (Values.front().Assignment) {
     Edits.redeclare(Variable, {});
+    if (Variable.Statement->Declarators.size() == 1)
+      Edits.moveComment(*Variable.Statement, Values.front().Life.first());
+  }
   for (const auto [Index, Each] : enumerate(Values)) {
     const std::string Name = Values.size() == 1
                                  ? Variable.name().str()
@@ -122,32 +127,20 @@ void declareConstants(const Local &Variable, ArrayRef<Constant> Values,
 
 size_t foldConstants(Site &At, EditBuilder &Edits) {
   const FunctionView &Function = At.Function;
-  ConstantTable Pending;
-  for (const Local &Variable : Function.Variables.all())
-    if (Variable.Piece && Variable.isTracked() && !Variable.Uses.empty() &&
-        !Variable.Decl->isConstexpr() && !Variable.Decl->hasAttrs() &&
-        Variable.Decl->getType()->isArithmeticType())
-      if (auto Values = singleValuesOf(Variable, Function); !Values.empty())
-        Pending[&Variable] = std::move(Values);
-
-  // A constant may make others constant.
-  ConstantTable Folded;
-  for (size_t Before = ~size_t{0}; Before != Folded.size();) {
-    Before = Folded.size();
-    Pending.remove_if([&](const auto &Entry) {
-      const auto &[Variable, Values] = Entry;
-      if (!all_of(Values, [&](const Constant &Each) {
-            return isConstant(Each, Folded, Function);
-          }))
-        return false;
-      if (canRedeclare(*Variable, Values, At))
-        Folded.insert(Entry);
-      return true;
-    });
-  }
   size_t Count = 0;
-  for (const auto &[Variable, Values] : Folded) {
-    declareConstants(*Variable, Values, Function, Edits);
+  for (const Local &Variable : Function.Variables.all()) {
+    if (!Variable.Piece || !Variable.isTracked() || Variable.Uses.empty() ||
+        Variable.Decl->isConstexpr() || Variable.Decl->hasAttrs() ||
+        !Variable.Decl->getType()->isArithmeticType())
+      continue;
+    const std::vector<Constant> Values = singleValuesOf(Variable, Function);
+    if (Values.empty() ||
+        !all_of(
+            Values,
+            [&](const Constant &Each) { return isConstant(Each, Function); }) ||
+        !canRedeclare(Variable, Values, At))
+      continue;
+    declareConstants(Variable, Values, Function, Edits);
     Count += Values.size();
   }
   return Count;

@@ -67,7 +67,7 @@ StringRef whyNotFixed(const IndexSite &Found, const IndexExpansion &Algebra,
   for (const unsigned Number : make_first_range(Found.Expanded.Occurrences))
     if (typeVariesByBuild(Algebra[Number].Type, Function) ||
         any_of(Algebra[Number].Value.Variables, [&](const Local *Variable) {
-          return typeVariesByBuild(Variable->Decl->getType(), Function);
+          return typeVariesByBuild(*Variable->Decl, Function);
         }))
       return "the type of the index depends on the build or a template";
   return "";

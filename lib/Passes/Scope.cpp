@@ -8,6 +8,7 @@
 // across, and braces go only around declarations that nothing later needs.
 #include "Chunks.h"
 #include "Site.h"
+#include "regtrim/Analysis/Operands.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace clang;
@@ -51,6 +52,7 @@ private:
   bool isRead(const Local &Variable, const Lifetime &Life) const {
     return any_of(Variable.usesIn(Life.span()), [&](const Use &Each) {
       return Each.How == Access::Read &&
+             !Each.Operation->getType()->isVoidType() &&
              Function.Text.branchAt(Each.Offset) ==
                  Function.Text.branchAt(Life.In->Begin);
     });
@@ -79,7 +81,9 @@ private:
     const VarDecl &Decl = *Variable.Decl;
     if (!Variable.Piece || Variable.Uses.empty() || Decl.hasAttrs() ||
         !Decl.hasLocalStorage() || Variable.Home->HasLabels ||
-        (Variable.isInitialised() && !Decl.getType()->isScalarType()) ||
+        (Variable.isInitialised() &&
+         (Decl.getType()->isArrayType() ||
+          !Decl.getType().isTrivialType(Function.Context))) ||
         (Variable.isInitialised() && !Variable.isWrittenIn(*Variable.Home)) ||
         At.refuseIfUntracked(Variable))
       return std::nullopt;
@@ -90,6 +94,7 @@ private:
     const Expr *Initial = Variable.isInitialised() ? Decl.getInit() : nullptr;
     if (Initial && Variable.usesIn(Lives[0].span()).empty() &&
         Initial->isEvaluatable(Function.Context) &&
+        !operandsOf(*Initial, Function).Names &&
         !Function.Text.usesVaryingMacro(*Variable.Piece))
       Lives.erase(Lives.begin());
     auto Refuse = [&](StringRef Reason) {
@@ -116,9 +121,34 @@ private:
   /// The `i = 0` of a for loop that is all of \p Life.
   const Expr *loopCounterIn(const Local &Variable, const Lifetime &Life) const {
     const Stmt *Node = Life.First == Life.Last ? Life.first().only() : nullptr;
-    const auto *For = dyn_cast_or_null<ForStmt>(
-        Node ? Node->stripLabelLikeStatements() : Node);
-    return For ? asDefinition(For->getInit(), Variable, Function) : nullptr;
+    const size_t Uses = Variable.usesIn(Life.span()).size();
+    // Down through statements without braces, while one holds every use.
+    while (Node && !isa<CompoundStmt, Expr>(Node)) {
+      const auto *For = dyn_cast<ForStmt>(Node);
+      if (const Expr *Counter =
+              For ? asDefinition(For->getInit(), Variable, Function) : nullptr)
+        return Counter;
+      const auto Children = Node->children();
+      const auto Inner = find_if(Children, [&](const Stmt *Child) {
+        return Child && Child->getBeginLoc().isFileID() &&
+               Variable.usesIn(Function.Text.coverOf(Child->getSourceRange()))
+                       .size() == Uses;
+      });
+      Node = Inner == Children.end() ? nullptr : *Inner;
+    }
+    return nullptr;
+  }
+
+  /// The comment on a declaration that goes follows its first variable.
+  void bringComment(const Local &Variable, const Item &To) {
+    const auto &Pieces = Variable.Statement->Declarators;
+    if (Variable.Piece == &Pieces.front() &&
+        all_of(Pieces, [&](const Declarator &Piece) {
+          const auto Found =
+              Movables.find(Function.Variables.find(Piece.Variable));
+          return Found != Movables.end() && !Found->second.KeepsDeclaration;
+        }))
+      Edits.moveComment(*Variable.Statement, To);
   }
 
   void declareAt(const Local &Variable, const Expr &Definition) {
@@ -140,6 +170,7 @@ private:
     State.Covered.push_back({First.Begin, ScopeEnd});
     if (First.contains(Variable.Offset))
       return;
+    bringComment(Variable, First);
     if (const Expr *Definition = asDefinition(First.only(), Variable, Function))
       declareAt(Variable, *Definition);
     else
@@ -184,6 +215,7 @@ private:
       State.Covered.push_back(In);
       return;
     }
+    bringComment(Variable, First);
     declareBefore(Variable, First);
     State.Covered.push_back({First.Begin, In.End});
   }
@@ -210,8 +242,10 @@ private:
 
     for (const auto &[Variable, State] : Movables)
       for (const Lifetime &Life : State.Lives)
-        if (Life.In == &In && !State.isCovered(Life))
+        if (Life.In == &In && !State.isCovered(Life)) {
+          bringComment(*Variable, Life.first());
           declareAt(*Variable, *loopCounterIn(*Variable, Life));
+        }
   }
 
   /// A declaration that might stay put must not end up inside a chunk.
@@ -221,9 +255,9 @@ private:
       if (Variable->Home == &In && !State.KeepsDeclaration)
         Tenants.push_back(
             {Variable,
-             {{In.indexAt(Variable->Offset), In.Items.size() - 1}},
+             {{In.indexAt(Variable->Offset), lastItemNeeding(*Variable)}},
              true});
-    return findChunks(In, Tenants);
+    return findChunks(In, Tenants, Function.source());
   }
 
   Site &At;

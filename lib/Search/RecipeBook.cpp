@@ -53,7 +53,7 @@ void RecipeBook::draft(Page &Into, Recipe Steps) {
   const Proposals *Offers = &proposalsAfter(Steps);
   Draft Text = *pageOf(Steps).Text;
 
-  constexpr int MostRepeats = 8;
+  constexpr int MostRepeats = 32;
   for (int Repeat = 0; Repeat < MostRepeats; ++Repeat) {
     std::vector<Draft::OwnedEdit> Edits;
     bool MayFindMore = false;

@@ -32,8 +32,7 @@ std::vector<Lifetime> lifetimesOf(const Local &Variable,
 
 /// \p Node if it is `x = value` with the name written out, and the value
 /// neither uses x nor is a braced list.
-const clang::BinaryOperator *asDefinition(const clang::Stmt *Node,
-                                          const Local &Variable,
-                                          const FunctionView &Function);
+const clang::Expr *asDefinition(const clang::Stmt *Node, const Local &Variable,
+                                const FunctionView &Function);
 
 } // namespace regtrim

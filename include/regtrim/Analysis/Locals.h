@@ -17,6 +17,8 @@ struct Local {
   const Declarator *Piece = nullptr;
   /// Another build may use it in any way.
   bool Hidden = false;
+  /// One of the parameters that a pack expands to, which share their text.
+  bool InPack = false;
 
   llvm::StringRef name() const { return Decl->getName(); }
   /// The first use after which others may reach it, or null.

@@ -10,7 +10,7 @@ struct Operands {
   bool Loads = false; ///< Reads memory that is not a local variable.
   bool Calls = false;
   bool MayFail = false;     ///< Signed overflow, integer division or a shift.
-  bool ReadsLaunch = false; ///< blockIdx, blockDim, gridDim or threadIdx.
+  bool ReadsLaunch = false; ///< threadIdx, blockDim, warpSize and the like.
   bool ReadsThread = false; ///< threadIdx.
   unsigned Names = 0;       ///< Leaves other than literals.
   llvm::SmallVector<const Local *> Variables;

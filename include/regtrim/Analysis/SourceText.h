@@ -75,6 +75,8 @@ public:
   bool endsLine(unsigned Offset) const;
   /// The end of the comments that follow \p Offset on its line, or \p Offset.
   unsigned pastTrailingComment(unsigned Offset) const;
+  /// Whether a comment lies between the tokens of \p Part.
+  bool hasComment(Span Part) const;
   /// The line ending in use at \p Offset.
   llvm::StringRef newlineAt(unsigned Offset) const;
 
@@ -87,6 +89,9 @@ private:
 
 /// \p Tokens on one line without comments, spaced as they were.
 std::string spell(llvm::ArrayRef<RawToken> Tokens);
+
+/// The call that starts with the first of \p Tokens, or just that token.
+llvm::ArrayRef<RawToken> leadingCall(llvm::ArrayRef<RawToken> Tokens);
 
 /// The identifiers and keywords in a fragment of code.
 std::vector<llvm::StringRef> wordsIn(llvm::StringRef Code);

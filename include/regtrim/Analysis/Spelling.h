@@ -17,4 +17,8 @@ std::optional<std::string> spellOperand(const clang::Expr &Node,
 /// Whether another build or instantiation may give \p Type another meaning.
 bool typeVariesByBuild(clang::QualType Type, const FunctionView &Function);
 
+/// The same for the type of \p Variable, which a macro may spell.
+bool typeVariesByBuild(const clang::VarDecl &Variable,
+                       const FunctionView &Function);
+
 } // namespace regtrim

@@ -51,6 +51,14 @@ public:
   bool occursInInactiveCode(llvm::StringRef Name) const {
     return InactiveNames.contains(Name);
   }
+  /// An inactive branch has what looks like a declaration of the name.
+  bool isDeclaredInInactiveCode(llvm::StringRef Name) const {
+    return InactiveDeclarations.contains(Name);
+  }
+  /// That declaration is of a function with a reference parameter.
+  bool takesReferenceInInactiveCode(llvm::StringRef Name) const {
+    return InactiveByReference.contains(Name);
+  }
   /// Anywhere in the unit, in any role.
   bool occurs(llvm::StringRef Name) const;
 
@@ -61,12 +69,14 @@ private:
     std::vector<llvm::StringRef> Body; ///< A parameter is an empty string.
   };
   void readDirectives(const File &Each);
+  void readNames(const File &Each);
   llvm::ArrayRef<Definition> definitionsOf(llvm::StringRef Name) const;
 
   const clang::Preprocessor &PP;
   std::map<clang::FileID, File> Files;
   llvm::StringMap<std::vector<Definition>> Macros;
-  NameSet AllNames, InactiveNames, TestedNames;
+  NameSet AllNames, TestedNames;
+  NameSet InactiveNames, InactiveDeclarations, InactiveByReference;
 };
 
 } // namespace regtrim
