@@ -49,6 +49,30 @@ __global__ void type_is_copied(float *o) {
   o[0] = copy;
 }
 
+struct Buffer {
+  float cells[2];
+  float *cursor;
+  __device__ Buffer(float first) : cells{first}, cursor(cells) {}
+};
+
+__global__ void points_into_itself(float *o) {
+  // CHECK: :[[@LINE+1]]: refused: 'buffer' is not a plain local value
+  Buffer buffer(o[0]);
+  buffer.cursor[1] = 2;
+  o[1] = buffer.cells[1];
+}
+
+#ifdef IN_PLACE
+__device__ float twice(float &value) { return value *= 2; }
+#else
+__device__ float twice(const float value) { return value * 2; }
+#endif
+
+__global__ void callee_differs_by_build(float *o) {
+  float w = o[0];
+  o[1] = twice(w);
+}
+
 __device__ int rank(const float) { return 1; }
 template <class T> __device__ int rank(T &&) { return 2; }
 

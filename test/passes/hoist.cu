@@ -68,6 +68,20 @@ __global__ void loops(const float *a, float *o, float dt, float dx, int n) {
   }
 }
 
+//      CHECK:__global__ void cases(float *o, float u, float v, int n) {
+// CHECK-NEXT:  const float u_times_v = u * v;
+__global__ void cases(float *o, float u, float v, int n) {
+  for (int i = 0; i < n; ++i) {
+    switch (i % 2) {
+    case 0:
+      o[i] += u * v;
+      break;
+    default:
+      o[i] -= u * v;
+    }
+  }
+}
+
 // The loop may not run, and then the product may be too large for an int.
 //      CHECK:__global__ void may_overflow(float *o, int nx, int ny, int n) {
 // CHECK-NEXT:  const int nx_times_ny = int(1u * nx * ny); // {{.+}}
@@ -158,6 +172,7 @@ int main() {
   several_values<<<1, 1>>>(a, o);
   repeated<<<1, 8>>>(a, o, 2, 3, 4);
   loops<<<1, 1>>>(a, o, 0.1f, 0.3f, 4);
+  cases<<<1, 1>>>(o, 2, 3, 4);
   may_overflow<<<1, 1>>>(o, 3, 4, 5);
   may_overflow<<<1, 1>>>(o, 1 << 20, 1 << 20, 0);
   guarded<<<1, 1>>>(o, 7, 2);

@@ -169,8 +169,8 @@ template <class T> __global__ void typed(const float *a, float *o) {
 
 //      CHECK:__global__ void vectors(const float2 *a, float *o) {
 // CHECK-NEXT:  {
-// CHECK-NEXT:    float2 v{{( = a\[0\])?}};
-//      CHECK:    float2 v{{( = a\[1\])?}};
+// CHECK-NEXT:    float2 v = a[0];
+//      CHECK:    float2 v = a[1];
 __global__ void vectors(const float2 *a, float *o) {
   float2 v;
   v = a[0];
@@ -199,9 +199,10 @@ __global__ void no_new_warning(const float *a, float *o) {
 }
 
 //      CHECK:__global__ void comments(const float *a, float *o) {
-//  CHECK-DAG:{{ +}}float wind{{.*}}// Metres a second.
-//  CHECK-DAG:{{.*}}/* kg */{{.*}}
-//      CHECK:}
+// CHECK-NEXT:  float /* kg */ mass;
+// CHECK-NEXT:  int i = threadIdx.x;
+//      CHECK:    // Metres a second.
+// CHECK-NEXT:    float wind = a[i];
 __global__ void comments(const float *a, float *o) {
   float wind; // Metres a second.
   float /* kg */ mass;
@@ -214,6 +215,14 @@ __global__ void comments(const float *a, float *o) {
   wind = a[i + 2];
   mass = a[i + 3];
   o[i] += wind * mass;
+}
+
+// Braces inside a line would only obscure it.
+//      CHECK:__global__ void one_line(const float *a, float *o, int n) {
+// CHECK-NEXT:  if (n) { float w = a[0]; o[0] += w; w = a[1]; o[1] += w; }
+__global__ void one_line(const float *a, float *o, int n) {
+  float w;
+  if (n) { w = a[0]; o[0] += w; w = a[1]; o[1] += w; }
 }
 
 __global__ void calls_header(const float *a, float *o) {
@@ -234,6 +243,7 @@ int main() {
   vectors<<<1, 1>>>(reinterpret_cast<float2 *>(a), o);
   no_new_warning<<<1, 1>>>(a, o);
   comments<<<1, 32>>>(a, o);
+  one_line<<<1, 1>>>(a, o, 1);
   calls_header<<<1, 1>>>(a, o);
   CHECK_LAUNCH();
   print_hash(o, 64);
