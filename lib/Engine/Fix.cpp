@@ -76,7 +76,7 @@ public:
         if (!Sweep || Each.Variant.empty())
           Changed |=
               accept(forceStep(problem(Selected), Selected, Each), !Sweep);
-      if (!Changed || Passes.size() == 1)
+      if (!Changed)
         break;
     }
   }

@@ -79,10 +79,16 @@ struct ChunkFinder {
            Source.endsLine(Source.pastTrailingComment(Text.End));
   }
 
-  /// Extends \p Range over the first life of each tenant that starts in it.
+  /// Extends \p Range to whole lines, and over the first life of each tenant
+  /// that starts in it.
   ItemRange closure(ItemRange Range, bool PinnedOnly) const {
+    while (Range.First && !Source.startsLine(In.Items[Range.First].Begin))
+      --Range.First;
     for (size_t Before = ~size_t{0}; Before != Range.Last;) {
       Before = Range.Last;
+      if (Before + 1 < In.Items.size() &&
+          !Source.startsLine(In.Items[Before + 1].Begin))
+        ++Range.Last;
       for (const Tenant &Each : Tenants)
         if ((Each.Pinned || !PinnedOnly) && Range.contains(Each.Lives[0].First))
           Range.Last = std::max(Range.Last, Each.Lives[0].Last);

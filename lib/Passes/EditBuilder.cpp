@@ -91,10 +91,17 @@ void EditBuilder::insertAtTop(StringRef Lines) {
          indented(Lines, (Source.indentAt(Body.End - 1) + Step).str()));
 }
 
+/// Past the statement's comment and blanks, if nothing else follows them.
+unsigned EditBuilder::endOfLineAfter(const Item &Statement) const {
+  const unsigned End = Source.pastTrailingComment(Statement.End);
+  const StringRef Rest = Source.text({End, Source.nextLine(End)}).rtrim("\r\n");
+  return Rest.trim().empty() ? End + static_cast<unsigned>(Rest.size()) : End;
+}
+
 void EditBuilder::insertAfter(const Item &Statement, StringRef Lines) {
   std::string Text = indented(Lines, indentOf(Statement));
   Text.pop_back();
-  insert(Source.pastTrailingComment(Statement.End), "\n" + Text);
+  insert(endOfLineAfter(Statement), "\n" + Text);
 }
 
 void EditBuilder::enclose(const Item &First, const Item &Last,
@@ -103,7 +110,7 @@ void EditBuilder::enclose(const Item &First, const Item &Last,
   if (!Source.startsLine(First.Begin))
     return insert(Last.End, " }");
   Changes.back().IndentAfter = 1;
-  insert(Source.pastTrailingComment(Last.End), "\n" + indentOf(First) + "}");
+  insert(endOfLineAfter(Last), "\n" + indentOf(First) + "}");
   Changes.back().IndentBefore = -1;
 }
 

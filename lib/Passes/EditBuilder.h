@@ -60,6 +60,7 @@ private:
     bool RemovesLines = false;
   };
   using Redeclarations = std::map<const Declarator *, Redeclaration>;
+  unsigned endOfLineAfter(const Item &Statement) const;
   void rewrite(const Declaration &Statement, const Redeclarations &Wanted);
   std::string freshName(const llvm::Twine &Wanted, bool Global);
   std::string renderBody(llvm::ArrayRef<Change> Inside) const;

@@ -203,7 +203,7 @@ struct Variant {
 
 /// Takes uniform values first, as they cost the least, then arrays.
 std::vector<SharedValue> choose(ArrayRef<SharedValue> Values,
-                                const Variant &Wanted, Room Left, Site &At) {
+                                const Variant &Wanted, Room &Left, Site &At) {
   std::vector<SharedValue> Chosen;
   size_t Scalars = 0;
   for (const Kind Next : {Kind::Uniform, Kind::Array, Kind::Scalar})
@@ -264,7 +264,8 @@ void proposeShared(Site &At) {
        {Variant{"all", true, true, 4}, Variant{"arrays", true, false, 0},
         Variant{"uniform", false, true, 0},
         Variant{"scalars", false, false, 16}}) {
-    const std::vector<SharedValue> Chosen = choose(Values, Each, *Space, At);
+    Room Left = *Space;
+    const std::vector<SharedValue> Chosen = choose(Values, Each, Left, At);
     if (Chosen.empty())
       continue;
     SlotWriter Writer(Function, *Space);
@@ -281,7 +282,9 @@ void proposeShared(Site &At) {
                                  : join(Names, ", ")) +
                    " in shared memory",
                Writer.Edits,
-               {.IsDefault = true, .NeedsBoundedBlock = PerThread});
+               {.IsDefault = true,
+                .NeedsBoundedBlock = PerThread,
+                .SharedBytes = Space->Bytes - Left.Bytes});
   }
 }
 

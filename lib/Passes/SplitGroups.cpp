@@ -20,6 +20,34 @@ static unsigned tokensIn(const Block &In, ItemRange Items) {
   return Total;
 }
 
+/// Arithmetic on registers alone is moved past a guard, which then does
+/// nothing.
+static bool accessesOrCalls(const Stmt *Node) {
+  if (!Node || isa<PseudoObjectExpr>(Node))
+    return false;
+  const auto *Unary = dyn_cast<UnaryOperator>(Node);
+  const auto *Member = dyn_cast<MemberExpr>(Node);
+  const auto *Binary = dyn_cast<BinaryOperator>(Node);
+  return isa<ArraySubscriptExpr, CallExpr, AsmStmt>(Node) || isLoop(*Node) ||
+         (Unary && Unary->getOpcode() == UO_Deref) ||
+         (Member && Member->isArrow()) ||
+         (Binary && Binary->getOpcode() == BO_Div) ||
+         any_of(Node->children(), accessesOrCalls);
+}
+
+static bool isWorthGuarding(const Block &In, ItemRange Items, unsigned Fewest) {
+  // A long run of arithmetic is too dear for the compiler to move.
+  constexpr unsigned LongArithmetic = 4 * SmallestGroup;
+  const unsigned Tokens = tokensIn(In, Items);
+  return Tokens >= Fewest &&
+         (Tokens >= LongArithmetic ||
+          any_of(ArrayRef(In.Items).slice(Items.First,
+                                          Items.Last - Items.First + 1),
+                 [](const Item &Each) {
+                   return any_of(Each.Statements, accessesOrCalls);
+                 }));
+}
+
 GroupPlanner::GroupPlanner(Site &At)
     : At(At), Function(At.Function),
       Size(Function.source().tokens(Function.Text.body()).size()) {
@@ -144,16 +172,19 @@ bool GroupPlanner::canLift(const Local &Variable, Span Within) const {
 
 void GroupPlanner::addGroup(const Block &In, ItemRange Items, unsigned Fewest,
                             std::vector<Group> &Out) {
-  // Declarations that compute nothing read better above the guard.
-  for (; Items.First < Items.Last; ++Items.First) {
-    const auto Declared = Function.Variables.declaredBy(In.Items[Items.First]);
-    if (Declared.empty() || any_of(Declared, [&](const Local *Each) {
-          return Each->isInitialised() &&
-                 !Each->Decl->getInit()->isEvaluatable(Function.Context);
-        }))
-      break;
-  }
-  if (tokensIn(In, Items) < Fewest)
+  // Declarations that compute nothing read better outside the guard.
+  auto OnlyDeclares = [&](size_t Index) {
+    const auto Declared = Function.Variables.declaredBy(In.Items[Index]);
+    return !Declared.empty() && all_of(Declared, [&](const Local *Each) {
+      return !Each->isInitialised() ||
+             Each->Decl->getInit()->isEvaluatable(Function.Context);
+    });
+  };
+  while (Items.First < Items.Last && OnlyDeclares(Items.First))
+    ++Items.First;
+  while (Items.First < Items.Last && OnlyDeclares(Items.Last))
+    --Items.Last;
+  if (!isWorthGuarding(In, Items, Fewest) || OnlyDeclares(Items.First))
     return;
   Group Next = {&In, Items, {}};
   for (size_t Index = Items.First; Index <= Items.Last; ++Index)

@@ -106,6 +106,7 @@ std::vector<Candidate> RecipeBook::allApplied(Recipe Steps,
 }
 
 std::optional<Plan> RecipeBook::complete(Plan Wanted) {
+  Wanted = affordable(Wanted);
   std::set<FunctionId> ToBound;
   for (const auto &[Function, Steps] : Wanted)
     if (any_of(allApplied(Steps, Function),
@@ -127,6 +128,33 @@ std::optional<Plan> RecipeBook::complete(Plan Wanted) {
       return std::nullopt;
   }
   return Wanted;
+}
+
+Plan RecipeBook::affordable(const Plan &Wanted) {
+  auto Order = to_vector_of<FunctionId>(make_first_range(Wanted));
+  stable_sort(Order, [&](const FunctionId &A, const FunctionId &B) {
+    const auto &Functions = Given.Index.Functions;
+    return std::pair(Functions.at(A).IsKernel, Functions.at(A).Tokens) >
+           std::pair(Functions.at(B).IsKernel, Functions.at(B).Tokens);
+  });
+  Plan Kept;
+  std::map<FunctionId, int> Spent;
+  for (const FunctionId &Function : Order) {
+    int Bytes = 0;
+    for (const Candidate &Done : allApplied(Wanted.at(Function), Function))
+      Bytes += Done.SharedBytes;
+    const std::set<FunctionId> &Kernels =
+        Given.Index.Functions.at(Function).Kernels;
+    if (Bytes && any_of(Kernels, [&](const FunctionId &Kernel) {
+          return Spent[Kernel] + Bytes >
+                 Given.Target.Kernels.at(Kernel).SpareShared;
+        }))
+      continue;
+    for (const FunctionId &Kernel : Kernels)
+      Spent[Kernel] += Bytes;
+    Kept[Function] = Wanted.at(Function);
+  }
+  return Kept;
 }
 
 Draft RecipeBook::draftOf(const Plan &Steps) {

@@ -24,8 +24,8 @@ public:
   llvm::ArrayRef<Candidate> appliedBy(const Recipe &Steps,
                                       const FunctionId &Function);
 
-  /// \p Wanted with the __launch_bounds__ that its edits rely on; absent if it
-  /// cannot have them.
+  /// What is affordable of \p Wanted, with the __launch_bounds__ that its edits
+  /// rely on; absent if it cannot have them.
   std::optional<Plan> complete(Plan Wanted);
 
   Draft draftOf(const Plan &Steps);
@@ -37,6 +37,9 @@ private:
     std::optional<Proposals> Offers;
     std::map<FunctionId, std::vector<Candidate>> Applied;
   };
+  /// \p Wanted less the functions whose shared memory some kernel cannot spare
+  /// on top of the others'. Kernels go first, then the larger helpers.
+  Plan affordable(const Plan &Wanted);
   Page &pageOf(const Recipe &Steps);
   void draft(Page &Into, Recipe Steps);
   std::vector<Candidate> allApplied(Recipe Steps, const FunctionId &Function);

@@ -54,6 +54,8 @@ struct Candidate {
   bool IsAnnotation = false;
   /// The register count that the annotation enforces, or 0.
   int RegisterCap = 0;
+  /// The static shared memory that it adds.
+  int SharedBytes = 0;
   /// Applying the step again may find more to do.
   bool Repeats = false;
 };
