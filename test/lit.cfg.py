@@ -51,5 +51,8 @@ config.substitutions += [
     ("%python", shlex.quote(config.python)),
     ("%examples", shlex.quote(os.path.normpath(f"{source}/../docs/examples"))),
     ("%tools", shlex.quote(f"{source}/Inputs")),
+    ("%query", shlex.join([config.python, f"{source}/Inputs/query.py"])),
+    ("%exits", shlex.join([config.python, f"{source}/Inputs/exits.py"])),
+    ("%regtrim", shlex.quote(f"{config.regtrim_dir}/regtrim")),
     ("%force", "regtrim fix --arch sm_90 -j1 -v --force --passes"),
 ]

@@ -27,10 +27,20 @@ static unsigned readCall(ArrayRef<RawToken> Tokens, Annotation &Into) {
                 : Annotation::Kind::LaunchBounds;
   Into.Arguments.clear();
   int Depth = 0;
+  size_t Angles = 0;
   const RawToken *Argument = Tokens.begin() + 2;
   for (const RawToken &Token : Tokens.drop_front()) {
     Depth += (Token.Text == "(") - (Token.Text == ")");
-    if (Depth == 0 || (Depth == 1 && Token.Text == ",")) {
+    // A `<` that a `>` follows opens template arguments, with commas of their
+    // own.
+    if (Token.Text == "<" && any_of(ArrayRef(&Token, leadingCall(Tokens).end()),
+                                    [](const RawToken &Later) {
+                                      return Later.Text.starts_with(">");
+                                    }))
+      ++Angles;
+    if (Token.Text == ">" || Token.Text == ">>")
+      Angles -= std::min(Angles, Token.Text.size());
+    if (Depth == 0 || (Depth == 1 && !Angles && Token.Text == ",")) {
       Into.Arguments.push_back(spell({Argument, &Token}));
       Argument = &Token + 1;
     }
@@ -59,11 +69,10 @@ static bool readDefinition(const RawToken &Macro, const SourceText &Source,
     if (Line[1].Parts.size() < 5)
       continue;
     readCall(ArrayRef(Line[1].Parts).drop_front(2), Read);
-    int Arch = 0, Blocks = 0;
+    int Arch = 0;
     if (Read.Arguments.size() == 2 &&
-        !Line->Parts.back().Text.getAsInteger(10, Arch) &&
-        !StringRef(Read.Arguments[1]).getAsInteger(10, Blocks))
-      Read.MinBlocks[Arch] = Blocks;
+        !Line->Parts.back().Text.getAsInteger(10, Arch))
+      Read.MinBlocks[Arch] = Read.Arguments[1];
   }
   Read.Definition =
       linesWithComment(Source, BoundsComment, {First[-1].Begin, Line->End});
@@ -135,6 +144,8 @@ Annotation readAnnotation(const FunctionDecl &Kernel,
     Found.Obstacle = "another declaration of the kernel carries its annotation";
   else if (Unread)
     Found.Obstacle = "a macro holds the kernel's annotation";
+  else if (Source.hasComment(Found.Where))
+    Found.Obstacle = "a comment inside its annotation would be lost";
   else if (Found.Arguments.size() > 2)
     Found.Obstacle = "its __launch_bounds__ also bound a cluster";
   else if (Found.Where.Begin == Name && Written.getLocation().isMacroID() &&

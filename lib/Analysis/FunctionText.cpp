@@ -213,6 +213,17 @@ std::optional<Span> FunctionText::exactSpanOf(SourceRange Range) const {
   return Cover;
 }
 
+std::optional<Span> FunctionText::writtenSpanOf(SourceRange Range) const {
+  if (SpellingMatters)
+    return exactSpanOf(Range);
+  const CharSourceRange Text = Lexer::makeFileCharRange(
+      CharSourceRange::getTokenRange(Range), SM, Function.getLangOpts());
+  if (Text.isInvalid() || !spelledToken(Text.getBegin()))
+    return std::nullopt;
+  return Span{SM.getFileOffset(Text.getBegin()),
+              SM.getFileOffset(Text.getEnd())};
+}
+
 const RawToken *FunctionText::spelledToken(SourceLocation Loc) const {
   if (Loc.isInvalid())
     return nullptr;

@@ -15,6 +15,21 @@ bool isIndexArithmetic(const Expr &Node) {
          Binary->getRHS()->getType()->isIntegerType();
 }
 
+/// Whether the cast keeps its operand's value, or is to an unsigned type that
+/// is no narrower, in every build.
+static bool onlyWidens(const ExplicitCastExpr &Cast,
+                       const FunctionView &Function) {
+  const QualType From = Cast.getSubExpr()->IgnoreImpCasts()->getType(),
+                 To = Cast.getTypeAsWritten();
+  if (!From->isIntegerType() || !To->isIntegerType() ||
+      typeVariesByBuild(To, Function))
+    return false;
+  const bool LosesTopBit =
+      From->isUnsignedIntegerType() && To->isSignedIntegerType();
+  return Function.Context.getIntWidth(To) >=
+         Function.Context.getIntWidth(From) + LosesTopBit;
+}
+
 std::optional<IndexExpansion::Result>
 IndexExpansion::expand(const Expr &Index) {
   Result Into;
@@ -70,6 +85,9 @@ std::optional<Polynomial> IndexExpansion::expand(const Expr &Node,
     return unknownFor(Node, Into);
   if (const auto *Paren = dyn_cast<ParenExpr>(&Node))
     return expand(*Paren->getSubExpr(), Ring, Into);
+  if (const auto *Cast = dyn_cast<ExplicitCastExpr>(&Node);
+      Cast && Exact && onlyWidens(*Cast, Function))
+    return expand(*Cast->getSubExpr(), Ring, Into);
   if (const auto *Literal = dyn_cast<IntegerLiteral>(&Node);
       Literal && Literal->getValue().isIntN(30)) {
     Polynomial Constant;

@@ -2,6 +2,7 @@
 
 #include "regtrim/Analysis/Lifetimes.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 
 using namespace clang;
@@ -48,8 +49,12 @@ struct OperandWalk {
         Variable->getType().isConstQualified() &&
         Variable->isUsableInConstantExpressions(Function.Context);
     Found.ReadsLaunch |= Constant && dependsOnWarpSize(Ref);
-    Found.Loads |= !Constant && (!Own || !Variable->hasLocalStorage() ||
-                                 Variable->getType()->isReferenceType());
+    // No kernel can write constant memory.
+    const bool ReadOnly = Variable->hasAttr<CUDAConstantAttr>() &&
+                          !Variable->getType()->isReferenceType();
+    Found.Loads |= !Constant && !ReadOnly &&
+                   (!Own || !Variable->hasLocalStorage() ||
+                    Variable->getType()->isReferenceType());
   }
 
   void builtIn(const PseudoObjectExpr &Node) {

@@ -61,8 +61,11 @@ void UnitText::readNames(const File &Each) {
     const bool FollowsType =
         Before.isWord() &&
         !is_contained({"return", "else", "case"}, Before.Text);
-    if ((FollowsType && is_contained({";", "{", "(", "[", ","}, After)) ||
-        After == "=")
+    const bool IsKeyword =
+        PP.getIdentifierInfo(Token.Text)->isKeyword(PP.getLangOpts());
+    if (!IsKeyword &&
+        ((FollowsType && is_contained({";", "{", "(", "[", ","}, After)) ||
+         After == "="))
       InactiveDeclarations.insert(Token.Text);
     if (FollowsType &&
         any_of(leadingCall(Tokens.drop_front(Index)), [](const RawToken &Part) {
@@ -175,6 +178,15 @@ bool UnitText::mayActAsStatement(StringRef Name) const {
 bool UnitText::usesSpelling(StringRef Name) const {
   return any_of(definitionsOf(Name), [](const Definition &Each) {
     return is_contained(Each.Body, "#") || is_contained(Each.Body, "##");
+  });
+}
+
+bool UnitText::mayDiffer(StringRef Code) const {
+  NameSet Names;
+  for (const StringRef Word : wordsIn(Code))
+    addExpansions(Word, Names);
+  return any_of(Names.keys(), [&](StringRef Name) {
+    return isConfigurable(Name) || isDeclaredInInactiveCode(Name);
   });
 }
 

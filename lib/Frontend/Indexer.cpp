@@ -115,6 +115,8 @@ void addInstance(const UnitSummary::Instance &Kernel, const World &All,
     Size = {BlockSize::Source::LaunchBounds, *Kernel.BoundThreads,
             "from __launch_bounds__", ""};
   Size.Spelling = Info.Block.Spelling;
+  Info.BoundThreads =
+      std::max(Info.BoundThreads, Kernel.BoundThreads.value_or(0));
   if (IsFirst || (Info.Block.known() &&
                   (!Size.known() || Size.Threads > Info.Block.Threads)))
     Info.Block = std::move(Size);
@@ -152,7 +154,10 @@ ProjectIndex buildIndex(ArrayRef<UnitSummary> Units,
 
   StringMap<unsigned> Namesakes;
   for (auto &[Id, Function] : Index.Functions) {
-    Function.CallersKnown = All.whyOpen(Id, Function.Stem).empty();
+    Function.CallersKnown = none_of(Units, [&](const UnitSummary &Each) {
+      return Each.Exposed.contains(Id) ||
+             (Each.Exported.contains(Id) && !All.DefinesMain);
+    });
     if (const unsigned Count = ++Namesakes[StringRef(Function.Stem).lower()];
         Count > 1)
       Function.Stem += "_" + utostr(Count);

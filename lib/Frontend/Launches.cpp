@@ -33,8 +33,68 @@ struct SizeEvaluator {
            isConfigurable(SM.getImmediateExpansionRange(Loc).getBegin());
   }
 
+  /// Whether the text of \p Node has an #if, or a name that one redeclares.
+  bool textMayDiffer(const Stmt &Node) const {
+    const SourceManager &SM = Parsed.Context.getSourceManager();
+    if (Node.getBeginLoc().isInvalid())
+      return false;
+    const CharSourceRange Range = SM.getExpansionRange(Node.getSourceRange());
+    const UnitText::File *File =
+        Parsed.Text.fileOf(SM.getFileID(Range.getBegin()));
+    return File &&
+           any_of(File->Source.tokens({SM.getFileOffset(Range.getBegin()),
+                                       SM.getFileOffset(Range.getEnd()) + 1}),
+                  [&](const RawToken &Token) {
+                    return Token.isDirective() ||
+                           Parsed.Text.mayDiffer(Token.Text);
+                  });
+  }
+
+  /// Whether every build instantiates \p Template with the same numbers.
+  bool hasOnlyLiteralArguments(const Decl &Template) const {
+    const auto *Named = dyn_cast<NamedDecl>(&Template);
+    if (!Named || !Named->getIdentifier() ||
+        Parsed.Text.occursInInactiveCode(Named->getName()))
+      return false;
+    for (const UnitText::File &File : make_second_range(Parsed.Text.files())) {
+      const ArrayRef<RawToken> Tokens = File.Source.tokens();
+      for (const auto [Index, Token] : enumerate(Tokens)) {
+        if (is_contained(map_range(Token.Parts, std::mem_fn(&RawToken::Text)),
+                         Named->getName()))
+          return false;
+        if (Token.Text != Named->getName())
+          continue;
+        const ArrayRef<RawToken> Rest = Tokens.drop_front(Index + 1);
+        const bool IsDeclaration = Index && Tokens[Index - 1].isWord();
+        if (Rest.empty() || Rest.front().Text != "<"
+                ? !IsDeclaration
+                : any_of(
+                      Rest.take_until([](const RawToken &Each) {
+                        return Each.Text == ">";
+                      }),
+                      [&](const RawToken &Each) {
+                        return Each.isWord() &&
+                               !Parsed.Context.Idents.get(Each.Text).isKeyword(
+                                   Parsed.Context.getLangOpts());
+                      }))
+          return false;
+      }
+    }
+    return true;
+  }
+
   /// Whether another build may give a constant expression another value.
-  bool variesByBuild(const Stmt &Node) const {
+  bool variesByBuild(const Stmt &Node, unsigned Depth = 0) const {
+    constexpr unsigned DeepestCall = 8;
+    if (const auto *Parameter = dyn_cast<SubstNonTypeTemplateParmExpr>(&Node))
+      return !hasOnlyLiteralArguments(*Parameter->getAssociatedDecl());
+    if (const auto *Call = dyn_cast<CallExpr>(&Node)) {
+      const FunctionDecl *Callee = Call->getDirectCallee();
+      if (!Callee || !Callee->hasBody() || Depth > DeepestCall ||
+          textMayDiffer(*Callee->getBody()) ||
+          variesByBuild(*Callee->getBody(), Depth + 1))
+        return true;
+    }
     if (isa<IntegerLiteral, DeclRefExpr>(Node) &&
         isConfigurable(Node.getBeginLoc()))
       return true;
@@ -44,11 +104,11 @@ struct SizeEvaluator {
         Value = Variable->getAnyInitializer();
       if (const auto *Enumerator = dyn_cast<EnumConstantDecl>(Ref->getDecl()))
         Value = Enumerator->getInitExpr();
-      return Value &&
-             (isRedeclaredElsewhere(*Ref->getDecl()) || variesByBuild(*Value));
+      return Value && (isRedeclaredElsewhere(*Ref->getDecl()) ||
+                       textMayDiffer(*Value) || variesByBuild(*Value, Depth));
     }
     return any_of(Node.children(), [&](const Stmt *Child) {
-      return Child && variesByBuild(*Child);
+      return Child && variesByBuild(*Child, Depth);
     });
   }
 
@@ -71,7 +131,9 @@ struct SizeEvaluator {
 
   std::optional<int64_t> integer(const Expr &Value) const {
     if (const auto Constant = Value.getIntegerConstantExpr(Parsed.Context))
-      return variesByBuild(Value) ? std::nullopt : Constant->tryExtValue();
+      return textMayDiffer(Value) || variesByBuild(Value)
+                 ? std::nullopt
+                 : Constant->tryExtValue();
     const Expr *Node = Value.IgnoreParenImpCasts();
     if (!Node->getType()->isIntegerType() ||
         Parsed.Context.getIntWidth(Node->getType()) < 32)
@@ -110,7 +172,8 @@ struct SizeEvaluator {
     if (const Expr *Initial = fixedValueOf(*Node))
       return threads(*Initial);
     const auto *Construct = dyn_cast<CXXConstructExpr>(Node);
-    if (!Construct)
+    if (!Construct ||
+        (Construct->getNumArgs() > 1 && textMayDiffer(*Construct)))
       return std::nullopt;
     if (Construct->getConstructor()->isCopyOrMoveConstructor())
       return threads(*Construct->getArg(0));

@@ -84,10 +84,27 @@ struct Summariser {
       readBounds(Kernel, Info);
   }
 
+  /// Marks what \p Root runs, if unknown kernels may run \p Root.
+  void addOtherCallers(const FunctionDecl &Root) {
+    const auto *Method = dyn_cast<CXXMethodDecl>(&Root);
+    const std::string Name = Root.getNameAsString();
+    const bool Exposed = (Method && Method->isVirtual()) ||
+                         Parsed.Text.occursInInactiveCode(Name) ||
+                         Result.Survey.OtherRoutes.contains(Name);
+    if (isKernel(Root) || !Root.hasAttr<CUDADeviceAttr>() ||
+        (!Exposed && isPrivate(Root)))
+      return;
+    const SourceManager &SM = Parsed.Context.getSourceManager();
+    for (const FunctionDecl *Reached : Calls.reachableFrom(Root))
+      if (!SM.isInSystemHeader(Reached->getLocation()))
+        (Exposed ? Result.Exposed : Result.Exported).insert(idOf(*Reached));
+  }
+
   void readBounds(const FunctionDecl &Kernel, KernelInfo &Info) const {
     const Annotation Written =
         readAnnotation(Kernel, FunctionText(Kernel, Parsed.Text));
-    Info.CanBoundBlock = Written.Obstacle.empty();
+    Info.CanBoundBlock =
+        Written.Obstacle.empty() && Written.Is != Annotation::Kind::MaxNReg;
     if (Written.Is == Annotation::Kind::LaunchBounds &&
         !Written.Arguments.empty() &&
         !wordsIn(Written.Arguments.front()).empty())
@@ -105,6 +122,8 @@ UnitSummary summariseUnit(const ParsedUnit &Parsed, bool Relocatable) {
       Builder.addKernel(*Each);
   }
   Builder.Result.Survey = surveyLaunches(Parsed);
+  for (const FunctionDecl *Each : definitionsIn(Parsed, Search::UserFiles))
+    Builder.addOtherCallers(*Each);
   return std::move(Builder.Result);
 }
 

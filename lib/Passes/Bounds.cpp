@@ -97,22 +97,35 @@ private:
     const int Threads = static_cast<int>(alignTo(Kernel.Block.Threads, 32));
     const int Blocks = std::max(blocksThatFit(Cap, Threads),
                                 blocksThatFit(Cap + 8, Threads) + 1);
-    auto Call = [&](int Minimum) {
+    // A named size may differ by build or instantiation: the minimum follows
+    // it.
+    auto Spell = [&](int Minimum) {
+      const std::string &Size = Kernel.Block.Spelling;
+      return Size.empty()
+                 ? itostr(Minimum)
+                 : formatv(wordsIn(Size).front() == Size ? "{0} / {1}"
+                                                         : "{0} / ({1})",
+                           Minimum * Kernel.Block.Threads, Size)
+                       .str();
+    };
+    auto Call = [&](StringRef Minimum) {
       return formatv("__launch_bounds__({0}, {1})", threads(), Minimum).str();
     };
     // What was tuned for other architectures stays.
-    std::map<int, int> Minimums = Present.MinBlocks;
+    std::map<int, std::string> Minimums = Present.MinBlocks;
     int Largest = 0;
-    for (const TargetFacts::Architecture &Arch : At.Target.Architectures)
-      Largest = std::max(Largest, Minimums[Arch.Macro] =
-                                      std::min({Blocks, Arch.MaxBlocks,
-                                                Arch.MaxThreads / Threads}));
+    for (const TargetFacts::Architecture &Arch : At.Target.Architectures) {
+      const int Fitting =
+          std::min({Blocks, Arch.MaxBlocks, Arch.MaxThreads / Threads});
+      Minimums[Arch.Macro] = Spell(Fitting);
+      Largest = std::max(Largest, Fitting);
+    }
     // No architecture holds enough blocks to force this cap.
     if (Largest <= blocksThatFit(Cap + 8, Threads))
       return std::nullopt;
     if (Blocks <= PortableBlocks && Blocks * Threads <= PortableThreads &&
         Minimums.size() == At.Target.Architectures.size())
-      return Wording{Call(Blocks), "", Call(Blocks)};
+      return Wording{Call(Spell(Blocks)), "", Call(Spell(Blocks))};
 
     std::string Lines = formatv("{0}{1}. Not every GPU has room for this many "
                                 "blocks.\n",
@@ -124,7 +137,7 @@ private:
                        Macro, Call(Minimum));
     Lines += formatv("#else\n#define {0} {1}\n#endif\n\n", Macro,
                      plainBounds().Text);
-    return Wording{Macro, Lines, Call(Largest)};
+    return Wording{Macro, Lines, Call(Spell(Largest))};
   }
 
   std::optional<Wording> maxNReg(int Cap, const KernelFacts &Facts) const {

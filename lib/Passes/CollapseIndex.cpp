@@ -76,9 +76,9 @@ public:
       Base = Earlier->Value;
     const auto Gainers = to_vector(
         make_pointer_range(make_filter_range(Sites, [&](const IndexSite &Each) {
-          return offsetFrom(Base, Each).size() + 1 < Each.Expanded.Value.size();
+          return isSimpler(offsetFrom(Base, Each), Each.Expanded.Value);
         })));
-    if (Gainers.size() < (Earlier ? 1U : 2U))
+    if (Base.empty() || Gainers.size() < (Earlier ? 1U : 2U))
       return 0;
 
     const std::string Name =
@@ -116,7 +116,8 @@ private:
   }
 
   bool canMove(const Unknown &Part, const Expr &Occurrence) const {
-    return holdsFrom(Part, Start) &&
+    // Each periodic index is its own unknown, so none belongs in a base.
+    return Part.Text.find('%') == std::string::npos && holdsFrom(Part, Start) &&
            (!Part.Value.MayFail ||
             Occurrence.isIntegerConstantExpr(Function.Context) ||
             isAlwaysEvaluated(Occurrence, *Start.In, Start.Index, Function));
@@ -176,8 +177,9 @@ private:
     const Unknown Array = {First.ArrayText, operandsOf(*First.Array, Function),
                            First.Array->getType()};
     const bool OneArray = all_of(Sites, [&](const IndexSite &Each) {
-      return Each.Access && operandsOf(*Each.Array, Function).Variables ==
-                                Array.Value.Variables;
+      return Each.Access && Each.ArrayText == First.ArrayText &&
+             operandsOf(*Each.Array, Function).Variables ==
+                 Array.Value.Variables;
     });
     if (!OneArray || Array.Value.MayFail || !holdsFrom(Array, Start) ||
         !First.Array->IgnoreImpCasts()->getType()->isPointerType())
@@ -192,6 +194,19 @@ private:
            offsetFrom(Centre, Each).size() < offsetFrom(Centre, *Best).size()))
         Best = &Each;
     return Best;
+  }
+
+  /// Whether a base plus \p Offset has fewer operands than \p Original.
+  bool isSimpler(const Polynomial &Offset, const Polynomial &Original) const {
+    size_t Before = 0, After = 1;
+    for (const Monomial &Term : make_first_range(Original))
+      Before += std::max<size_t>(Term.size(), 1);
+    for (const Monomial &Term : make_first_range(Offset)) {
+      const size_t Fixed =
+          count_if(Term, [&](unsigned Each) { return Stable.contains(Each); });
+      After += std::max<size_t>(Term.size() - Fixed + (Fixed ? 1 : 0), 1);
+    }
+    return After < Before;
   }
 
   static Polynomial offsetFrom(const Polynomial &Base, const IndexSite &Each) {
@@ -225,7 +240,8 @@ private:
   std::string defineBase(const Polynomial &Base, bool AsPointer) {
     const std::string &Array = Sites.front().ArrayText;
     const std::vector<StringRef> Words = wordsIn(Array);
-    const StringRef Stem = Words.empty() ? "index" : Words.back().rtrim('_');
+    const bool OneArray = !Words.empty() && Array == Sites.back().ArrayText;
+    const StringRef Stem = OneArray ? Words.back().rtrim('_') : "index";
     if (!AsPointer)
       return define(Stem + "_base", Base, false);
     std::string Name = Edits.freshName(Stem + "_here");
@@ -282,11 +298,13 @@ private:
 
   void replaceIndex(const IndexSite &Each, std::string Text) {
     // A wide subscript is exact as it is; anything else gets its type back.
+    // `T x(int(name));` would declare a function.
     if (IndexType->isSignedIntegerType() && !(Widens && Each.Array))
-      Text =
-          formatv(IndexType == Function.Context.IntTy ? "{0}({1})"
-                                                      : "static_cast<{0}>({1})",
-                  IndexType.getUnqualifiedType().getAsString(), Text);
+      Text = formatv(IndexType == Function.Context.IntTy &&
+                             (Each.Array || Text.find(' ') != std::string::npos)
+                         ? "{0}({1})"
+                         : "static_cast<{0}>({1})",
+                     IndexType.getUnqualifiedType().getAsString(), Text);
     else if (!Each.Array &&
              (Function.source().tokenBefore(Each.Text.Begin).Text != "=" ||
               Function.source().tokenAt(Each.Text.End).Text != ";"))

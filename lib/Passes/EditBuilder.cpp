@@ -200,6 +200,12 @@ static std::string reindent(StringRef Text, std::map<size_t, int> Levels,
     StringRef Line = Text.slice(Start, End);
     const bool Continues = Text.take_front(Start).rtrim("\r\n").ends_with("\\");
     if (!Line.trim().empty() && Line.front() != '#' && !Continues) {
+      // Spaces go after any tabs, and tabs before any spaces.
+      if (Step.front() == ' ') {
+        const size_t Tabs = Line.take_while(isSpace).rfind('\t') + 1;
+        Out += Line.take_front(Tabs);
+        Line = Line.drop_front(Tabs);
+      }
       for (int Level = 0; Level < Depth; ++Level)
         Out += Step;
       for (int Level = 0; Level > Depth; --Level)

@@ -1,6 +1,7 @@
 #include "IndexSites.h"
 
 #include "regtrim/Analysis/Spelling.h"
+#include "llvm/ADT/MapVector.h"
 
 using namespace clang;
 using namespace llvm;
@@ -31,22 +32,26 @@ std::optional<IndexSite> siteAt(const Expr &Node,
   const auto *Element = dyn_cast<ArraySubscriptExpr>(Node.IgnoreParens());
   const Expr &Written = Element ? *Element->getIdx() : Node;
   Found.Index = Written.IgnoreParenImpCasts();
-  if (isa<ImplicitCastExpr>(Node) || !multipliesInMacro(Written, Function) ||
+  // Parentheses that the user wrote stay.
+  const bool InOwnParentheses =
+      isa<ParenExpr>(Node) && Text.spelledToken(Node.getBeginLoc());
+  if (isa<ImplicitCastExpr>(Node) || InOwnParentheses ||
+      !multipliesInMacro(Written, Function) ||
       Found.Index->isIntegerConstantExpr(Function.Context))
     return std::nullopt;
 
-  std::optional<Span> Replaced = Text.exactSpanOf(Written.getSourceRange());
+  std::optional<Span> Replaced = Text.writtenSpanOf(Written.getSourceRange());
   if (Element) {
     const auto Name = spellOperand(*Element->getBase(), Function);
     if (!Name || Element->getBase() != Element->getLHS())
       return std::nullopt;
     Found.Array = Element->getBase();
     Found.ArrayText = *Name;
-    Found.Access = Text.exactSpanOf(Node.getSourceRange());
+    Found.Access = Text.writtenSpanOf(Node.getSourceRange());
     if (!Replaced)
       Replaced = Found.Access;
   }
-  if (!Replaced)
+  if (!Replaced || Function.source().hasComment(*Replaced))
     return std::nullopt;
   Found.Text = *Replaced;
   return Found;
@@ -56,7 +61,8 @@ std::optional<IndexSite> siteAt(const Expr &Node,
 StringRef whyNotFixed(const IndexSite &Found, const IndexExpansion &Algebra,
                       const FunctionView &Function) {
   const UnitText &Unit = Function.Text.unit();
-  if (Function.Text.usesVaryingMacro(Found.Text) ||
+  if (Function.Text.usesVaryingMacro(
+          Function.Text.coverOf(Found.Index->getSourceRange())) ||
       Function.Text.differsByBuild(Found.Text) ||
       any_of(Function.source().tokens(Found.Text), [&](const RawToken &Token) {
         return Token.isWord() && Unit.isMacro(Token.Text) &&
@@ -85,48 +91,68 @@ const Block &regionOf(Span Text, const FunctionView &Function) {
 
 } // namespace
 
-std::vector<IndexFamily> findIndexFamilies(Site &At, IndexExpansion &Algebra) {
+/// In source order, and once even if a macro expands it several times.
+static std::map<Span, IndexSite> findSites(Site &At, IndexExpansion &Algebra) {
   const FunctionView &Function = At.Function;
-  const ASTContext &Context = Function.Context;
-  std::vector<IndexFamily> Families;
-  std::map<std::tuple<unsigned, std::string, const Type *>, size_t> Numbers;
-
+  std::map<Span, IndexSite> Sites;
+  std::set<Span> Ambiguous;
   forEachExpression(Function, [&](const Expr &Node) {
     std::optional<IndexSite> Found = siteAt(Node, Function);
     if (!Found)
       return true;
     const unsigned Offset = Found->Text.Begin;
     auto Expanded = Algebra.expand(*Found->Index);
-    if (!Expanded || Context.getIntWidth(Found->Index->getType()) > 64) {
+    if (!Expanded ||
+        Function.Context.getIntWidth(Found->Index->getType()) > 64) {
       At.refuse(Offset, "the index has side effects, or is no polynomial that "
                         "can be written out");
+      Ambiguous.insert(Found->Text);
       return false;
     }
     Found->Expanded = std::move(*Expanded);
-    if (const StringRef Why = whyNotFixed(*Found, Algebra, Function);
-        !Why.empty()) {
+    const StringRef Why = whyNotFixed(*Found, Algebra, Function);
+    const IndexSite &First =
+        Sites.try_emplace(Found->Text, *Found).first->second;
+    if (!Why.empty())
       At.refuse(Offset, Why);
-      return false;
-    }
-    const Block &Region = regionOf(Found->Text, Function);
-    if (Function.Text.branchAt(Offset) != Function.Text.branchAt(Region.Begin))
-      return false;
-
-    const auto [Entry, IsNew] = Numbers.try_emplace(
-        {Region.Begin,
-         Found->Array ? Found->ArrayText
-                      : Function.source().tokenAt(Offset).Text.str(),
-         Found->Index->getType().getCanonicalType().getTypePtr()},
-        Families.size());
-    if (IsNew)
-      Families.emplace_back();
-    Families[Entry->second].push_back(std::move(*Found));
+    if (!Why.empty() || First.Expanded.Value != Found->Expanded.Value ||
+        First.ArrayText != Found->ArrayText)
+      Ambiguous.insert(Found->Text);
     return false;
   });
-  for (IndexFamily &Family : Families)
-    sort(Family, [](const auto &A, const auto &B) { return A.Text < B.Text; });
-  sort(Families,
-       [](const auto &A, const auto &B) { return A[0].Text < B[0].Text; });
+  // One expansion of an argument may be part of a larger index than another.
+  for (auto Next = Sites.begin(); Next != Sites.end(); ++Next)
+    for (auto Later = std::next(Next);
+         Later != Sites.end() && Later->first.overlaps(Next->first); ++Later)
+      Ambiguous.insert({Next->first, Later->first});
+  for (const Span Text : Ambiguous)
+    Sites.erase(Text);
+  return Sites;
+}
+
+std::vector<IndexFamily> findIndexFamilies(Site &At, IndexExpansion &Algebra) {
+  const FunctionView &Function = At.Function;
+  using Key = std::tuple<unsigned, std::string, const Type *>;
+  auto KeyOf = [&](const IndexSite &Each, bool ByArray) {
+    return Key(regionOf(Each.Text, Function).Begin,
+               ByArray ? Each.ArrayText + "[]"
+                       : Function.source().tokenAt(Each.Text.Begin).Text.str(),
+               Each.Index->getType().getCanonicalType().getTypePtr());
+  };
+  const std::map<Span, IndexSite> Sites = findSites(At, Algebra);
+  std::map<Key, unsigned> Accesses;
+  for (const IndexSite &Each : make_second_range(Sites))
+    Accesses[KeyOf(Each, true)] += Each.Array != nullptr;
+
+  MapVector<Key, IndexFamily, std::map<Key, unsigned>> Grouped;
+  for (const IndexSite &Each : make_second_range(Sites))
+    if (Function.Text.branchAt(Each.Text.Begin) ==
+        Function.Text.branchAt(regionOf(Each.Text, Function).Begin))
+      Grouped[KeyOf(Each, Accesses[KeyOf(Each, true)] > 1)].push_back(Each);
+  std::vector<IndexFamily> Families;
+  append_range(Families, make_second_range(Grouped));
+  std::ranges::stable_partition(
+      Families, [](const IndexFamily &Each) { return Each.size() > 1; });
   return Families;
 }
 

@@ -22,7 +22,8 @@ struct IndexSite {
 /// macro, in one loop body.
 using IndexFamily = std::vector<IndexSite>;
 
-/// In the order of their first sites.
+/// In the order of their first sites; lone sites, which can only reuse a base,
+/// last.
 std::vector<IndexFamily> findIndexFamilies(Site &At, IndexExpansion &Algebra);
 
 } // namespace regtrim

@@ -35,7 +35,7 @@ std::optional<Room> findRoom(Site &At) {
   Room Found = {std::numeric_limits<int>::max()};
   std::string NoSlots;
   if (!At.Info.IsKernel && !At.Info.CallersKnown)
-    NoSlots = "kernels in other files may call it";
+    NoSlots = "kernels that this build does not show may call it";
   for (const FunctionId &Id : At.Info.Kernels) {
     const KernelInfo &Kernel = At.Index.Kernels.at(Id);
     const std::string &Name = At.Index.Functions.at(Id).Name;
@@ -49,13 +49,16 @@ std::optional<Room> findRoom(Site &At) {
       return std::nullopt;
     }
     Found.Bytes = std::min(Found.Bytes, Facts->second.SpareShared);
-    Found.Threads = std::max(Found.Threads, Kernel.Block.Threads);
+    Found.Threads =
+        std::max({Found.Threads, Kernel.Block.Threads, Kernel.BoundThreads});
     Found.Extent = Kernel.Block.Spelling;
     if (!Kernel.Block.known())
       NoSlots =
           "the block size of " + Name + " is unknown: " + Kernel.Block.Basis;
     else if (!Kernel.CanBoundBlock)
       NoSlots = Name + " cannot be given __launch_bounds__";
+    else if (At.Function.Text.unit().mayDiffer(Kernel.Block.Spelling))
+      NoSlots = "another build may give " + Name + " larger blocks";
     else if (!Kernel.Block.Spelling.empty() && Id != At.Id)
       NoSlots = "the constant that bounds " + Name + " may not be visible here";
   }
@@ -180,7 +183,8 @@ private:
         Inner ? Adds && Inner->isMultiplicativeOp() &&
                     Inner->getOperatorLoc().isFileID()
               : isa<ParenExpr, DeclRefExpr, IntegerLiteral, FloatingLiteral,
-                    ArraySubscriptExpr>(Right);
+                    ArraySubscriptExpr, ExplicitCastExpr, CallExpr, MemberExpr>(
+                    Right);
     Edits.replace(Operator,
                   formatv("= {0} {1}", Object, Operator.Text.drop_back()));
     if (BindsTighter && !Text.usesVaryingMacro({Operator.End, End}))

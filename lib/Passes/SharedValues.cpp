@@ -13,16 +13,30 @@ namespace {
 /// A scalar that lives across fewer tokens than this is left in its register.
 constexpr unsigned ShortestLife = 40;
 
-bool isAllZero(const Expr &Initial, const ASTContext &Context) {
+/// Zeros that are written out, and so are the same in every build.
+bool isAllZero(const Expr &Initial, const FunctionView &Function) {
   if (const auto *List = dyn_cast<InitListExpr>(&Initial))
     return all_of(List->inits(),
-                  [&](const Expr *Each) { return isAllZero(*Each, Context); });
+                  [&](const Expr *Each) { return isAllZero(*Each, Function); });
   Expr::EvalResult Result;
-  if (!Initial.EvaluateAsRValue(Result, Context) || Result.HasSideEffects)
+  if (Initial.IgnoreCasts()->getBeginLoc().isMacroID() ||
+      operandsOf(Initial, Function).Names ||
+      !Initial.EvaluateAsRValue(Result, Function.Context) ||
+      Result.HasSideEffects)
     return false;
   return Result.Val.isInt()
              ? Result.Val.getInt().isZero()
              : Result.Val.isFloat() && Result.Val.getFloat().isPosZero();
+}
+
+/// The most that the variable takes in any build.
+int largestSizeOf(const VarDecl &Decl, const FunctionView &Function) {
+  const ASTContext &Context = Function.Context;
+  const QualType Element = Context.getBaseElementType(Decl.getType());
+  int64_t Bytes = Context.getTypeSizeInChars(Decl.getType()).getQuantity();
+  if (typeVariesByBuild(Element, Function) || typeVariesByBuild(Decl, Function))
+    Bytes = Bytes / Context.getTypeSizeInChars(Element).getQuantity() * 8;
+  return static_cast<int>(std::min<int64_t>(Bytes, 1 << 20));
 }
 
 /// C++20 deprecates `x += y` and `++x` on a volatile, so they are spelled out
@@ -38,13 +52,31 @@ bool canSpellOut(const Use &Write, const Local &Variable,
       count_if(Variable.usesIn(*Whole), std::mem_fn(&Use::writes)) > 1)
     return false;
   const auto *Binary = dyn_cast<BinaryOperator>(Write.Operation);
+  // `x + y` could find an overload that `x += y` does not.
+  if (Binary && !Binary->getRHS()
+                     ->IgnoreUnlessSpelledInSource()
+                     ->getType()
+                     ->isBuiltinType())
+    return false;
   if (Write.Object == Write.Ref)
     return true;
-  return count_if(Object.Variables,
-                  [](const Local *Each) {
-                    return Each->Decl->getType()->isArrayType();
-                  }) == 1 &&
-         (!Binary || operandsOf(*Binary->getRHS(), Function).Pure);
+  // The right side must not change which element is meant.
+  for (const Expr *Part = Write.Object; Part != Write.Ref;) {
+    const auto *Element = cast<ArraySubscriptExpr>(Part);
+    const Operands Index = operandsOf(*Element->getIdx(), Function);
+    const bool Steady =
+        !Index.Loads && all_of(Index.Variables, [&](const Local *Each) {
+          return Each->isTracked() && !Each->isWrittenIn(*Whole);
+        });
+    if (any_of(Index.Variables,
+               [](const Local *Each) {
+                 return Each->Decl->getType()->isArrayType();
+               }) ||
+        (!Steady && Binary && !operandsOf(*Binary->getRHS(), Function).Pure))
+      return false;
+    Part = Element->getBase()->IgnoreParenImpCasts();
+  }
+  return true;
 }
 
 /// The first use that cannot be redirected to a volatile slot.
@@ -164,17 +196,19 @@ std::vector<SharedValue> findSharedValues(Site &At) {
       At.refuse(Variable, Variable.Offset,
                 "has a type that is not spelled out");
     } else if (IsArray && Decl.hasInit() &&
-               !isAllZero(*Decl.getInit(), Context)) {
+               (!isAllZero(*Decl.getInit(), Function) ||
+                Function.source().hasComment(*Variable.Piece))) {
       At.refuse(Variable, Variable.Offset,
                 "has an initialiser other than zero");
+    } else if (Function.Text.unit().mayDiffer(Head.substr(Head.find('[')))) {
+      At.refuse(Variable, Variable.Offset, "may be larger in another build");
     } else if (const Use *Fixed = firstFixedUse(Variable, Function)) {
       At.refuse(Variable, Fixed->Offset, "has a use that cannot be redirected");
     } else {
       SharedValue Value;
       Value.Is = IsArray ? SharedValue::Kind::Array : SharedValue::Kind::Scalar;
       Value.Variable = &Variable;
-      Value.Bytes = static_cast<int>(std::min<int64_t>(
-          Context.getTypeSizeInChars(Decl.getType()).getQuantity(), 1 << 20));
+      Value.Bytes = largestSizeOf(Decl, Function);
       Value.Merit = 1.0 * Life * std::max(Value.Bytes, 4) /
                     static_cast<double>(Variable.Uses.size());
       Found.push_back(Value);

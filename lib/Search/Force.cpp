@@ -9,7 +9,7 @@ namespace regtrim {
 static StringRef firstComplaint(StringRef Diagnostics, StringRef Known) {
   for (const StringRef Line : split(Diagnostics, '\n'))
     if (const StringRef Message = Line.split("): ").second;
-        (Line.contains("error") || Line.contains("warning")) &&
+        (Line.contains("error") || Line.contains("warning ")) &&
         (Message.empty() || !Known.contains(Message)))
       return Message.empty() ? Line : Message;
   return Diagnostics.split('\n').first;

@@ -20,7 +20,7 @@ struct Annotation {
   /// The lines that define the macro, if regtrim wrote them.
   std::optional<Span> Definition;
   /// What they ask for, by the value of __CUDA_ARCH__.
-  std::map<int, int> MinBlocks;
+  std::map<int, std::string> MinBlocks;
   /// The lines of a spilling pragma that regtrim wrote.
   std::optional<Span> Spilling;
 

@@ -30,6 +30,8 @@ public:
   Span coverOf(clang::SourceRange Range) const;
   /// The text that is exactly \p Range, if it is not part of a macro call.
   std::optional<Span> exactSpanOf(clang::SourceRange Range) const;
+  /// The same, or a part of a macro's argument whose spelling does not matter.
+  std::optional<Span> writtenSpanOf(clang::SourceRange Range) const;
   /// The token at \p Loc if the body spells it, perhaps as a macro's argument.
   const RawToken *spelledToken(clang::SourceLocation Loc) const;
 

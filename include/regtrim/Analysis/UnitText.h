@@ -59,6 +59,8 @@ public:
   bool takesReferenceInInactiveCode(llvm::StringRef Name) const {
     return InactiveByReference.contains(Name);
   }
+  /// Another build may give a name in \p Code another meaning.
+  bool mayDiffer(llvm::StringRef Code) const;
   /// Anywhere in the unit, in any role.
   bool occurs(llvm::StringRef Name) const;
 

@@ -60,6 +60,8 @@ struct KernelInfo {
   /// By demangled signature.
   std::map<std::string, BlockSize> BlockOfInstance;
 
+  /// The largest block that its __launch_bounds__ admit, or 0.
+  int BoundThreads = 0;
   /// It has __launch_bounds__, or they can be written.
   bool CanBoundBlock = false;
   /// The most that a launch asks for; absent if that is not a constant.

@@ -18,6 +18,10 @@ struct UnitSummary {
   /// Functions that no other unit can name.
   std::set<FunctionId> Private;
   std::set<FunctionId> ExternC;
+  /// Functions that a pointer or code left out of this build may lead to.
+  std::set<FunctionId> Exposed;
+  /// Functions that a device function which other units can name leads to.
+  std::set<FunctionId> Exported;
   LaunchSurvey Survey;
   bool DefinesMain = false;
 

@@ -1,0 +1,142 @@
+#include "regtrim/Search/Search.h"
+
+#include "regtrim/Toolchain/Occupancy.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <gmock/gmock.h>
+
+namespace regtrim {
+namespace {
+
+using llvm::StringRef;
+
+/// A toy toolchain. Each kernel is a line, and each edit puts a word on it.
+struct Toy {
+  /// The registers that a kernel needs so as not to spill, given its line.
+  std::function<int(StringRef)> Needs;
+  std::vector<FunctionId> Kernels = {"a"};
+  Aim Wanted;
+  size_t Compiles = 0;
+
+  static StringRef lineOf(StringRef Text, StringRef Kernel) {
+    return Text.substr(Text.find((Kernel + ":").str())).split('\n').first;
+  }
+
+  Outcome compile(StringRef Text) {
+    ++Compiles;
+    Outcome Result = {!Text.contains("broken")};
+    for (const FunctionId &Kernel : Kernels) {
+      const StringRef Line = lineOf(Text, Kernel);
+      Resources Used = {.Registers = 64,
+                        .CodeBytes = Line.contains("bloat") ? 300 : 100};
+      Line.split("cap").second.take_front(2).getAsInteger(10, Used.Registers);
+      Used.SpillStores = 4 * std::max(0, Needs(Line) - Used.Registers);
+      Result.Kernels.push_back({Used, computeOccupancy(90, Used, 128)});
+    }
+    return Result;
+  }
+
+  Proposals propose(const std::string &Text,
+                    llvm::ArrayRef<std::string> Passes) const {
+    Proposals Offers;
+    for (const FunctionId &Kernel : Kernels) {
+      const auto End =
+          static_cast<unsigned>(lineOf(Text, Kernel).end() - Text.data());
+      for (const std::string &Pass : Passes.drop_back())
+        Offers.Candidates[Kernel].push_back(
+            {{Pass, "all"}, Pass, {{"k.cu", End, End, " " + Pass}}});
+      for (const int Cap : {56, 48, 40, 32})
+        Offers.Candidates[Kernel].push_back(
+            {.Id = {"bounds", llvm::itostr(Cap)},
+             .Edits = {{"k.cu", End, End, " cap" + llvm::itostr(Cap)}},
+             .IsAnnotation = true,
+             .RegisterCap = Cap});
+    }
+    return Offers;
+  }
+
+  std::string search(std::vector<std::string> Passes) {
+    Passes.emplace_back("bounds");
+    Sources Base;
+    ProjectIndex Index;
+    TargetFacts Target;
+    std::vector<Instance> Instances;
+    for (const FunctionId &Kernel : Kernels) {
+      Base["k.cu"] += Kernel + ":\n";
+      Index.Functions[Kernel].Kernels =
+          Index.Kernels[Kernel].Reaches = {Kernel};
+      Target.Kernels[Kernel].Caps = {56, 48, 40, 32};
+      if (Wanted.MaxRegisters)
+        Target.Kernels[Kernel].Caps = {*Wanted.MaxRegisters};
+      Instances.push_back({Kernel, true, true});
+    }
+    auto TextOf = [&](const Sources &Edited) {
+      return (Edited.empty() ? Base : Edited).at("k.cu");
+    };
+    const Outcome Baseline = compile(Base["k.cu"]);
+    Problem Given = {Base, Index, Target, Instances, Baseline, Wanted, Passes};
+    Given.Propose = [&](const Sources &Edited) {
+      return propose(TextOf(Edited), Passes);
+    };
+    Given.Evaluate = [&](llvm::ArrayRef<Sources> Variants) {
+      std::vector<Outcome> Results;
+      for (const Sources &Edited : Variants)
+        Results.push_back(compile(TextOf(Edited)));
+      return Results;
+    };
+    return TextOf(searchRound(Given, {Kernels.begin(), Kernels.end()}).Edited);
+  }
+};
+
+TEST(Search, LeavesAloneWhatNothingHelps) {
+  Toy Tools = {[](StringRef) { return 64; }};
+  EXPECT_EQ(Tools.search({"idle"}), "a:\n");
+}
+
+TEST(Search, PrefersAnAnnotationThatTies) {
+  Toy Tools = {[](StringRef Line) { return Line.contains("good") ? 44 : 48; }};
+  EXPECT_EQ(Tools.search({"good"}), "a: cap48\n");
+}
+
+TEST(Search, CombinesPassesAndDropsTheIdleOne) {
+  Toy Tools = {[](StringRef Line) {
+    return 64 - (Line.contains("one") ? 5 : 0) - (Line.contains("two") ? 5 : 0);
+  }};
+  EXPECT_EQ(Tools.search({"one", "idle", "two"}), "a: one two cap56\n");
+}
+
+TEST(Search, VetoesGrowthUnlessABudgetNeedsIt) {
+  Toy Tools = {[](StringRef Line) { return Line.contains("bloat") ? 32 : 64; }};
+  EXPECT_EQ(Tools.search({"bloat"}), "a:\n");
+  Tools.Wanted.MaxRegisters = 32;
+  EXPECT_EQ(Tools.search({"bloat"}), "a: bloat cap32\n");
+}
+
+TEST(Search, SpillsOnlyWhenAllowed) {
+  Toy Tools = {[](StringRef Line) { return Line.contains("good") ? 40 : 64; }};
+  Tools.Wanted.MaxRegisters = 32;
+  EXPECT_EQ(Tools.search({"good"}), "a:\n");
+  Tools.Wanted.AllowSpills = true;
+  EXPECT_EQ(Tools.search({"good"}), "a: good cap32\n");
+}
+
+TEST(Search, AnEditThatBreaksTheBuildCostsOnlyItself) {
+  Toy Tools = {
+      [](StringRef Line) {
+        return Line.contains("broken") ? 32 : Line.contains("good") ? 40 : 64;
+      },
+      {"a", "b"}};
+  EXPECT_EQ(Tools.search({"broken", "good"}), "a: good cap40\nb: good cap40\n");
+}
+
+TEST(Search, KernelsShareTheirCompiles) {
+  auto Needs = [](StringRef Line) { return Line.contains("good") ? 40 : 64; };
+  Toy One = {Needs}, Four = {Needs, {"a", "b", "c", "d"}};
+  One.search({"good", "idle"});
+  EXPECT_THAT(Four.search({"good", "idle"}),
+              testing::EndsWith("d: good cap40\n"));
+  EXPECT_EQ(Four.Compiles, One.Compiles);
+}
+
+} // namespace
+} // namespace regtrim

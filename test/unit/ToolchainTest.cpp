@@ -1,0 +1,123 @@
+#include "regtrim/Toolchain/NvccFlags.h"
+#include "regtrim/Toolchain/Occupancy.h"
+#include "regtrim/Toolchain/ResourceLog.h"
+#include "regtrim/Toolchain/Symbol.h"
+#include "regtrim/Toolchain/Unit.h"
+
+#include <gmock/gmock.h>
+
+namespace regtrim {
+namespace {
+
+using testing::ElementsAre;
+
+TEST(NvccFlags, DropsOutputsAndKeepsWhatOnlyLooksLikeThem) {
+  const NvccFlags Flags = llvm::cantFail(
+      parseNvccFlags({"-c", "-o", "x.o", "-Xptxas", "-v", "-Xcompiler=-MD",
+                      "-MD", "-MF", "x.d", "-DA=1", "-dc", "-gencode",
+                      "arch=compute_80,code=sm_80", "--pre-include=a.h,b.h"}));
+  EXPECT_THAT(Flags.Common,
+              ElementsAre("-Xptxas", "-v", "-Xcompiler", "-MD", "-DA=1"));
+  EXPECT_THAT(Flags.Architecture,
+              ElementsAre("-gencode", "arch=compute_80,code=sm_80"));
+  EXPECT_THAT(Flags.PreIncludes, ElementsAre("a.h", "b.h"));
+  EXPECT_TRUE(Flags.Relocatable);
+}
+
+TEST(NvccFlags, NamesAFlagWithoutItsValue) {
+  EXPECT_EQ(llvm::toString(parseNvccFlags({"-arch"}).takeError()),
+            "the nvcc flag '-arch' needs a value");
+}
+
+TEST(Dependencies, KeepSpacesInNames) {
+  EXPECT_THAT(
+      parseDependencies("k.o : a\\ b/k.cu \\\n    /usr/x.h \\\n    y.h\n"),
+      ElementsAre("a b/k.cu", "/usr/x.h", "y.h"));
+}
+
+constexpr llvm::StringLiteral PtxasLog = R"(k.cu(3): warning #177-D: unused
+ptxas info    : Compiling entry function 'k' for 'sm_90'
+ptxas info    : Function properties for k
+    16 bytes stack frame, -4 bytes spill stores, 8 bytes spill loads
+ptxas info    : Used 40 registers, used 1 barriers, 160 bytes cumulative stack size, 400 bytes smem
+ptxas info    : Function properties for helper
+    0 bytes stack frame, 12 bytes spill stores, 20 bytes spill loads
+ptxas warning : Value of threads per SM for entry k is out of range
+)";
+
+TEST(ResourceLog, KeepsACalleesSpillsApart) {
+  const Resources Used = parsePtxasLog(PtxasLog, false).at("k");
+  EXPECT_EQ(Used.Registers, 40);
+  EXPECT_EQ(Used.Stack, 16);
+  EXPECT_EQ(Used.SpillStores, -4);
+  EXPECT_EQ(Used.Shared, 400);
+  EXPECT_EQ(Used.CalleeSpillStores, 12);
+  EXPECT_EQ(Used.spillBytes(), 8 + 12 + 20);
+  EXPECT_EQ(countWarnings(diagnosticsIn(PtxasLog)), 2U);
+}
+
+TEST(ResourceLog, TheLinkSettlesRelocatableCode) {
+  KernelTable Kernels = parsePtxasLog(PtxasLog, true);
+  EXPECT_TRUE(Kernels["k"].Provisional);
+  applyNvlinkLog("nvlink info    : Function properties for 'k':\n"
+                 "nvlink info    : used 254 registers, used 1 barriers, 168 "
+                 "stack, 1424 bytes smem, 536 bytes cmem[0], 0 bytes lmem\n",
+                 1024, Kernels);
+  EXPECT_FALSE(Kernels["k"].Provisional);
+  EXPECT_EQ(Kernels["k"].Registers, 254);
+  EXPECT_EQ(Kernels["k"].stackBytes(), 168);
+  EXPECT_EQ(Kernels["k"].Shared, 400);
+}
+
+TEST(Symbol, ForgetsWhatDependsOnTheFile) {
+  const KernelName Name = demangleKernel(
+      "__nv_static_24__bd8ccf0a_4_s_cu__Z1gPfi__ZN35_GLOBAL__N__bd8ccf0a_4_s_"
+      "cu__Z1gPfi2anIiEEvPT_");
+  EXPECT_EQ(Name.Bare, "an");
+  EXPECT_EQ(Name.Signature, "(anonymous namespace)::an<int>(int*)");
+}
+
+Occupancy occupancyOf(int Level, int Registers, int Threads, int Shared = 0) {
+  return computeOccupancy(Level, {.Registers = Registers, .Shared = Shared},
+                          Threads)
+      .value();
+}
+
+TEST(Occupancy, ChangesOnlyAtTheKnownSteps) {
+  std::vector<int> Steps;
+  for (const OccupancyStep &Step : occupancyOf(90, 255, 128).Steps)
+    Steps.push_back(Step.Registers);
+  EXPECT_THAT(Steps,
+              ElementsAre(255, 168, 128, 96, 80, 72, 64, 56, 48, 40, 32));
+}
+
+TEST(Occupancy, DependsOnTheArchitecture) {
+  EXPECT_EQ(occupancyOf(75, 64, 128).fraction(), 1.0);
+  EXPECT_EQ(occupancyOf(86, 40, 128).fraction(), 1.0);
+  EXPECT_EQ(occupancyOf(90, 64, 128).fraction(), 0.5);
+  EXPECT_FALSE(computeOccupancy(990, {.Registers = 32}, 128));
+}
+
+TEST(Occupancy, OffersNoStepThatSharedMemoryForbids) {
+  const Occupancy Resident = occupancyOf(90, 64, 128, 40000);
+  EXPECT_THAT(Resident.LimitedBy, ElementsAre("shared memory"));
+  EXPECT_FALSE(Resident.nextStep());
+}
+
+TEST(Occupancy, SpareSharedMemoryIsAllThatCostsNoBlock) {
+  const Occupancy Resident = occupancyOf(90, 64, 128);
+  EXPECT_EQ(occupancyOf(90, 64, 128, Resident.SpareShared).Blocks,
+            Resident.Blocks);
+  EXPECT_LT(occupancyOf(90, 64, 128, Resident.SpareShared + 1).Blocks,
+            Resident.Blocks);
+}
+
+TEST(Occupancy, KnowsWhenABlockCannotStart) {
+  const Occupancy Resident = occupancyOf(90, 128, 1024);
+  EXPECT_EQ(Resident.Blocks, 0);
+  EXPECT_EQ(Resident.LargestBlock, 512);
+  EXPECT_EQ(Resident.nextStep().value().Registers, 64);
+}
+
+} // namespace
+} // namespace regtrim
