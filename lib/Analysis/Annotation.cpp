@@ -2,7 +2,7 @@
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
-#include "clang/Basic/SourceManager.h"
+#include "clang/AST/DeclTemplate.h"
 
 using namespace clang;
 using namespace llvm;
@@ -103,6 +103,16 @@ static const Attr *capOf(const FunctionDecl &Function) {
   return Function.getAttr<CUDALaunchBoundsAttr>();
 }
 
+static bool sharesAnnotation(const FunctionDecl &Kernel) {
+  const FunctionTemplateDecl *Template = Kernel.getPrimaryTemplate();
+  auto IsExplicit = [](const FunctionDecl *Each) {
+    return Each->getTemplateSpecializationKind() == TSK_ExplicitSpecialization;
+  };
+  return Template && (IsExplicit(&Kernel)
+                          ? capOf(*Template->getTemplatedDecl()) != nullptr
+                          : any_of(Template->specializations(), IsExplicit));
+}
+
 Annotation readAnnotation(const FunctionDecl &Kernel,
                           const FunctionText &Text) {
   const SourceText &Source = Text.source();
@@ -142,6 +152,9 @@ Annotation readAnnotation(const FunctionDecl &Kernel,
     Found.Obstacle = "the kernel's head differs between builds";
   else if (OnPrototype)
     Found.Obstacle = "another declaration of the kernel carries its annotation";
+  else if (sharesAnnotation(Kernel))
+    Found.Obstacle =
+        "nvcc gives an explicit specialisation its template's annotation";
   else if (Unread)
     Found.Obstacle = "a macro holds the kernel's annotation";
   else if (Source.hasComment(Found.Where))

@@ -234,6 +234,15 @@ const RawToken *FunctionText::spelledToken(SourceLocation Loc) const {
   return Token.isDirective() ? nullptr : &Token;
 }
 
+bool FunctionText::callsInInactiveCode() const {
+  return any_of(source().tokens(Body), [&](const RawToken &Token) {
+    return Token.isWord() && (&Token)[1].Text == "(" &&
+           File.isInactive(Token.Begin) &&
+           !is_contained({"if", "for", "while", "sizeof", "volatile"},
+                         Token.Text);
+  });
+}
+
 bool FunctionText::isUnseen(unsigned Offset) const {
   return any_of(Unseen, [&](Span Part) { return Part.contains(Offset); });
 }

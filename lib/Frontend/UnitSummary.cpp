@@ -19,7 +19,7 @@ struct Summariser {
   CallGraph Calls;
   /// One text can define several functions, as an included template does.
   std::map<std::pair<std::string, unsigned>, FunctionId> OwnerOfText;
-  /// Functions with a printf or an assert that this build leaves out.
+  /// Functions that may have a printf or an assert in another build.
   std::set<FunctionId> MayPrint;
 
   bool isPrivate(const FunctionDecl &Function) const {
@@ -47,7 +47,8 @@ struct Summariser {
 
     const FunctionText Text(Function, Parsed.Text);
     Info.Tokens = Text.source().tokens(Text.body()).size();
-    if (Text.mentions("printf") || Text.mentions("assert"))
+    if (Text.mentions("printf") || Text.mentions("assert") ||
+        Text.callsInInactiveCode())
       MayPrint.insert(Id);
     const auto [Owner, IsNew] =
         OwnerOfText.try_emplace({Info.Where.File, Text.body().Begin}, Id);

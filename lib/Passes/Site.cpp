@@ -10,10 +10,7 @@ void Site::propose(StringRef Variant, std::string Summary,
   auto Finished = Edits.finish();
   if (!Finished)
     return refuse("its statements are too entangled to edit as text");
-  if (Finished->empty() || any_of(Result.Candidates, [&](const auto &Earlier) {
-        return Earlier.Edits == *Finished &&
-               Earlier.RegisterCap == Traits.RegisterCap;
-      }))
+  if (Finished->empty())
     return;
   Traits.Id = {PassName.str(), Variant.str()};
   Traits.Summary = std::move(Summary);

@@ -21,8 +21,8 @@ public:
   const ProjectIndex &Index;
   const TargetFacts &Target;
 
-  /// Offers the edits as a variant with the marks of \p Traits, unless there
-  /// are none or an earlier variant has the same.
+  /// Offers the edits as a variant with the marks of \p Traits, if there are
+  /// any.
   void propose(llvm::StringRef Variant, std::string Summary,
                const EditBuilder &Edits, Candidate Traits);
 

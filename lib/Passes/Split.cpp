@@ -9,6 +9,7 @@
 // holds, and because what a group declares for later code is declared above it.
 #include "SplitGroups.h"
 #include "Unsplit.h"
+#include "regtrim/Analysis/Spelling.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -18,26 +19,28 @@ using namespace llvm;
 namespace regtrim {
 
 /// Compilers warn of a variable that only a guarded statement initialises.
-static StringRef emptyValueFor(const Local &Variable) {
+static StringRef emptyValueFor(const Local &Variable,
+                               const FunctionView &Function) {
   const QualType Type = Variable.Decl->getType();
   if (Type->isArrayType())
     return "";
-  if (Type->getAs<SubstTemplateTypeParmType>() || Type->isEnumeralType() ||
+  if (typeVariesByBuild(*Variable.Decl, Function) || Type->isEnumeralType() ||
       !Type->isScalarType())
     return Type->isScalarType() || Type->isAggregateType() ? " = {}" : "";
   return Type->isArithmeticType() ? " = 0" : " = nullptr";
 }
 
 /// Declarations of \p Lifted, those of one plain type sharing a line.
-static std::string declareLifted(ArrayRef<const Local *> Lifted) {
+static std::string declareLifted(ArrayRef<const Local *> Lifted,
+                                 const FunctionView &Function) {
   constexpr size_t LongestLine = 72;
   SmallVector<std::string> Lines;
   std::string OpenType;
   for (const Local *Variable : Lifted) {
     const Declarator &Piece = *Variable->Piece;
     const std::string Type = *Variable->Statement->mutableType(Piece);
-    const std::string Rest =
-        spell({Piece.Name, Piece.Head.end()}) + emptyValueFor(*Variable).str();
+    const std::string Rest = spell({Piece.Name, Piece.Head.end()}) +
+                             emptyValueFor(*Variable, Function).str();
     if (Type == OpenType && !Piece.isIndirect() &&
         Lines.back().size() + Rest.size() < LongestLine)
       Lines.back() += ", " + Rest;
@@ -83,7 +86,7 @@ static void writeGuards(ArrayRef<Group> Groups, unsigned FileScope, Site &At,
     const Item &Last = Each.In->Items[Each.Items.Last];
     const std::string Guard = formatv("if ({0}[{1}] == 0) ", Zero, Number);
     if (!Each.Lifted.empty())
-      Edits.insertBefore(First, declareLifted(Each.Lifted));
+      Edits.insertBefore(First, declareLifted(Each.Lifted, Function));
     if (&First == &Last && isBareBlock(First))
       Edits.insert(First.Begin, Guard);
     else
@@ -103,7 +106,8 @@ static void writeGuards(ArrayRef<Group> Groups, unsigned FileScope, Site &At,
         Variable.Decl->hasLocalStorage() && !Variable.Home->HasLabels &&
         Variable.Decl->getType()->isScalarType() &&
         isSetForOthers(Variable, Groups, Function))
-      Edits.insert(Variable.Piece->headEnd(), emptyValueFor(Variable));
+      Edits.insert(Variable.Piece->headEnd(),
+                   emptyValueFor(Variable, Function));
   }
 }
 
@@ -120,7 +124,10 @@ void proposeSplit(Site &At) {
   bool Offered = false;
   for (const unsigned Parts : {0, 4, 2, 8, 16, 32}) {
     const std::vector<Group> Groups = Planner.plan(Parts);
-    if (Groups.size() < 2)
+    // Every build must use the array.
+    if (Groups.size() < 2 || all_of(Groups, [&](const Group &Each) {
+          return At.Function.Text.branchAt(Each.span().Begin);
+        }))
       continue;
     EditBuilder Edits(At.Function);
     writeGuards(Groups, *FileScope, At, Edits);

@@ -1,5 +1,6 @@
 #include "SplitGroups.h"
 
+#include "regtrim/Analysis/Operands.h"
 #include "clang/AST/DeclCXX.h"
 
 #include <cmath>
@@ -114,6 +115,8 @@ size_t GroupPlanner::endOfGroup(const Block &In, ItemRange Run,
   for (size_t Index = Run.First; Index <= Run.Last; ++Index) {
     Taken += In.Items[Index].Tokens;
     const bool EndsRun = Index == Run.Last;
+    if (!EndsRun && !Function.source().startsLine(In.Items[Index + 1].Begin))
+      continue;
     const bool EndsChunk = EndsRun || In.Items[Index + 1].OpensParagraph ||
                            isBareBlock(In.Items[Index]) ||
                            isBareBlock(In.Items[Index + 1]);
@@ -159,6 +162,10 @@ bool GroupPlanner::canLift(const Local &Variable, Span Within) const {
       (Variable.Piece->Initialiser != Declarator::Style::Equals ||
        !assignsAsItInitialises(Decl.getType())))
     return false;
+  // Where another build drops its uses, it would be set and never used.
+  if (Variable.Hidden && Variable.isInitialised() &&
+      !operandsOf(*Decl.getInit(), Function).Pure)
+    return false;
   // It loses its const, and with that any use as a compile-time constant.
   if (Decl.getType().isConstQualified() &&
       (Variable.Hidden || Function.firstQualifierSensitiveUse(Variable) ||
@@ -172,14 +179,18 @@ bool GroupPlanner::canLift(const Local &Variable, Span Within) const {
 
 void GroupPlanner::addGroup(const Block &In, ItemRange Items, unsigned Fewest,
                             std::vector<Group> &Out) {
-  // Declarations that compute nothing read better outside the guard.
+  // Declarations that compute nothing, or just an index, read better outside
+  // the guard.
   auto OnlyDeclares = [&](size_t Index) {
     const auto Declared = Function.Variables.declaredBy(In.Items[Index]);
     return !Declared.empty() && all_of(Declared, [&](const Local *Each) {
-      return !Each->isInitialised() ||
-             Each->Decl->getInit()->isEvaluatable(Function.Context);
+      const Expr *Value = Each->Decl->getInit();
+      return !Each->isInitialised() || Value->isEvaluatable(Function.Context) ||
+             (Each->Decl->getType()->isIntegerType() &&
+              !accessesOrCalls(Value));
     });
   };
+
   while (Items.First < Items.Last && OnlyDeclares(Items.First))
     ++Items.First;
   while (Items.First < Items.Last && OnlyDeclares(Items.Last))

@@ -56,7 +56,7 @@ static bool needsNoBraces(const Block &Inner, const FunctionView &Function) {
            all_of(Function.Variables.declaredBy(Statement),
                   [&](const Local *Each) {
                     const StringRef Name = Each->name();
-                    return !Each->Hidden && !Inner.Parent->HasLabels &&
+                    return !Each->Hidden &&
                            !Each->Decl->needsDestruction(Function.Context) &&
                            !Function.Variables.isDeclaredIn(Name, Around,
                                                             Each->Decl) &&
@@ -66,11 +66,44 @@ static bool needsNoBraces(const Block &Inner, const FunctionView &Function) {
   });
 }
 
+/// Turns `T x = 0;` above the guard and `x = value;` in it back into one.
+static void foldLifted(const Block &Inner, const FunctionView &Function,
+                       EditBuilder &Edits) {
+  const Block &Around = *Inner.Parent;
+  for (size_t Index = Around.indexAt(Inner.Begin); Index-- > 0;) {
+    const auto Declared = Function.Variables.declaredBy(Around.Items[Index]);
+    if (Declared.empty())
+      return;
+    for (const Local *Variable : Declared) {
+      if (!Variable->Piece || !Variable->isTracked() ||
+          !Variable->Statement->mutableType(*Variable->Piece) ||
+          Variable->Uses.empty() ||
+          !Inner.contains(Variable->Uses.front().Offset))
+        continue;
+      const std::string Initialiser = spell(Function.source().tokens(
+          {Variable->Piece->headEnd(), Variable->Piece->End}));
+      const Item &First = Inner.itemAt(Variable->Uses.front().Offset);
+      const std::string Declaration =
+          Variable->Statement->typeAndName(*Variable->Piece);
+      if (!is_contained({"= 0", "= {}", "= nullptr"}, StringRef(Initialiser)) ||
+          !asDefinition(First.only(), *Variable, Function) ||
+          !Function.readsTheSame(
+              *Variable->Statement->mutableType(*Variable->Piece),
+              Variable->Piece->End, First.Begin))
+        continue;
+      Edits.redeclare(*Variable, {});
+      Edits.replace(Function.source().tokenAt(First.Begin), Declaration);
+    }
+  }
+}
+
 static void removeGuard(const Item &Guard, const FunctionView &Function,
                         EditBuilder &Edits) {
   const Block &Inner = *Guard.Blocks.front();
-  if (Function.Blocks.unstructuredAt() || !needsNoBraces(Inner, Function))
+  if (Function.Blocks.unstructuredAt() || Inner.Parent->HasLabels ||
+      !needsNoBraces(Inner, Function))
     return Edits.replace({Guard.Begin, Inner.Begin}, "");
+  foldLifted(Inner, Function, Edits);
   const SourceText &Source = Function.source();
   Edits.remove({Guard.Begin, Inner.Begin + 1});
   if (Source.endsLine(Inner.Begin + 1) && Source.startsLine(Inner.End - 1))

@@ -122,11 +122,20 @@ KernelSearch::Field KernelSearch::singleRewrites() {
     }
   }
   Field Singles;
-  for (const auto &[Private, All] : make_second_range(Variants)) {
-    if (!Private.empty() && Private != All)
-      Singles.push_back(Private);
-    Singles.push_back(All);
-  }
+  // Variants often coincide.
+  std::set<std::vector<std::vector<Edit>>> Seen;
+  for (const auto &[Private, All] : make_second_range(Variants))
+    for (const Plan &Single : {Private, All}) {
+      std::vector<std::vector<Edit>> Edits;
+      for (const auto &[Function, Steps] : Single)
+        for (const Candidate &Offer : offersFor(
+                 Trials.Book.proposalsAfter({Steps.begin(), Steps.end() - 1}),
+                 Function))
+          if (Offer.Id == Steps.back())
+            Edits.push_back(Offer.Edits);
+      if (!Single.empty() && Seen.insert(std::move(Edits)).second)
+        Singles.push_back(Single);
+    }
   return Singles;
 }
 

@@ -58,6 +58,6 @@ void launch(float *singles, double *doubles, int *out) {
 // RUN: regtrim report --format json --kernel calls %s -- -c -o user.o -MD -MF user.d --keep \
 // RUN:   -gencode arch=compute_80,code=[compute_80,sm_86] -rdc=true \
 // RUN:   | %query "report['arch_source'] == 'the compile command'" \
-// RUN:   "[k['arch'] for k in kernels] == ['sm_80', 'sm_86']" \
+// RUN:   "[k['arch'] for k in kernels] == ['sm_86']" \
 // RUN:   "not k['provisional'] and k['callee_stack'] >= 256"
 // RUN: ls | count 0

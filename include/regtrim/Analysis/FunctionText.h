@@ -42,6 +42,8 @@ public:
   /// A macro here stringifies or pastes its arguments.
   bool spellingMatters() const { return SpellingMatters; }
 
+  bool callsInInactiveCode() const;
+
   /// The code here differs between architectures or instantiations.
   bool isUnseen(unsigned Offset) const;
   /// Another build may have other statements in \p Part.

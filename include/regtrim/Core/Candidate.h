@@ -27,7 +27,7 @@ struct Edit {
   unsigned Begin = 0;
   unsigned End = 0;
   std::string Text;
-  bool operator==(const Edit &) const = default;
+  auto operator<=>(const Edit &) const = default;
 };
 
 /// One variant of one pass.
