@@ -72,7 +72,7 @@ std::string checkDirectives(ArrayRef<RawToken> Tokens,
 
 const FunctionDecl &writtenAs(const FunctionDecl &Function) {
   const FunctionDecl *Pattern = Function.getTemplateInstantiationPattern();
-  return Pattern ? *Pattern : Function;
+  return *(Pattern ? Pattern : &Function);
 }
 
 std::string FunctionText::whyNotEditable(const FunctionDecl &Function,

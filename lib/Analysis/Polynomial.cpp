@@ -11,9 +11,11 @@ using namespace llvm;
 namespace regtrim {
 
 void addTo(Polynomial &Sum, const Polynomial &Addend, int64_t Factor) {
-  for (const auto &[Term, Coefficient] : Addend)
-    if ((Sum[Term] += Factor * Coefficient) == 0)
+  for (const auto &[Term, Coefficient] : Addend) {
+    Sum[Term] += Factor * Coefficient;
+    if (Sum[Term] == 0)
       Sum.erase(Term);
+  }
 }
 
 std::optional<Polynomial> multiply(const Polynomial &Left,

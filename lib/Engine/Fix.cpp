@@ -238,14 +238,24 @@ private:
             ? regtrim::CompilerOnly{"", Files.Baseline.Kernels[Number]}
             : regtrim::CompilerOnly{Alone->second.Summary,
                                     Alone->second.Result.Kernels[Number]};
-    for (const AppliedStep &Each : Steps)
-      if (const auto Summary = Each.Summaries.find(Id);
-          Summary != Each.Summaries.end())
-        Entry.Edits.push_back(
-            {Each.Id, Summary->second,
-             Each.Without ? std::optional(Each.Without->Kernels[Number])
-                          : std::nullopt,
-             Each.With.Kernels[Number]});
+    std::set<std::string> Replacing;
+    for (const AppliedStep &Each : Steps) {
+      const auto Summary = Each.Summaries.find(Id);
+      if (Summary == Each.Summaries.end())
+        continue;
+      // Only the last tuning of a cap or a split is in the patch.
+      if (Each.Replaces)
+        Replacing.insert(Each.Id.Pass);
+      if (Replacing.contains(Each.Id.Pass))
+        erase_if(Entry.Edits, [&](const EditEffect &Old) {
+          return Old.Id.Pass == Each.Id.Pass;
+        });
+      Entry.Edits.push_back({Each.Id, Summary->second,
+                             Each.Without
+                                 ? std::optional(Each.Without->Kernels[Number])
+                                 : std::nullopt,
+                             Each.With.Kernels[Number]});
+    }
     if (Fix.Wanted.hasBudget())
       Entry.BudgetMet = Fix.Wanted.isMetBy(*Entry.After);
     if (const auto Note = Notes.find(Id); Note != Notes.end())

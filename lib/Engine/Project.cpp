@@ -83,6 +83,7 @@ std::vector<Outcome> Project::measure(ArrayRef<Sources> Edited) {
       Into->Diagnostics = "error: " + toString(std::move(Failed));
   });
   std::vector<Outcome> Outcomes;
+  Outcomes.reserve(OfUnits.size());
   for (const std::vector<const Compilation *> &Built : OfUnits)
     Outcomes.push_back(gather(Built));
   return Outcomes;

@@ -180,7 +180,8 @@ struct SizeEvaluator {
     int64_t Product = 1;
     for (const Expr *Extent : Construct->arguments()) {
       const auto Length = small(*Extent);
-      if (!Length || (Product *= *Length) > 1024 || !Product)
+      Product *= Length.value_or(0);
+      if (!Product || Product > 1024)
         return std::nullopt;
     }
     return static_cast<int>(Product);

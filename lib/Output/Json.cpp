@@ -105,6 +105,7 @@ void putKernel(json::OStream &Out, const KernelReport &Kernel,
 
 void putPatch(json::OStream &Out, const Report &Result) {
   std::vector<std::string> Files;
+  Files.reserve(Result.Changes.size());
   for (const FileChange &Each : Result.Changes)
     Files.push_back(displayPath(Each.File));
   putTexts(Out, "changed_files", Files);

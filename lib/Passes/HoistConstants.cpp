@@ -34,10 +34,11 @@ std::vector<Constant> singleValuesOf(const Local &Variable,
   std::vector<Constant> Values;
   for (const Lifetime &Life : lifetimesOf(Variable, Function)) {
     Constant Next = {Life};
+    Next.Assignment = cast_or_null<BinaryOperator>(
+        asDefinition(Life.first().only(), Variable, Function));
     if (Life.first().contains(Variable.Offset))
       Next.Value = Variable.Decl->getInit();
-    else if ((Next.Assignment = cast_or_null<BinaryOperator>(
-                  asDefinition(Life.first().only(), Variable, Function))))
+    else if (Next.Assignment)
       Next.Value = Next.Assignment->getRHS();
     const ArrayRef<Use> Uses = Variable.usesIn(Life.span());
     const auto Writes = count_if(Uses, std::mem_fn(&Use::writes));

@@ -29,6 +29,7 @@ static bool sharesKernel(const Trial &A, const Trial &B) {
 void Bench::run() {
   const std::vector<Plan> Queued = std::exchange(Queue, {});
   std::vector<Trial *> Fresh;
+  Fresh.reserve(Queued.size());
   for (const Plan &Steps : Queued)
     Fresh.push_back(&Trials[Steps]);
   forEachInParallel(Given.Jobs, Queued.size(), [&](size_t Index) {
@@ -103,9 +104,8 @@ Round Bench::commit(const Plan &Steps) {
   return Result;
 }
 
-std::map<FunctionId, std::string> Bench::summarise(const Plan &Steps,
-                                                   const Step &Id) {
-  std::map<FunctionId, std::string> Summaries;
+AppliedStep Bench::describe(const Plan &Steps, const Step &Id) {
+  AppliedStep Described = {Id};
   for (const auto &[Function, Own] : Steps) {
     const auto Position = find(Own, Id);
     if (Position == Own.end())
@@ -114,12 +114,13 @@ std::map<FunctionId, std::string> Bench::summarise(const Plan &Steps,
     for (const Candidate &Done :
          Book.appliedBy({Own.begin(), Position + 1}, Function))
       for (const FunctionId &Kernel : Info.Kernels) {
-        std::string &Text = Summaries[Kernel];
+        Described.Replaces |= Done.IsAnnotation || Done.Undoes;
+        std::string &Text = Described.Summaries[Kernel];
         Text += (Text.empty() ? "" : "; ") + Done.Summary +
                 (Kernel == Function ? "" : " in " + Info.Name);
       }
   }
-  return Summaries;
+  return Described;
 }
 
 } // namespace regtrim

@@ -28,9 +28,8 @@ public:
 
   /// Compiles the text of \p Steps with nothing else, as a round.
   Round commit(const Plan &Steps);
-  /// What \p Id of \p Steps did, for each kernel that it affects.
-  std::map<FunctionId, std::string> summarise(const Plan &Steps,
-                                              const Step &Id);
+  /// What \p Id of \p Steps did, without figures.
+  AppliedStep describe(const Plan &Steps, const Step &Id);
 
   const Problem &Given;
   RecipeBook Book;

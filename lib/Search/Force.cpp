@@ -98,10 +98,11 @@ Round forceStep(const Problem &Given, const std::set<FunctionId> &Kernels,
       if (is_contained(Described, Id))
         continue;
       Described.push_back(Id);
-      Result.Steps.push_back(
-          {Id, Trials.summarise(Complete, Id),
-           Id == Forced ? std::optional(Given.Baseline) : std::nullopt,
-           Result.Measured});
+      AppliedStep &Done =
+          Result.Steps.emplace_back(Trials.describe(Complete, Id));
+      Done.With = Result.Measured;
+      if (Id == Forced)
+        Done.Without = Given.Baseline;
     }
   return Result;
 }

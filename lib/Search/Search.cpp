@@ -31,7 +31,7 @@ bestAnnotations(Bench &Trials, const std::set<FunctionId> &Kernels) {
     Results[Kernel] = {
         Steps.empty()
             ? ""
-            : Trials.summarise(Steps, Steps.at(Kernel).back())[Kernel],
+            : Trials.describe(Steps, Steps.at(Kernel).back()).Summaries[Kernel],
         Trials[Steps].Result};
   return Results;
 }
@@ -45,9 +45,8 @@ searchAnnotations(const Problem &Given, const std::set<FunctionId> &Kernels) {
 static void describeSteps(Bench &Trials, const Plan &Chosen, Round &Into) {
   const Trial &Whole = Trials[Chosen];
   for (const auto &[Id, Rest] : KernelSearch::withoutEachStep(Whole.Steps)) {
-    AppliedStep &Described = Into.Steps.emplace_back();
-    Described.Id = Id;
-    Described.Summaries = Trials.summarise(Whole.Steps, Id);
+    AppliedStep &Described =
+        Into.Steps.emplace_back(Trials.describe(Whole.Steps, Id));
     Described.With = Into.Measured;
     // Bounds that another edit relies on have no figures of their own.
     if (Trials.has(Rest) && Trials[Rest].Clean &&

@@ -49,7 +49,7 @@ commandForEditedUnit(const Nvcc &Compiler, const Unit &Source,
       return Failed;
     File = Root + absolutePath(File);
     for (const std::string &Dir : Source.UserIncludeDirs)
-      SearchFirst.push_back("-I" + Root + absolutePath(Dir));
+      append_values(SearchFirst, "-I", Root + absolutePath(Dir));
     for (std::string &Header : Redirected.Flags.PreIncludes)
       if (sys::fs::exists(Root + absolutePath(Header)))
         Header = Root + absolutePath(Header);

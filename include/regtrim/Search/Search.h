@@ -11,6 +11,8 @@ struct AppliedStep {
   std::map<FunctionId, std::string> Summaries;
   std::optional<Outcome> Without;
   Outcome With;
+  /// It takes the place of what its pass wrote before.
+  bool Replaces = false;
 };
 
 struct AnnotationResult {
