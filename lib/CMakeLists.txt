@@ -44,6 +44,7 @@ regtrim_module(Output USES Core SOURCES
   Output/Json.cpp Output/Patch.cpp Output/Text.cpp)
 
 regtrim_module(Engine USES Frontend Passes Search SOURCES
-  Engine/Facts.cpp Engine/Fix.cpp Engine/LoadProject.cpp Engine/Measure.cpp
+  Engine/Apply.cpp Engine/Facts.cpp Engine/Fix.cpp Engine/FixReport.cpp
+  Engine/LoadProject.cpp Engine/Measure.cpp
   Engine/Project.cpp Engine/Propose.cpp)
 target_precompile_headers(regtrimEngine REUSE_FROM regtrimAnalysis)

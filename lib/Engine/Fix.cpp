@@ -1,4 +1,5 @@
 #include "Facts.h"
+#include "FixReport.h"
 #include "Propose.h"
 #include "regtrim/Passes/Passes.h"
 #include "regtrim/Search/Search.h"
@@ -7,7 +8,6 @@
 #include "regtrim/Support/Files.h"
 #include "regtrim/Support/Parallel.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
@@ -58,7 +58,7 @@ public:
     for (size_t Number = 0; Number < MostRounds && !Pending.empty(); ++Number) {
       Round Next = searchRound(problem(Pending), Pending);
       if (!Number)
-        CompilerOnly = std::move(Next.CompilerOnly);
+        Log.CompilerOnly = std::move(Next.CompilerOnly);
       const std::set<FunctionId> Unsettled = std::move(Next.Unsettled);
       accept(std::move(Next), /*KeepRefusals=*/!Number);
       Pending = withCaps(Unsettled);
@@ -66,7 +66,7 @@ public:
   }
 
   void force() {
-    CompilerOnly = searchAnnotations(problem(Selected), withCaps(Selected));
+    Log.CompilerOnly = searchAnnotations(problem(Selected), withCaps(Selected));
     // A later pass can open the way for an earlier one. A named variant is
     // applied once, as it would undo and redo its own work.
     constexpr int MostSweeps = 4;
@@ -95,25 +95,7 @@ public:
   }
 
   Report report() const {
-    Report Result = Files.newReport(Report::Command::Fix);
-    for (const auto &[File, Text] : editedFiles({}))
-      Result.Changes.push_back({File, Files.Texts.at(File), Text});
-    Result.Refusals = {Refusals.begin(), Refusals.end()};
-    Result.MayContract = !Result.Changes.empty() &&
-                         any_of(Files.Units, std::mem_fn(&Unit::Contracts));
-    for (const size_t Number : Files.selectedInstances())
-      Result.Kernels.push_back(describe(Number));
-    for (const auto [Number, Each] : enumerate(Files.Instances)) {
-      const auto &Before = Files.Baseline.Kernels[Number].Resident;
-      const auto &After = Measured.Kernels[Number].Resident;
-      if (!Each.BlockKnown && Before && After &&
-          After->LargestBlock < Before->LargestBlock)
-        Result.Warnings.push_back(formatv(
-            "{0} can now start only in blocks of up to {1} threads, not {2}",
-            Files.Details[Number].Name.Instance, After->LargestBlock,
-            Before->LargestBlock));
-    }
-    return Result;
+    return reportFix({Files, Fix, Target, Measured, Log}, editedFiles({}));
   }
 
 private:
@@ -168,9 +150,9 @@ private:
         Each.Where.Line = originalLine(Files.Texts.at(Now->first), Now->second,
                                        Each.Where.Line);
       if (KeepRefusals)
-        Refusals.insert(std::move(Each));
+        Log.Refusals.insert(std::move(Each));
     }
-    Notes.merge(Next.Notes);
+    Log.Notes.merge(Next.Notes);
     if (Next.Edited.empty())
       return false;
     for (auto &[File, Text] : Next.Edited)
@@ -178,7 +160,7 @@ private:
     Measured = std::move(Next.Measured);
     Target = factsOf(Files, Measured, Fix.Wanted);
     OfCurrent.reset();
-    append_range(Steps, Next.Steps);
+    append_range(Log.Steps, Next.Steps);
     return true;
   }
 
@@ -203,68 +185,6 @@ private:
                    Source.File, After->Diagnostics);
   }
 
-  std::string whyUnchanged(size_t Number) const {
-    const FunctionId &Id = Files.Instances[Number].Kernel;
-    const Figures &Kernel = Measured.Kernels[Number];
-    if (Id.empty())
-      return "Clang did not find its definition";
-    if (const std::string &Why = Files.Index.Functions.at(Id).NotEditable;
-        !Why.empty())
-      return Why;
-    if (Fix.Force)
-      return "the passes find nothing that they may change";
-    if (Fix.Wanted.hasBudget() && Fix.Wanted.isMetBy(Kernel))
-      return "it is within the budget";
-    if (Fix.Wanted.hasBudget() && !Target.Kernels.at(Id).Budget)
-      return "no register count makes room for that many blocks";
-    if (Fix.Wanted.hasBudget())
-      return Fix.Wanted.AllowSpills
-                 ? "no edit meets the budget"
-                 : "no edit meets the budget without new spills (see --allow "
-                   "spills)";
-    if (Kernel.Resident && !Kernel.Resident->nextStep() &&
-        !Kernel.Used.spillBytes())
-      return "fewer registers would not raise its occupancy";
-    return "no edit helps without new spills or much more code";
-  }
-
-  KernelReport describe(size_t Number) const {
-    const FunctionId &Id = Files.Instances[Number].Kernel;
-    KernelReport Entry = Files.describe(Number);
-    Entry.After = Measured.Kernels[Number];
-    const auto Alone = CompilerOnly.find(Id);
-    Entry.Baseline =
-        Alone == CompilerOnly.end()
-            ? regtrim::CompilerOnly{"", Files.Baseline.Kernels[Number]}
-            : regtrim::CompilerOnly{Alone->second.Summary,
-                                    Alone->second.Result.Kernels[Number]};
-    std::set<std::string> Replacing;
-    for (const AppliedStep &Each : Steps) {
-      const auto Summary = Each.Summaries.find(Id);
-      if (Summary == Each.Summaries.end())
-        continue;
-      // Only the last tuning of a cap or a split is in the patch.
-      if (Each.Replaces)
-        Replacing.insert(Each.Id.Pass);
-      if (Replacing.contains(Each.Id.Pass))
-        erase_if(Entry.Edits, [&](const EditEffect &Old) {
-          return Old.Id.Pass == Each.Id.Pass;
-        });
-      Entry.Edits.push_back({Each.Id, Summary->second,
-                             Each.Without
-                                 ? std::optional(Each.Without->Kernels[Number])
-                                 : std::nullopt,
-                             Each.With.Kernels[Number]});
-    }
-    if (Fix.Wanted.hasBudget())
-      Entry.BudgetMet = Fix.Wanted.isMetBy(*Entry.After);
-    if (const auto Note = Notes.find(Id); Note != Notes.end())
-      Entry.Note = Note->second;
-    else if (Entry.Edits.empty())
-      Entry.Note = whyUnchanged(Number);
-    return Entry;
-  }
-
   Project &Files;
   const FixOptions &Fix;
   const std::vector<Step> Passes;
@@ -274,11 +194,7 @@ private:
   Outcome Measured;
   TargetFacts Target;
   std::optional<Proposals> OfCurrent;
-
-  std::map<FunctionId, AnnotationResult> CompilerOnly;
-  std::vector<AppliedStep> Steps;
-  std::set<Refusal> Refusals;
-  std::map<FunctionId, std::string> Notes;
+  FixLog Log;
 };
 
 } // namespace
@@ -307,25 +223,6 @@ Expected<Report> fixKernels(ArrayRef<std::string> Paths, const Options &Common,
   if (Error Failed = Work.confirm())
     return Failed;
   return Work.report();
-}
-
-Error applyChanges(ArrayRef<FileChange> Changes) {
-  for (const FileChange &Change : Changes) {
-    auto OnDisk = readFile(Change.File);
-    if (!OnDisk)
-      return OnDisk.takeError();
-    if (*OnDisk != Change.Before)
-      return failure("'{0}' changed while regtrim ran, so nothing was written",
-                     displayPath(Change.File));
-    if (!sys::fs::can_write(Change.File) ||
-        !sys::fs::can_write(StringRef(Change.File).rsplit('/').first + "/"))
-      return failure("'{0}' is read-only, so nothing was written",
-                     displayPath(Change.File));
-  }
-  for (const FileChange &Change : Changes)
-    if (Error Failed = replaceFile(Change.File, Change.After))
-      return Failed;
-  return Error::success();
 }
 
 } // namespace regtrim

@@ -75,6 +75,11 @@ static void readSearchPath(StringRef Log, Unit &Out) {
 Expected<Unit> scanUnit(const Nvcc &Compiler, StringRef File,
                         const Architecture &Arch,
                         ArrayRef<std::string> ExtraFlags) {
+  // nvcc puts the name between double quotes and hands that to a shell.
+  if (absolutePath(File).find_first_of("$`\"") != std::string::npos)
+    return failure(
+        "nvcc cannot compile '{0}', whose path holds $, ` or \": rename it",
+        absolutePath(File));
   Unit Result;
   Result.File = File;
   Result.Arch = Arch;

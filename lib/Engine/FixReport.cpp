@@ -1,0 +1,98 @@
+#include "FixReport.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+static std::string whyUnchanged(const FinishedFix &Run, size_t Number) {
+  const auto &[Files, Fix, Target, Measured, Log] = Run;
+
+  const FunctionId &Id = Files.Instances[Number].Kernel;
+  const Figures &Kernel = Measured.Kernels[Number];
+  if (Id.empty())
+    return "Clang did not find its definition";
+  if (const std::string &Why = Files.Index.Functions.at(Id).NotEditable;
+      !Why.empty())
+    return Why;
+  if (Fix.Force)
+    return "the passes find nothing that they may change";
+  if (Fix.Wanted.hasBudget() && Fix.Wanted.isMetBy(Kernel))
+    return "it is within the budget";
+  if (Fix.Wanted.hasBudget() && !Target.Kernels.at(Id).Budget)
+    return "no register count makes room for that many blocks";
+  if (Fix.Wanted.hasBudget())
+    return Fix.Wanted.AllowSpills
+               ? "no edit meets the budget"
+               : "no edit meets the budget without new spills (see --allow "
+                 "spills)";
+  if (Kernel.Resident && !Kernel.Resident->nextStep() &&
+      !Kernel.Used.spillBytes())
+    return "fewer registers would not raise its occupancy";
+  return "no edit helps without new spills or much more code";
+}
+
+static KernelReport describe(const FinishedFix &Run, size_t Number) {
+  const auto &[Files, Fix, Target, Measured, Log] = Run;
+
+  const FunctionId &Id = Files.Instances[Number].Kernel;
+  KernelReport Entry = Files.describe(Number);
+  Entry.After = Measured.Kernels[Number];
+  const auto Alone = Log.CompilerOnly.find(Id);
+  Entry.Baseline = Alone == Log.CompilerOnly.end()
+                       ? CompilerOnly{"", Files.Baseline.Kernels[Number]}
+                       : CompilerOnly{Alone->second.Summary,
+                                      Alone->second.Result.Kernels[Number]};
+  std::set<std::string> Replacing;
+  for (const AppliedStep &Each : Log.Steps) {
+    const auto Summary = Each.Summaries.find(Id);
+    if (Summary == Each.Summaries.end())
+      continue;
+    // Only the last tuning of a cap or a split is in the patch.
+    if (Each.Replaces)
+      Replacing.insert(Each.Id.Pass);
+    if (Replacing.contains(Each.Id.Pass))
+      erase_if(Entry.Edits, [&](const EditEffect &Old) {
+        return Old.Id.Pass == Each.Id.Pass;
+      });
+    Entry.Edits.push_back({Each.Id, Summary->second,
+                           Each.Without
+                               ? std::optional(Each.Without->Kernels[Number])
+                               : std::nullopt,
+                           Each.With.Kernels[Number]});
+  }
+  if (Fix.Wanted.hasBudget())
+    Entry.BudgetMet = Fix.Wanted.isMetBy(*Entry.After);
+  if (const auto Note = Log.Notes.find(Id); Note != Log.Notes.end())
+    Entry.Note = Note->second;
+  else if (Entry.Edits.empty())
+    Entry.Note = whyUnchanged(Run, Number);
+  return Entry;
+}
+
+Report reportFix(const FinishedFix &Run, const Sources &Edited) {
+  const auto &[Files, Fix, Target, Measured, Log] = Run;
+
+  Report Result = Files.newReport(Report::Command::Fix);
+  for (const auto &[File, Text] : Edited)
+    Result.Changes.push_back({File, Files.Texts.at(File), Text});
+  Result.Refusals = {Log.Refusals.begin(), Log.Refusals.end()};
+  Result.MayContract = !Result.Changes.empty() &&
+                       any_of(Files.Units, std::mem_fn(&Unit::Contracts));
+  for (const size_t Number : Files.selectedInstances())
+    Result.Kernels.push_back(describe(Run, Number));
+  for (const auto [Number, Each] : enumerate(Files.Instances)) {
+    const auto &Before = Files.Baseline.Kernels[Number].Resident;
+    const auto &After = Measured.Kernels[Number].Resident;
+    if (!Each.BlockKnown && Before && After &&
+        After->LargestBlock < Before->LargestBlock)
+      Result.Warnings.push_back(formatv(
+          "{0} can now start only in blocks of up to {1} threads, not {2}",
+          Files.Details[Number].Name.Instance, After->LargestBlock,
+          Before->LargestBlock));
+  }
+  return Result;
+}
+
+} // namespace regtrim
