@@ -281,7 +281,8 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
                     locate(Call->getBeginLoc(), Parsed.Context),
                     {},
                     {}};
-    if (Shape.getNumArgs() > 2 && !Call->containsErrors()) {
+    if (Shape.getNumArgs() > 2 && !Shape.isInstantiationDependent() &&
+        !Call->containsErrors()) {
       Found.Threads = Sizes.threads(*Shape.getArg(1));
       Found.DynamicShared = Sizes.small(*Shape.getArg(2));
     }

@@ -13,7 +13,7 @@ namespace regtrim {
 namespace {
 
 /// Raise it when the meaning of a cached result changes.
-constexpr StringLiteral CacheLayout = "1";
+constexpr StringLiteral CacheLayout = "2";
 
 constexpr int Resources::*Counts[] = {&Resources::Registers,
                                       &Resources::SpillStores,

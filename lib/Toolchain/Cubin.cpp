@@ -79,7 +79,7 @@ Error readMachineCode(StringRef Cubin, KernelTable &Kernels) {
         Hash.add(Function->second.Bytes);
       Used.CodeBytes += static_cast<int>(Function->second.InstructionBytes);
       for (const std::string &Target : Function->second.References) {
-        Hash.add(demangleKernel(Target).Signature);
+        Hash.add(stableName(Target));
         Pending.push_back(Target);
       }
     }

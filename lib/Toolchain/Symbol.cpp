@@ -1,6 +1,7 @@
 #include "regtrim/Toolchain/Symbol.h"
 
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/Regex.h"
 
 #include <cstdlib>
 
@@ -17,10 +18,22 @@ static StringRef withoutModulePrefix(StringRef Symbol) {
   return Symbol;
 }
 
+/// nvcc puts some file-local names in a namespace `_INTERNAL_<id>`.
+static std::string withoutModuleNamespace(std::string Name) {
+  const Regex Namespace("_INTERNAL_[A-Za-z0-9_]+::");
+  while (Namespace.match(Name))
+    Name = Namespace.sub("", Name);
+  return Name;
+}
+
+std::string stableName(StringRef Symbol) {
+  return withoutModuleNamespace(demangle(withoutModulePrefix(Symbol)));
+}
+
 static std::string takeText(char *Allocated) {
   std::string Text = Allocated ? Allocated : "";
   std::free(Allocated);
-  return Text;
+  return withoutModuleNamespace(std::move(Text));
 }
 
 KernelName demangleKernel(StringRef Symbol) {

@@ -74,6 +74,7 @@ TEST(Symbol, ForgetsWhatDependsOnTheFile) {
       "__nv_static_24__bd8ccf0a_4_s_cu__Z1gPfi__ZN35_GLOBAL__N__bd8ccf0a_4_s_"
       "cu__Z1gPfi2anIiEEvPT_");
   EXPECT_EQ(Name.Bare, "an");
+  EXPECT_EQ(stableName("_ZN14_INTERNAL_a_cu4cuda3seqE"), "cuda::seq");
   EXPECT_EQ(Name.Signature, "(anonymous namespace)::an<int>(int*)");
 }
 

@@ -17,4 +17,7 @@ struct KernelName {
 
 KernelName demangleKernel(llvm::StringRef Symbol);
 
+/// The same for any symbol, in full.
+std::string stableName(llvm::StringRef Symbol);
+
 } // namespace regtrim
