@@ -89,6 +89,11 @@ std::string FunctionText::whyNotEditable(const FunctionDecl &Function,
   if (SM.getFileID(Braces->getRBracLoc()) != Id ||
       SM.getFileID(SM.getExpansionLoc(writtenAs(Function).getBeginLoc())) != Id)
     return "it is spread over several files";
+  const StringRef Code =
+      File->Source.text({Open, SM.getFileOffset(Braces->getRBracLoc())});
+  if (Code.count('\r') != Code.count("\r\n"))
+    return "its lines end in a bare carriage return: save the file with LF or "
+           "CRLF";
   // It would see every change of a qualifier or of a value category.
   if (any_of(File->Source.tokens({SM.getFileOffset(SM.getExpansionLoc(
                                       writtenAs(Function).getBeginLoc())),

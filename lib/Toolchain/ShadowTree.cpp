@@ -52,7 +52,7 @@ commandForEditedUnit(const Nvcc &Compiler, const Unit &Source,
       append_values(SearchFirst, "-I", Root + absolutePath(Dir));
     for (std::string &Header : Redirected.Flags.PreIncludes)
       if (sys::fs::exists(Root + absolutePath(Header)))
-        Header = Root + absolutePath(Header);
+        Header = absolutePath(Header).insert(0, Root);
   }
   std::vector<std::string> Command =
       Redirected.command(Source.Arch, SearchFirst);
