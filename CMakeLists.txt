@@ -21,10 +21,11 @@ add_compile_options(-Wno-deprecated-declarations)
 add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
-# regtrim_module(Name SOURCES... USES modules...): include/regtrim/Name, lib/Name.
+# regtrim_module(Name USES modules...): include/regtrim/Name and lib/Name/*.cpp.
 function(regtrim_module name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
-  add_library(regtrim${name} STATIC ${ARG_SOURCES})
+  cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(regtrim${name} STATIC ${sources})
   target_include_directories(regtrim${name} PUBLIC ${PROJECT_SOURCE_DIR}/include)
   list(TRANSFORM ARG_USES PREPEND regtrim)
   target_link_libraries(regtrim${name} PUBLIC ${ARG_USES})

@@ -28,6 +28,9 @@ Effects effectsByName(StringRef Name) {
                                          "relaxed", "ldcv", "ldcg", "sleep"});
   Does.Prints =
       containsAny(Name, {"printf", "assert", "malloc"}) || Name == "free";
+  Does.UsesTextures = containsAny(
+      Name, {"tex1D", "tex2D", "tex3D", "texCube", "surf1D", "surf2D", "surf3D",
+             "surfCube", "tex.", "tld4.", "suld.", "sust.", "sured."});
   return Does;
 }
 
@@ -44,6 +47,8 @@ struct Summariser : ConstDynamicRecursiveASTVisitor {
   void addCallee(const FunctionDecl *Callee) {
     if (!Callee || Callee->isTrivial())
       return;
+    if (isToolkits(*Callee) && Callee->getIdentifier())
+      Result.Does.UsesTextures |= effectsByName(Callee->getName()).UsesTextures;
     const FunctionDecl *Definition = nullptr;
     if (Callee->hasBody(Definition))
       Result.Callees.insert(Definition);

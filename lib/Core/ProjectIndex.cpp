@@ -10,6 +10,7 @@ Effects &Effects::operator|=(const Effects &Other) {
   CallsUnknown |= Other.CallsUnknown;
   Recurses |= Other.Recurses;
   UsesDynamicShared |= Other.UsesDynamicShared;
+  UsesTextures |= Other.UsesTextures;
   return *this;
 }
 

@@ -8,7 +8,7 @@ namespace regtrim {
 
 /// The most registers with which \p Kernel meets the budget; 0 if none does.
 static int capForBudget(const Figures &Kernel, const Aim &Wanted) {
-  int Cap = Wanted.MaxRegisters.value_or(255);
+  int Cap = Wanted.MaxRegisters.value_or(MostRegisters);
   if (!Wanted.MinBlocks)
     return Cap;
   if (Kernel.Resident)

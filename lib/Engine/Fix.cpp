@@ -34,9 +34,9 @@ Expected<std::vector<Step>> choosePasses(const FixOptions &Fix) {
     Named[Name] = Variant;
   }
   std::vector<Step> Steps;
-  for (const StringRef Name : Names)
-    if (Fix.Passes.empty() || Named.contains(Name))
-      Steps.push_back({Name.str(), Named[Name].str()});
+  for (const Pass &Each : allPasses())
+    if (Fix.Passes.empty() ? !Each.NeedsTiming : Named.contains(Each.Name))
+      Steps.push_back({Each.Name.str(), Named[Each.Name].str()});
   return Steps;
 }
 
@@ -125,12 +125,16 @@ private:
                     Measured, Fix.Wanted,  {},     Files.Common.Jobs};
     for (const Step &Each : Passes)
       Next.Passes.push_back(Each.Pass);
-    Next.Propose = [this, Functions](const Sources &Edited) {
+    Next.Propose = [this, Functions,
+                    Names = Next.Passes](const Sources &Edited) {
+      auto Ask = [&] {
+        return proposeEverywhere(Files, editedFiles(Edited), Functions, Names,
+                                 Target);
+      };
       if (!Edited.empty())
-        return proposeEverywhere(Files, editedFiles(Edited), Functions, Target);
+        return Ask();
       if (!OfCurrent)
-        OfCurrent =
-            proposeEverywhere(Files, editedFiles({}), Functions, Target);
+        OfCurrent = Ask();
       return *OfCurrent;
     };
     Next.Evaluate = [this](ArrayRef<Sources> Variants) {

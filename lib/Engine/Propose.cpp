@@ -37,6 +37,7 @@ struct Poll {
   Project &Files;
   const Sources &Texts;
   const std::set<FunctionId> &Functions;
+  std::vector<Pass> Passes;
   const TargetFacts &Target;
   /// Variables that a pass must leave alone because some view refused them.
   std::map<PassKey, NameSet> Distrusted;
@@ -47,7 +48,7 @@ struct Poll {
 
   void veto(const FunctionId &Id, const Location &Where,
             const std::string &Why) {
-    for (const Pass &Each : allPasses())
+    for (const Pass &Each : Passes)
       Votes[{Id, Each.Name.str()}].add(
           {{},
            {{Where, Each.Name.str(),
@@ -74,7 +75,7 @@ struct Poll {
       KindsOfType[Id][Variable.name()].emplace(Type->isArithmeticType(),
                                                Type.isConstQualified());
     }
-    for (const Pass &Each : allPasses()) {
+    for (const Pass &Each : Passes) {
       const PassKey Key = {Id, Each.Name.str()};
       std::optional<FunctionView> Wary;
       if (const auto Names = Distrusted.find(Key); Names != Distrusted.end())
@@ -136,11 +137,16 @@ struct Poll {
 
 Proposals proposeEverywhere(Project &Files, const Sources &Edited,
                             const std::set<FunctionId> &Functions,
+                            ArrayRef<std::string> Passes,
                             const TargetFacts &Target) {
   Files.announce("looking for edits");
   Sources Texts = Edited;
   Texts.insert(Files.Texts.begin(), Files.Texts.end());
-  Poll Views = {Files, Texts, Functions, Target};
+  Poll Views = {Files, Texts, Functions, {}, Target};
+  // Caps are the yardstick, and other passes' edits may need launch bounds.
+  copy_if(allPasses(), std::back_inserter(Views.Passes), [&](const Pass &Each) {
+    return Each.Name == "bounds" || is_contained(Passes, Each.Name);
+  });
   Views.run();
   if (Views.distrustDisputed())
     Views.run();

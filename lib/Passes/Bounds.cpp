@@ -16,7 +16,6 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-constexpr int MostRegisters = 255;
 /// What the smallest multiprocessor that nvcc supports can hold.
 constexpr int PortableThreads = 1024, PortableBlocks = 16;
 

@@ -12,7 +12,6 @@ namespace {
 
 constexpr int WarpSize = 32;
 constexpr int MostThreadsInBlock = 1024;
-constexpr int MostRegisters = 255;
 constexpr int MostStaticShared = 48 * 1024;
 
 /// The calculator takes these from a device, which need not be present.

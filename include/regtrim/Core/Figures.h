@@ -6,6 +6,9 @@
 
 namespace regtrim {
 
+/// What a thread can have on any architecture.
+constexpr int MostRegisters = 255;
+
 /// What the compiler says one kernel needs. Sizes are in bytes.
 struct Resources {
   int Registers = 0;

@@ -31,6 +31,7 @@ struct Effects {
   bool CallsUnknown = false; ///< Through a pointer, or into another unit.
   bool Recurses = false;
   bool UsesDynamicShared = false;
+  bool UsesTextures = false; ///< Or surfaces.
 
   Effects &operator|=(const Effects &Other);
 };

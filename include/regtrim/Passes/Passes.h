@@ -13,6 +13,9 @@ struct Pass {
   void (*Run)(Site &);
   /// Those that --passes can name, separated by spaces.
   llvm::StringLiteral Variants;
+  /// The compiler's figures cannot tell whether it pays, so without a timing it
+  /// is tried only if --passes names it.
+  bool NeedsTiming = false;
 };
 
 /// In the order in which passes are applied.
