@@ -13,6 +13,10 @@ option(BUILD_TESTING "Build the tests" ON)
 include(tools/cmake/LinkLLVM.cmake)
 find_package(CLI11 REQUIRED)
 find_package(CUDAToolkit REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
+find_package(Threads REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
 # libstdc++ 12 uses a deprecated function of its own in std::stable_sort.
@@ -31,8 +35,17 @@ function(regtrim_module name)
   target_link_libraries(regtrim${name} PUBLIC ${ARG_USES})
 endfunction()
 
+set(HELPER_DIRECTORY ${PROJECT_BINARY_DIR}/lib/regtrim)
+
+
 add_subdirectory(lib)
 add_subdirectory(tools/regtrim)
+if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.5)
+  add_subdirectory(tools/recorder)
+  add_subdirectory(tools/replayer)
+else()
+  message(WARNING "Recording and replaying need CUDA 12.5 or later, and are left out")
+endif()
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(test)

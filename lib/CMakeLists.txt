@@ -1,4 +1,15 @@
 # Modules may use only those listed before them.
+# The first two go into users' programs, so they have no LLVM in them.
+regtrim_module(Recording)
+target_include_directories(regtrimRecording SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_link_libraries(regtrimRecording PRIVATE
+  nlohmann_json::nlohmann_json ${ZSTD_LIBRARY} Threads::Threads)
+
+regtrim_module(Driver)
+target_include_directories(regtrimDriver SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+target_link_libraries(regtrimDriver PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(regtrimRecording regtrimDriver PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
 regtrim_module(Support USES LLVM)
 
 regtrim_module(Core USES Support)
@@ -20,7 +31,12 @@ target_precompile_headers(regtrimPasses REUSE_FROM regtrimAnalysis)
 
 regtrim_module(Search USES Core)
 
+regtrim_module(Replay USES Toolchain Recording)
+
 regtrim_module(Output USES Core)
 
-regtrim_module(Engine USES Frontend Passes Search)
+regtrim_module(Engine USES Frontend Passes Search Replay)
 target_precompile_headers(regtrimEngine REUSE_FROM regtrimAnalysis)
+
+set_source_files_properties(Engine/Helpers.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+  COMPILE_DEFINITIONS REGTRIM_CUPTI_NAME="libcupti.so.${CUDAToolkit_VERSION_MAJOR}")

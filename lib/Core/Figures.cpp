@@ -17,8 +17,8 @@ std::optional<OccupancyStep> Occupancy::nextStep() const {
 }
 
 const char *nameOf(Verdict Outcome) {
-  constexpr const char *Names[] = {"identical", "same",  "better",
-                                   "worse",     "added", "removed"};
+  constexpr const char *Names[] = {"identical", "same",    "better",   "worse",
+                                   "added",     "removed", "undecided"};
   return Names[static_cast<size_t>(Outcome)];
 }
 

@@ -4,10 +4,32 @@
 
 namespace regtrim {
 
+double ReplayReport::microsecondsAsWritten() const {
+  // The one taken in turns with the time that it is read beside.
+  return (After && After->Time ? After->Time : Repeated.Time)
+      ->OriginalMicroseconds;
+}
+
 Verdict KernelReport::verdict() const {
-  if (!Before)
-    return Verdict::Added;
-  return After ? compare(*Before, *After) : Verdict::Removed;
+  if (!Before || !After)
+    return Before ? Verdict::Removed : Verdict::Added;
+  const Verdict Compiled = compare(*Before, *After);
+  if (!Replay)
+    return Compiled;
+  if (!Replay->After)
+    return Compiled == Verdict::Identical || Compiled == Verdict::Worse
+               ? Compiled
+               : Verdict::Undecided;
+  const Judgement &Ran = *Replay->After;
+  if (Ran.Output.isWrong())
+    return Verdict::Worse;
+  if (Compiled == Verdict::Identical)
+    return Compiled;
+  if (Ran.Time->isLoss())
+    return Verdict::Worse;
+  if (!Ran.Output.isSame())
+    return Verdict::Undecided;
+  return Ran.Time->isGain() ? Verdict::Better : Verdict::Same;
 }
 
 bool Report::hasFinding() const {

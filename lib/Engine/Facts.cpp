@@ -27,9 +27,25 @@ static void addCaps(const Figures &Kernel, std::vector<int> &Caps) {
       Caps.push_back(Step.Registers);
 }
 
+/// Every step within reach, above the present one as well as below it.
+static void addTimedCaps(const Project &Files, size_t Number, Resources Used,
+                         std::vector<int> &Caps) {
+  const Project::Detail &Facts = Files.Details[Number];
+  const int Registers = std::exchange(Used.Registers, MostRegisters);
+  const auto Fullest =
+      computeOccupancy(Files.Units[Facts.UnitNumber].Arch.level(), Used,
+                       Facts.Block.Threads, Facts.DynamicShared);
+  for (const OccupancyStep &Step :
+       Fullest ? Fullest->Steps : std::vector<OccupancyStep>())
+    if (Step.Registers == Fullest->Steps.front().Registers ||
+        (4 * Step.Registers >= Registers && Step.Registers <= 3 * Registers))
+      Caps.push_back(Step.Registers);
+}
+
 TargetFacts factsOf(const Project &Files, const Outcome &Measured,
                     const Aim &Wanted) {
   TargetFacts Facts;
+  Facts.Timed = Files.Shelf.has_value();
   Facts.CudaVersion = Files.Compiler.versionNumber();
   Facts.FastMath = any_of(Files.Units, std::mem_fn(&Unit::FastMath));
   Facts.SeparateOrDebug = Files.Compiler.Flags.Relocatable ||
@@ -41,7 +57,8 @@ TargetFacts factsOf(const Project &Files, const Outcome &Measured,
     }
 
   std::set<FunctionId> Wanting;
-  for (const auto [Each, Kernel] : zip(Files.Instances, Measured.Kernels)) {
+  for (const auto [Number, Each, Kernel] :
+       enumerate(Files.Instances, Measured.Kernels)) {
     if (Each.Kernel.empty())
       continue;
     const int Spare = Kernel.Resident ? Kernel.Resident->SpareShared : 0;
@@ -53,8 +70,11 @@ TargetFacts factsOf(const Project &Files, const Outcome &Measured,
     if (!Each.Selected)
       continue;
     Known.Registers = std::max(Known.Registers, Kernel.Used.Registers);
+    if (Each.RecordedShare)
+      addTimedCaps(Files, Number, Kernel.Used, Known.Caps);
     if (!Wanted.hasBudget()) {
-      addCaps(Kernel, Known.Caps);
+      if (!Facts.Timed)
+        addCaps(Kernel, Known.Caps);
     } else if (const int Cap = capForBudget(Kernel, Wanted)) {
       Known.Budget = Known.Budget ? std::min(Known.Budget, Cap) : Cap;
       if (!Wanted.isMetBy(Kernel) || Kernel.Used.spillBytes())
@@ -62,8 +82,12 @@ TargetFacts factsOf(const Project &Files, const Outcome &Measured,
     }
   }
   for (auto &[Id, Known] : Facts.Kernels) {
-    if (Wanting.contains(Id))
+    if (Facts.Timed && Wanted.hasBudget() && !Known.Caps.empty()) {
+      Known.Caps.push_back(Known.Budget);
+      erase_if(Known.Caps, [&](int Cap) { return !Cap || Cap > Known.Budget; });
+    } else if (!Facts.Timed && Wanting.contains(Id)) {
       Known.Caps = {Known.Budget};
+    }
     sort(Known.Caps, std::greater());
     Known.Caps.erase(unique(Known.Caps), Known.Caps.end());
   }

@@ -1,12 +1,9 @@
-#include "Facts.h"
-#include "FixReport.h"
-#include "Propose.h"
+#include "BorrowedFiles.h"
+#include "Fixer.h"
+#include "TrialRuns.h"
 #include "regtrim/Passes/Passes.h"
-#include "regtrim/Search/Search.h"
-#include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Error.h"
-#include "regtrim/Support/Files.h"
-#include "regtrim/Support/Parallel.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -15,7 +12,7 @@ namespace regtrim {
 namespace {
 
 /// The steps that the user named, in table order.
-Expected<std::vector<Step>> choosePasses(const FixOptions &Fix) {
+Expected<std::vector<Step>> choosePasses(const FixOptions &Fix, bool Timed) {
   const auto Names =
       to_vector(map_range(allPasses(), std::mem_fn(&Pass::Name)));
   std::map<StringRef, StringRef> Named;
@@ -35,177 +32,78 @@ Expected<std::vector<Step>> choosePasses(const FixOptions &Fix) {
   }
   std::vector<Step> Steps;
   for (const Pass &Each : allPasses())
-    if (Fix.Passes.empty() ? !Each.NeedsTiming : Named.contains(Each.Name))
+    if (Fix.Passes.empty() ? !Each.NeedsTiming || (Timed && !Fix.Force)
+                           : Named.contains(Each.Name))
       Steps.push_back({Each.Name.str(), Named[Each.Name].str()});
   return Steps;
 }
 
-/// Carries the sources from round to round, until a round changes nothing. So
-/// the same command on the result changes nothing either.
-class Fixer {
-public:
-  Fixer(Project &Files, const FixOptions &Fix, std::vector<Step> Passes)
-      : Files(Files), Fix(Fix), Passes(std::move(Passes)), Current(Files.Texts),
-        Measured(Files.Baseline), Target(factsOf(Files, Measured, Fix.Wanted)) {
-    for (const Instance &Each : Files.Instances)
-      if (Each.Selected && !Each.Kernel.empty())
-        Selected.insert(Each.Kernel);
-  }
+Expected<Report> patch(Project &Files, const FixOptions &Fix,
+                       std::vector<Step> Passes, Replays *Recorded) {
+  Fixer Work(Files, Fix, std::move(Passes), Recorded);
+  if (Fix.Force)
+    Work.force();
+  else
+    Work.search();
+  if (Error Failed = Work.confirm())
+    return Failed;
+  return Work.report();
+}
 
-  void search() {
-    std::set<FunctionId> Pending = withCaps(Selected);
-    const size_t MostRounds = Pending.size() + 4;
-    for (size_t Number = 0; Number < MostRounds && !Pending.empty(); ++Number) {
-      Round Next = searchRound(problem(Pending), Pending);
-      if (!Number)
-        Log.CompilerOnly = std::move(Next.CompilerOnly);
-      const std::set<FunctionId> Unsettled = std::move(Next.Unsettled);
-      accept(std::move(Next), /*KeepRefusals=*/!Number);
-      Pending = withCaps(Unsettled);
+/// The finalists are the patches that the search finds with all the passes,
+/// with the annotations alone, and with the rewrites alone.
+Expected<Report> patchByRunning(Project &Files, const FixOptions &Fix,
+                                const std::vector<Step> &Passes) {
+  std::vector<Step> Annotations, Rewrites;
+  for (const Step &Each : Passes)
+    (Each.Pass == "bounds" ? Annotations : Rewrites).push_back(Each);
+  std::vector<Finalist> Finalists;
+  std::vector<Report> Reports;
+  for (const std::vector<Step> &Subset : {Passes, Annotations, Rewrites}) {
+    auto Next = patch(Files, Fix, Subset, nullptr);
+    if (!Next || (Subset == Passes && Next->Changes.empty()))
+      return Next;
+    Finalist Entry;
+    for (const FileChange &Each : Next->Changes)
+      Entry.Edited[Each.File] = Each.After;
+    SetVector<StringRef> Used;
+    for (const KernelReport &Kernel : Next->Kernels)
+      for (const EditEffect &Each : Kernel.Edits)
+        Used.insert(Each.Id.Pass);
+    Entry.Summary = join(Used, " + ");
+    const bool MeetsLess = !Reports.empty() && Next->hasFinding();
+    if (!Entry.Edited.empty() && !MeetsLess &&
+        none_of(Finalists, [&](const Finalist &Each) {
+          return Each.Edited == Entry.Edited;
+        })) {
+      Finalists.push_back(std::move(Entry));
+      Reports.push_back(std::move(*Next));
     }
+    if (Fix.Force)
+      break;
   }
 
-  void force() {
-    Log.CompilerOnly = searchAnnotations(problem(Selected), withCaps(Selected));
-    // A later pass can open the way for an earlier one. A named variant is
-    // applied once, as it would undo and redo its own work.
-    constexpr int MostSweeps = 4;
-    for (int Sweep = 0; Sweep < MostSweeps; ++Sweep) {
-      bool Changed = false;
-      for (const Step &Each : Passes)
-        if (!Sweep || Each.Variant.empty())
-          Changed |=
-              accept(forceStep(problem(Selected), Selected, Each), !Sweep);
-      if (!Changed)
-        break;
-    }
-  }
+  auto Runs = runFinalists(Files, Finalists, Fix);
+  if (!Runs)
+    return Runs.takeError();
+  Expected<Report> Result =
+      Runs->Chosen ? Reports[*Runs->Chosen] : patch(Files, Fix, {}, nullptr);
+  if (!Result)
+    return Result;
+  if (!Runs->Chosen)
+    for (const auto [Kernel, Tried] :
+         zip(Result->Kernels, Reports.front().Kernels))
+      Kernel.Note = Tried.Edits.empty()
+                        ? Tried.Note
+                        : "no patch passed the command without losing time";
+  Result->Runs = std::move(*Runs);
+  return Result;
+}
 
-  /// The device code has been compiled as it stands; this adds the host side.
-  Error confirm() {
-    const Sources Edited = editedFiles({});
-    std::vector<std::string> Problems(Files.Units.size());
-    forEachInParallel(Files.Common.Jobs, Problems.size(), [&](size_t Number) {
-      Problems[Number] = toString(confirmUnit(Files.Units[Number], Edited));
-    });
-    for (const std::string &Problem : Problems)
-      if (!Problem.empty())
-        return failure("{0}", Problem);
-    return Error::success();
-  }
-
-  Report report() const {
-    return reportFix({Files, Fix, Target, Measured, Log}, editedFiles({}));
-  }
-
-private:
-  std::set<FunctionId> withCaps(std::set<FunctionId> Kernels) const {
-    std::erase_if(Kernels, [&](const FunctionId &Id) {
-      return !Selected.contains(Id) || Target.Kernels.at(Id).Caps.empty();
-    });
-    return Kernels;
-  }
-
-  /// Every file that differs from the one on disk, once \p More is applied.
-  Sources editedFiles(Sources More) const {
-    for (const auto &[File, Text] : Current)
-      if (Text != Files.Texts.at(File))
-        More.emplace(File, Text);
-    return More;
-  }
-
-  Problem problem(const std::set<FunctionId> &Kernels) {
-    std::set<FunctionId> Functions = functionsRunBy(Files.Index, Kernels);
-    // A helper's slots need bounds on every kernel that runs it.
-    for (const FunctionId &Id : std::set(Functions))
-      for (const FunctionId &Kernel : Files.Index.Functions.at(Id).Kernels)
-        Functions.insert(Kernel);
-
-    Problem Next = {Current,  Files.Index, Target, Files.Instances,
-                    Measured, Fix.Wanted,  {},     Files.Common.Jobs};
-    for (const Step &Each : Passes)
-      Next.Passes.push_back(Each.Pass);
-    Next.Propose = [this, Functions,
-                    Names = Next.Passes](const Sources &Edited) {
-      auto Ask = [&] {
-        return proposeEverywhere(Files, editedFiles(Edited), Functions, Names,
-                                 Target);
-      };
-      if (!Edited.empty())
-        return Ask();
-      if (!OfCurrent)
-        OfCurrent = Ask();
-      return *OfCurrent;
-    };
-    Next.Evaluate = [this](ArrayRef<Sources> Variants) {
-      std::vector<Sources> Complete;
-      for (const Sources &Edited : Variants)
-        Complete.push_back(editedFiles(Edited));
-      return Files.measure(Complete);
-    };
-    return Next;
-  }
-
-  /// Returns whether the round changed anything.
-  bool accept(Round Next, bool KeepRefusals) {
-    for (Refusal &Each : Next.Refusals) {
-      const auto Now = Current.find(Each.Where.File);
-      if (Now != Current.end())
-        Each.Where.Line = originalLine(Files.Texts.at(Now->first), Now->second,
-                                       Each.Where.Line);
-      if (KeepRefusals)
-        Log.Refusals.insert(std::move(Each));
-    }
-    Log.Notes.merge(Next.Notes);
-    if (Next.Edited.empty())
-      return false;
-    for (auto &[File, Text] : Next.Edited)
-      Current[File] = std::move(Text);
-    Measured = std::move(Next.Measured);
-    Target = factsOf(Files, Measured, Fix.Wanted);
-    OfCurrent.reset();
-    append_range(Log.Steps, Next.Steps);
-    return true;
-  }
-
-  Error confirmUnit(const Unit &Source, const Sources &Edited) {
-    if (none_of(make_first_range(Edited), [&](const std::string &File) {
-          return Source.UserFiles.contains(File);
-        }))
-      return Error::success();
-    Files.announce("confirming " + Source.File);
-    auto After =
-        compileWholeUnit(Files.Compiler, Source, Edited, Files.Results);
-    if (!After || After->Succeeded)
-      return After.takeError();
-    auto Before = compileWholeUnit(Files.Compiler, Source, {}, Files.Results);
-    if (!Before)
-      return Before.takeError();
-    if (!Before->Succeeded)
-      return failure("'{0}' does not compile:\n{1}", Source.File,
-                     Before->Diagnostics);
-    return failure("the patch would break the host build of '{0}', so nothing "
-                   "was changed:\n{1}",
-                   Source.File, After->Diagnostics);
-  }
-
-  Project &Files;
-  const FixOptions &Fix;
-  const std::vector<Step> Passes;
-  std::set<FunctionId> Selected;
-
-  Sources Current;
-  Outcome Measured;
-  TargetFacts Target;
-  std::optional<Proposals> OfCurrent;
-  FixLog Log;
-};
-
-} // namespace
-
-Expected<Report> fixKernels(ArrayRef<std::string> Paths, const Options &Common,
-                            const FixOptions &Fix) {
-  auto Passes = choosePasses(Fix);
+Expected<Report> fix(ArrayRef<std::string> Paths, const Options &Common,
+                     const FixOptions &Fix) {
+  const bool Timed = !Common.Replay.Directory.empty();
+  auto Passes = choosePasses(Fix, Timed);
   if (!Passes)
     return Passes.takeError();
   auto Loaded = Project::load(Paths, Common);
@@ -214,19 +112,27 @@ Expected<Report> fixKernels(ArrayRef<std::string> Paths, const Options &Common,
   Project &Files = **Loaded;
   if (Error Failed = Files.check(/*Strict=*/true))
     return Failed;
+  if (Error Failed = BorrowedFiles::checkNoneLeft(Files.Texts))
+    return Failed;
   if (Fix.MainFilesOnly)
     for (FunctionInfo &Function : make_second_range(Files.Index.Functions))
       if (Function.Where.File != realPath(Files.Units.front().File))
         Function.NotEditable = "it is in a header, and -o writes one file";
 
-  Fixer Work(Files, Fix, std::move(*Passes));
-  if (Fix.Force)
-    Work.force();
-  else
-    Work.search();
-  if (Error Failed = Work.confirm())
-    return Failed;
-  return Work.report();
+  if (!Fix.RunCommand.empty())
+    return patchByRunning(Files, Fix, *Passes);
+  std::unique_ptr<Replays> Recorded;
+  if (Timed)
+    if (Error Failed = Replays::open(Files).moveInto(Recorded))
+      return Failed;
+  return patch(Files, Fix, std::move(*Passes), Recorded.get());
+}
+
+} // namespace
+
+Expected<Report> fixKernels(ArrayRef<std::string> Paths, const Options &Common,
+                            const FixOptions &Fix) {
+  return catching([&] { return fix(Paths, Common, Fix); });
 }
 
 } // namespace regtrim

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Project.h"
+#include "Replays.h"
 #include "regtrim/Search/Search.h"
 
 namespace regtrim {
@@ -8,19 +8,23 @@ namespace regtrim {
 /// What the rounds of a fix have to tell.
 struct FixLog {
   std::map<FunctionId, AnnotationResult> CompilerOnly;
+  std::map<FunctionId, NearMiss> NearMisses;
   std::vector<AppliedStep> Steps;
   std::set<Refusal> Refusals;
   std::map<FunctionId, std::string> Notes;
 };
 
 struct FinishedFix {
-  const Project &Files;
+  Project &Files;
   const FixOptions &Fix;
   const TargetFacts &Target;
   const Outcome &Measured; ///< Of the final text.
   const FixLog &Log;
 };
 
-Report reportFix(const FinishedFix &Run, const Sources &Edited);
+/// With \p Recorded, replays the final builds afresh, and withholds a patch
+/// that does not hold up.
+llvm::Expected<Report> reportFix(const FinishedFix &Run, const Sources &Edited,
+                                 Replays *Recorded);
 
 } // namespace regtrim

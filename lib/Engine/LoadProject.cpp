@@ -45,6 +45,13 @@ Project::Project(const Options &Common, Nvcc Found, ArchitectureChoice Chosen)
 Expected<std::unique_ptr<Project>>
 Project::load(ArrayRef<std::string> Paths, const Options &Common,
               ArrayRef<std::string> ExtraFlags) {
+  const bool Replays = !Common.Replay.Directory.empty();
+  // Before the wait for the compiler.
+  if (Replays)
+    if (Error Failed = catching([&]() -> Expected<Manifest> {
+                         return readManifest(Common.Replay.Directory);
+                       }).takeError())
+      return Failed;
   auto Files = expandPaths(Paths);
   if (!Files)
     return Files.takeError();
@@ -63,6 +70,12 @@ Project::load(ArrayRef<std::string> Paths, const Options &Common,
 
   std::unique_ptr<Project> Loaded(
       new Project(Common, std::move(*Compiler), std::move(*Architectures)));
+  if (Replays) {
+    auto Shelf = ScratchDirectory::create();
+    if (!Shelf)
+      return Shelf.takeError();
+    Loaded->Shelf.emplace(std::move(*Shelf));
+  }
   Loaded->scan(*Files, ExtraFlags);
   if (Error Failed = Loaded->index())
     return Failed;
@@ -82,8 +95,9 @@ void Project::scan(ArrayRef<std::string> Files,
     Error Failed =
         scanUnit(Compiler, File, Arch, ExtraFlags).moveInto(Scanned[Number]);
     if (!Failed)
-      Failed = compileDeviceCode(Compiler, Scanned[Number], {}, Results)
-                   .moveInto(Built[Number]);
+      Failed =
+          compileDeviceCode(Compiler, Scanned[Number], {}, Results, shelf())
+              .moveInto(Built[Number]);
     if (!Failed && !Built[Number].Succeeded)
       Failed = failure("'{0}' does not compile for {1}:\n{2}", File, Arch.Real,
                        Built[Number].Diagnostics);
@@ -121,9 +135,13 @@ Error Project::index() {
   Index = buildIndex(Summaries, Common.BlockSize);
   if (Error Failed = listInstances(Summaries))
     return Failed;
+  gatherBaseline();
+  return Error::success();
+}
+
+void Project::gatherBaseline() {
   Baseline =
       gather(to_vector_of<const Compilation *>(make_pointer_range(Untouched)));
-  return Error::success();
 }
 
 Error Project::listInstances(ArrayRef<UnitSummary> Summaries) {
@@ -153,6 +171,9 @@ Error Project::listInstances(ArrayRef<UnitSummary> Summaries) {
                           : Kernel.Block;
         Facts.DynamicShared = Kernel.DynamicShared.value_or(0);
         Added.BlockKnown = Kernel.Block.known();
+        // Another instantiation's types would mislead a comparison.
+        if (Shelf && Found->Name.Instance == Name.Instance)
+          Facts.Roots = {Found->Parameters, Summaries[Number].DeviceVariables};
       } else if (Common.BlockSize) {
         Facts.Block = {BlockSize::Source::Option, *Common.BlockSize,
                        "from --block-size"};

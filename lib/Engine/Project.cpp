@@ -78,8 +78,9 @@ std::vector<Outcome> Project::measure(ArrayRef<Sources> Edited) {
     const auto &[Source, Text, Into] = Jobs[Number];
     announce(formatv("compiling variant {0} of {1}", Earlier + Number + 1,
                      Source->File));
-    if (Error Failed = compileDeviceCode(Compiler, *Source, *Text, Results)
-                           .moveInto(*Into))
+    if (Error Failed =
+            compileDeviceCode(Compiler, *Source, *Text, Results, shelf())
+                .moveInto(*Into))
       Into->Diagnostics = "error: " + toString(std::move(Failed));
   });
   std::vector<Outcome> Outcomes;
@@ -87,6 +88,18 @@ std::vector<Outcome> Project::measure(ArrayRef<Sources> Edited) {
   for (const std::vector<const Compilation *> &Built : OfUnits)
     Outcomes.push_back(gather(Built));
   return Outcomes;
+}
+
+std::optional<Resources> Project::compileUnfused(size_t Number,
+                                                 const Sources &Edited) const {
+  Unit Unfused = Units[Details[Number].UnitNumber];
+  Unfused.ExtraFlags.emplace_back("-fmad=false");
+  Unfused.Fingerprint += Unfused.ExtraFlags.back();
+  const auto Built = expectedToOptional(
+      compileDeviceCode(Compiler, Unfused, Edited, Results, shelf()));
+  const Resources *Used =
+      Built ? findKernel(Built->Kernels, Details[Number]) : nullptr;
+  return Used ? std::optional(*Used) : std::nullopt;
 }
 
 KernelReport Project::describe(size_t Number) const {
@@ -125,6 +138,7 @@ Report Project::newReport(Report::Command Kind) const {
   Result.Kind = Kind;
   Result.Compiler = "nvcc " + Compiler.Version;
   Result.ArchSource = Architectures.Source;
+  Result.ReplayDevice = ReplayDevice;
   Result.Errors = Errors;
   Result.Warnings = ParseWarnings;
   if (any_of(Units, std::mem_fn(&Unit::Debug)))

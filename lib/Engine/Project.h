@@ -19,6 +19,15 @@ public:
   /// Compiles each set of edited files, in every unit that reads one of them.
   std::vector<Outcome> measure(llvm::ArrayRef<Sources> Edited);
 
+  /// The instance as \p Edited gives it under -fmad=false.
+  std::optional<Resources> compileUnfused(size_t Number,
+                                          const Sources &Edited) const;
+
+  /// Where the source does not tell how a kernel is launched, takes occupancy
+  /// from \p Recorded. That proves nothing about other runs, so a block size
+  /// stays unknown. Fails if a recorded kernel has other parameters now.
+  llvm::Error adopt(const Manifest &Recorded);
+
   /// The heading and the warnings of a report, with no kernels.
   Report newReport(Report::Command Kind) const;
   /// The instance as it is on disk.
@@ -41,6 +50,9 @@ public:
   std::vector<Instance> Instances;
   Outcome Baseline;
   std::vector<std::string> Errors;
+  /// With a replay: where cubins are kept, and the GPU that runs them.
+  std::optional<ScratchDirectory> Shelf;
+  std::string ReplayDevice;
 
   /// What the engine knows of each instance beyond what a search needs.
   struct Detail {
@@ -49,6 +61,7 @@ public:
     KernelName Name;
     BlockSize Block;
     int DynamicShared = 0;
+    KernelRoots Roots;
   };
   std::vector<Detail> Details;
 
@@ -59,6 +72,8 @@ private:
             llvm::ArrayRef<std::string> ExtraFlags);
   llvm::Error index();
   llvm::Error listInstances(llvm::ArrayRef<UnitSummary> Summaries);
+  const ScratchDirectory *shelf() const { return Shelf ? &*Shelf : nullptr; }
+  void gatherBaseline();
   Outcome gather(llvm::ArrayRef<const Compilation *> OfUnits) const;
 
   std::vector<Compilation> Untouched; ///< By unit.

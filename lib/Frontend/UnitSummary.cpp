@@ -2,6 +2,7 @@
 #include "regtrim/Analysis/CallGraph.h"
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Frontend/Indexer.h"
+#include "regtrim/Frontend/Layouts.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
@@ -76,6 +77,7 @@ struct Summariser {
     UnitSummary::Instance &Added = Result.Instances.emplace_back();
     Added.Name = nameOfKernel(Kernel);
     Added.Kernel = Id;
+    Added.Parameters = layoutsOfParameters(Kernel);
     if (const auto *Bounds = Kernel.getAttr<CUDALaunchBoundsAttr>())
       if (const auto Threads =
               Bounds->getMaxThreads()->getIntegerConstantExpr(Parsed.Context);
@@ -122,6 +124,7 @@ UnitSummary summariseUnit(const ParsedUnit &Parsed, bool Relocatable) {
     if (isKernel(*Each))
       Builder.addKernel(*Each);
   }
+  Builder.Result.DeviceVariables = layoutsOfVariables(Parsed.Context);
   Builder.Result.Survey = surveyLaunches(Parsed);
   for (const FunctionDecl *Each : definitionsIn(Parsed, Search::UserFiles))
     Builder.addOtherCallers(*Each);

@@ -1,4 +1,4 @@
-#include "llvm/Support/JSON.h"
+#include "ReplayJson.h"
 #include "regtrim/Output/Output.h"
 #include "regtrim/Support/Files.h"
 
@@ -6,18 +6,6 @@ using namespace llvm;
 
 namespace regtrim {
 namespace {
-
-// File names and compiler messages need not be UTF-8.
-void putText(json::OStream &Out, StringRef Key, StringRef Text) {
-  Out.attribute(Key, json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text));
-}
-
-void putTexts(json::OStream &Out, StringRef Key, ArrayRef<std::string> Texts) {
-  Out.attributeArray(Key, [&] {
-    for (const std::string &Text : Texts)
-      Out.value(json::isUTF8(Text) ? Text : json::fixUTF8(Text));
-  });
-}
 
 void putFigures(json::OStream &Out, const Figures &Kernel) {
   const Resources &Used = Kernel.Used;
@@ -59,11 +47,6 @@ void putFigures(json::OStream &Out, StringRef Key,
 }
 
 void putFix(json::OStream &Out, const KernelReport &Kernel) {
-  if (Kernel.Baseline)
-    Out.attributeObject("compiler_only", [&] {
-      putText(Out, "annotation", Kernel.Baseline->Annotation);
-      putFigures(Out, Kernel.Baseline->Result);
-    });
   Out.attributeArray("edits", [&] {
     for (const EditEffect &Each : Kernel.Edits)
       Out.object([&] {
@@ -92,6 +75,13 @@ void putKernel(json::OStream &Out, const KernelReport &Kernel,
   Out.attribute("block_size", Kernel.Block.Threads);
   Out.attribute("block_size_known", Kernel.Block.known());
   putText(Out, "block_size_basis", Kernel.Block.Basis);
+  if (Kernel.Baseline)
+    Out.attributeObject("compiler_only", [&] {
+      putText(Out, "annotation", Kernel.Baseline->Annotation);
+      putFigures(Out, Kernel.Baseline->Result);
+    });
+  if (Kernel.Replay)
+    Out.attributeObject("replay", [&] { putReplay(Out, *Kernel.Replay); });
   if (Kind == Report::Command::Report && Kernel.Before)
     return putFigures(Out, *Kernel.Before);
   if (Kernel.BlockBefore)
@@ -109,7 +99,9 @@ void putPatch(json::OStream &Out, const Report &Result) {
   for (const FileChange &Each : Result.Changes)
     Files.push_back(displayPath(Each.File));
   putTexts(Out, "changed_files", Files);
-  Out.attribute("timed", false);
+  Out.attribute("timed", !Result.ReplayDevice.empty() || Result.Runs);
+  if (Result.Runs)
+    Out.attributeObject("run", [&] { putRuns(Out, *Result.Runs); });
   Out.attribute("may_contract_differently", Result.MayContract);
   Out.attributeArray("refusals", [&] {
     for (const Refusal &Each : Result.Refusals)
@@ -130,6 +122,8 @@ void printJson(const Report &Result, raw_ostream &Stream) {
     Out.attribute("version", 1);
     Out.attribute("compiler", Result.Compiler);
     Out.attribute("arch_source", Result.ArchSource);
+    if (!Result.ReplayDevice.empty())
+      putText(Out, "device", Result.ReplayDevice);
     Out.attributeArray("kernels", [&] {
       for (const KernelReport &Kernel : Result.Kernels)
         Out.object([&] { putKernel(Out, Kernel, Result.Kind); });

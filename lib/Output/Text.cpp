@@ -1,3 +1,4 @@
+#include "ReplayText.h"
 #include "regtrim/Output/Output.h"
 #include "regtrim/Support/Files.h"
 #include "llvm/ADT/SetVector.h"
@@ -91,16 +92,20 @@ void printEdits(const KernelReport &Kernel, raw_ostream &Out) {
   }
 }
 
+void printCompilerOnly(const KernelReport &Kernel, raw_ostream &Out) {
+  if (const auto &Alone = Kernel.Baseline)
+    printRow(Out, "compiler only",
+             Alone->Annotation.empty()
+                 ? "as before: no cap does better"
+                 : describe(Alone->Result) + ", with " + Alone->Annotation);
+}
+
 void printFix(const KernelReport &Kernel, const Figures &Before,
               const Figures &After, raw_ostream &Out) {
   const bool Edited = !Kernel.Edits.empty();
   printRow(Out, Edited ? "before" : "as written", describe(Before));
-  if (Kernel.Baseline && !Kernel.Baseline->Annotation.empty())
-    printRow(Out, "compiler only",
-             describe(Kernel.Baseline->Result) + ", with " +
-                 Kernel.Baseline->Annotation);
-  else if (Edited)
-    printRow(Out, "compiler only", "as before: no cap does better");
+  if (Edited || (Kernel.Baseline && !Kernel.Baseline->Annotation.empty()))
+    printCompilerOnly(Kernel, Out);
   if (Edited)
     printRow(Out, "after", describe(After));
   printEdits(Kernel, Out);
@@ -127,6 +132,7 @@ void printKernel(const KernelReport &Kernel, Report::Command Kind,
     if (Kernel.Before)
       printRow(Out, Kind == Report::Command::Report ? "uses" : "before",
                describe(*Kernel.Before));
+    printCompilerOnly(Kernel, Out);
     if (Kernel.After)
       printRow(Out, "after", describe(*Kernel.After));
   }
@@ -136,19 +142,33 @@ void printKernel(const KernelReport &Kernel, Report::Command Kind,
   if (Kernel.BlockBefore && Kernel.BlockBefore->Threads != Kernel.Block.Threads)
     Block += formatv(" (before: {0})", describeBlock(*Kernel.BlockBefore));
   printRow(Out, "block size", Block);
+  if (Kernel.Replay)
+    for (const auto &[Label, Text] : replayRows(*Kernel.Replay))
+      printRow(Out, Label, Text);
 }
 
 void printPatchSummary(const Report &Result, raw_ostream &Out) {
+  if (Result.Runs) {
+    Out << '\n';
+    for (const auto &[Label, Text] : runRows(*Result.Runs))
+      printRow(Out, Label, Text);
+  }
   if (Result.Changes.empty()) {
-    Out << "\nNothing to change.\n";
+    Out << (Result.Errors.empty() ? "\nNothing to change.\n"
+                                  : "\nThe patch is withheld.\n");
     return;
   }
   Out << "\nThe patch edits ";
   interleaveComma(Result.Changes, Out, [&](const FileChange &Each) {
     Out << displayPath(Each.File);
   });
-  Out << ". Not timed: fewer registers can be slower, so measure it.\n";
-  if (Result.MayContract)
+  if (!Result.ReplayDevice.empty())
+    Out << ". Its times and outputs are those of the recorded launches.\n";
+  else
+    Out << (Result.Runs ? ".\n"
+                        : ". Not timed: fewer registers can be slower, so "
+                          "measure it with --replay or --run.\n");
+  if (Result.MayContract && Result.ReplayDevice.empty())
     Out << "nvcc may now fuse multiplies and adds differently; results are "
            "bit-identical under -fmad=false.\n";
 }
@@ -162,8 +182,10 @@ void printText(const Report &Result, raw_ostream &Out) {
     Architectures.insert(Kernel.Arch);
     Overloads[Kernel.Name].insert(Kernel.Signature);
   }
-  Out << formatv("{0}, {1} (from {2})\n", Result.Compiler,
-                 join(Architectures, ", "), Result.ArchSource);
+  Out << formatv("{0}, {1} (from {2}){3}{4}\n", Result.Compiler,
+                 join(Architectures, ", "), Result.ArchSource,
+                 Result.ReplayDevice.empty() ? "" : ", replayed on ",
+                 Result.ReplayDevice);
   for (const KernelReport &Kernel : Result.Kernels)
     printKernel(Kernel, Result.Kind, Overloads[Kernel.Name].size() > 1, Out);
   if (Result.Kind == Report::Command::Fix)

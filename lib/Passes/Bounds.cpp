@@ -46,8 +46,12 @@ public:
 
   void run(const KernelFacts &Facts) {
     const bool CanSpill = canSpillToShared();
-    for (const int Cap :
-         Facts.Budget ? ArrayRef(Facts.Budget) : ArrayRef(Facts.Caps)) {
+    // With no size and no budget, --force takes the next step.
+    const bool TakesNextStep = !Kernel.Block.known() && !Facts.Budget &&
+                               Present.Is == Annotation::Kind::None;
+    for (const int Cap : Facts.Budget && !At.Target.Timed
+                             ? ArrayRef(Facts.Budget)
+                             : ArrayRef(Facts.Caps)) {
       const std::string Name = itostr(Cap);
       const bool IsBudget = Cap == Facts.Budget;
       const auto Bounds =
@@ -59,10 +63,11 @@ public:
         offer(Name + "-spill", *Bounds, true, {.RegisterCap = Cap});
       if (const auto Limit = maxNReg(Cap, Facts))
         offer(Name + "-maxnreg", *Limit, false,
-              {.IsDefault = IsBudget && !Bounds, .RegisterCap = Cap});
+              {.IsDefault =
+                   IsBudget ? !Bounds : TakesNextStep && Cap < Facts.Registers,
+               .RegisterCap = Cap});
     }
 
-    const bool Bare = Present.Is == Annotation::Kind::None;
     if (!Kernel.Block.known())
       At.refuse("no __launch_bounds__, as the block size is unknown: " +
                 Kernel.Block.Basis);
@@ -71,12 +76,6 @@ public:
       offer("block", plainBounds(), Present.Spilling.has_value(),
             {.IsDefault =
                  !Facts.Budget && Present.Is != Annotation::Kind::MaxNReg});
-    // With no size and no budget, --force takes the next step.
-    if (!Kernel.Block.known() && Bare && !Facts.Budget)
-      for (const int Cap : Facts.Caps)
-        if (const auto Limit = maxNReg(Cap, Facts);
-            Limit && Cap < Facts.Registers)
-          return offer("next", *Limit, false, {.IsDefault = true});
   }
 
 private:
@@ -91,8 +90,11 @@ private:
   }
 
   std::optional<Wording> launchBounds(int Cap) const {
-    if (Cap >= MostRegisters)
-      return plainBounds();
+    if (Cap >= MostRegisters) {
+      // A minimum of one block invites ptxas to use all the registers it can.
+      const std::string Text = "__launch_bounds__(" + threads() + ", 1)";
+      return At.Target.Timed ? Wording{Text, "", Text} : plainBounds();
+    }
     const int Threads = static_cast<int>(alignTo(Kernel.Block.Threads, 32));
     const int Blocks = std::max(blocksThatFit(Cap, Threads),
                                 blocksThatFit(Cap + 8, Threads) + 1);

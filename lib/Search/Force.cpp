@@ -59,7 +59,7 @@ Round forceStep(const Problem &Given, const std::set<FunctionId> &Kernels,
     const Recipe Steps = recipeFor(Forced, Offers, Function);
     for (const Candidate &Done : Trials.Book.appliedBy(Steps, Function)) {
       Wanted[Function] = Steps;
-      IsCap |= Done.IsAnnotation && Done.Id.Variant != "block";
+      IsCap |= Done.RegisterCap != 0;
     }
   }
   auto Objection = [&](const Plan &Steps) {

@@ -10,12 +10,6 @@ namespace regtrim {
 /// cost more than the occupancy gains.
 static constexpr double MostGrowth = 1.5;
 
-bool Aim::isMetBy(const Figures &Kernel) const {
-  return (!MaxRegisters || Kernel.Used.Registers <= *MaxRegisters) &&
-         (!MinBlocks ||
-          (Kernel.Resident && Kernel.Resident->Blocks >= *MinBlocks));
-}
-
 Score Judge::score(const Plan &Steps, const Trial &Measured) const {
   Score Result = {Steps, Measured.ChangedLines};
   Result.Harmless = Measured.Clean;
@@ -24,9 +18,7 @@ Score Judge::score(const Plan &Steps, const Trial &Measured) const {
   for (const auto [Index, Each] : enumerate(Given.Instances)) {
     const Figures &Before = Given.Baseline.Kernels[Index];
     const Figures &After = Measured.Result.Kernels[Index];
-    if (!Each.BlockKnown && Before.Resident && After.Resident &&
-        After.Resident->LargestBlock < Before.Resident->LargestBlock)
-      Result.Harmless = false;
+    Result.Harmless &= stillStarts(Each, Before, After);
     if (Each.Kernel != Kernel || !Each.Selected) {
       Result.Harmless &= compare(Before, After) != Verdict::Worse;
       continue;

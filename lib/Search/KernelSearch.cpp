@@ -6,43 +6,14 @@ using namespace llvm;
 
 namespace regtrim {
 
-KernelSearch::KernelSearch(Bench &Trials, FunctionId Id)
-    : Trials(Trials), Given(Trials.Given), Kernel(std::move(Id)),
-      Levels(Given.Target.Kernels.at(Kernel).Caps) {
-  constexpr unsigned SmallestHelper = 60;
-  for (const FunctionId &Function : Given.Index.Kernels.at(Kernel).Reaches)
-    if (Function == Kernel ||
-        Given.Index.Functions.at(Function).Tokens >= SmallestHelper)
-      Bodies.push_back(Function);
-  MayAnnotate = any_of(offersFor(Trials.Book.proposalsAfter({}), Kernel),
-                       [&](const Candidate &Offer) {
-                         return Offer.IsAnnotation &&
-                                is_contained(Given.Passes, Offer.Id.Pass);
-                       });
-}
-
 /// Growth counts from the code without an earlier split, or every run could
 /// add its share.
 std::optional<Judge> KernelSearch::makeJudge() {
-  Plan Undone;
-  for (const FunctionId &Function : Bodies)
-    for (const Candidate &Offer :
-         offersFor(Trials.Book.proposalsAfter({}), Function))
-      if (Offer.Undoes)
-        Undone[Function].push_back(Offer.Id);
+  const Plan Undone = Open.undoing();
   if (!Trials.has({Plan(), Undone}))
     return std::nullopt;
   return Judge(Given, Kernel,
                Trials[Trials[Undone].Clean ? Undone : Plan()].Result);
-}
-
-std::vector<Step> KernelSearch::capsAt(int Level) const {
-  std::vector<Step> Caps;
-  for (const Candidate &Offer :
-       offersFor(Trials.Book.proposalsAfter({}), Kernel))
-    if (Offer.RegisterCap == Level)
-      Caps.push_back(Offer.Id);
-  return Caps;
 }
 
 /// Each rewrite under each cap, nearest to the aim first. An unnamed cap is
@@ -52,11 +23,8 @@ KernelSearch::attempt(const Field &Rewrites, ArrayRef<Step> Caps,
                       const Judge &By) {
   Field Plans;
   for (const Plan &Rewrite : Rewrites)
-    for (const Step &Cap : Caps) {
-      Plan &Capped = Plans.emplace_back(Rewrite);
-      if (!Cap.Pass.empty())
-        Capped[Kernel].push_back(Cap);
-    }
+    for (const Step &Cap : Caps)
+      Plans.push_back(Open.capped(Rewrite, Cap));
   if (!Trials.has(Plans))
     return std::nullopt;
   Attempts Tried;
@@ -77,8 +45,8 @@ std::optional<Plan> KernelSearch::bestAnnotation() {
   const int Registers = Best.Registers;
   // Spills are not monotone in the cap, so look past the first miss.
   int Misses = 0;
-  for (const int Level : Levels) {
-    const auto Tried = attempt({Plan()}, capsAt(Level), *By);
+  for (const int Level : Open.Levels) {
+    const auto Tried = attempt({Plan()}, Open.capsAt(Level), *By);
     if (!Tried)
       return std::nullopt;
     Misses += Level < Registers;
@@ -98,65 +66,6 @@ std::optional<Plan> KernelSearch::bestAnnotation() {
   return Best.Steps;
 }
 
-/// Every variant of every pass on its own: in the functions that only this
-/// kernel runs, and also in those that it shares.
-KernelSearch::Field KernelSearch::singleRewrites() {
-  std::map<Recipe, std::pair<Plan, Plan>> Variants;
-  for (const FunctionId &Function : Bodies) {
-    auto Add = [&](const Recipe &Steps) {
-      auto &[Private, All] = Variants[{Steps.back()}];
-      All[Function] = Steps;
-      if (Given.Index.Functions.at(Function).Kernels.size() == 1)
-        Private[Function] = Steps;
-    };
-    for (const Candidate &Offer :
-         offersFor(Trials.Book.proposalsAfter({}), Function)) {
-      if (Offer.IsAnnotation || !is_contained(Given.Passes, Offer.Id.Pass))
-        continue;
-      Add({Offer.Id});
-      if (Offer.Undoes)
-        for (const Candidate &Anew :
-             offersFor(Trials.Book.proposalsAfter({Offer.Id}), Function))
-          if (Anew.Id.Pass == Offer.Id.Pass)
-            Add({Offer.Id, Anew.Id});
-    }
-  }
-  Field Singles;
-  // Variants often coincide.
-  std::set<std::vector<std::vector<Edit>>> Seen;
-  for (const auto &[Private, All] : make_second_range(Variants))
-    for (const Plan &Single : {Private, All}) {
-      std::vector<std::vector<Edit>> Edits;
-      for (const auto &[Function, Steps] : Single)
-        for (const Candidate &Offer : offersFor(
-                 Trials.Book.proposalsAfter({Steps.begin(), Steps.end() - 1}),
-                 Function))
-          if (Offer.Id == Steps.back())
-            Edits.push_back(Offer.Edits);
-      if (!Single.empty() && Seen.insert(std::move(Edits)).second)
-        Singles.push_back(Single);
-    }
-  return Singles;
-}
-
-static bool usesPassOf(const Plan &Steps, const Plan &Single) {
-  const std::string &Pass = Single.begin()->second.back().Pass;
-  return any_of(make_second_range(Steps), [&](const Recipe &Own) {
-    return any_of(Own, [&](const Step &Each) { return Each.Pass == Pass; });
-  });
-}
-
-Plan KernelSearch::merge(Plan Into, const Plan &Other) const {
-  for (const auto &[Function, Steps] : Other) {
-    Recipe &Own = Into[Function];
-    append_range(Own, Steps);
-    stable_sort(Own, [&](const Step &A, const Step &B) {
-      return find(Given.Passes, A.Pass) < find(Given.Passes, B.Pass);
-    });
-  }
-  return Into;
-}
-
 /// The attempts at one level that beat \p Best. Effort rises only while there
 /// is none: the leading rewrite, then the rest, then other kinds of cap, then
 /// combinations.
@@ -164,7 +73,8 @@ std::optional<KernelSearch::Attempts> KernelSearch::race(const Field &Rewrites,
                                                          int Level,
                                                          const Score &Best,
                                                          const Judge &By) {
-  std::vector<Step> Caps = MayAnnotate ? capsAt(Level) : std::vector<Step>();
+  std::vector<Step> Caps =
+      Open.MayAnnotate ? Open.capsAt(Level) : std::vector<Step>();
   // The kernel may have this very cap already, so that none is on offer.
   if (Caps.empty() || Level >= Best.Registers)
     Caps.insert(Caps.begin(), Step());
@@ -216,7 +126,7 @@ std::optional<KernelSearch::Attempts> KernelSearch::race(const Field &Rewrites,
     Entrants.clear();
     for (const Plan &Partner : Partners)
       if (!usesPassOf(Closest.front(), Partner))
-        Entrants.push_back(merge(Closest.front(), Partner));
+        Entrants.push_back(Open.merge(Closest.front(), Partner));
   }
   stable_sort(Winners, [](const Attempt &A, const Attempt &B) {
     return A.Scored.ChangedLines < B.Scored.ChangedLines;
@@ -224,43 +134,10 @@ std::optional<KernelSearch::Attempts> KernelSearch::race(const Field &Rewrites,
   return Winners;
 }
 
-std::vector<std::pair<Step, Plan>>
-KernelSearch::withoutEachStep(const Plan &Steps) {
-  std::vector<std::pair<Step, Plan>> Reduced;
-  for (const Recipe &Own : make_second_range(Steps))
-    for (const Step &Id : Own) {
-      if (is_contained(make_first_range(Reduced), Id))
-        continue;
-      Plan Rest = Steps;
-      for (Recipe &Each : make_second_range(Rest))
-        erase(Each, Id);
-      std::erase_if(Rest,
-                    [](const auto &Entry) { return Entry.second.empty(); });
-      Reduced.emplace_back(Id, std::move(Rest));
-    }
-  return Reduced;
-}
-
 /// Drops steps and helpers for as long as the result is as good.
 std::optional<Plan> KernelSearch::minimise(Score Best, const Judge &By) {
   while (true) {
-    Field Smaller;
-    append_range(Smaller, make_second_range(withoutEachStep(Best.Steps)));
-    for (const FunctionId &Function : make_first_range(Best.Steps)) {
-      if (Best.Steps.size() == 1)
-        break;
-      // The kernel keeps its cap.
-      Plan &Rest = Smaller.emplace_back(Best.Steps);
-      erase_if(Rest[Function], [&](const Step &Each) {
-        return none_of(Levels, [&](int Level) {
-          return is_contained(capsAt(Level), Each);
-        });
-      });
-      if (Rest[Function].empty())
-        Rest.erase(Function);
-    }
-    erase(Smaller, Best.Steps);
-    const auto Tried = attempt(Smaller, Step(), By);
+    const auto Tried = attempt(Open.reductions(Best.Steps), Step(), By);
     if (!Tried)
       return std::nullopt;
     std::optional<Score> Next;
@@ -281,16 +158,16 @@ std::optional<Plan> KernelSearch::bestPlan() {
     return std::nullopt;
   const Score Untouched = By->score({}, Trials[{}]);
   Score Best = By->score(*Annotated, Trials[*Annotated]);
-  if (!MayAnnotate || !By->isAcceptable(Best))
+  if (!Open.MayAnnotate || !By->isAcceptable(Best))
     Best = Untouched;
 
   Partners.clear();
-  Field Rewrites = singleRewrites();
-  for (const auto [Index, Level] : enumerate(Levels)) {
+  Field Rewrites = Open.singleRewrites();
+  for (const auto [Index, Level] : enumerate(Open.Levels)) {
     // A level that the kernel is at already is worth a try only for its spills.
     const bool Holds = Level >= Best.Registers && By->isAcceptable(Best);
-    const bool Passed =
-        Index + 1 < Levels.size() && Levels[Index + 1] >= Best.Registers;
+    const bool Passed = Index + 1 < Open.Levels.size() &&
+                        Open.Levels[Index + 1] >= Best.Registers;
     if (Rewrites.empty() || (Holds && (Passed || !Best.Spills)))
       continue;
     const auto Winners = race(Rewrites, Level, Best, *By);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Judge.h"
+#include "Moves.h"
 
 namespace regtrim {
 
@@ -10,7 +11,9 @@ namespace regtrim {
 /// in step and share their compiles.
 class KernelSearch {
 public:
-  KernelSearch(Bench &Trials, FunctionId Kernel);
+  KernelSearch(Bench &Trials, const FunctionId &Kernel)
+      : Trials(Trials), Given(Trials.Given), Kernel(Kernel),
+        Open(Trials, Kernel) {}
 
   /// The best annotation alone. Under a budget that none meets acceptably, the
   /// one that spills least.
@@ -19,11 +22,7 @@ public:
   /// The smallest plan that serves the aim best; empty if none helps.
   std::optional<Plan> bestPlan();
 
-  /// \p Steps without one step, for each of its steps in order.
-  static std::vector<std::pair<Step, Plan>> withoutEachStep(const Plan &Steps);
-
 private:
-  using Field = std::vector<Plan>;
   struct Attempt {
     Plan Rewrite;
     Score Scored;
@@ -31,9 +30,6 @@ private:
   using Attempts = std::vector<Attempt>;
 
   std::optional<Judge> makeJudge();
-  std::vector<Step> capsAt(int Level) const;
-  Field singleRewrites();
-  Plan merge(Plan Into, const Plan &Other) const;
   std::optional<Attempts> attempt(const Field &Rewrites,
                                   llvm::ArrayRef<Step> Caps, const Judge &By);
   std::optional<Attempts> race(const Field &Rewrites, int Level,
@@ -43,10 +39,7 @@ private:
   Bench &Trials;
   const Problem &Given;
   const FunctionId Kernel;
-  /// The functions worth rewriting: the kernel and its larger helpers.
-  std::vector<FunctionId> Bodies;
-  std::vector<int> Levels;
-  bool MayAnnotate = false;
+  const Moves Open;
   /// For each pass, its rewrite that has helped most.
   Field Partners;
 };

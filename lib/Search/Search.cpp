@@ -1,50 +1,65 @@
 #include "regtrim/Search/Search.h"
 
 #include "KernelSearch.h"
+#include "TimedSearch.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 
 namespace regtrim {
+namespace {
 
-using Stage = std::optional<Plan> (KernelSearch::*)();
-
-/// Advances all searches together until each has its answer.
-static std::map<FunctionId, Plan>
-runAll(Bench &Trials, const std::set<FunctionId> &Kernels, Stage Wanted) {
-  std::map<FunctionId, Plan> Answers;
-  while (Answers.size() < Kernels.size()) {
+/// A search for each kernel. They advance together, and so share compiles.
+template <typename Search> class Searches {
+public:
+  Searches(Bench &Trials, const std::set<FunctionId> &Kernels)
+      : Trials(Trials) {
     for (const FunctionId &Kernel : Kernels)
-      if (!Answers.contains(Kernel))
-        if (auto Answer = (KernelSearch(Trials, Kernel).*Wanted)())
-          Answers[Kernel] = std::move(*Answer);
-    Trials.run();
+      Each.try_emplace(Kernel, Trials, Kernel);
   }
-  return Answers;
-}
 
-static std::map<FunctionId, AnnotationResult>
-bestAnnotations(Bench &Trials, const std::set<FunctionId> &Kernels) {
-  std::map<FunctionId, AnnotationResult> Results;
-  for (const auto &[Kernel, Steps] :
-       runAll(Trials, Kernels, &KernelSearch::bestAnnotation))
-    Results[Kernel] = {
-        Steps.empty()
-            ? ""
-            : Trials.describe(Steps, Steps.at(Kernel).back()).Summaries[Kernel],
-        Trials[Steps].Result};
-  return Results;
-}
+  std::map<FunctionId, Plan> run(std::optional<Plan> (Search::*Stage)()) {
+    std::map<FunctionId, Plan> Answers;
+    while (Answers.size() < Each.size()) {
+      for (auto &[Kernel, Own] : Each)
+        if (!Answers.contains(Kernel))
+          if (auto Answer = (Own.*Stage)())
+            Answers[Kernel] = std::move(*Answer);
+      Trials.run();
+    }
+    return Answers;
+  }
+
+  std::map<FunctionId, AnnotationResult> bestAnnotations() {
+    std::map<FunctionId, AnnotationResult> Results;
+    for (const auto &[Kernel, Steps] : run(&Search::bestAnnotation))
+      Results[Kernel] = {Steps.empty()
+                             ? ""
+                             : Trials.describe(Steps, Steps.at(Kernel).back())
+                                   .Summaries[Kernel],
+                         Trials[Steps].Result};
+    return Results;
+  }
+
+  std::map<FunctionId, Search> Each;
+
+private:
+  Bench &Trials;
+};
+
+} // namespace
 
 std::map<FunctionId, AnnotationResult>
 searchAnnotations(const Problem &Given, const std::set<FunctionId> &Kernels) {
   Bench Trials(Given);
-  return bestAnnotations(Trials, Kernels);
+  return Given.Replay
+             ? Searches<TimedSearch>(Trials, Kernels).bestAnnotations()
+             : Searches<KernelSearch>(Trials, Kernels).bestAnnotations();
 }
 
 static void describeSteps(Bench &Trials, const Plan &Chosen, Round &Into) {
   const Trial &Whole = Trials[Chosen];
-  for (const auto &[Id, Rest] : KernelSearch::withoutEachStep(Whole.Steps)) {
+  for (const auto &[Id, Rest] : withoutEachStep(Whole.Steps)) {
     AppliedStep &Described =
         Into.Steps.emplace_back(Trials.describe(Whole.Steps, Id));
     Described.With = Into.Measured;
@@ -72,16 +87,18 @@ static bool holdsUp(const Round &Together, ArrayRef<Plan> Parts,
             .Kernels[Index];
     const Figures &Got = Measured.Kernels[Index];
     return compare(Promised, Got) != Verdict::Worse &&
-           (Given.Wanted.isMetBy(Got) || !Given.Wanted.isMetBy(Promised));
+           (Given.Wanted.isMetBy(Got) || !Given.Wanted.isMetBy(Promised)) &&
+           (Parts.empty() || !Given.Replay || !Each.RecordedShare ||
+            Given.Replay(Index, Got, {}).Output.isSame());
   });
 }
 
-Round searchRound(const Problem &Given, const std::set<FunctionId> &Kernels) {
-  Bench Trials(Given);
+/// Makes one patch of as many of the kernels' plans as hold up together.
+static Round joinPlans(Bench &Trials, const std::map<FunctionId, Plan> &Plans) {
   std::vector<Plan> Parts;
+  std::vector<FunctionId> Owners;
   std::set<FunctionId> Affected, Unsettled;
-  for (const auto &[Kernel, Steps] :
-       runAll(Trials, Kernels, &KernelSearch::bestPlan)) {
+  for (const auto &[Kernel, Steps] : Plans) {
     if (Steps.empty())
       continue;
     Unsettled.insert(Kernel);
@@ -92,6 +109,7 @@ Round searchRound(const Problem &Given, const std::set<FunctionId> &Kernels) {
       continue;
     Affected.insert(Affects.begin(), Affects.end());
     Parts.push_back(Steps);
+    Owners.push_back(Kernel);
   }
 
   Round Result;
@@ -105,11 +123,45 @@ Round searchRound(const Problem &Given, const std::set<FunctionId> &Kernels) {
   }
   for (const Plan &Part : Parts)
     describeSteps(Trials, Part, Result);
-  if (!Parts.empty()) {
-    Result.Unsettled = std::move(Unsettled);
+  if (Parts.empty())
+    return Result;
+  Result.Unsettled = std::move(Unsettled);
+  // Timing a patched kernel's variants again would find only noise.
+  if (Trials.Given.Replay)
+    for (const FunctionId &Kernel : ArrayRef(Owners).take_front(Parts.size()))
+      Result.Unsettled.erase(Kernel);
+  else
     Result.Unsettled.insert(Affected.begin(), Affected.end());
-  }
-  Result.CompilerOnly = bestAnnotations(Trials, Kernels);
+  return Result;
+}
+
+static Round searchUntimed(Bench &Trials, const std::set<FunctionId> &Kernels) {
+  Searches<KernelSearch> All(Trials, Kernels);
+  Round Result = joinPlans(Trials, All.run(&KernelSearch::bestPlan));
+  Result.CompilerOnly = All.bestAnnotations();
+  return Result;
+}
+
+static Round searchTimed(Bench &Trials, const std::set<FunctionId> &Kernels) {
+  Searches<TimedSearch> All(Trials, Kernels);
+  const std::map<FunctionId, Plan> Plans = All.run(&TimedSearch::bestPlan);
+  Round Result = joinPlans(Trials, Plans);
+  Result.CompilerOnly = All.bestAnnotations();
+  for (auto &[Kernel, Own] : All.Each)
+    if (const std::optional<Plan> Missed = Own.nearMiss(Plans.at(Kernel))) {
+      const Trial &Tried = Trials[*Missed];
+      NearMiss &Entry = Result.NearMisses[Kernel] = {
+          Trials.Book.draftOf(Tried.Steps).text(), Tried.Result};
+      for (const auto &[Id, Rest] : withoutEachStep(Tried.Steps))
+        Entry.Summary += (Entry.Summary.empty() ? "" : "; ") +
+                         Trials.describe(Tried.Steps, Id).Summaries[Kernel];
+    }
+  return Result;
+}
+
+Round searchRound(const Problem &Given, const std::set<FunctionId> &Kernels) {
+  Bench Trials(Given);
+  Round Result = (Given.Replay ? searchTimed : searchUntimed)(Trials, Kernels);
   Result.Refusals =
       refusalsFor(Trials.Book.proposalsAfter({}), Given, Kernels, Given.Passes);
   return Result;

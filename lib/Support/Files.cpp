@@ -55,6 +55,16 @@ Expected<ScratchDirectory> ScratchDirectory::create() {
   return ScratchDirectory(Root.str().str());
 }
 
+Expected<ScratchDirectory> ScratchDirectory::createIn(StringRef Parent) {
+  std::string Root = absolutePath(Parent) + "/.regtrim-XXXXXX";
+  std::error_code Code = sys::fs::create_directories(Parent);
+  if (!Code && !mkdtemp(Root.data()))
+    Code = errnoAsErrorCode();
+  if (Code)
+    return failure("cannot write in '{0}': {1}", Parent, Code.message());
+  return ScratchDirectory(Root);
+}
+
 ScratchDirectory::~ScratchDirectory() {
   std::error_code Ignored;
   if (!Root.empty())

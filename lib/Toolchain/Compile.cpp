@@ -69,27 +69,39 @@ static bool fromJSON(const json::Value &Value, Compilation &Result,
 using Job = function_ref<Expected<Compilation>(std::vector<std::string>,
                                                const ScratchDirectory &)>;
 
-/// Hands \p Run the command for the edited unit, unless its result is cached.
-static Expected<Compilation> runCached(StringRef Kind, const Nvcc &Compiler,
-                                       const Unit &Source, Sources Edited,
-                                       const Cache &Results, Job Run) {
+static Sources readBy(const Unit &Source, Sources Edited) {
   std::erase_if(Edited, [&](const auto &Entry) {
     return !Source.UserFiles.contains(Entry.first);
   });
+  return Edited;
+}
+
+static std::string keyOf(StringRef Kind, const Nvcc &Compiler,
+                         const Unit &Source, const Sources &Edited) {
   Digest Inputs;
   Inputs.add(CacheLayout).add(Kind).add(Source.Fingerprint);
   Inputs.add(Compiler.Flags.LinkTimeOptimised ? "lto" : "");
-  for (const auto &[File, Text] : Edited)
+  for (const auto &[File, Text] : readBy(Source, Edited))
     Inputs.add(File).add(Text);
-  const std::string Key = Inputs.hex();
-  if (const auto Stored = Results.load(Key))
+  return Inputs.hex();
+}
+
+/// Hands \p Run the command for the edited unit, unless its result is cached
+/// and
+/// \p MayReuse.
+static Expected<Compilation> runCached(const std::string &Key, bool MayReuse,
+                                       const Nvcc &Compiler, const Unit &Source,
+                                       const Sources &Edited,
+                                       const Cache &Results, Job Run) {
+  if (const auto Stored = MayReuse ? Results.load(Key) : std::nullopt)
     if (auto Result = expectedToOptional(json::parse<Compilation>(*Stored)))
       return *Result;
 
   auto Scratch = ScratchDirectory::create();
   if (!Scratch)
     return Scratch.takeError();
-  auto Command = commandForEditedUnit(Compiler, Source, Edited, *Scratch);
+  auto Command =
+      commandForEditedUnit(Compiler, Source, readBy(Source, Edited), *Scratch);
   if (!Command)
     return Command.takeError();
   auto Result = Run(std::move(*Command), *Scratch);
@@ -118,7 +130,14 @@ static void refineByLinking(const Unit &Source, const std::string &Cubin,
 Expected<Compilation> compileDeviceCode(const Nvcc &Compiler,
                                         const Unit &Source,
                                         const Sources &Edited,
-                                        const Cache &Results) {
+                                        const Cache &Results,
+                                        const ScratchDirectory *Shelf) {
+  // A cubin names its file-local symbols after the scratch tree, so it is
+  // cached with the very result that it came with.
+  const std::string Key =
+      keyOf(Shelf ? "runnable" : "device", Compiler, Source, Edited);
+  std::optional<std::string> Runnable =
+      Shelf ? Results.load(Key + "-cubin") : std::nullopt;
   auto Run = [&](std::vector<std::string> Command,
                  const ScratchDirectory &Scratch) -> Expected<Compilation> {
     const std::string Cubin = Scratch.path("unit.cubin");
@@ -141,9 +160,29 @@ Expected<Compilation> compileDeviceCode(const Nvcc &Compiler,
       return Bytes.takeError();
     if (Error Failed = readMachineCode(*Bytes, Result.Kernels))
       return Failed;
+    if (Shelf) {
+      // Relocatable code runs only once linked; it stays empty if it cannot be.
+      Runnable =
+          Flags.Relocatable
+              ? expectedToOptional(readFile(Cubin + ".linked")).value_or("")
+              : *Bytes;
+      Results.store(Key + "-cubin", *Runnable);
+    }
     return Result;
   };
-  return runCached("device", Compiler, Source, Edited, Results, Run);
+  auto Result = runCached(Key, !Shelf || Runnable, Compiler, Source, Edited,
+                          Results, Run);
+  if (!Result || !Result->Succeeded || !Runnable || Runnable->empty())
+    return Result;
+  const std::string Kept =
+      Shelf->path(Digest().add(*Runnable).hex() + ".cubin");
+  if (Error Failed = replaceFile(Kept, *Runnable))
+    return Failed;
+  for (auto &[Symbol, Used] : Result->Kernels) {
+    Used.CubinPath = Kept;
+    Used.Symbol = Symbol;
+  }
+  return Result;
 }
 
 Expected<Compilation> compileWholeUnit(const Nvcc &Compiler, const Unit &Source,
@@ -171,7 +210,8 @@ Expected<Compilation> compileWholeUnit(const Nvcc &Compiler, const Unit &Source,
                        Read);
     return Result;
   };
-  return runCached("whole", Compiler, Source, Edited, Results, Run);
+  return runCached(keyOf("whole", Compiler, Source, Edited), true, Compiler,
+                   Source, Edited, Results, Run);
 }
 
 } // namespace regtrim

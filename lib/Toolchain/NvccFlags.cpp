@@ -142,6 +142,19 @@ Error addFlags(ArrayRef<std::string> Words, NvccFlags &Flags, unsigned Depth) {
 
 } // namespace
 
+NvccFlags NvccFlags::hostCompilerOnly() const {
+  NvccFlags Kept;
+  bool IsValue = false;
+  for (const StringRef Word : Common) {
+    const bool IsCompiler =
+        is_contained({"-ccbin", "--compiler-bindir"}, Word.split('=').first);
+    if (IsValue || IsCompiler || Word.ends_with("-allow-unsupported-compiler"))
+      Kept.Common.push_back(Word.str());
+    IsValue = IsCompiler && !Word.contains('=');
+  }
+  return Kept;
+}
+
 std::vector<std::string> splitWords(StringRef Text) {
   BumpPtrAllocator Allocator;
   StringSaver Saver(Allocator);

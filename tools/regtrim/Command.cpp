@@ -19,7 +19,10 @@ ExitStatus Session::present(Expected<Report> Result, raw_ostream &Out) const {
     return fail(Result.takeError());
   if (Verbose)
     printRefusals(*Result, errs());
-  (Format == "json" ? printJson : printText)(*Result, Out);
+  if (Format == "json")
+    printJson(*Result, Out);
+  else
+    printText(*Result, Out);
   Out.flush();
   for (const std::string &Warning : Result->Warnings)
     WithColor::warning(errs(), "regtrim") << Warning << '\n';

@@ -8,11 +8,13 @@ class App;
 
 namespace regtrim {
 
-enum class ExitStatus : char { Done = 0, Finding = 1, Failed = 2 };
+/// `record` passes on its program's, whatever that is.
+enum class ExitStatus : int { Done = 0, Finding = 1, Failed = 2 };
 
 /// What every subcommand is told.
 struct Session {
   Options Common;
+  std::vector<std::string> AfterDashes;
   std::string Format = "text";
   bool NoCache = false;
   bool Verbose = false;
@@ -28,10 +30,13 @@ ExitStatus fail(llvm::Error Problem);
 struct Command {
   CLI::App *Parser;
   std::function<ExitStatus(const Session &)> Run;
+  /// It takes the common options, and what follows `--` is for nvcc.
+  bool Compiles = true;
 };
 
 Command addReportCommand(CLI::App &Program);
 Command addVerifyCommand(CLI::App &Program);
 Command addFixCommand(CLI::App &Program);
+Command addRecordCommand(CLI::App &Program);
 
 } // namespace regtrim

@@ -48,7 +48,7 @@ ExitStatus runFix(FixRequest Request, const Session &Run) {
   auto Result = fixKernels(Request.Paths, Run.Common, Request.Fix);
   if (Run.Common.Progress)
     Run.Common.Progress("");
-  if (Result)
+  if (Result && Result->Errors.empty())
     if (Error Failed = deliver(Request, *Result))
       return fail(std::move(Failed));
   return Run.present(std::move(Result), Request.Diff ? errs() : outs());
@@ -93,6 +93,14 @@ Command addFixCommand(CLI::App &Program) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::IsMember({"spills"}));
+  CLI::Option *Tries =
+      Parser->add_option("--run", Request->Fix.RunCommand,
+                         "Try the finalists with this shell command, which "
+                         "builds and runs a test or a benchmark");
+  Parser
+      ->add_flag("--ignore-output", Request->Fix.RunIgnoresOutput,
+                 "Judge --run by its exit status and time alone")
+      ->needs(Tries);
   return {Parser,
           [Request](const Session &Run) { return runFix(*Request, Run); }};
 }

@@ -2,6 +2,7 @@
 #include "regtrim/Support/Cache.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Parallel.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
@@ -14,6 +15,45 @@
 
 using namespace llvm;
 using namespace regtrim;
+
+static void addReplayOptions(CLI::App &Parser, ReplayOptions &Replay) {
+  const auto Amount = CLI::Validator(
+      [](const std::string &Text) -> std::string {
+        double Value = 0;
+        return to_float(Text, Value) && std::isfinite(Value) && Value >= 0
+                   ? ""
+                   : "'" + Text + "' is not a number of 0 or more";
+      },
+      "");
+  CLI::Option *Directory =
+      Parser
+          .add_option("--replay", Replay.Directory,
+                      "Judge time and output on this recording")
+          ->check([](const std::string &Text) {
+            return Text.empty() ? "needs a directory" : "";
+          });
+  Parser
+      .add_option("--tolerance", Replay.Allowed.Relative,
+                  "The relative error allowed in floating-point output")
+      ->check(Amount)
+      ->needs(Directory);
+  Parser
+      .add_option("--absolute-tolerance", Replay.Allowed.Absolute,
+                  "The absolute error allowed on top of that")
+      ->check(Amount)
+      ->needs(Directory);
+  Parser
+      .add_option("--timeout", Replay.MostSeconds,
+                  "Seconds after which a run counts as hung")
+      ->check(Amount);
+  if (CLI::Option *Command = Parser.get_option_no_throw("--run"))
+    Command->excludes(Directory);
+  else
+    Parser
+        .add_flag("--sweep", Replay.Sweeps,
+                  "Also find and time the fastest register cap")
+        ->needs(Directory);
+}
 
 static void addCommonOptions(CLI::App &Parser, Session &Run) {
   Options &Common = Run.Common;
@@ -37,6 +77,7 @@ static void addCommonOptions(CLI::App &Parser, Session &Run) {
   Parser.add_flag("--no-cache", Run.NoCache,
                   "Neither read nor write the cache");
   Parser.add_flag("-v,--verbose", Run.Verbose, "Say what was refused, and why");
+  addReplayOptions(Parser, Common.Replay);
   Parser.footer("Flags for nvcc follow --.");
 }
 
@@ -51,12 +92,10 @@ static std::function<void(StringRef)> progressLine() {
   };
 }
 
-static std::string resourceDirectory(const char *Invoked) {
+static std::string installation(const char *Invoked) {
   const std::string Program = sys::fs::getMainExecutable(
-      Invoked, reinterpret_cast<void *>(&resourceDirectory));
-  return (sys::path::parent_path(sys::path::parent_path(Program)) +
-          "/share/regtrim")
-      .str();
+      Invoked, reinterpret_cast<void *>(&installation));
+  return sys::path::parent_path(sys::path::parent_path(Program)).str();
 }
 
 static ExitStatus run(int Count, char **Words) {
@@ -69,13 +108,15 @@ static ExitStatus run(int Count, char **Words) {
   Program.set_version_flag("--version", "regtrim " REGTRIM_VERSION);
   Program.require_subcommand(0, 1);
   const Command Commands[] = {addReportCommand(Program), addFixCommand(Program),
-                              addVerifyCommand(Program)};
+                              addVerifyCommand(Program),
+                              addRecordCommand(Program)};
   for (const Command &Each : Commands)
-    addCommonOptions(*Each.Parser, Run);
+    if (Each.Compiles)
+      addCommonOptions(*Each.Parser, Run);
 
   char **const End = Words + Count;
   char **const Dashes = std::find(Words, End, StringRef("--"));
-  Run.Common.NvccArguments.assign(Dashes == End ? End : Dashes + 1, End);
+  Run.AfterDashes.assign(Dashes == End ? End : Dashes + 1, End);
   try {
     Program.parse(static_cast<int>(Dashes - Words), Words);
   } catch (const CLI::Success &Help) {
@@ -85,7 +126,9 @@ static ExitStatus run(int Count, char **Words) {
     return fail(failure("{0} (see --help)", Mistake.what()));
   }
 
-  Run.Common.ResourceDirectory = resourceDirectory(Words[0]);
+  Run.Common.NvccArguments = Run.AfterDashes;
+  Run.Common.ResourceDirectory = installation(Words[0]) + "/share/regtrim";
+  Run.Common.HelperDirectory = installation(Words[0]) + "/lib/regtrim";
   if (!Run.NoCache)
     Run.Common.CacheDirectory = Cache::defaultDirectory();
   if (sys::Process::StandardErrIsDisplayed())
@@ -93,7 +136,8 @@ static ExitStatus run(int Count, char **Words) {
   const Command *Chosen = find_if(
       Commands, [](const Command &Each) { return Each.Parser->parsed(); });
   if (Chosen == std::end(Commands))
-    return fail(failure("name a command: report, fix or verify (see --help)"));
+    return fail(
+        failure("name a command: report, fix, verify or record (see --help)"));
   // The main thread's stack is too shallow for generated code.
   ExitStatus Status = ExitStatus::Failed;
   forEachInParallel(1, 1, [&](size_t) { Status = Chosen->Run(Run); });

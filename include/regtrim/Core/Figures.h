@@ -23,6 +23,8 @@ struct Resources {
   int CalleeStack = 0;
   int CodeBytes = 0;
   std::string CodeHash;
+  /// Where the machine code is, if it was kept, and its name there.
+  std::string CubinPath, Symbol;
   /// The counts precede a link that may raise them.
   bool Provisional = false;
 
@@ -63,7 +65,15 @@ struct Figures {
   int warps() const { return Resident ? Resident->Warps : 0; }
 };
 
-enum class Verdict : char { Identical, Same, Better, Worse, Added, Removed };
+enum class Verdict : char {
+  Identical,
+  Same,
+  Better,
+  Worse,
+  Added,
+  Removed,
+  Undecided
+};
 
 const char *nameOf(Verdict Outcome);
 

@@ -99,6 +99,7 @@ struct TargetFacts {
   int CudaVersion = 0;          ///< 1300 for CUDA 13.0.
   bool FastMath = false;        ///< Run-time arithmetic may differ from folded.
   bool SeparateOrDebug = false; ///< -rdc or -G.
+  bool Timed = false;           ///< More registers may win as well as fewer.
   std::map<FunctionId, KernelFacts> Kernels;
 };
 

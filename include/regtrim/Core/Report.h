@@ -1,5 +1,6 @@
 #pragma once
 
+#include "regtrim/Core/Judgement.h"
 #include "regtrim/Core/ProjectIndex.h"
 
 namespace regtrim {
@@ -18,6 +19,24 @@ struct CompilerOnly {
   Figures Result;
 };
 
+/// What replaying a kernel's recorded launches has shown.
+struct ReplayReport {
+  /// Why it was not replayed. If set, only Share has a meaning.
+  std::string Obstacle;
+  double Share = 0; ///< Of the recorded GPU time.
+  size_t Launches = 0;
+  Judgement Repeated; ///< The original against itself.
+  /// The original leaves what it left in the recorded program.
+  bool MatchesRecording = true;
+  /// Each is absent if it is the source as written.
+  std::optional<Judgement> CompilerOnly, After;
+  /// A build that would have won on time, but for its output.
+  std::optional<Judgement> Rejected;
+  std::string RejectedSummary;
+
+  double microsecondsAsWritten() const;
+};
+
 /// One kernel instantiation on one architecture.
 struct KernelReport {
   std::string Name;      ///< Qualified, with template arguments.
@@ -34,12 +53,26 @@ struct KernelReport {
   std::vector<EditEffect> Edits;
   std::optional<bool> BudgetMet;
   std::string Note; ///< Why `fix` left the kernel alone.
+  std::optional<ReplayReport> Replay;
 
   Verdict verdict() const;
 };
 
 struct FileChange {
   std::string File, Before, After;
+};
+
+/// What running the user's own command on the finalists of a fix has shown.
+struct RunReport {
+  struct Finalist {
+    std::string Summary;
+    Judgement Ran;
+  };
+  std::string Command;
+  bool TimesKernels = false; ///< And not the whole command.
+  size_t LinesCompared = 0;
+  std::vector<Finalist> Finalists;
+  std::optional<size_t> Chosen;
 };
 
 /// What every front end renders.
@@ -55,9 +88,29 @@ struct Report {
   std::vector<std::string> Errors; ///< Of files that could not be measured.
   /// The compiler may fuse multiplies and adds differently after an edit.
   bool MayContract = false;
+  std::string ReplayDevice; ///< Empty without a replay.
+  std::optional<RunReport> Runs;
 
   /// A regression in `verify`, or a budget that `fix` did not meet.
   bool hasFinding() const;
+};
+
+/// What `record` saw.
+struct RecordReport {
+  struct Kernel {
+    std::string Name, Symbol;
+    double Share = 0, Microseconds = 0;
+    uint64_t Launches = 0;
+    unsigned LargestBlock = 0;
+    int Registers = 0;
+    size_t Kept = 0;
+    std::string Obstacle; ///< Why no launch was kept.
+  };
+  std::string Directory, Device;
+  uint64_t StoredBytes = 0;
+  int ExitStatus = 0; ///< The program's.
+  std::vector<Kernel> Kernels;
+  std::vector<std::string> Warnings;
 };
 
 } // namespace regtrim

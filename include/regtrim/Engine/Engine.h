@@ -1,10 +1,21 @@
 #pragma once
 
 #include "regtrim/Core/Report.h"
+#include "regtrim/Recording/Assemble.h"
+#include "regtrim/Recording/ElementDifference.h"
 #include "regtrim/Search/Problem.h"
 #include "llvm/Support/Error.h"
 
 namespace regtrim {
+
+struct ReplayOptions {
+  std::string Directory; ///< Empty for no replay.
+  Tolerance Allowed = {};
+  /// For one run of a build, or of the user's command; 0 to derive it.
+  double MostSeconds = 0;
+  /// In `report` and `verify`, also find the fastest annotation.
+  bool Sweeps = false;
+};
 
 struct Options {
   std::string NvccPath; ///< Empty to look for it.
@@ -15,6 +26,8 @@ struct Options {
   unsigned Jobs = 1;
   std::string CacheDirectory; ///< Empty for no cache.
   std::string ResourceDirectory;
+  std::string HelperDirectory; ///< Of the recorder and the replayer.
+  ReplayOptions Replay;
   /// Told what is going on, from any thread but one at a time.
   std::function<void(llvm::StringRef)> Progress;
 };
@@ -26,7 +39,23 @@ struct FixOptions {
   bool Force = false;
   /// Leave headers alone, as when the result goes to another file.
   bool MainFilesOnly = false;
+  /// A shell command that builds and runs a test or a benchmark. While it runs,
+  /// the patch that it tries is in the user's files.
+  std::string RunCommand;
+  bool RunIgnoresOutput = false;
 };
+
+struct RecordOptions {
+  std::string Directory;
+  std::string CuptiPath; ///< Empty to look for it.
+  double LeastShare = RecorderSettings().LeastShare;
+  uint64_t MostBytes = RecorderSettings().MostBytes;
+};
+
+/// The program shares regtrim's standard streams.
+llvm::Expected<RecordReport> recordProgram(llvm::ArrayRef<std::string> Command,
+                                           const Options &Common,
+                                           const RecordOptions &Record);
 
 /// \p Paths are files, or directories to search for `.cu` files. A file that
 /// fails is listed in Report::Errors, unless all do.
@@ -37,7 +66,7 @@ llvm::Expected<Report> verifyEdit(const std::string &OldFile,
                                   const std::string &NewFile,
                                   const Options &Common);
 
-/// Writes nothing: the patch is in Report::Changes.
+/// Leaves the files as they were: the patch is in Report::Changes.
 llvm::Expected<Report> fixKernels(llvm::ArrayRef<std::string> Paths,
                                   const Options &Common, const FixOptions &Fix);
 

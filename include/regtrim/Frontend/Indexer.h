@@ -1,6 +1,7 @@
 #pragma once
 
 #include "regtrim/Core/ProjectIndex.h"
+#include "regtrim/Core/ValueLayout.h"
 #include "regtrim/Frontend/Launches.h"
 
 namespace regtrim {
@@ -11,7 +12,9 @@ struct UnitSummary {
     KernelName Name;
     FunctionId Kernel;
     std::optional<int> BoundThreads; ///< From __launch_bounds__.
+    std::vector<std::pair<std::string, ValueLayout>> Parameters;
   };
+  std::map<std::string, ValueLayout> DeviceVariables;
   std::vector<Instance> Instances;
   std::map<FunctionId, FunctionInfo> Functions;
   std::map<FunctionId, KernelInfo> Kernels;

@@ -8,6 +8,8 @@ namespace regtrim {
 
 void printText(const Report &Result, llvm::raw_ostream &Out);
 void printJson(const Report &Result, llvm::raw_ostream &Out);
+void printText(const RecordReport &Result, llvm::raw_ostream &Out);
+void printJson(const RecordReport &Result, llvm::raw_ostream &Out);
 
 /// One line for each place that a pass left alone, with the reason.
 void printRefusals(const Report &Result, llvm::raw_ostream &Out);

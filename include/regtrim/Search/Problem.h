@@ -1,5 +1,6 @@
 #pragma once
 
+#include "regtrim/Core/Judgement.h"
 #include "regtrim/Core/ProjectIndex.h"
 #include "llvm/ADT/ArrayRef.h"
 
@@ -12,7 +13,15 @@ struct Instance {
   FunctionId Kernel; ///< Empty if the parser did not find it.
   bool Selected = false;
   bool BlockKnown = false;
+  /// Its part of the recorded GPU time; 0 if it cannot be judged by replay.
+  double RecordedShare = 0;
+  /// All its blocks must fit on the GPU at once.
+  bool IsCooperative = false;
 };
+
+/// Whether every launch that \p Before could make is still possible.
+bool stillStarts(const Instance &Kernel, const Figures &Before,
+                 const Figures &After);
 
 /// What compiling one state of the sources gave.
 struct Outcome {
@@ -32,8 +41,8 @@ struct Aim {
   bool isMetBy(const Figures &Kernel) const;
 };
 
-/// Everything that a search sees. It has no AST and no compiler, only the two
-/// callbacks, which take the files that differ from Base.
+/// Everything that a search sees. It has no AST and no compiler, only
+/// callbacks. The first two take the files that differ from Base.
 struct Problem {
   const Sources &Base;
   const ProjectIndex &Index;
@@ -48,6 +57,9 @@ struct Problem {
   /// May be called from several threads at once.
   std::function<Proposals(const Sources &)> Propose;
   std::function<std::vector<Outcome>(llvm::ArrayRef<Sources>)> Evaluate;
+  /// Runs a build of the instance with this number against the source on disk.
+  /// If set, the search is for the fastest build.
+  std::function<Judgement(size_t, const Figures &, Care)> Replay;
 };
 
 } // namespace regtrim

@@ -20,6 +20,13 @@ struct AnnotationResult {
   Outcome Result;
 };
 
+/// A patch that would have won on time, but for its output.
+struct NearMiss {
+  Sources Edited;
+  Outcome Result;
+  std::string Summary;
+};
+
 /// One set of edits to Problem::Base.
 struct Round {
   Sources Edited;
@@ -29,11 +36,12 @@ struct Round {
   /// Kernels that changed, or whose patch had to wait for another's.
   std::set<FunctionId> Unsettled;
   std::map<FunctionId, AnnotationResult> CompilerOnly;
+  std::map<FunctionId, NearMiss> NearMisses;
   std::map<FunctionId, std::string> Notes;
 };
 
 /// Finds for each of \p Kernels the smallest patch that best serves the aim.
-/// The result does not depend on Problem::Jobs.
+/// Without a replay, the result does not depend on Problem::Jobs.
 Round searchRound(const Problem &Given, const std::set<FunctionId> &Kernels);
 
 /// Only the best annotation for each of \p Kernels.

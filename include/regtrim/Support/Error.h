@@ -12,4 +12,14 @@ llvm::Error failure(const char *Format, Args &&...Values) {
       llvm::formatv(Format, std::forward<Args>(Values)...).str());
 }
 
+/// Turns what \p Action throws, as the modules without LLVM do, into its error.
+template <typename Function>
+auto catching(Function Action) -> decltype(Action()) {
+  try {
+    return Action();
+  } catch (const std::exception &Problem) {
+    return failure("{0}", Problem.what());
+  }
+}
+
 } // namespace regtrim

@@ -25,6 +25,8 @@ std::string displayPath(llvm::StringRef RealPath);
 class ScratchDirectory {
 public:
   static llvm::Expected<ScratchDirectory> create();
+  /// Also makes \p Parent.
+  static llvm::Expected<ScratchDirectory> createIn(llvm::StringRef Parent);
   ScratchDirectory(ScratchDirectory &&Other) noexcept
       : Root(std::exchange(Other.Root, {})) {}
   ~ScratchDirectory();

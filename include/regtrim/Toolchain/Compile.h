@@ -2,6 +2,7 @@
 
 #include "regtrim/Core/Candidate.h"
 #include "regtrim/Support/Cache.h"
+#include "regtrim/Support/Files.h"
 #include "regtrim/Toolchain/ResourceLog.h"
 #include "regtrim/Toolchain/Unit.h"
 
@@ -15,11 +16,12 @@ struct Compilation {
 };
 
 /// Compiles the device code of \p Source with \p Edited in place of the files
-/// on disk. Fails only if the compiler cannot be run.
-llvm::Expected<Compilation> compileDeviceCode(const Nvcc &Compiler,
-                                              const Unit &Source,
-                                              const Sources &Edited,
-                                              const Cache &Results);
+/// on disk. Fails only if the compiler cannot be run. The cubin is kept in \p
+/// Shelf, if given.
+llvm::Expected<Compilation>
+compileDeviceCode(const Nvcc &Compiler, const Unit &Source,
+                  const Sources &Edited, const Cache &Results,
+                  const ScratchDirectory *Shelf = nullptr);
 
 /// Compiles host and device code to an object, as the user's build does, and
 /// makes sure that every edited file was the one read. Reports no kernels.

@@ -17,6 +17,9 @@ struct NvccFlags {
   std::vector<std::string> PreIncludes;  ///< The files of -include.
   bool Relocatable = false;
   bool LinkTimeOptimised = false;
+
+  /// Those without which nvcc might compile nothing at all.
+  NvccFlags hostCompilerOnly() const;
 };
 
 /// Expands options files, and accepts joined, split and long forms alike.

@@ -1,0 +1,11 @@
+#include "regtrim/Core/Judgement.h"
+
+namespace regtrim {
+
+const char *nameOf(OutputCheck::Kind Is) {
+  constexpr const char *Names[] = {"identical", "within tolerance", "undecided",
+                                   "differs", "fails"};
+  return Names[static_cast<size_t>(Is)];
+}
+
+} // namespace regtrim

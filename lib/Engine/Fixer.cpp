@@ -1,0 +1,162 @@
+#include "Fixer.h"
+
+#include "Facts.h"
+#include "Propose.h"
+#include "regtrim/Support/Diff.h"
+#include "regtrim/Support/Error.h"
+#include "regtrim/Support/Parallel.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+Fixer::Fixer(Project &Files, const FixOptions &Fix, std::vector<Step> Passes,
+             Replays *Recorded)
+    : Files(Files), Fix(Fix), Passes(std::move(Passes)), Recorded(Recorded),
+      Current(Files.Texts), Measured(Files.Baseline),
+      Target(factsOf(Files, Measured, Fix.Wanted)) {
+  for (const Instance &Each : Files.Instances)
+    if (Each.Selected && !Each.Kernel.empty())
+      Selected.insert(Each.Kernel);
+}
+
+void Fixer::search() {
+  std::set<FunctionId> Pending = withCaps(Selected);
+  const size_t MostRounds = Pending.size() + 4;
+  for (size_t Number = 0; Number < MostRounds && !Pending.empty(); ++Number) {
+    Round Next = searchRound(problem(Pending), Pending);
+    if (!Number) {
+      Log.CompilerOnly = std::move(Next.CompilerOnly);
+      Log.NearMisses = std::move(Next.NearMisses);
+    }
+    const std::set<FunctionId> Unsettled = std::move(Next.Unsettled);
+    accept(std::move(Next), /*KeepRefusals=*/!Number);
+    Pending = withCaps(Unsettled);
+  }
+}
+
+void Fixer::sweep() {
+  Log.CompilerOnly = searchAnnotations(problem(Selected), withCaps(Selected));
+}
+
+void Fixer::force() {
+  sweep();
+  // A later pass can open the way for an earlier one. A named variant is
+  // applied once, as it would undo and redo its own work.
+  constexpr int MostSweeps = 4;
+  for (int Sweep = 0; Sweep < MostSweeps; ++Sweep) {
+    bool Changed = false;
+    for (const Step &Each : Passes)
+      if (!Sweep || Each.Variant.empty())
+        Changed |= accept(forceStep(problem(Selected), Selected, Each), !Sweep);
+    if (!Changed)
+      break;
+  }
+}
+
+Error Fixer::confirm() {
+  const Sources Edited = editedFiles();
+  std::vector<std::string> Problems(Files.Units.size());
+  forEachInParallel(Files.Common.Jobs, Problems.size(), [&](size_t Number) {
+    Problems[Number] = toString(confirmUnit(Files.Units[Number], Edited));
+  });
+  for (const std::string &Problem : Problems)
+    if (!Problem.empty())
+      return failure("{0}", Problem);
+  return Error::success();
+}
+
+Expected<Report> Fixer::report() const {
+  return reportFix({Files, Fix, Target, Measured, Log}, editedFiles(),
+                   Recorded);
+}
+
+std::set<FunctionId> Fixer::withCaps(std::set<FunctionId> Kernels) const {
+  std::erase_if(Kernels, [&](const FunctionId &Id) {
+    return !Selected.contains(Id) || Target.Kernels.at(Id).Caps.empty();
+  });
+  return Kernels;
+}
+
+Sources Fixer::editedFiles(Sources More) const {
+  for (const auto &[File, Text] : Current)
+    if (Text != Files.Texts.at(File))
+      More.emplace(File, Text);
+  return More;
+}
+
+Problem Fixer::problem(const std::set<FunctionId> &Kernels) {
+  std::set<FunctionId> Functions = functionsRunBy(Files.Index, Kernels);
+  // A helper's slots need bounds on every kernel that runs it.
+  for (const FunctionId &Id : std::set(Functions))
+    for (const FunctionId &Kernel : Files.Index.Functions.at(Id).Kernels)
+      Functions.insert(Kernel);
+
+  Problem Next = {Current,  Files.Index, Target, Files.Instances,
+                  Measured, Fix.Wanted,  {},     Files.Common.Jobs};
+  for (const Step &Each : Passes)
+    Next.Passes.push_back(Each.Pass);
+  Next.Propose = [this, Functions, Names = Next.Passes](const Sources &Edited) {
+    auto Ask = [&] {
+      return proposeEverywhere(Files, editedFiles(Edited), Functions, Names,
+                               Target);
+    };
+    if (!Edited.empty())
+      return Ask();
+    if (!OfCurrent)
+      OfCurrent = Ask();
+    return *OfCurrent;
+  };
+  Next.Evaluate = [this](ArrayRef<Sources> Variants) {
+    std::vector<Sources> Complete;
+    for (const Sources &Edited : Variants)
+      Complete.push_back(editedFiles(Edited));
+    return Files.measure(Complete);
+  };
+  if (Recorded)
+    Next.Replay = std::bind_front(&Replays::judge, Recorded);
+  return Next;
+}
+
+bool Fixer::accept(Round Next, bool KeepRefusals) {
+  for (Refusal &Each : Next.Refusals) {
+    const auto Now = Current.find(Each.Where.File);
+    if (Now != Current.end())
+      Each.Where.Line = originalLine(Files.Texts.at(Now->first), Now->second,
+                                     Each.Where.Line);
+    if (KeepRefusals)
+      Log.Refusals.insert(std::move(Each));
+  }
+  Log.Notes.merge(Next.Notes);
+  if (Next.Edited.empty())
+    return false;
+  for (auto &[File, Text] : Next.Edited)
+    Current[File] = std::move(Text);
+  Measured = std::move(Next.Measured);
+  Target = factsOf(Files, Measured, Fix.Wanted);
+  OfCurrent.reset();
+  append_range(Log.Steps, Next.Steps);
+  return true;
+}
+
+Error Fixer::confirmUnit(const Unit &Source, const Sources &Edited) {
+  if (none_of(make_first_range(Edited), [&](const std::string &File) {
+        return Source.UserFiles.contains(File);
+      }))
+    return Error::success();
+  Files.announce("confirming " + Source.File);
+  auto After = compileWholeUnit(Files.Compiler, Source, Edited, Files.Results);
+  if (!After || After->Succeeded)
+    return After.takeError();
+  auto Before = compileWholeUnit(Files.Compiler, Source, {}, Files.Results);
+  if (!Before)
+    return Before.takeError();
+  if (!Before->Succeeded)
+    return failure("'{0}' does not compile:\n{1}", Source.File,
+                   Before->Diagnostics);
+  return failure("the patch would break the host build of '{0}', so nothing "
+                 "was changed:\n{1}",
+                 Source.File, After->Diagnostics);
+}
+
+} // namespace regtrim

@@ -1,0 +1,226 @@
+#include "TrialRuns.h"
+
+#include "BorrowedFiles.h"
+#include "Helpers.h"
+#include "regtrim/Replay/Statistics.h"
+#include "regtrim/Support/Child.h"
+#include "regtrim/Support/Error.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+
+#include <chrono>
+#include <fcntl.h>
+#include <unistd.h>
+
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+struct Run {
+  std::string Failure; ///< Empty if it passed.
+  std::string Output;
+  double Seconds = 0;
+  double KernelSeconds = 0; ///< 0 where they cannot be traced.
+};
+
+class Runner {
+public:
+  Runner(Project &Files, const FixOptions &Fix, const ScratchDirectory &Scratch)
+      : Files(Files), Fix(Fix), Scratch(Scratch), Borrowed(Files.Texts) {
+    // The recorder, capturing nothing, tells the kernels' time from the
+    // build's.
+    Tracing = {.Parts = Scratch.path("parts"), .KernelPatterns = {""}};
+    Environment =
+        expectedToStdOptional(recorderEnvironment(Tracing, Files.Common));
+  }
+
+  Expected<RunReport> race(ArrayRef<Finalist> Finalists);
+  Error restore() { return Borrowed.show({}); }
+
+private:
+  Expected<Run> runOnce();
+  Expected<Run> runWith(const Finalist &Version);
+  Error learnOriginal(const Run &Next);
+  OutputCheck check(const Run &Next) const;
+  double timeOf(const Run &Each) const {
+    return 1e6 * (TimesKernels ? Each.KernelSeconds : Each.Seconds);
+  }
+
+  Project &Files;
+  const FixOptions &Fix;
+  const ScratchDirectory &Scratch;
+  BorrowedFiles Borrowed;
+  Interruptions Requests;
+  RecorderSettings Tracing;
+  std::optional<std::map<std::string, std::string>> Environment;
+  bool TimesKernels = false;
+  double MostSeconds = INFINITY;
+  /// The lines that every run of the original has printed.
+  std::optional<std::vector<std::string>> StableLines;
+};
+
+Expected<Run> Runner::runOnce() {
+  sys::fs::remove_directories(Tracing.Parts);
+  sys::fs::create_directory(Tracing.Parts);
+  auto Open = [](const std::string &Path, int Mode) {
+    return open(Path.c_str(), Mode | O_CLOEXEC, 0600);
+  };
+  const Child::Setup How = {
+      Environment.value_or(std::map<std::string, std::string>()),
+      Open("/dev/null", O_RDONLY),
+      Open(Scratch.path("out"), O_WRONLY | O_CREAT | O_TRUNC),
+      Open(Scratch.path("err"), O_WRONLY | O_CREAT | O_TRUNC),
+      /*OwnGroup=*/true};
+  const auto Start = std::chrono::steady_clock::now();
+  auto Shell = Child::start({"/bin/sh", "-c", Fix.RunCommand}, How);
+  for (const int Stream : {How.Input, How.Output, How.Messages})
+    close(Stream);
+  if (!Shell)
+    return Shell.takeError();
+  Run Result;
+  while (!Shell->poll() && Result.Seconds < MostSeconds) {
+    if (Requests.take())
+      return failure("interrupted");
+    Result.Seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)
+            .count();
+  }
+  Result.Seconds = std::max(Result.Seconds, 1e-3);
+  if (!Shell->poll())
+    return Run{
+        formatv("the command had not finished after {0:f0} s", MostSeconds)};
+  std::string Messages;
+  if (Error Failed =
+          joinErrors(readFile(Scratch.path("out")).moveInto(Result.Output),
+                     readFile(Scratch.path("err")).moveInto(Messages)))
+    return Failed;
+  if (const int Status = *Shell->poll()) {
+    const StringRef Said =
+        StringRef(Messages.empty() ? Result.Output : Messages).trim();
+    Result.Failure =
+        formatv("the command exits with status {0}{1}{2}", Status,
+                Said.empty() ? "" : ": ", Said.substr(Said.rfind('\n') + 1));
+  }
+  for (const RecordedKernel &Each :
+       assembleRecording(Tracing, Scratch.path("trace")).Kernels)
+    Result.KernelSeconds += 1e-9 * Each.Nanoseconds;
+  return Result;
+}
+
+Expected<Run> Runner::runWith(const Finalist &Version) {
+  Files.announce("running the command: " + Version.Summary);
+  if (Error Failed = Borrowed.show(Version.Edited))
+    return Failed;
+  auto First = runOnce();
+  // The wall clock must not count the rebuild.
+  return !First || !First->Failure.empty() || TimesKernels ? std::move(First)
+                                                           : runOnce();
+}
+
+Error Runner::learnOriginal(const Run &Next) {
+  if (!Next.Failure.empty())
+    return failure("with the source as written, {0}", Next.Failure);
+  const auto Lines = to_vector(split(Next.Output, '\n'));
+  if (!StableLines)
+    StableLines.emplace(Lines.begin(), Lines.end());
+  const std::set<StringRef> Printed(Lines.begin(), Lines.end());
+  erase_if(*StableLines, [&](StringRef Line) {
+    return Fix.RunIgnoresOutput || Line.empty() || !Printed.contains(Line);
+  });
+  return Error::success();
+}
+
+OutputCheck Runner::check(const Run &Next) const {
+  if (!Next.Failure.empty())
+    return {OutputCheck::Kind::Fails, Next.Failure};
+  if (TimesKernels && !Next.KernelSeconds)
+    return {OutputCheck::Kind::Fails, "the command ran no kernel"};
+  const auto Lines = split(Next.Output, '\n');
+  const std::set<StringRef> Printed(Lines.begin(), Lines.end());
+  for (const std::string &Line : *StableLines)
+    if (!Printed.contains(Line))
+      return {OutputCheck::Kind::Differs,
+              "the command no longer prints: " + Line};
+  return {};
+}
+
+Expected<RunReport> Runner::race(ArrayRef<Finalist> Finalists) {
+  const Finalist AsWritten = {"as written", {}};
+  auto First = runWith(AsWritten);
+  if (!First)
+    return First.takeError();
+  if (Error Failed = learnOriginal(*First))
+    return Failed;
+  TimesKernels = First->KernelSeconds > 0;
+  // A first run may have had nothing to rebuild.
+  constexpr double SecondsToRebuild = 1800;
+  MostSeconds = Files.Common.Replay.MostSeconds
+                    ? Files.Common.Replay.MostSeconds
+                    : SecondsToRebuild + (20 * First->Seconds);
+
+  constexpr int Rounds = 5;
+  std::vector<std::vector<TimePair>> Times(Finalists.size());
+  std::vector<std::vector<Run>> Runs(Finalists.size());
+  for (int Round = 0; Round < Rounds; ++Round) {
+    auto Original = runWith(AsWritten);
+    if (!Original)
+      return Original.takeError();
+    if (Error Failed = learnOriginal(*Original))
+      return Failed;
+    for (const auto [Index, Each] : enumerate(Finalists)) {
+      if (Round && !Runs[Index].back().Failure.empty())
+        continue;
+      if (Error Failed = runWith(Each).moveInto(Runs[Index].emplace_back()))
+        return Failed;
+      Times[Index].push_back({timeOf(*Original), timeOf(Runs[Index].back())});
+    }
+  }
+
+  RunReport Result = {Fix.RunCommand, TimesKernels, StableLines->size()};
+  for (const auto [Each, Own, Pairs] : zip(Finalists, Runs, Times)) {
+    Judgement Ran;
+    for (const Run &One : Own)
+      if (OutputCheck Next = check(One); Next.Is > Ran.Output.Is)
+        Ran.Output = std::move(Next);
+    if (Ran.Output.Is != OutputCheck::Kind::Fails)
+      Ran.Time = estimate(Pairs, LeastNoise);
+    Result.Finalists.push_back({Each.Summary, Ran});
+  }
+  return Result;
+}
+
+/// The fastest, if any gains. A test need not be a benchmark, so otherwise the
+/// first that passes and is not slower, or that a budget needs.
+std::optional<size_t> choose(const RunReport &Ran, bool MayLose) {
+  std::optional<size_t> Best;
+  for (const auto [Index, Each] : enumerate(Ran.Finalists)) {
+    if (!Each.Ran.Output.isSame() || (Each.Ran.Time->isLoss() && !MayLose))
+      continue;
+    const Timing &Time = *Each.Ran.Time;
+    const Timing *Leader = Best ? &*Ran.Finalists[*Best].Ran.Time : nullptr;
+    if (!Leader || (Time.Speedup > Leader->Speedup * (1 + LeastNoise) &&
+                    (Time.isGain() || Leader->isLoss())))
+      Best = Index;
+  }
+  return Best;
+}
+
+} // namespace
+
+Expected<RunReport> runFinalists(Project &Files, ArrayRef<Finalist> Finalists,
+                                 const FixOptions &Fix) {
+  auto Scratch = ScratchDirectory::create();
+  if (!Scratch)
+    return Scratch.takeError();
+  Runner Trials(Files, Fix, *Scratch);
+  RunReport Result;
+  Error Failed =
+      catching([&] { return Trials.race(Finalists); }).moveInto(Result);
+  if (Error Either = joinErrors(std::move(Failed), Trials.restore()))
+    return Either;
+  Result.Chosen = choose(Result, Fix.Force || Fix.Wanted.hasBudget());
+  return Result;
+}
+
+} // namespace regtrim

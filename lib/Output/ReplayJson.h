@@ -1,0 +1,11 @@
+#pragma once
+
+#include "JsonText.h"
+#include "regtrim/Core/Report.h"
+
+namespace regtrim {
+
+void putReplay(llvm::json::OStream &Out, const ReplayReport &Replay);
+void putRuns(llvm::json::OStream &Out, const RunReport &Runs);
+
+} // namespace regtrim

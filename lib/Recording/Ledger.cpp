@@ -1,0 +1,106 @@
+#include "regtrim/Recording/Ledger.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace regtrim {
+
+Ledger::KernelEntry &Ledger::entryOf(const std::string &Symbol) {
+  constexpr int MostAttempts = 16;
+  const auto [Entry, IsNew] = Kernels.try_emplace(Symbol);
+  if (IsNew) {
+    const bool Selected = Settings.selects(Symbol);
+    Entry->second.Totals = {.Symbol = Symbol,
+                            .Obstacle =
+                                Selected ? "" : "--kernel does not match it"};
+    Entry->second.AttemptsLeft = Selected ? MostAttempts : 0;
+  }
+  return Entry->second;
+}
+
+bool Ledger::wants(const std::string &Symbol, const LaunchShape &Shape) {
+  // A first launch has yet to write its outputs, so a missing store shows in
+  // it. A later one has the data of a simulation under way.
+  constexpr uint64_t LaterLaunch = 16;
+  KernelEntry &Kernel = entryOf(Symbol);
+  ShapeEntry &Alike = Kernel.Shapes[Shape];
+  ++Alike.Started;
+  const bool HasRoom = Kernel.ShapesCaptured < MostShapes ||
+                       Shape.threads() >= 2 * Kernel.MostThreadsCaptured;
+  const bool Wanted = Alike.CaptureIds.empty()
+                          ? HasRoom && std::has_single_bit(Alike.Started)
+                          : Alike.Started == LaterLaunch;
+  if (!Wanted || !Kernel.AttemptsLeft)
+    return false;
+  --Kernel.AttemptsLeft;
+  return true;
+}
+
+void Ledger::addCapture(const std::string &Symbol, const LaunchShape &Shape,
+                        const std::string &Id) {
+  KernelEntry &Kernel = entryOf(Symbol);
+  std::vector<std::string> &Ids = Kernel.Shapes[Shape].CaptureIds;
+  Kernel.ShapesCaptured += Ids.empty();
+  Kernel.MostThreadsCaptured =
+      std::max(Kernel.MostThreadsCaptured, Shape.threads());
+  if (!std::ranges::count(Ids, Id))
+    Ids.push_back(Id);
+}
+
+void Ledger::addObstacle(const std::string &Symbol, const std::string &Why,
+                         bool MayPass) {
+  KernelEntry &Kernel = entryOf(Symbol);
+  Kernel.Totals.Obstacle = Why;
+  if (!MayPass)
+    Kernel.AttemptsLeft = 0;
+}
+
+void Ledger::addRun(const std::string &Symbol, const LaunchShape &Shape,
+                    int Registers, uint64_t Nanoseconds, bool InGraph) {
+  KernelEntry &Kernel = entryOf(Symbol);
+  RecordedKernel &Totals = Kernel.Totals;
+  ++Totals.LaunchCount;
+  Totals.Nanoseconds += Nanoseconds;
+  Totals.Registers = Registers;
+  Totals.LargestBlock = std::max(Totals.LargestBlock, Shape.blockThreads());
+  if (InGraph && Totals.Obstacle.empty())
+    Totals.Obstacle = "it is launched from a graph";
+  ShapeEntry &Alike = Kernel.Shapes[Shape];
+  Alike.Nanoseconds += Nanoseconds;
+  Alike.Longest = std::max(Alike.Longest, Nanoseconds);
+}
+
+bool Ledger::dropMinorKernels() {
+  const Manifest SoFar = {.Kernels = kernels()};
+  bool Dropped = false;
+  for (const RecordedKernel &Each : SoFar.Kernels) {
+    if (Each.Launches.empty() || !Settings.isMinor(SoFar.shareOf(Each)))
+      continue;
+    KernelEntry &Kernel = entryOf(Each.Symbol);
+    for (auto &[Shape, Alike] : Kernel.Shapes)
+      Alike.CaptureIds.clear();
+    Kernel.ShapesCaptured = 0;
+    Kernel.Totals.Obstacle = Settings.whyTooLarge();
+    Dropped = true;
+  }
+  return Dropped;
+}
+
+std::vector<RecordedKernel> Ledger::kernels() const {
+  std::vector<RecordedKernel> All;
+  for (const auto &[Symbol, Kernel] : Kernels) {
+    if (!Kernel.Totals.LaunchCount)
+      continue;
+    RecordedKernel &Next = All.emplace_back(Kernel.Totals);
+    for (const auto &[Shape, Alike] : Kernel.Shapes)
+      for (const std::string &Id : Alike.CaptureIds)
+        Next.Launches.push_back({Id, Shape,
+                                 Alike.Nanoseconds / Alike.CaptureIds.size(),
+                                 Alike.Longest});
+    if (Next.Launches.empty() && Next.Obstacle.empty())
+      Next.Obstacle = "the host did not launch it directly";
+  }
+  return All;
+}
+
+} // namespace regtrim

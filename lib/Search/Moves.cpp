@@ -1,0 +1,140 @@
+#include "Moves.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+Moves::Moves(Bench &Trials, const FunctionId &Kernel)
+    : Levels(Trials.Given.Target.Kernels.at(Kernel).Caps), Trials(Trials),
+      Given(Trials.Given), Kernel(Kernel) {
+  constexpr unsigned SmallestHelper = 60;
+  for (const FunctionId &Function : Given.Index.Kernels.at(Kernel).Reaches)
+    if (Function == Kernel ||
+        Given.Index.Functions.at(Function).Tokens >= SmallestHelper)
+      Bodies.push_back(Function);
+  MayAnnotate = any_of(offers(Kernel), [&](const Candidate &Offer) {
+    return Offer.IsAnnotation && is_contained(Given.Passes, Offer.Id.Pass);
+  });
+}
+
+ArrayRef<Candidate> Moves::offers(const FunctionId &Function,
+                                  const Recipe &After) const {
+  return offersFor(Trials.Book.proposalsAfter(After), Function);
+}
+
+std::vector<Step> Moves::capsAt(int Level) const {
+  std::vector<Step> Caps;
+  for (const Candidate &Offer : offers(Kernel))
+    if (Offer.IsAnnotation && Offer.RegisterCap == Level)
+      Caps.push_back(Offer.Id);
+  return Caps;
+}
+
+Plan Moves::capped(Plan Rewrite, const Step &Cap) const {
+  if (!Cap.Pass.empty())
+    Rewrite[Kernel].push_back(Cap);
+  return Rewrite;
+}
+
+Field Moves::singleRewrites() const {
+  std::map<Recipe, std::pair<Plan, Plan>> Variants;
+  for (const FunctionId &Function : Bodies) {
+    auto Add = [&](const Recipe &Steps) {
+      auto &[Private, All] = Variants[{Steps.back()}];
+      All[Function] = Steps;
+      if (Given.Index.Functions.at(Function).Kernels.size() == 1)
+        Private[Function] = Steps;
+    };
+    for (const Candidate &Offer : offers(Function)) {
+      if (Offer.IsAnnotation || !is_contained(Given.Passes, Offer.Id.Pass))
+        continue;
+      Add({Offer.Id});
+      if (Offer.Undoes)
+        for (const Candidate &Anew : offers(Function, {Offer.Id}))
+          if (Anew.Id.Pass == Offer.Id.Pass)
+            Add({Offer.Id, Anew.Id});
+    }
+  }
+  Field Singles;
+  // Variants often coincide.
+  std::set<std::vector<std::vector<Edit>>> Seen;
+  for (const auto &[Private, All] : make_second_range(Variants))
+    for (const Plan &Single : {Private, All}) {
+      std::vector<std::vector<Edit>> Edits;
+      for (const auto &[Function, Steps] : Single)
+        for (const Candidate &Offer :
+             offers(Function, {Steps.begin(), Steps.end() - 1}))
+          if (Offer.Id == Steps.back())
+            Edits.push_back(Offer.Edits);
+      if (!Single.empty() && Seen.insert(std::move(Edits)).second)
+        Singles.push_back(Single);
+    }
+  return Singles;
+}
+
+Plan Moves::undoing() const {
+  Plan Undone;
+  for (const FunctionId &Function : Bodies)
+    for (const Candidate &Offer : offers(Function))
+      if (Offer.Undoes)
+        Undone[Function].push_back(Offer.Id);
+  return Undone;
+}
+
+Plan Moves::merge(Plan Into, const Plan &Other) const {
+  for (const auto &[Function, Steps] : Other) {
+    Recipe &Own = Into[Function];
+    append_range(Own, Steps);
+    stable_sort(Own, [&](const Step &A, const Step &B) {
+      return find(Given.Passes, A.Pass) < find(Given.Passes, B.Pass);
+    });
+  }
+  return Into;
+}
+
+Field Moves::reductions(const Plan &Steps) const {
+  const auto Reduced = withoutEachStep(Steps);
+  Field Smaller;
+  append_range(Smaller, make_second_range(Reduced));
+  for (const FunctionId &Function : make_first_range(Steps)) {
+    if (Steps.size() == 1)
+      break;
+    // The kernel keeps its cap.
+    Plan &Rest = Smaller.emplace_back(Steps);
+    erase_if(Rest[Function], [&](const Step &Each) {
+      return none_of(
+          Levels, [&](int Level) { return is_contained(capsAt(Level), Each); });
+    });
+    if (Rest[Function].empty())
+      Rest.erase(Function);
+  }
+  erase(Smaller, Steps);
+  return Smaller;
+}
+
+bool usesPassOf(const Plan &Steps, const Plan &Single) {
+  const std::string &Pass = Single.begin()->second.back().Pass;
+  return any_of(make_second_range(Steps), [&](const Recipe &Own) {
+    return any_of(Own, [&](const Step &Each) { return Each.Pass == Pass; });
+  });
+}
+
+std::vector<std::pair<Step, Plan>> withoutEachStep(const Plan &Steps) {
+  std::vector<std::pair<Step, Plan>> Reduced;
+  for (const Recipe &Own : make_second_range(Steps))
+    for (const Step &Id : Own) {
+      if (is_contained(make_first_range(Reduced), Id))
+        continue;
+      Plan Rest = Steps;
+      for (Recipe &Each : make_second_range(Rest))
+        erase(Each, Id);
+      std::erase_if(Rest,
+                    [](const auto &Entry) { return Entry.second.empty(); });
+      Reduced.emplace_back(Id, std::move(Rest));
+    }
+  return Reduced;
+}
+
+} // namespace regtrim

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "Bench.h"
+
+namespace regtrim {
+
+using Field = std::vector<Plan>;
+
+/// The plans that are open to one kernel, whatever judges them.
+class Moves {
+public:
+  Moves(Bench &Trials, const FunctionId &Kernel);
+
+  /// The kinds of cap that hold the kernel to \p Level registers; for 0, the
+  /// annotations that set no cap.
+  std::vector<Step> capsAt(int Level) const;
+  /// \p Rewrite under \p Cap. An unnamed cap is none.
+  Plan capped(Plan Rewrite, const Step &Cap) const;
+  /// Every variant of every pass on its own: in the functions that only this
+  /// kernel runs, and also in those that it shares.
+  Field singleRewrites() const;
+  /// What takes the passes' earlier work out.
+  Plan undoing() const;
+  Plan merge(Plan Into, const Plan &Other) const;
+  /// \p Steps less one step or less one function's edits, in every way.
+  Field reductions(const Plan &Steps) const;
+
+  /// The register counts worth capping at, from high to low.
+  const std::vector<int> Levels;
+  /// An annotation may be in the patch, and not only the yardstick.
+  bool MayAnnotate = false;
+
+private:
+  llvm::ArrayRef<Candidate> offers(const FunctionId &Function,
+                                   const Recipe &After = {}) const;
+
+  Bench &Trials;
+  const Problem &Given;
+  const FunctionId Kernel;
+  /// The functions worth rewriting: the kernel and its larger helpers.
+  std::vector<FunctionId> Bodies;
+};
+
+/// Whether \p Steps has a step of the pass that \p Single applies.
+bool usesPassOf(const Plan &Steps, const Plan &Single);
+
+/// \p Steps without one step, for each of its steps in order.
+std::vector<std::pair<Step, Plan>> withoutEachStep(const Plan &Steps);
+
+} // namespace regtrim

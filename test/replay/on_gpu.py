@@ -1,0 +1,212 @@
+"""The tests that need a GPU. They need regtrim and nvcc on PATH, and no LLVM."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+INPUTS = Path(__file__).resolve().parent / "Inputs"
+EXAMPLES = INPUTS.parents[2] / "docs" / "examples"
+
+
+class Recorded(unittest.TestCase):
+    """Builds and records a program in a folder of its own."""
+
+    arguments = ()
+
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = Path(tempfile.mkdtemp(prefix="regtrim test "))
+        cls.addClassCleanup(shutil.rmtree, cls.folder)
+        shutil.copy(cls.source, cls.folder / "old.cu")
+        shutil.copy(EXAMPLES / "check.h", cls.folder)
+        cls.call("nvcc", "-arch=native", "old.cu", "-o", "app")
+        cls.plain = cls.call("./app", *cls.arguments)
+        cls.recorded, cls.table = cls.record("rec", "--min-share", "0")
+
+    @classmethod
+    def call(cls, *command, status=0):
+        done = subprocess.run(
+            command, cwd=cls.folder, capture_output=True, text=True, check=False
+        )
+        if status not in (None, done.returncode):
+            raise AssertionError(
+                f"{command}: {done.returncode}\n{done.stdout[-1500:]}{done.stderr}"
+            )
+        return done
+
+    @classmethod
+    def record(cls, name, *options):
+        command = ["regtrim", "record", "-o", name, "--json", "table.json", *options]
+        done = cls.call(*command, "--", "./app", *cls.arguments)
+        return done, cls.by_name((cls.folder / "table.json").read_text())
+
+    @staticmethod
+    def by_name(text):
+        return {each["name"]: each for each in json.loads(text)["kernels"]}
+
+    def replay(self, *command, status=0):
+        options = ["--replay", "rec", "--format", "json"]
+        done = self.call("regtrim", *command, *options, status=status)
+        return self.by_name(done.stdout)
+
+    def verify(self, edits, *options, status=1):
+        text = self.source.read_text()
+        for old, new in edits.items():
+            self.assertIn(old, text)
+            text = text.replace(old, new)
+        (self.folder / "new.cu").write_text(text)
+        return self.replay("verify", "old.cu", "new.cu", *options, status=status)
+
+
+class Kinds(Recorded):
+    source = INPUTS / "kinds.cu"
+    refused = (
+        ("textured", "texture"),
+        ("textured_in_struct", "texture"),
+        ("in_graph", "graph"),
+        ("on_host_memory", "host memory"),
+        ("idle", "changes no memory"),
+    )
+
+    def test_program_is_undisturbed(self):
+        self.assertEqual(self.recorded.stdout, self.plain.stdout)
+        self.assertTrue(self.recorded.stderr.startswith(self.plain.stderr))
+        self.call("regtrim", "record", "-o", "failed", "--", "./app", "x", status=7)
+
+    def test_replays_leave_what_the_program_left(self):
+        kernels = self.replay("report", "old.cu")
+        for name, why in self.refused:
+            self.assertIn(why, kernels.pop(name)["replay"]["reason"])
+        self.assertFalse(kernels.pop("unordered")["replay"]["deterministic"])
+        self.assertEqual(len(kernels), 13)
+        for name, kernel in kernels.items():
+            with self.subTest(name, replay=kernel["replay"].get("reason")):
+                self.assertTrue(kernel["replay"].get("matches_recording"))
+                self.assertTrue(kernel["replay"]["deterministic"])
+
+    def test_keeps_each_shape_and_a_later_launch(self):
+        self.assertEqual(self.table["shapes"]["launches"], 21)
+        self.assertEqual(self.table["shapes"]["kept"], 3)
+
+    def test_names_the_buffer_that_differs(self):
+        marks = {"stored": 10, "variable": 11, "shape": 12, "unordered": 14}
+        kernels = self.verify({f"{n} /*{mark}*/": "99" for mark, n in marks.items()})
+        for name, buffer, kind in [
+            ("stored_pointers", "fields.rows[1]", "float"),
+            ("variables", "total", "double"),
+            ("shapes", "data", "float"),
+            ("unordered", "out", "float"),
+        ]:
+            found = kernels[name]["replay"]["after"]["difference"]
+            self.assertEqual((found["buffer"], found["type"]), (buffer, kind))
+            self.assertEqual(kernels[name]["verdict"], "worse")
+        self.assertEqual(kernels["managed"]["verdict"], "identical")
+
+    def test_recorded_value_does_not_hide_a_new_initialiser(self):
+        kernels = self.verify({"3 /*table*/": "4"}, "--kernel", "variables")
+        self.assertEqual(kernels["variables"]["replay"]["after"]["output"], "differs")
+
+    def test_unreplayed_edit_does_not_pass(self):
+        kernels = self.verify({"17 /*graph*/": "99"}, status=2)
+        self.assertEqual(kernels["in_graph"]["verdict"], "undecided")
+
+    def test_chooses_kernels_and_keeps_to_the_size_limit(self):
+        _, table = self.record("some", "--kernel", "by_*")
+        kept = {name for name, each in table.items() if each["kept"]}
+        self.assertEqual(kept, {"by_function", "by_driver"})
+        done, table = self.record("small", "--max-size", "1K")
+        self.assertEqual(done.stdout, self.plain.stdout)
+        self.assertIn("limit", table["shapes"]["reason"])
+
+
+class Planted(Recorded):
+    source = INPUTS / "blend.cu"
+
+    def plant(self, code, *options, status=1):
+        kernels = self.verify({"// Planted here.": code}, *options, status=status)
+        return kernels["blend"]["replay"]["after"]
+
+    def test_one_wrong_bit(self):
+        code = "if (i == 777777) out[i] = nextafterf(sum, 0);"
+        after = self.plant(code)
+        self.assertEqual(after["difference"]["buffer"], "out")
+        self.assertEqual(after["difference"]["count"], 1)
+        self.assertFalse(after["identical_without_fmad"])
+        self.assertEqual(self.plant(code, "--tolerance", "1e-9")["output"], "differs")
+
+    def test_write_just_past_the_end(self):
+        after = self.plant("if (i == 0) out[count] = 0;", "--tolerance", "1")
+        self.assertIn("outside", after["difference"]["buffer"])
+
+    def test_write_to_an_input(self):
+        after = self.plant("if (i == 5) const_cast<float*>(in)[i] = -1;")
+        self.assertEqual(after["difference"]["buffer"], "in")
+
+    def test_fault(self):
+        self.assertIn("illegal", self.plant("out[i + (1ull << 36)] = 0;")["reason"])
+
+    def test_hang(self):
+        after = self.plant("while (((volatile float*)in)[0] > -1) {}")
+        self.assertIn("had not finished", after["reason"])
+
+    def test_missing_store(self):
+        kernels = self.verify({"out[i] = sum;": ""})
+        self.assertEqual(kernels["blend"]["replay"]["after"]["output"], "differs")
+
+    def test_other_contraction(self):
+        edit = {"sum * 0.97f": "__fmul_rn(sum, 0.97f)"}
+        after = self.verify(edit)["blend"]["replay"]["after"]
+        self.assertEqual(after["output"], "differs")
+        self.assertTrue(after["identical_without_fmad"])
+
+    def test_tolerance(self):
+        code = "if (i == 9) out[i] = nextafterf(sum, 0);"
+        # The verdict also depends on the time, which no test may.
+        after = self.plant(code, "--tolerance", "1e-6", status=None)
+        self.assertEqual(after["output"], "within tolerance")
+
+    def test_damaged_page(self):
+        shutil.copytree(self.folder / "rec", self.folder / "damaged")
+        page = max(self.folder.glob("damaged/data/*"), key=lambda f: f.stat().st_size)
+        data = bytearray(page.read_bytes())
+        data[len(data) // 2] ^= 1
+        page.write_bytes(data)
+        done = self.call("regtrim", "report", "old.cu", "--replay", "damaged", status=2)
+        self.assertIn("checksum", done.stderr)
+
+
+class Flux(Recorded):
+    source = EXAMPLES / "flux.cu"
+
+    def assert_same_hash(self, name):
+        self.call("nvcc", "-arch=native", name, "-o", "patched")
+        self.assertEqual(self.call("./patched").stdout, self.plain.stdout)
+
+    def test_patch_is_a_gain_or_nothing(self):
+        kernel = self.replay("fix", "old.cu", "-o", "fastest.cu")["edge_flux"]
+        self.assertEqual(bool(kernel["edits"]), "after" in kernel["replay"])
+        self.assert_same_hash("fastest.cu")
+
+    def test_budget_says_what_it_costs(self):
+        kernels = self.replay("fix", "old.cu", "-o", "lean.cu", "--max-regs", "32")
+        self.assertLessEqual(kernels["edge_flux"]["after"]["registers"], 32)
+        for build in ("compiler_only", "after"):
+            ran = kernels["edge_flux"]["replay"][build]
+            self.assertLess(ran["speedup_low"], ran["speedup_high"])
+        self.assert_same_hash("lean.cu")
+
+    def test_own_command_is_timed_by_its_kernels(self):
+        command = "nvcc -arch=native old.cu -o trial && ./trial 130 20"
+        options = ["-o", "tried.cu", "--passes", "bounds", "--format", "json"]
+        done = self.call("regtrim", "fix", "old.cu", *options, "--run", command)
+        run = json.loads(done.stdout)["run"]
+        self.assertEqual((run["clock"], run["lines_compared"]), ("kernels", 1))
+        self.assertEqual(run["finalists"][0]["output"], "identical")
+        self.assertEqual((self.folder / "old.cu").read_text(), self.source.read_text())
+
+
+if __name__ == "__main__":
+    unittest.main()

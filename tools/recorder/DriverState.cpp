@@ -1,0 +1,174 @@
+#include "DriverState.h"
+
+#include "regtrim/Recording/CubinSymbols.h"
+
+namespace regtrim {
+
+// A call's per-thread-stream twin, `_ptsz`, takes the same arguments.
+template <typename Parameters>
+static const Parameters &as(const void *Arguments) {
+  return *static_cast<const Parameters *>(Arguments);
+}
+
+void DriverState::noteRelease(CUpti_CallbackId Call, const void *Arguments) {
+  const std::scoped_lock Guard(Lock);
+  auto DropTexture = [&](uint64_t Handle) {
+    if (const auto Found = Textures.find(Handle); Found != Textures.end())
+      Textures.erase(Found);
+  };
+  switch (Call) {
+  case DRIVER_CALL(cuMemFree_v2):
+    Allocations.erase(as<cuMemFree_v2_params>(Arguments).dptr);
+    break;
+  case DRIVER_CALL(cuMemFreeAsync):
+  case DRIVER_CALL(cuMemFreeAsync_ptsz):
+    Allocations.erase(as<cuMemFreeAsync_params>(Arguments).dptr);
+    break;
+  case DRIVER_CALL(cuMemUnmap): {
+    const auto &Range = as<cuMemUnmap_params>(Arguments);
+    Allocations.erase(Allocations.lower_bound(Range.ptr),
+                      Allocations.lower_bound(Range.ptr + Range.size));
+    break;
+  }
+  case DRIVER_CALL(cuTexObjectDestroy):
+    return DropTexture(as<cuTexObjectDestroy_params>(Arguments).texObject);
+  case DRIVER_CALL(cuSurfObjectDestroy):
+    return DropTexture(as<cuSurfObjectDestroy_params>(Arguments).surfObject);
+  case DRIVER_CALL(cuStreamEndCapture):
+  case DRIVER_CALL(cuStreamEndCapture_ptsz):
+    GraphsBeingBuilt = std::max(GraphsBeingBuilt - 1, 0);
+    break;
+  default:
+    break;
+  }
+}
+
+void DriverState::noteSuccess(CUpti_CallbackId Call, const void *Arguments,
+                              CUcontext Context) {
+  const std::scoped_lock Guard(Lock);
+  auto Add = [&](uint64_t Address, uint64_t Bytes) {
+    if (Address && Bytes)
+      Allocations[Address] = {Bytes, Context};
+  };
+  // A graph's own memory exists only while the graph runs.
+  auto AddUnlessInGraph = [&](const auto &Request) {
+    auto State = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (GraphsBeingBuilt)
+      CUDA_TRY(cuStreamIsCapturing,
+               Request.hStream ? Request.hStream : CU_STREAM_PER_THREAD,
+               &State);
+    if (State == CU_STREAM_CAPTURE_STATUS_NONE)
+      Add(*Request.dptr, Request.bytesize);
+  };
+  switch (Call) {
+  case DRIVER_CALL(cuMemAlloc_v2): {
+    const auto &Request = as<cuMemAlloc_v2_params>(Arguments);
+    return Add(*Request.dptr, Request.bytesize);
+  }
+  case DRIVER_CALL(cuMemAllocManaged): {
+    const auto &Request = as<cuMemAllocManaged_params>(Arguments);
+    return Add(*Request.dptr, Request.bytesize);
+  }
+  case DRIVER_CALL(cuMemAllocPitch_v2): {
+    const auto &Request = as<cuMemAllocPitch_v2_params>(Arguments);
+    return Add(*Request.dptr, *Request.pPitch * Request.Height);
+  }
+  case DRIVER_CALL(cuMemAllocAsync):
+  case DRIVER_CALL(cuMemAllocAsync_ptsz):
+    return AddUnlessInGraph(as<cuMemAllocAsync_params>(Arguments));
+  case DRIVER_CALL(cuMemAllocFromPoolAsync):
+  case DRIVER_CALL(cuMemAllocFromPoolAsync_ptsz):
+    return AddUnlessInGraph(as<cuMemAllocFromPoolAsync_params>(Arguments));
+  case DRIVER_CALL(cuMemMap):
+    return Add(as<cuMemMap_params>(Arguments).ptr,
+               as<cuMemMap_params>(Arguments).size);
+  case DRIVER_CALL(cuTexObjectCreate):
+    Textures.insert(*as<cuTexObjectCreate_params>(Arguments).pTexObject);
+    break;
+  case DRIVER_CALL(cuSurfObjectCreate):
+    Textures.insert(*as<cuSurfObjectCreate_params>(Arguments).pSurfObject);
+    break;
+  case DRIVER_CALL(cuFuncSetCacheConfig): {
+    const auto &Request = as<cuFuncSetCacheConfig_params>(Arguments);
+    CacheConfigs[Request.hfunc] = Request.config;
+    break;
+  }
+  case DRIVER_CALL(cuKernelSetCacheConfig): {
+    const auto &Request = as<cuKernelSetCacheConfig_params>(Arguments);
+    CacheConfigs[Request.kernel] = Request.config;
+    break;
+  }
+  case DRIVER_CALL(cuStreamBeginCapture_v2):
+  case DRIVER_CALL(cuStreamBeginCapture_v2_ptsz):
+  case DRIVER_CALL(cuStreamBeginCaptureToGraph):
+  case DRIVER_CALL(cuStreamBeginCaptureToGraph_ptsz):
+    ++GraphsBeingBuilt;
+    break;
+  case DRIVER_CALL(cuCtxEnablePeerAccess):
+    UsesPeers = true;
+    break;
+  default:
+    break;
+  }
+}
+
+void DriverState::noteModule(std::string_view Cubin) {
+  const CubinSymbols Symbols = readCubinSymbols(Cubin);
+  const std::scoped_lock Guard(Lock);
+  for (const std::string &Function : Symbols.Functions)
+    ModulesOfKernel.emplace(Function, ModuleVariables.size());
+  std::vector<std::string> &Names = ModuleVariables.emplace_back();
+  for (const CubinVariable &Variable : Symbols.Variables)
+    Names.push_back(Variable.Symbol);
+}
+
+void DriverState::forget(CUcontext Context) {
+  const std::scoped_lock Guard(Lock);
+  std::erase_if(Allocations, [&](const auto &Entry) {
+    return Entry.second.Context == Context;
+  });
+}
+
+std::vector<DeviceBuffer> DriverState::allocations(CUcontext Context) const {
+  const std::scoped_lock Guard(Lock);
+  std::vector<DeviceBuffer> Buffers;
+  for (const auto &[Address, Each] : Allocations) {
+    if (UsesPeers || (Each.Context && Each.Context != Context))
+      throw std::runtime_error(
+          "the process has memory on several GPUs or contexts");
+    Buffers.push_back({Address, Each.Bytes, ""});
+  }
+  return Buffers;
+}
+
+std::set<std::string>
+DriverState::variablesBeside(const std::string &Kernel) const {
+  const std::scoped_lock Guard(Lock);
+  auto [Module, End] = ModulesOfKernel.equal_range(Kernel);
+  if (Module == End)
+    throw std::runtime_error("its module was not seen being loaded");
+  std::set<std::string> Names;
+  for (; Module != End; ++Module)
+    Names.insert(ModuleVariables[Module->second].begin(),
+                 ModuleVariables[Module->second].end());
+  return Names;
+}
+
+bool DriverState::isTextureOrSurface(uint64_t Handle) const {
+  const std::scoped_lock Guard(Lock);
+  return Textures.contains(Handle);
+}
+
+bool DriverState::isBuildingGraph() const {
+  const std::scoped_lock Guard(Lock);
+  return GraphsBeingBuilt > 0;
+}
+
+std::optional<int> DriverState::cacheConfigOf(CUfunction Handle) const {
+  const std::scoped_lock Guard(Lock);
+  const auto Found = CacheConfigs.find(Handle);
+  return Found == CacheConfigs.end() ? std::nullopt
+                                     : std::optional(Found->second);
+}
+
+} // namespace regtrim

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "regtrim/Driver/Driver.h"
+#include "regtrim/Recording/Manifest.h"
+
+#include <cupti.h>
+#include <mutex>
+#include <optional>
+
+namespace regtrim {
+
+/// What the program has made with the driver, learnt by watching its calls.
+/// Thread-safe.
+class DriverState {
+public:
+  /// Before a call: what it frees may be handed to another thread at once.
+  void noteRelease(CUpti_CallbackId Call, const void *Arguments);
+  /// After a call that succeeded.
+  void noteSuccess(CUpti_CallbackId Call, const void *Arguments,
+                   CUcontext Context);
+  void noteModule(std::string_view Cubin);
+  void forget(CUcontext Context);
+
+  /// Throws unless they all belong to \p Context.
+  std::vector<DeviceBuffer> allocations(CUcontext Context) const;
+  /// The variables of the modules that define \p Kernel; throws if none does.
+  std::set<std::string> variablesBeside(const std::string &Kernel) const;
+  bool isTextureOrSurface(uint64_t Handle) const;
+  /// While one is, waiting for the context would break the capture.
+  bool isBuildingGraph() const;
+  std::optional<int> cacheConfigOf(CUfunction Handle) const;
+
+private:
+  struct Allocation {
+    uint64_t Bytes;
+    CUcontext Context;
+  };
+  mutable std::mutex Lock;
+  std::map<uint64_t, Allocation> Allocations;
+  std::multiset<uint64_t> Textures;
+  std::vector<std::vector<std::string>> ModuleVariables;
+  std::multimap<std::string, size_t> ModulesOfKernel;
+  std::map<const void *, int> CacheConfigs;
+  int GraphsBeingBuilt = 0;
+  bool UsesPeers = false;
+};
+
+} // namespace regtrim
+
+#define DRIVER_CALL(Name) CUPTI_DRIVER_TRACE_CBID_##Name

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "Cupti.h"
+#include "LaunchCall.h"
+#include "regtrim/Recording/BlobStore.h"
+#include "regtrim/Recording/Ledger.h"
+
+#include <shared_mutex>
+
+namespace regtrim {
+
+/// Captures the launches of this process. It never prints, and no failure of
+/// its own reaches the program: each ends up in the manifest.
+class Recorder {
+public:
+  Recorder(const RecorderSettings &Settings, std::filesystem::path Part);
+
+  void enter(CUpti_CallbackId Call, const CUpti_CallbackData &Data);
+  void leave(CUpti_CallbackId Call, const CUpti_CallbackData &Data);
+  void noteResource(CUpti_CallbackId Event, const CUpti_ResourceData &Data);
+  void noteRuns(uint8_t *Buffer, size_t Size);
+  void warn(const std::string &Problem);
+  /// Writes the manifest as it stands, in case the program never exits.
+  void save(bool AtExit);
+
+  const Cupti Profiler;
+
+private:
+  /// Runs \p Action on the ledger, under its lock.
+  template <typename Function> auto withLedger(Function Action) {
+    const std::scoped_lock Guard(LedgerLock);
+    return Action(Launches);
+  }
+  bool beginCapture(const LaunchCall &Launch);
+  void endCapture(bool Launched);
+  PageTable storePages(const std::vector<DeviceBuffer> &Buffers);
+  void sweep();
+
+  const RecorderSettings Settings;
+  const std::filesystem::path Part;
+  BlobStore Store;
+  DriverState State;
+
+  /// Calls that touch device memory share this, and a capture has it alone, so
+  /// that no other thread changes memory between its two snapshots.
+  std::shared_timed_mutex Gate;
+  std::string PendingSymbol;
+  Capture Pending;
+
+  std::mutex LedgerLock;
+  Ledger Launches;
+  Manifest Heading;
+};
+
+} // namespace regtrim

@@ -1,0 +1,78 @@
+#include "Command.h"
+#include "regtrim/Output/Output.h"
+#include "regtrim/Support/Error.h"
+#include "regtrim/Support/Files.h"
+#include "llvm/Support/WithColor.h"
+
+#include <CLI/CLI.hpp>
+
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+struct RecordRequest {
+  RecordOptions Record;
+  std::vector<std::string> KernelPatterns;
+  double LeastPercent = 100 * Record.LeastShare;
+  std::string JsonFile;
+};
+
+ExitStatus runRecord(RecordRequest Request, const Session &Run) {
+  if (Run.AfterDashes.empty())
+    return fail(failure(
+        "name the program after --, as in: regtrim record -o DIR -- ./app"));
+  Options Common = Run.Common;
+  Common.KernelPatterns = Request.KernelPatterns;
+  Request.Record.LeastShare = Request.LeastPercent / 100;
+  auto Result = recordProgram(Run.AfterDashes, Common, Request.Record);
+  if (!Result)
+    return fail(Result.takeError());
+  // Standard output is the program's.
+  printText(*Result, errs());
+  for (const std::string &Warning : Result->Warnings)
+    WithColor::warning(errs(), "regtrim") << Warning << '\n';
+  std::string Json;
+  raw_string_ostream Out(Json);
+  printJson(*Result, Out);
+  if (!Request.JsonFile.empty())
+    if (Error Failed = replaceFile(Request.JsonFile, Json))
+      return fail(std::move(Failed));
+  return static_cast<ExitStatus>(Result->ExitStatus);
+}
+
+} // namespace
+
+Command addRecordCommand(CLI::App &Program) {
+  CLI::App *Parser = Program.add_subcommand(
+      "record", "Run a program and capture its kernel launches for --replay");
+  const auto Request = std::make_shared<RecordRequest>();
+  Parser
+      ->add_option("-o,--output", Request->Record.Directory,
+                   "The directory for the recording")
+      ->required();
+  Parser
+      ->add_option("--kernel", Request->KernelPatterns,
+                   "Only kernels whose name matches this glob; repeatable")
+      ->allow_extra_args(false);
+  Parser
+      ->add_option(
+          "--min-share", Request->LeastPercent,
+          "Without --kernel, keep kernels with this percentage of the GPU time")
+      ->check(CLI::Range(0.0, 100.0))
+      ->capture_default_str();
+  Parser
+      ->add_option("--max-size", Request->Record.MostBytes,
+                   "The most to store, such as 500M; 16G by default")
+      ->transform(CLI::AsSizeValue(false));
+  Parser->add_option("--cupti", Request->Record.CuptiPath,
+                     "The CUPTI library, if not in the toolkit");
+  Parser->add_option("--json", Request->JsonFile,
+                     "Also write the table to this file");
+  Parser->footer("The program and its arguments follow --.");
+  return {Parser,
+          [Request](const Session &Run) { return runRecord(*Request, Run); },
+          /*Compiles=*/false};
+}
+
+} // namespace regtrim

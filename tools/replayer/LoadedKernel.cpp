@@ -1,0 +1,125 @@
+#include "LoadedKernel.h"
+
+#include "Channel.h"
+
+#include <cmath>
+#include <cstring>
+
+namespace regtrim {
+
+using Failure = ReplayReply::Failure;
+
+static std::shared_ptr<CUevent_st> newEvent() {
+  CUevent Event = nullptr;
+  CUDA_CALL(cuEventCreate, &Event, CU_EVENT_DEFAULT);
+  return {Event, [](CUevent Made) { CUDA_TRY(cuEventDestroy, Made); }};
+}
+
+LoadedKernel::LoadedKernel(const KernelImage &Image, const Stage &Memory,
+                           Helpers &Tools)
+    : Memory(Memory), Tools(Tools), Module(loadModule(Image.CubinPath)),
+      Start(newEvent()), Stop(newEvent()) {
+  CUDA_CALL(cuModuleGetFunction, &Function, Module.get(), Image.Symbol.c_str());
+  checkParameters();
+  applyAttributes();
+  for (const KernelImage::Variable &Each : Image.Variables) {
+    Variable Next = {.RecordedAt = Each.RecordedAt,
+                     .IsConstant = Each.IsConstant};
+    if (!Each.RecordedAt && Each.IsConstant)
+      continue;
+    CUDA_CALL(cuModuleGetGlobal, &Next.Address, &Next.Bytes, Module.get(),
+              Each.Symbol.c_str());
+    if (!Each.RecordedAt)
+      CUDA_CALL(cuMemcpyDtoD, Next.Initial.emplace(Next.Bytes).address(),
+                Next.Address, Next.Bytes);
+    Variables.push_back(std::move(Next));
+  }
+}
+
+void LoadedKernel::checkParameters() const {
+  std::vector<size_t> Sizes, Recorded;
+  for (size_t Offset = 0, Size = 0;
+       CUDA_TRY(cuFuncGetParamInfo, Function, Sizes.size(), &Offset, &Size) ==
+       CUDA_SUCCESS;)
+    Sizes.push_back(Size);
+  for (const Bytes &Argument : Memory.capture().Arguments)
+    Recorded.push_back(Argument.size());
+  if (Sizes != Recorded)
+    throw ReplayError(
+        Failure::Arguments,
+        "its parameters differ in number or size from those recorded");
+}
+
+void LoadedKernel::applyAttributes() const {
+  const Capture &Launch = Memory.capture();
+  CUDA_CALL(cuFuncSetCacheConfig, Function,
+            static_cast<CUfunc_cache>(Launch.CacheConfig));
+  for (const auto &[Id, Recorded] : Launch.FunctionAttributes) {
+    const auto Attribute = static_cast<CUfunction_attribute>(Id);
+    int Present = 0;
+    CUDA_CALL(cuFuncGetAttribute, &Present, Attribute, Function);
+    if (Present != Recorded)
+      CUDA_CALL(cuFuncSetAttribute, Function, Attribute, Recorded);
+  }
+}
+
+void LoadedKernel::launch() const {
+  const Capture &Launch = Memory.capture();
+  std::vector<CUlaunchAttribute> Attributes;
+  for (const auto &[Id, Value] : Launch.LaunchAttributes) {
+    CUlaunchAttribute &Next = Attributes.emplace_back();
+    Next.id = static_cast<CUlaunchAttributeID>(Id);
+    std::memcpy(&Next.value, Value.data(),
+                std::min(Value.size(), sizeof Next.value));
+  }
+  std::vector<void *> Arguments;
+  Arguments.reserve(Launch.Arguments.size());
+  for (const Bytes &Each : Launch.Arguments)
+    Arguments.push_back(const_cast<unsigned char *>(Each.data()));
+  const auto &[Grid, Block, Shared] = Launch.Shape;
+  const CUlaunchConfig Config = {Grid[0],
+                                 Grid[1],
+                                 Grid[2],
+                                 Block[0],
+                                 Block[1],
+                                 Block[2],
+                                 Shared,
+                                 nullptr,
+                                 Attributes.data(),
+                                 static_cast<unsigned>(Attributes.size())};
+  check(
+      CUDA_TRY(cuLaunchKernelEx, &Config, Function, Arguments.data(), nullptr),
+      "at its launch");
+}
+
+double LoadedKernel::run(double MostSeconds) {
+  for (const Variable &Each : Variables)
+    CUDA_CALL(cuMemcpyDtoD, Each.Address,
+              Each.Initial ? Each.Initial->address() : Each.RecordedAt,
+              Each.Bytes);
+  Tools.evictCache();
+  CUDA_CALL(cuEventRecord, Start.get(), nullptr);
+  launch();
+  CUDA_CALL(cuEventRecord, Stop.get(), nullptr);
+  if (!waitFor(Stop.get(), MostSeconds))
+    abandon(Failure::Image, "it had not finished after " +
+                                std::to_string(std::lround(MostSeconds)) +
+                                " s");
+  float Milliseconds = 0;
+  CUDA_CALL(cuEventElapsedTime, &Milliseconds, Start.get(), Stop.get());
+  return 1000.0 * Milliseconds;
+}
+
+void LoadedKernel::mergeVariables() {
+  for (const Variable &Each : Variables)
+    for (uint64_t Done = 0;
+         Each.RecordedAt && !Each.IsConstant && Done < Each.Bytes;) {
+      const uint64_t At = Each.RecordedAt + Done;
+      const uint64_t InPage =
+          std::min(Each.Bytes - Done, PageBytes - (At % PageBytes));
+      Tools.merge(At, Each.Address + Done, Memory.pristine(At), InPage);
+      Done += InPage;
+    }
+}
+
+} // namespace regtrim

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "Stage.h"
+
+#include <optional>
+
+namespace regtrim {
+
+/// An image, loaded and set up for the capture on the stage.
+///
+/// Its variables lie at other addresses than the recorded ones. The recorded
+/// address holds a stand-in, which stored pointers still reach: that is copied
+/// to the variable before a run, and the run's changes are merged back after
+/// it.
+class LoadedKernel {
+public:
+  LoadedKernel(const KernelImage &Image, const Stage &Memory, Helpers &Tools);
+
+  /// Runs it on the live pages with a cold cache, and returns the microseconds
+  /// that it took. Throws if it faults, and ends the process after \p
+  /// MostSeconds.
+  double run(double MostSeconds);
+  void mergeVariables();
+
+private:
+  struct Variable {
+    CUdeviceptr Address = 0;
+    size_t Bytes = 0;
+    uint64_t RecordedAt = 0;
+    bool IsConstant = false;
+    std::optional<DeviceMemory> Initial;
+  };
+  void checkParameters() const;
+  void applyAttributes() const;
+  void launch() const;
+
+  const Stage &Memory;
+  Helpers &Tools;
+  ModuleHandle Module;
+  CUfunction Function = nullptr;
+  std::vector<Variable> Variables;
+  std::shared_ptr<CUevent_st> Start, Stop;
+};
+
+} // namespace regtrim

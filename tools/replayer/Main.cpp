@@ -1,0 +1,51 @@
+// regtrim-replayer [RECORDING HELPER_CUBIN]: the process in which regtrim runs
+// kernels, so that a fault or a hang ends only this. With no arguments it can
+// only describe the GPU.
+#include "Channel.h"
+#include "Replayer.h"
+
+#include <iostream>
+
+using namespace regtrim;
+using Failure = ReplayReply::Failure;
+
+static ReplayReply answer(const ReplayRequest &Request, Replayer &Player) {
+  try {
+    const GpuTurn Turn;
+    return Request.Does == ReplayRequest::Kind::Compare
+               ? Player.compare(Request)
+               : Player.time(Request);
+  } catch (const DriverError &Problem) {
+    abandon(Problem.Code == CUDA_ERROR_OUT_OF_MEMORY ? Failure::Memory
+                                                     : Failure::Image,
+            Problem.what());
+  }
+}
+
+static void serve(const std::vector<std::string> &Arguments) {
+  std::optional<Stage> Memory;
+  if (Arguments.size() == 2)
+    Memory.emplace(Arguments[0]);
+  const int Level = openGpu();
+  std::optional<Replayer> Player;
+  if (Memory)
+    Player.emplace(*Memory, Arguments[1]);
+  for (std::string Line; std::getline(std::cin, Line);) {
+    const ReplayRequest Request = decodeRequest(Line);
+    send(Request.Does == ReplayRequest::Kind::Describe
+             ? ReplayReply{.Device = deviceName(), .Level = Level}
+             : answer(Request, Player.value()));
+  }
+}
+
+// NOLINTNEXTLINE(bugprone-exception-escape): regtrim notices if it cannot
+// reply.
+int main(int Count, char **Words) {
+  try {
+    serve({Words + 1, Words + Count});
+  } catch (const ReplayError &Problem) {
+    abandon(Problem.Kind, Problem.what());
+  } catch (const std::exception &Problem) {
+    abandon(Failure::Fatal, Problem.what());
+  }
+}
