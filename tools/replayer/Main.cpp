@@ -23,13 +23,11 @@ static ReplayReply answer(const ReplayRequest &Request, Replayer &Player) {
 }
 
 static void serve(const std::vector<std::string> &Arguments) {
-  std::optional<Stage> Memory;
-  if (Arguments.size() == 2)
-    Memory.emplace(Arguments[0]);
   const int Level = openGpu();
+  std::optional<Stage> Memory;
   std::optional<Replayer> Player;
-  if (Memory)
-    Player.emplace(*Memory, Arguments[1]);
+  if (Arguments.size() == 2)
+    Player.emplace(Memory.emplace(Arguments[0]), Arguments[1]);
   for (std::string Line; std::getline(std::cin, Line);) {
     const ReplayRequest Request = decodeRequest(Line);
     send(Request.Does == ReplayRequest::Kind::Describe

@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <future>
-#include <sys/mman.h>
 
 namespace regtrim {
 
@@ -20,10 +19,6 @@ static std::map<uint64_t, uint64_t> joinBlocks(const std::set<uint64_t> &Starts,
   return Joined;
 }
 
-static void *pointerTo(uint64_t Address) {
-  return reinterpret_cast<void *>(Address); // NOLINT(performance-no-int-to-ptr)
-}
-
 Stage::Stage(const std::filesystem::path &Recording) : Store(Recording) {
   // The driver honours a wish for an address only at this alignment. The block
   // after each stays unmapped, so that an overrun faults.
@@ -34,26 +29,13 @@ Stage::Stage(const std::filesystem::path &Recording) : Store(Recording) {
       for (const auto &[Page, Id] : loadCapture(Store, Launch.CaptureId).Pages)
         Blocks.insert(
             {Page / Alignment * Alignment, (Page / Alignment + 1) * Alignment});
-  Claimed = joinBlocks(Blocks, Alignment);
-  for (const auto &[Begin, End] : Claimed)
-    if (mmap(pointerTo(Begin), End - Begin, PROT_NONE,
-             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE,
-             -1, 0) != pointerTo(Begin))
-      throw ReplayError(Failure::Addresses,
-                        "the recorded addresses are in use");
-}
-
-void Stage::reserve() {
-  for (const auto &[Begin, End] : Claimed) {
-    CUdeviceptr Granted = 0;
-    munmap(pointerTo(Begin), End - Begin);
-    if (CUDA_TRY(cuMemAddressReserve, &Granted, End - Begin, 0, Begin, 0) !=
+  for (const auto &[Begin, End] : joinBlocks(Blocks, Alignment))
+    if (CUdeviceptr Granted = 0;
+        CUDA_TRY(cuMemAddressReserve, &Granted, End - Begin, 0, Begin, 0) !=
             CUDA_SUCCESS ||
         Granted != Begin)
       throw ReplayError(Failure::Addresses,
                         "the driver does not grant the recorded addresses");
-  }
-  Reserved = true;
 }
 
 void Stage::map(const Ranges &Runs) {
@@ -119,8 +101,7 @@ void Stage::fetchPages() {
 void Stage::load(const std::string &CaptureId) {
   if (CaptureId == CurrentId)
     return;
-  if (!Reserved)
-    reserve();
+
   Current = loadCapture(Store, CaptureId);
   std::set<uint64_t> Pages;
   for (const auto &[Page, Id] : Current.Pages)

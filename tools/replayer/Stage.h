@@ -10,8 +10,7 @@ namespace regtrim {
 /// pointers stored in it hold. Each page has a pristine copy on the GPU.
 class Stage {
 public:
-  /// Keeps the recorded addresses from the driver, so it must come before
-  /// openGpu().
+  /// Reserves the recorded addresses, so it must come before any allocation.
   explicit Stage(const std::filesystem::path &Recording);
 
   /// The live pages are undefined until they are restored.
@@ -25,14 +24,13 @@ public:
 private:
   /// Ends by beginnings.
   using Ranges = std::map<uint64_t, uint64_t>;
-  void reserve();
+
   void map(const Ranges &Runs);
   void makeRoom();
   void fetchPages();
 
   const BlobStore Store;
-  Ranges Claimed, Mapped;
-  bool Reserved = false;
+  Ranges Mapped;
   std::string CurrentId;
   Capture Current;
   std::vector<PagePair> Pairs;
