@@ -1,10 +1,12 @@
 #include "regtrim/Analysis/CallGraph.h"
 
+#include "regtrim/Analysis/FunctionText.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 using namespace llvm;
@@ -32,12 +34,6 @@ Effects effectsByName(StringRef Name) {
       Name, {"tex1D", "tex2D", "tex3D", "texCube", "surf1D", "surf2D", "surf3D",
              "surfCube", "tex.", "tld4.", "suld.", "sust.", "sured."});
   return Does;
-}
-
-bool isToolkits(const FunctionDecl &Function) {
-  return Function.getBuiltinID() || Function.isImplicit() ||
-         Function.getASTContext().getSourceManager().isInSystemHeader(
-             Function.getLocation());
 }
 
 struct Summariser : ConstDynamicRecursiveASTVisitor {
@@ -107,7 +103,49 @@ struct Summariser : ConstDynamicRecursiveASTVisitor {
   }
 };
 
+const Decl *textOf(const FunctionDecl &Function) {
+  return writtenAs(Function).getCanonicalDecl();
+}
+
+struct CallFinder : ConstDynamicRecursiveASTVisitor {
+  std::map<const Decl *, std::vector<CallGraph::CallSite>> Found;
+  const FunctionDecl *Caller = nullptr;
+  CallFinder() { ShouldVisitTemplateInstantiations = true; }
+
+  bool TraverseDecl(const Decl *Node) override {
+    const auto *Function = dyn_cast_or_null<FunctionDecl>(Node);
+    if (!Node || (Function && Function->isDependentContext()) ||
+        Node->getASTContext().getSourceManager().isInSystemHeader(
+            Node->getLocation()))
+      return true;
+    const SaveAndRestore Inside(Caller, Function ? Function : Caller);
+    return ConstDynamicRecursiveASTVisitor::TraverseDecl(Node);
+  }
+  bool VisitCallExpr(const CallExpr *Call) override {
+    if (const FunctionDecl *Callee = Call->getDirectCallee(); Callee && Caller)
+      Found[textOf(*Callee)].push_back({Call, Caller});
+    return true;
+  }
+};
+
 } // namespace
+
+bool isToolkits(const FunctionDecl &Function) {
+  return Function.getBuiltinID() || Function.isImplicit() ||
+         Function.getASTContext().getSourceManager().isInSystemHeader(
+             Function.getLocation());
+}
+
+ArrayRef<CallGraph::CallSite> CallGraph::callsOf(const FunctionDecl &Callee) {
+  if (!Callers) {
+    CallFinder Finder;
+    // What is precompiled is the toolkit's.
+    for (const Decl *Each : Callee.getTranslationUnitDecl()->noload_decls())
+      Finder.TraverseDecl(Each);
+    Callers = std::move(Finder.Found);
+  }
+  return (*Callers)[textOf(Callee)];
+}
 
 const CallGraph::Summary &CallGraph::summaryOf(const FunctionDecl &Definition) {
   const auto [Entry, IsNew] = Summaries.try_emplace(&Definition);

@@ -9,6 +9,7 @@ ArrayRef<Pass> allPasses() {
       {"scope", proposeScope, "chunks"},
       {"const", proposeConst, "all"},
       {"collapse-index", proposeCollapseIndex, "offset wrap horner pointer"},
+      {"unroll", proposeUnroll, "arrays 1 2 4", true},
       {"shared", proposeShared, "all arrays uniform scalars"},
       {"hoist", proposeHoist, "all"},
       {"split", proposeSplit, "chunks by-2 by-4 by-8 by-16 by-32 remove"},

@@ -1,5 +1,7 @@
 #include "Site.h"
 
+#include "clang/AST/Attr.h"
+
 using namespace clang;
 using namespace llvm;
 
@@ -51,6 +53,20 @@ bool Site::refuseIfUntracked(const Local &Variable) {
   else
     refuse(Variable, Variable.Offset, "is not a plain local value");
   return true;
+}
+
+bool Site::mayRunOnHost() const {
+  const FunctionText &Text = Function.Text;
+  return Info.RunsOnHost ||
+         any_of(Function.Decl.attrs(), [&](const Attr *Each) {
+           if (!isa<CUDADeviceAttr, CUDAGlobalAttr>(Each) ||
+               Each->isInherited() || Each->isImplicit())
+             return false;
+           const unsigned Offset = Text.offsetOf(Each->getLocation());
+           return Text.usesVaryingMacro({Offset, Offset + 1}) ||
+                  any_of(Function.source().tokens({Offset, Text.body().Begin}),
+                         std::mem_fn(&RawToken::isDirective));
+         });
 }
 
 std::string counted(size_t Count, StringRef Noun, StringRef Plural) {

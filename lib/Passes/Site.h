@@ -39,6 +39,10 @@ public:
   /// did.
   bool refuseIfUntracked(const Local &Variable);
 
+  /// Whether a host compiler sees the body, in this build or in one that
+  /// defines the function's qualifier otherwise.
+  bool mayRunOnHost() const;
+
   PassResult takeResult() { return std::move(Result); }
 
 private:
@@ -53,8 +57,12 @@ std::string counted(size_t Count, llvm::StringRef Noun,
 void proposeScope(Site &At);
 void proposeConst(Site &At);
 void proposeCollapseIndex(Site &At);
+void proposeUnroll(Site &At);
 void proposeShared(Site &At);
 void proposeHoist(Site &At);
+void proposeSink(Site &At);
+void proposeOutline(Site &At);
+void proposeParams(Site &At);
 void proposeSplit(Site &At);
 void proposeBounds(Site &At);
 

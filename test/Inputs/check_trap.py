@@ -10,6 +10,8 @@ import sys
 from pathlib import Path
 
 PASSES = ["scope", "const", "collapse-index", "shared", "hoist", "split", "bounds"]
+# To save compiles these run alone only on the traps named after them.
+TIMED = {"unroll": ["arrays", "2"]}
 
 
 def run(command):
@@ -45,6 +47,18 @@ def check(program, expected, include, options):
             sys.exit(f"{program} printed {printed}, not {expected}")
 
 
+def runs_for(trap):
+    """Names and pass lists; the last holds every pass."""
+    alone = PASSES + [
+        f"{name}={variant}"
+        for name, variants in TIMED.items()
+        if trap.name.startswith(f"{name}-")
+        for variant in variants
+    ]
+    together = ("all", ",".join([*PASSES, *TIMED]))
+    return [(each.replace("=", "-"), each) for each in alone] + [together]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trap", type=Path)
@@ -62,7 +76,7 @@ def main():
     options.scratch.mkdir(parents=True, exist_ok=True)
     original = options.trap.read_text()
     checked = set()
-    for name, passes in [(each, each) for each in PASSES] + [("all", ",".join(PASSES))]:
+    for name, passes in runs_for(options.trap):
         output = options.scratch / f"{name}.cu"
         text = force(passes, options.trap, output, include)
         print(f"{name}: {'unchanged' if text == original else 'rewritten'}")

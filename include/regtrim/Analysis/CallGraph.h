@@ -6,6 +6,9 @@
 
 namespace regtrim {
 
+/// Whether \p Function is the compiler's, or from a system header.
+bool isToolkits(const clang::FunctionDecl &Function);
+
 /// Follows calls through every body in the unit, the toolkit's included.
 class CallGraph {
 public:
@@ -18,6 +21,14 @@ public:
 
   /// A toolkit function of numbers alone, such as sqrt or min.
   bool isPureMath(const clang::FunctionDecl &Callee);
+
+  struct CallSite {
+    const clang::CallExpr *Call = nullptr;
+    const clang::FunctionDecl *Caller = nullptr;
+  };
+  /// The direct calls, in the user's code, of anything that shares its text
+  /// with \p Callee. Every instantiation thus gets the same answer.
+  llvm::ArrayRef<CallSite> callsOf(const clang::FunctionDecl &Callee);
 
   /// What one body or statement does itself.
   struct Summary {
@@ -32,6 +43,7 @@ private:
 
   std::map<const clang::FunctionDecl *, Summary> Summaries;
   std::map<const clang::FunctionDecl *, Effects> Totals;
+  std::optional<std::map<const clang::Decl *, std::vector<CallSite>>> Callers;
 };
 
 } // namespace regtrim

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "regtrim/Analysis/CallGraph.h"
+#include "clang/AST/Expr.h"
+
+namespace regtrim {
+
+/// Where values come from, followed through local variables and up through the
+/// calls in the unit: what the compiler may learn by inlining. It reads this
+/// build only, and ignores the order of statements.
+class Origins {
+public:
+  explicit Origins(CallGraph &Calls) : Calls(Calls) {}
+
+  /// An expression, and the function that evaluates it.
+  struct Value {
+    const clang::Expr *Node = nullptr;
+    const clang::FunctionDecl *In = nullptr;
+  };
+
+  struct Definitions {
+    /// The initialiser, or each caller's argument.
+    std::vector<Value> Initial;
+    /// The right sides of `=`, to the whole or to a part, and of `+=` and its
+    /// like.
+    std::vector<Value> Assigned, Added;
+    bool Modified = false;
+    /// Other code can write it.
+    bool Escapes = false;
+  };
+  /// \p Variable is a parameter or has local storage.
+  const Definitions &definitionsOf(const clang::VarDecl &Variable);
+
+  /// An array or a struct on some thread's stack that \p Place, an lvalue or a
+  /// pointer, may lie in; or null.
+  const clang::VarDecl *privateObjectOf(Value Place);
+
+  /// Whether \p Given depends on the launch or on memory that the host can
+  /// write, whichever way control has gone, so that no compiler can fold it.
+  bool isKnownOnlyAtRunTime(Value Given);
+
+private:
+  std::vector<Value> objectsOf(const clang::FunctionDecl &Method);
+  const clang::VarDecl *privateObjectOf(const clang::VarDecl &Variable);
+  bool isKnownOnlyAtRunTime(const clang::VarDecl &Variable);
+  bool returnsRunTimeValue(const clang::FunctionDecl &Function);
+  void scanBody(const clang::FunctionDecl &Function);
+
+  CallGraph &Calls;
+  std::set<const clang::FunctionDecl *> Scanned;
+  std::map<const clang::VarDecl *, Definitions> Defined;
+  std::map<const clang::Decl *, const clang::VarDecl *> Objects;
+  std::map<const clang::Decl *, bool> AtRunTime, RunTimeResults;
+};
+
+/// An array, or a class with one among its members.
+bool holdsArray(clang::QualType Type);
+
+/// Calls \p Visit on \p Root and on everything inside it, parents first.
+void forEachNode(const clang::Stmt &Root,
+                 llvm::function_ref<void(const clang::Stmt &)> Visit);
+bool anyNode(const clang::Stmt &Root,
+             llvm::function_ref<bool(const clang::Stmt &)> Matches);
+
+} // namespace regtrim

@@ -1,0 +1,319 @@
+// unroll: tells the compiler how far to unroll each loop.
+//
+//   float sums[64];                       float sums[64];
+//   for (int i = 0; i < 64; ++i)    ->    #pragma unroll
+//     sums[i] = in[i];                    for (int i = 0; i < 64; ++i)
+//                                           sums[i] = in[i];
+//
+// A private array stays in registers only if every index is a constant; a small
+// factor on another loop keeps fewer loads in flight. Legal because the pragma
+// is only a hint. What remains is to put it directly before its loop, and where
+// no compiler warns of it.
+#include "CountedLoops.h"
+#include "Site.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtCXX.h"
+#include "clang/Lex/Lexer.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+constexpr int Factors[] = {1, 2, 4};
+constexpr int LargestFactor = 4;
+/// No array that a longer loop walks fits in registers, and a nest with more
+/// copies of its body takes minutes to compile.
+constexpr int64_t MostTrips = 256, MostCopies = 4096;
+
+/// Where the pragma of one loop is, or can go.
+struct Slot {
+  unsigned Offset = 0; ///< Of the loop.
+  /// The pragma, if there is one that may be replaced.
+  const RawToken *Present = nullptr;
+  int64_t Factor = 0; ///< What that asks for; 0 for a full unroll.
+  StringRef Obstacle;
+};
+
+class Unroller {
+public:
+  explicit Unroller(Site &At)
+      : At(At), Function(At.Function), Source(Function.source()),
+        Values(Function.Calls), Loops(loopsOf(Function, Values)) {}
+
+  void run() {
+    for (const Loop &Each : Loops)
+      if (indexesPrivateArray(Each))
+        chooseForArray(Each);
+    Choice Full;
+    for (const Loop &Each : Loops)
+      if (ForArrays.contains(&Each))
+        if (const Slot Where = slotOf(Each);
+            !refuse(Where) &&
+            (!Where.Present || (Where.Factor && Where.Factor < *Each.Trips)))
+          Full.emplace_back(&Each, Where);
+    offer("arrays", "", Full, "full unroll of ");
+
+    for (const int Factor : Factors) {
+      Choice Limited;
+      for (const Loop &Each : Loops)
+        if (isWorthLimiting(Each))
+          if (const Slot Where = slotOf(Each); canLimit(Each, Where, Factor))
+            Limited.emplace_back(&Each, Where);
+      offer(itostr(Factor), " " + itostr(Factor), Limited,
+            "unroll " + itostr(Factor) + " on ");
+    }
+  }
+
+private:
+  using Choice = std::vector<std::pair<const Loop *, Slot>>;
+
+  unsigned offsetOf(const Stmt &Node) const {
+    return Function.Text.offsetOf(Node.getBeginLoc());
+  }
+
+  bool refuse(const Slot &Where) {
+    if (!Where.Obstacle.empty())
+      At.refuse(Where.Offset, Where.Obstacle);
+    return !Where.Obstacle.empty();
+  }
+
+  /// Whether \p Node reads \p Counter, or a variable that \p Body sets from it.
+  bool follows(const Stmt &Node, const VarDecl *Counter, Span Body,
+               std::set<const VarDecl *> &Seen) {
+    return anyNode(Node, [&](const Stmt &Part) {
+      const auto *Ref = dyn_cast<DeclRefExpr>(&Part);
+      const Local *Own =
+          Ref ? Function.Variables.find(Ref->getDecl()) : nullptr;
+      if (!Own || Own->Decl == Counter)
+        return Own != nullptr;
+      if (!Own->Decl->getType()->isIntegerType() ||
+          !Seen.insert(Own->Decl).second)
+        return false;
+      const Origins::Definitions &All = Values.definitionsOf(*Own->Decl);
+      return any_of(
+          concat<const Origins::Value>(All.Initial, All.Assigned, All.Added),
+          [&](const Origins::Value &Each) {
+            return Each.In == &Function.Decl &&
+                   Body.contains(offsetOf(*Each.Node)) &&
+                   follows(*Each.Node, Counter, Body, Seen);
+          });
+    });
+  }
+
+  bool indexesPrivateArray(const Loop &Each) {
+    auto ObjectOf = [&](const Expr *Place) {
+      return Place ? Values.privateObjectOf({Place, &Function.Decl}) : nullptr;
+    };
+    if (const auto *For = dyn_cast<CXXForRangeStmt>(Each.Node))
+      return ObjectOf(For->getRangeInit());
+    if (!Each.Counter)
+      return false;
+    const Span Body = Function.Text.coverOf(Each.Node->getSourceRange());
+    auto Varies = [&](const Stmt *Index) {
+      std::set<const VarDecl *> Seen;
+      const Expr *Value = cast<Expr>(Index);
+      return Value->getType()->isIntegerType() &&
+             follows(*Value, Each.Counter, Body, Seen);
+    };
+    auto IsArray = [&](const Expr *Place) {
+      const VarDecl *Object = ObjectOf(Place);
+      return Object && holdsArray(Object->getType());
+    };
+    return anyNode(*Each.Node, [&](const Stmt &Node) {
+      if (const auto *Element = dyn_cast<ArraySubscriptExpr>(&Node))
+        return ObjectOf(Element) && Varies(Element->getIdx());
+      if (const auto *Sum = dyn_cast<BinaryOperator>(&Node))
+        return ObjectOf(Sum) && any_of(Sum->children(), Varies);
+      const auto *Call = dyn_cast<CallExpr>(&Node);
+      const auto *Member = dyn_cast<CXXMemberCallExpr>(&Node);
+      return Call &&
+             (any_of(Call->arguments(), IsArray) ||
+              (Member && IsArray(Member->getImplicitObjectArgument()))) &&
+             any_of(Call->arguments(), Varies);
+    });
+  }
+
+  void chooseForArray(const Loop &Each) {
+    if (!Each.Trips)
+      return At.refuse(offsetOf(*Each.Node),
+                       "this loop indexes a private array, but its trip count "
+                       "is not a constant");
+    std::set<const Loop *> Wanted = {&Each};
+    int64_t Copies = 1;
+    for (const Loop *Around = &Each; Around; Around = Around->Outer) {
+      if (Wanted.contains(Around))
+        Wanted.insert(Around->Needs.begin(), Around->Needs.end());
+      else if (!ForArrays.contains(Around))
+        continue;
+      Copies *= std::max<int64_t>(*Around->Trips, 1);
+      if (*Around->Trips > MostTrips || Copies > MostCopies)
+        return At.refuse(offsetOf(*Each.Node),
+                         "this loop is too long to unroll fully");
+    }
+    ForArrays.merge(Wanted);
+  }
+
+  bool isWorthLimiting(const Loop &Each) {
+    return Each.Innermost && !ForArrays.contains(&Each) &&
+           isa<ForStmt>(Each.Node) && Each.Counter &&
+           Each.Trips.value_or(MostTrips) > LargestFactor &&
+           anyNode(*Each.Node, [](const Stmt &Node) {
+             const auto *Unary = dyn_cast<UnaryOperator>(&Node);
+             return isa<ArraySubscriptExpr, CallExpr>(Node) ||
+                    (Unary && Unary->getOpcode() == UO_Deref);
+           });
+  }
+
+  /// What Clang takes to be convergent, and will not give a remainder loop.
+  bool isConvergent(const Loop &Each) const {
+    auto HasAsm = [](const Stmt &Root) {
+      return anyNode(Root, [](const Stmt &Node) { return isa<AsmStmt>(Node); });
+    };
+    const Effects Does = Function.Calls.effectsOf(*Each.Node);
+    return Does.Synchronises || Does.CallsUnknown || Does.Recurses ||
+           Does.Prints || Does.UsesTextures || HasAsm(*Each.Node) ||
+           anyNode(*Each.Node, [&](const Stmt &Node) {
+             const auto *Call = dyn_cast<CallExpr>(&Node);
+             const FunctionDecl *Callee = nullptr;
+             return Call && Call->getDirectCallee() &&
+                    Call->getDirectCallee()->hasBody(Callee) &&
+                    any_of(Function.Calls.reachableFrom(*Callee),
+                           [&](const FunctionDecl *Reached) {
+                             return HasAsm(*Reached->getBody());
+                           });
+           });
+  }
+
+  /// A small factor is someone's tuning, perhaps this pass's, and stays.
+  bool canLimit(const Loop &Each, const Slot &Where, int Factor) {
+    if (refuse(Where) || (Where.Factor && Where.Factor <= LargestFactor))
+      return false;
+    const Span Whole = Function.Text.coverOf(Each.Node->getSourceRange());
+    if (Factor == 1 ||
+        (!isConvergent(Each) && !Function.Text.differsByBuild(Whole)))
+      return true;
+    At.refuse(Where.Offset,
+              "Clang would warn that it cannot unroll this loop by a factor, "
+              "as it may hold a barrier, asm or an unknown call");
+    return false;
+  }
+
+  /// Whether \p Before is plain code, and not a macro that may be a pragma.
+  bool endsStatementOrHead(const RawToken &Before, const Stmt *Parent) const {
+    SourceLocation Close;
+    if (const auto *If = dyn_cast_or_null<IfStmt>(Parent))
+      Close = If->getRParenLoc();
+    if (const auto *For = dyn_cast_or_null<ForStmt>(Parent))
+      Close = For->getRParenLoc();
+    if (const auto *For = dyn_cast_or_null<CXXForRangeStmt>(Parent))
+      Close = For->getRParenLoc();
+    if (const auto *While = dyn_cast_or_null<WhileStmt>(Parent))
+      Close = While->getRParenLoc();
+    return is_contained({";", "{", "}", ":", "else", "do"}, Before.Text) ||
+           (Close.isValid() && Function.Text.coverOf(Close).End == Before.End &&
+            !Function.Text.usesVaryingMacro(Function.Text.coverOf(Close)));
+  }
+
+  Slot slotOf(const Loop &Each) const {
+    Slot Where = {offsetOf(*Each.Node)};
+    auto Blocked = [&](StringRef Why) {
+      return Slot{Where.Offset, {}, 0, Why};
+    };
+    const SourceLocation Begin = Each.Node->getBeginLoc();
+    if (Begin.isMacroID() &&
+        (!Lexer::isAtStartOfMacroExpansion(Begin,
+                                           Function.Context.getSourceManager(),
+                                           Function.Context.getLangOpts()) ||
+         Function.Text.usesVaryingMacro({Where.Offset, Where.Offset + 1})))
+      return Blocked("a macro leaves no room for a pragma before this loop");
+
+    const RawToken *First = &Source.tokenAt(Where.Offset);
+    const RawToken *Before = First - 1;
+    for (; Before->isDirective(); --Before)
+      if (Before->Is == Directive::Unroll || Before->Is == Directive::Other) {
+        if (Before != First - 1 || Before->Is != Directive::Unroll)
+          return Blocked("this loop has another pragma, or one behind an #if");
+        Where.Present = Before;
+      }
+    const Stmt *Parent = Function.Parents.getParent(Each.Node);
+    const bool HasHint = isa<AttributedStmt>(Parent);
+    if (HasHint)
+      Parent = Function.Parents.getParent(Parent);
+    if ((HasHint && !Where.Present) || !endsStatementOrHead(*Before, Parent) ||
+        Source.text({First[-1].End, First->End}).contains("\\"))
+      return Blocked(
+          "a macro or an attribute before this loop may be a pragma");
+    if (!Where.Present)
+      return Where;
+
+    const ArrayRef<RawToken> Parts = Where.Present->Parts;
+    const std::string Factor = spell(Parts.drop_front(2));
+    if (Parts[1].Text != "unroll" ||
+        (!Factor.empty() &&
+         StringRef(Factor).trim("( )").getAsInteger(10, Where.Factor)))
+      return Blocked("this loop's unroll factor is not a plain number");
+    if (Where.Factor && !Source.endsLine(Where.Present->End))
+      return Blocked("a comment explains this loop's unroll factor");
+    return Where;
+  }
+
+  /// Whether the file indents its pragmas, or starts lines with them.
+  bool indentsPragmas() const {
+    const RawToken *Model = find_if(Source.tokens(), [](const RawToken &Each) {
+      return Each.Is == Directive::Unroll;
+    });
+    return Model != Source.tokens().end() &&
+           !Source.indentAt(Model->Begin).empty();
+  }
+
+  void offer(StringRef Variant, const std::string &Argument,
+             const Choice &Chosen, const std::string &Summary) {
+    EditBuilder Edits(Function);
+    const std::string Pragma = "#pragma unroll" + Argument;
+    // The indentation of each loop that moves to a line of its own.
+    std::map<const Loop *, std::string> Moved;
+    for (const auto &[Each, Where] : Chosen) {
+      if (Where.Present) {
+        Edits.replace(*Where.Present, Pragma);
+        continue;
+      }
+      const unsigned Line = Source.lineStart(Where.Offset);
+      std::string Indent = Source.indentAt(Where.Offset).str();
+      if (!Source.startsLine(Where.Offset)) {
+        if (Moved.contains(Each->Outer) && offsetOf(*Each->Outer->Node) >= Line)
+          Indent = Moved[Each->Outer];
+        if (Source.tokenBefore(Where.Offset).Text != ";")
+          Indent += Edits.indentStep();
+        Moved[Each] = Indent;
+      }
+      std::string Lines = (indentsPragmas() ? Indent : "") + Pragma + "\n";
+      if (At.mayRunOnHost())
+        Lines = "#ifdef __CUDA_ARCH__\n" + Lines + "#endif\n";
+      const StringRef Lead = Source.text({Line, Where.Offset}).rtrim();
+      if (Lead.empty())
+        Edits.insert(Line, Lines);
+      else
+        Edits.replace({Line + static_cast<unsigned>(Lead.size()), Where.Offset},
+                      "\n" + Lines + Indent);
+    }
+    At.propose(Variant, Summary + counted(Chosen.size(), "loop"), Edits,
+               {.IsDefault = Argument.empty()});
+  }
+
+  Site &At;
+  const FunctionView &Function;
+  const SourceText &Source;
+  Origins Values;
+  const std::deque<Loop> Loops;
+  std::set<const Loop *> ForArrays;
+};
+
+} // namespace
+
+void proposeUnroll(Site &At) { Unroller(At).run(); }
+
+} // namespace regtrim

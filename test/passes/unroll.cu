@@ -1,0 +1,61 @@
+// RUN: %force unroll %s -o %t.cu
+// RUN: FileCheck %s --strict-whitespace < %t.cu
+// RUN: %force unroll %t.cu -o %t.again.cu
+// RUN: diff %t.cu %t.again.cu
+// RUN: nvcc -arch=sm_75 -Werror all-warnings -Xcompiler -Wall,-Werror -c %t.cu -o %t.o
+// RUN: %clang-cuda -O2 -Wall -Werror --cuda-device-only -S %t.cu -o %t.s
+
+// A helper that gets the array by pointer, in two instantiations.
+// CHECK:      {{^}}#pragma unroll{{$}}
+// CHECK-NEXT: {{^}}  for (int i = 0; i < N; ++i)
+// CHECK-NEXT: {{^}}#pragma unroll{{$}}
+// CHECK-NEXT: {{^}}    for (int j = i; j < N; j += 2) {
+template <int N> __device__ void mix(float* m) {
+  for (int i = 0; i < N; ++i)
+    for (int j = i; j < N; j += 2) {
+      const int at = i * N + j;
+      m[at] += m[i];
+    }
+}
+
+// The host compiler does not know the pragma. The bound is every caller's constant.
+// CHECK:      {{^}}#ifdef __CUDA_ARCH__
+// CHECK-NEXT: {{^}}#pragma unroll{{$}}
+// CHECK-NEXT: {{^}}#endif
+// CHECK-NEXT: {{^}}  for (int k = count - 1;
+__host__ __device__ float total(const float* values, int count) {
+  float sum = 0;
+  for (int k = count - 1; k >= 0; k--) sum += values[k];
+  return sum;
+}
+
+struct Row {
+  float cells[6];
+  __device__ float& operator[](int at) { return cells[at]; }
+};
+
+#define EACH(t) for (int t = 0; t < 16; ++t)
+
+// CHECK: {{^}}__global__ void arrays
+__global__ void arrays(float* p, int n) {
+  float small[16], large[64] = {};
+  __shared__ float tile[16];
+  Row row;
+  // CHECK:      {{^}}#pragma unroll{{$}}
+  // CHECK-NEXT: {{^}}  EACH(a)
+  EACH(a) small[a] = p[a];
+  // CHECK:      {{^}}  if (n > 3){{$}}
+  // CHECK-NEXT: {{^}}#pragma unroll{{$}}
+  // CHECK-NEXT: {{^}}    for (int b = 0; b < 64; ++b)
+  if (n > 3) for (int b = 0; b < 64; ++b) large[b] = p[b];
+  // CHECK:      {{^}}#pragma unroll{{$}}
+  // CHECK-NEXT: {{^}}  for (int c = 0; c < 6;
+#pragma unroll 2
+  for (int c = 0; c < 6; ++c) row[c] = p[c];
+  // Neither shared nor global memory is private.
+  // CHECK-NOT: {{^}}#pragma
+  for (int d = 0; d < 16; ++d) tile[d] = p[d] + small[0];
+  mix<4>(small);
+  mix<8>(large);
+  p[0] = total(small, 16) + total(large, 64) + row[2] + tile[n];
+}
