@@ -156,8 +156,11 @@ bool holdsArray(QualType Type) {
 }
 
 bool Origins::isKnownOnlyAtRunTime(const VarDecl &Variable) {
+  // A compiler can see that nothing writes a variable with no linkage outside.
   if (!Variable.hasLocalStorage())
-    return !Variable.getType().isConstant(Variable.getASTContext());
+    return !Variable.getType().isConstant(Variable.getASTContext()) &&
+           (!Variable.hasInit() ||
+            (Variable.isExternallyVisible() && !Variable.isStaticLocal()));
   const auto [Entry, IsNew] = AtRunTime.try_emplace(&Variable, false);
   if (!IsNew)
     return Entry->second;

@@ -1,0 +1,201 @@
+// outline: calls long math functions instead of inlining them.
+//
+//                              template <typename X>
+//                              static __device__ __noinline__
+//                              auto step_exp(X x) -> decltype(exp(x)) { ... }
+//   exp(a) + exp(b)     ->     step_exp(a) + step_exp(b)
+//
+// Dozens of copies of exp outgrow the instruction cache. Legal because the
+// wrapper makes the same call from the same namespace with the same argument
+// types, in every build and instantiation, and because no argument could have
+// been folded: the compiler's exp(1.3) need not be the GPU's.
+#include "OutOfLine.h"
+#include "regtrim/Analysis/Operands.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DeclCXX.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+struct MathCall {
+  Span Callee; ///< With its qualifier.
+  StringRef Name;
+  unsigned Arguments = 0;
+  bool IsDouble = false;
+};
+
+bool isWrapper(const FunctionDecl &Function) {
+  return Function.hasAttr<NoInlineAttr>() && Function.hasAttr<ConstAttr>();
+}
+
+/// Whether \p Name could mean something here that it does not at file scope.
+bool lookupMayDiffer(StringRef Name, const FunctionView &Function) {
+  const FunctionDecl &Written = writtenAs(Function.Decl);
+  const UnitText &Unit = Function.Text.unit();
+  const DeclContext *Home = Written.getEnclosingNamespaceContext();
+  const DeclContext *Around = Written.getLexicalDeclContext();
+  while (!Around->isFileContext())
+    Around = Around->getLexicalParent();
+  const bool Imports = anyNode(*Written.getBody(), [&](const Stmt &Node) {
+    const auto *List = dyn_cast<DeclStmt>(&Node);
+    return List && any_of(List->decls(), [&](const Decl *Each) {
+             const auto *Named = dyn_cast<NamedDecl>(Each);
+             return isa<UsingDirectiveDecl>(Each) ||
+                    (Named && Named->getIdentifier() &&
+                     is_contained({Name, StringRef("std")}, Named->getName()));
+           });
+  });
+  return Imports || !Home->Equals(Around) ||
+         Function.Text.isHidden("namespace") || Unit.isMacro(Name) ||
+         Unit.isDeclaredInInactiveCode(Name) ||
+         Function.Text.changesMacros(Function.Text.body());
+}
+
+/// Why the call must stay as it is, or empty.
+StringRef readCall(const CallExpr &Call, Site &At, Origins &Values,
+                   MathCall &Into) {
+  const FunctionView &Function = At.Function;
+  Into.Name = Call.getDirectCallee()->getName();
+  Into.Arguments = Call.getNumArgs();
+  Into.IsDouble = Call.getType()->isSpecificBuiltinType(BuiltinType::Double);
+  const auto Callee =
+      Function.Text.writtenSpanOf(Call.getCallee()->getSourceRange());
+  if (!Callee || !Function.Text.writtenSpanOf(Call.getSourceRange()))
+    return "a macro holds the call";
+  Into.Callee = *Callee;
+  StringRef Qualifier = Function.source().text(*Callee);
+  if (!Qualifier.consume_back(Into.Name) ||
+      !is_contained({"", "::", "std::", "::std::"}, Qualifier))
+    return "it is not called by its plain name";
+  if (lookupMayDiffer(Into.Name, Function))
+    return "its name may mean something else outside this function";
+  for (const Expr *Argument : Call.arguments()) {
+    const Expr *Written = Argument->IgnoreUnlessSpelledInSource();
+    if (!Written->getType()->isRealFloatingType() ||
+        Written->getType().isVolatileQualified())
+      return "an argument is not a plain float or double";
+    if (!Values.isKnownOnlyAtRunTime({Argument, &Function.Decl}))
+      return "an argument may be a constant, which the compiler treats "
+             "specially";
+  }
+  if (!Into.IsDouble && At.Target.FastMath)
+    return "--use_fast_math makes it short";
+  return "";
+}
+
+/// The calls that can go through a wrapper, in source order.
+std::vector<MathCall> findCalls(Site &At, Origins &Values) {
+  std::map<Span, MathCall> Found;
+  // A macro may expand its argument more than once.
+  std::set<Span> Refused;
+  bool Done = false;
+  forEachExpression(At.Function, [&](const Expr &Node) {
+    const auto *Call = dyn_cast<CallExpr>(&Node);
+    const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+    Done |= Callee && isWrapper(*Callee);
+    if (!Callee || !isHeavyMath(*Callee) ||
+        !At.Function.Calls.isPureMath(*Callee))
+      return true;
+    MathCall Read;
+    if (const StringRef Why = readCall(*Call, At, Values, Read); !Why.empty()) {
+      At.refuse(At.Function.Text.offsetOf(Call->getBeginLoc()),
+                Read.Name + " stays inline: " + Why);
+      Refused.insert(Read.Callee);
+    }
+    Found[Read.Callee] = Read;
+    return true;
+  });
+  std::vector<MathCall> Calls;
+  for (const auto &[Where, Call] : Found)
+    if (!Done && !Refused.contains(Where))
+      Calls.push_back(Call);
+  return Calls;
+}
+
+std::string defineWrapper(StringRef Name, StringRef Callee, unsigned Arguments,
+                          const EditBuilder &Edits, const UnitText &Unit) {
+  auto Unless = [&](std::string Word) {
+    while (Unit.isMacro(Word))
+      Word += Word.front();
+    return Word;
+  };
+  std::string Types, Parameters, Passed;
+  for (unsigned Index = 0; Index < Arguments; ++Index) {
+    const std::string Comma = Index ? ", " : "";
+    const std::string Type = Unless(Index ? "U" : "T");
+    const std::string Value = Unless(Index ? "y" : "x");
+    Types += formatv("{0}typename {1}", Comma, Type);
+    Parameters += formatv("{0}const {1} {2}", Comma, Type, Value);
+    Passed += Comma + Value;
+  }
+  return formatv("template <{0}>\n"
+                 "static __device__ __noinline__ __attribute__((const))\n"
+                 "auto {1}({2}) -> decltype({3}({4})) {{\n"
+                 "{5}return {3}({4});\n}\n",
+                 Types, Name, Parameters, Callee, Passed, Edits.indentStep());
+}
+
+bool isInExternC(const FunctionDecl &Function) {
+  for (const DeclContext *Around = writtenAs(Function).getLexicalDeclContext();
+       Around; Around = Around->getLexicalParent())
+    if (const auto *Linkage = dyn_cast<LinkageSpecDecl>(Around);
+        Linkage && Linkage->hasBraces())
+      return Linkage->getLanguage() == LinkageSpecLanguageIDs::C;
+  return false;
+}
+
+void offer(StringRef Variant, ArrayRef<MathCall> Calls, unsigned FileScope,
+           Site &At) {
+  const FunctionView &Function = At.Function;
+  MapVector<StringRef, SmallVector<MathCall>> BySpelling;
+  for (const MathCall &Each : Calls)
+    BySpelling[Function.source().text(Each.Callee)].push_back(Each);
+
+  EditBuilder Edits(Function);
+  SmallVector<std::string> Wrappers;
+  size_t Count = 0;
+  for (const auto &[Callee, Group] : BySpelling) {
+    if (Group.size() < 2)
+      continue;
+    const std::string Name = Edits.freshGlobalName(
+        StringRef(At.Info.Stem).rtrim('_') + "_" + Group.front().Name);
+    Wrappers.push_back(defineWrapper(Name, Callee, Group.front().Arguments,
+                                     Edits, Function.Text.unit()));
+    for (const MathCall &Each : Group)
+      Edits.replace(Each.Callee, Name);
+    Count += Group.size();
+  }
+  if (!Count)
+    return;
+  std::string Text = join(Wrappers, "\n");
+  if (isInExternC(Function.Decl))
+    Text = "extern \"C++\" {\n" + Text + "}\n";
+  Edits.insert(FileScope, "// Out of line, so that " + At.Info.Name +
+                              " holds no copy for each call.\n" + Text + "\n");
+  At.propose(Variant, counted(Count, "math call") + " out of line", Edits,
+             {.IsDefault = true});
+}
+
+} // namespace
+
+void proposeOutline(Site &At) {
+  if (At.mayRunOnHost())
+    return At.refuse("a host compiler may also see it");
+  const std::optional<unsigned> FileScope = At.Function.Text.fileScopeOffset();
+  if (!FileScope)
+    return At.refuse("its head differs between builds");
+  Origins Values(At.Function.Calls);
+  const std::vector<MathCall> All = findCalls(At, Values);
+  offer("double", filter_to_vector(All, std::mem_fn(&MathCall::IsDouble)),
+        *FileScope, At);
+  offer("all", All, *FileScope, At);
+  proposeOutOfLine(At, Values, *FileScope);
+}
+
+} // namespace regtrim
