@@ -1,0 +1,241 @@
+// params: lets a kernel read a struct parameter where the launch put it.
+//
+//   void k(Table t)    ->    void k(const __grid_constant__ Table t)
+//
+// Each thread otherwise copies the struct to its stack once its address is
+// taken. Legal because nothing writes the parameter: every address of it points
+// to const, no member is mutable, and no code that the kernel runs casts a
+// const away.
+#include "Site.h"
+#include "regtrim/Analysis/Origins.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+
+/// What an lvalue is, or what a pointer points to.
+static QualType objectTypeOf(const Expr &Node) {
+  return Node.isGLValue() ? Node.getType() : Node.getType()->getPointeeType();
+}
+
+static bool reachesConst(const Expr &Node, const ASTContext &Context) {
+  const QualType Type = objectTypeOf(Node);
+  return !Type.isNull() && Context.getBaseElementType(Type).isConstQualified();
+}
+
+/// Whether the address becomes one to const before any code can see its type.
+static bool escapesAsConst(const Use &Escape, const FunctionView &Function) {
+  if (Escape.Ref->refersToEnclosingVariableOrCapture())
+    return false;
+  for (const Stmt *Node = Function.Parents.getParent(Escape.Object); Node;
+       Node = Function.Parents.getParent(Node)) {
+    const auto *Unary = dyn_cast<UnaryOperator>(Node);
+    const auto *Binary = dyn_cast<BinaryOperator>(Node);
+    if (!isa<ImplicitCastExpr, ParenExpr>(Node) &&
+        !(Unary && Unary->getOpcode() == UO_AddrOf) &&
+        !(Binary && Binary->isAdditiveOp()))
+      return false;
+    if (isa<ImplicitCastExpr>(Node) &&
+        reachesConst(*cast<Expr>(Node), Function.Context))
+      return true;
+  }
+  return false;
+}
+
+static bool needsAddress(const Use &Each, const ASTContext &Context) {
+  return Each.How == Access::Escape ||
+         (Each.How == Access::Read &&
+          anyNode(*Each.Object, [&](const Stmt &Node) {
+            const auto *Element = dyn_cast<ArraySubscriptExpr>(&Node);
+            return Element && !Element->getIdx()->isEvaluatable(Context);
+          }));
+}
+
+/// Whether \p Node could write through a pointer to const, or tell which memory
+/// it points into.
+static bool defeatsConst(const Stmt &Node, const ASTContext &Context) {
+  if (isa<BuiltinBitCastExpr>(Node))
+    return true;
+  if (const auto *Cast = dyn_cast<ExplicitCastExpr>(&Node)) {
+    const bool YieldsAddress =
+        Cast->isGLValue() || Cast->getType()->isPointerType();
+    const Expr &From = *Cast->getSubExpr();
+    const bool TakesAddress =
+        Cast->isGLValue() || From.getType()->isPointerType();
+    // A pointer to a pointer can be cast to one that drops the inner const.
+    const bool Nested =
+        TakesAddress && YieldsAddress && objectTypeOf(From)->isPointerType();
+    return Nested ||
+           (TakesAddress && reachesConst(From, Context) &&
+            (YieldsAddress ? !reachesConst(*Cast, Context)
+                           : Cast->getCastKind() == CK_PointerToIntegral));
+  }
+  if (const auto *Asm = dyn_cast<AsmStmt>(&Node))
+    return any_of(Asm->inputs(), [](const Expr *Input) {
+      return !Input->getType()->isArithmeticType();
+    });
+  if (const auto *Member = dyn_cast<MemberExpr>(&Node)) {
+    const auto *Field = dyn_cast<FieldDecl>(Member->getMemberDecl());
+    return Field && Field->getParent()->isUnion() &&
+           Field->getType()->isPointerType();
+  }
+  const auto *Call = dyn_cast<CallExpr>(&Node);
+  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  return Callee && Callee->getIdentifier() &&
+         (Callee->getName().starts_with("__cvta") ||
+          is_contained(
+              {"__isLocal", "__isGlobal", "__isConstant", "__isGridConstant"},
+              Callee->getName()));
+}
+
+static bool mayDefeatConst(const FunctionView &Function) {
+  const UnitText &Unit = Function.Text.unit();
+  const SourceManager &SM = Function.Context.getSourceManager();
+  if (Function.Calls.effectsOf(Function.Decl).CallsUnknown)
+    return true;
+  return any_of(
+      Function.Calls.reachableFrom(Function.Decl),
+      [&](const FunctionDecl *Each) {
+        auto Defeats = [&](const Stmt &Node) {
+          return defeatsConst(Node, Function.Context);
+        };
+        auto TakesAddress = [](const ParmVarDecl *Parameter) {
+          return !Parameter->getType()->isArithmeticType();
+        };
+        // The toolkit's math casts only its own locals.
+        if (isToolkits(*Each) && !isa<CXXMethodDecl>(Each) &&
+            none_of(Each->parameters(), TakesAddress))
+          return false;
+        const auto *Constructor = dyn_cast<CXXConstructorDecl>(Each);
+        if (Constructor &&
+            any_of(Constructor->inits(), [&](const CXXCtorInitializer *Member) {
+              return anyNode(*Member->getInit(), Defeats);
+            }))
+          return true;
+        const CharSourceRange Body =
+            SM.getExpansionRange(Each->getBody()->getSourceRange());
+        const UnitText::File *File = Unit.fileOf(SM.getFileID(Body.getBegin()));
+        const Span Text = {SM.getFileOffset(Body.getBegin()),
+                           SM.getFileOffset(Body.getEnd())};
+        return anyNode(*Each->getBody(), Defeats) ||
+               (File && any_of(File->Inactive, [&](Span Skipped) {
+                  return Skipped.overlaps(Text);
+                }));
+      });
+}
+
+/// nvcc wants the same annotation on each declaration.
+static bool isDeclaredElsewhere(const FunctionView &Function) {
+  const FunctionDecl &Written = writtenAs(Function.Decl);
+  const FunctionTemplateDecl *Template = Function.Decl.getPrimaryTemplate();
+  return Written.getFirstDecl() != Written.getMostRecentDecl() ||
+         Function.Text.unit().isDeclaredInInactiveCode(Written.getName()) ||
+         (Template &&
+          (Function.Text.unit().occursInInactiveCode(Written.getName()) ||
+           any_of(Template->specializations(), [](const FunctionDecl *Each) {
+             return isTemplateExplicitInstantiationOrSpecialization(
+                 Each->getTemplateSpecializationKind());
+           })));
+}
+
+static bool isNeverWritten(const Local &Parameter, Site &At) {
+  const FunctionView &Function = At.Function;
+  const QualType Type = Parameter.Decl->getType();
+  auto Refuse = [&](unsigned Offset, StringRef Why) {
+    At.refuse(Parameter, Offset, Why);
+    return false;
+  };
+  if (Type->getAsCXXRecordDecl()->hasMutableFields() ||
+      !Type.isTriviallyCopyableType(Function.Context) ||
+      Type.isVolatileQualified())
+    return Refuse(Parameter.Offset,
+                  "has a mutable member, or is not plain data");
+  if (Parameter.Hidden)
+    return !At.refuseIfUntracked(Parameter);
+  if (Type.isConstQualified())
+    return true;
+  for (const Use &Each : Parameter.Uses) {
+    if (Each.writes())
+      return Refuse(Each.Offset, "is modified");
+    if (Each.How == Access::Escape && !escapesAsConst(Each, Function))
+      return Refuse(Each.Offset, "is used where const would matter");
+    if (Each.How == Access::Read &&
+        feedsOverloadedTemplate(Each, Function.Parents))
+      return Refuse(Each.Offset, "could select another overload");
+  }
+  return true;
+}
+
+void proposeParams(Site &At) {
+  const FunctionView &Function = At.Function;
+  const SourceText &Source = Function.source();
+  std::vector<const Local *> Chosen;
+  for (const Local &Each : Function.Variables.all())
+    if (At.Info.IsKernel && isa<ParmVarDecl>(Each.Decl) && !Each.InPack &&
+        Each.Decl->getType()->isRecordType() &&
+        !Each.Decl->hasAttr<CUDAGridConstantAttr>() &&
+        any_of(Each.Uses,
+               [&](const Use &One) {
+                 return needsAddress(One, Function.Context);
+               }) &&
+        isNeverWritten(Each, At))
+      Chosen.push_back(&Each);
+  // The mark may be there for another architecture or compiler.
+  if (Chosen.empty() || Function.Text.mentions("__grid_constant__"))
+    return;
+
+  const std::optional<unsigned> FileScope = Function.Text.fileScopeOffset();
+  if (At.Target.CudaVersion < 1107 ||
+      all_of(
+          At.Target.Architectures,
+          [](const auto &Arch) { return Arch.Macro < 700; }))
+    return At.refuse("__grid_constant__ needs CUDA 11.7 and sm_70");
+  if (!FileScope ||
+      any_of(Source.tokens({*FileScope, Function.Text.body().Begin}),
+             std::mem_fn(&RawToken::isDirective)))
+    return At.refuse("its head differs between builds");
+  if (isDeclaredElsewhere(Function))
+    return At.refuse("another declaration of the kernel would have to agree");
+  if (mayDefeatConst(Function))
+    return At.refuse(
+        "code that it runs could write through a pointer to const");
+
+  EditBuilder Edits(Function);
+  const std::string Macro = Edits.freshGlobalName(
+      StringRef(At.Info.Stem).rtrim('_').upper() + "_GRID_CONSTANT");
+  Edits.insert(
+      *FileScope,
+      formatv(
+          "// Saves each thread of {0} a copy of the parameter. Needs sm_70 "
+          "and CUDA 11.7.\n"
+          "#if defined(__NVCC__) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= "
+          "700 && \\\n"
+          "{2}__CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1107\n"
+          "#define {1} __grid_constant__\n#else\n#define {1}\n#endif\n\n",
+          At.Info.Name, Macro, Edits.indentStep()));
+  for (const Local *Each : Chosen) {
+    const VarDecl &Written = *Each->Decl;
+    const RawToken &First =
+        Source.tokenAt(Function.Text.offsetOf(Written.getBeginLoc()));
+    if (!Written.getLocation().isFileID() ||
+        !is_contained({"(", ","}, Source.tokenBefore(First.Begin).Text))
+      return At.refuse(*Each, Each->Offset, "is declared through a macro");
+    if (First.Text == "const")
+      Edits.insert(First.End, " " + Macro);
+    else
+      Edits.insert(First.Begin,
+                   (Written.getType().isConstQualified() ? "" : "const ") +
+                       Macro + " ");
+  }
+  At.propose("grid-constant",
+             "__grid_constant__ on " + counted(Chosen.size(), "parameter"),
+             Edits, {.IsDefault = true});
+}
+
+} // namespace regtrim
