@@ -12,6 +12,7 @@ ArrayRef<Pass> allPasses() {
       {"unroll", proposeUnroll, "arrays 1 2 4", true},
       {"shared", proposeShared, "all arrays uniform scalars"},
       {"hoist", proposeHoist, "all"},
+      {"sink", proposeSink, "all", true},
       {"outline", proposeOutline, "double all helpers", true},
       {"params", proposeParams, "grid-constant", true},
       {"split", proposeSplit, "chunks by-2 by-4 by-8 by-16 by-32 remove"},

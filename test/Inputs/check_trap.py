@@ -11,7 +11,12 @@ from pathlib import Path
 
 PASSES = ["scope", "const", "collapse-index", "shared", "hoist", "split", "bounds"]
 # To save compiles these run alone only on the traps named after them.
-TIMED = {"unroll": ["arrays", "2"], "outline": ["double"]}
+TIMED = {
+    "unroll": ["arrays", "2"],
+    "sink": ["all"],
+    "outline": ["double"],
+    "params": ["grid-constant"],
+}
 
 
 def run(command):

@@ -1,0 +1,47 @@
+// RUN: %force sink %s -o %t.cu 2> %t.log
+// RUN: FileCheck %s < %t.log
+// RUN: diff %s %t.cu
+
+__device__ void bump(int& value) { ++value; }
+
+__global__ void stored(const int* in, int* out) {
+  int loaded = in[0];
+  out[0] = 1; // CHECK-DAG: :[[@LINE]]: refused: 'loaded' cannot move past a store
+  int again = in[1];
+  __syncthreads(); // CHECK-DAG: :[[@LINE]]: refused: 'again' cannot move past a store
+  out[1] = loaded + again;
+}
+
+__global__ void through_pointer(int* out, int n) {
+  int cell = n, *alias = &cell;
+  int loaded = *alias;
+  cell = 3; // CHECK-DAG: :[[@LINE]]: refused: 'loaded' cannot move past a store
+  out[0] = loaded;
+}
+
+__global__ void changed(int* out, int n, int m) {
+  int twice = 2 * n;
+  ++n; // CHECK-DAG: :[[@LINE]]: refused: 'twice' cannot move past a change to one of its operands
+  int thrice = 3 * m; // CHECK-DAG: :[[@LINE]]: refused: 'thrice' stays, as other code may change 'm'
+  bump(m);
+  int vote = __any_sync(~0u, n); // CHECK-DAG: :[[@LINE]]: refused: 'vote' stays, as computing it may
+  if (m) return;
+  out[0] = twice + thrice + vote;
+}
+
+__global__ void shadowed(int* out, int n) {
+  {
+    int outer = n + 1; // CHECK-DAG: :[[@LINE]]: refused: 'outer' stays, as 'n' is declared again
+    int n = 4;
+    out[0] = n;
+    out[1] = outer;
+  }
+}
+
+__global__ void other_build(int* out, int n) {
+  int loaded = out[n];
+#ifdef RESET // CHECK-DAG: :[[@LINE]]: refused: 'loaded' cannot move past code that differs
+  __threadfence();
+#endif
+  out[0] = loaded;
+}

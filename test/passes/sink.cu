@@ -1,0 +1,34 @@
+// RUN: %force sink %s -o %t.cu
+// RUN: sed -n '/^__global__/,/^}/p' %t.cu | FileCheck %s --match-full-lines --strict-whitespace
+// RUN: %force sink %t.cu -o %t.again.cu
+// RUN: diff %t.cu %t.again.cu
+
+//      CHECK:  // A comment holds its statement in place.
+// CHECK-NEXT:  const int i = threadIdx.x + n;
+// CHECK-NEXT:  float sum = 0;
+// CHECK-NEXT:  for (int k = 0; k < n; ++k) sum += sqrtf(in[k]);
+// CHECK-NEXT:  const float loaded = in[i];
+// CHECK-NEXT:  out[0] = sum;
+// CHECK-NEXT:  __syncthreads();
+// CHECK-EMPTY:
+// CHECK-NEXT:  const float square = x * x; // Goes along.
+// CHECK-NEXT:  const float cube = square *
+// CHECK-NEXT:                     x;
+// CHECK-EMPTY:
+// CHECK-NEXT:  // The last step.
+// CHECK-NEXT:  out[i] = loaded + cube;
+__global__ void moved(const float* in, float* out, float x, int n) {
+  // A comment holds its statement in place.
+  const int i = threadIdx.x + n;
+  const float square = x * x; // Goes along.
+  const float loaded = in[i];
+  const float cube = square *
+                     x;
+  float sum = 0;
+  for (int k = 0; k < n; ++k) sum += sqrtf(in[k]);
+  out[0] = sum;
+  __syncthreads();
+
+  // The last step.
+  out[i] = loaded + cube;
+}
