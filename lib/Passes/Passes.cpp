@@ -13,6 +13,7 @@ ArrayRef<Pass> allPasses() {
       {"shared", proposeShared, "all arrays uniform scalars"},
       {"hoist", proposeHoist, "all"},
       {"sink", proposeSink, "all", true},
+      {"remat", proposeRemat, "by-4 by-16", true},
       {"outline", proposeOutline, "double all helpers", true},
       {"params", proposeParams, "grid-constant", true},
       {"split", proposeSplit, "chunks by-2 by-4 by-8 by-16 by-32 remove"},

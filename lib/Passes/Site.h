@@ -61,6 +61,7 @@ void proposeUnroll(Site &At);
 void proposeShared(Site &At);
 void proposeHoist(Site &At);
 void proposeSink(Site &At);
+void proposeRemat(Site &At);
 void proposeOutline(Site &At);
 void proposeParams(Site &At);
 void proposeSplit(Site &At);

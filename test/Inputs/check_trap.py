@@ -14,6 +14,7 @@ PASSES = ["scope", "const", "collapse-index", "shared", "hoist", "split", "bound
 TIMED = {
     "unroll": ["arrays", "2"],
     "sink": ["all"],
+    "remat": ["by-16"],
     "outline": ["double"],
     "params": ["grid-constant"],
 }

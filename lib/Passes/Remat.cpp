@@ -1,0 +1,210 @@
+// remat: makes the compiler compute addresses again instead of holding them.
+//
+//   const int i = threadIdx.x;          int i = threadIdx.x;
+//   a[i] = u[i + n] + ...;        ->    a[i] = u[i + n] + ...;
+//   b[i] = u[i + n] * ...;              asm volatile("" : "+r"(i));
+//                                       b[i] = u[i + n] * ...;
+//
+// The compiler must take the index for a new value, and so keeps nothing that
+// it derived from the old one. Legal because the empty statement leaves the
+// value as it is, and because no use can see that the variable lost its const.
+#include "Site.h"
+#include "regtrim/Analysis/Operands.h"
+#include "regtrim/Analysis/Origins.h"
+#include "regtrim/Analysis/Spelling.h"
+#include "clang/AST/ASTContext.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+/// Where each variable is part of a subscript.
+using IndexUses = MapVector<const Local *, std::vector<unsigned>>;
+
+/// Statements that start afresh.
+struct Stretch {
+  const Block *In = nullptr;
+  size_t First = 0, Last = 0;
+};
+
+bool isDeclaredInEveryBuild(const Local &Variable,
+                            const FunctionView &Function) {
+  if (!isa<ParmVarDecl>(Variable.Decl))
+    return Variable.Piece;
+  return !Function.Text.differsByBuild(
+      {Function.Text.whole().Begin, Function.Text.body().Begin});
+}
+
+bool canHide(const Local &Variable, Site &At, Origins &Values) {
+  const FunctionView &Function = At.Function;
+  const QualType Type = Variable.Decl->getType();
+  // Hiding a constant or a counter would send private arrays to the stack.
+  if (!Type->isIntegerType() || Type->isEnumeralType() ||
+      !is_contained({32U, 64U}, Function.Context.getTypeSize(Type)) ||
+      !Variable.Decl->hasLocalStorage() || !Variable.isInitialised() ||
+      Variable.InPack || Variable.isWrittenIn(Function.Text.body()) ||
+      !isDeclaredInEveryBuild(Variable, Function) ||
+      At.refuseIfUntracked(Variable))
+    return false;
+  auto Refuse = [&](StringRef Why) {
+    At.refuse(Variable, Variable.Offset, Why);
+    return false;
+  };
+  if (!Values.isKnownOnlyAtRunTime({Variable.Uses.front().Ref, &Function.Decl}))
+    return Refuse("may be a constant, which the compiler should see");
+  if (typeVariesByBuild(*Variable.Decl, Function) ||
+      Variable.Decl->getType()->getContainedDeducedType())
+    return Refuse("may have another width in another build or instantiation");
+  if (Type.isConstQualified() &&
+      (!Variable.Piece || !Variable.Statement->mutableType(*Variable.Piece) ||
+       Variable.Decl->hasAttrs() ||
+       Function.firstQualifierSensitiveUse(Variable)))
+    return Refuse("cannot lose its const");
+  return true;
+}
+
+IndexUses findIndices(Site &At) {
+  const FunctionView &Function = At.Function;
+  IndexUses Found;
+  forEachExpression(Function, [&](const Expr &Node) {
+    if (const auto *Element = dyn_cast<ArraySubscriptExpr>(&Node))
+      for (const Local *Variable :
+           operandsOf(*Element->getIdx(), Function).Variables)
+        Found[Variable].push_back(Function.Text.offsetOf(Node.getBeginLoc()));
+    return true;
+  });
+  Origins Values(Function.Calls);
+  Found.remove_if([&](const auto &Entry) {
+    return Entry.second.size() < 2 || !canHide(*Entry.first, At, Values);
+  });
+  return Found;
+}
+
+/// Clang would warn that asm keeps it from unrolling as it is told to.
+bool isHinted(const Block &Body, const FunctionView &Function) {
+  const Stmt *Node = Body.Braces;
+  while (Node && !isa<AttributedStmt>(Node))
+    Node = Function.Parents.getParent(Node);
+  return Node;
+}
+
+/// Cuts \p In into stretches of about \p Tokens.
+void cut(const Block &In, unsigned Tokens, const FunctionView &Function,
+         std::vector<Stretch> &Out) {
+  if (In.HasLabels)
+    return;
+  unsigned Taken = Tokens;
+  for (const auto [Index, Statement] : enumerate(In.Items)) {
+    if (Statement.Tokens > 2 * Tokens && !Statement.Blocks.empty()) {
+      for (const Block *Inner : Statement.Blocks)
+        if (!Inner->Repeats ||
+            !(Statement.Opaque || isHinted(*Inner, Function)))
+          cut(*Inner, Tokens, Function, Out);
+      Taken = Tokens;
+      continue;
+    }
+    const bool Continues =
+        !Out.empty() && Out.back().In == &In && Out.back().Last + 1 == Index;
+    if (Taken >= Tokens && Function.source().startsLine(Statement.Begin)) {
+      Out.push_back({&In, Index, Index});
+      Taken = 0;
+    } else if (Continues) {
+      Out.back().Last = Index;
+    }
+    Taken += Statement.Tokens;
+  }
+}
+
+/// The indices that \p Part shares with code that ran before it, the most used
+/// first.
+std::vector<const Local *> sharedIndices(const Stretch &Part,
+                                         const IndexUses &Indices,
+                                         const FunctionView &Function) {
+  constexpr size_t MostPerStretch = 3;
+  const Span Text = Part.In->spanOf(Part.First, Part.Last);
+  auto UsesOf = [&](const Local *Variable) {
+    return count_if(Indices.find(Variable)->second,
+                    [&](unsigned Offset) { return Text.contains(Offset); });
+  };
+  std::vector<const Local *> Shared;
+  for (const auto &[Variable, Offsets] : Indices) {
+    // What a loop does not change is computed ahead of it.
+    bool InLoop = false;
+    for (const Block *Around = Part.In;
+         Around && !Around->contains(Variable->Offset); Around = Around->Parent)
+      InLoop |= Around->Repeats;
+    if (Variable->Offset < Text.Begin && UsesOf(Variable) &&
+        (*min_element(Offsets) < Text.Begin || (InLoop && !Part.First)) &&
+        !Function.Variables.isDeclaredIn(
+            Variable->name(), {Variable->Offset, Text.Begin}, Variable->Decl) &&
+        !Function.Text.unit().isMacro(Variable->name()))
+      Shared.push_back(Variable);
+  }
+  stable_sort(Shared, [&](const Local *A, const Local *B) {
+    return UsesOf(A) > UsesOf(B);
+  });
+  Shared.resize(std::min(Shared.size(), MostPerStretch));
+  return Shared;
+}
+
+void offer(unsigned Parts, const IndexUses &Indices, Site &At) {
+  constexpr unsigned FewestTokens = 24;
+  const FunctionView &Function = At.Function;
+  const auto Size = static_cast<unsigned>(
+      Function.source().tokens(Function.Text.body()).size());
+  std::vector<Stretch> Stretches;
+  cut(Function.Blocks.root(), std::max(Size / Parts, FewestTokens), Function,
+      Stretches);
+
+  EditBuilder Edits(Function);
+  std::set<const Local *> Hidden;
+  size_t Places = 0;
+  for (const Stretch &Part : Stretches) {
+    SmallVector<std::string> Lines;
+    for (const Local *Variable : sharedIndices(Part, Indices, Function)) {
+      if (Hidden.empty())
+        Lines.emplace_back("// An empty asm hides an index, so that addresses "
+                           "are recomputed and not held.");
+      const QualType Type = Variable->Decl->getType();
+      Lines.push_back(
+          formatv(R"(asm volatile("" : "+{0}"({1}));)",
+                  Function.Context.getTypeSize(Type) == 32 ? 'r' : 'l',
+                  Variable->name()));
+      if (Hidden.insert(Variable).second && Type.isConstQualified())
+        Edits.redeclare(*Variable,
+                        {*Variable->Statement->mutableType(*Variable->Piece) +
+                         Variable->name().str()});
+    }
+    if (!Lines.empty())
+      Edits.insertAbove(*Part.In, Part.First, join(Lines, "\n"));
+    Places += !Lines.empty();
+  }
+  At.propose("by-" + utostr(Parts),
+             counted(Hidden.size(), "index", "indices") + " hidden in " +
+                 counted(Places, "place"),
+             Edits, {.IsDefault = true});
+}
+
+} // namespace
+
+void proposeRemat(Site &At) {
+  // A helper may be inlined into a loop that has an unroll factor.
+  if (!At.Info.IsKernel)
+    return;
+  if (At.mayRunOnHost())
+    return At.refuse("a host compiler may also see it");
+  if (anyNode(*At.Function.Decl.getBody(), [](const Stmt &Node) {
+        const auto *Asm = dyn_cast<GCCAsmStmt>(&Node);
+        return Asm && Asm->getAsmString().empty() && Asm->getNumOutputs();
+      }))
+    return At.refuse("it already hides a value from the compiler");
+  const IndexUses Indices = findIndices(At);
+  for (const unsigned Parts : {4, 16})
+    offer(Parts, Indices, At);
+}
+
+} // namespace regtrim
