@@ -56,8 +56,12 @@ public:
       while (Movable.contains(Next))
         ++Next;
       Each.Limit = limitOf(Each, In, Index, Movable);
-      if (Each.Limit == Next)
+      if (none_of(seq(Next, Each.Limit), [&](size_t Passed) {
+            return !Movable.contains(Passed) && doesWork(Items[Passed]);
+          })) {
+        Each.Limit = Next;
         continue;
+      }
       Leaving.insert(Index);
       const Span Text = {Items[Index].Begin,
                          Source.pastTrailingComment(Items[Index].End)};
@@ -77,6 +81,17 @@ public:
   }
 
 private:
+  /// Passing a mere declaration, or a constant, gains nothing.
+  bool doesWork(const Item &Statement) const {
+    return !Statement.only<DeclStmt>() ||
+           any_of(Function.Variables.declaredBy(Statement),
+                  [&](const Local *Each) {
+                    return Each->isInitialised() &&
+                           !Each->Decl->getInit()->isEvaluatable(
+                               Function.Context);
+                  });
+  }
+
   /// Without the indentation and the line endings that the builder adds.
   std::string linesOf(Span Text) const {
     SmallVector<StringRef> Lines;

@@ -38,6 +38,13 @@ __global__ void shadowed(int* out, int n) {
   }
 }
 
+__global__ void nothing_gained(int* out, int n) {
+  int next = n + 1;
+  int scratch[2], zero = 0;
+  scratch[next % 2] = zero;
+  out[0] = scratch[0];
+}
+
 __global__ void other_build(int* out, int n) {
   int loaded = out[n];
 #ifdef RESET // CHECK-DAG: :[[@LINE]]: refused: 'loaded' cannot move past code that differs
