@@ -155,16 +155,26 @@ bool holdsArray(QualType Type) {
          });
 }
 
+/// `x = 2 * x` keeps what held before it, so a variable is taken to hold while
+/// it is checked. If it does not, what was concluded meanwhile is dropped.
+bool Origins::assuming(Subject Key, function_ref<bool()> Check) {
+  if (Foldable.contains(Key))
+    return false;
+  const size_t Before = Unfoldable.size();
+  if (!Unfoldable.insert(Key) || Check())
+    return true;
+  while (Unfoldable.size() > Before)
+    Unfoldable.pop_back();
+  Foldable.insert(Key);
+  return false;
+}
+
 bool Origins::isKnownOnlyAtRunTime(const VarDecl &Variable) {
   // A compiler can see that nothing writes a variable with no linkage outside.
   if (!Variable.hasLocalStorage())
     return !Variable.getType().isConstant(Variable.getASTContext()) &&
            (!Variable.hasInit() ||
             (Variable.isExternallyVisible() && !Variable.isStaticLocal()));
-  const auto [Entry, IsNew] = AtRunTime.try_emplace(&Variable, false);
-  if (!IsNew)
-    return Entry->second;
-
   const Definitions &All = definitionsOf(Variable);
   const auto *Owner = dyn_cast<FunctionDecl>(Variable.getDeclContext());
   const bool IsParameter = isa<ParmVarDecl>(Variable);
@@ -172,24 +182,22 @@ bool Origins::isKnownOnlyAtRunTime(const VarDecl &Variable) {
       IsParameter && Owner && Owner->hasAttr<CUDAGlobalAttr>();
   const bool HasSource = FromLaunch || !All.Initial.empty() ||
                          (!IsParameter && !All.Assigned.empty());
-  auto Unfoldable = [&](const Value &Each) {
-    return isKnownOnlyAtRunTime(Each);
-  };
-  return Entry->second = HasSource && !All.Escapes &&
-                         all_of(All.Initial, Unfoldable) &&
-                         all_of(All.Assigned, Unfoldable);
+  auto Holds = [&](const Value &Each) { return isKnownOnlyAtRunTime(Each); };
+  return assuming(&Variable, [&] {
+    return HasSource && !All.Escapes && all_of(All.Initial, Holds) &&
+           all_of(All.Assigned, Holds);
+  });
 }
 
 bool Origins::returnsRunTimeValue(const FunctionDecl &Function) {
   const FunctionDecl *Definition = nullptr;
-  const auto [Entry, IsNew] = RunTimeResults.try_emplace(&Function, false);
-  if (IsNew && Function.hasBody(Definition))
-    Entry->second = !anyNode(*Definition->getBody(), [&](const Stmt &Node) {
-      const auto *Return = dyn_cast<ReturnStmt>(&Node);
-      return Return && Return->getRetValue() &&
-             !isKnownOnlyAtRunTime({Return->getRetValue(), Definition});
-    });
-  return Entry->second;
+  return Function.hasBody(Definition) && assuming(Definition, [&] {
+           return !anyNode(*Definition->getBody(), [&](const Stmt &Node) {
+             const auto *Return = dyn_cast<ReturnStmt>(&Node);
+             return Return && Return->getRetValue() &&
+                    !isKnownOnlyAtRunTime({Return->getRetValue(), Definition});
+           });
+         });
 }
 
 bool Origins::isKnownOnlyAtRunTime(Value Given) {
@@ -203,12 +211,12 @@ bool Origins::isKnownOnlyAtRunTime(Value Given) {
     return Variable && isKnownOnlyAtRunTime(*Variable);
   }
   if (isa<CXXThisExpr>(Node)) {
-    const auto [Entry, IsNew] = AtRunTime.try_emplace(Given.In, false);
-    if (const std::vector<Value> All = objectsOf(*Given.In); IsNew)
-      Entry->second = !All.empty() && all_of(All, [&](const Value &Each) {
+    const std::vector<Value> All = objectsOf(*Given.In);
+    return assuming(Given.In->getBody(), [&] {
+      return !All.empty() && all_of(All, [&](const Value &Each) {
         return isKnownOnlyAtRunTime(Each);
       });
-    return Entry->second;
+    });
   }
   if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Node))
     return Holds(Element->getBase());

@@ -106,6 +106,7 @@ private:
     for (const Loop *Around = For.Outer; Around; Around = Around->Outer)
       if (Around->Counter == &Variable && Around->Trips) {
         For.Needs.push_back(Around);
+        For.NeedsInlining |= Around->NeedsInlining;
         return Around->Counts;
       }
     if (!Variable.hasLocalStorage() || is_contained(Following, &Variable))
@@ -113,6 +114,7 @@ private:
     const Origins::Definitions &All = Values.definitionsOf(Variable);
     if (All.Modified || All.Escapes)
       return std::nullopt;
+    For.NeedsInlining |= isa<ParmVarDecl>(Variable);
     Following.push_back(&Variable);
     std::optional<Interval> Total;
     for (const Origins::Value &Each : All.Initial) {

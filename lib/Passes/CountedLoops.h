@@ -23,6 +23,8 @@ struct Loop {
   std::optional<int64_t> Trips;
   Interval Counts;
   std::vector<const Loop *> Needs;
+  /// Trips rests on what the callers pass.
+  bool NeedsInlining = false;
 };
 
 /// The loops that every architecture and instantiation has, outside lambdas,

@@ -8,6 +8,7 @@
 // const away.
 #include "Site.h"
 #include "regtrim/Analysis/Origins.h"
+#include "regtrim/Analysis/Spelling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
@@ -156,6 +157,13 @@ static bool isNeverWritten(const Local &Parameter, Site &At) {
       Type.isVolatileQualified())
     return Refuse(Parameter.Offset,
                   "has a mutable member, or is not plain data");
+  // Other files may give a header's template a type with a mutable member.
+  const bool SeesEveryType = isa<SubstTemplateTypeParmType>(Type) &&
+                             Function.Context.getSourceManager().isInMainFile(
+                                 Parameter.Decl->getLocation());
+  if (typeVariesByBuild(*Parameter.Decl, Function) && !SeesEveryType)
+    return Refuse(Parameter.Offset,
+                  "may have another type in another build or instantiation");
   if (Parameter.Hidden)
     return !At.refuseIfUntracked(Parameter);
   if (Type.isConstQualified())

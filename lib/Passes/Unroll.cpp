@@ -51,9 +51,7 @@ public:
     Choice Full;
     for (const Loop &Each : Loops)
       if (ForArrays.contains(&Each))
-        if (const Slot Where = slotOf(Each);
-            !refuse(Where) &&
-            (!Where.Present || (Where.Factor && Where.Factor < *Each.Trips)))
+        if (const Slot Where = slotOf(Each); canUnrollFully(Each, Where))
           Full.emplace_back(&Each, Where);
     offer("arrays", "", Full, "full unroll of ");
 
@@ -157,6 +155,15 @@ private:
     ForArrays.merge(Wanted);
   }
 
+  bool canUnrollFully(const Loop &Each, const Slot &Where) {
+    if (refuse(Where) || any_of(Each.Needs, [&](const Loop *Outer) {
+          return !slotOf(*Outer).Obstacle.empty();
+        }))
+      return false;
+    return !Where.Present ||
+           (Where.Factor && Where.Factor < *Each.Trips && !Each.NeedsInlining);
+  }
+
   bool isWorthLimiting(const Loop &Each) {
     return Each.Innermost && !ForArrays.contains(&Each) &&
            isa<ForStmt>(Each.Node) && Each.Counter &&
@@ -218,6 +225,14 @@ private:
             !Function.Text.usesVaryingMacro(Function.Text.coverOf(Close)));
   }
 
+  /// GCC takes that for misleading indentation once the loop starts the line.
+  bool sharesLineWithNext(const Loop &Each) const {
+    const RawToken *Next =
+        &Source.tokenAt(Function.Text.coverOf(Each.Node->getSourceRange()).End);
+    Next += Next->Text == ";";
+    return Next->Text != "}" && !Source.startsLine(Next->Begin);
+  }
+
   Slot slotOf(const Loop &Each) const {
     Slot Where = {offsetOf(*Each.Node)};
     auto Blocked = [&](StringRef Why) {
@@ -247,6 +262,9 @@ private:
         Source.text({First[-1].End, First->End}).contains("\\"))
       return Blocked(
           "a macro or an attribute before this loop may be a pragma");
+    if (!Source.startsLine(Where.Offset) && sharesLineWithNext(Each))
+      return Blocked(
+          "this loop has statements before and after it on its line");
     if (!Where.Present)
       return Where;
 
@@ -270,6 +288,15 @@ private:
            !Source.indentAt(Model->Begin).empty();
   }
 
+  /// A host compiler warns of the pragma. Clang keeps a copy of a helper that
+  /// is not inlined, and warns if it cannot unroll the loop there.
+  StringRef guardFor(const Loop &Each, bool Fully) const {
+    if (!Fully || !Each.NeedsInlining)
+      return At.mayRunOnHost() ? "#ifdef __CUDA_ARCH__" : "";
+    return At.mayRunOnHost() ? "#if defined(__NVCC__) && defined(__CUDA_ARCH__)"
+                             : "#ifdef __NVCC__";
+  }
+
   void offer(StringRef Variant, const std::string &Argument,
              const Choice &Chosen, const std::string &Summary) {
     EditBuilder Edits(Function);
@@ -291,8 +318,9 @@ private:
         Moved[Each] = Indent;
       }
       std::string Lines = (indentsPragmas() ? Indent : "") + Pragma + "\n";
-      if (At.mayRunOnHost())
-        Lines = "#ifdef __CUDA_ARCH__\n" + Lines + "#endif\n";
+      if (const StringRef Guard = guardFor(*Each, Argument.empty());
+          !Guard.empty())
+        Lines = formatv("{0}\n{1}#endif\n", Guard, Lines);
       const StringRef Lead = Source.text({Line, Where.Offset}).rtrim();
       if (Lead.empty())
         Edits.insert(Line, Lines);

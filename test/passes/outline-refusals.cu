@@ -17,6 +17,19 @@ __device__ double imported(double x) {
   return log(x) + log(x + 1);
 }
 
+__global__ void swapped(double* p, int n) {
+  double a = p[0], b = p[1];
+  for (int i = 0; i < n; ++i) {
+    a = b;
+    b = a;
+    a = 1.3;
+  }
+  // CHECK-DAG: :[[@LINE+1]]: refused: exp stays inline: an argument may be a constant
+  p[0] = exp(a);
+  // CHECK-DAG: :[[@LINE+1]]: refused: log stays inline: an argument may be a constant
+  p[1] = log(b) + log(2 * b);
+}
+
 __global__ void refused(double* p, int n) {
   double scale = p[0], table[2] = {0.5, 1.5};
   if (n)

@@ -27,6 +27,10 @@ __global__ void gates(real* p, float* q) {
 #endif
   // CHECK: {{^}}  p[3] = gates_pow(v, p[4]) * gates_pow(p[5], v) + std::pow(v, 2.0) + log(v);
   p[3] = std::pow(v, p[4]) * std::pow(p[5], v) + std::pow(v, 2.0) + log(v);
+  real x = p[6];
+  // CHECK: {{^}}  for (int i = 0; i < 9; ++i) x = gates_exp(-x);
+  for (int i = 0; i < 9; ++i) x = exp(-x);
+  p[6] = x;
   // The default variant leaves floats, and a second run does not take them up.
   // CHECK: {{^}}  q[0] = sinf(q[1]) + sinf(q[2]);
   q[0] = sinf(q[1]) + sinf(q[2]);

@@ -42,6 +42,14 @@ __device__ float clear(const Table& t) { return ((Table&)t).weights[0] = 0; }
 // LOG-DAG: :[[@LINE+1]]: refused: code that it runs could write through a pointer to const
 __global__ void cast_away(Table t, float* out) { out[0] = clear(t); }
 
+#ifdef COUNT
+typedef Counting Chosen;
+#else
+typedef Table Chosen;
+#endif
+// LOG-DAG: :[[@LINE+1]]: refused: 't' may have another type in another build
+__global__ void varying(Chosen t, float* out) { out[0] = t.at(threadIdx.x); }
+
 __global__ void declared(Table t, float* out);
 // LOG-DAG: :[[@LINE+1]]: refused: another declaration of the kernel would have to agree
 __global__ void declared(Table t, float* out) { out[0] = t.at(threadIdx.x); }

@@ -24,6 +24,8 @@ __global__ void refused(float* p, int n) {
   HINT for (int i = 0; i < 8; ++i) a[i] += p[i];
   // CHECK-DAG: :[[@LINE+1]]: refused: a macro or an attribute before this loop may be a pragma
   _Pragma("unroll 2") for (int i = 0; i < 8; ++i) a[i] *= p[i];
+  // CHECK-DAG: :[[@LINE+1]]: refused: this loop has statements before and after it
+  ++n; for (int i = 0; i < 8; ++i) a[i] += n; --n;
   // CHECK-DAG: :[[@LINE+4]]: refused: this loop has another pragma, or one behind an #if
 #ifdef TUNED
 #pragma unroll 4

@@ -19,7 +19,7 @@ template <int N> __device__ void mix(float* m) {
 }
 
 // The host compiler does not know the pragma. The bound is every caller's constant.
-// CHECK:      {{^}}#ifdef __CUDA_ARCH__
+// CHECK:      {{^}}#if defined(__NVCC__) && defined(__CUDA_ARCH__)
 // CHECK-NEXT: {{^}}#pragma unroll{{$}}
 // CHECK-NEXT: {{^}}#endif
 // CHECK-NEXT: {{^}}  for (int k = count - 1;
@@ -27,6 +27,20 @@ __host__ __device__ float total(const float* values, int count) {
   float sum = 0;
   for (int k = count - 1; k >= 0; k--) sum += values[k];
   return sum;
+}
+
+// CHECK:      {{^}}#ifdef __CUDA_ARCH__
+// CHECK-NEXT: {{^}}#pragma unroll{{$}}
+// CHECK-NEXT: {{^}}#endif
+__host__ __device__ void halve(float (&values)[16]) {
+  for (float& each : values) each /= 2;
+}
+
+// Clang cannot unroll this in the copy that it keeps, and would warn.
+// CHECK:      {{^}}#ifdef __NVCC__
+// CHECK-NEXT: {{^}}#pragma unroll{{$}}
+__device__ void exchange(float* values, int count) {
+  for (int k = 0; k < count; ++k) values[k] = __shfl_xor_sync(~0u, values[k], 1);
 }
 
 struct Row {
@@ -55,6 +69,8 @@ __global__ void arrays(float* p, int n) {
   // Neither shared nor global memory is private.
   // CHECK-NOT: {{^}}#pragma
   for (int d = 0; d < 16; ++d) tile[d] = p[d] + small[0];
+  halve(small);
+  exchange(small, 16);
   mix<4>(small);
   mix<8>(large);
   p[0] = total(small, 16) + total(large, 64) + row[2] + tile[n];

@@ -40,6 +40,9 @@ public:
   bool isKnownOnlyAtRunTime(Value Given);
 
 private:
+  /// A variable, a function for its result, or a method's body for its object.
+  using Subject = llvm::PointerUnion<const clang::Decl *, const clang::Stmt *>;
+  bool assuming(Subject Key, llvm::function_ref<bool()> Check);
   std::vector<Value> objectsOf(const clang::FunctionDecl &Method);
   const clang::VarDecl *privateObjectOf(const clang::VarDecl &Variable);
   bool isKnownOnlyAtRunTime(const clang::VarDecl &Variable);
@@ -50,7 +53,8 @@ private:
   std::set<const clang::FunctionDecl *> Scanned;
   std::map<const clang::VarDecl *, Definitions> Defined;
   std::map<const clang::Decl *, const clang::VarDecl *> Objects;
-  std::map<const clang::Decl *, bool> AtRunTime, RunTimeResults;
+  llvm::SetVector<Subject> Unfoldable;
+  llvm::DenseSet<Subject> Foldable;
 };
 
 /// An array, or a class with one among its members.
