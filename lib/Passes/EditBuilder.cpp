@@ -61,10 +61,10 @@ void EditBuilder::insertBefore(const Item &Statement, StringRef Lines) {
   else if (!Lines.contains('\n') && !Lines.contains("//"))
     insert(Statement.Begin, Lines + " ");
   else
-    replace(
-        {Source.pastTrailingComment(Source.tokenBefore(Statement.Begin).End),
-         Statement.Begin},
-        "\n" + Text + Indent);
+    replace({static_cast<unsigned>(
+                 Source.text({0, Statement.Begin}).rtrim().size()),
+             Statement.Begin},
+            "\n" + Text + Indent);
 }
 
 void EditBuilder::insertAbove(const Block &In, size_t Index, StringRef Lines) {

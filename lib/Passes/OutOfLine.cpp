@@ -1,6 +1,7 @@
 // outline=helpers: keeps one copy of a large helper.
 //
-//   __device__ double rate(double v)   ->   __noinline__ __device__ double ...
+//   __device__ double rate(double v)
+//   -> __device__ __attribute__((noinline)) double rate(double v)
 //
 // Legal because inlining changes no result, unless it lets the compiler fold
 // arithmetic that it computes differently at run time. So no caller may pass
@@ -102,7 +103,9 @@ void proposeOutOfLine(Site &At, Origins &Values, unsigned FileScope) {
     return At.refuse("it stays inline: a macro or an #if holds its qualifiers");
 
   EditBuilder Edits(Function);
-  std::string Mark = "__noinline__";
+  // g++ may read a header of device functions, and knows only this spelling.
+  const StringRef Attribute = "__attribute__((noinline))";
+  std::string Mark = Attribute.str();
   if (Function.Decl.isExternallyVisible()) {
     Mark = Edits.freshGlobalName(StringRef(At.Info.Stem).rtrim('_').upper() +
                                  "_NOINLINE");
@@ -111,12 +114,12 @@ void proposeOutOfLine(Site &At, Origins &Values, unsigned FileScope) {
                          "caller's register cap.\n"
                          "#if defined(__CUDACC_RDC__) || "
                          "defined(__CLANG_RDC__)\n"
-                         "#define {1}\n#else\n#define {1} __noinline__\n"
+                         "#define {1}\n#else\n#define {1} {2}\n"
                          "#endif\n\n",
-                         At.Info.Name, Mark));
+                         At.Info.Name, Mark, Attribute));
   }
   Edits.insert(Keyword->End, " " + Mark);
-  At.propose("helpers", "__noinline__ on " + At.Info.Name, Edits, {});
+  At.propose("helpers", "no inlining", Edits, {});
 }
 
 } // namespace regtrim

@@ -1,7 +1,7 @@
 // outline: calls long math functions instead of inlining them.
 //
 //                              template <typename X>
-//                              static __device__ __noinline__
+//                              static __device__ __attribute__((noinline))
 //                              auto step_exp(X x) -> decltype(exp(x)) { ... }
 //   exp(a) + exp(b)     ->     step_exp(a) + step_exp(b)
 //
@@ -135,7 +135,7 @@ std::string defineWrapper(StringRef Name, StringRef Callee, unsigned Arguments,
     Passed += Comma + Value;
   }
   return formatv("template <{0}>\n"
-                 "static __device__ __noinline__ __attribute__((const))\n"
+                 "static __device__ __attribute__((noinline, const))\n"
                  "auto {1}({2}) -> decltype({3}({4})) {{\n"
                  "{5}return {3}({4});\n}\n",
                  Types, Name, Parameters, Callee, Passed, Edits.indentStep());

@@ -49,7 +49,7 @@ public:
 
     // Definitions keep their order, and do not pass each other for its own
     // sake. So a second run finds each where the first left it.
-    std::map<size_t, std::string> Arrivals;
+    std::map<size_t, SmallVector<std::string>> Arrivals;
     std::set<size_t> Leaving;
     for (auto &[Index, Each] : reverse(Movable)) {
       size_t Next = Index + 1;
@@ -66,8 +66,7 @@ public:
       const Span Text = {Items[Index].Begin,
                          Source.pastTrailingComment(Items[Index].End)};
       Edits.remove(Text);
-      std::string &Lines = Arrivals[Each.Limit];
-      Lines = linesOf(Text) + (Lines.empty() ? "" : "\n" + Lines);
+      Arrivals[Each.Limit].push_back(linesOf(Text));
     }
     for (const auto &[Limit, Lines] : Arrivals) {
       // Above the definitions that were there, which may use the new ones.
@@ -75,7 +74,7 @@ public:
       for (size_t Index = Limit - 1; Movable.contains(Index); --Index)
         if (!Leaving.contains(Index))
           First = Index;
-      Edits.insertAbove(In, First, Lines);
+      Edits.insertAbove(In, First, join(reverse(Lines), "\n"));
     }
     return Leaving.size();
   }

@@ -326,7 +326,7 @@ private:
         Edits.insert(Line, Lines);
       else
         Edits.replace({Line + static_cast<unsigned>(Lead.size()), Where.Offset},
-                      "\n" + Lines + Indent);
+                      Twine("\n") + Lines + Indent);
     }
     At.propose(Variant, Summary + counted(Chosen.size(), "loop"), Edits,
                {.IsDefault = Argument.empty()});

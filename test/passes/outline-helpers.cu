@@ -6,7 +6,7 @@
 // RUN: nvcc -arch=sm_75 -rdc=true -Werror all-warnings -ptx %t.cu -o - | FileCheck %s --check-prefix RDC
 // RUN: %clang-cuda -Wall -Werror -fsyntax-only --cuda-device-only %t.cu
 
-// CHECK: {{^}}static __device__ __noinline__ double own(
+// CHECK: {{^}}static __device__ __attribute__((noinline)) double own(
 static __device__ double own(double x) { return exp(x) * log(x); }
 
 // CHECK: {{^}}__device__ EXPORTED_NOINLINE double exported(

@@ -2,7 +2,8 @@
 // RUN: FileCheck %s < %t.cu
 // RUN: %force outline %t.cu -o %t.again.cu
 // RUN: diff %t.cu %t.again.cu
-// RUN: nvcc -arch=sm_75 -std=c++11 -rdc=true -Werror all-warnings -DSINGLE -DSKIP -cubin %t.cu -o %t.o
+// RUN: nvcc -arch=sm_75 -std=c++11 -rdc=true -Werror all-warnings -DSINGLE -DSKIP -ptx %t.cu -o - | FileCheck %s --check-prefix PTX
+// PTX: .func {{.*}}gates_powIff
 // RUN: %clang-cuda -Wall -Werror -fsyntax-only %t.cu
 #include <cmath>
 
@@ -14,7 +15,7 @@ typedef double real;
 
 // The wrapper keeps each build's overload, and may go unused.
 // CHECK:      {{^}}template <typename T>
-// CHECK-NEXT: {{^}}static __device__ __noinline__ __attribute__((const))
+// CHECK-NEXT: {{^}}static __device__ __attribute__((noinline, const))
 // CHECK-NEXT: {{^}}auto gates_exp(const T x) -> decltype(exp(x)) {
 // CHECK-NEXT: {{^}}  return exp(x);
 // CHECK:      {{^}}auto gates_pow(const T x, const U y) -> decltype(std::pow(x, y)) {

@@ -32,3 +32,12 @@ __global__ void moved(const float* in, float* out, float x, int n) {
   // The last step.
   out[i] = loaded + cube;
 }
+
+//      CHECK:  /* Kept. */
+// CHECK-NEXT:  const float next = x + 1; // Moved.
+// CHECK-NEXT:  out[1] = next;
+__global__ void commented(float* out, float x) {
+  const float next = x + 1; // Moved.
+  out[0] = x;
+  /* Kept. */ out[1] = next;
+}
