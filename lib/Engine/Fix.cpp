@@ -23,6 +23,9 @@ Expected<std::vector<Step>> choosePasses(const FixOptions &Fix, bool Timed) {
     if (Known == allPasses().end())
       return failure("unknown pass '{0}': the passes are {1}", Name,
                      join(Names, ", "));
+    if (!Fix.Allowed.contains(Known->Class))
+      return failure("the pass '{0}' needs --allow {1}", Name,
+                     nameOf(Known->Class));
     if (!Variant.empty() && !Fix.Force)
       return failure("'{0}' names a variant, which needs --force", Each);
     if (!Variant.empty() && !is_contained(split(Known->Variants, ' '), Variant))
@@ -32,7 +35,8 @@ Expected<std::vector<Step>> choosePasses(const FixOptions &Fix, bool Timed) {
   }
   std::vector<Step> Steps;
   for (const Pass &Each : allPasses())
-    if (Fix.Passes.empty() ? !Each.NeedsTiming || (Timed && !Fix.Force)
+    if (Fix.Passes.empty() ? Fix.Allowed.contains(Each.Class) &&
+                                 (!Each.NeedsTiming || (Timed && !Fix.Force))
                            : Named.contains(Each.Name))
       Steps.push_back({Each.Name.str(), Named[Each.Name].str()});
   return Steps;

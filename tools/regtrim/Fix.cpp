@@ -40,7 +40,10 @@ Error deliver(const FixRequest &Request, const Report &Result) {
 
 ExitStatus runFix(FixRequest Request, const Session &Run) {
   Request.Fix.MainFilesOnly = !Request.OutputFile.empty();
-  Request.Fix.Wanted.AllowSpills = !Request.Allowed.empty();
+  Request.Fix.Wanted.AllowSpills = is_contained(Request.Allowed, "spills");
+  for (const Safety Class : {Safety::Assumptions, Safety::Rounding})
+    if (is_contained(Request.Allowed, nameOf(Class)))
+      Request.Fix.Allowed.insert(Class);
   if (Request.Fix.MainFilesOnly &&
       (Request.Paths.size() > 1 ||
        sys::fs::is_directory(Request.Paths.front())))
@@ -89,10 +92,11 @@ Command addFixCommand(CLI::App &Program) {
                    "Apply the passes wherever legal, whatever they measure");
   Parser
       ->add_option("--allow", Request->Allowed,
-                   "Accept new spills to meet a budget")
+                   "New spills to meet a budget, edits that rest on "
+                   "assumptions, or ones that change rounding")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::IsMember({"spills"}));
+      ->check(CLI::IsMember({"spills", "assumptions", "rounding"}));
   CLI::Option *Tries =
       Parser->add_option("--run", Request->Fix.RunCommand,
                          "Try the finalists with this shell command, which "

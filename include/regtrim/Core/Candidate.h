@@ -30,6 +30,20 @@ struct Edit {
   auto operator<=>(const Edit &) const = default;
 };
 
+/// What an edit promises. The user must allow any but the first.
+enum class Safety : char {
+  Safe,        ///< The same stores, and the same bits under -fmad=false.
+  Assumptions, ///< The same, under a fact that is stated beside the edit.
+  Rounding     ///< Floating-point results may change.
+};
+
+/// As `--allow` spells it.
+inline const char *nameOf(Safety Class) {
+  return Class == Safety::Safe       ? "safe"
+         : Class == Safety::Rounding ? "rounding"
+                                     : "assumptions";
+}
+
 /// One variant of one pass.
 struct Step {
   std::string Pass;

@@ -36,6 +36,7 @@ struct FixOptions {
   Aim Wanted;
   /// `pass` or, with Force, `pass=variant`. Empty for all passes.
   std::vector<std::string> Passes;
+  std::set<Safety> Allowed = {Safety::Safe};
   bool Force = false;
   /// Leave headers alone, as when the result goes to another file.
   bool MainFilesOnly = false;

@@ -16,6 +16,7 @@ struct Pass {
   /// The compiler's figures cannot tell whether it pays, so without a timing it
   /// is tried only if --passes names it.
   bool NeedsTiming = false;
+  Safety Class = Safety::Safe;
 };
 
 /// In the order in which passes are applied.
