@@ -17,6 +17,9 @@ struct Toy {
   std::vector<FunctionId> Kernels = {"a"};
   Aim Wanted;
   size_t Compiles = 0;
+  /// If set, the time of a line's build, which the original's 100 is to beat.
+  std::function<double(StringRef, Care)> Takes;
+  std::map<FunctionId, NearMiss> NearMisses;
 
   static StringRef lineOf(StringRef Text, StringRef Kernel) {
     return Text.substr(Text.find((Kernel + ":").str())).split('\n').first;
@@ -31,6 +34,7 @@ struct Toy {
                         .CodeBytes = Line.contains("bloat") ? 300 : 100};
       Line.split("cap").second.take_front(2).getAsInteger(10, Used.Registers);
       Used.SpillStores = 4 * std::max(0, Needs(Line) - Used.Registers);
+      Used.CodeHash = Line;
       Result.Kernels.push_back({Used, computeOccupancy(90, Used, 128)});
     }
     return Result;
@@ -68,7 +72,8 @@ struct Toy {
       Target.Kernels[Kernel].Caps = {56, 48, 40, 32};
       if (Wanted.MaxRegisters)
         Target.Kernels[Kernel].Caps = {*Wanted.MaxRegisters};
-      Instances.push_back({Kernel, true, true});
+      Target.Kernels[Kernel].Registers = 64;
+      Instances.push_back({Kernel, true, true, Takes ? 1.0 : 0});
     }
     auto TextOf = [&](const Sources &Edited) {
       return (Edited.empty() ? Base : Edited).at("k.cu");
@@ -84,7 +89,18 @@ struct Toy {
         Results.push_back(compile(TextOf(Edited)));
       return Results;
     };
-    return TextOf(searchRound(Given, {Kernels.begin(), Kernels.end()}).Edited);
+    if (Takes)
+      Given.Replay = [&](size_t, const Figures &Built, Care How) -> Judgement {
+        const StringRef Line = Built.Used.CodeHash;
+        const double Time = Takes(Line, How), Speedup = 100 / Time;
+        return {
+            {Line.contains("wrong") ? OutputCheck::Kind::Differs
+                                    : OutputCheck::Kind::Identical},
+            Timing{Time, 100, Speedup, Speedup * 0.998, Speedup * 1.002, 0.01}};
+      };
+    Round Result = searchRound(Given, {Kernels.begin(), Kernels.end()});
+    NearMisses = Result.NearMisses;
+    return TextOf(Result.Edited);
   }
 };
 
@@ -136,6 +152,54 @@ TEST(Search, KernelsShareTheirCompiles) {
   EXPECT_THAT(Four.search({"good", "idle"}),
               testing::EndsWith("d: good cap40\n"));
   EXPECT_EQ(Four.Compiles, One.Compiles);
+}
+
+/// Every cap spills, and each word scales the time.
+Toy timed(std::map<std::string, double> Factors) {
+  Toy Tools = {[](StringRef) { return 64; }};
+  Tools.Takes = [Factors = std::move(Factors)](StringRef Line, Care) {
+    double Time = 100;
+    for (const auto &[Words, Factor] : Factors)
+      Time *= Line.contains(Words) ? Factor : 1;
+    return Time;
+  };
+  return Tools;
+}
+
+TEST(TimedSearch, TakesSpillsThatPayAndNoCapThatDoesNot) {
+  EXPECT_EQ(timed({{"cap48", 0.9}}).search({"idle"}), "a: cap48\n");
+  EXPECT_EQ(timed({{"cap", 1.1}, {"idle", 0.99}}).search({"idle"}), "a:\n");
+}
+
+TEST(TimedSearch, ChoosesRewritesAndCapTogether) {
+  Toy Tools =
+      timed({{"one", 0.95}, {"two", 0.95}, {"cap", 1.1}, {"two cap40", 0.7}});
+  EXPECT_EQ(Tools.search({"one", "idle", "two"}), "a: one two cap40\n");
+}
+
+TEST(TimedSearch, AnAnnotationThatAlmostTiesIsThePatch) {
+  EXPECT_EQ(timed({{"cap56", 0.9}, {"slight", 0.99}}).search({"slight"}),
+            "a: cap56\n");
+}
+
+TEST(TimedSearch, NeverTakesOtherOutputButTellsOfIt) {
+  Toy Tools = timed({{"wrong", 0.5}, {"good", 0.9}});
+  EXPECT_EQ(Tools.search({"wrong", "good"}), "a: good\n");
+  EXPECT_THAT(Tools.NearMisses["a"].Summary, testing::HasSubstr("wrong"));
+}
+
+TEST(TimedSearch, ALuckyFirstTimingDoesNotWin) {
+  Toy Tools = timed({});
+  Tools.Takes = [](StringRef Line, Care How) {
+    return Line.contains("lucky") && !How.Thorough ? 80 : 100;
+  };
+  EXPECT_EQ(Tools.search({"lucky"}), "a:\n");
+}
+
+TEST(TimedSearch, ABudgetTakesTheLeastLoss) {
+  Toy Tools = timed({{"cap", 2}, {"good", 0.6}});
+  Tools.Wanted.MaxRegisters = 32;
+  EXPECT_EQ(Tools.search({"idle", "good"}), "a: good cap32\n");
 }
 
 } // namespace

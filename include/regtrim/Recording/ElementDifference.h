@@ -83,9 +83,11 @@ REGTRIM_ANYWHERE void tallyElement(ElementType Type, uint64_t ExpectedBits,
   }
   const double Expected = valueOf(Type, ExpectedBits);
   const double Actual = valueOf(Type, ActualBits);
-  // Zeros of either sign, and any two NaNs, differ by nothing.
-  if (Expected == Actual || (isnan(Expected) && isnan(Actual)))
+  // Zeros of either sign, and any two NaNs, are within any tolerance but none.
+  if (Expected == Actual || (isnan(Expected) && isnan(Actual))) {
+    Tally.BeyondTolerance += Allowed.Relative == 0 && Allowed.Absolute == 0;
     return;
+  }
   const bool Finite = isfinite(Expected) && isfinite(Actual);
   const double Error = Finite ? fabs(Actual - Expected) : INFINITY;
   Tally.LargestAbsolute = fmax(Tally.LargestAbsolute, Error);
