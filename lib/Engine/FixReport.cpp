@@ -18,6 +18,8 @@ static std::string whyUnchanged(const FinishedFix &Run, size_t Number) {
     return Why;
   if (Fix.Force)
     return "the passes find nothing that they may change";
+  if (Log.RanOutOfTime && !Target.Kernels.at(Id).Caps.empty())
+    return "no edit that helps was found in the time";
   if (Target.Timed)
     return Fix.Wanted.isMetBy(Kernel)
                ? "no build with the same output is clearly faster"
@@ -133,6 +135,10 @@ Expected<Report> reportFix(const FinishedFix &Run, const Sources &Edited,
   Report Result = Files.newReport(Report::Command::Fix);
   for (const auto &[File, Text] : Edited)
     Result.Changes.push_back({File, Files.Texts.at(File), Text});
+  if (Log.RanOutOfTime)
+    Result.Warnings.emplace_back(
+        "the time limit ended the search: a longer one may find a better or a "
+        "smaller patch, or a better cap");
   Result.Refusals = {Log.Refusals.begin(), Log.Refusals.end()};
   Result.MayContract = !Result.Changes.empty() &&
                        any_of(Files.Units, std::mem_fn(&Unit::Contracts));

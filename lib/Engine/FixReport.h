@@ -12,6 +12,7 @@ struct FixLog {
   std::vector<AppliedStep> Steps;
   std::set<Refusal> Refusals;
   std::map<FunctionId, std::string> Notes;
+  bool RanOutOfTime = false;
 };
 
 struct FinishedFix {

@@ -31,7 +31,8 @@ void Fixer::search() {
     }
     const std::set<FunctionId> Unsettled = std::move(Next.Unsettled);
     accept(std::move(Next), /*KeepRefusals=*/!Number);
-    Pending = withCaps(Unsettled);
+    Log.RanOutOfTime = Fix.Wanted.isOutOfTime();
+    Pending = Log.RanOutOfTime ? std::set<FunctionId>() : withCaps(Unsettled);
   }
 }
 

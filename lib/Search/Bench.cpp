@@ -34,6 +34,8 @@ void Bench::run() {
     Fresh.push_back(&Trials[Steps]);
   forEachInParallel(Given.Jobs, Queued.size(), [&](size_t Index) {
     Trial &Next = *Fresh[Index];
+    if (!Queued[Index].empty() && Given.Wanted.isOutOfTime())
+      return;
     std::optional<Plan> Steps = Book.complete(Queued[Index]);
     if (!Steps)
       return;
@@ -59,11 +61,18 @@ void Bench::run() {
     });
     (Room == Batches.end() ? Batches.emplace_back() : *Room).push_back(Next);
   }
-  measure(std::move(Batches));
+  // In waves, so that a deadline is noticed.
+  const size_t Wave = Given.Wanted.Deadline ? Given.Jobs : Batches.size();
+  for (ArrayRef Rest = Batches; !Rest.empty();
+       Rest = Rest.drop_front(std::min(Wave, Rest.size())))
+    measure(Rest.take_front(Wave));
 }
 
-void Bench::measure(std::vector<std::vector<Trial *>> Batches) {
-  if (Batches.empty())
+void Bench::measure(ArrayRef<std::vector<Trial *>> Batches) {
+  for (const std::vector<Trial *> &Batch : Batches)
+    for (Trial *Each : Batch)
+      Each->Clean = false;
+  if (Batches.empty() || Given.Wanted.isOutOfTime())
     return;
   std::vector<Sources> Texts;
   for (const std::vector<Trial *> &Batch : Batches) {
@@ -92,7 +101,7 @@ void Bench::measure(std::vector<std::vector<Trial *>> Batches) {
           Each->Result.Kernels[Index] = Result.Kernels[Index];
     }
   }
-  measure(std::move(Halves));
+  measure(Halves);
 }
 
 Round Bench::commit(const Plan &Steps) {

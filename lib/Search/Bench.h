@@ -23,7 +23,7 @@ public:
   /// Whether all of \p Plans are measured. Those that are not are queued.
   bool has(llvm::ArrayRef<Plan> Plans);
   const Trial &operator[](const Plan &Steps) const { return Trials.at(Steps); }
-  /// Measures what is queued.
+  /// Measures what is queued. Past the deadline, it counts as not building.
   void run();
 
   /// Compiles the text of \p Steps with nothing else, as a round.
@@ -35,7 +35,7 @@ public:
   RecipeBook Book;
 
 private:
-  void measure(std::vector<std::vector<Trial *>> Batches);
+  void measure(llvm::ArrayRef<std::vector<Trial *>> Batches);
 
   std::map<Plan, Trial> Trials;
   std::vector<Plan> Queue;

@@ -97,9 +97,9 @@ std::optional<KernelSearch::Attempts> KernelSearch::race(const Field &Rewrites,
   }
 
   Field Entrants = Rewrites;
-  constexpr int MostCombined = 3;
+  const size_t MostCombined = Given.Wanted.byEffort(1, 3, 5);
   std::optional<Score> Nearest;
-  for (int Depth = 0; Depth < MostCombined && !Entrants.empty(); ++Depth) {
+  for (size_t Depth = 0; Depth < MostCombined && !Entrants.empty(); ++Depth) {
     const auto Plain = Try({Plan()}, Caps.front());
     const auto Tried = Try(Entrants, Caps.front());
     if (!Plain || !Tried)
@@ -115,7 +115,8 @@ std::optional<KernelSearch::Attempts> KernelSearch::race(const Field &Rewrites,
         Partners.push_back(Each.Rewrite);
 
     Field Closest;
-    for (const Attempt &Each : ArrayRef(*Tried).take_front(2))
+    for (const Attempt &Each :
+         ArrayRef(*Tried).take_front(Given.Wanted.byEffort(1, 2, 6)))
       Closest.push_back(Each.Rewrite);
     if (Winners.empty() && !Try(Closest, ArrayRef(Caps).drop_front()))
       return std::nullopt;

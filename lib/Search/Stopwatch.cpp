@@ -27,7 +27,7 @@ bool Stopwatch::isRunnable(const Trial &Compiled) const {
 
 Pace Stopwatch::measure(const Trial &Compiled, bool Thorough) {
   const Problem &Given = Trials.Given;
-  if (!isRunnable(Compiled))
+  if (!isRunnable(Compiled) || (!Thorough && Given.Wanted.isOutOfTime()))
     return {};
   bool Same = true;
   // Shares of the recorded time, over the kernel's instantiations.

@@ -57,40 +57,58 @@ bool TimedSearch::sweepCaps(Entrants &Standings) {
   return race(std::move(Field), Standings);
 }
 
-/// Each rewrite with no cap, under the cap that did best alone, and under a
-/// tight one, where a rewrite shows what it saves. Then the leaders under every
-/// cap.
+/// Each rewrite with no cap. Those that change the machine code then go under
+/// the cap that did best alone, and under a tight one, where they show what
+/// they save.
 bool TimedSearch::trySingles(Entrants &Standings) {
   const Entrant Annotated = Standings.empty() ? Entrant() : Standings.front();
+  if (!Open.MayAnnotate)
+    erase_if(Standings,
+             [](const Entrant &Each) { return !Each.Cap.Pass.empty(); });
   const auto Tight = find_if(
       Open.Levels, [&](int Level) { return 4 * Level <= 3 * Registers; });
   const ArrayRef<int> Probe = Tight == Open.Levels.end()
                                   ? ArrayRef(Open.Levels).take_back()
                                   : ArrayRef(*Tight);
-  Entrants Field;
-  for (const Plan &Single : Open.singleRewrites()) {
-    append_range(Field, under(Single, Probe, 1));
-    if (Open.MayAnnotate)
-      Field.push_back({Single, Annotated.Cap, Annotated.Level});
-  }
-  if (!Open.MayAnnotate)
-    erase_if(Standings,
-             [](const Entrant &Each) { return !Each.Cap.Pass.empty(); });
-  if (!race(std::exchange(Field, {}), Standings))
+  const Field Singles = Open.singleRewrites();
+  if (!Trials.has(Singles))
     return false;
+  Entrants Next;
+  for (const Plan &Single : Singles) {
+    if (!changesCode(Single))
+      continue;
+    append_range(Next, under(Single, Probe, 1));
+    if (Open.MayAnnotate)
+      Next.push_back({Single, Annotated.Cap, Annotated.Level});
+  }
+  return race(std::move(Next), Standings);
+}
 
-  // One that leaves the machine code as it was would only repeat the sweep.
-  constexpr size_t MostLeaders = 3;
-  std::set<Plan> Leaders;
+/// The leading rewrites under every cap, then under the other kinds of cap near
+/// the one that suits each.
+bool TimedSearch::tuneLeaders(Entrants &Standings) {
+  const Aim &Wanted = Trials.Given.Wanted;
+  Field Leaders;
+  Entrants Next;
   for (const Entrant &Each : Standings)
-    if (Leaders.size() < MostLeaders && changesCode(Each.Rewrite) &&
-        Leaders.insert(Each.Rewrite).second)
-      append_range(Field, under(Each.Rewrite, Open.Levels, 2));
-  return race(std::move(Field), Standings);
+    if (Leaders.size() < Wanted.byEffort(1, 3, 8) &&
+        changesCode(Each.Rewrite) && !is_contained(Leaders, Each.Rewrite)) {
+      Leaders.push_back(Each.Rewrite);
+      append_range(Next, under(Each.Rewrite, Open.Levels,
+                               Wanted.byEffort(1, 1, EveryKind)));
+    }
+  if (!race(std::exchange(Next, {}), Standings))
+    return false;
+  for (const Plan &Leader : Leaders) {
+    const auto Best = find_if(
+        Standings, [&](const Entrant &Each) { return Each.Rewrite == Leader; });
+    append_range(Next, under(Leader, levelsAround(Best->Level), EveryKind));
+  }
+  return race(std::move(Next), Standings);
 }
 
 bool TimedSearch::changesCode(const Plan &Rewrite) const {
-  return !Rewrite.empty() &&
+  return Trials[Rewrite].Clean &&
          any_of(
              zip(Trials.Given.Baseline.Kernels, Trials[Rewrite].Result.Kernels),
              [](const auto &Pair) {
@@ -118,7 +136,11 @@ bool TimedSearch::combine(Entrants &Standings) {
     for (const Plan &Partner : Partners)
       if (!usesPassOf(Leader.Rewrite, Partner)) {
         const Plan Both = Open.merge(Leader.Rewrite, Partner);
-        append_range(Field, under(Both, Levels, 1));
+        // One level tighter is where a second rewrite can tip the balance.
+        append_range(Field, under(Both,
+                                  ArrayRef(Levels).take_back(
+                                      Trials.Given.Wanted.byEffort(1, 1, 3)),
+                                  1));
         Field.push_back({Both, Leader.Cap, Leader.Level});
       }
     if (!race(std::move(Field), Standings))
@@ -186,7 +208,8 @@ std::optional<Plan> TimedSearch::bestPlan() {
   std::optional<Plan> Fallback = bestAnnotation();
   Entrants Standings;
   if (!Fallback || !sweepCaps(Standings) || !trySingles(Standings) ||
-      !combine(Standings))
+      !tuneLeaders(Standings) ||
+      (Trials.Given.Wanted.Breadth != Effort::Low && !combine(Standings)))
     return std::nullopt;
   if (!Open.MayAnnotate)
     Fallback.emplace();

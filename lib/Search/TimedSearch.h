@@ -41,6 +41,7 @@ private:
   bool race(Entrants Field, Entrants &Standings);
   bool sweepCaps(Entrants &Standings);
   bool trySingles(Entrants &Standings);
+  bool tuneLeaders(Entrants &Standings);
   bool combine(Entrants &Standings);
   bool changesCode(const Plan &Rewrite) const;
   std::optional<Plan> minimise(Plan Steps);

@@ -20,6 +20,8 @@ struct Toy {
   /// If set, the time of a line's build, which the original's 100 is to beat.
   std::function<double(StringRef, Care)> Takes;
   std::map<FunctionId, NearMiss> NearMisses;
+  /// Compiling a text with this word in it passes the deadline.
+  std::string EndsTime = "never";
 
   static StringRef lineOf(StringRef Text, StringRef Kernel) {
     return Text.substr(Text.find((Kernel + ":").str())).split('\n').first;
@@ -85,8 +87,11 @@ struct Toy {
     };
     Given.Evaluate = [&](llvm::ArrayRef<Sources> Variants) {
       std::vector<Outcome> Results;
-      for (const Sources &Edited : Variants)
+      for (const Sources &Edited : Variants) {
         Results.push_back(compile(TextOf(Edited)));
+        if (StringRef(TextOf(Edited)).contains(EndsTime))
+          Given.Wanted.Deadline.emplace();
+      }
       return Results;
     };
     if (Takes)
@@ -152,6 +157,22 @@ TEST(Search, KernelsShareTheirCompiles) {
   EXPECT_THAT(Four.search({"good", "idle"}),
               testing::EndsWith("d: good cap40\n"));
   EXPECT_EQ(Four.Compiles, One.Compiles);
+}
+
+TEST(Search, LowEffortCombinesNothing) {
+  Toy Tools = {[](StringRef Line) {
+    return 64 - (Line.contains("one") ? 5 : 0) - (Line.contains("two") ? 5 : 0);
+  }};
+  Tools.Wanted.Breadth = Effort::Low;
+  EXPECT_EQ(Tools.search({"one", "two"}), "a:\n");
+}
+
+TEST(Search, SettlesForTheBestSoFarAtItsDeadline) {
+  Toy Tools = {[](StringRef Line) { return Line.contains("good") ? 32 : 48; }};
+  Tools.Wanted.Deadline = std::chrono::steady_clock::time_point::max();
+  EXPECT_EQ(Tools.search({"good"}), "a: good cap32\n");
+  Tools.EndsTime = "cap48";
+  EXPECT_EQ(Tools.search({"good"}), "a: cap48\n");
 }
 
 /// Every cap spills, and each word scales the time.

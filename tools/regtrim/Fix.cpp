@@ -2,6 +2,7 @@
 #include "regtrim/Output/Output.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileSystem.h"
 
 #include <CLI/CLI.hpp>
@@ -15,6 +16,8 @@ struct FixRequest {
   std::vector<std::string> Paths, Allowed;
   FixOptions Fix;
   std::string OutputFile;
+  std::string Breadth = "normal";
+  std::optional<unsigned> Seconds;
   bool Diff = false;
 };
 
@@ -40,6 +43,13 @@ Error deliver(const FixRequest &Request, const Report &Result) {
 
 ExitStatus runFix(FixRequest Request, const Session &Run) {
   Request.Fix.MainFilesOnly = !Request.OutputFile.empty();
+  Request.Fix.Wanted.Breadth = StringSwitch<Effort>(Request.Breadth)
+                                   .Case("low", Effort::Low)
+                                   .Case("high", Effort::High)
+                                   .Default(Effort::Normal);
+  if (Request.Seconds)
+    Request.Fix.Wanted.Deadline = std::chrono::steady_clock::now() +
+                                  std::chrono::seconds(*Request.Seconds);
   Request.Fix.Wanted.AllowSpills = is_contained(Request.Allowed, "spills");
   for (const Safety Class : {Safety::Assumptions, Safety::Rounding})
     if (is_contained(Request.Allowed, nameOf(Class)))
@@ -88,8 +98,16 @@ Command addFixCommand(CLI::App &Program) {
                    "Use only these, separated by commas")
       ->delimiter(',')
       ->allow_extra_args(false);
-  Parser->add_flag("--force", Request->Fix.Force,
-                   "Apply the passes wherever legal, whatever they measure");
+  CLI::Option *Force = Parser->add_flag(
+      "--force", Request->Fix.Force,
+      "Apply the passes wherever legal, whatever they measure");
+  Parser->add_option("--effort", Request->Breadth, "How many variants to try")
+      ->check(CLI::IsMember({"low", "normal", "high"}));
+  Parser
+      ->add_option("--time-limit", Request->Seconds,
+                   "Seconds after which to settle for the best so far")
+      ->check(CLI::Range(1U, 10'000'000U))
+      ->excludes(Force);
   Parser
       ->add_option("--allow", Request->Allowed,
                    "New spills to meet a budget, edits that rest on "

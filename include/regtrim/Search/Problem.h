@@ -4,6 +4,7 @@
 #include "regtrim/Core/ProjectIndex.h"
 #include "llvm/ADT/ArrayRef.h"
 
+#include <chrono>
 #include <functional>
 
 namespace regtrim {
@@ -31,14 +32,29 @@ struct Outcome {
   std::vector<Figures> Kernels; ///< One for each instance.
 };
 
+/// How widely a search looks.
+enum class Effort : char { Low, Normal, High };
+
 /// What the user asks of `fix`.
 struct Aim {
   std::optional<int> MaxRegisters;
   std::optional<int> MinBlocks;
   bool AllowSpills = false;
+  Effort Breadth = Effort::Normal;
+  /// After this, no new variant is tried.
+  std::optional<std::chrono::steady_clock::time_point> Deadline;
 
   bool hasBudget() const { return MaxRegisters || MinBlocks; }
   bool isMetBy(const Figures &Kernel) const;
+  bool isOutOfTime() const {
+    return Deadline && std::chrono::steady_clock::now() > *Deadline;
+  }
+  /// One of three amounts, by the effort.
+  size_t byEffort(size_t Low, size_t Normal, size_t High) const {
+    return Breadth == Effort::Normal ? Normal
+           : Breadth == Effort::Low  ? Low
+                                     : High;
+  }
 };
 
 /// Everything that a search sees. It has no AST and no compiler, only
