@@ -43,10 +43,11 @@ static void addTimedCaps(const Project &Files, size_t Number, Resources Used,
 }
 
 TargetFacts factsOf(const Project &Files, const Outcome &Measured,
-                    const Aim &Wanted) {
+                    const FixOptions &Fix) {
+  const Aim &Wanted = Fix.Wanted;
   TargetFacts Facts;
   Facts.Timed = Files.Shelf.has_value();
-  Facts.CudaVersion = Files.Compiler.versionNumber();
+  Facts.CudaVersion = std::min(Files.Compiler.versionNumber(), Fix.OldestCuda);
   Facts.FastMath = any_of(Files.Units, std::mem_fn(&Unit::FastMath));
   Facts.SeparateOrDebug = Files.Compiler.Flags.Relocatable ||
                           any_of(Files.Units, std::mem_fn(&Unit::Debug));

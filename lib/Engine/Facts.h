@@ -5,8 +5,8 @@
 namespace regtrim {
 
 /// What the passes need to know of \p Measured, and the caps that serve
-/// \p Wanted. A kernel with no caps has nothing to gain.
+/// the aim. A kernel with no caps has nothing to gain.
 TargetFacts factsOf(const Project &Files, const Outcome &Measured,
-                    const Aim &Wanted);
+                    const FixOptions &Fix);
 
 } // namespace regtrim

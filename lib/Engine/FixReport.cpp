@@ -1,5 +1,7 @@
 #include "FixReport.h"
 
+#include "Facts.h"
+#include "FlagSweep.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -139,11 +141,18 @@ Expected<Report> reportFix(const FinishedFix &Run, const Sources &Edited,
     Result.Warnings.emplace_back(
         "the time limit ended the search: a longer one may find a better or a "
         "smaller patch, or a better cap");
+  Result.Withheld = Log.Withheld;
   Result.Refusals = {Log.Refusals.begin(), Log.Refusals.end()};
   Result.MayContract = !Result.Changes.empty() &&
                        any_of(Files.Units, std::mem_fn(&Unit::Contracts));
+  std::optional<FlagSweep> Flags;
+  if (Recorded && Files.Common.Replay.Sweeps)
+    Flags.emplace(Files, factsOf(Files, Files.Baseline, Fix), Fix.Wanted);
   for (const size_t Number : Files.selectedInstances()) {
     Result.Kernels.push_back(describe(Run, Number));
+    if (auto &Alone = Result.Kernels.back().Baseline;
+        Flags && Files.Instances[Number].RecordedShare)
+      Alone = Flags->fastest(Number, *Alone, *Recorded);
     if (Recorded)
       addReplay(Run, Number, Edited, *Recorded, Result.Kernels.back());
   }

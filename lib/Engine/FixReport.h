@@ -12,6 +12,7 @@ struct FixLog {
   std::vector<AppliedStep> Steps;
   std::set<Refusal> Refusals;
   std::map<FunctionId, std::string> Notes;
+  std::map<Safety, std::vector<std::string>> Withheld;
   bool RanOutOfTime = false;
 };
 

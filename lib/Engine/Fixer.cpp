@@ -2,6 +2,7 @@
 
 #include "Facts.h"
 #include "Propose.h"
+#include "regtrim/Passes/Passes.h"
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Parallel.h"
@@ -14,14 +15,33 @@ Fixer::Fixer(Project &Files, const FixOptions &Fix, std::vector<Step> Passes,
              Replays *Recorded)
     : Files(Files), Fix(Fix), Passes(std::move(Passes)), Recorded(Recorded),
       Current(Files.Texts), Measured(Files.Baseline),
-      Target(factsOf(Files, Measured, Fix.Wanted)) {
+      Target(factsOf(Files, Measured, Fix)) {
   for (const Instance &Each : Files.Instances)
     if (Each.Selected && !Each.Kernel.empty())
       Selected.insert(Each.Kernel);
 }
 
+void Fixer::noteWithheld(const std::set<FunctionId> &Kernels) {
+  std::vector<std::string> Names;
+  for (const Pass &Each : allPasses())
+    if (!Fix.Allowed.contains(Each.Class))
+      Names.push_back(Each.Name.str());
+  if (Names.empty() || Kernels.empty() || !Fix.Passes.empty())
+    return;
+  const Proposals Offers = proposeEverywhere(
+      Files, {}, functionsRunBy(Files.Index, Kernels), Names, Target);
+  std::set<StringRef> Offering;
+  for (const std::vector<Candidate> &Own : make_second_range(Offers.Candidates))
+    for (const Candidate &Each : Own)
+      Offering.insert(Each.Id.Pass);
+  for (const Pass &Each : allPasses())
+    if (!Fix.Allowed.contains(Each.Class) && Offering.contains(Each.Name))
+      Log.Withheld[Each.Class].push_back(Each.Name.str());
+}
+
 void Fixer::search() {
   std::set<FunctionId> Pending = withCaps(Selected);
+  noteWithheld(Pending);
   const size_t MostRounds = Pending.size() + 4;
   for (size_t Number = 0; Number < MostRounds && !Pending.empty(); ++Number) {
     Round Next = searchRound(problem(Pending), Pending);
@@ -134,7 +154,7 @@ bool Fixer::accept(Round Next, bool KeepRefusals) {
   for (auto &[File, Text] : Next.Edited)
     Current[File] = std::move(Text);
   Measured = std::move(Next.Measured);
-  Target = factsOf(Files, Measured, Fix.Wanted);
+  Target = factsOf(Files, Measured, Fix);
   OfCurrent.reset();
   append_range(Log.Steps, Next.Steps);
   return true;

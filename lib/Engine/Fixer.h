@@ -28,6 +28,7 @@ public:
 
 private:
   std::set<FunctionId> withCaps(std::set<FunctionId> Kernels) const;
+  void noteWithheld(const std::set<FunctionId> &Kernels);
   Problem problem(const std::set<FunctionId> &Kernels);
   /// Returns whether the round changed anything.
   bool accept(Round Next, bool KeepRefusals);

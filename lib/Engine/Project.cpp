@@ -46,6 +46,15 @@ Outcome Project::gather(ArrayRef<const Compilation *> OfUnits) const {
   return Result;
 }
 
+Compilation Project::compile(const Unit &Source, const Sources &Edited) const {
+  Compilation Built;
+  if (Error Failed =
+          compileDeviceCode(Compiler, Source, Edited, Results, shelf())
+              .moveInto(Built))
+    Built.Diagnostics = "error: " + toString(std::move(Failed));
+  return Built;
+}
+
 std::vector<Outcome> Project::measure(ArrayRef<Sources> Edited) {
   struct Job {
     const Unit *Source;
@@ -78,10 +87,7 @@ std::vector<Outcome> Project::measure(ArrayRef<Sources> Edited) {
     const auto &[Source, Text, Into] = Jobs[Number];
     announce(formatv("compiling variant {0} of {1}", Earlier + Number + 1,
                      Source->File));
-    if (Error Failed =
-            compileDeviceCode(Compiler, *Source, *Text, Results, shelf())
-                .moveInto(*Into))
-      Into->Diagnostics = "error: " + toString(std::move(Failed));
+    *Into = compile(*Source, *Text);
   });
   std::vector<Outcome> Outcomes;
   Outcomes.reserve(OfUnits.size());
@@ -90,15 +96,30 @@ std::vector<Outcome> Project::measure(ArrayRef<Sources> Edited) {
   return Outcomes;
 }
 
+std::vector<Outcome>
+Project::measureWithFlags(ArrayRef<std::vector<std::string>> FlagSets) {
+  std::vector<Compilation> Built(FlagSets.size() * Units.size());
+  forEachInParallel(Common.Jobs, Built.size(), [&](size_t Number) {
+    const Unit &Source = Units[Number % Units.size()];
+    const std::vector<std::string> &Flags = FlagSets[Number / Units.size()];
+    announce("compiling " + Source.File + " with " + Flags.front());
+    Built[Number] = Untouched[Number % Units.size()].Kernels.empty()
+                        ? Untouched[Number % Units.size()]
+                        : compile(Source.withFlags(Flags), {});
+  });
+  std::vector<Outcome> Outcomes;
+  for (ArrayRef Rest = Built; !Rest.empty();
+       Rest = Rest.drop_front(Units.size()))
+    Outcomes.push_back(
+        gather(to_vector(make_pointer_range(Rest.take_front(Units.size())))));
+  return Outcomes;
+}
+
 std::optional<Resources> Project::compileUnfused(size_t Number,
                                                  const Sources &Edited) const {
-  Unit Unfused = Units[Details[Number].UnitNumber];
-  Unfused.ExtraFlags.emplace_back("-fmad=false");
-  Unfused.Fingerprint += Unfused.ExtraFlags.back();
-  const auto Built = expectedToOptional(
-      compileDeviceCode(Compiler, Unfused, Edited, Results, shelf()));
-  const Resources *Used =
-      Built ? findKernel(Built->Kernels, Details[Number]) : nullptr;
+  const Compilation Built = compile(
+      Units[Details[Number].UnitNumber].withFlags({"-fmad=false"}), Edited);
+  const Resources *Used = findKernel(Built.Kernels, Details[Number]);
   return Used ? std::optional(*Used) : std::nullopt;
 }
 

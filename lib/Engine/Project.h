@@ -19,6 +19,9 @@ public:
   /// Compiles each set of edited files, in every unit that reads one of them.
   std::vector<Outcome> measure(llvm::ArrayRef<Sources> Edited);
 
+  /// Compiles the files on disk once with each set of further flags.
+  std::vector<Outcome>
+  measureWithFlags(llvm::ArrayRef<std::vector<std::string>> FlagSets);
   /// The instance as \p Edited gives it under -fmad=false.
   std::optional<Resources> compileUnfused(size_t Number,
                                           const Sources &Edited) const;
@@ -74,6 +77,8 @@ private:
   llvm::Error listInstances(llvm::ArrayRef<UnitSummary> Summaries);
   const ScratchDirectory *shelf() const { return Shelf ? &*Shelf : nullptr; }
   void gatherBaseline();
+  /// That the compiler cannot be run counts as a failed compile.
+  Compilation compile(const Unit &Source, const Sources &Edited) const;
   Outcome gather(llvm::ArrayRef<const Compilation *> OfUnits) const;
 
   std::vector<Compilation> Untouched; ///< By unit.

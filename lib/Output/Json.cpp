@@ -103,6 +103,10 @@ void putPatch(json::OStream &Out, const Report &Result) {
   if (Result.Runs)
     Out.attributeObject("run", [&] { putRuns(Out, *Result.Runs); });
   Out.attribute("may_contract_differently", Result.MayContract);
+  Out.attributeObject("withheld", [&] {
+    for (const auto &[Class, Passes] : Result.Withheld)
+      putTexts(Out, nameOf(Class), Passes);
+  });
   Out.attributeArray("refusals", [&] {
     for (const Refusal &Each : Result.Refusals)
       Out.object([&] {

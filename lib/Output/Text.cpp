@@ -190,6 +190,9 @@ void printText(const Report &Result, raw_ostream &Out) {
     printKernel(Kernel, Result.Kind, Overloads[Kernel.Name].size() > 1, Out);
   if (Result.Kind == Report::Command::Fix)
     printPatchSummary(Result, Out);
+  for (const auto &[Class, Passes] : Result.Withheld)
+    Out << formatv("With --allow {0} there is more to try: {1}.\n",
+                   nameOf(Class), join(Passes, ", "));
 }
 
 void printRefusals(const Report &Result, raw_ostream &Out) {

@@ -52,7 +52,7 @@ Expected<Nvcc> Nvcc::find(StringRef Chosen, NvccFlags Flags) {
   return Nvcc{*Path, Match[1].str(), std::move(Flags)};
 }
 
-int Nvcc::versionNumber() const {
+int numberOfVersion(StringRef Version) {
   VersionTuple Parsed;
   if (Parsed.tryParse(Version))
     return 0;

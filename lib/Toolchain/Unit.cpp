@@ -72,6 +72,13 @@ static void readSearchPath(StringRef Log, Unit &Out) {
       Out.SystemIncludeDirs.push_back(std::move(Dir));
 }
 
+Unit Unit::withFlags(ArrayRef<std::string> Flags) const {
+  Unit Changed = *this;
+  append_range(Changed.ExtraFlags, Flags);
+  Changed.Fingerprint = Digest().add(Fingerprint).add(join(Flags, "\n")).hex();
+  return Changed;
+}
+
 Expected<Unit> scanUnit(const Nvcc &Compiler, StringRef File,
                         const Architecture &Arch,
                         ArrayRef<std::string> ExtraFlags) {

@@ -2,6 +2,7 @@
 #include "regtrim/Output/Output.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
+#include "regtrim/Toolchain/Nvcc.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -16,7 +17,7 @@ struct FixRequest {
   std::vector<std::string> Paths, Allowed;
   FixOptions Fix;
   std::string OutputFile;
-  std::string Breadth = "normal";
+  std::string Breadth = "normal", OldestCuda;
   std::optional<unsigned> Seconds;
   bool Diff = false;
 };
@@ -47,6 +48,12 @@ ExitStatus runFix(FixRequest Request, const Session &Run) {
                                    .Case("low", Effort::Low)
                                    .Case("high", Effort::High)
                                    .Default(Effort::Normal);
+  if (!Request.OldestCuda.empty()) {
+    Request.Fix.OldestCuda = numberOfVersion(Request.OldestCuda);
+    if (Request.Fix.OldestCuda < 100 || Request.Fix.OldestCuda > 9999)
+      return fail(failure("--min-cuda takes a version such as 12.4, not '{0}'",
+                          Request.OldestCuda));
+  }
   if (Request.Seconds)
     Request.Fix.Wanted.Deadline = std::chrono::steady_clock::now() +
                                   std::chrono::seconds(*Request.Seconds);
@@ -101,6 +108,8 @@ Command addFixCommand(CLI::App &Program) {
   CLI::Option *Force = Parser->add_flag(
       "--force", Request->Fix.Force,
       "Apply the passes wherever legal, whatever they measure");
+  Parser->add_option("--min-cuda", Request->OldestCuda,
+                     "Use nothing that this version of CUDA lacks");
   Parser->add_option("--effort", Request->Breadth, "How many variants to try")
       ->check(CLI::IsMember({"low", "normal", "high"}));
   Parser

@@ -46,13 +46,12 @@ static void addReplayOptions(CLI::App &Parser, ReplayOptions &Replay) {
       .add_option("--timeout", Replay.MostSeconds,
                   "Seconds after which a run counts as hung")
       ->check(Amount);
+  Parser
+      .add_flag("--sweep", Replay.Sweeps,
+                "Time the source under every register cap, flags included")
+      ->needs(Directory);
   if (CLI::Option *Command = Parser.get_option_no_throw("--run"))
     Command->excludes(Directory);
-  else
-    Parser
-        .add_flag("--sweep", Replay.Sweeps,
-                  "Also find and time the fastest register cap")
-        ->needs(Directory);
 }
 
 static void addCommonOptions(CLI::App &Parser, Session &Run) {

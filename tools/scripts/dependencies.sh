@@ -79,5 +79,5 @@ provide_linters() {
   if [[ $llvm_prefix == /usr/* ]]; then
     apt_install clang-format-22 clang-tidy-22
   fi
-  conda_install lint ruff shellcheck
+  conda_install lint mypy ruff shellcheck
 }

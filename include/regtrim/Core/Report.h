@@ -84,6 +84,8 @@ struct Report {
   std::vector<KernelReport> Kernels;
   std::vector<FileChange> Changes;
   std::vector<Refusal> Refusals;
+  /// The passes that have edits to try, but whose class was not allowed.
+  std::map<Safety, std::vector<std::string>> Withheld;
   std::vector<std::string> Warnings;
   std::vector<std::string> Errors; ///< Of files that could not be measured.
   /// The compiler may fuse multiplies and adds differently after an edit.

@@ -13,7 +13,8 @@ struct ReplayOptions {
   Tolerance Allowed = {};
   /// For one run of a build, or of the user's command; 0 to derive it.
   double MostSeconds = 0;
-  /// In `report` and `verify`, also find the fastest annotation.
+  /// Finds the fastest annotation in `report` and `verify` too, and tries
+  /// compiler flags.
   bool Sweeps = false;
 };
 
@@ -37,6 +38,8 @@ struct FixOptions {
   /// `pass` or, with Force, `pass=variant`. Empty for all passes.
   std::vector<std::string> Passes;
   std::set<Safety> Allowed = {Safety::Safe};
+  /// No edit that needs a later toolkit is offered: 1204 for CUDA 12.4.
+  int OldestCuda = std::numeric_limits<int>::max();
   bool Force = false;
   /// Leave headers alone, as when the result goes to another file.
   bool MainFilesOnly = false;

@@ -15,6 +15,9 @@ struct Architecture {
   int virtualLevel() const; ///< 90
 };
 
+/// 1300 for 13.0.88; 0 for what is no version.
+int numberOfVersion(llvm::StringRef Version);
+
 /// The installed compiler, with the user's flags.
 struct Nvcc {
   std::string Path;
@@ -25,7 +28,7 @@ struct Nvcc {
   /// $CUDA_PATH.
   static llvm::Expected<Nvcc> find(llvm::StringRef Chosen, NvccFlags Flags);
 
-  int versionNumber() const; ///< 1300
+  int versionNumber() const { return numberOfVersion(Version); }
 
   /// The command that treats a file as the user's build does, for one
   /// architecture. \p First takes precedence over the user's search paths.

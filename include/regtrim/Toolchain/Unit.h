@@ -30,6 +30,9 @@ struct Unit {
   bool Debug = false;
   bool FastMath = false;
   bool Contracts = false;
+
+  /// With \p Flags added, which must not change what the preprocessor reads.
+  Unit withFlags(llvm::ArrayRef<std::string> Flags) const;
 };
 
 /// Fails with the compiler's own diagnostics if preprocessing does.

@@ -1,0 +1,158 @@
+"""The measurements of one program, each made by running regtrim."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+# The register counts at which occupancy can change.
+STEPS = (32, 40, 48, 56, 64, 72, 80, 96, 128, 168)
+
+
+@dataclass
+class Speedups:
+    """Over the default build. What could not be measured counts as no change."""
+
+    compiler: float = 1
+    regtrim: float = 1
+    edits: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Result:
+    program: str
+    kernel: str
+    registers: int
+    microseconds: float | None = None
+    free: Speedups = field(default_factory=Speedups)
+    budget: int | None = None
+    held: Speedups = field(default_factory=Speedups)
+    # The lowest spill-free counts, where there are any.
+    compiler_registers: int | None = None
+    regtrim_registers: int | None = None
+    untimed: float = 1
+    problems: list[str] = field(default_factory=list)
+
+
+class Program:
+    """A folder of sources, with a benchmark.json and a recording."""
+
+    def __init__(self, folder: Path, options: list[str]) -> None:
+        self.folder = folder.resolve()
+        described = json.loads((folder / "benchmark.json").read_text("utf-8-sig"))
+        self.files: list[str] = described["files"]
+        self.flags: list[str] = described.get("flags", [])
+        self.options: list[str] = options + described.get("options", [])
+        self.replay = ["--replay", str(self.folder / "recording")]
+        self.results: dict[str, Result] = {}
+        for each in self.regtrim(["report", *self.files], described["kernels"]):
+            name = each["name"]
+            self.results[name] = Result(folder.name, name, each["registers"])
+            self.results[name].budget = budget_for(each)
+
+    def regtrim(
+        self, command: list[str], kernels: list[str], folder: Path | None = None
+    ) -> list[Json]:
+        chosen = [f"--kernel={name}" for name in kernels]
+        done = subprocess.run(
+            ["regtrim", *command, *chosen, "--format=json", "--", *self.flags],
+            cwd=folder or self.folder,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+        if not done.stdout:
+            raise RuntimeError(done.stderr.strip())
+        found: list[Json] = json.loads(done.stdout)["kernels"]
+        return found
+
+    def fix(self, options: list[str], kernels: list[str], copy: Path) -> list[Json]:
+        """Patches a copy, so that every measurement starts from the same source."""
+        ignored = shutil.ignore_patterns("recording")
+        shutil.rmtree(copy, ignore_errors=True)
+        shutil.copytree(self.folder, copy, ignore=ignored)
+        return self.regtrim(
+            ["fix", *self.files, *self.options, *options], kernels, copy
+        )
+
+    def measure_free(self, copy: Path) -> None:
+        for each in self.fix([*self.replay, "--sweep"], list(self.results), copy):
+            result = self.results[each["name"]]
+            result.microseconds = each["replay"].get("time_us")
+            result.free = speedups_of(each)
+            if result.microseconds is None:
+                result.problems.append(each["replay"]["reason"])
+
+    def measure_held(self, copy: Path) -> None:
+        for budget in sorted(
+            {each.budget or 0 for each in self.results.values()} - {0}
+        ):
+            names = [n for n, each in self.results.items() if each.budget == budget]
+            options = [*self.replay, "--sweep", f"--max-regs={budget}"]
+            for each in self.fix(options, names, copy):
+                result = self.results[each["name"]]
+                if each["budget_met"] and each["compiler_only"]["registers"] <= budget:
+                    result.held = speedups_of(each)
+                else:
+                    result.problems.append(f"one side has no build within {budget}")
+
+    def measure_registers(self, copy: Path) -> None:
+        # The spilling pragma came with CUDA 13.
+        for each in self.fix(["--min-cuda=12.9"], list(self.results), copy):
+            result = self.results[each["name"]]
+            result.compiler_registers = spill_free_count(each["compiler_only"])
+            result.regtrim_registers = spill_free_count(each["after"])
+
+    def measure_untimed(self, copy: Path) -> None:
+        edited = [
+            e["name"] for e in self.fix([], list(self.results), copy) if e["edits"]
+        ]
+        # Contraction may move the last bits of an untimed patch: only time counts.
+        command = ["verify", self.files[0], str(copy / self.files[0]), *self.replay]
+        for each in self.regtrim(command, edited) if edited else []:
+            self.results[each["name"]].untimed = speedup_of(each, "after")
+
+    def measure(self, names: list[str]) -> list[Result]:
+        with tempfile.TemporaryDirectory() as scratch:
+            for name in names:
+                try:
+                    MEASURES[name](self, Path(scratch) / "copy")
+                except RuntimeError as problem:
+                    for result in self.results.values():
+                        result.problems.append(f"{name}: {problem}")
+        return list(self.results.values())
+
+
+MEASURES = {
+    "free": Program.measure_free,
+    "held": Program.measure_held,
+    "registers": Program.measure_registers,
+    "untimed": Program.measure_untimed,
+}
+
+
+def budget_for(kernel: Json) -> int | None:
+    """The largest occupancy step within 75% of the default registers."""
+    return max((s for s in STEPS if 4 * s <= 3 * kernel["registers"]), default=None)
+
+
+def speedup_of(kernel: Json, build: str) -> float:
+    return float(kernel["replay"].get(build, {}).get("speedup", 1))
+
+
+def speedups_of(kernel: Json) -> Speedups:
+    edits = [f"{each['pass']}={each['variant']}" for each in kernel["edits"]]
+    return Speedups(
+        speedup_of(kernel, "compiler_only"), speedup_of(kernel, "after"), edits
+    )
+
+
+def spill_free_count(figures: Json) -> int | None:
+    spills = max(figures["spill_stores"], figures["callee_spill_stores"])
+    return None if spills > 0 else int(figures["registers"])
