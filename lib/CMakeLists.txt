@@ -14,7 +14,7 @@ regtrim_module(Support USES LLVM)
 
 regtrim_module(Core USES Support)
 
-regtrim_module(Toolchain USES Core)
+regtrim_module(Toolchain USES Core Recording)
 target_include_directories(regtrimToolchain SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
 regtrim_module(Analysis USES Core Clang)
@@ -31,7 +31,7 @@ target_precompile_headers(regtrimPasses REUSE_FROM regtrimAnalysis)
 
 regtrim_module(Search USES Core)
 
-regtrim_module(Replay USES Toolchain Recording)
+regtrim_module(Replay USES Toolchain)
 
 regtrim_module(Output USES Core)
 

@@ -13,9 +13,12 @@ double ReplayReport::microsecondsAsWritten() const {
 Verdict KernelReport::verdict() const {
   if (!Before || !After)
     return Before ? Verdict::Removed : Verdict::Added;
-  const Verdict Compiled = compare(*Before, *After);
+  Verdict Compiled = compare(*Before, *After);
   if (!Replay)
     return Compiled;
+  if (Compiled == Verdict::Identical &&
+      Before->Used.InitialData != After->Used.InitialData)
+    Compiled = Verdict::Same;
   if (!Replay->After)
     return Compiled == Verdict::Identical || Compiled == Verdict::Worse
                ? Compiled

@@ -129,10 +129,13 @@ Expected<Report> verify(const std::string &OldFile, const std::string &NewFile,
       Result.Warnings.push_back(std::move(Warning));
   // An undecided gate does not pass.
   for (const KernelReport &Kernel : Result.Kernels)
-    if (Kernel.verdict() == Verdict::Undecided && !Result.hasFinding())
-      Result.Errors.push_back(
-          formatv("'{0}' [{1}] has changed, and the replay cannot verify it",
-                  Kernel.Name, Kernel.Arch));
+    if (const bool Vanished =
+            !Kernel.After && Kernel.Replay && Kernel.Replay->Share;
+        (Vanished || Kernel.verdict() == Verdict::Undecided) &&
+        !Result.hasFinding())
+      Result.Errors.push_back(formatv(
+          "'{0}' [{1}] {2}, and the replay cannot verify that", Kernel.Name,
+          Kernel.Arch, Vanished ? "is gone" : "has changed"));
   return std::move(Result);
 }
 

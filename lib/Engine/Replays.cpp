@@ -61,6 +61,11 @@ static std::string whyUnfaithful(const Project &Files, size_t Number) {
     return "its file does not link on its own, or is built with -dlto";
   if (Kernel == Files.Index.Kernels.end())
     return "Clang did not find its definition, so what it relies on is unknown";
+  for (const auto [Other, Facts] : zip(Files.Instances, Files.Details))
+    if (Other.Kernel != Kernel->first &&
+        Facts.Name.Signature == Files.Details[Number].Name.Signature)
+      return "another file has a kernel of the same name, and the recording "
+             "cannot tell them apart";
   if (Kernel->second.Does.UsesTextures)
     return "it uses textures or surfaces, which are not recorded";
   if (Kernel->second.Does.CallsUnknown)
@@ -96,6 +101,9 @@ Error Replays::calibrate(size_t Number) {
     return Error::success();
   }
   Known.Launches = Recorded.Launches.size();
+  Known.Coverage = Recorded.coverage();
+  Known.MayPrint =
+      Files.Index.Kernels.at(Files.Instances[Number].Kernel).Does.Prints;
   Known.Repeated = Self->Repeated;
   Known.MatchesRecording = Self->MatchesRecording;
   Instance &Searched = Files.Instances[Number];
@@ -133,8 +141,8 @@ Expected<std::unique_ptr<Replays>> Replays::open(Project &Files) {
 Judgement Replays::judge(size_t Number, const Figures &Built, Care How) {
   Entry &Each = Entries[Number];
   const Resources &Used = Built.Used;
-  const std::tuple Key(Used.CodeHash, Used.Registers, Used.Shared,
-                       Used.stackBytes());
+  const std::tuple Key(Used.CodeHash + Used.InitialData, Used.Registers,
+                       Used.Shared, Used.stackBytes());
   if (const auto Known = Each.Ranked.find(Key);
       !How.Thorough && Known != Each.Ranked.end())
     return Known->second;
@@ -166,7 +174,9 @@ Judgement Replays::judgeFully(size_t Number, const Version &Candidate) {
   Trouble = toString(Entries[Number]
                          .Judge->compare(buildOf(*Before), buildOf(*After))
                          .moveInto(Unfused));
-  Result.Output.MatchesUnfused = Unfused.Is == OutputCheck::Kind::Identical;
+  if (Unfused.Is != OutputCheck::Kind::Fails &&
+      Unfused.Is != OutputCheck::Kind::Undecided)
+    Result.Output.MatchesUnfused = Unfused.Is == OutputCheck::Kind::Identical;
   return Result;
 }
 

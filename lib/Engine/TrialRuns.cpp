@@ -3,6 +3,7 @@
 #include "BorrowedFiles.h"
 #include "Helpers.h"
 #include "regtrim/Replay/Statistics.h"
+#include "regtrim/Replay/Transcript.h"
 #include "regtrim/Support/Child.h"
 #include "regtrim/Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
@@ -42,6 +43,7 @@ private:
   Expected<Run> runOnce();
   Expected<Run> runWith(const Finalist &Version);
   Error learnOriginal(const Run &Next);
+  Error checkBuilds(ArrayRef<Finalist> Finalists);
   OutputCheck check(const Run &Next) const;
   double timeOf(const Run &Each) const {
     return 1e6 * (TimesKernels ? Each.KernelSeconds : Each.Seconds);
@@ -56,8 +58,7 @@ private:
   std::optional<std::map<std::string, std::string>> Environment;
   bool TimesKernels = false;
   double MostSeconds = INFINITY;
-  /// The lines that every run of the original has printed.
-  std::optional<std::vector<std::string>> StableLines;
+  Transcript Usual;
 };
 
 Expected<Run> Runner::runOnce() {
@@ -121,13 +122,8 @@ Expected<Run> Runner::runWith(const Finalist &Version) {
 Error Runner::learnOriginal(const Run &Next) {
   if (!Next.Failure.empty())
     return failure("with the source as written, {0}", Next.Failure);
-  const auto Lines = to_vector(split(Next.Output, '\n'));
-  if (!StableLines)
-    StableLines.emplace(Lines.begin(), Lines.end());
-  const std::set<StringRef> Printed(Lines.begin(), Lines.end());
-  erase_if(*StableLines, [&](StringRef Line) {
-    return Fix.RunIgnoresOutput || Line.empty() || !Printed.contains(Line);
-  });
+  if (!Fix.RunIgnoresOutput)
+    Usual.learn(Next.Output);
   return Error::success();
 }
 
@@ -136,13 +132,30 @@ OutputCheck Runner::check(const Run &Next) const {
     return {OutputCheck::Kind::Fails, Next.Failure};
   if (TimesKernels && !Next.KernelSeconds)
     return {OutputCheck::Kind::Fails, "the command ran no kernel"};
-  const auto Lines = split(Next.Output, '\n');
-  const std::set<StringRef> Printed(Lines.begin(), Lines.end());
-  for (const std::string &Line : *StableLines)
-    if (!Printed.contains(Line))
-      return {OutputCheck::Kind::Differs,
-              "the command no longer prints: " + Line};
-  return {};
+  return Usual.check(Next.Output);
+}
+
+/// A command that runs an old binary would pass any patch.
+Error Runner::checkBuilds(ArrayRef<Finalist> Finalists) {
+  std::set<std::string> Edited;
+  for (const Finalist &Each : Finalists)
+    for (const std::string &File : make_first_range(Each.Edited))
+      Edited.insert(File);
+  for (const std::string &File : Edited) {
+    const std::string Broken =
+        Files.Texts.at(File) +
+        "\n\n#error regtrim is checking that this file gets compiled\n";
+    auto Ran =
+        runWith({"with an error in " + displayPath(File), {{File, Broken}}});
+    if (!Ran)
+      return Ran.takeError();
+    if (Ran->Failure.empty())
+      return failure("the command passes with an #error in '{0}', so it would "
+                     "not try a patch: it must "
+                     "build that file, and stop if the build fails",
+                     displayPath(File));
+  }
+  return Error::success();
 }
 
 Expected<RunReport> Runner::race(ArrayRef<Finalist> Finalists) {
@@ -158,6 +171,9 @@ Expected<RunReport> Runner::race(ArrayRef<Finalist> Finalists) {
   MostSeconds = Files.Common.Replay.MostSeconds
                     ? Files.Common.Replay.MostSeconds
                     : SecondsToRebuild + (20 * First->Seconds);
+
+  if (Error Failed = checkBuilds(Finalists))
+    return Failed;
 
   constexpr int Rounds = 5;
   std::vector<std::vector<TimePair>> Times(Finalists.size());
@@ -177,7 +193,7 @@ Expected<RunReport> Runner::race(ArrayRef<Finalist> Finalists) {
     }
   }
 
-  RunReport Result = {Fix.RunCommand, TimesKernels, StableLines->size()};
+  RunReport Result = {Fix.RunCommand, TimesKernels, Usual.stableLines()};
   for (const auto [Each, Own, Pairs] : zip(Finalists, Runs, Times)) {
     Judgement Ran;
     for (const Run &One : Own)

@@ -15,9 +15,8 @@ static void putError(json::OStream &Out, StringRef Key,
                 Size && std::isfinite(*Size) ? json::Value(*Size) : nullptr);
 }
 
-static void putJudgement(json::OStream &Out, const Judgement &Ran) {
+static void putFindings(json::OStream &Out, const Judgement &Ran) {
   const OutputCheck &Output = Ran.Output;
-  Out.attribute("output", nameOf(Output.Is));
   if (!Output.Reason.empty())
     putText(Out, "reason", Output.Reason);
   if (const auto &Worst = Output.Worst)
@@ -42,12 +41,18 @@ static void putJudgement(json::OStream &Out, const Judgement &Ran) {
   }
 }
 
+static void putJudgement(json::OStream &Out, const Judgement &Ran) {
+  Out.attribute("output", nameOf(Ran.Output.Is));
+  putFindings(Out, Ran);
+}
+
 void putReplay(json::OStream &Out, const ReplayReport &Replay) {
   Out.attribute("replayed", Replay.Obstacle.empty());
   Out.attribute("share", Replay.Share);
   if (!Replay.Obstacle.empty())
     return putText(Out, "reason", Replay.Obstacle);
   Out.attribute("launches", Replay.Launches);
+  Out.attribute("coverage", Replay.Coverage);
   Out.attribute("time_us", Replay.microsecondsAsWritten());
   Out.attribute("noise", Replay.Repeated.Time->Noise);
   Out.attribute("deterministic",
@@ -77,7 +82,8 @@ void putRuns(json::OStream &Out, const RunReport &Runs) {
       Out.object([&] {
         putText(Out, "summary", Each.Summary);
         Out.attribute("chosen", Index == Runs.Chosen);
-        putJudgement(Out, Each.Ran);
+        Out.attribute("passes", Each.Ran.Output.isSame());
+        putFindings(Out, Each.Ran);
       });
   });
 }

@@ -74,6 +74,16 @@ std::vector<Row> replayRows(const ReplayReport &Replay) {
                        : "deterministic")},
       {Replay.After ? "time before" : "time",
        describeTime(Replay.microsecondsAsWritten())}};
+  if (Replay.Coverage < 0.995)
+    Rows.emplace_back(
+        "caution", formatv("these shapes take only {0:P0} of the kernel's time",
+                           Replay.Coverage));
+  if (!Replay.MatchesRecording && !Again.Worst)
+    Rows.emplace_back(
+        "caution",
+        "as written, it leaves other bits than in the recorded program");
+  if (Replay.MayPrint)
+    Rows.emplace_back("caution", "anything that it prints is not compared");
   if (Replay.CompilerOnly)
     Rows.emplace_back("time, compiler", describe(*Replay.CompilerOnly));
   if (Replay.After)
@@ -94,7 +104,10 @@ std::vector<Row> runRows(const RunReport &Runs) {
                Runs.LinesCompared, Runs.LinesCompared == 1 ? "" : "s")}};
   for (const auto [Index, Each] : enumerate(Runs.Finalists))
     Rows.emplace_back(Index == Runs.Chosen ? "chosen" : "not chosen",
-                      Each.Summary + ": " + describe(Each.Ran));
+                      Each.Summary + ": " +
+                          (Each.Ran.Output.isSame()
+                               ? describe(*Each.Ran.Time) + "; passes"
+                               : describe(Each.Ran)));
   return Rows;
 }
 

@@ -92,6 +92,11 @@ Manifest assembleRecording(const RecorderSettings &Settings,
     Whole.StoredBytes = Size;
   }
 
+  if (Kept.empty() && hasManifest(Directory)) {
+    Whole.Warnings.emplace_back(
+        "no launch was kept, so the earlier recording stays");
+    return Whole;
+  }
   BlobStore Final(Directory);
   for (const std::string &Id : Kept)
     Final.take(Pool, Id);

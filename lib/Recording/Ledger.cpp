@@ -25,8 +25,12 @@ bool Ledger::wants(const std::string &Symbol, const LaunchShape &Shape) {
   KernelEntry &Kernel = entryOf(Symbol);
   ShapeEntry &Alike = Kernel.Shapes[Shape];
   ++Alike.Started;
+  // Times arrive late, so threads stand in for them.
+  const double Threads = Shape.threads() * static_cast<double>(Alike.Started);
+  if (!Alike.CaptureIds.empty())
+    Kernel.MostThreadsCaptured = std::max(Kernel.MostThreadsCaptured, Threads);
   const bool HasRoom = Kernel.ShapesCaptured < MostShapes ||
-                       Shape.threads() >= 2 * Kernel.MostThreadsCaptured;
+                       Threads >= 2 * Kernel.MostThreadsCaptured;
   const bool Wanted = Alike.CaptureIds.empty()
                           ? HasRoom && std::has_single_bit(Alike.Started)
                           : Alike.Started == LaterLaunch;
@@ -89,7 +93,7 @@ bool Ledger::dropMinorKernels() {
 std::vector<RecordedKernel> Ledger::kernels() const {
   std::vector<RecordedKernel> All;
   for (const auto &[Symbol, Kernel] : Kernels) {
-    if (!Kernel.Totals.LaunchCount)
+    if (!Kernel.Totals.LaunchCount && !Kernel.ShapesCaptured)
       continue;
     RecordedKernel &Next = All.emplace_back(Kernel.Totals);
     for (const auto &[Shape, Alike] : Kernel.Shapes)

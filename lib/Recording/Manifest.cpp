@@ -31,6 +31,13 @@ bool Capture::isCooperative() const {
   return Found != LaunchAttributes.end() && Found->second.at(0);
 }
 
+double RecordedKernel::coverage() const {
+  double Covered = 0;
+  for (const RecordedLaunch &Each : Launches)
+    Covered += static_cast<double>(Each.Nanoseconds);
+  return Nanoseconds ? Covered / static_cast<double>(Nanoseconds) : 0;
+}
+
 double Manifest::shareOf(const RecordedKernel &Kernel) const {
   uint64_t Total = 0;
   for (const RecordedKernel &Each : Kernels)

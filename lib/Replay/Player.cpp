@@ -11,6 +11,8 @@ using namespace llvm;
 namespace regtrim {
 
 using Failure = ReplayReply::Failure;
+static constexpr const char *Silence =
+    "the replayer crashed or stopped answering";
 
 Error ReplayerProcess::start() {
   int Ends[2];
@@ -61,7 +63,7 @@ ReplayReply ReplayerProcess::exchange(const ReplayRequest &Request) {
     if (Count <= 0)
       return {.Failed =
                   Request.Images.empty() ? Failure::Fatal : Failure::Image,
-              .Message = "the replayer crashed or stopped answering"};
+              .Message = Silence};
     Line.append(Buffer, Count);
   }
   return decodeReply(Line);
@@ -74,7 +76,10 @@ ReplayReply ReplayerProcess::ask(const ReplayRequest &Request) {
     ReplayReply Reply = exchange(Request);
     if (Reply.Failed != Failure::None)
       stop();
-    if (Reply.Failed != Failure::Addresses || Start == MostStarts)
+    // One silence may be the machine's doing.
+    const bool MayPass = Reply.Failed == Failure::Addresses ||
+                         (Reply.Message == Silence && Start == 1);
+    if (!MayPass || Start == MostStarts)
       return Reply;
   }
 }

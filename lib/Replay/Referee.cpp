@@ -41,8 +41,9 @@ Referee::Referee(Player &Gpu, const BlobStore &Store,
         Cases.emplace_back(Case{Recorded, mapMemory(Launch, Roots, Store)});
     IsCooperative |= Launch.isCooperative();
     for (const DeviceBuffer &Each : Launch.Buffers)
-      if (!Each.Variable.empty())
-        Next.Variables[stableName(Each.Variable)] = Each;
+      if (!Each.Variable.empty() &&
+          !Next.Variables.emplace(stableName(Each.Variable), Each).second)
+        Next.Ambiguous.insert(stableName(Each.Variable));
   }
 }
 
@@ -110,12 +111,23 @@ Expected<ReplayReply> Referee::ask(Kind Does, const Case &On,
   if (Reply.Failed == Failure::Arguments)
     return failure("'{0}' has changed since it was recorded: {1}", Name,
                    Reply.Message);
-  if (Reply.Failed == Failure::Fatal || Reply.Failed == Failure::Addresses)
+  // The original did fit, so a lack of memory now is not the build's doing.
+  if (Reply.Failed == Failure::Fatal || Reply.Failed == Failure::Addresses ||
+      (Reply.Failed == Failure::Memory && On.Microseconds))
     return failure("cannot replay '{0}': {1}", Name, Reply.Message);
   return Reply;
 }
 
 Error Referee::checkAgainstItself(Case &On, SelfCheck &Found) {
+  auto Variables = variablesOf(Original);
+  if (!Variables)
+    return Variables.takeError();
+  for (const std::string &Variable : On.Ambiguous)
+    if (Variables->contains(Variable)) {
+      Found.Obstacle =
+          "the recorded program has several variables named " + Variable;
+      return Error::success();
+    }
   constexpr int Repeats = 4;
   for (int Repeat = 0; Repeat < Repeats; ++Repeat) {
     auto Reply =

@@ -6,8 +6,8 @@ using namespace llvm;
 
 namespace regtrim {
 
-/// What is not replayed is held to the compiler's figures, and must lose
-/// nothing.
+/// Another kernel that is not replayed must keep its machine code. The kernel's
+/// own other instantiations cannot, and are held to the compiler's figures.
 bool Stopwatch::isRunnable(const Trial &Compiled) const {
   const Problem &Given = Trials.Given;
   if (!Compiled.Clean)
@@ -18,8 +18,11 @@ bool Stopwatch::isRunnable(const Trial &Compiled) const {
     if (!stillStarts(Each, Before, After) ||
         (IsOwn && !Given.Wanted.isMetBy(After)))
       return false;
-    if (!Each.RecordedShare && !(IsOwn && Given.Wanted.AllowSpills) &&
-        compare(Before, After) == Verdict::Worse)
+    if (Each.RecordedShare || (IsOwn && Given.Wanted.AllowSpills))
+      continue;
+    const Verdict Change = compare(Before, After);
+    if (Each.Kernel == Kernel ? Change == Verdict::Worse
+                              : Change != Verdict::Identical)
       return false;
   }
   return true;

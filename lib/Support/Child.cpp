@@ -72,6 +72,17 @@ std::optional<int> Child::poll() {
 
 void Child::signal(int Number) const { kill(OwnGroup ? -Id : Id, Number); }
 
+static constexpr int Requests[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+
+std::set<int> ignoredRequests() {
+  std::set<int> Ignored;
+  for (const int Number : Requests)
+    if (struct sigaction Present = {};
+        !sigaction(Number, nullptr, &Present) && Present.sa_handler == SIG_IGN)
+      Ignored.insert(Number);
+  return Ignored;
+}
+
 // A signal handler can reach nothing else.
 static std::atomic<int> LatestSignal;
 
@@ -79,8 +90,9 @@ Interruptions::Interruptions() {
   struct sigaction Note = {};
   Note.sa_handler = [](int Number) { LatestSignal = Number; };
   Note.sa_flags = SA_RESTART;
-  for (const int Number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT})
-    sigaction(Number, &Note, &Former[Number]);
+  for (const int Number : Requests)
+    if (!ignoredRequests().contains(Number))
+      sigaction(Number, &Note, &Former[Number]);
 }
 
 Interruptions::~Interruptions() {

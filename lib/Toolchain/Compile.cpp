@@ -178,9 +178,11 @@ Expected<Compilation> compileDeviceCode(const Nvcc &Compiler,
       Shelf->path(Digest().add(*Runnable).hex() + ".cubin");
   if (Error Failed = replaceFile(Kept, *Runnable))
     return Failed;
+  const std::string InitialData = hashInitialData(*Runnable);
   for (auto &[Symbol, Used] : Result->Kernels) {
     Used.CubinPath = Kept;
     Used.Symbol = Symbol;
+    Used.InitialData = InitialData;
   }
   return Result;
 }

@@ -1,5 +1,6 @@
 #include "regtrim/Toolchain/Cubin.h"
 
+#include "regtrim/Recording/CubinSymbols.h"
 #include "regtrim/Support/Cache.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Toolchain/Symbol.h"
@@ -86,6 +87,14 @@ Error readMachineCode(StringRef Cubin, KernelTable &Kernels) {
     Used.CodeHash = Hash.hex();
   }
   return Error::success();
+}
+
+std::string hashInitialData(StringRef Cubin) {
+  std::set<std::string> Values;
+  for (const CubinVariable &Each : readCubinSymbols(Cubin).Variables)
+    if (!Each.InitialValue.empty())
+      Values.insert(stableName(Each.Symbol) + "=" + Each.InitialValue);
+  return Digest().add(join(Values, "\n")).hex();
 }
 
 } // namespace regtrim

@@ -152,6 +152,10 @@ class Planted(Recorded):
         after = self.plant("while (((volatile float*)in)[0] > -1) {}")
         self.assertIn("had not finished", after["reason"])
 
+    def test_renamed_kernel_does_not_pass(self):
+        kernels = self.verify({"blend": "mix"}, status=2)
+        self.assertEqual(kernels["blend"]["verdict"], "removed")
+
     def test_missing_store(self):
         kernels = self.verify({"out[i] = sum;": ""})
         self.assertEqual(kernels["blend"]["replay"]["after"]["output"], "differs")
@@ -204,7 +208,7 @@ class Flux(Recorded):
         done = self.call("regtrim", "fix", "old.cu", *options, "--run", command)
         run = json.loads(done.stdout)["run"]
         self.assertEqual((run["clock"], run["lines_compared"]), ("kernels", 1))
-        self.assertEqual(run["finalists"][0]["output"], "identical")
+        self.assertTrue(run["finalists"][0]["passes"])
         self.assertEqual((self.folder / "old.cu").read_text(), self.source.read_text())
 
 

@@ -102,6 +102,10 @@ TEST_F(Recording, ReplacesOnlyItsOwnFiles) {
   std::filesystem::remove_all(Settings.Parts);
   addProcess("idle", {});
   EXPECT_EQ(assemble().Kernels.at(0).Symbol, "old");
+  addProcess("one", {{"large", 1, 'l'}});
+  const uint64_t Limit = std::exchange(Settings.MostBytes, 1);
+  EXPECT_EQ(assemble().Kernels.at(0).Symbol, "old");
+  Settings.MostBytes = Limit;
   addProcess("one", {{"new", 1, 'n'}});
   EXPECT_EQ(assemble().Kernels.at(0).Symbol, "new");
   EXPECT_EQ(blobCount(), 3);
@@ -148,13 +152,15 @@ TEST(Ledger, TakesTheFirstLaunchThatWritesAndALaterOne) {
               ElementsAre(1, 2, 4, 16));
 }
 
-TEST(Ledger, PastItsShapesTakesOnlyMuchLargerOnes) {
+TEST(Ledger, PastItsShapesTakesOnlyMuchBusierOnes) {
   Ledger Launches({});
   std::vector<unsigned> Captured;
   for (unsigned Blocks = 1; Blocks < 40; ++Blocks)
     if (!capturedLaunches(Launches, grid(Blocks), 1).empty())
       Captured.push_back(Blocks);
   EXPECT_THAT(Captured, ElementsAre(1, 2, 3, 4, 8, 16, 32));
+  EXPECT_THAT(capturedLaunches(Launches, {{1, 1, 1}, {64, 2, 1}}, 100),
+              ElementsAre(64));
 }
 
 TEST(Ledger, GivesUpMinorKernelsToMakeRoom) {

@@ -3,6 +3,7 @@
 #include "regtrim/Core/Report.h"
 #include "regtrim/Recording/BlobStore.h"
 #include "regtrim/Replay/Statistics.h"
+#include "regtrim/Replay/Transcript.h"
 #include "regtrim/Support/Files.h"
 
 #include <elf.h>
@@ -151,6 +152,16 @@ TEST_F(ToyGpu, ChangedParametersEndTheJob) {
               HasSubstr("changed since it was recorded"));
 }
 
+TEST(Transcript, ComparesWhatAlwaysComesAndCountsTheRest) {
+  Transcript Usual;
+  Usual.learn("PASS\n12 ms\nPASS\n");
+  Usual.learn("PASS\n13 ms\nPASS\n");
+  EXPECT_EQ(Usual.stableLines(), 2U);
+  EXPECT_TRUE(Usual.check("PASS\n9 ms\nPASS\n").isSame());
+  EXPECT_FALSE(Usual.check("PASS\n9 ms\nFAIL\n").isSame());
+  EXPECT_FALSE(Usual.check("PASS\n9 ms\nmismatch at 17\nPASS\n").isSame());
+}
+
 TEST(ReplayerProcess, ACrashIsAFailedBuild) {
   ReplayerProcess Crashes({"false"});
   EXPECT_EQ(Crashes.ask({.Images = {{}}}).Failed, ReplayReply::Failure::Image);
@@ -174,6 +185,10 @@ TEST(ReplayedVerdict, TimeAndOutputOverruleTheCompilersFigures) {
   EXPECT_EQ(With(Kind::Undecided, 2), Verdict::Undecided);
   Kernel.After->Used.SpillStores = 0;
   Kernel.Replay->After.reset();
+  EXPECT_EQ(Kernel.verdict(), Verdict::Undecided);
+  Kernel.After = Kernel.Before;
+  EXPECT_EQ(Kernel.verdict(), Verdict::Identical);
+  Kernel.After->Used.InitialData = "another table";
   EXPECT_EQ(Kernel.verdict(), Verdict::Undecided);
 }
 

@@ -34,10 +34,6 @@ void DriverState::noteRelease(CUpti_CallbackId Call, const void *Arguments) {
     return DropTexture(as<cuTexObjectDestroy_params>(Arguments).texObject);
   case DRIVER_CALL(cuSurfObjectDestroy):
     return DropTexture(as<cuSurfObjectDestroy_params>(Arguments).surfObject);
-  case DRIVER_CALL(cuStreamEndCapture):
-  case DRIVER_CALL(cuStreamEndCapture_ptsz):
-    GraphsBeingBuilt = std::max(GraphsBeingBuilt - 1, 0);
-    break;
   default:
     break;
   }
@@ -108,8 +104,14 @@ void DriverState::noteSuccess(CUpti_CallbackId Call, const void *Arguments,
     UsesPeers = true;
     break;
   default:
-    break;
+    if (endsGraph(Call))
+      GraphsBeingBuilt = std::max(GraphsBeingBuilt - 1, 0);
   }
+}
+
+bool DriverState::endsGraph(CUpti_CallbackId Call) {
+  return Call == DRIVER_CALL(cuStreamEndCapture) ||
+         Call == DRIVER_CALL(cuStreamEndCapture_ptsz);
 }
 
 void DriverState::noteModule(std::string_view Cubin) {

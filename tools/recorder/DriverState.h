@@ -18,6 +18,8 @@ public:
   /// After a call that succeeded.
   void noteSuccess(CUpti_CallbackId Call, const void *Arguments,
                    CUcontext Context);
+  /// Such a call also takes effect when it reports a broken graph.
+  static bool endsGraph(CUpti_CallbackId Call);
   void noteModule(std::string_view Cubin);
   void forget(CUcontext Context);
 

@@ -2,6 +2,8 @@
 
 #include "Snapshot.h"
 
+#include <algorithm>
+
 namespace regtrim {
 namespace {
 
@@ -10,10 +12,11 @@ namespace {
 enum Hold : uint64_t { Nothing, Shared, Alone };
 
 bool touchesMemory(std::string_view Function) {
-  return Function.starts_with("cuMem") || Function.starts_with("cuLaunch") ||
-         Function.starts_with("cuGraphLaunch") ||
-         Function.starts_with("cuStreamBeginCapture") ||
-         Function.starts_with("cuStreamWriteValue");
+  return std::ranges::any_of(
+      std::array{"cuMem", "cuLaunch", "cuGraphLaunch", "cuStreamBeginCapture",
+                 "cuStreamWriteValue", "cuStreamWaitValue",
+                 "cuStreamBatchMemOp", "cuStreamAddCallback"},
+      [&](const char *Prefix) { return Function.starts_with(Prefix); });
 }
 
 struct TooLarge : std::runtime_error {
@@ -51,7 +54,9 @@ void Recorder::leave(CUpti_CallbackId Call, const CUpti_CallbackData &Data) {
   const bool Succeeded = Status && *Status == CUDA_SUCCESS;
   if (*Data.correlationData == Alone)
     endCapture(Succeeded);
-  else if (Succeeded)
+  else if (Succeeded ||
+           (Status && *Status == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED &&
+            DriverState::endsGraph(Call)))
     State.noteSuccess(Call, Data.functionParams, Data.context);
 }
 
@@ -70,6 +75,9 @@ bool Recorder::beginCapture(const LaunchCall &Launch) {
     PendingSymbol = Launch.Symbol;
     drainContext();
     Pending.Pages = storePages(Pending.Buffers);
+  } catch (const TooLarge &Problem) {
+    // Once it has run for a while, other kernels may be minor beside it.
+    return Refuse(Problem.what(), true);
   } catch (const std::exception &Problem) {
     return Refuse(Problem.what(), false);
   }

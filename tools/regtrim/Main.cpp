@@ -1,5 +1,6 @@
 #include "Command.h"
 #include "regtrim/Support/Cache.h"
+#include "regtrim/Support/Child.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Parallel.h"
 #include "llvm/ADT/StringExtras.h"
@@ -144,7 +145,11 @@ static ExitStatus run(int Count, char **Words) {
 }
 
 int main(int Count, char **Words) {
+  const std::set<int> Ignored = ignoredRequests();
   const InitLLVM Runtime(Count, Words);
+  // LLVM has put handlers in their place, which would undo nohup.
+  for (const int Number : Ignored)
+    std::signal(Number, SIG_IGN);
   setBugReportMsg("regtrim crashed. Please report this, with the input.\n");
   try {
     return static_cast<int>(run(Count, Words));

@@ -25,6 +25,8 @@ struct Resources {
   std::string CodeHash;
   /// Where the machine code is, if it was kept, and its name there.
   std::string CubinPath, Symbol;
+  /// With those, a hash of the initial values of the variables beside it.
+  std::string InitialData;
   /// The counts precede a link that may raise them.
   bool Provisional = false;
 

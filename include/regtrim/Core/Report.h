@@ -25,7 +25,10 @@ struct ReplayReport {
   std::string Obstacle;
   double Share = 0; ///< Of the recorded GPU time.
   size_t Launches = 0;
-  Judgement Repeated; ///< The original against itself.
+  /// The part of the kernel's time that is in the shapes of those launches.
+  double Coverage = 1;
+  bool MayPrint = false; ///< What it prints is not compared.
+  Judgement Repeated;    ///< The original against itself.
   /// The original leaves what it left in the recorded program.
   bool MatchesRecording = true;
   /// Each is absent if it is the source as written.

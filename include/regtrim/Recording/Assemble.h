@@ -32,7 +32,7 @@ struct RecorderSettings {
 constexpr size_t MostShapes = 4;
 
 /// Joins the parts into the recording in \p Directory, keeping the kernels that
-/// \p Settings asks for. If no kernel ran, writes nothing.
+/// \p Settings asks for. A recording is never replaced by one without launches.
 Manifest assembleRecording(const RecorderSettings &Settings,
                            const std::filesystem::path &Directory);
 

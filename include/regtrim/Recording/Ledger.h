@@ -35,6 +35,7 @@ private:
     std::map<LaunchShape, ShapeEntry> Shapes;
     int AttemptsLeft = 0;
     size_t ShapesCaptured = 0;
+    /// The most threads that a captured shape has run, in all its launches.
     double MostThreadsCaptured = 0;
   };
   KernelEntry &entryOf(const std::string &Symbol);

@@ -72,6 +72,9 @@ struct RecordedKernel {
   uint64_t LaunchCount = 0, Nanoseconds = 0;
   std::vector<RecordedLaunch> Launches;
   std::string Obstacle; ///< Why there are none.
+
+  /// The part of its time that it spent in the shapes of those launches.
+  double coverage() const;
 };
 
 struct Manifest {

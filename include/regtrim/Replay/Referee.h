@@ -44,6 +44,7 @@ private:
     RecordedLaunch Recorded;
     MemoryMap Memory;
     std::map<std::string, DeviceBuffer> Variables; ///< By stable name.
+    std::set<std::string> Ambiguous; ///< Names that several variables have.
     std::set<int> Unstable;
     /// How many launches it stands for, and its own time as written.
     double Launches = 1, Microseconds = 0;

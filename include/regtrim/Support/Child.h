@@ -6,6 +6,7 @@
 #include <csignal>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 namespace regtrim {
@@ -38,6 +39,9 @@ private:
   bool OwnGroup;
   std::optional<int> Status;
 };
+
+/// The signals to end this process that it ignores, as under nohup.
+std::set<int> ignoredRequests();
 
 /// While one exists, a request to end regtrim is noted and not obeyed, so that
 /// there is time to put things in order.

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "regtrim/Core/Judgement.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <map>
+
+namespace regtrim {
+
+/// What a command prints every time. Other lines, such as timings, may vary in
+/// their text but not in their number.
+class Transcript {
+public:
+  void learn(llvm::StringRef Printed);
+  OutputCheck check(llvm::StringRef Printed) const;
+  size_t stableLines() const;
+
+private:
+  using Counts = std::map<std::string, size_t>;
+  std::optional<Counts> Stable;
+  size_t MostLines = 0;
+};
+
+} // namespace regtrim
