@@ -162,12 +162,8 @@ bool typeVariesByBuild(QualType Type, const FunctionView &Function) {
 
 bool typeVariesByBuild(const VarDecl &Variable, const FunctionView &Function) {
   const UnitText &Unit = Function.Text.unit();
-  NameSet Names;
-  Unit.addExpansions(
-      Function.source()
-          .tokenAt(Function.Text.offsetOf(Variable.getTypeSpecStartLoc()))
-          .Text,
-      Names);
+  const NameSet Names = Unit.activeNamesIn(
+      {Variable.getTypeSpecStartLoc(), Variable.getLocation()});
   return typeVariesByBuild(Variable.getType(), Function) ||
          any_of(Names.keys(),
                 [&](StringRef Name) { return Unit.isConfigurable(Name); });

@@ -125,6 +125,31 @@ void UnitText::addExpansions(StringRef Word, NameSet &Names) const {
         addExpansions(Part, Names);
 }
 
+NameSet UnitText::namesIn(SourceRange Range, bool Inactive) const {
+  NameSet Names;
+  if (Range.isInvalid())
+    return Names;
+  const SourceManager &SM = PP.getSourceManager();
+  const CharSourceRange Text = SM.getExpansionRange(Range);
+  const auto [Id, Begin] = SM.getDecomposedLoc(Text.getBegin());
+  const File *Home = fileOf(Id);
+  if (!Home || (Inactive && Home->Inactive.empty()))
+    return Names;
+  for (const RawToken &Token :
+       Home->Source.tokens({Begin, SM.getFileOffset(Text.getEnd()) + 1}))
+    if (Token.isWord() && Home->isInactive(Token.Begin) == Inactive)
+      addExpansions(Token.Text, Names);
+  return Names;
+}
+
+NameSet UnitText::inactiveNamesIn(SourceRange Range) const {
+  return namesIn(Range, true);
+}
+
+NameSet UnitText::activeNamesIn(SourceRange Range) const {
+  return namesIn(Range, false);
+}
+
 static const IdentifierInfo *lookUp(const Preprocessor &PP, StringRef Name) {
   const IdentifierTable &Table = PP.getIdentifierTable();
   const auto Found = Table.find(Name);

@@ -19,8 +19,10 @@ __global__ void hidden(float* u, size_t far) {
 
 #ifdef WIDE
 typedef long long index_t;
+#define WORD long long
 #else
 typedef int index_t;
+#define WORD int
 #endif
 
 // CHECK-NOT: {{^ *}}asm
@@ -30,8 +32,10 @@ __global__ void refused(float* u, const int n) {
   const index_t i = threadIdx.x;
   // LOG-DAG: :[[@LINE+1]]: refused: 'step' may be a constant
   int step = 3;
-  u[i] = u[i + 1] * u[i + step] + u[i + n] * u[i + 4] + u[i + 5];
-  u[i + 32] = u[i + 1] * u[i + step] + u[i + n] * u[i + 4] + u[i + 6];
+  // LOG-DAG: :[[@LINE+1]]: refused: 'j' may have another width in another build
+  unsigned WORD j = blockIdx.x;
+  u[i] = u[i + 1] * u[i + step] + u[i + n] * u[j + 4] + u[i + 5];
+  u[i + 32] = u[i + 1] * u[i + step] + u[i + n] * u[j + 4] + u[i + 6];
 }
 
 __global__ void unrolled(float* u, int n) {

@@ -59,6 +59,10 @@ public:
   bool takesReferenceInInactiveCode(llvm::StringRef Name) const {
     return InactiveByReference.contains(Name);
   }
+  /// The words that the inactive branches within \p Range may expand to.
+  NameSet inactiveNamesIn(clang::SourceRange Range) const;
+  /// The words that the active text of \p Range may expand to, in any build.
+  NameSet activeNamesIn(clang::SourceRange Range) const;
   /// Another build may give a name in \p Code another meaning.
   bool mayDiffer(llvm::StringRef Code) const;
   /// Anywhere in the unit, in any role.
@@ -70,6 +74,7 @@ private:
     bool Inactive = false;
     std::vector<llvm::StringRef> Body; ///< A parameter is an empty string.
   };
+  NameSet namesIn(clang::SourceRange Range, bool Inactive) const;
   void readDirectives(const File &Each);
   void readNames(const File &Each);
   llvm::ArrayRef<Definition> definitionsOf(llvm::StringRef Name) const;
