@@ -21,9 +21,11 @@ bool containsAny(StringRef Text, std::initializer_list<StringRef> Words) {
 /// The toolkit's intrinsics and the PTX instructions are named alike.
 Effects effectsByName(StringRef Name) {
   Effects Does;
-  Does.Synchronises = containsAny(
-      Name, {"sync", "bar_", "bar.", "bar0", "barrier", "shfl", "vote", "match",
-             "redux", "activemask", "mma", "ballot", "elect.", "ldmatrix"});
+  Does.Synchronises =
+      containsAny(Name, {"sync", "bar_", "bar.", "bar0", "barrier", "shfl",
+                         "vote", "match", "redux", "activemask", "ballot",
+                         "elect.", "ldmatrix"}) ||
+      Name.count("mma") > Name.count("gamma");
   Does.Exits = containsAny(Name, {"trap", "exit", "abort", "assert", "bra "});
   Does.Communicates = containsAny(Name, {"tom", "red.", "fence", "membar",
                                          "volatile", "acquire", "release",
@@ -84,6 +86,13 @@ struct Summariser : ConstDynamicRecursiveASTVisitor {
     Result.Does.UsesDynamicShared |= Variable &&
                                      Variable->hasAttr<CUDASharedAttr>() &&
                                      Variable->hasExternalStorage();
+    Result.UsesGlobals |=
+        Variable && !Variable->hasLocalStorage() &&
+        !Variable->getType().isConstant(Variable->getASTContext());
+    return true;
+  }
+  bool VisitCastExpr(const CastExpr *Cast) override {
+    Result.UsesGlobals |= Cast->getCastKind() == CK_IntegralToPointer;
     return true;
   }
   bool VisitExpr(const Expr *Node) override {
@@ -99,6 +108,7 @@ struct Summariser : ConstDynamicRecursiveASTVisitor {
     const std::string Code = Asm->getAsmString();
     Result.Does |= effectsByName(Code);
     Result.Does.Communicates |= Asm->getNumClobbers() > 0;
+    Result.UsesGlobals |= StringRef(Code).contains('[');
     return true;
   }
 };
@@ -109,6 +119,8 @@ const Decl *textOf(const FunctionDecl &Function) {
 
 struct CallFinder : ConstDynamicRecursiveASTVisitor {
   std::map<const Decl *, std::vector<CallGraph::CallSite>> Found;
+  std::set<const Decl *> AddressTaken;
+  DenseSet<const Expr *> Called;
   const FunctionDecl *Caller = nullptr;
   CallFinder() { ShouldVisitTemplateInstantiations = true; }
 
@@ -124,6 +136,13 @@ struct CallFinder : ConstDynamicRecursiveASTVisitor {
   bool VisitCallExpr(const CallExpr *Call) override {
     if (const FunctionDecl *Callee = Call->getDirectCallee(); Callee && Caller)
       Found[textOf(*Callee)].push_back({Call, Caller});
+    Called.insert(Call->getCallee()->IgnoreParenImpCasts());
+    return true;
+  }
+  bool VisitDeclRefExpr(const DeclRefExpr *Ref) override {
+    if (const auto *Named = dyn_cast<FunctionDecl>(Ref->getDecl());
+        Named && !Called.contains(Ref))
+      AddressTaken.insert(textOf(*Named));
     return true;
   }
 };
@@ -143,8 +162,14 @@ ArrayRef<CallGraph::CallSite> CallGraph::callsOf(const FunctionDecl &Callee) {
     for (const Decl *Each : Callee.getTranslationUnitDecl()->noload_decls())
       Finder.TraverseDecl(Each);
     Callers = std::move(Finder.Found);
+    AddressTaken = std::move(Finder.AddressTaken);
   }
   return (*Callers)[textOf(Callee)];
+}
+
+bool CallGraph::isAddressTaken(const FunctionDecl &Callee) {
+  std::ignore = callsOf(Callee);
+  return AddressTaken.contains(textOf(Callee));
 }
 
 const CallGraph::Summary &CallGraph::summaryOf(const FunctionDecl &Definition) {
@@ -217,8 +242,14 @@ bool CallGraph::isPureMath(const FunctionDecl &Callee) {
   if (containsAny(Callee.getName(), {"tex", "surf"}))
     return false;
   Effects Does = effectsByName(Callee.getName());
-  if (const FunctionDecl *Definition = nullptr; Callee.hasBody(Definition))
+  if (const FunctionDecl *Definition = nullptr; Callee.hasBody(Definition)) {
+    // A library that comes in through -isystem may keep state.
+    if (any_of(reachableFrom(*Definition), [&](const FunctionDecl *Each) {
+          return summaryOf(*Each).UsesGlobals;
+        }))
+      return false;
     Does |= effectsOf(*Definition);
+  }
   return !Does.Synchronises && !Does.Communicates && !Does.Exits &&
          !Does.CallsUnknown;
 }

@@ -23,7 +23,11 @@ StringRef EditBuilder::indentOf(const Item &Statement) const {
   for (const RawToken &Token : Source.tokens(Statement))
     if (!Token.isDirective())
       return Source.indentAt(Token.Begin);
-  return Source.indentAt(Statement.Begin);
+  // Directives alone, which often start their lines.
+  const RawToken *Next = &Source.tokenAt(Statement.End);
+  while (Next->isDirective())
+    ++Next;
+  return Source.indentAt(Next->Text == "}" ? Statement.Begin : Next->Begin);
 }
 
 void EditBuilder::replace(Span Old, const Twine &Text) {

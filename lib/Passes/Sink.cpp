@@ -11,6 +11,7 @@
 #include "Site.h"
 #include "regtrim/Analysis/Operands.h"
 #include "regtrim/Analysis/Origins.h"
+#include "regtrim/Analysis/Spelling.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/StringExtras.h"
@@ -144,6 +145,10 @@ private:
       if (!Operand->isTracked() && !isFixed(*Operand, Reads))
         return Refuse("stays, as other code may change '" + Operand->name() +
                       "'");
+    if (Reads.Loads && any_of(Reads.Variables, [&](const Local *Operand) {
+          return mayLeadToVolatile(*Operand->Decl);
+        }))
+      return Refuse("stays, as its load may be volatile in another build");
     NameSet Names;
     for (const RawToken &Token : Source.tokens(Statement))
       Function.Text.unit().addExpansions(Token.Text, Names);
@@ -152,6 +157,17 @@ private:
           Names.contains(Other.name()))
         return Refuse("stays, as '" + Other.name() + "' is declared again");
     return Definition{Variable, std::move(Reads)};
+  }
+
+  bool mayLeadToVolatile(const VarDecl &Operand) const {
+    const UnitText &Unit = Function.Text.unit();
+    QualType Element = Operand.getType();
+    if (const QualType Pointee = Element->getPointeeType(); !Pointee.isNull())
+      Element = Pointee;
+    return Unit.activeNamesIn({Operand.getBeginLoc(), Operand.getLocation()})
+               .contains("volatile") ||
+           (Unit.occursInInactiveCode("volatile") &&
+            typeVariesByBuild(Element, Function));
   }
 
   /// A constant, or an object in memory, whose reading counts as a load.

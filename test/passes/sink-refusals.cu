@@ -52,3 +52,24 @@ __global__ void other_build(int* out, int n) {
 #endif
   out[0] = loaded;
 }
+
+#ifdef POLLED
+typedef volatile int flag_t;
+#else
+typedef int flag_t;
+#endif
+
+__global__ void polled(flag_t* flags, int* out) {
+  int first = flags[0]; // CHECK-DAG: :[[@LINE]]: refused: 'first' stays, as its load may be volatile
+  int sum = 0;
+  for (int k = 1; k < 9; ++k) sum += flags[k];
+  out[0] = first + sum;
+}
+
+#include "Inputs/stateful_library.h"
+
+__global__ void library(int* out, int n) {
+  int ticket = take_tickets(n); // CHECK-DAG: :[[@LINE]]: refused: 'ticket' stays, as computing it may
+  out[0] = take_tickets(1);
+  out[1] = ticket;
+}

@@ -41,3 +41,13 @@ __global__ void commented(float* out, float x) {
   out[0] = x;
   /* Kept. */ out[1] = next;
 }
+
+//      CHECK:  out[2] = x;
+// CHECK-NEXT:  const float half = x / 2;
+// CHECK-NEXT:#define LAST 3
+__global__ void before_directive(float* out, float x) {
+  const float half = x / 2;
+  out[2] = x;
+#define LAST 3
+  out[LAST] = half;
+}

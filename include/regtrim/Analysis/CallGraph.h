@@ -29,11 +29,15 @@ public:
   /// The direct calls, in the user's code, of anything that shares its text
   /// with \p Callee. Every instantiation thus gets the same answer.
   llvm::ArrayRef<CallSite> callsOf(const clang::FunctionDecl &Callee);
+  /// Whether the user's code names \p Callee other than to call it.
+  bool isAddressTaken(const clang::FunctionDecl &Callee);
 
   /// What one body or statement does itself.
   struct Summary {
     Effects Does;
     Functions Callees;
+    /// It reaches memory that no pointer was passed for.
+    bool UsesGlobals = false;
   };
 
 private:
@@ -44,6 +48,7 @@ private:
   std::map<const clang::FunctionDecl *, Summary> Summaries;
   std::map<const clang::FunctionDecl *, Effects> Totals;
   std::optional<std::map<const clang::Decl *, std::vector<CallSite>>> Callers;
+  std::set<const clang::Decl *> AddressTaken;
 };
 
 } // namespace regtrim
