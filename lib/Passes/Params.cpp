@@ -58,24 +58,43 @@ static bool needsAddress(const Use &Each, const ASTContext &Context) {
           }));
 }
 
+static bool holdsPointer(QualType Type) {
+  const clang::Type *Element = Type->getBaseElementTypeUnsafe();
+  const CXXRecordDecl *Class = Element->getAsCXXRecordDecl();
+  if (!Class || !Class->hasDefinition())
+    return Element->isPointerOrReferenceType();
+  return any_of(Class->fields(),
+                [](const FieldDecl *Each) {
+                  return holdsPointer(Each->getType());
+                }) ||
+         any_of(Class->bases(), [](const CXXBaseSpecifier &Each) {
+           return holdsPointer(Each.getType());
+         });
+}
+
 /// Whether \p Node could write through a pointer to const, or tell which memory
 /// it points into.
 static bool defeatsConst(const Stmt &Node, const ASTContext &Context) {
   if (isa<BuiltinBitCastExpr>(Node))
     return true;
-  if (const auto *Cast = dyn_cast<ExplicitCastExpr>(&Node)) {
+  // Clang puts the conversion of `(void *)p` in an implicit cast.
+  if (const auto *Cast = dyn_cast<CastExpr>(&Node)) {
     const bool YieldsAddress =
         Cast->isGLValue() || Cast->getType()->isPointerType();
     const Expr &From = *Cast->getSubExpr();
+    const CastKind Kind = Cast->getCastKind();
     const bool TakesAddress =
-        Cast->isGLValue() || From.getType()->isPointerType();
-    // A pointer to a pointer can be cast to one that drops the inner const.
-    const bool Nested =
-        TakesAddress && YieldsAddress && objectTypeOf(From)->isPointerType();
-    return Nested ||
-           (TakesAddress && reachesConst(From, Context) &&
+        Cast->isGLValue() || Kind == CK_ArrayToPointerDecay ||
+        (From.isPRValue() && From.getType()->isPointerType());
+    if (!TakesAddress || objectTypeOf(From).isNull())
+      return false;
+    // The bytes of a pointer to const can be copied into one that is not.
+    const bool Reinterprets = isa<ExplicitCastExpr>(Cast) || Kind == CK_BitCast;
+    return (YieldsAddress && Reinterprets &&
+            holdsPointer(objectTypeOf(From))) ||
+           (reachesConst(From, Context) &&
             (YieldsAddress ? !reachesConst(*Cast, Context)
-                           : Cast->getCastKind() == CK_PointerToIntegral));
+                           : Kind == CK_PointerToIntegral));
   }
   if (const auto *Asm = dyn_cast<AsmStmt>(&Node))
     return any_of(Asm->inputs(), [](const Expr *Input) {
@@ -95,9 +114,37 @@ static bool defeatsConst(const Stmt &Node, const ASTContext &Context) {
               Callee->getName()));
 }
 
+/// Whether another build may have other code, or another signature, for it.
+static bool differsByBuild(const FunctionDecl &Callee, const UnitText &Unit) {
+  const FunctionDecl &Written = writtenAs(Callee);
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Written);
+  auto IsRedeclared = [&](const NamedDecl &Named) {
+    return Named.getIdentifier() &&
+           Unit.isDeclaredInInactiveCode(Named.getName());
+  };
+  if (isToolkits(Written))
+    return false;
+  if (IsRedeclared(Written) ||
+      (Method &&
+       (IsRedeclared(*Method->getParent()) ||
+        !Unit.inactiveNamesIn(Method->getParent()->getSourceRange()).empty())))
+    return true;
+  // A macro that only stands for a number or a type's name is harmless.
+  const NameSet Names = Unit.activeNamesIn(Written.getSourceRange());
+  return !Unit.inactiveNamesIn(Written.getSourceRange()).empty() ||
+         any_of(Names.keys(), [&](StringRef Name) {
+           NameSet Parts;
+           Unit.addExpansions(Name, Parts);
+           return Unit.variesByBuild(Name) &&
+                  (!Unit.isObjectLikeMacro(Name) ||
+                   any_of(Parts.keys(), [](StringRef Part) {
+                     return is_contained(
+                         {"const", "const_cast", "&", "*", "=", ";"}, Part);
+                   }));
+         });
+}
+
 static bool mayDefeatConst(const FunctionView &Function) {
-  const UnitText &Unit = Function.Text.unit();
-  const SourceManager &SM = Function.Context.getSourceManager();
   if (Function.Calls.effectsOf(Function.Decl).CallsUnknown)
     return true;
   return any_of(
@@ -119,15 +166,8 @@ static bool mayDefeatConst(const FunctionView &Function) {
               return anyNode(*Member->getInit(), Defeats);
             }))
           return true;
-        const CharSourceRange Body =
-            SM.getExpansionRange(Each->getBody()->getSourceRange());
-        const UnitText::File *File = Unit.fileOf(SM.getFileID(Body.getBegin()));
-        const Span Text = {SM.getFileOffset(Body.getBegin()),
-                           SM.getFileOffset(Body.getEnd())};
         return anyNode(*Each->getBody(), Defeats) ||
-               (File && any_of(File->Inactive, [&](Span Skipped) {
-                  return Skipped.overlaps(Text);
-                }));
+               differsByBuild(*Each, Function.Text.unit());
       });
 }
 

@@ -23,7 +23,7 @@ __global__ void copied(Table a, const Table b, Table c, float* out) {
   out[0] = look_up(a.weights + 1, threadIdx.x) + b.at(threadIdx.x) + c.weights[2];
 }
 
-// CHECK-NOT: {{^}}#define
+// CHECK-NOT: {{^}}#define {{.*}}GRID
 __global__ void written(Table a, Table b, int i, float* out) {
   // LOG-DAG: :[[@LINE+1]]: refused: 'a' is modified
   a.weights[0] = 1;
@@ -57,3 +57,29 @@ __global__ void declared(Table t, float* out) { out[0] = t.at(threadIdx.x); }
 // LOG-DAG: :[[@LINE+1]]: refused: another declaration of the kernel would have to agree
 template <class T> __global__ void instantiated(T t, float* out) { out[0] = t.at(threadIdx.x); }
 template __global__ void instantiated<Table>(Table, float*);
+
+__device__ void wipe(const float* row) { memset((void*)row, 0, 8); }
+// LOG-DAG: :[[@LINE+1]]: refused: code that it runs could write
+__global__ void through_void(Table t, float* out) { wipe(t.weights), out[0] = t.weights[0]; }
+
+__device__ void launder(const float* row) {
+  float* open;
+  memcpy(&open, &row, sizeof row);
+  *open = 0;
+}
+// LOG-DAG: :[[@LINE+1]]: refused: code that it runs could write
+__global__ void through_bytes(Table t, float* out) { launder(t.weights), out[0] = t.weights[0]; }
+
+#ifdef COUNT
+__device__ float fetch(float* row, int i) { return row[i]++; }
+#define TOUCH(row) ++*(float*)(row)
+#else
+__device__ float fetch(const float* row, int i) { return row[i]; }
+#define TOUCH(row) (void)0
+#endif
+// LOG-DAG: :[[@LINE+1]]: refused: code that it runs could write
+__global__ void other_callee(Table t, float* out) { out[0] = fetch(t.weights, threadIdx.x); }
+
+__device__ float touched(const float* row) { return TOUCH(row), row[0]; }
+// LOG-DAG: :[[@LINE+1]]: refused: code that it runs could write
+__global__ void other_macro(Table t, float* out) { out[0] = touched(t.weights); }
