@@ -8,6 +8,7 @@
 // anything that could be a constant.
 #include "OutOfLine.h"
 
+#include "FoldedMath.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 
@@ -75,6 +76,11 @@ static StringRef whyInlined(const Site &At, Origins &Values) {
   if (At.Target.SeparateOrDebug && Helper.isExternallyVisible())
     return "under -rdc it could exceed a kernel's register cap, and break the "
            "link";
+  if (At.Function.Calls.isAddressTaken(Helper) ||
+      (Helper.getIdentifier() &&
+       At.Function.Text.unit().occursInInactiveCode(Helper.getName())))
+    return "a call through a pointer, or in another build, may pass a constant";
+  const bool FeedsMath = inputsOfFoldableMath(At).contains(&Helper);
   for (const auto &[Call, Caller] : At.Function.Calls.callsOf(Helper)) {
     const auto *Member = dyn_cast<CXXMemberCallExpr>(Call);
     SmallVector<const Expr *> Passed(Call->arguments());
@@ -84,6 +90,8 @@ static StringRef whyInlined(const Site &At, Origins &Values) {
           return Values.isKnownOnlyAtRunTime({Each, Caller});
         }))
       return "a caller passes it what may be a constant, or a local's address";
+    if (FeedsMath && !Values.isKnownOnlyAtRunTime({Call, Caller}))
+      return "it may return a constant to approximate math";
   }
   return "";
 }

@@ -190,7 +190,7 @@ void proposeOutline(Site &At) {
   const std::optional<unsigned> FileScope = At.Function.Text.fileScopeOffset();
   if (!FileScope)
     return At.refuse("its head differs between builds");
-  Origins Values(At.Function.Calls);
+  Origins Values(At.Function);
   const std::vector<MathCall> All = findCalls(At, Values);
   offer("double", filter_to_vector(All, std::mem_fn(&MathCall::IsDouble)),
         *FileScope, At);

@@ -77,7 +77,7 @@ IndexUses findIndices(Site &At) {
         Found[Variable].push_back(Function.Text.offsetOf(Node.getBeginLoc()));
     return true;
   });
-  Origins Values(Function.Calls);
+  Origins Values(Function);
   Found.remove_if([&](const auto &Entry) {
     return Entry.second.size() < 2 || !canHide(*Entry.first, At, Values);
   });

@@ -1,5 +1,6 @@
 #include "SharedValues.h"
 
+#include "FoldedMath.h"
 #include "regtrim/Analysis/Lifetimes.h"
 #include "regtrim/Analysis/Operands.h"
 #include "regtrim/Analysis/Spelling.h"
@@ -169,6 +170,7 @@ bool canShareOneCopy(const Local &Variable, Site &At) {
 std::vector<SharedValue> findSharedValues(Site &At) {
   const FunctionView &Function = At.Function;
   const ASTContext &Context = Function.Context;
+  const std::set<const clang::Decl *> Folded = inputsOfFoldableMath(At);
   std::vector<SharedValue> Found;
   for (const Local &Variable : Function.Variables.all()) {
     const VarDecl &Decl = *Variable.Decl;
@@ -202,6 +204,9 @@ std::vector<SharedValue> findSharedValues(Site &At) {
                 "has an initialiser other than zero");
     } else if (Function.Text.unit().mayDiffer(Head.substr(Head.find('[')))) {
       At.refuse(Variable, Variable.Offset, "may be larger in another build");
+    } else if (Folded.contains(&Decl)) {
+      At.refuse(Variable, Variable.Offset,
+                "may bring a constant to approximate math");
     } else if (const Use *Fixed = firstFixedUse(Variable, Function)) {
       At.refuse(Variable, Fixed->Offset, "has a use that cannot be redirected");
     } else {

@@ -51,7 +51,8 @@ static bool isWorthGuarding(const Block &In, ItemRange Items, unsigned Fewest) {
 
 GroupPlanner::GroupPlanner(Site &At)
     : At(At), Function(At.Function),
-      Size(Function.source().tokens(Function.Text.body()).size()) {
+      Size(Function.source().tokens(Function.Text.body()).size()),
+      Folded(inputsOfFoldableMath(At)) {
   for (const Block &In : Function.Blocks.blocks()) {
     Layout &Facts = Layouts[&In];
     for (const Item &Statement : In.Items)
@@ -60,11 +61,26 @@ GroupPlanner::GroupPlanner(Site &At)
   }
 }
 
+/// A guard would hide the constant from the math that later statements do.
+bool GroupPlanner::setsFoldedConstant(const Item &Statement) const {
+  return any_of(Function.Variables.all(), [&](const Local &Each) {
+    return Folded.contains(Each.Decl) &&
+           Each.usesIn(Statement).size() < Each.Uses.size() &&
+           (Each.isWrittenIn(Statement) ||
+            (Statement.contains(Each.Offset) && Each.isInitialised()));
+  });
+}
+
 bool GroupPlanner::staysOutside(const Item &Statement, const Block &In) {
   if (Function.effectsOf(Statement).Synchronises) {
     if (Statement.Blocks.empty())
       At.refuse(Statement.Begin,
                 "a barrier or warp collective stays outside the guards");
+    return true;
+  }
+  if (setsFoldedConstant(Statement)) {
+    At.refuse(Statement.Begin, "what may set a constant for approximate math "
+                               "stays outside the guards");
     return true;
   }
   if (Statement.Labelled && Statement.Blocks.empty())

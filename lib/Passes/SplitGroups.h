@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Chunks.h"
+#include "FoldedMath.h"
 #include "Site.h"
 
 namespace regtrim {
@@ -29,6 +30,7 @@ private:
     std::vector<bool> StaysOutside;
     std::vector<int> LiveBefore; ///< In registers.
   };
+  bool setsFoldedConstant(const Item &Statement) const;
   bool staysOutside(const Item &Statement, const Block &In);
   std::vector<int> countLive(const Block &In) const;
   size_t endOfGroup(const Block &In, ItemRange Run, unsigned Tokens) const;
@@ -40,6 +42,7 @@ private:
   Site &At;
   const FunctionView &Function;
   const unsigned Size; ///< Of the body, in tokens.
+  const std::set<const clang::Decl *> Folded;
   std::map<const Block *, Layout> Layouts;
 };
 

@@ -7,9 +7,10 @@
 //
 // A private array stays in registers only if every index is a constant; a small
 // factor on another loop keeps fewer loads in flight. Legal because the pragma
-// is only a hint. What remains is to put it directly before its loop, and where
-// no compiler warns of it.
+// is only a hint, unless it decides whether `__sinf(i)` is folded. What remains
+// is to put it directly before its loop, and where no compiler warns of it.
 #include "CountedLoops.h"
+#include "FoldedMath.h"
 #include "Site.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
@@ -42,7 +43,7 @@ class Unroller {
 public:
   explicit Unroller(Site &At)
       : At(At), Function(At.Function), Source(Function.source()),
-        Values(Function.Calls), Loops(loopsOf(Function, Values)) {}
+        Values(Function), Loops(loopsOf(Function, Values)) {}
 
   void run() {
     for (const Loop &Each : Loops)
@@ -71,12 +72,6 @@ private:
 
   unsigned offsetOf(const Stmt &Node) const {
     return Function.Text.offsetOf(Node.getBeginLoc());
-  }
-
-  bool refuse(const Slot &Where) {
-    if (!Where.Obstacle.empty())
-      At.refuse(Where.Offset, Where.Obstacle);
-    return !Where.Obstacle.empty();
   }
 
   /// Whether \p Node reads \p Counter, or a variable that \p Body sets from it.
@@ -155,13 +150,41 @@ private:
     ForArrays.merge(Wanted);
   }
 
+  bool feedsFoldableMath(const Loop &Each) {
+    if (!Folded)
+      Folded = inputsOfFoldableMath(At);
+    const Span Whole = Function.Text.coverOf(Each.Node->getSourceRange());
+    return any_of(Function.Variables.all(), [&](const Local &Variable) {
+      return Folded->contains(Variable.Decl) &&
+             (Whole.contains(Variable.Offset) || Variable.isWrittenIn(Whole));
+    });
+  }
+
+  bool refuse(const Loop &Each, const Slot &Where) {
+    StringRef Why = Where.Obstacle;
+    if (Why.empty() && feedsFoldableMath(Each))
+      Why = "unrolling may decide whether approximate math gets a constant, "
+            "which can change its last bits";
+    if (!Why.empty())
+      At.refuse(Where.Offset, Why);
+    return !Why.empty();
+  }
+
+  /// Clang keeps a copy of a helper that is not inlined, and another build may
+  /// have a variable for the bound.
+  bool mayFailInClang(const Loop &Each) const {
+    return Each.NeedsInlining ||
+           (isConvergent(Each) &&
+            Function.Text.unit().mayDiffer(Source.text(Function.Text.body())));
+  }
+
   bool canUnrollFully(const Loop &Each, const Slot &Where) {
-    if (refuse(Where) || any_of(Each.Needs, [&](const Loop *Outer) {
-          return !slotOf(*Outer).Obstacle.empty();
+    if (refuse(Each, Where) || any_of(Each.Needs, [&](const Loop *Outer) {
+          return !slotOf(*Outer).Obstacle.empty() || feedsFoldableMath(*Outer);
         }))
       return false;
-    return !Where.Present ||
-           (Where.Factor && Where.Factor < *Each.Trips && !Each.NeedsInlining);
+    return !Where.Present || (Where.Factor && Where.Factor < *Each.Trips &&
+                              !mayFailInClang(Each));
   }
 
   bool isWorthLimiting(const Loop &Each) {
@@ -197,7 +220,7 @@ private:
 
   /// A small factor is someone's tuning, perhaps this pass's, and stays.
   bool canLimit(const Loop &Each, const Slot &Where, int Factor) {
-    if (refuse(Where) || (Where.Factor && Where.Factor <= LargestFactor))
+    if (refuse(Each, Where) || (Where.Factor && Where.Factor <= LargestFactor))
       return false;
     const Span Whole = Function.Text.coverOf(Each.Node->getSourceRange());
     if (Factor == 1 ||
@@ -288,10 +311,9 @@ private:
            !Source.indentAt(Model->Begin).empty();
   }
 
-  /// A host compiler warns of the pragma. Clang keeps a copy of a helper that
-  /// is not inlined, and warns if it cannot unroll the loop there.
+  /// A host compiler warns of the pragma. So does Clang, if it cannot obey.
   StringRef guardFor(const Loop &Each, bool Fully) const {
-    if (!Fully || !Each.NeedsInlining)
+    if (!Fully || !mayFailInClang(Each))
       return At.mayRunOnHost() ? "#ifdef __CUDA_ARCH__" : "";
     return At.mayRunOnHost() ? "#if defined(__NVCC__) && defined(__CUDA_ARCH__)"
                              : "#ifdef __NVCC__";
@@ -338,6 +360,7 @@ private:
   Origins Values;
   const std::deque<Loop> Loops;
   std::set<const Loop *> ForArrays;
+  std::optional<std::set<const Decl *>> Folded;
 };
 
 } // namespace

@@ -31,6 +31,14 @@ __global__ void initialised(int* p, int n) {
   p[0] = a[n];
 }
 
+__global__ void folded(int* p, int n) {
+  // CHECK-DAG: :[[@LINE+1]]: refused: 'a' may bring a constant to approximate math
+  float a[2];
+  a[0] = 1.3f;
+  a[1] = p[n];
+  p[0] = __sinf(a[0]) + a[1];
+}
+
 __global__ void debugged(int* p, int n) {
   // CHECK-DAG: :[[@LINE+1]]: refused: 'a' may be used differently in another build
   int a[4];
@@ -93,6 +101,7 @@ int main(int n, char**) {
   measured<<<1, 64>>>(p, n);
   index_steps<<<1, 64>>>(p, n);
   initialised<<<1, 64>>>(p, n);
+  folded<<<1, 64>>>(p, n);
   debugged<<<1, 64>>>(p, n);
   any_size<<<1, n>>>(p, n);
   too_large<<<1, 1024>>>(p, n);

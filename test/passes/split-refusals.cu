@@ -33,6 +33,15 @@ __global__ void collective(float* s, int i) {
   s[i + 32] = s[i + 1] * s[i + 2] + s[i + 3] * s[i + 4] + s[i + 6];
 }
 
+__global__ void folded(float* s, int i) {
+  float angle;
+  s[i] = s[i + 1] * s[i + 2];
+  // CHECK-DAG: :[[@LINE+1]]: refused: what may set a constant for approximate math stays outside
+  angle = 1.3f;
+
+  s[i + 32] = s[i + 1] * s[i + 2] + s[i + 3] * s[i + 4] + __sinf(angle);
+}
+
 __global__ void labelled(float* s, int i) {
   switch (i) {
     // CHECK-DAG: :[[@LINE+1]]: refused: a label stays outside the guards

@@ -38,3 +38,17 @@ __global__ void refused(float* p, int n) {
 #pragma unroll 1 // The instruction cache is full.
   for (int i = 0; i < 8; ++i) p[i] = a[i] + large[n];
 }
+
+__device__ float wave(float phase) { return __sinf(phase); }
+
+// The compiler would compute these itself, and more exactly than the GPU.
+__global__ void folded(float* p, int n) {
+  float a[8], steps[8], angle = 0.3f;
+  // CHECK-DAG: :[[@LINE+1]]: refused: unrolling may decide whether approximate math gets a constant
+  for (int i = 0; i < 8; ++i) a[i] = __expf(-0.1f * i);
+  // CHECK-DAG: :[[@LINE+1]]: refused: unrolling may decide
+  for (int i = 0; i < 8; ++i) a[i] += wave(p[i]) + wave(angle += angle);
+  // CHECK-DAG: :[[@LINE+1]]: refused: unrolling may decide
+  for (int i = 0; i < 8; ++i) steps[i] = 1.3f;
+  p[0] = a[n] + rsqrtf(steps[2]);
+}

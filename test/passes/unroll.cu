@@ -75,3 +75,22 @@ __global__ void arrays(float* p, int n) {
   mix<8>(large);
   p[0] = total(small, 16) + total(large, 64) + row[2] + tile[n];
 }
+
+#ifdef ANY_WIDTH
+#define WIDTH n
+#else
+#define WIDTH 8
+#endif
+
+// CHECK: {{^}}__global__ void softmax
+__global__ void softmax(float* p, int n) {
+  float a[8] = {}, sum = 0;
+  // No argument of the math can become a constant.
+  // CHECK:      {{^}}#pragma unroll{{$}}
+  // CHECK-NEXT: {{^}}  for (int i = 0; i < 8;
+  for (int i = 0; i < 8; ++i) sum += a[i] = __expf(p[i]);
+  // Clang would warn where the bound is a variable.
+  // CHECK:      {{^}}#ifdef __NVCC__
+  // CHECK-NEXT: {{^}}#pragma unroll{{$}}
+  for (int i = 0; i < WIDTH; ++i) p[i] = __shfl_xor_sync(~0u, a[i], 1) + __logf(sum);
+}

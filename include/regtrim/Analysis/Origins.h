@@ -1,16 +1,25 @@
 #pragma once
 
-#include "regtrim/Analysis/CallGraph.h"
+#include "regtrim/Analysis/FunctionView.h"
 #include "clang/AST/Expr.h"
 
 namespace regtrim {
 
 /// Where values come from, followed through local variables and up through the
-/// calls in the unit: what the compiler may learn by inlining. It reads this
-/// build only, and ignores the order of statements.
+/// calls in the unit: what the compiler may learn by inlining. It ignores
+/// the order of statements, and what a branch's condition tells.
 class Origins {
 public:
-  explicit Origins(CallGraph &Calls) : Calls(Calls) {}
+  enum class Standard : char {
+    Strict,
+    /// A sum that starts as a constant is known only at run time if one of its
+    /// terms is, and a variable whose address escapes goes by the stores seen.
+    Lenient,
+  };
+  explicit Origins(const FunctionView &Function,
+                   Standard Judged = Standard::Strict)
+      : Start(Function.Decl), Calls(Function.Calls), Unit(Function.Text.unit()),
+        Judged(Judged) {}
 
   /// An expression, and the function that evaluates it.
   struct Value {
@@ -39,6 +48,12 @@ public:
   /// write, whichever way control has gone, so that no compiler can fold it.
   bool isKnownOnlyAtRunTime(Value Given);
 
+  /// Adds the variables and the functions that \p Given is computed from.
+  void collectInputs(Value Given, std::set<const clang::Decl *> &Inputs);
+
+  /// The user's functions that may be inlined into one kernel with this one.
+  const CallGraph::Functions &inlinedTogether();
+
 private:
   /// A variable, a function for its result, or a method's body for its object.
   using Subject = llvm::PointerUnion<const clang::Decl *, const clang::Stmt *>;
@@ -48,8 +63,21 @@ private:
   bool isKnownOnlyAtRunTime(const clang::VarDecl &Variable);
   bool returnsRunTimeValue(const clang::FunctionDecl &Function);
   void scanBody(const clang::FunctionDecl &Function);
+  bool mayBeSetInAnotherBuild(const clang::VarDecl &Variable);
 
+  /// The assignments, and the calls like memset, that write a variable's parts
+  /// or the memory that it leads to.
+  llvm::ArrayRef<Value> storesInto(const clang::VarDecl &Variable);
+  void collectOwners(Value Place, std::set<const clang::Decl *> &Owners);
+
+  const clang::FunctionDecl &Start;
   CallGraph &Calls;
+  const UnitText &Unit;
+  const Standard Judged;
+  CallGraph::Functions Together;
+  std::optional<std::map<const clang::Decl *, std::vector<Value>>> Stores;
+  std::map<const clang::Decl *, NameSet> InactiveNames;
+  std::set<const clang::VarDecl *> Summed;
   std::set<const clang::FunctionDecl *> Scanned;
   std::map<const clang::VarDecl *, Definitions> Defined;
   std::map<const clang::Decl *, const clang::VarDecl *> Objects;

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "Site.h"
+
+#include <set>
+
+namespace regtrim {
+
+/// The local variables and the functions that feed an approximate operation,
+/// such as
+/// `__sinf`, with what may be a constant. The compiler's result need not be the
+/// GPU's, so an edit must not change whether it sees that constant.
+std::set<const clang::Decl *> inputsOfFoldableMath(const Site &At);
+
+} // namespace regtrim
