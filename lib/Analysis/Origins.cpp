@@ -422,9 +422,11 @@ bool Origins::isKnownOnlyAtRunTime(Value Given) {
                        : Binary->getRHS());
     return any_of(Binary->children(), Holds);
   }
-  if (const auto *Copy = dyn_cast<CXXConstructExpr>(Node))
-    return Copy->getConstructor()->isTrivial() && Copy->getNumArgs() == 1 &&
-           Holds(Copy->getArg(0));
+  // A copy, or an object that is left uninitialised.
+  if (const auto *Construct = dyn_cast<CXXConstructExpr>(Node))
+    return Construct->getConstructor()->isTrivial() &&
+           !Construct->requiresZeroInitialization() &&
+           all_of(Construct->arguments(), Holds);
   // threadIdx.x and its like.
   return isa<PseudoObjectExpr>(Node) || (isa<UnaryOperator, MemberExpr>(Node) &&
                                          all_of(Node->children(), Holds));

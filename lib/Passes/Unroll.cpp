@@ -15,6 +15,7 @@
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
+#include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -311,12 +312,23 @@ private:
            !Source.indentAt(Model->Begin).empty();
   }
 
+  /// g++ can read a header of device functions, unless it names threadIdx.
+  bool hostMayRead() const {
+    return At.mayRunOnHost() ||
+           (!At.Info.IsKernel &&
+            !Function.Context.getSourceManager().isInMainFile(
+                Function.Decl.getBody()->getBeginLoc()) &&
+            none_of(Source.tokens(), [](const RawToken &Each) {
+              return Each.Text == "threadIdx";
+            }));
+  }
+
   /// A host compiler warns of the pragma. So does Clang, if it cannot obey.
   StringRef guardFor(const Loop &Each, bool Fully) const {
     if (!Fully || !mayFailInClang(Each))
-      return At.mayRunOnHost() ? "#ifdef __CUDA_ARCH__" : "";
-    return At.mayRunOnHost() ? "#if defined(__NVCC__) && defined(__CUDA_ARCH__)"
-                             : "#ifdef __NVCC__";
+      return hostMayRead() ? "#ifdef __CUDA_ARCH__" : "";
+    return hostMayRead() ? "#if defined(__NVCC__) && defined(__CUDA_ARCH__)"
+                         : "#ifdef __NVCC__";
   }
 
   void offer(StringRef Variant, const std::string &Argument,

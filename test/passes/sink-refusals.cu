@@ -66,7 +66,7 @@ __global__ void polled(flag_t* flags, int* out) {
   out[0] = first + sum;
 }
 
-#include "Inputs/stateful_library.h"
+#include "Inputs/sink-library.cuh"
 
 __global__ void library(int* out, int n) {
   int ticket = take_tickets(n); // CHECK-DAG: :[[@LINE]]: refused: 'ticket' stays, as computing it may

@@ -89,6 +89,11 @@ __global__ void softmax(float* p, int n) {
   // CHECK:      {{^}}#pragma unroll{{$}}
   // CHECK-NEXT: {{^}}  for (int i = 0; i < 8;
   for (int i = 0; i < 8; ++i) sum += a[i] = __expf(p[i]);
+  Row row;
+  // CHECK:      {{^}}#pragma unroll{{$}}
+  // CHECK-NEXT: {{^}}  for (int i = 0; i < 6;
+  for (int i = 0; i < 6; ++i) row[i] = p[i];
+  sum += __sinf(row.cells[1]);
   // Clang would warn where the bound is a variable.
   // CHECK:      {{^}}#ifdef __NVCC__
   // CHECK-NEXT: {{^}}#pragma unroll{{$}}
