@@ -255,36 +255,39 @@ ArrayRef<Origins::Value> Origins::storesInto(const VarDecl &Variable) {
 }
 
 void Origins::collectInputs(Value Given, std::set<const Decl *> &Inputs) {
+  if (isKnownOnlyAtRunTime(Given))
+    return;
   auto Follow = [&](const auto &All) {
     for (const Value &Each : All)
       collectInputs(Each, Inputs);
   };
-  forEachNode(*Given.Node, [&](const Stmt &Node) {
-    const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
-    const auto *Variable = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
-    if (Variable && Inputs.insert(Variable).second) {
-      Follow(storesInto(*Variable));
-      if (Variable->hasLocalStorage()) {
-        const Definitions &All = definitionsOf(*Variable);
-        Follow(All.Initial);
-        Follow(All.Assigned);
-        Follow(All.Added);
-      }
+  const auto *Ref = dyn_cast<DeclRefExpr>(Given.Node);
+  const auto *Variable = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+  if (Variable && Inputs.insert(Variable).second) {
+    Follow(storesInto(*Variable));
+    if (Variable->hasLocalStorage()) {
+      const Definitions &All = definitionsOf(*Variable);
+      Follow(All.Initial);
+      Follow(All.Assigned);
+      Follow(All.Added);
     }
-    if (const auto *Method = dyn_cast<CXXMethodDecl>(Given.In);
-        isa<CXXThisExpr>(Node) && Method &&
-        Inputs.insert(Method->getParent()).second)
-      Follow(objectsOf(*Method));
-    const auto *Call = dyn_cast<CallExpr>(&Node);
-    const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-    if (Callee && !isToolkits(*Callee) && Callee->hasBody(Callee) &&
-        Inputs.insert(Callee).second)
-      forEachNode(*Callee->getBody(), [&](const Stmt &Inner) {
-        if (const auto *Return = dyn_cast<ReturnStmt>(&Inner);
-            Return && Return->getRetValue())
-          collectInputs({Return->getRetValue(), Callee}, Inputs);
-      });
-  });
+  }
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(Given.In);
+      isa<CXXThisExpr>(Given.Node) && Method &&
+      Inputs.insert(Method->getParent()).second)
+    Follow(objectsOf(*Method));
+  const auto *Call = dyn_cast<CallExpr>(Given.Node);
+  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  if (Callee && !isToolkits(*Callee) && Callee->hasBody(Callee) &&
+      Inputs.insert(Callee).second)
+    forEachNode(*Callee->getBody(), [&](const Stmt &Inner) {
+      if (const auto *Return = dyn_cast<ReturnStmt>(&Inner);
+          Return && Return->getRetValue())
+        collectInputs({Return->getRetValue(), Callee}, Inputs);
+    });
+  for (const Stmt *Child : Given.Node->children())
+    if (const auto *Part = dyn_cast_or_null<Expr>(Child))
+      collectInputs({Part, Given.In}, Inputs);
 }
 
 bool Origins::mayBeSetInAnotherBuild(const VarDecl &Variable) {

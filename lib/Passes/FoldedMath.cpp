@@ -54,18 +54,51 @@ static SmallVector<const Expr *> sensitiveOperands(const Stmt &Node,
   return Numbers;
 }
 
+/// The local variables that some definition computes from constants alone.
+/// Origins merges all the calls of a helper, and so suspects many more.
+static std::set<const Local *> constantLocals(const FunctionView &Function,
+                                              Origins &Values) {
+  std::set<const Local *> Found;
+  auto IsConstant = [&](const Origins::Value &Given) {
+    return !anyNode(*Given.Node, [&](const Stmt &Node) {
+      const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
+      if (const Local *Own =
+              Ref ? Function.Variables.find(Ref->getDecl()) : nullptr)
+        return !Found.contains(Own);
+      return isa<DeclRefExpr, PseudoObjectExpr, CXXThisExpr>(Node) &&
+             Values.isKnownOnlyAtRunTime({cast<Expr>(&Node), Given.In});
+    });
+  };
+  auto MayBeConstant = [&](const Local &Each) {
+    if (Each.Uses.empty() ||
+        Values.isKnownOnlyAtRunTime({Each.Uses.front().Ref, &Function.Decl}))
+      return false;
+    if (!Each.isTracked() || isa<ParmVarDecl>(Each.Decl))
+      return true;
+    const Origins::Definitions &All = Values.definitionsOf(*Each.Decl);
+    return (Each.isInitialised() && any_of(All.Initial, IsConstant)) ||
+           any_of(All.Assigned, IsConstant);
+  };
+  for (bool Grew = true; std::exchange(Grew, false);)
+    for (const Local &Each : Function.Variables.all())
+      if (!Found.contains(&Each) && MayBeConstant(Each))
+        Grew = Found.insert(&Each).second;
+  return Found;
+}
+
 std::set<const Decl *> inputsOfFoldableMath(const Site &At) {
   Origins Values(At.Function, Origins::Standard::Lenient);
   std::set<const Decl *> Inputs;
   for (const FunctionDecl *Function : Values.inlinedTogether())
     forEachNode(*Function->getBody(), [&](const Stmt &Node) {
       for (const Expr *Each : sensitiveOperands(Node, At.Target.FastMath))
-        if (!Values.isKnownOnlyAtRunTime({Each, Function}))
-          Values.collectInputs({Each, Function}, Inputs);
+        Values.collectInputs({Each, Function}, Inputs);
     });
+  if (Inputs.empty())
+    return Inputs;
+  const std::set<const Local *> Constants = constantLocals(At.Function, Values);
   for (const Local &Each : At.Function.Variables.all())
-    if (Inputs.contains(Each.Decl) && !Each.Uses.empty() &&
-        Values.isKnownOnlyAtRunTime({Each.Uses.front().Ref, &At.Function.Decl}))
+    if (!Constants.contains(&Each))
       Inputs.erase(Each.Decl);
   return Inputs;
 }

@@ -64,7 +64,11 @@ GroupPlanner::GroupPlanner(Site &At)
 /// A guard would hide the constant from the math that later statements do.
 bool GroupPlanner::setsFoldedConstant(const Item &Statement) const {
   return any_of(Function.Variables.all(), [&](const Local &Each) {
-    return Folded.contains(Each.Decl) &&
+    // A const that the front end evaluates is never lifted.
+    const bool IsLiteral =
+        Each.Decl->getType().isConstQualified() && Each.Decl->hasInit() &&
+        Each.Decl->getInit()->isEvaluatable(Function.Context);
+    return Folded.contains(Each.Decl) && !IsLiteral &&
            Each.usesIn(Statement).size() < Each.Uses.size() &&
            (Each.isWrittenIn(Statement) ||
             (Statement.contains(Each.Offset) && Each.isInitialised()));

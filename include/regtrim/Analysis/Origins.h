@@ -48,7 +48,8 @@ public:
   /// write, whichever way control has gone, so that no compiler can fold it.
   bool isKnownOnlyAtRunTime(Value Given);
 
-  /// Adds the variables and the functions that \p Given is computed from.
+  /// Adds the variables and the functions that may bring a constant to \p
+  /// Given.
   void collectInputs(Value Given, std::set<const clang::Decl *> &Inputs);
 
   /// The user's functions that may be inlined into one kernel with this one.
