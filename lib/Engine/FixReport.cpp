@@ -2,6 +2,7 @@
 
 #include "Facts.h"
 #include "FlagSweep.h"
+#include "regtrim/Passes/Passes.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -111,7 +112,10 @@ static void addReplay(const FinishedFix &Run, size_t Number,
   const Judgement Ran =
       Recorded.judgeFully(Number, {Run.Files, Number, Faster.Edited,
                                    Faster.Result.Kernels[Number]});
-  if (!Ran.Output.isSame() && Ran.Time && Ran.Time->isGain()) {
+  const double Chosen =
+      Replay.After && Replay.After->Time ? Replay.After->Time->High : 1;
+  if (!Ran.Output.isSame() && Ran.Time &&
+      Ran.Time->Low > Chosen * (1 + Ran.Time->Noise)) {
     Replay.Rejected = Ran;
     Replay.RejectedSummary = Faster.Summary;
   }
@@ -143,6 +147,11 @@ Expected<Report> reportFix(const FinishedFix &Run, const Sources &Edited,
         "smaller patch, or a better cap");
   Result.Withheld = Log.Withheld;
   Result.Refusals = {Log.Refusals.begin(), Log.Refusals.end()};
+  for (const Pass &Each : allPasses())
+    if (any_of(Log.Steps, [&](const AppliedStep &Done) {
+          return Done.Id.Pass == Each.Name;
+        }))
+      Result.Classes.insert(Each.Class);
   Result.MayContract = !Result.Changes.empty() &&
                        any_of(Files.Units, std::mem_fn(&Unit::Contracts));
   std::optional<FlagSweep> Flags;

@@ -103,6 +103,10 @@ void putPatch(json::OStream &Out, const Report &Result) {
   if (Result.Runs)
     Out.attributeObject("run", [&] { putRuns(Out, *Result.Runs); });
   Out.attribute("may_contract_differently", Result.MayContract);
+  Out.attributeArray("safety_classes", [&] {
+    for (const Safety Class : Result.Classes)
+      Out.value(nameOf(Class));
+  });
   Out.attributeObject("withheld", [&] {
     for (const auto &[Class, Passes] : Result.Withheld)
       putTexts(Out, nameOf(Class), Passes);

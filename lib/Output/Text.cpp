@@ -168,7 +168,11 @@ void printPatchSummary(const Report &Result, raw_ostream &Out) {
     Out << (Result.Runs ? ".\n"
                         : ". Not timed: fewer registers can be slower, so "
                           "measure it with --replay or --run.\n");
-  if (Result.MayContract && Result.ReplayDevice.empty())
+  if (Result.Classes.contains(Safety::Assumptions))
+    Out << "It rests on assumptions, which its comments state: check them.\n";
+  if (Result.Classes.contains(Safety::Rounding))
+    Out << "It may change floating-point results.\n";
+  else if (Result.MayContract && Result.ReplayDevice.empty())
     Out << "nvcc may now fuse multiplies and adds differently; results are "
            "bit-identical under -fmad=false.\n";
 }
