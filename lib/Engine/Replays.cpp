@@ -140,12 +140,13 @@ Expected<std::unique_ptr<Replays>> Replays::open(Project &Files) {
 
 Judgement Replays::judge(size_t Number, const Figures &Built, Care How) {
   Entry &Each = Entries[Number];
+  auto &Tried = Each.AsWritten.Tried;
   const Resources &Used = Built.Used;
   const std::tuple Key(Used.CodeHash + Used.InitialData, Used.Registers,
                        Used.Shared, Used.stackBytes());
   if (const auto Known = Each.Ranked.find(Key);
       !How.Thorough && Known != Each.Ranked.end())
-    return Known->second;
+    return Tried[Known->second].second;
   Judgement Result = {
       {OutputCheck::Kind::Fails, "it does not link on its own"}};
   if (!Trouble.empty() || Used.CubinPath.empty())
@@ -153,7 +154,10 @@ Judgement Replays::judge(size_t Number, const Figures &Built, Care How) {
   Files.announce(formatv("replaying build {0} of {1}", Each.Ranked.size() + 1,
                          Files.Details[Number].Name.Instance));
   Trouble = toString(Each.Judge->judge(buildOf(Used), How).moveInto(Result));
-  return Each.Ranked[Key] = Result;
+  const auto [Place, IsNew] = Each.Ranked.try_emplace(Key, Tried.size());
+  if (IsNew)
+    Tried.emplace_back(Built, Result);
+  return Tried[Place->second].second = Result;
 }
 
 Judgement Replays::judgeFully(size_t Number, const Version &Candidate) {

@@ -43,7 +43,8 @@ private:
     const RecordedKernel *Recorded = nullptr;
     std::optional<Referee> Judge;
     ReplayReport AsWritten;
-    std::map<std::tuple<std::string, int, int, int>, Judgement> Ranked;
+    /// Places in AsWritten.Tried, by what tells builds apart.
+    std::map<std::tuple<std::string, int, int, int>, size_t> Ranked;
   };
   Replays(Project &Files, Manifest Contents);
   llvm::Error match();

@@ -46,6 +46,18 @@ void putFigures(json::OStream &Out, StringRef Key,
     Out.attribute(Key, nullptr);
 }
 
+void putTried(json::OStream &Out, const ReplayReport &Replay) {
+  Out.attributeArray("tried", [&] {
+    for (const auto &[Built, Ran] : Replay.Tried)
+      Out.object([&] {
+        putFigures(Out, Built);
+        Out.attribute("output", nameOf(Ran.Output.Is));
+        if (Ran.Time)
+          Out.attribute("rough_speedup", Ran.Time->Speedup);
+      });
+  });
+}
+
 void putFix(json::OStream &Out, const KernelReport &Kernel) {
   Out.attributeArray("edits", [&] {
     for (const EditEffect &Each : Kernel.Edits)
@@ -81,7 +93,10 @@ void putKernel(json::OStream &Out, const KernelReport &Kernel,
       putFigures(Out, Kernel.Baseline->Result);
     });
   if (Kernel.Replay)
-    Out.attributeObject("replay", [&] { putReplay(Out, *Kernel.Replay); });
+    Out.attributeObject("replay", [&] {
+      putReplay(Out, *Kernel.Replay);
+      putTried(Out, *Kernel.Replay);
+    });
   if (Kind == Report::Command::Report && Kernel.Before)
     return putFigures(Out, *Kernel.Before);
   if (Kernel.BlockBefore)

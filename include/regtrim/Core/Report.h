@@ -36,6 +36,8 @@ struct ReplayReport {
   /// A build that would have won on time, but for its output.
   std::optional<Judgement> Rejected;
   std::string RejectedSummary;
+  /// Every distinct build that a search ran, most of them only briefly.
+  std::vector<std::pair<Figures, Judgement>> Tried;
 
   double microsecondsAsWritten() const;
 };
