@@ -302,6 +302,20 @@ bool Origins::mayBeSetInAnotherBuild(const VarDecl &Variable) {
   return Entry->second.contains(Variable.getName());
 }
 
+/// `= {}` or `= {0}`.
+static bool clearsArray(const Expr &Initialiser, const ASTContext &Context) {
+  const auto *List = dyn_cast<InitListExpr>(&Initialiser);
+  return List && List->getType()->isArrayType() &&
+         all_of(List->inits(), [&](const Expr *Each) {
+           bool IsNonZero = true;
+           return clearsArray(*Each, Context) ||
+                  (Each->getType()->isArithmeticType() &&
+                   !Each->isValueDependent() &&
+                   Each->EvaluateAsBooleanCondition(IsNonZero, Context) &&
+                   !IsNonZero);
+         });
+}
+
 bool Origins::isKnownOnlyAtRunTime(const VarDecl &Variable) {
   const bool Strict = Judged == Standard::Strict;
   auto Holds = [&](const Value &Each) { return isKnownOnlyAtRunTime(Each); };
@@ -337,9 +351,14 @@ bool Origins::isKnownOnlyAtRunTime(const VarDecl &Variable) {
     const bool HasSource =
         FromLaunch || !All.Initial.empty() ||
         (!IsParameter && !(All.Assigned.empty() && Written.empty()));
+    // Scratch arrays are cleared out of habit, and then filled.
+    const bool IsFilled =
+        !Strict && !IsParameter && Variable.hasInit() &&
+        !all_of(Written, Adds) &&
+        clearsArray(*Variable.getInit(), Variable.getASTContext());
     return HasSource && !(Strict && All.Escapes) &&
-           all_of(All.Initial, Holds) && all_of(All.Assigned, Holds) &&
-           StoresHold();
+           (IsFilled || all_of(All.Initial, Holds)) &&
+           all_of(All.Assigned, Holds) && StoresHold();
   };
   if (assuming(&Variable, Check))
     return true;

@@ -13,7 +13,8 @@ public:
   enum class Standard : char {
     Strict,
     /// A sum that starts as a constant is known only at run time if one of its
-    /// terms is, and a variable whose address escapes goes by the stores seen.
+    /// terms is. A variable whose address escapes, and an array that starts as
+    /// zeros, go by the stores seen.
     Lenient,
   };
   explicit Origins(const FunctionView &Function,
