@@ -1,0 +1,13 @@
+#pragma once
+
+#include "regtrim/Analysis/Locals.h"
+
+namespace regtrim {
+
+/// "a", "a and b", "a, b and c".
+std::string listed(llvm::ArrayRef<const Local *> Variables);
+
+/// \p Sentence as `//` lines of a readable length, with no final line break.
+std::string asComment(const llvm::Twine &Sentence);
+
+} // namespace regtrim

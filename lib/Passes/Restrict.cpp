@@ -1,0 +1,228 @@
+// restrict: tells the compiler that a kernel's pointers do not overlap.
+//
+//   void k(const float* in, float* out)
+//   ->  void k(const float* __restrict__ in, float* __restrict__ out)
+//
+// Legal under the fact in the comment that it writes, which is what the
+// qualifier promises. It also lets the compiler move accesses across a barrier,
+// so where threads communicate only pointers that are never written get it.
+#include "Assumption.h"
+#include "PointerParams.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/AST/ExprCXX.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+
+static bool pointsToConst(QualType Type) {
+  return Type->isPointerType() && Type->getPointeeType().isConstQualified();
+}
+
+/// Whether the user's code that the kernel runs may write through a pointer to
+/// const.
+static bool castsConstAway(const FunctionView &Function) {
+  return any_of(Function.Calls.reachableFrom(Function.Decl),
+                [](const FunctionDecl *Each) {
+                  return !isToolkits(*Each) &&
+                         anyNode(*Each->getBody(), [](const Stmt &Node) {
+                           const auto *Cast = dyn_cast<ExplicitCastExpr>(&Node);
+                           if (!Cast)
+                             return false;
+                           const QualType From = Cast->getSubExpr()->getType();
+                           return Cast->isGLValue()
+                                      ? From.isConstQualified() &&
+                                            !Cast->getType().isConstQualified()
+                                      : pointsToConst(From) &&
+                                            !pointsToConst(Cast->getType());
+                         });
+                });
+}
+
+static bool onlyLoadsElement(const Use &Each, const ParentMap &Parents) {
+  if (Each.How != Access::Read)
+    return false;
+  const auto *Element =
+      dyn_cast_or_null<ArraySubscriptExpr>(Parents.getParent(Each.Operation));
+  const auto *Load = dyn_cast_or_null<ImplicitCastExpr>(
+      Element ? Parents.getParentIgnoreParens(Element) : nullptr);
+  return Load && Load->getCastKind() == CK_LValueToRValue;
+}
+
+namespace {
+
+class RestrictPass {
+public:
+  explicit RestrictPass(Site &At)
+      : At(At), Function(At.Function), Values(At.Function.Calls),
+        TrustsConst(!castsConstAway(At.Function)) {}
+
+  /// Refuses \p Pointer if anything in sight speaks against the qualifier.
+  bool canRestrict(const Local &Pointer) {
+    if (At.refuseIfUntracked(Pointer))
+      return false;
+    if (const Use *Sensitive = Function.firstQualifierSensitiveUse(Pointer))
+      return refuse(Pointer, Sensitive->Offset,
+                    "could select another overload");
+    if (!isOnlyRead(Pointer) && threadsMayCommunicate())
+      return refuse(Pointer, Pointer.Offset,
+                    "may be written for other threads, across a barrier or "
+                    "an atomic");
+    for (const Use &Each : Pointer.Uses)
+      if (Each.How == Access::Write)
+        return refuse(Pointer, Each.Offset, "is given another address");
+    if (const Expr *Comparison = comparisonOf(Pointer))
+      return refuse(Pointer, Function.Text.offsetOf(Comparison->getBeginLoc()),
+                    "is compared with another pointer, so they may overlap");
+    for (const auto &Launch : Function.Calls.callsOf(Function.Decl))
+      if (const Local *Twin = twinIn(*Launch.Call, Pointer))
+        return refuse(Pointer, Pointer.Offset,
+                      "may get the same array as '" + Twin->name() +
+                          "' from the launch at " +
+                          placeOf(*Launch.Call, Function.Context));
+    return true;
+  }
+
+private:
+  bool refuse(const Local &Pointer, unsigned Offset, const Twine &Why) {
+    At.refuse(Pointer, Offset, Why);
+    return false;
+  }
+
+  bool isOnlyRead(const Local &Pointer) const {
+    return (TrustsConst && pointsToConst(Pointer.Decl->getType())) ||
+           (!Pointer.Hidden && all_of(Pointer.Uses, [&](const Use &Each) {
+             return onlyLoadsElement(Each, Function.Parents);
+           }));
+  }
+
+  bool threadsMayCommunicate() const {
+    const Effects Does = Function.Calls.effectsOf(Function.Decl);
+    const UnitText &Unit = Function.Text.unit();
+    // A barrier may be in a macro or a helper that another build selects.
+    const bool InOtherBuild =
+        any_of(ArrayRef<StringRef>{"__syncthreads", "__syncwarp",
+                                   "__threadfence", "sync"},
+               [&](StringRef Name) { return Unit.occursInInactiveCode(Name); });
+    return Does.Synchronises || Does.Communicates || Does.CallsUnknown ||
+           InOtherBuild || Function.Text.callsInInactiveCode();
+  }
+
+  /// What names the memory that \p Pointer may point into.
+  std::set<FoldingSetNodeID> arraysOf(const Expr &Pointer) {
+    std::set<FoldingSetNodeID> Found;
+    forEachSource(Pointer, Values, [&](const Expr &Node) {
+      FoldingSetNodeID Key;
+      if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node))
+        Key.AddPointer(Ref->getDecl()->getCanonicalDecl());
+      // Two calls of a free function may each allocate.
+      else if (isa<MemberExpr, ArraySubscriptExpr, UnaryOperator,
+                   CXXMemberCallExpr, CXXOperatorCallExpr>(Node))
+        Node.Profile(Key, Function.Context, /*Canonical=*/true);
+      else
+        return;
+      Found.insert(Key);
+    });
+    return Found;
+  }
+
+  /// Another parameter with the same array, if one of the two may write it.
+  const Local *twinIn(const CallExpr &Launch, const Local &Pointer) {
+    const Expr *Argument = argumentFor(*Pointer.Decl, Launch);
+    if (!Argument)
+      return nullptr;
+    const auto Own = arraysOf(*Argument);
+    for (const Local &Other : Function.Variables.all()) {
+      if (&Other == &Pointer || !isa<ParmVarDecl>(Other.Decl) ||
+          !Other.Decl->getType()->isPointerType() ||
+          (isOnlyRead(Pointer) && isOnlyRead(Other)))
+        continue;
+      const Expr *Theirs = argumentFor(*Other.Decl, Launch);
+      if (Theirs && any_of(arraysOf(*Theirs),
+                           [&](const auto &Key) { return Own.contains(Key); }))
+        return &Other;
+    }
+    return nullptr;
+  }
+
+  /// Where an address from \p Pointer is set against one from elsewhere.
+  const Expr *comparisonOf(const Local &Pointer) {
+    auto Derives = [&](const Expr *Side) {
+      bool Found = false;
+      forEachSource(*Side, Values, [&](const Expr &Node) {
+        const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
+        Found |= Ref && Ref->getDecl() == Pointer.Decl;
+      });
+      return Found;
+    };
+    auto IsAddress = [&](const Expr *Side) {
+      return Side->IgnoreParenCasts()->getType()->isPointerType() ||
+             (Side->getType()->isPointerType() &&
+              Side->IgnoreParenCasts()->getType()->isArrayType());
+    };
+    const Expr *Found = nullptr;
+    forEachNode(*Function.Decl.getBody(), [&](const Stmt &Node) {
+      const auto *Test = dyn_cast<BinaryOperator>(&Node);
+      if (Test && (Test->isComparisonOp() || Test->getOpcode() == BO_Sub) &&
+          IsAddress(Test->getLHS()) && IsAddress(Test->getRHS()) &&
+          Derives(Test->getLHS()) != Derives(Test->getRHS()))
+        Found = Test;
+    });
+    return Found;
+  }
+
+  Site &At;
+  const FunctionView &Function;
+  Origins Values;
+  const bool TrustsConst;
+};
+
+} // namespace
+
+/// nvcc's launch stub for a template must match each of its declarations.
+static bool isRedeclaredTemplate(const FunctionView &Function) {
+  const FunctionTemplateDecl *Template = Function.Decl.getPrimaryTemplate();
+  const FunctionDecl &Written = writtenAs(Function.Decl);
+  return Template &&
+         (Written.getFirstDecl() != Written.getMostRecentDecl() ||
+          any_of(Template->specializations(), [](const FunctionDecl *Each) {
+            return isTemplateExplicitInstantiationOrSpecialization(
+                Each->getTemplateSpecializationKind());
+          }));
+}
+
+void proposeRestrict(Site &At) {
+  const FunctionView &Function = At.Function;
+  // Whoever marked some of the pointers had a reason to leave the others.
+  if (Function.Text.mentions("__restrict__") ||
+      Function.Text.mentions("__restrict"))
+    return;
+  const std::vector<PointerParam> Pointers = pointerParamsOf(At);
+  if (Pointers.size() < 2)
+    return;
+  if (isRedeclaredTemplate(Function))
+    return At.refuse("another declaration of the kernel would have to agree");
+
+  RestrictPass Checks(At);
+  EditBuilder Edits(Function);
+  std::vector<const Local *> Chosen;
+  for (const PointerParam &Each : Pointers) {
+    if (!Checks.canRestrict(*Each.Variable))
+      continue;
+    Chosen.push_back(Each.Variable);
+    Edits.insert(Each.Name->Begin, "__restrict__ ");
+  }
+  if (Chosen.empty())
+    return;
+  Edits.insertAtTop(asComment(
+      "Assumes no aliasing: during a launch, what is accessed through " +
+      listed(Chosen) +
+      " is either never written, or reached through that one "
+      "pointer alone."));
+  At.propose("all", "__restrict__ on " + counted(Chosen.size(), "parameter"),
+             Edits, {.IsDefault = true});
+}
+
+} // namespace regtrim
