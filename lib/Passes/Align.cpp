@@ -1,0 +1,162 @@
+// align: tells the compiler that a kernel's arrays start on 16 bytes.
+//
+//   void k(const float* in) {
+//     in = static_cast<const float*>(__builtin_assume_aligned(in, 16));
+//
+// Neighbouring elements can then be moved by one vector instruction. Legal
+// under the fact in the comment that it writes: the pointer keeps its value and
+// its type.
+#include "Assumption.h"
+#include "PointerParams.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/ExprCXX.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+
+constexpr int Alignment = 16;
+constexpr llvm::StringLiteral Builtin = "__builtin_assume_aligned";
+
+/// Whether \p Count elements of \p Type surely take a multiple of the
+/// alignment.
+static bool keepsAlignment(const Expr &Count, QualType Type,
+                           const ASTContext &Context) {
+  const auto Size = Context.getTypeSizeInCharsIfKnown(Type);
+  const auto *Literal = dyn_cast<IntegerLiteral>(Count.IgnoreParenImpCasts());
+  const int64_t Elements = Literal ? Literal->getValue().urem(Alignment) : 1;
+  return Size && Elements * Size->getQuantity() % Alignment == 0;
+}
+
+/// Whether \p Address may lie at an odd place inside an allocation.
+static bool mayBeOffset(const Expr &Address, Origins &Values,
+                        const ASTContext &Context) {
+  if (const auto *Sum = dyn_cast<BinaryOperator>(&Address);
+      Sum && Sum->isAdditiveOp()) {
+    const bool CountsFirst = Sum->getLHS()->getType()->isIntegerType();
+    return !Sum->getType()->isPointerType() ||
+           !keepsAlignment(CountsFirst ? *Sum->getLHS() : *Sum->getRHS(),
+                           Sum->getType()->getPointeeType(), Context);
+  }
+  if (const auto *Unary = dyn_cast<UnaryOperator>(&Address);
+      Unary && Unary->getOpcode() != UO_Deref) {
+    const auto *Element =
+        dyn_cast<ArraySubscriptExpr>(Unary->getSubExpr()->IgnoreParens());
+    return !Element || Unary->getOpcode() != UO_AddrOf ||
+           !keepsAlignment(*Element->getIdx(), Element->getType(), Context);
+  }
+  // A declared array, a member or a row is aligned only as its elements are.
+  if (Address.getType()->isArrayType() || isa<CompoundAssignOperator>(Address))
+    return true;
+  const auto *Ref = dyn_cast<DeclRefExpr>(&Address);
+  const auto *Variable = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+  if (!Variable || !Variable->hasLocalStorage())
+    return false;
+  const auto *Owner = dyn_cast<FunctionDecl>(Variable->getDeclContext());
+  if (!Values.definitionsOf(*Variable).Modified || !Owner)
+    return false;
+  return anyNode(*Owner->getBody(), [&](const Stmt &Node) {
+    const auto *Step = dyn_cast<UnaryOperator>(&Node);
+    const auto *Add = dyn_cast<CompoundAssignOperator>(&Node);
+    const Expr *Moved = Step && Step->isIncrementDecrementOp()
+                            ? Step->getSubExpr()
+                            : (Add ? Add->getLHS() : nullptr);
+    return Moved && Moved->getReferencedDeclOfCallee() == Variable;
+  });
+}
+
+/// The first launch that may pass \p Pointer the middle of an array, or null.
+static const CallExpr *offsetLaunchOf(const Local &Pointer, Origins &Values,
+                                      const FunctionView &Function) {
+  for (const auto &Launch : Function.Calls.callsOf(Function.Decl)) {
+    bool Offset = false;
+    if (const Expr *Argument = argumentFor(*Pointer.Decl, *Launch.Call))
+      forEachSource(*Argument, Values, [&](const Expr &Address) {
+        Offset |= mayBeOffset(Address, Values, Function.Context);
+      });
+    if (Offset)
+      return Launch.Call;
+  }
+  return nullptr;
+}
+
+/// A single access outside any loop has no neighbour to share a vector with.
+static bool mayReachNeighbours(const Local &Pointer,
+                               const FunctionView &Function) {
+  const Use &First = Pointer.Uses.front();
+  if (Pointer.Uses.size() > 1 || !First.Operation ||
+      !isa_and_nonnull<ArraySubscriptExpr>(
+          Function.Parents.getParent(First.Operation)))
+    return true;
+  for (const Stmt *Node = First.Ref; Node;
+       Node = Function.Parents.getParent(Node))
+    if (isLoop(*Node))
+      return true;
+  return !Pointer.Decl->getType()->getPointeeType()->isScalarType();
+}
+
+/// Whether the body looks at the bits of the address, as to test its alignment.
+static bool readsAddressOf(const Local &Pointer, Origins &Values,
+                           const FunctionView &Function) {
+  return any_of(Function.Calls.reachableFrom(Function.Decl),
+                [&](const FunctionDecl *Each) {
+                  bool Found = false;
+                  forEachNode(*Each->getBody(), [&](const Stmt &Node) {
+                    const auto *Cast = dyn_cast<CastExpr>(&Node);
+                    if (Cast && Cast->getCastKind() == CK_PointerToIntegral)
+                      forEachSource(
+                          *Cast->getSubExpr(), Values, [&](const Expr &From) {
+                            const auto *Ref = dyn_cast<DeclRefExpr>(&From);
+                            Found |= Ref && Ref->getDecl() == Pointer.Decl;
+                          });
+                  });
+                  return Found;
+                });
+}
+
+static bool canAlign(const Local &Pointer, Origins &Values, Site &At) {
+  const FunctionView &Function = At.Function;
+  auto Refuse = [&](const Twine &Why) {
+    At.refuse(Pointer, Pointer.Offset, Why);
+    return false;
+  };
+  if (Pointer.Hidden)
+    return !At.refuseIfUntracked(Pointer);
+  if (Pointer.Decl->getType().isConstQualified())
+    return Refuse("is const, and the hint is an assignment");
+  if (readsAddressOf(Pointer, Values, Function))
+    return Refuse("is read as a number, so the code may expect any alignment");
+  if (const CallExpr *Launch = offsetLaunchOf(Pointer, Values, Function))
+    return Refuse("may get the middle of an array from the launch at " +
+                  placeOf(*Launch, Function.Context));
+  return true;
+}
+
+void proposeAlign(Site &At) {
+  const FunctionView &Function = At.Function;
+  if (Function.Text.mentions(Builtin))
+    return;
+  Origins Values(Function.Calls);
+  std::vector<const Local *> Chosen;
+  std::string Lines;
+  for (const PointerParam &Each : pointerParamsOf(At)) {
+    if (!mayReachNeighbours(*Each.Variable, Function) ||
+        !canAlign(*Each.Variable, Values, At))
+      continue;
+    Chosen.push_back(Each.Variable);
+    Lines += formatv("\n{0} = static_cast<{1}>({2}({0}, {3}));",
+                     Each.Name->Text, spell(Each.Type), Builtin, Alignment);
+  }
+  if (Chosen.empty())
+    return;
+  EditBuilder Edits(Function);
+  Edits.insertAtTop(asComment(formatv("Assumes that every launch aligns {0} to "
+                                      "{1} bytes, as cudaMalloc does.",
+                                      listed(Chosen), Alignment)) +
+                    Lines);
+  At.propose("16", counted(Chosen.size(), "pointer") + " assumed aligned",
+             Edits, {.IsDefault = true});
+}
+
+} // namespace regtrim
