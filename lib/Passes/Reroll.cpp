@@ -1,0 +1,392 @@
+// reroll: turns chunks that differ only in integer constants into one loop.
+//
+//                                  static __constant__ int k_chunks[3][2] = ...
+//   e = 1; s += w[i - 1] * f[e];   #pragma unroll 1
+//   e = 2; s += w[i] * f[e];  ->   for (int chunk = 0; chunk < 3; ++chunk) {
+//   e = 3; s += w[i + 1] * f[e];     const int e_value = k_chunks[chunk][0];
+//                                    const int di = k_chunks[chunk][1];
+//                                    e = e_value; s += w[i + di] * f[e];
+//                                  }
+//
+// Legal because the chunks have the same tokens and, with every macro expanded,
+// the same tree of operations and types, but for the numbers in the table. Each
+// of those is an operand of integer arithmetic that need not be a constant.
+#include "FixedTypes.h"
+#include "Repeats.h"
+#include "Site.h"
+#include "regtrim/Analysis/Operands.h"
+#include "regtrim/Analysis/Origins.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/ExprCXX.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+constexpr llvm::StringLiteral Comment =
+    "// Kept as a loop, so that no chunk holds registers for a later one.";
+
+/// A hole in which the chunks do differ.
+struct Column {
+  size_t Hole = 0;
+  /// The sign varies too, so `+ value` takes the place of sign and literal.
+  bool IsOffset = false;
+  std::vector<int> Values;
+};
+
+std::vector<Column> columnsOf(const Repeat &Run) {
+  std::vector<Column> Found;
+  for (const auto [Index, Model] : enumerate(Run.Holes.front())) {
+    Column Each = {Index};
+    auto SignOf = [](const Hole &At) { return At.Sign ? At.Sign->Text : ""; };
+    for (const std::vector<Hole> &Row : Run.Holes)
+      Each.IsOffset |= SignOf(Row[Index]) != SignOf(Model);
+    for (const std::vector<Hole> &Row : Run.Holes)
+      Each.Values.push_back(Each.IsOffset ? Row[Index].value()
+                                          : Row[Index].Magnitude);
+    if (Each.IsOffset || !all_equal(Each.Values))
+      Found.push_back(std::move(Each));
+  }
+  return Found;
+}
+
+/// The tree of one chunk, without the numbers that go into the table.
+class Skeleton {
+public:
+  Skeleton(const Repeat &Run, size_t Chunk, ArrayRef<Column> Columns,
+           const FunctionView &Function, const FixedTypes &Types,
+           const DenseSet<const Stmt *> &Evaluated)
+      : Function(Function), Types(Types), Evaluated(Evaluated),
+        Text(Run.span(Chunk)) {
+    for (const Column &Each : Columns)
+      if (const RawToken *Literal = Run.Holes[Chunk][Each.Hole].Literal)
+        IsOffset[Literal] = Each.IsOffset;
+    for (const Item &Each : Run.items(Chunk))
+      for (const Stmt *Node : Each.Statements)
+        add(Node);
+    // The rest are in a type, or in an argument that a macro drops.
+    NumbersCanVary &= Met.size() == IsOffset.size();
+  }
+
+  FoldingSetNodeID Tree;
+  bool NumbersCanVary = true;
+
+private:
+  /// The token of \p Node, if it is a literal that goes into the table.
+  const RawToken *tabled(const Stmt &Node) const {
+    const RawToken *Token = isa<IntegerLiteral>(Node)
+                                ? Function.Text.spelledToken(Node.getBeginLoc())
+                                : nullptr;
+    return IsOffset.contains(Token) ? Token : nullptr;
+  }
+
+  /// Whether a variable of type int could stand where \p Literal does.
+  bool takesVariable(const Expr &Literal) const {
+    const Stmt *Parent = Function.Parents.getParent(&Literal);
+    while (isa_and_nonnull<ParenExpr, ImplicitCastExpr>(Parent)) {
+      if (!cast<Expr>(Parent)->getType()->isIntegerType())
+        return false;
+      Parent = Function.Parents.getParent(Parent);
+    }
+    const auto *Binary = dyn_cast_or_null<BinaryOperator>(Parent);
+    return Evaluated.contains(&Literal) &&
+           (isa_and_nonnull<ArraySubscriptExpr, UnaryOperator>(Parent) ||
+                    (Binary && !Binary->isCommaOp())
+                ? Types.holdIn(*cast<Expr>(Parent))
+                : isa_and_nonnull<DeclStmt>(Parent) &&
+                      all_of(cast<DeclStmt>(Parent)->decls(),
+                             [&](const Decl *Each) {
+                               const auto *Variable = dyn_cast<VarDecl>(Each);
+                               return Variable && Types.holdFor(*Variable);
+                             }));
+  }
+
+  void addName(const ValueDecl &Named) {
+    // Each chunk has its own copy of what it declares.
+    const Local *Own = Function.Variables.find(&Named);
+    if (Own && Text.contains(Own->Offset))
+      Tree.AddInteger(Declared.try_emplace(Own, Declared.size()).first->second);
+    else
+      Tree.AddPointer(Named.getCanonicalDecl());
+  }
+
+  void add(const Stmt *Node) {
+    if (!Node)
+      return Tree.AddInteger(0);
+    if (const auto *Paren = dyn_cast<ParenExpr>(Node))
+      return add(Paren->getSubExpr());
+    // `x + 1` counts as `x`, where the 1 is all of the right operand.
+    if (const auto *Sum = dyn_cast<BinaryOperator>(Node);
+        Sum && Sum->isAdditiveOp()) {
+      const Expr &Right = *Sum->getRHS()->IgnoreImpCasts();
+      if (const RawToken *Token = tabled(Right); Token && IsOffset[Token]) {
+        Met.insert(Token);
+        NumbersCanVary &= takesVariable(Right);
+        return add(Sum->getLHS());
+      }
+    }
+    Tree.AddInteger(Node->getStmtClass());
+    if (const auto *Value = dyn_cast<Expr>(Node)) {
+      Tree.AddPointer(Value->getType().getCanonicalType().getAsOpaquePtr());
+      Tree.AddInteger(Value->getValueKind());
+    }
+    if (const auto *Binary = dyn_cast<BinaryOperator>(Node))
+      Tree.AddInteger(Binary->getOpcode());
+    if (const auto *Ref = dyn_cast<DeclRefExpr>(Node))
+      addName(*Ref->getDecl());
+    if (const auto *Member = dyn_cast<MemberExpr>(Node))
+      addName(*Member->getMemberDecl());
+    if (const RawToken *Token = tabled(*Node)) {
+      Met.insert(Token);
+      NumbersCanVary &= !IsOffset[Token] && takesVariable(*cast<Expr>(Node));
+    } else if (const auto *Literal = dyn_cast<IntegerLiteral>(Node)) {
+      Literal->getValue().Profile(Tree);
+    }
+    for (const Stmt *Child : Node->children())
+      add(Child);
+    Tree.AddInteger(-1);
+  }
+
+  const FunctionView &Function;
+  const FixedTypes &Types;
+  const DenseSet<const Stmt *> &Evaluated;
+  const Span Text;
+  DenseMap<const RawToken *, bool> IsOffset;
+  DenseSet<const RawToken *> Met;
+  std::map<const Local *, size_t> Declared;
+};
+
+/// Whether \p Node means more than its text: each copy of it is another thing.
+bool hasIdentity(const Stmt &Node) {
+  const auto *List = dyn_cast<DeclStmt>(&Node);
+  return isa<LambdaExpr, AsmStmt, SourceLocExpr, CXXDefaultArgExpr>(Node) ||
+         (List && any_of(List->decls(), [](const Decl *Each) {
+            const auto *Variable = dyn_cast<VarDecl>(Each);
+            return !Variable || !Variable->hasLocalStorage();
+          }));
+}
+
+/// Whether the kernel runs inexact math on what may be a constant: the
+/// compiler's exp(1.3) need not be the GPU's.
+bool mayFoldMath(const Site &At) {
+  CallGraph &Calls = At.Function.Calls;
+  Origins Values(Calls);
+  return any_of(Calls.reachableFrom(At.Function.Decl), [&](const FunctionDecl
+                                                               *In) {
+    auto MayChange = [&](const Expr *Operand) {
+      // An integer in it could go into the table.
+      const bool IsLiteral =
+          isa<FloatingLiteral, IntegerLiteral>(Operand->IgnoreParenImpCasts());
+      return !IsLiteral && !Values.isKnownOnlyAtRunTime({Operand, In});
+    };
+    return !isToolkits(*In) && anyNode(*In->getBody(), [&](const Stmt &Node) {
+      if (const auto *Quotient = dyn_cast<BinaryOperator>(&Node))
+        return At.Target.FastMath && Quotient->getType()->isFloatingType() &&
+               is_contained({BO_Div, BO_DivAssign}, Quotient->getOpcode()) &&
+               MayChange(Quotient->getRHS());
+      const auto *Call = dyn_cast<CallExpr>(&Node);
+      const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+      return Callee && Calls.isPureMath(*Callee) &&
+             Call->getType()->isFloatingType() &&
+             !is_contained({"fabs", "fabsf", "abs", "min", "max", "fmin",
+                            "fminf", "fmax", "fmaxf"},
+                           Callee->getName()) &&
+             any_of(Call->arguments(), MayChange);
+    });
+  });
+}
+
+class RerollPass {
+public:
+  explicit RerollPass(Site &At)
+      : At(At), Function(At.Function), Source(Function.source()),
+        Types(Function), Edits(Function) {
+    forEachExpression(Function, [&](const Expr &Node) {
+      Evaluated.insert(&Node);
+      return true;
+    });
+  }
+
+  void run() {
+    std::vector<Span> Done;
+    size_t Chunks = 0;
+    for (const Block &In : Function.Blocks.blocks()) {
+      if (any_of(Done, [&](Span Each) { return Each.contains(In); }))
+        continue;
+      for (const Repeat &Run : findRepeats(In, Source)) {
+        const std::vector<Column> Columns = columnsOf(Run);
+        if (Columns.empty())
+          continue;
+        if (const StringRef Why = whyNotRolled(Run, Columns); !Why.empty()) {
+          At.refuse(Run.span().Begin,
+                    counted(Run.count(), "chunk") + " stay apart: " + Why);
+          continue;
+        }
+        roll(Run, Columns);
+        Done.push_back(Run.span());
+        Chunks += Run.count();
+      }
+    }
+    At.propose("all",
+               counted(Chunks, "chunk") + " in " + counted(Done.size(), "loop"),
+               Edits, {.IsDefault = true});
+  }
+
+private:
+  /// What lies between a chunk and the line of the statement before it.
+  Span gapBefore(const Repeat &Run, size_t Chunk) const {
+    const unsigned Begin = Run.span(Chunk).Begin;
+    return {Source.pastTrailingComment(Source.tokenBefore(Begin).End), Begin};
+  }
+
+  StringRef titleOf(const Repeat &Run, size_t Chunk) const {
+    return Source.text(gapBefore(Run, Chunk)).trim();
+  }
+
+  StringRef whyNotMoved(const Repeat &Run, size_t Chunk) const {
+    const Span Text = Run.span(Chunk);
+    for (const Item &Each : Run.items(Chunk)) {
+      if (Each.Jumps || Each.Labelled)
+        return "they hold a jump or a label";
+      const Effects Does = Function.effectsOf(Each);
+      if (Does.Synchronises || Does.CallsUnknown)
+        return "they may synchronise";
+      if (any_of(Each.Statements, [](const Stmt *Node) {
+            return isa<DeclStmt>(Node) || anyNode(*Node, hasIdentity);
+          }))
+        return "they hold something of which each needs its own copy";
+    }
+    if (!Source.startsLine(Text.Begin) ||
+        !Source.endsLine(Source.pastTrailingComment(Text.End)))
+      return "they share a line with other code";
+    if (Chunk &&
+        (Source.hasComment(Text) || titleOf(Run, Chunk).contains('\n') ||
+         Source.pastTrailingComment(Text.End) != Text.End))
+      return "a comment in them would be lost";
+    return "";
+  }
+
+  StringRef whyNotRolled(const Repeat &Run, ArrayRef<Column> Columns) const {
+    const FunctionText &Text = Function.Text;
+    const Span All = Run.span();
+    if (!Text.fileScopeOffset() || Text.branchAt(All.Begin) ||
+        Text.differsByBuild(All) || Text.usesVaryingMacro(All) ||
+        any_of(Source.tokens(All), std::mem_fn(&RawToken::isDirective)))
+      return "they have a directive, or differ between builds";
+    if (Text.spellingMatters() ||
+        any_of(ArrayRef<StringRef>{"decltype", "__LINE__", "__COUNTER__"},
+               [&](StringRef Name) { return Text.mentions(Name); }))
+      return "a macro or decltype could see how they are written";
+    std::optional<FoldingSetNodeID> Model;
+    for (size_t Chunk = 0; Chunk < Run.count(); ++Chunk) {
+      if (const StringRef Why = whyNotMoved(Run, Chunk); !Why.empty())
+        return Why;
+      const Skeleton Own(Run, Chunk, Columns, Function, Types, Evaluated);
+      if (!Own.NumbersCanVary)
+        return "a number in which they differ cannot become a variable";
+      if (Model && *Model != Own.Tree)
+        return "they look alike, but compute differently";
+      Model = Own.Tree;
+    }
+    if (mayFoldMath(At))
+      return "math that the compiler may fold would run on the GPU instead";
+    return "";
+  }
+
+  std::string nameFor(const Hole &Model, bool IsOffset) {
+    if (Model.Name)
+      return Edits.freshName(IsOffset
+                                 ? "d" + Model.Name->Text
+                                 : Model.Name->Text.rtrim('_') + "_offset");
+    const RawToken &Before = Source.tokenBefore(Model.Literal->Begin);
+    const RawToken &Target = Source.tokenBefore(Before.Begin);
+    return Edits.freshName(Before.Text == "=" && Target.isWord()
+                               ? Target.Text.rtrim('_') + "_value"
+                               : Twine("index"));
+  }
+
+  /// Each chunk's title goes beside its row.
+  void defineTable(StringRef Name, const Repeat &Run,
+                   ArrayRef<std::vector<int>> Columns, bool MovesFirstTitle) {
+    std::string Text =
+        formatv("// The numbers in which the chunks of {0} differ.\n"
+                "static __constant__ int {1}[{2}][{3}] = {{\n",
+                At.Info.Name, Name, Run.count(), Columns.size());
+    for (size_t Chunk = 0; Chunk < Run.count(); ++Chunk) {
+      SmallVector<std::string> Row;
+      for (const std::vector<int> &Values : Columns)
+        Row.push_back(itostr(Values[Chunk]));
+      Text += (Edits.indentStep() + "{" + join(Row, ", ") + "},").str();
+      if (const StringRef Title = titleOf(Run, Chunk);
+          !Title.empty() && (Chunk || MovesFirstTitle))
+        Text += (" " + Title).str();
+      Text += "\n";
+    }
+    Edits.insert(*Function.Text.fileScopeOffset(), Text + "};\n\n");
+  }
+
+  void roll(const Repeat &Run, ArrayRef<Column> Columns) {
+    const std::string Table =
+        Edits.freshGlobalName(StringRef(At.Info.Stem).rtrim('_') + "_chunks");
+    const std::string Counter = Edits.freshName("chunk");
+    std::vector<std::vector<int>> Distinct;
+    SmallVector<std::string> Names, Loads;
+    for (const Column &Each : Columns) {
+      const Hole &Model = Run.Holes.front()[Each.Hole];
+      const size_t Index = find(Distinct, Each.Values) - Distinct.begin();
+      if (Index == Distinct.size()) {
+        Distinct.push_back(Each.Values);
+        Names.push_back(nameFor(Model, Each.IsOffset));
+        Loads.push_back(formatv("const int {0} = {1}[{2}][{3}];", Names.back(),
+                                Table, Counter, Index));
+      }
+      if (Each.IsOffset)
+        Edits.replace({Model.Name->End,
+                       (Model.Literal ? Model.Literal : Model.Name)->End},
+                      " + " + Names[Index]);
+      else
+        Edits.replace(*Model.Literal, Names[Index]);
+    }
+
+    const StringRef Title = titleOf(Run, 0);
+    const bool MovesTitle =
+        !Title.empty() && !Title.contains('\n') && !titleOf(Run, 1).empty();
+    if (MovesTitle) {
+      const unsigned Begin = Title.data() - Source.text().data();
+      Edits.replace({Source.lineStart(Begin), Source.nextLine(Begin)}, "");
+    }
+    defineTable(Table, Run, Distinct, MovesTitle);
+
+    const ArrayRef<Item> Body = Run.items(0);
+    Edits.insertBefore(Body.front(), (Comment + "\n#pragma unroll 1").str());
+    Edits.enclose(
+        Body.front(), Body.back(),
+        formatv("for (int {0} = 0; {0} < {1}; ++{0}) ", Counter, Run.count())
+            .str());
+    Edits.insertBefore(Body.front(), join(Loads, "\n"));
+    Edits.replace({Source.nextLine(Source.pastTrailingComment(Body.back().End)),
+                   Source.nextLine(Run.span().End)},
+                  "");
+  }
+
+  Site &At;
+  const FunctionView &Function;
+  const SourceText &Source;
+  const FixedTypes Types;
+  EditBuilder Edits;
+  DenseSet<const Stmt *> Evaluated;
+};
+
+} // namespace
+
+void proposeReroll(Site &At) {
+  // What a helper returns may be a constant that its callers fold.
+  if (At.Info.IsKernel &&
+      !At.Function.source().text(At.Function.Text.body()).contains(Comment))
+    RerollPass(At).run();
+}
+
+} // namespace regtrim
