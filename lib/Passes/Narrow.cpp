@@ -148,10 +148,11 @@ private:
              isIndexValue(*Binary->getRHS(), Unsigned);
     if (const auto *Cast = dyn_cast<ExplicitCastExpr>(&Node))
       return isIndexValue(*Cast->getSubExpr(), Unsigned);
+    // A local that keeps 64 bits may hold anything.
+    const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
     return Node.getType()->isIntegerType() &&
-           (!isWide(Node.getType()) ||
-            isa<DeclRefExpr, IntegerLiteral, SubstNonTypeTemplateParmExpr>(
-                Node));
+           (!staysWide(Node) || constantOf(Node) ||
+            (Ref && isa<ParmVarDecl>(Ref->getDecl())));
   }
 
   /// The values that \p Variable is set to, or moved by.

@@ -14,6 +14,7 @@
 #include "FixedTypes.h"
 #include "Repeats.h"
 #include "Site.h"
+#include "Unsplit.h"
 #include "regtrim/Analysis/Operands.h"
 #include "regtrim/Analysis/Origins.h"
 #include "clang/AST/ASTContext.h"
@@ -276,6 +277,10 @@ private:
         Text.differsByBuild(All) || Text.usesVaryingMacro(All) ||
         any_of(Source.tokens(All), std::mem_fn(&RawToken::isDirective)))
       return "they have a directive, or differ between builds";
+    if (any_of(Source.tokens(All), [](const RawToken &Token) {
+          return Token.Text.contains(ZeroSuffix) && (&Token)[1].Text == "[";
+        }))
+      return "split has guarded them";
     if (Text.spellingMatters() ||
         any_of(ArrayRef<StringRef>{"decltype", "__LINE__", "__COUNTER__"},
                [&](StringRef Name) { return Text.mentions(Name); }))

@@ -27,7 +27,8 @@ __global__ void refused(int* v, size_t* wide, size_t n, unsigned u, long far) {
   size_t measured = u;
   v[1] = sizeof(measured); // LOG-DAG: :[[@LINE]]: refused: 'measured' has its size taken
   size_t loaded = wide[0]; // LOG-DAG: :[[@LINE]]: refused: 'loaded' is set to something other
-  v[loaded] = 1;
+  size_t next = loaded + 1; // LOG-DAG: :[[@LINE]]: refused: 'next' is set to something other
+  v[next] = 1;
   size_t stored = u;
   wide[1] = stored * stored; // LOG-DAG: :[[@LINE]]: refused: 'stored' flows into a value that keeps 64
   size_t edge = threadIdx.x;
