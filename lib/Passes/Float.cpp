@@ -197,7 +197,14 @@ private:
         continue;
       const double Size =
           std::abs(constantOf(*Operand, Function.Context).value_or(0));
-      if (Size > ExactInFloat || (Value && std::abs(*Value) < Size / 1024))
+      // In float, 1.0 + 1e-10 * x is just 1.
+      const bool Swamps = anyNode(Node, [&](const Stmt &Part) {
+        const auto *Literal = dyn_cast<FloatingLiteral>(&Part);
+        return Literal && !Literal->getValue().isZero() &&
+               Literal->getValueAsApproximateDouble() < Size / ExactInFloat;
+      });
+      if (Swamps || Size > ExactInFloat ||
+          (Value && std::abs(*Value) < Size / 1024))
         stop("a sum needs the precision of a double");
     }
   }

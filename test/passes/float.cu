@@ -38,6 +38,7 @@ __global__ void kept(float* v, double* d, float x, int i) {
   v[3] = HALF(x); // LOG-DAG: :[[@LINE]]: refused: {{.*}} a macro holds a literal
   v[4] = floor(x * 0.1); // LOG-DAG: :[[@LINE]]: refused: {{.*}} no float form
   v[5] = x * (1.0 - 0.99999999); // LOG-DAG: :[[@LINE]]: refused: {{.*}} needs the precision
+  v[7] = log(1.0 + 1e-10 * x); // LOG-DAG: :[[@LINE]]: refused: {{.*}} needs the precision
   v[6] = pow(x * 0.1, 7.0); // LOG-DAG: :[[@LINE]]: refused: {{.*}} may have a negative base
   d[3] = pow(d[i++], 2); // LOG-DAG: :[[@LINE]]: refused: {{.*}} its base has a side effect
   d[4] = pow(i, 2); // LOG-DAG: :[[@LINE]]: refused: {{.*}} its base is not a float
