@@ -6,16 +6,23 @@ namespace regtrim {
 
 ArrayRef<Pass> allPasses() {
   static constexpr Pass Table[] = {
+      {"float", proposeFloat, "all", false, Safety::Rounding},
+      {"reassociate", proposeReassociate, "coarse fine", false,
+       Safety::Rounding},
+      {"restrict", proposeRestrict, "all", false, Safety::Assumptions},
+      {"reroll", proposeReroll, "all", true},
       {"scope", proposeScope, "chunks"},
       {"const", proposeConst, "all"},
       {"collapse-index", proposeCollapseIndex, "offset wrap horner pointer"},
       {"unroll", proposeUnroll, "arrays 1 2 4", true},
       {"shared", proposeShared, "all arrays uniform scalars"},
       {"hoist", proposeHoist, "all"},
+      {"narrow", proposeNarrow, "all", false, Safety::Assumptions},
       {"sink", proposeSink, "all", true},
       {"remat", proposeRemat, "by-4 by-16", true},
       {"outline", proposeOutline, "double all helpers", true},
       {"params", proposeParams, "grid-constant", true},
+      {"align", proposeAlign, "16", true, Safety::Assumptions},
       {"split", proposeSplit, "chunks by-2 by-4 by-8 by-16 by-32 remove"},
       {"bounds", proposeBounds, "block"},
   };

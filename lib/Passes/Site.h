@@ -66,5 +66,11 @@ void proposeOutline(Site &At);
 void proposeParams(Site &At);
 void proposeSplit(Site &At);
 void proposeBounds(Site &At);
+void proposeFloat(Site &At);
+void proposeReassociate(Site &At);
+void proposeRestrict(Site &At);
+void proposeAlign(Site &At);
+void proposeNarrow(Site &At);
+void proposeReroll(Site &At);
 
 } // namespace regtrim

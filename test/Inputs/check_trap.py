@@ -12,6 +12,7 @@ from pathlib import Path
 PASSES = ["scope", "const", "collapse-index", "shared", "hoist", "split", "bounds"]
 # To save compiles these run alone only on the traps named after them.
 TIMED = {
+    "reroll": ["all"],
     "unroll": ["arrays", "2"],
     "sink": ["all"],
     "remat": ["by-16"],
