@@ -137,7 +137,7 @@ void proposeAlign(Site &At) {
   const FunctionView &Function = At.Function;
   if (Function.Text.mentions(Builtin))
     return;
-  Origins Values(Function.Calls);
+  Origins Values(Function);
   std::vector<const Local *> Chosen;
   std::string Lines;
   for (const PointerParam &Each : pointerParamsOf(At)) {

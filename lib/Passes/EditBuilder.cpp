@@ -1,5 +1,6 @@
 #include "EditBuilder.h"
 
+#include "clang/AST/ASTContext.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -178,7 +179,9 @@ std::string EditBuilder::freshName(const Twine &Wanted, bool Global) {
     const bool Taken = Global
                            ? Unit.occurs(Name)
                            : Function.Text.mentions(Name) || Unit.isMacro(Name);
-    if (!Taken && NewNames.insert(Name).second)
+    const bool IsKeyword = Function.Context.Idents.get(Name).isKeyword(
+        Function.Context.getLangOpts());
+    if (!Taken && !IsKeyword && NewNames.insert(Name).second)
       return Name;
   }
 }

@@ -103,4 +103,18 @@ std::set<const Decl *> inputsOfFoldableMath(const Site &At) {
   return Inputs;
 }
 
+bool mayFoldMath(const Site &At) {
+  Origins Values(At.Function);
+  return any_of(Values.inlinedTogether(), [&](const FunctionDecl *In) {
+    auto MayChange = [&](const Expr *Operand) {
+      return !isa<FloatingLiteral, IntegerLiteral>(
+                 Operand->IgnoreParenImpCasts()) &&
+             !Values.isKnownOnlyAtRunTime({Operand, In});
+    };
+    return anyNode(*In->getBody(), [&](const Stmt &Node) {
+      return any_of(sensitiveOperands(Node, At.Target.FastMath), MayChange);
+    });
+  });
+}
+
 } // namespace regtrim

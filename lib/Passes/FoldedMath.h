@@ -12,4 +12,8 @@ namespace regtrim {
 /// GPU's, so an edit must not change whether it sees that constant.
 std::set<const clang::Decl *> inputsOfFoldableMath(const Site &At);
 
+/// Whether any approximate operation has an operand that is not a literal and
+/// yet may be a constant, be it only a subscript or a term that makes it one.
+bool mayFoldMath(const Site &At);
+
 } // namespace regtrim

@@ -12,6 +12,7 @@
 // the same tree of operations and types, but for the numbers in the table. Each
 // of those is an operand of integer arithmetic that need not be a constant.
 #include "FixedTypes.h"
+#include "FoldedMath.h"
 #include "Repeats.h"
 #include "Site.h"
 #include "Unsplit.h"
@@ -84,6 +85,27 @@ private:
     return IsOffset.contains(Token) ? Token : nullptr;
   }
 
+  /// Whether a compiler accepts a conversion around \p Literal in silence only
+  /// because its operand is a constant: in braces, or to compare as unsigned.
+  bool convertsOnlyAsConstant(const Expr &Literal) const {
+    for (const Expr *Node = &Literal;
+         Node && Node->isEvaluatable(Function.Context);) {
+      const auto *Parent =
+          dyn_cast_or_null<Expr>(Function.Parents.getParent(Node));
+      const auto *Test = dyn_cast_or_null<BinaryOperator>(Parent);
+      const auto *Construct = dyn_cast_or_null<CXXConstructExpr>(Parent);
+      const bool Checked = isa_and_nonnull<InitListExpr>(Parent) ||
+                           (Construct && Construct->isListInitialization()) ||
+                           (Test && Test->isComparisonOp() &&
+                            Node->getType()->isUnsignedIntegerType());
+      if (Checked && !ASTContext::hasSameUnqualifiedType(
+                         Node->getType(), Node->IgnoreImplicit()->getType()))
+        return true;
+      Node = Parent;
+    }
+    return false;
+  }
+
   /// Whether a variable of type int could stand where \p Literal does.
   bool takesVariable(const Expr &Literal) const {
     const Stmt *Parent = Function.Parents.getParent(&Literal);
@@ -93,7 +115,7 @@ private:
       Parent = Function.Parents.getParent(Parent);
     }
     const auto *Binary = dyn_cast_or_null<BinaryOperator>(Parent);
-    return Evaluated.contains(&Literal) &&
+    return Evaluated.contains(&Literal) && !convertsOnlyAsConstant(Literal) &&
            (isa_and_nonnull<ArraySubscriptExpr, UnaryOperator>(Parent) ||
                     (Binary && !Binary->isCommaOp())
                 ? Types.holdIn(*cast<Expr>(Parent))
@@ -170,36 +192,6 @@ bool hasIdentity(const Stmt &Node) {
           }));
 }
 
-/// Whether the kernel runs inexact math on what may be a constant: the
-/// compiler's exp(1.3) need not be the GPU's.
-bool mayFoldMath(const Site &At) {
-  CallGraph &Calls = At.Function.Calls;
-  Origins Values(Calls);
-  return any_of(Calls.reachableFrom(At.Function.Decl), [&](const FunctionDecl
-                                                               *In) {
-    auto MayChange = [&](const Expr *Operand) {
-      // An integer in it could go into the table.
-      const bool IsLiteral =
-          isa<FloatingLiteral, IntegerLiteral>(Operand->IgnoreParenImpCasts());
-      return !IsLiteral && !Values.isKnownOnlyAtRunTime({Operand, In});
-    };
-    return !isToolkits(*In) && anyNode(*In->getBody(), [&](const Stmt &Node) {
-      if (const auto *Quotient = dyn_cast<BinaryOperator>(&Node))
-        return At.Target.FastMath && Quotient->getType()->isFloatingType() &&
-               is_contained({BO_Div, BO_DivAssign}, Quotient->getOpcode()) &&
-               MayChange(Quotient->getRHS());
-      const auto *Call = dyn_cast<CallExpr>(&Node);
-      const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-      return Callee && Calls.isPureMath(*Callee) &&
-             Call->getType()->isFloatingType() &&
-             !is_contained({"fabs", "fabsf", "abs", "min", "max", "fmin",
-                            "fminf", "fmax", "fmaxf"},
-                           Callee->getName()) &&
-             any_of(Call->arguments(), MayChange);
-    });
-  });
-}
-
 class RerollPass {
 public:
   explicit RerollPass(Site &At)
@@ -270,7 +262,7 @@ private:
     return "";
   }
 
-  StringRef whyNotRolled(const Repeat &Run, ArrayRef<Column> Columns) const {
+  StringRef whyNotRolled(const Repeat &Run, ArrayRef<Column> Columns) {
     const FunctionText &Text = Function.Text;
     const Span All = Run.span();
     if (!Text.fileScopeOffset() || Text.branchAt(All.Begin) ||
@@ -296,7 +288,9 @@ private:
         return "they look alike, but compute differently";
       Model = Own.Tree;
     }
-    if (mayFoldMath(At))
+    if (!FoldsMath)
+      FoldsMath = mayFoldMath(At);
+    if (*FoldsMath)
       return "math that the compiler may fold would run on the GPU instead";
     return "";
   }
@@ -383,6 +377,7 @@ private:
   const FixedTypes Types;
   EditBuilder Edits;
   DenseSet<const Stmt *> Evaluated;
+  std::optional<bool> FoldsMath;
 };
 
 } // namespace

@@ -56,7 +56,7 @@ namespace {
 class RestrictPass {
 public:
   explicit RestrictPass(Site &At)
-      : At(At), Function(At.Function), Values(At.Function.Calls),
+      : At(At), Function(At.Function), Values(At.Function),
         TrustsConst(!castsConstAway(At.Function)) {}
 
   /// Refuses \p Pointer if anything in sight speaks against the qualifier.

@@ -37,6 +37,14 @@ __global__ void sides(int* u, int n, int i, int j, int chunk) {
   u[0] = sum;
 }
 
+// The name for an offset from o cannot be `do`.
+// CHECK: {{^}}    u[AT(i, o + do_2)] += u[AT(i, o)]
+__global__ void keyword(int* u, int n, int i, int o) {
+  u[AT(i, o - 1)] += u[AT(i, o)] * u[AT(i, o)] + u[AT(i, o)];
+  u[AT(i, o + 1)] += u[AT(i, o)] * u[AT(i, o)] + u[AT(i, o)];
+  u[AT(i, o + 2)] += u[AT(i, o)] * u[AT(i, o)] + u[AT(i, o)];
+}
+
 // CHECK-NOT: {{^}}static __constant__
 __global__ void bare(int* u, int n, int i, int j) {
   // LOG-DAG: :[[@LINE+1]]: refused: 3 chunks stay apart: a number in which they differ cannot
@@ -68,6 +76,26 @@ __global__ void folded(float* u, int n, int i, int j) {
   e = 1; u[AT(i, j)] += expf(e) * u[AT(i, j)] + u[AT(i, j)];
   e = 2; u[AT(i, j)] += expf(e) * u[AT(i, j)] + u[AT(i, j)];
   e = 3; u[AT(i, j)] += expf(e) * u[AT(i, j)] + u[AT(i, j)];
+}
+
+__global__ void paired(float* u, int n, int i, int j) {
+  int e;
+  float s, c;
+  // LOG-DAG: :[[@LINE+1]]: refused: 3 chunks stay apart: math that the compiler may fold
+  e = 1; sincosf(e, &s, &c); u[AT(i, j)] += s * u[AT(i, j)] + c;
+  e = 2; sincosf(e, &s, &c); u[AT(i, j)] += s * u[AT(i, j)] + c;
+  e = 3; sincosf(e, &s, &c); u[AT(i, j)] += s * u[AT(i, j)] + c;
+}
+
+__global__ void converted(int* u, int n, int i, int j) {
+  // LOG-DAG: :[[@LINE+1]]: refused: 3 chunks stay apart: a number in which they differ cannot
+  u[AT(i, j)] += short{2 * 1} * u[AT(i, j)] + u[AT(i, j)];
+  u[AT(i, j)] += short{2 * 2} * u[AT(i, j)] + u[AT(i, j)];
+  u[AT(i, j)] += short{2 * 3} * u[AT(i, j)] + u[AT(i, j)];
+  // LOG-DAG: :[[@LINE+1]]: refused: 3 chunks stay apart: a number in which they differ cannot
+  if (threadIdx.x < 8) u[AT(i, j)] += u[AT(i, j)] * u[AT(i, j)];
+  if (threadIdx.x < 4) u[AT(i, j)] += u[AT(i, j)] * u[AT(i, j)];
+  if (threadIdx.x < 2) u[AT(i, j)] += u[AT(i, j)] * u[AT(i, j)];
 }
 
 __global__ void leaving(int* u, int n, int i) {
