@@ -32,6 +32,13 @@ bool isArithmetic(const BinaryOperator &Node) {
          (Node.isAdditiveOp() || Node.isMultiplicativeOp());
 }
 
+bool holdsNegation(const Expr &Root) {
+  return anyNode(Root, [](const Stmt &Node) {
+    const auto *Unary = dyn_cast<UnaryOperator>(&Node);
+    return Unary && Unary->getOpcode() == UO_Minus;
+  });
+}
+
 /// The words of a standard 64-bit type that \p List opens with. A name of the
 /// user's own, such as index_t, is a choice to be changed where it is made.
 std::optional<Span> standardTypeOf(const DeclStmt &List, const Local &First,
@@ -61,16 +68,16 @@ public:
   void run() {
     findGroups();
     // Whether a variable can change depends on which of the others do.
-    for (size_t Index = 0; Index < Groups.size();) {
-      if (all_of(Groups[Index].Variables,
-                 [&](const Local *Each) { return canNarrow(*Each); })) {
-        ++Index;
-        continue;
-      }
-      for (const Local *Each : Groups[Index].Variables)
-        Chosen.erase(Each->Decl);
-      Groups.erase(Groups.begin() + Index);
-      Index = 0;
+    for (size_t Before = 0; Before != Groups.size();) {
+      Before = Groups.size();
+      erase_if(Groups, [&](const Group &Next) {
+        if (all_of(Next.Variables,
+                   [&](const Local *Each) { return canNarrow(*Each); }))
+          return false;
+        for (const Local *Each : Next.Variables)
+          Chosen.erase(Each->Decl);
+        return true;
+      });
     }
     if (!Groups.empty())
       propose();
@@ -123,6 +130,9 @@ private:
   }
 
   std::optional<APSInt> constantOf(const Expr &Node) const {
+    // The body of a generic lambda is not instantiated.
+    if (Node.isValueDependent())
+      return std::nullopt;
     return Node.IgnoreParenImpCasts()->getIntegerConstantExpr(Function.Context);
   }
 
@@ -231,6 +241,8 @@ private:
       return "meets a value whose type another build may change";
     if (holdsLargeConstant(Other, Unsigned))
       return "meets a constant that does not fit";
+    if (Unsigned && holdsNegation(Other))
+      return "may wrap around below zero";
     if (!Unsigned && !staysWide(Node) && !staysWide(Other) &&
         !Other.IgnoreParenImpCasts()->getType()->isSignedIntegerType())
       return "would be converted to unsigned";
@@ -267,8 +279,13 @@ private:
     const bool Unsigned = Variable.Decl->getType()->isUnsignedIntegerType();
     for (const Expr *Value : valuesOf(Variable)) {
       const unsigned Offset = Function.Text.offsetOf(Value->getBeginLoc());
+      // Braces take no cast around them, and reject a change of sign.
+      if (isa<InitListExpr>(Value))
+        return Refuse(Offset, "is initialised with braces");
       if (holdsLargeConstant(*Value, Unsigned))
         return Refuse(Offset, "meets a constant that does not fit");
+      if (Unsigned && holdsNegation(*Value))
+        return Refuse(Offset, "may wrap around below zero");
       if (!isIndexValue(*Value, Unsigned) || !Types.holdIn(*Value) ||
           !Function.Text.exactSpanOf(Value->getSourceRange()))
         return Refuse(Offset, "is set to something other than an index");
@@ -276,6 +293,10 @@ private:
     for (const Use &Each : Variable.Uses) {
       if (Each.How == Access::Unevaluated)
         return Refuse(Each.Offset, "has its size taken");
+      // The type of `c ? i : j` would follow both of its variables.
+      if (isa_and_nonnull<ConditionalOperator>(
+              Function.Parents.getParentIgnoreParenCasts(Each.Ref)))
+        return Refuse(Each.Offset, "is used in more than index arithmetic");
       StringRef Why = Each.writes() ? whyNotWritten(Each, Unsigned) : "";
       if (Why.empty() && !isa<BinaryOperator, ExplicitCastExpr>(Each.Operation))
         Why = whyNotRead(*Each.Operation, Unsigned);

@@ -37,6 +37,12 @@ __global__ void refused(int* v, size_t* wide, size_t n, unsigned u, long far) {
   if (offset < u) v[2] = 3; // LOG-DAG: :[[@LINE]]: refused: 'offset' would be converted to unsigned
   size_t near = u;
   if (near - far < 4) v[4] = 5; // LOG-DAG: :[[@LINE]]: refused: 'near' would be converted to signed
+  size_t braced{0}; // LOG-DAG: :[[@LINE]]: refused: 'braced' is initialised with braces
+  v[braced] = 6;
+  long left = -1, right = 1;
+  v[(u ? left : right) + u] = 7; // LOG-DAG: :[[@LINE]]: refused: 'left' is used in more than index
+  size_t back = u;
+  v[back * -v[0]] = 8; // LOG-DAG: :[[@LINE]]: refused: 'back' may wrap around
   size_t found = u;
   if (found != ~0ull) v[3] = 4; // LOG-DAG: :[[@LINE]]: refused: 'found' meets a constant that does not fit
 }
