@@ -11,6 +11,17 @@ using namespace llvm;
 
 namespace regtrim {
 
+bool holdsIntegerPower(const Expr &Root) {
+  return anyNode(Root, [](const Stmt &Node) {
+    const auto *Call = dyn_cast<CallExpr>(&Node);
+    const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+    return Callee && Callee->getIdentifier() && Callee->getName() == "pow" &&
+           Call->getNumArgs() == 2 &&
+           Call->getType()->isSpecificBuiltinType(BuiltinType::Float) &&
+           Call->getArg(1)->getType()->isIntegerType();
+  });
+}
+
 FixedTypes::FixedTypes(const FunctionView &Function) : Function(Function) {
   forEachNode(*writtenAs(Function.Decl).getBody(), [&](const Stmt &Node) {
     const auto *Value = dyn_cast<Expr>(&Node);
@@ -46,7 +57,9 @@ bool FixedTypes::holdFor(const ValueDecl &Named) const {
   const QualType Type = Callee ? Callee->getReturnType() : Named.getType();
   const auto *Variable = dyn_cast<VarDecl>(&Named);
   if (Type->getContainedAutoType() &&
-      !(Variable && Variable->hasInit() && holdBelow(*Variable->getInit())))
+      !(Variable && Variable->hasInit() &&
+        !holdsIntegerPower(*Variable->getInit()) &&
+        holdBelow(*Variable->getInit())))
     return false;
   return !typeVariesByBuild(Type, Function) &&
          isSpelledAlike(Declared->getTypeSpecStartLoc());

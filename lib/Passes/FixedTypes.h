@@ -22,4 +22,8 @@ private:
   std::vector<Span> Dependent;
 };
 
+/// Whether \p Root calls pow(float, int), which is a float to Clang but a
+/// double to nvcc.
+bool holdsIntegerPower(const clang::Expr &Root);
+
 } // namespace regtrim

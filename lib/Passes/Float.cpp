@@ -26,6 +26,8 @@ namespace {
 
 /// Up to here a float holds every integer.
 constexpr double ExactInFloat = 1 << 24;
+/// Leaves the variables of a product eight of float's decimal orders.
+constexpr double LargestScale = 1e30;
 constexpr unsigned MostNamesInBase = 8;
 
 using Replacements = std::map<Span, std::string>;
@@ -96,6 +98,48 @@ StringRef whyNotRepeatable(const CallExpr &Power,
   return "";
 }
 
+/// The size of a product if all that is not a constant in it is 1.
+double scaleOf(const Expr &Written, const FunctionView &Function) {
+  const Expr &Node = *Written.IgnoreParenImpCasts();
+  if (const auto *Binary = dyn_cast<BinaryOperator>(&Node);
+      Binary && Binary->isMultiplicativeOp()) {
+    const double Left = scaleOf(*Binary->getLHS(), Function);
+    const double Right = scaleOf(*Binary->getRHS(), Function);
+    return Binary->getOpcode() == BO_Mul ? Left * Right : Left / Right;
+  }
+  if (const auto *Call = dyn_cast<CallExpr>(&Node))
+    if (const unsigned Exponent = smallExponentOf(*Call, Function))
+      return std::pow(scaleOf(*Call->getArg(0), Function), Exponent);
+  const double Value = constantOf(Node, Function.Context).value_or(0);
+  return Value == 0 ? 1 : std::abs(Value);
+}
+
+/// Whether \p Root calls, in double, a function that overflows a float for an
+/// argument of about 89.
+bool holdsExponential(const Expr &Root, const FunctionView &Function) {
+  return anyNode(Root, [&](const Stmt &Node) {
+    const auto *Call = dyn_cast<CallExpr>(&Node);
+    return Call && isDouble(Call->getType()) &&
+           is_contained({"exp", "exp2", "expm1", "sinh", "cosh"},
+                        mathNameOf(*Call, Function));
+  });
+}
+
+/// Whether \p Node may lose a result that a float holds to a part that it does
+/// not, as `log(1 + exp(x))` and `x * 1e-30 * 1e-30 / 1e-35` do.
+bool mayLeaveRange(const Expr &Node, const FunctionView &Function) {
+  const double Scale = scaleOf(Node, Function);
+  if (Scale > LargestScale || Scale < 1 / LargestScale)
+    return true;
+  if (const auto *Call = dyn_cast<CallExpr>(&Node))
+    return mathNameOf(*Call, Function).starts_with("log") &&
+           holdsExponential(Node, Function);
+  const auto *Quotient = dyn_cast<BinaryOperator>(&Node);
+  return Quotient && Quotient->getOpcode() == BO_Div &&
+         holdsExponential(*Quotient->getRHS(), Function) &&
+         holdsExponential(*Quotient->getLHS(), Function);
+}
+
 /// Whether the user's code may give \p Name a meaning of its own here.
 bool isRedeclared(StringRef Name, const FunctionView &Function) {
   const UnitText &Unit = Function.Text.unit();
@@ -145,6 +189,8 @@ public:
       if (planMacro(Written))
         return;
     }
+    if (isDouble(Node.getType()) && !Value && mayLeaveRange(Node, Function))
+      return stop("a part of it may be outside the range of float");
 
     const auto *Unary = dyn_cast<UnaryOperator>(&Node);
     const auto *Binary = dyn_cast<BinaryOperator>(&Node);

@@ -228,13 +228,7 @@ StringRef whyNotRegrouped(const Computation &Statement, const Block &In,
     return "the statement has a side effect, or calls more than math";
   if (!Types.holdIn(Value))
     return "another build or instantiation may use other types";
-  if (anyNode(Value, [](const Stmt &Node) {
-        const auto *Call = dyn_cast<CallExpr>(&Node);
-        return Call && Call->getDirectCallee() &&
-               Call->getDirectCallee()->getName() == "pow" &&
-               Call->getType()->isSpecificBuiltinType(BuiltinType::Float) &&
-               Call->getArg(1)->getType()->isIntegerType();
-      }))
+  if (holdsIntegerPower(Value))
     return "compilers disagree on the type of pow(float, int)";
   if (In.HasLabels || Function.Blocks.unstructuredAt())
     return "a jump could skip a new declaration";

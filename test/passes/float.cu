@@ -39,10 +39,15 @@ __global__ void kept(float* v, double* d, float x, int i) {
   v[4] = floor(x * 0.1); // LOG-DAG: :[[@LINE]]: refused: {{.*}} no float form
   v[5] = x * (1.0 - 0.99999999); // LOG-DAG: :[[@LINE]]: refused: {{.*}} needs the precision
   v[7] = log(1.0 + 1e-10 * x); // LOG-DAG: :[[@LINE]]: refused: {{.*}} needs the precision
+  v[8] = x * 6.6e-34 * 1.6e-19 / 1.4e-23; // LOG-DAG: :[[@LINE]]: refused: {{.*}} a part of it may be outside
+  v[9] = exp(2.0 * x) / (exp(2.0 * x) + 1); // LOG-DAG: :[[@LINE]]: refused: {{.*}} a part of it may be outside
+  v[10] = log(1 + exp(2.0 * x)); // LOG-DAG: :[[@LINE]]: refused: {{.*}} a part of it may be outside
   v[6] = pow(x * 0.1, 7.0); // LOG-DAG: :[[@LINE]]: refused: {{.*}} may have a negative base
   d[3] = pow(d[i++], 2); // LOG-DAG: :[[@LINE]]: refused: {{.*}} its base has a side effect
   d[4] = pow(i, 2); // LOG-DAG: :[[@LINE]]: refused: {{.*}} its base is not a float
   d[5] = pow(x, 2); // LOG-DAG: :[[@LINE]]: refused: {{.*}} would have another type
+  auto square = pow(x, 2);
+  v[11] = pick(powf(square, 2)); // LOG-DAG: :[[@LINE]]: refused: {{.*}} may use other types
 }
 
 #ifdef PRECISE
