@@ -78,7 +78,11 @@ public:
           Chosen.erase(Each->Decl);
         return true;
       });
+      // A refusal spreads along a chain of variables in either direction.
+      std::ranges::reverse(Groups);
     }
+    sort(Groups,
+         [](const Group &A, const Group &B) { return A.Type < B.Type; });
     if (!Groups.empty())
       propose();
   }
