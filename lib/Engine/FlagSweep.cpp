@@ -26,7 +26,7 @@ FlagSweep::FlagSweep(Project &Files, const TargetFacts &Target,
   Builds = Files.measureWithFlags(FlagSets);
 }
 
-CompilerOnly FlagSweep::fastest(size_t Number, CompilerOnly Annotated,
+CompilerOnly FlagSweep::fastest(size_t Number, const CompilerOnly &Annotated,
                                 Replays &Recorded) const {
   auto SpeedupOf = [&](const Figures &Built, Care How) {
     const Judgement Ran = Wanted.isMetBy(Built)

@@ -12,7 +12,7 @@ public:
   FlagSweep(Project &Files, const TargetFacts &Target, const Aim &Wanted);
 
   /// \p Annotated, or the flags that beat it with the same output.
-  CompilerOnly fastest(size_t Number, CompilerOnly Annotated,
+  CompilerOnly fastest(size_t Number, const CompilerOnly &Annotated,
                        Replays &Recorded) const;
 
 private:

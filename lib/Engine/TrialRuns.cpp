@@ -7,7 +7,6 @@
 #include "regtrim/Support/Child.h"
 #include "regtrim/Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 
 #include <chrono>
 #include <fcntl.h>
@@ -62,8 +61,8 @@ private:
 };
 
 Expected<Run> Runner::runOnce() {
-  sys::fs::remove_directories(Tracing.Parts);
-  sys::fs::create_directory(Tracing.Parts);
+  std::filesystem::remove_all(Tracing.Parts);
+  std::filesystem::create_directory(Tracing.Parts);
   auto Open = [](const std::string &Path, int Mode) {
     return open(Path.c_str(), Mode | O_CLOEXEC, 0600);
   };

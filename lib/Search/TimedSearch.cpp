@@ -221,7 +221,7 @@ std::optional<Plan> TimedSearch::bestPlan() {
 }
 
 std::optional<Plan> TimedSearch::nearMiss(const Plan &Chosen) {
-  const std::optional<Plan> Rejected = Watch.fastestRejected();
+  std::optional<Plan> Rejected = Watch.fastestRejected();
   if (Rejected && Watch.paceOf(*Rejected).Speedup >
                       WorthAPatch * Watch.paceOf(Chosen, true).Speedup)
     return Rejected;

@@ -54,6 +54,7 @@ struct Row {
 __global__ void arrays(float* p, int n) {
   float small[16], large[64] = {};
   __shared__ float tile[16];
+  sum += __cosf(a[n]);
   Row row;
   // CHECK:      {{^}}#pragma unroll{{$}}
   // CHECK-NEXT: {{^}}  EACH(a)
