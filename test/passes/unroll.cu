@@ -54,7 +54,6 @@ struct Row {
 __global__ void arrays(float* p, int n) {
   float small[16], large[64] = {};
   __shared__ float tile[16];
-  sum += __cosf(a[n]);
   Row row;
   // CHECK:      {{^}}#pragma unroll{{$}}
   // CHECK-NEXT: {{^}}  EACH(a)
@@ -90,6 +89,7 @@ __global__ void softmax(float* p, int n) {
   // CHECK:      {{^}}#pragma unroll{{$}}
   // CHECK-NEXT: {{^}}  for (int i = 0; i < 8;
   for (int i = 0; i < 8; ++i) sum += a[i] = __expf(p[i]);
+  sum += __cosf(a[n]);
   Row row;
   // CHECK:      {{^}}#pragma unroll{{$}}
   // CHECK-NEXT: {{^}}  for (int i = 0; i < 6;
