@@ -1,7 +1,6 @@
 #include "FixReport.h"
 
-#include "Facts.h"
-#include "FlagSweep.h"
+#include "FixReplay.h"
 #include "regtrim/Passes/Passes.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -80,60 +79,6 @@ static KernelReport describe(const FinishedFix &Run, size_t Number) {
   return Entry;
 }
 
-static void addReplay(const FinishedFix &Run, size_t Number,
-                      const Sources &Edited, Replays &Recorded,
-                      KernelReport &Entry) {
-  ReplayReport &Replay = Entry.Replay.emplace(Recorded.describe(Number));
-  const bool IsSearched = Run.Files.Instances[Number].RecordedShare;
-  if (Entry.Edits.empty() && !Run.Fix.Force && !IsSearched)
-    Entry.Note = Replay.Obstacle.empty()
-                     ? "it differs from run to run, so no output can be "
-                       "verified without --tolerance"
-                     : "it cannot be judged without a replay";
-  if (!Recorded.canReplay(Number))
-    return;
-  auto Differs = [&](const Figures &Built) {
-    return compare(*Entry.Before, Built) != Verdict::Identical;
-  };
-  if (!Entry.Edits.empty() || Differs(*Entry.After))
-    Replay.After =
-        Recorded.judgeFully(Number, {Run.Files, Number, Edited, *Entry.After});
-  if (Differs(Entry.Baseline->Result))
-    Replay.CompilerOnly =
-        compare(Entry.Baseline->Result, *Entry.After) == Verdict::Identical
-            ? Replay.After
-            : Recorded.judge(Number, Entry.Baseline->Result,
-                             {.Thorough = true});
-  const auto Missed =
-      Run.Log.NearMisses.find(Run.Files.Instances[Number].Kernel);
-  if (Missed == Run.Log.NearMisses.end())
-    return;
-  const NearMiss &Faster = Missed->second;
-  const Judgement Ran =
-      Recorded.judgeFully(Number, {Run.Files, Number, Faster.Edited,
-                                   Faster.Result.Kernels[Number]});
-  const double Chosen =
-      Replay.After && Replay.After->Time ? Replay.After->Time->High : 1;
-  if (!Ran.Output.isSame() && Ran.Time &&
-      Ran.Time->Low > Chosen * (1 + Ran.Time->Noise)) {
-    Replay.Rejected = Ran;
-    Replay.RejectedSummary = Faster.Summary;
-  }
-}
-
-static void withholdIfRefuted(const FixOptions &Fix, Report &Result) {
-  for (const KernelReport &Kernel : Result.Kernels) {
-    const std::optional<Judgement> &Ran = Kernel.Replay->After;
-    if (!Ran || (!Ran->Output.isWrong() &&
-                 (Fix.Force || Fix.Wanted.hasBudget() || !Ran->Time->isLoss())))
-      continue;
-    Result.Changes.clear();
-    Result.Errors.push_back(formatv(
-        "with the patch, '{0}' {1}, so nothing was changed", Kernel.Name,
-        Ran->Output.isWrong() ? "does not give the same output" : "is slower"));
-  }
-}
-
 Expected<Report> reportFix(const FinishedFix &Run, const Sources &Edited,
                            Replays *Recorded) {
   const auto &[Files, Fix, Target, Measured, Log] = Run;
@@ -154,23 +99,11 @@ Expected<Report> reportFix(const FinishedFix &Run, const Sources &Edited,
       Result.Classes.insert(Each.Class);
   Result.MayContract = !Result.Changes.empty() &&
                        any_of(Files.Units, std::mem_fn(&Unit::Contracts));
-  std::optional<FlagSweep> Flags;
-  if (Recorded && Files.Common.Replay.Sweeps)
-    Flags.emplace(Files, factsOf(Files, Files.Baseline, Fix), Fix.Wanted);
-  for (const size_t Number : Files.selectedInstances()) {
+  for (const size_t Number : Files.selectedInstances())
     Result.Kernels.push_back(describe(Run, Number));
-    if (auto &Alone = Result.Kernels.back().Baseline;
-        Flags && Files.Instances[Number].RecordedShare)
-      Alone = Flags->fastest(Number, *Alone, *Recorded);
-    if (Recorded)
-      addReplay(Run, Number, Edited, *Recorded, Result.Kernels.back());
-  }
-  if (Recorded) {
-    if (Error Failed = Recorded->takeError())
+  if (Recorded)
+    if (Error Failed = replayFix(Run, Edited, *Recorded, Result))
       return Failed;
-    warnOfMismatches(Result);
-    withholdIfRefuted(Fix, Result);
-  }
   for (const auto [Number, Each] : enumerate(Files.Instances)) {
     const auto &Before = Files.Baseline.Kernels[Number].Resident;
     const auto &After = Measured.Kernels[Number].Resident;

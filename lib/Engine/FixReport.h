@@ -24,8 +24,7 @@ struct FinishedFix {
   const FixLog &Log;
 };
 
-/// With \p Recorded, replays the final builds afresh, and withholds a patch
-/// that does not hold up.
+/// \p Recorded is null without a replay.
 llvm::Expected<Report> reportFix(const FinishedFix &Run, const Sources &Edited,
                                  Replays *Recorded);
 

@@ -178,11 +178,13 @@ Expected<Compilation> compileDeviceCode(const Nvcc &Compiler,
       Shelf->path(Digest().add(*Runnable).hex() + ".cubin");
   if (Error Failed = replaceFile(Kept, *Runnable))
     return Failed;
-  const std::string InitialData = hashInitialData(*Runnable);
+  auto InitialData = hashInitialData(*Runnable);
+  if (!InitialData)
+    return InitialData.takeError();
   for (auto &[Symbol, Used] : Result->Kernels) {
     Used.CubinPath = Kept;
     Used.Symbol = Symbol;
-    Used.InitialData = InitialData;
+    Used.InitialData = *InitialData;
   }
   return Result;
 }

@@ -89,9 +89,13 @@ Error readMachineCode(StringRef Cubin, KernelTable &Kernels) {
   return Error::success();
 }
 
-std::string hashInitialData(StringRef Cubin) {
+Expected<std::string> hashInitialData(StringRef Cubin) {
+  auto Symbols = catching(
+      [&]() -> Expected<CubinSymbols> { return readCubinSymbols(Cubin); });
+  if (!Symbols)
+    return Symbols.takeError();
   std::set<std::string> Values;
-  for (const CubinVariable &Each : readCubinSymbols(Cubin).Variables)
+  for (const CubinVariable &Each : Symbols->Variables)
     if (!Each.InitialValue.empty())
       Values.insert(stableName(Each.Symbol) + "=" + Each.InitialValue);
   return Digest().add(join(Values, "\n")).hex();

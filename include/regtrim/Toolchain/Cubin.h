@@ -9,6 +9,6 @@ namespace regtrim {
 llvm::Error readMachineCode(llvm::StringRef Cubin, KernelTable &Kernels);
 
 /// Covers the variables that do not start as zeros.
-std::string hashInitialData(llvm::StringRef Cubin);
+llvm::Expected<std::string> hashInitialData(llvm::StringRef Cubin);
 
 } // namespace regtrim
