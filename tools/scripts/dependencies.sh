@@ -36,7 +36,8 @@ apt_install() {
       apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# conda_install NAME PACKAGES...: makes .deps/NAME and adds it to PATH.
+# conda_install NAME PACKAGES...: makes .deps/NAME and adds it to PATH. A package
+# in $optional is added if the channel has a build that fits.
 conda_install() {
   local prefix=$root/.deps/$1 client
   shift
@@ -49,6 +50,10 @@ conda_install() {
     fi
     rm -rf "$prefix"
     "$client" create -y -q -p "$prefix" --override-channels -c conda-forge "$@"
+    if [[ -n ${optional:-} ]]; then
+      "$client" install -y -q -p "$prefix" --override-channels -c conda-forge \
+        "$@" "$optional" >/dev/null 2>&1 || echo "warning: going on without $optional" >&2
+    fi
     echo "$*" >"$prefix/.packages"
   fi
   PATH=$prefix/bin:$PATH
@@ -71,8 +76,10 @@ provide_nvcc() {
       PATH=$toolkit/bin:$PATH
     fi
   done
-  # nvcc accepts only some versions of GCC, so it gets its own.
-  have nvcc || conda_install cuda cuda-nvcc=13.0 cuda-cudart-dev cuda-cupti-dev gxx=14
+  # nvcc accepts only some versions of GCC, so it gets its own. Only `record`
+  # needs CUPTI.
+  have nvcc ||
+    optional=cuda-cupti-dev conda_install cuda cuda-nvcc=13.0 cuda-cudart-dev gxx=14
 }
 
 provide_linters() {
