@@ -179,8 +179,11 @@ std::string EditBuilder::freshName(const Twine &Wanted, bool Global) {
     const bool Taken = Global
                            ? Unit.occurs(Name)
                            : Function.Text.mentions(Name) || Unit.isMacro(Name);
-    const bool IsKeyword = Function.Context.Idents.get(Name).isKeyword(
-        Function.Context.getLangOpts());
+    // Not get(), which would enter the name and make it count as taken.
+    const auto Known = Function.Context.Idents.find(Name);
+    const bool IsKeyword =
+        Known != Function.Context.Idents.end() &&
+        Known->second->isKeyword(Function.Context.getLangOpts());
     if (!Taken && !IsKeyword && NewNames.insert(Name).second)
       return Name;
   }
