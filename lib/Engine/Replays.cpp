@@ -2,7 +2,6 @@
 
 #include "Helpers.h"
 #include "regtrim/Support/Error.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -167,12 +166,13 @@ Judgement Replays::judgeFully(size_t Number, const Version &Candidate) {
        Is != OutputCheck::Kind::WithinTolerance) ||
       !Files.Units[Files.Details[Number].UnitNumber].Contracts)
     return Result;
+  // Where the original does not repeat its bits, other bits say nothing.
+  if (describe(Number).Repeated.Output.Is != OutputCheck::Kind::Identical)
+    return Result;
   const std::optional<Resources> Before = Files.compileUnfused(Number, {});
   const std::optional<Resources> After =
       Candidate.Files.compileUnfused(Candidate.Number, Candidate.Edited);
-  // Where the original does not repeat its bits, other bits say nothing.
-  if (!Before || !After ||
-      describe(Number).Repeated.Output.Is != OutputCheck::Kind::Identical)
+  if (!Before || !After)
     return Result;
   OutputCheck Unfused;
   Trouble = toString(Entries[Number]
