@@ -70,6 +70,8 @@ struct Candidate {
   int RegisterCap = 0;
   /// The static shared memory that it adds.
   int SharedBytes = 0;
+  /// The dynamic shared memory that it adds to each launch of the kernel.
+  int DynamicSharedBytes = 0;
   /// Applying the step again may find more to do.
   bool Repeats = false;
 };
