@@ -1,6 +1,7 @@
 #include "regtrim/Support/Child.h"
 
 #include "regtrim/Support/Error.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/Support/Errno.h"
 
 #include <atomic>
@@ -37,8 +38,10 @@ Expected<Child> Child::start(ArrayRef<std::string> Command, const Setup &How) {
     if (Source >= 0)
       posix_spawn_file_actions_adddup2(&Actions, Source,
                                        static_cast<int>(Target));
-  if (How.OwnGroup)
+  if (How.OwnGroup || How.Group) {
     posix_spawnattr_setflags(&Attributes, POSIX_SPAWN_SETPGROUP);
+    posix_spawnattr_setpgroup(&Attributes, How.Group);
+  }
   pid_t Id = 0;
   const int Code =
       posix_spawnp(&Id, Command.front().c_str(), &Actions, &Attributes,
@@ -83,6 +86,11 @@ std::set<int> ignoredRequests() {
   return Ignored;
 }
 
+std::set<int> obeyedRequests() {
+  return set_difference(std::set<int>(std::begin(Requests), std::end(Requests)),
+                        ignoredRequests());
+}
+
 // A signal handler can reach nothing else.
 static std::atomic<int> LatestSignal;
 
@@ -90,9 +98,8 @@ Interruptions::Interruptions() {
   struct sigaction Note = {};
   Note.sa_handler = [](int Number) { LatestSignal = Number; };
   Note.sa_flags = SA_RESTART;
-  for (const int Number : Requests)
-    if (!ignoredRequests().contains(Number))
-      sigaction(Number, &Note, &Former[Number]);
+  for (const int Number : obeyedRequests())
+    sigaction(Number, &Note, &Former[Number]);
 }
 
 Interruptions::~Interruptions() {

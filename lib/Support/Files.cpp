@@ -1,6 +1,8 @@
 #include "regtrim/Support/Files.h"
 
+#include "Workspace.h"
 #include "regtrim/Support/Error.h"
+#include "regtrim/Support/Shutdown.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -23,6 +25,10 @@ Error replaceFile(StringRef Path, StringRef Text) {
   const std::string Existing = realPath(Path);
   const std::string Target = Existing.empty() ? Path.str() : Existing;
   const auto Mode = sys::fs::getPermissions(Target);
+  // A pipe may block for ever.
+  std::optional<Uninterrupted> Step;
+  if (Target != "-" && (!Mode || sys::fs::is_regular_file(Target)))
+    Step.emplace();
   Error Failed = writeToOutput(Target, [&](raw_ostream &Out) {
     Out << Text;
     return Error::success();
@@ -49,10 +55,15 @@ std::string displayPath(StringRef RealPath) {
 }
 
 Expected<ScratchDirectory> ScratchDirectory::create() {
-  SmallString<128> Root;
-  if (const auto Code = sys::fs::createUniqueDirectory("regtrim", Root))
-    return failure("cannot create a temporary directory: {0}", Code.message());
-  return ScratchDirectory(Root.str().str());
+  const Uninterrupted Step;
+  auto Parent = workspace();
+  if (!Parent)
+    return Parent.takeError();
+  std::string Root = *Parent + "/XXXXXX";
+  if (!mkdtemp(Root.data()))
+    return failure("cannot create a temporary directory: {0}",
+                   errnoAsErrorCode().message());
+  return ScratchDirectory(Root);
 }
 
 Expected<ScratchDirectory> ScratchDirectory::createIn(StringRef Parent) {

@@ -3,6 +3,7 @@
 #include "regtrim/Support/Child.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Parallel.h"
+#include "regtrim/Support/Shutdown.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
@@ -150,6 +151,9 @@ int main(int Count, char **Words) {
   // LLVM has put handlers in their place, which would undo nohup.
   for (const int Number : Ignored)
     std::signal(Number, SIG_IGN);
+  // Ignored by a parent, it would lose every compiler's exit status.
+  std::signal(SIGCHLD, SIG_DFL);
+  shutDownOnSignals();
   setBugReportMsg("regtrim crashed. Please report this, with the input.\n");
   try {
     return static_cast<int>(run(Count, Words));

@@ -20,6 +20,7 @@ public:
     int Input = -1, Output = -1, Messages = -1;
     /// Gives it a process group, so that what it starts is killed with it.
     bool OwnGroup = false;
+    pid_t Group = 0; ///< Otherwise one to join; 0 keeps regtrim's.
   };
 
   /// Looks for the program on PATH.
@@ -32,6 +33,8 @@ public:
   /// few milliseconds at most.
   std::optional<int> poll();
   void signal(int Number) const;
+  /// Leaves it to the caller to wait for the process.
+  pid_t release() { return std::exchange(Id, 0); }
 
 private:
   Child(pid_t Id, bool OwnGroup) : Id(Id), OwnGroup(OwnGroup) {}
@@ -42,6 +45,8 @@ private:
 
 /// The signals to end this process that it ignores, as under nohup.
 std::set<int> ignoredRequests();
+/// The rest of them.
+std::set<int> obeyedRequests();
 
 /// While one exists, a request to end regtrim is noted and not obeyed, so that
 /// there is time to put things in order.

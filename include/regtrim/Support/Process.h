@@ -13,8 +13,11 @@ struct ProcessResult {
   std::string Messages; ///< Standard error.
 };
 
-/// Runs \p Command without a shell. Fails only if the program cannot be
-/// started or is killed; an unsuccessful exit is a result.
-llvm::Expected<ProcessResult> runProcess(llvm::ArrayRef<std::string> Command);
+/// Runs \p Command, which no shell interprets, in \p Directory if there is one.
+/// Fails only if the program cannot be started or is killed; an unsuccessful
+/// exit is a result. It has a $TMPDIR of its own, which goes when it ends, and
+/// neither it nor what it starts outlives regtrim. Thread-safe.
+llvm::Expected<ProcessResult> runProcess(llvm::ArrayRef<std::string> Command,
+                                         llvm::StringRef Directory = "");
 
 } // namespace regtrim
