@@ -1,0 +1,228 @@
+#include "YamlTree.h"
+#include "regtrim/Core/Config.h"
+#include "regtrim/Support/Error.h"
+#include "regtrim/Support/Files.h"
+#include "regtrim/Support/Suggestion.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/GlobPattern.h"
+#include "llvm/Support/Regex.h"
+#include "llvm/Support/VersionTuple.h"
+
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+using Kind = YamlTree::Kind;
+
+constexpr int LatestVersion = 1;
+constexpr StringRef TopKeys[] = {"version", "architectures", "passes",
+                                 "exclude", "min-cuda",      "kernels"};
+constexpr StringRef KernelKeys[] = {"max-regs", "min-blocks", "block-size"};
+
+std::string describe(const YamlTree &Value) {
+  return Value.Is == Kind::Scalar ? "'" + Value.Text + "'"
+         : Value.Is == Kind::List ? "a list"
+         : Value.Is == Kind::Map  ? "a map"
+                                  : "nothing";
+}
+
+/// Goes on after a mistake, so that one run lists them all.
+class Reader {
+public:
+  Reader(std::string Name, ArrayRef<StringRef> KnownPasses)
+      : Name(std::move(Name)), KnownPasses(KnownPasses) {}
+
+  Error read(const YamlTree &Root, Config &Into) {
+    // A later version may have keys that this one would call mistakes.
+    if (isMap(Root, "the file takes 'key: value' lines") && isReadable(Root))
+      for (const YamlTree &Entry : Root.Items)
+        readSetting(Entry, Into);
+    return std::move(Mistakes);
+  }
+
+private:
+  void complain(const YamlTree &At, const Twine &What) {
+    Mistakes = joinErrors(std::move(Mistakes),
+                          failure("{0}:{1}: {2}", Name, At.Line, What.str()));
+  }
+
+  void complainOfType(const YamlTree &Value, const Twine &Wanted) {
+    complain(Value, Wanted + ", not " + describe(Value));
+  }
+
+  bool isMap(const YamlTree &Value, const Twine &Wanted) {
+    if (Value.Is != Kind::Map && Value.Is != Kind::Nothing)
+      complainOfType(Value, Wanted);
+    return Value.Is == Kind::Map;
+  }
+
+  bool isReadable(const YamlTree &Root) {
+    for (const YamlTree &Entry : Root.Items) {
+      if (Entry.Key != "version")
+        continue;
+      if (int Version = 0;
+          !StringRef(Entry.Text).getAsInteger(10, Version) && Version > 0) {
+        if (Version <= LatestVersion)
+          return true;
+        complain(Entry, formatv("version {0} needs a later regtrim; this one "
+                                "reads version {1}",
+                                Version, LatestVersion));
+      } else {
+        complainOfType(Entry, "'version' takes " + Twine(LatestVersion));
+      }
+      return false;
+    }
+    return true;
+  }
+
+  std::optional<int> number(const YamlTree &Entry, int Least, int Most) {
+    if (int Value = 0; !StringRef(Entry.Text).getAsInteger(10, Value) &&
+                       Least <= Value && Value <= Most)
+      return Value;
+    complainOfType(Entry, formatv("'{0}' takes a whole number from {1} to {2}",
+                                  Entry.Key, Least, Most));
+    return std::nullopt;
+  }
+
+  /// \p Objection says what is wrong with an item, or nothing.
+  std::vector<std::string>
+  list(const YamlTree &Entry, function_ref<std::string(StringRef)> Objection) {
+    const std::string Wanted =
+        "'" + Entry.Key + "' takes a list such as [a, b]";
+    const bool IsSingle = Entry.Is == Kind::Scalar;
+    if (Entry.Is == Kind::Map ||
+        (IsSingle && Entry.Text.find_first_of(", ") != std::string::npos)) {
+      complainOfType(Entry, Wanted);
+      return {};
+    }
+    std::vector<std::string> Words;
+    for (const YamlTree &Item :
+         IsSingle ? ArrayRef(Entry) : ArrayRef(Entry.Items)) {
+      if (Item.Is != Kind::Scalar)
+        complainOfType(Item, "an item of '" + Entry.Key + "' takes a name");
+      else if (is_contained(Words, Item.Text))
+        complain(Item, describe(Item) + " is listed twice");
+      else if (const std::string What = Objection(Item.Text); !What.empty())
+        complain(Item, What);
+      else
+        Words.push_back(Item.Text);
+    }
+    return Words;
+  }
+
+  static std::string objectToArchitecture(StringRef Word) {
+    if (Regex("^sm_[0-9]{2,}[a-z]?$").match(Word))
+      return "";
+    return formatv("an architecture is written like sm_90, not '{0}'", Word);
+  }
+
+  std::string objectToPass(StringRef Word) const {
+    if (KnownPasses.empty() || is_contained(KnownPasses, Word))
+      return "";
+    return formatv("unknown pass '{0}': {1}", Word,
+                   suggestionFor(Word, KnownPasses));
+  }
+
+  static std::string objectToGlob(StringRef Word) {
+    if (Word.empty())
+      return "a glob is empty";
+    if (Word.starts_with("!") || Word.contains('{'))
+      return formatv("'{0}': a glob has *, ? and [], but no leading ! or {{}",
+                     Word);
+    if (Error Failed = GlobPattern::create(Word).takeError())
+      return formatv("'{0}': {1}", Word, toString(std::move(Failed)));
+    return "";
+  }
+
+  static std::string objectToPath(StringRef Word) {
+    if (Word.starts_with("/"))
+      return formatv("'{0}' must be relative to this file: start it with ./",
+                     Word);
+    if (Word.contains('\\'))
+      return formatv("'{0}': directories are separated by /", Word);
+    return objectToGlob(Word);
+  }
+
+  std::optional<int> cudaVersion(const YamlTree &Entry) {
+    if (VersionTuple Version;
+        !Version.tryParse(Entry.Text) && Version.getMajor() > 0 &&
+        Version.getMajor() < 100 && Version.getMinor().value_or(0) < 100)
+      return (Version.getMajor() * 100) + Version.getMinor().value_or(0);
+    complainOfType(Entry, "'min-cuda' takes a version such as 12.4");
+    return std::nullopt;
+  }
+
+  void complainOfKey(const YamlTree &Entry, ArrayRef<StringRef> Known) {
+    const StringRef Key = Entry.Key;
+    complain(Entry,
+             "unknown key '" + Key + "': " +
+                 (is_contained(KernelKeys, Key)
+                      ? "it belongs under a kernel's name in 'kernels'"
+                  : is_contained(TopKeys, Key) ? "it belongs at the top level"
+                                               : suggestionFor(Key, Known)));
+  }
+
+  Config::KernelRule kernelRule(const YamlTree &Rule) {
+    if (const std::string What = objectToGlob(Rule.Key); !What.empty())
+      complain(Rule, What);
+    KernelSettings Settings;
+    if (Rule.Is != Kind::Map)
+      complainOfType(Rule, "the kernel '" + Rule.Key +
+                               "' takes settings such as {max-regs: 40}");
+    else
+      for (const YamlTree &Entry : Rule.Items) {
+        if (Entry.Key == "max-regs")
+          Settings.MaxRegisters = number(Entry, 16, 255);
+        else if (Entry.Key == "min-blocks")
+          Settings.MinBlocks = number(Entry, 1, 64);
+        else if (Entry.Key == "block-size")
+          Settings.BlockSize = number(Entry, 1, 1024);
+        else
+          complainOfKey(Entry, KernelKeys);
+      }
+    return {Rule.Key, Settings, Rule.Line};
+  }
+
+  void readSetting(const YamlTree &Entry, Config &Into) {
+    if (Entry.Key == "architectures") {
+      Into.Architectures = list(Entry, objectToArchitecture);
+    } else if (Entry.Key == "passes") {
+      if (Entry.Items.empty() && Entry.Is != Kind::Scalar)
+        complain(Entry, "'passes' is empty: name one, or leave the key out to "
+                        "use them all");
+      Into.Passes =
+          list(Entry, [&](StringRef Word) { return objectToPass(Word); });
+    } else if (Entry.Key == "exclude") {
+      Into.Excluded = list(Entry, objectToPath);
+    } else if (Entry.Key == "min-cuda") {
+      Into.OldestCuda = cudaVersion(Entry);
+    } else if (Entry.Key == "kernels") {
+      if (isMap(Entry, "'kernels' takes lines such as 'name: {max-regs: 40}'"))
+        for (const YamlTree &Rule : Entry.Items)
+          Into.Kernels.push_back(kernelRule(Rule));
+    } else if (Entry.Key != "version") {
+      complainOfKey(Entry, TopKeys);
+    }
+  }
+
+  const std::string Name;
+  const ArrayRef<StringRef> KnownPasses;
+  Error Mistakes = Error::success();
+};
+
+} // namespace
+
+Expected<Config> parseConfig(StringRef Text, StringRef File,
+                             ArrayRef<StringRef> KnownPasses) {
+  Config Result = {absolutePath(File)};
+  const std::string Name = displayPath(Result.File);
+  auto Root = parseYaml(Text, Name);
+  if (!Root)
+    return Root.takeError();
+  if (Error Failed = Reader(Name, KnownPasses).read(*Root, Result))
+    return Failed;
+  return Result;
+}
+
+} // namespace regtrim
