@@ -8,4 +8,10 @@ const char *nameOf(OutputCheck::Kind Is) {
   return Names[static_cast<size_t>(Is)];
 }
 
+bool Judgement::satisfies(Care How) const {
+  constexpr double ClearlyBehind = 0.98;
+  return !How.Thorough &&
+         (!IsGlance || Time->Speedup < ClearlyBehind * How.ToBeat);
+}
+
 } // namespace regtrim

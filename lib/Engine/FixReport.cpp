@@ -91,6 +91,7 @@ Expected<Report> reportFix(const FinishedFix &Run, const Sources &Edited,
         "the time limit ended the search: a longer one may find a better or a "
         "smaller patch, or a better cap");
   Result.Withheld = Log.Withheld;
+  Result.CandidatesJudged = Log.CandidatesJudged;
   Result.Refusals = {Log.Refusals.begin(), Log.Refusals.end()};
   for (const Pass &Each : allPasses())
     if (any_of(Log.Steps, [&](const AppliedStep &Done) {

@@ -13,6 +13,7 @@ struct FixLog {
   std::set<Refusal> Refusals;
   std::map<FunctionId, std::string> Notes;
   std::map<Safety, std::vector<std::string>> Withheld;
+  size_t CandidatesJudged = 0;
   bool RanOutOfTime = false;
 };
 

@@ -42,6 +42,10 @@ void Fixer::noteWithheld(const std::set<FunctionId> &Kernels) {
 void Fixer::search() {
   std::set<FunctionId> Pending = withCaps(Selected);
   noteWithheld(Pending);
+  if (!Pending.empty()) {
+    Files.keepPtx();
+    Measured = Files.Baseline;
+  }
   const size_t MostRounds = Pending.size() + 4;
   for (size_t Number = 0; Number < MostRounds && !Pending.empty(); ++Number) {
     Round Next = searchRound(problem(Pending), Pending);
@@ -106,6 +110,24 @@ Sources Fixer::editedFiles(Sources More) const {
   return More;
 }
 
+std::vector<Outcome> Fixer::evaluate(ArrayRef<Variant> Variants) {
+  std::vector<Sources> Complete;
+  for (const Variant &Each : Variants)
+    Complete.push_back(editedFiles(Each.Edited));
+  std::vector<Outcome> Results = Files.measure(Complete);
+  for (const auto [Each, Result] : zip(Variants, Results))
+    for (const auto [Number, Kernel] : enumerate(Result.Kernels)) {
+      const auto Added =
+          Each.AddedDynamicShared.find(Files.Instances[Number].Kernel);
+      Kernel.Used.AddedDynamicShared =
+          Measured.Kernels[Number].Used.AddedDynamicShared +
+          (Added == Each.AddedDynamicShared.end() ? 0 : Added->second);
+      if (Kernel.Used.AddedDynamicShared)
+        Kernel = Files.figuresOf(Number, Kernel.Used);
+    }
+  return Results;
+}
+
 Problem Fixer::problem(const std::set<FunctionId> &Kernels) {
   std::set<FunctionId> Functions = functionsRunBy(Files.Index, Kernels);
   // A helper's slots need bounds on every kernel that runs it.
@@ -128,12 +150,9 @@ Problem Fixer::problem(const std::set<FunctionId> &Kernels) {
       OfCurrent = Ask();
     return *OfCurrent;
   };
-  Next.Evaluate = [this](ArrayRef<Sources> Variants) {
-    std::vector<Sources> Complete;
-    for (const Sources &Edited : Variants)
-      Complete.push_back(editedFiles(Edited));
-    return Files.measure(Complete);
-  };
+  Next.CompilesEveryCap = Files.Common.Replay.Sweeps;
+  Next.Evaluate = std::bind_front(&Fixer::evaluate, this);
+  Next.Screen = std::bind_front(&Project::screen, &Files);
   if (Recorded)
     Next.Replay = std::bind_front(&Replays::judge, Recorded);
   return Next;
@@ -149,6 +168,7 @@ bool Fixer::accept(Round Next, bool KeepRefusals) {
       Log.Refusals.insert(std::move(Each));
   }
   Log.Notes.merge(Next.Notes);
+  Log.CandidatesJudged += Next.CandidatesJudged;
   if (Next.Edited.empty())
     return false;
   for (auto &[File, Text] : Next.Edited)

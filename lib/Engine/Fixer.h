@@ -29,6 +29,7 @@ public:
 private:
   std::set<FunctionId> withCaps(std::set<FunctionId> Kernels) const;
   void noteWithheld(const std::set<FunctionId> &Kernels);
+  std::vector<Outcome> evaluate(llvm::ArrayRef<Variant> Variants);
   Problem problem(const std::set<FunctionId> &Kernels);
   /// Returns whether the round changed anything.
   bool accept(Round Next, bool KeepRefusals);

@@ -43,9 +43,8 @@ CompilerOnly FlagSweep::fastest(size_t Number, const CompilerOnly &Annotated,
       Lead = Speedup;
       Leader = {join(Flags, " "), Built.Kernels[Number]};
     }
-  constexpr double Tie = 1.01;
   return Leader && SpeedupOf(Leader->Result, {true}) >
-                       Tie * SpeedupOf(Annotated.Result, {true})
+                       TiedSpeedup * SpeedupOf(Annotated.Result, {true})
              ? *Leader
              : Annotated;
 }

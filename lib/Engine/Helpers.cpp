@@ -42,7 +42,7 @@ Expected<std::vector<std::string>> replayerCommand(const Project &Files,
   if (!Source)
     return Source.takeError();
   auto Built =
-      compileDeviceCode(Plain, *Source, {}, Files.Results, &*Files.Shelf);
+      compileDeviceCode(Plain, *Source, {}, Files.Results, {&*Files.Shelf});
   if (!Built)
     return Built.takeError();
   if (Built->Kernels.empty())

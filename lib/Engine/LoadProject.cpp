@@ -96,7 +96,7 @@ void Project::scan(ArrayRef<std::string> Files,
         scanUnit(Compiler, File, Arch, ExtraFlags).moveInto(Scanned[Number]);
     if (!Failed)
       Failed =
-          compileDeviceCode(Compiler, Scanned[Number], {}, Results, shelf())
+          compileDeviceCode(Compiler, Scanned[Number], {}, Results, {shelf()})
               .moveInto(Built[Number]);
     if (!Failed && !Built[Number].Succeeded)
       Failed = failure("'{0}' does not compile for {1}:\n{2}", File, Arch.Real,

@@ -26,6 +26,14 @@ static const Resources *findKernel(const KernelTable &Kernels,
   return nullptr;
 }
 
+Figures Project::figuresOf(size_t Number, const Resources &Used) const {
+  const Detail &Facts = Details[Number];
+  return {Used,
+          computeOccupancy(Units[Facts.UnitNumber].Arch.level(), Used,
+                           Facts.Block.Threads,
+                           Facts.DynamicShared + Used.AddedDynamicShared)};
+}
+
 Outcome Project::gather(ArrayRef<const Compilation *> OfUnits) const {
   Outcome Result;
   for (const Compilation *Built : OfUnits) {
@@ -34,13 +42,11 @@ Outcome Project::gather(ArrayRef<const Compilation *> OfUnits) const {
     Result.Warnings += countWarnings(Built->Diagnostics);
     Result.Diagnostics += Built->Diagnostics + "\n";
   }
-  for (const Detail &Each : Details) {
+  for (const auto [Number, Each] : enumerate(Details)) {
     const Resources *Used = findKernel(OfUnits[Each.UnitNumber]->Kernels, Each);
     if (!Used)
       return {false, 0, "error: the kernel " + Each.Name.Instance + " is gone"};
-    Result.Kernels.push_back(
-        {*Used, computeOccupancy(Units[Each.UnitNumber].Arch.level(), *Used,
-                                 Each.Block.Threads, Each.DynamicShared)});
+    Result.Kernels.push_back(figuresOf(Number, *Used));
   }
   Result.Builds = true;
   return Result;
@@ -49,10 +55,44 @@ Outcome Project::gather(ArrayRef<const Compilation *> OfUnits) const {
 Compilation Project::compile(const Unit &Source, const Sources &Edited) const {
   Compilation Built;
   if (Error Failed =
-          compileDeviceCode(Compiler, Source, Edited, Results, shelf())
+          compileDeviceCode(Compiler, Source, Edited, Results,
+                            {shelf(), PtxShelf ? &*PtxShelf : nullptr})
               .moveInto(Built))
     Built.Diagnostics = "error: " + toString(std::move(Failed));
   return Built;
+}
+
+void Project::keepPtx() {
+  auto Folder = expectedToOptional(ScratchDirectory::create());
+  if (PtxShelf || !Folder)
+    return;
+  PtxShelf.emplace(std::move(*Folder));
+  std::set<size_t> Searched;
+  for (const auto [Each, Facts] : zip(Instances, Details))
+    if (Each.Selected)
+      Searched.insert(Facts.UnitNumber);
+  for (const Unit &Source : Units)
+    Assemblers.emplace_back(Compiler, Source, Results, shelf());
+  forEachInParallel(Common.Jobs, Units.size(), [&](size_t Number) {
+    if (!Searched.contains(Number))
+      return;
+    if (Compilation Again = compile(Units[Number], {}); Again.Succeeded)
+      Untouched[Number] = std::move(Again);
+  });
+  gatherBaseline();
+}
+
+std::optional<Figures> Project::screen(size_t Number, const Figures &Built,
+                                       CapDirectives Cap) {
+  if (Built.Used.PtxPath.empty())
+    return std::nullopt;
+  announce("trying caps on " + Details[Number].Name.Instance);
+  std::optional<Resources> Used =
+      Assemblers[Details[Number].UnitNumber].assemble(Built.Used, Cap);
+  if (!Used)
+    return std::nullopt;
+  Used->AddedDynamicShared = Built.Used.AddedDynamicShared;
+  return figuresOf(Number, *Used);
 }
 
 std::vector<Outcome> Project::measure(ArrayRef<Sources> Edited) {

@@ -2,8 +2,9 @@
 
 #include "regtrim/Engine/Engine.h"
 #include "regtrim/Frontend/Indexer.h"
-#include "regtrim/Toolchain/Compile.h"
+#include "regtrim/Toolchain/Assembler.h"
 
+#include <deque>
 #include <mutex>
 
 namespace regtrim {
@@ -18,6 +19,14 @@ public:
 
   /// Compiles each set of edited files, in every unit that reads one of them.
   std::vector<Outcome> measure(llvm::ArrayRef<Sources> Edited);
+
+  /// From now on keeps the PTX of each compile, which screen() needs.
+  void keepPtx();
+  /// What ptxas alone makes of a build of the instance under \p Cap.
+  std::optional<Figures> screen(size_t Number, const Figures &Built,
+                                CapDirectives Cap);
+  /// \p Used with the occupancy that it gives the instance.
+  Figures figuresOf(size_t Number, const Resources &Used) const;
 
   /// Compiles the files on disk once with each set of further flags.
   std::vector<Outcome>
@@ -83,6 +92,8 @@ private:
 
   std::vector<Compilation> Untouched; ///< By unit.
   std::map<std::pair<size_t, std::string>, Compilation> Compiled;
+  std::optional<ScratchDirectory> PtxShelf;
+  std::deque<Assembler> Assemblers; ///< By unit.
   std::vector<std::string> ParseWarnings;
   std::mutex ProgressLock;
 };

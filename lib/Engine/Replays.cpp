@@ -9,7 +9,8 @@ using namespace llvm;
 namespace regtrim {
 
 static Build buildOf(const Resources &Used) {
-  return {Used.CubinPath, Used.Symbol};
+  return {Used.CubinPath, Used.Symbol,
+          static_cast<unsigned>(Used.AddedDynamicShared)};
 }
 
 Replays::Replays(Project &Files, Manifest Contents)
@@ -142,9 +143,10 @@ Judgement Replays::judge(size_t Number, const Figures &Built, Care How) {
   auto &Tried = Each.AsWritten.Tried;
   const Resources &Used = Built.Used;
   const std::tuple Key(Used.CodeHash + Used.InitialData, Used.Registers,
-                       Used.Shared, Used.stackBytes());
+                       Used.Shared + Used.AddedDynamicShared,
+                       Used.stackBytes());
   if (const auto Known = Each.Ranked.find(Key);
-      !How.Thorough && Known != Each.Ranked.end())
+      Known != Each.Ranked.end() && Tried[Known->second].second.satisfies(How))
     return Tried[Known->second].second;
   Judgement Result = {
       {OutputCheck::Kind::Fails, "it does not link on its own"}};
@@ -160,7 +162,12 @@ Judgement Replays::judge(size_t Number, const Figures &Built, Care How) {
 }
 
 Judgement Replays::judgeFully(size_t Number, const Version &Candidate) {
-  Judgement Result = judge(Number, Candidate.Built, {.Thorough = true});
+  Figures Built = Candidate.Built;
+  // Another version's launches may ask for more than the recorded ones did.
+  Built.Used.AddedDynamicShared +=
+      std::max(0, Candidate.Files.Details[Candidate.Number].DynamicShared -
+                      Files.Details[Number].DynamicShared);
+  Judgement Result = judge(Number, Built, {.Thorough = true});
   const OutputCheck::Kind Is = Result.Output.Is;
   if ((Is != OutputCheck::Kind::Differs &&
        Is != OutputCheck::Kind::WithinTolerance) ||
@@ -170,10 +177,11 @@ Judgement Replays::judgeFully(size_t Number, const Version &Candidate) {
   if (describe(Number).Repeated.Output.Is != OutputCheck::Kind::Identical)
     return Result;
   const std::optional<Resources> Before = Files.compileUnfused(Number, {});
-  const std::optional<Resources> After =
+  std::optional<Resources> After =
       Candidate.Files.compileUnfused(Candidate.Number, Candidate.Edited);
   if (!Before || !After)
     return Result;
+  After->AddedDynamicShared = Built.Used.AddedDynamicShared;
   OutputCheck Unfused;
   Trouble = toString(Entries[Number]
                          .Judge->compare(buildOf(*Before), buildOf(*After))

@@ -122,6 +122,7 @@ void putPatch(json::OStream &Out, const Report &Result) {
     for (const Safety Class : Result.Classes)
       Out.value(nameOf(Class));
   });
+  Out.attribute("candidates_judged", Result.CandidatesJudged);
   Out.attributeObject("withheld", [&] {
     for (const auto &[Class, Passes] : Result.Withheld)
       putTexts(Out, nameOf(Class), Passes);

@@ -22,6 +22,7 @@ constexpr int PortableThreads = 1024, PortableBlocks = 16;
 /// An annotation, and the lines that define it if it is a macro.
 struct Wording {
   std::string Text, Definition, Summary;
+  CapDirectives Directives;
 };
 
 /// A multiprocessor has four partitions of 16K registers, and grants a thread
@@ -86,18 +87,21 @@ private:
 
   Wording plainBounds() const {
     const std::string Text = "__launch_bounds__(" + threads() + ")";
-    return {Text, "", Text};
+    return {Text, "", Text, {Kernel.Block.Threads}};
   }
 
   std::optional<Wording> launchBounds(int Cap) const {
     if (Cap >= MostRegisters) {
       // A minimum of one block invites ptxas to use all the registers it can.
       const std::string Text = "__launch_bounds__(" + threads() + ", 1)";
-      return At.Target.Timed ? Wording{Text, "", Text} : plainBounds();
+      return At.Target.Timed
+                 ? Wording{Text, "", Text, {Kernel.Block.Threads, 1}}
+                 : plainBounds();
     }
     const int Threads = static_cast<int>(alignTo(Kernel.Block.Threads, 32));
     const int Blocks = std::max(blocksThatFit(Cap, Threads),
                                 blocksThatFit(Cap + 8, Threads) + 1);
+    const CapDirectives Directives = {Kernel.Block.Threads, Blocks};
     // A named size may differ by build or instantiation: the minimum follows
     // it.
     auto Spell = [&](int Minimum) {
@@ -126,7 +130,7 @@ private:
       return std::nullopt;
     if (Blocks <= PortableBlocks && Blocks * Threads <= PortableThreads &&
         Minimums.size() == At.Target.Architectures.size())
-      return Wording{Call(Spell(Blocks)), "", Call(Spell(Blocks))};
+      return Wording{Call(Spell(Blocks)), "", Call(Spell(Blocks)), Directives};
 
     std::string Lines = formatv("{0}{1}. Not every GPU has room for this many "
                                 "blocks.\n",
@@ -138,7 +142,7 @@ private:
                        Macro, Call(Minimum));
     Lines += formatv("#else\n#define {0} {1}\n#endif\n\n", Macro,
                      plainBounds().Text);
-    return Wording{Macro, Lines, Call(Spell(Largest))};
+    return Wording{Macro, Lines, Call(Spell(Largest)), Directives};
   }
 
   std::optional<Wording> maxNReg(int Cap, const KernelFacts &Facts) const {
@@ -151,7 +155,7 @@ private:
       return std::nullopt;
     const std::string Call = formatv("__maxnreg__({0})", Cap);
     if (Present.Is == Annotation::Kind::MaxNReg && !Present.Definition)
-      return Wording{Call, "", Call};
+      return Wording{Call, "", Call, {.Registers = Cap}};
     return Wording{
         Macro,
         formatv("{0}{1}. Only nvcc 12.4 and later knows __maxnreg__.\n"
@@ -159,7 +163,8 @@ private:
                 "__CUDACC_VER_MINOR__ >= 1204\n"
                 "#define {2} {3}\n#else\n#define {2}\n#endif\n\n",
                 BoundsComment, At.Info.Name, Macro, Call),
-        Call};
+        Call,
+        {.Registers = Cap}};
   }
 
   bool canSpillToShared() {
@@ -207,6 +212,8 @@ private:
     if (!Spills && Present.Spilling)
       Edits.replace(*Present.Spilling, "");
     Traits.IsAnnotation = true;
+    Traits.Directives = New.Directives;
+    Traits.Directives.SpillsToShared = Spills;
     Traits.BoundsBlock = New.Summary.starts_with("__launch_bounds__");
     At.propose(Variant,
                New.Summary + (Spills ? ", spilling to shared memory" : ""),

@@ -60,8 +60,7 @@ static Expected<VariablesByName> variablesOf(const Build &Compiled) {
 }
 
 Expected<ReplayReply> Referee::ask(Kind Does, const Case &On,
-                                   const Build &Reference,
-                                   const Build &Candidate,
+                                   ArrayRef<Build> Builds,
                                    bool ChecksRecording) {
   constexpr double ShortestLimit = 2, SlowestTolerated = 20;
   ReplayRequest Request = {
@@ -78,20 +77,20 @@ Expected<ReplayReply> Referee::ask(Kind Does, const Case &On,
     Request.Regions = On.Memory.regions();
   else // About 3 ms of each, and one run of a kernel that needs no median.
     Request.Repeats =
-        On.Microseconds > 20e3
+        On.Microseconds > (Builds.size() == 1 ? 500 : 20e3)
             ? 1
             : static_cast<unsigned>(
                   std::clamp(3e3 / std::max(On.Microseconds, 1.0), 3.0, 9.0));
 
   VariablesByName AsWritten;
-  for (const Build *Each : {&Reference, &Candidate}) {
-    auto Own = variablesOf(*Each);
+  for (const Build &Each : Builds) {
+    auto Own = variablesOf(Each);
     if (!Own)
       return Own.takeError();
     if (Request.Images.empty())
       AsWritten = *Own;
-    KernelImage &Image =
-        Request.Images.emplace_back(KernelImage{Each->CubinPath, Each->Symbol});
+    KernelImage &Image = Request.Images.emplace_back(
+        KernelImage{Each.CubinPath, Each.Symbol, {}, Each.AddedDynamicShared});
     for (const auto &[Stable, Variable] : *Own) {
       const auto Recorded = On.Variables.find(Stable);
       const bool IsRecorded = Recorded != On.Variables.end();
@@ -130,8 +129,8 @@ Error Referee::checkAgainstItself(Case &On, SelfCheck &Found) {
     }
   constexpr int Repeats = 4;
   for (int Repeat = 0; Repeat < Repeats; ++Repeat) {
-    auto Reply =
-        ask(Kind::Compare, On, Original, Original, /*ChecksRecording=*/!Repeat);
+    auto Reply = ask(Kind::Compare, On, {Original, Original},
+                     /*ChecksRecording=*/!Repeat);
     if (!Reply)
       return Reply.takeError();
     if (Reply->Failed == Failure::Memory)
@@ -165,7 +164,7 @@ Expected<SelfCheck> Referee::calibrate() {
     if (!Found.Obstacle.empty())
       return Found;
     Each.Microseconds = 1e-3 * Each.Recorded.LongestNanoseconds;
-    auto Reply = ask(Kind::Time, Each, Original, Original);
+    auto Reply = ask(Kind::Time, Each, {Original, Original});
     if (!Reply)
       return Reply.takeError();
     if (Reply->Failed != Failure::None)
@@ -187,7 +186,7 @@ Expected<OutputCheck> Referee::compare(const Build &Reference,
                                        const Build &Candidate) {
   OutputCheck Worst;
   for (const Case &Each : Cases) {
-    auto Reply = ask(Kind::Compare, Each, Reference, Candidate);
+    auto Reply = ask(Kind::Compare, Each, {Reference, Candidate});
     if (!Reply)
       return Reply.takeError();
     if (Reply->Failed != Failure::None)
@@ -206,19 +205,39 @@ Expected<OutputCheck> Referee::compare(const Build &Reference,
   return Worst;
 }
 
+Expected<Judgement> Referee::glance(const Build &Candidate) {
+  TimePair Mean;
+  for (const Case &Each : Cases) {
+    auto Reply = ask(Kind::Time, Each, Candidate);
+    if (!Reply)
+      return Reply.takeError();
+    if (Reply->Failed != Failure::None)
+      return Judgement{{OutputCheck::Kind::Fails, Reply->Message}};
+    Mean.Original += Each.Microseconds * Each.Launches / totalLaunches();
+    Mean.Candidate +=
+        median(Reply->Microseconds[0]) * Each.Launches / totalLaunches();
+  }
+  return Judgement{
+      .Output = {OutputCheck::Kind::Undecided,
+                 "it is behind another build, and was not compared"},
+      .Time = estimate(Mean, Noise),
+      .IsGlance = true};
+}
+
+double Referee::totalLaunches() const {
+  return sum_of(map_range(Cases, std::mem_fn(&Case::Launches)));
+}
+
 // Two loads of one cubin can differ by more than two runs do, so a round loads
 // both builds afresh and counts as one sample.
 Error Referee::time(const Build &Candidate, Care How, Judgement &Into) {
   constexpr size_t RoundsToRank = 2, RoundsToClaim = 6, MostRounds = 12;
-  constexpr double ClearlyBehind = 0.95;
   std::vector<TimePair> Rounds;
-  double Launches = 0;
-  for (const Case &Each : Cases)
-    Launches += Each.Launches;
+  const double Launches = totalLaunches();
   while (true) {
     TimePair &Round = Rounds.emplace_back();
     for (const Case &Each : Cases) {
-      auto Reply = ask(Kind::Time, Each, Original, Candidate);
+      auto Reply = ask(Kind::Time, Each, {Original, Candidate});
       if (!Reply)
         return Reply.takeError();
       if (Reply->Failed != Failure::None) {
@@ -232,16 +251,19 @@ Error Referee::time(const Build &Candidate, Care How, Judgement &Into) {
     }
     const Timing &SoFar = Into.Time.emplace(estimate(Rounds, Noise));
     const bool IsTight = SoFar.High < SoFar.Low * (1 + (2 * LeastNoise));
-    if (How.Thorough ? Rounds.size() == MostRounds ||
-                           (Rounds.size() >= RoundsToClaim && IsTight)
-                     : Rounds.size() == RoundsToRank ||
-                           SoFar.Speedup < ClearlyBehind * How.ToBeat)
+    if (How.Thorough
+            ? Rounds.size() == MostRounds ||
+                  (Rounds.size() >= RoundsToClaim && IsTight)
+            : Rounds.size() == RoundsToRank || SoFar.Speedup < How.ToBeat)
       return Error::success();
   }
 }
 
 Expected<Judgement> Referee::judge(const Build &Candidate, Care How) {
   const auto Start = std::chrono::steady_clock::now();
+  if (!How.Thorough && How.ToBeat)
+    if (auto Brief = glance(Candidate); !Brief || Brief->satisfies(How))
+      return Brief;
   Judgement Result;
   if (Error Failed = compare(Original, Candidate).moveInto(Result.Output))
     return Failed;

@@ -20,21 +20,111 @@ bool Bench::has(ArrayRef<Plan> Plans) {
   return All;
 }
 
+bool Bench::hasExactly(ArrayRef<Plan> Plans) {
+  bool All = true;
+  for (const Plan &Steps : Plans) {
+    if (const auto Known = Trials.find(Steps);
+        Known != Trials.end() && !Known->second.IsScreened)
+      continue;
+    All = false;
+    if (!is_contained(ToConfirm, Steps))
+      ToConfirm.push_back(Steps);
+  }
+  return All;
+}
+
+std::optional<Plan> Bench::confirmed(const Plan &Steps) {
+  return hasExactly(Steps) ? std::optional(Steps) : std::nullopt;
+}
+
+static Plan withoutCap(Plan Steps, const FunctionId &Kernel) {
+  Steps[Kernel].pop_back();
+  if (Steps[Kernel].empty())
+    Steps.erase(Kernel);
+  return Steps;
+}
+
+const Candidate *Bench::capToScreen(const Plan &Steps, FunctionId &Kernel) {
+  for (const auto &[Function, Own] : Steps)
+    for (const Candidate &Offer : offersFor(Book.proposalsAfter({}), Function))
+      if (Given.Screen && Offer.RegisterCap && Offer.Id == Own.back() &&
+          !(Given.CompilesEveryCap && Steps.size() == 1 && Own.size() == 1)) {
+        Kernel = Function;
+        return &Offer;
+      }
+  return nullptr;
+}
+
+void Bench::run() {
+  std::vector<Plan> Whole, Capped;
+  const std::vector<Plan> Needed = std::exchange(ToConfirm, {});
+  for (Plan &Steps : std::exchange(Queue, {})) {
+    if (is_contained(Needed, Steps))
+      continue;
+    if (FunctionId Kernel; capToScreen(Steps, Kernel))
+      Steps = withoutCap(Capped.emplace_back(Steps), Kernel);
+    if (!Trials.contains(Steps) && !is_contained(Whole, Steps) &&
+        !is_contained(Needed, Steps))
+      Whole.push_back(std::move(Steps));
+  }
+  compile(Needed, /*HeedsDeadline=*/false);
+  compile(Whole, /*HeedsDeadline=*/true);
+  compile(screen(Capped), /*HeedsDeadline=*/true);
+}
+
+std::vector<Plan> Bench::screen(ArrayRef<Plan> Plans) {
+  std::vector<std::optional<Trial>> Screened(Plans.size());
+  forEachInParallel(Given.Jobs, Plans.size(), [&](size_t Number) {
+    FunctionId Kernel;
+    const Candidate &Cap = *capToScreen(Plans[Number], Kernel);
+    const Plan Rewrite = withoutCap(Plans[Number], Kernel);
+    Trial &Next = Screened[Number].emplace(Trials.at(Rewrite));
+    // The rewrite may have needed launch bounds, which __maxnreg__ excludes.
+    const auto Completed = Next.Steps.find(Kernel);
+    const bool WasBounded =
+        Completed != Next.Steps.end() &&
+        Completed->second.size() == Plans[Number].at(Kernel).size();
+    Next.Clean &=
+        (Cap.BoundsBlock || !WasBounded) && !Given.Wanted.isOutOfTime();
+    if (!Next.Clean)
+      return;
+    Next.IsScreened = true;
+    Next.Affects.insert(Kernel);
+    Next.ChangedLines += Book.draftOf({{Kernel, {Cap.Id}}}).changedLines();
+    for (const auto [Index, Each] : enumerate(Given.Instances)) {
+      if (Each.Kernel != Kernel)
+        continue;
+      Figures &Built = Next.Result.Kernels[Index];
+      std::optional<Figures> Got = Given.Screen(Index, Built, Cap.Directives);
+      if (!Got)
+        return Screened[Number].reset();
+      Built = std::move(*Got);
+    }
+  });
+  std::vector<Plan> Left;
+  for (const auto [Steps, Result] : zip(Plans, Screened))
+    if (Result)
+      Trials.emplace(Steps, std::move(*Result));
+    else
+      Left.push_back(Steps);
+  return Left;
+}
+
 static bool sharesKernel(const Trial &A, const Trial &B) {
   return any_of(A.Affects, [&](const FunctionId &Each) {
     return B.Affects.contains(Each);
   });
 }
 
-void Bench::run() {
-  const std::vector<Plan> Queued = std::exchange(Queue, {});
+void Bench::compile(ArrayRef<Plan> Queued, bool HeedsDeadline) {
+  auto IsTooLate = [&] { return HeedsDeadline && Given.Wanted.isOutOfTime(); };
   std::vector<Trial *> Fresh;
   Fresh.reserve(Queued.size());
   for (const Plan &Steps : Queued)
-    Fresh.push_back(&Trials[Steps]);
+    Fresh.push_back(&(Trials[Steps] = {}));
   forEachInParallel(Given.Jobs, Queued.size(), [&](size_t Index) {
     Trial &Next = *Fresh[Index];
-    if (!Queued[Index].empty() && Given.Wanted.isOutOfTime())
+    if (!Queued[Index].empty() && IsTooLate())
       return;
     std::optional<Plan> Steps = Book.complete(Queued[Index]);
     if (!Steps)
@@ -55,6 +145,7 @@ void Bench::run() {
   for (Trial *Next : Fresh) {
     if (Next->Affects.empty())
       continue;
+    Next->Clean = false;
     const auto Room = find_if(Batches, [&](const std::vector<Trial *> &Batch) {
       return none_of(
           Batch, [&](const Trial *Each) { return sharesKernel(*Each, *Next); });
@@ -63,23 +154,20 @@ void Bench::run() {
   }
   // In waves, so that a deadline is noticed.
   const size_t Wave = Given.Wanted.Deadline ? Given.Jobs : Batches.size();
-  for (ArrayRef Rest = Batches; !Rest.empty();
+  for (ArrayRef Rest = Batches; !Rest.empty() && !IsTooLate();
        Rest = Rest.drop_front(std::min(Wave, Rest.size())))
     measure(Rest.take_front(Wave));
 }
 
 void Bench::measure(ArrayRef<std::vector<Trial *>> Batches) {
-  for (const std::vector<Trial *> &Batch : Batches)
-    for (Trial *Each : Batch)
-      Each->Clean = false;
-  if (Batches.empty() || Given.Wanted.isOutOfTime())
+  if (Batches.empty())
     return;
-  std::vector<Sources> Texts;
+  std::vector<Variant> Texts;
   for (const std::vector<Trial *> &Batch : Batches) {
     Plan Together;
     for (const Trial *Each : Batch)
       Together.insert(Each->Steps.begin(), Each->Steps.end());
-    Texts.push_back(Book.draftOf(Together).text());
+    Texts.push_back(variantOf(Together));
   }
 
   std::vector<std::vector<Trial *>> Halves;
@@ -104,12 +192,21 @@ void Bench::measure(ArrayRef<std::vector<Trial *>> Batches) {
   measure(Halves);
 }
 
+Variant Bench::variantOf(const Plan &Steps) {
+  Variant Text = {Book.draftOf(Steps).text()};
+  for (const auto &[Function, Own] : Steps)
+    for (const Candidate &Done : Book.allApplied(Own, Function))
+      if (Done.DynamicSharedBytes)
+        Text.AddedDynamicShared[Function] += Done.DynamicSharedBytes;
+  return Text;
+}
+
 Round Bench::commit(const Plan &Steps) {
+  const Variant Text = variantOf(Steps);
   Round Result;
-  Result.Edited = Book.draftOf(Steps).text();
-  Result.Measured = Result.Edited.empty()
-                        ? Given.Baseline
-                        : Given.Evaluate(Result.Edited).front();
+  Result.Edited = Text.Edited;
+  Result.Measured =
+      Result.Edited.empty() ? Given.Baseline : Given.Evaluate(Text).front();
   return Result;
 }
 

@@ -63,7 +63,7 @@ Round forceStep(const Problem &Given, const std::set<FunctionId> &Kernels,
     }
   }
   auto Objection = [&](const Plan &Steps) {
-    if (!Trials.has(Steps))
+    if (!Trials.hasExactly(Steps))
       Trials.run();
     return whyWithheld(Trials[Steps], IsCap, Given);
   };

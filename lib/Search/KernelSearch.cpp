@@ -63,7 +63,7 @@ std::optional<Plan> KernelSearch::bestAnnotation() {
     if (Misses == 2)
       break;
   }
-  return Best.Steps;
+  return Trials.confirmed(Best.Steps);
 }
 
 /// The attempts at one level that beat \p Best. Effort rises only while there
@@ -138,7 +138,9 @@ std::optional<KernelSearch::Attempts> KernelSearch::race(const Field &Rewrites,
 /// Drops steps and helpers for as long as the result is as good.
 std::optional<Plan> KernelSearch::minimise(Score Best, const Judge &By) {
   while (true) {
-    const auto Tried = attempt(Open.reductions(Best.Steps), Step(), By);
+    const Field Smaller = Open.reductions(Best.Steps);
+    const auto Tried = Trials.hasExactly(Smaller) ? attempt(Smaller, Step(), By)
+                                                  : std::nullopt;
     if (!Tried)
       return std::nullopt;
     std::optional<Score> Next;
@@ -185,6 +187,8 @@ std::optional<Plan> KernelSearch::bestPlan() {
         Rewrites.push_back(Each.Rewrite);
     }
   }
+  if (!Trials.hasExactly(Best.Steps))
+    return std::nullopt;
   return By->beats(Best, Untouched) ? minimise(Best, *By) : Plan();
 }
 

@@ -114,6 +114,16 @@ Field Moves::reductions(const Plan &Steps) const {
   return Smaller;
 }
 
+Resources Moves::heaviestIn(const Outcome &Built) const {
+  Resources Heaviest;
+  for (const auto [Each, Got] : zip(Given.Instances, Built.Kernels))
+    if (Each.Kernel == Kernel && Each.Selected &&
+        std::pair(Got.Used.spillBytes(), Got.Used.Registers) >
+            std::pair(Heaviest.spillBytes(), Heaviest.Registers))
+      Heaviest = Got.Used;
+  return Heaviest;
+}
+
 bool usesPassOf(const Plan &Steps, const Plan &Single) {
   const std::string &Pass = Single.begin()->second.back().Pass;
   return any_of(make_second_range(Steps), [&](const Recipe &Own) {

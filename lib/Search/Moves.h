@@ -25,6 +25,9 @@ public:
   /// \p Steps less one step or less one function's edits, in every way.
   Field reductions(const Plan &Steps) const;
 
+  /// The instance of the kernel that spills most, or else has most registers.
+  Resources heaviestIn(const Outcome &Built) const;
+
   /// The register counts worth capping at, from high to low.
   const std::vector<int> Levels;
   /// An annotation may be in the patch, and not only the yardstick.

@@ -24,6 +24,9 @@ public:
   llvm::ArrayRef<Candidate> appliedBy(const Recipe &Steps,
                                       const FunctionId &Function);
 
+  /// The same for all of \p Steps.
+  std::vector<Candidate> allApplied(Recipe Steps, const FunctionId &Function);
+
   /// What is affordable of \p Wanted, with the __launch_bounds__ that its edits
   /// rely on; absent if it cannot have them.
   std::optional<Plan> complete(Plan Wanted);
@@ -42,7 +45,6 @@ private:
   Plan affordable(const Plan &Wanted);
   Page &pageOf(const Recipe &Steps);
   void draft(Page &Into, Recipe Steps);
-  std::vector<Candidate> allApplied(Recipe Steps, const FunctionId &Function);
 
   const Problem &Given;
   std::mutex PagesLock;

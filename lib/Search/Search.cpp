@@ -59,13 +59,15 @@ searchAnnotations(const Problem &Given, const std::set<FunctionId> &Kernels) {
 
 static void describeSteps(Bench &Trials, const Plan &Chosen, Round &Into) {
   const Trial &Whole = Trials[Chosen];
-  for (const auto &[Id, Rest] : withoutEachStep(Whole.Steps)) {
+  const auto Reduced = withoutEachStep(Whole.Steps);
+  if (!Trials.hasExactly(to_vector_of<Plan>(make_second_range(Reduced))))
+    Trials.run();
+  for (const auto &[Id, Rest] : Reduced) {
     AppliedStep &Described =
         Into.Steps.emplace_back(Trials.describe(Whole.Steps, Id));
     Described.With = Into.Measured;
     // Bounds that another edit relies on have no figures of their own.
-    if (Trials.has(Rest) && Trials[Rest].Clean &&
-        Trials[Rest].Steps != Whole.Steps)
+    if (Trials[Rest].Clean && Trials[Rest].Steps != Whole.Steps)
       Described.Without = Trials[Rest].Result;
   }
 }
@@ -149,7 +151,11 @@ static Round searchTimed(Bench &Trials, const std::set<FunctionId> &Kernels) {
   Result.CompilerOnly = All.bestAnnotations();
   for (auto &[Kernel, Own] : All.Each)
     if (const std::optional<Plan> Missed = Own.nearMiss(Plans.at(Kernel))) {
+      if (!Trials.hasExactly(*Missed))
+        Trials.run();
       const Trial &Tried = Trials[*Missed];
+      if (!Tried.Clean)
+        continue;
       NearMiss &Entry = Result.NearMisses[Kernel] = {
           Trials.Book.draftOf(Tried.Steps).text(), Tried.Result};
       for (const auto &[Id, Rest] : withoutEachStep(Tried.Steps))
@@ -162,6 +168,7 @@ static Round searchTimed(Bench &Trials, const std::set<FunctionId> &Kernels) {
 Round searchRound(const Problem &Given, const std::set<FunctionId> &Kernels) {
   Bench Trials(Given);
   Round Result = (Given.Replay ? searchTimed : searchUntimed)(Trials, Kernels);
+  Result.CandidatesJudged = Trials.size() - 1;
   Result.Refusals =
       refusalsFor(Trials.Book.proposalsAfter({}), Given, Kernels, Given.Passes);
   return Result;

@@ -48,7 +48,7 @@ Pace Stopwatch::measure(const Trial &Compiled, bool Thorough) {
     if (!Ran.Time || (!MayLose && Ran.Time->isLoss()))
       return {};
     const Timing &Time = *Ran.Time;
-    Same &= Ran.Output.isSame();
+    Same &= Ran.Output.isSame() || Ran.IsGlance;
     if (Each.Kernel != Kernel)
       continue;
     AsWritten += Each.RecordedShare;
@@ -56,7 +56,8 @@ Pace Stopwatch::measure(const Trial &Compiled, bool Thorough) {
     AtWorst += Each.RecordedShare * (1 + Time.Noise) / Time.Low;
     AtBest += Each.RecordedShare / Time.High;
   }
-  return {AsWritten / Measured, AsWritten / AtWorst, AsWritten / AtBest, Same};
+  return {AsWritten / Measured, AsWritten / AtWorst, AsWritten / AtBest, Same,
+          Compiled.ChangedLines};
 }
 
 const Pace &Stopwatch::paceOf(const Plan &Steps, bool Thorough) {

@@ -10,7 +10,9 @@ struct Pace {
   double Speedup = 0;
   /// What the speedup is at least and at most, noise included.
   double Low = 0, High = 0;
-  bool SameOutput = false;
+  bool SameOutput = false; ///< As far as it was compared.
+
+  unsigned ChangedLines = 0;
 
   bool isEligible() const { return Speedup > 0 && SameOutput; }
 };
@@ -22,7 +24,7 @@ public:
   Stopwatch(Bench &Trials, FunctionId Kernel)
       : Trials(Trials), Kernel(std::move(Kernel)) {}
 
-  /// \p Steps must have been compiled.
+  /// \p Steps must have been measured, and exactly if \p Thorough.
   const Pace &paceOf(const Plan &Steps, bool Thorough = false);
 
   /// The fastest of the plans whose output was not the same, if any.

@@ -6,9 +6,8 @@ using namespace llvm;
 
 namespace regtrim {
 
-/// A patch must gain this much, and a smaller one that loses less than a tie
-/// wins.
-static constexpr double WorthAPatch = 1.02, Tie = 1.01;
+/// A patch must gain this much.
+static constexpr double WorthAPatch = 1.02;
 static constexpr size_t EveryKind = 3;
 
 TimedSearch::Entrants TimedSearch::under(const Plan &Rewrite,
@@ -42,10 +41,8 @@ bool TimedSearch::race(Entrants Field, Entrants &Standings) {
       Standings.push_back(std::move(Each));
   }
   stable_sort(Standings, [&](const Entrant &A, const Entrant &B) {
-    return std::tuple(A.Ran.SameOutput, A.Ran.Speedup,
-                      Trials[planOf(B)].ChangedLines) >
-           std::tuple(B.Ran.SameOutput, B.Ran.Speedup,
-                      Trials[planOf(A)].ChangedLines);
+    return std::tuple(A.Ran.SameOutput, A.Ran.Speedup, B.Ran.ChangedLines) >
+           std::tuple(B.Ran.SameOutput, B.Ran.Speedup, A.Ran.ChangedLines);
   });
   return true;
 }
@@ -57,93 +54,138 @@ bool TimedSearch::sweepCaps(Entrants &Standings) {
   return race(std::move(Field), Standings);
 }
 
-/// Each rewrite with no cap. Those that change the machine code then go under
-/// the cap that did best alone, and under a tight one, where they show what
-/// they save.
+/// Where \p Rewrite shows what it saves: the tightest cap under which it hardly
+/// spills, and the next, with the spills in shared memory if they can be.
+std::optional<TimedSearch::Entrants> TimedSearch::edgeOf(const Plan &Rewrite) {
+  constexpr int FewBytes = 32;
+  const Resources Free = Open.heaviestIn(Trials[Rewrite].Result);
+  Entrants Edge;
+  for (const int Level : Open.Levels) {
+    const Entrants Kinds = under(Rewrite, Level, 2);
+    if (Level >= Free.Registers || Kinds.size() < 2)
+      continue;
+    const Plan Capped = planOf(Kinds[1]);
+    if (!Trials.has(Capped))
+      return std::nullopt;
+    if (Trials[Capped].Clean &&
+        Open.heaviestIn(Trials[Capped].Result).spillBytes() <=
+            Free.spillBytes() + FewBytes) {
+      Edge = {Kinds[1]};
+      continue;
+    }
+    if (Edge.empty())
+      Edge.push_back(Kinds[1]);
+    Edge.push_back(Kinds.back());
+    break;
+  }
+  return Edge;
+}
+
+/// Those of \p Rewrites that change the machine code run with no cap, with the
+/// cap of \p Model, and at their own edge.
+bool TimedSearch::probe(const Field &Rewrites, const Entrant &Model,
+                        Entrants &Standings) {
+  if (!Trials.has(Rewrites))
+    return false;
+  Entrants Next;
+  bool Ready = true;
+  for (const Plan &Rewrite : Rewrites) {
+    if (!changesCode(Rewrite))
+      continue;
+    Next.push_back({Rewrite});
+    if (Open.MayAnnotate)
+      Next.push_back({Rewrite, Model.Cap, Model.Level});
+    const std::optional<Entrants> Edge = edgeOf(Rewrite);
+    Ready &= Edge.has_value();
+    append_range(Next, Edge.value_or(Entrants()));
+  }
+  return Ready && race(std::move(Next), Standings);
+}
+
 bool TimedSearch::trySingles(Entrants &Standings) {
   const Entrant Annotated = Standings.empty() ? Entrant() : Standings.front();
   if (!Open.MayAnnotate)
     erase_if(Standings,
              [](const Entrant &Each) { return !Each.Cap.Pass.empty(); });
-  const auto Tight = find_if(
-      Open.Levels, [&](int Level) { return 4 * Level <= 3 * Registers; });
-  const ArrayRef<int> Probe = Tight == Open.Levels.end()
-                                  ? ArrayRef(Open.Levels).take_back()
-                                  : ArrayRef(*Tight);
-  const Field Singles = Open.singleRewrites();
-  if (!Trials.has(Singles))
-    return false;
-  Entrants Next;
-  for (const Plan &Single : Singles) {
-    if (!changesCode(Single))
-      continue;
-    append_range(Next, under(Single, Probe, 1));
-    if (Open.MayAnnotate)
-      Next.push_back({Single, Annotated.Cap, Annotated.Level});
-  }
-  return race(std::move(Next), Standings);
+  return probe(Open.singleRewrites(), Annotated, Standings);
+}
+
+/// Each of the \p Most fastest rewrites, at its best.
+TimedSearch::Entrants TimedSearch::leadersOf(const Entrants &Standings,
+                                             size_t Most) const {
+  Entrants Leaders;
+  for (const Entrant &Each : Standings)
+    if (Leaders.size() < Most && changesCode(Each.Rewrite) &&
+        none_of(Leaders, [&](const Entrant &Known) {
+          return haveSameCode(Known.Rewrite, Each.Rewrite);
+        }))
+      Leaders.push_back(Each);
+  return Leaders;
 }
 
 /// The leading rewrites under every cap, then under the other kinds of cap near
 /// the one that suits each.
 bool TimedSearch::tuneLeaders(Entrants &Standings) {
   const Aim &Wanted = Trials.Given.Wanted;
-  Field Leaders;
+  const Entrants Leaders = leadersOf(Standings, Wanted.byEffort(1, 4, 10));
   Entrants Next;
-  for (const Entrant &Each : Standings)
-    if (Leaders.size() < Wanted.byEffort(1, 3, 8) &&
-        changesCode(Each.Rewrite) && !is_contained(Leaders, Each.Rewrite)) {
-      Leaders.push_back(Each.Rewrite);
-      append_range(Next, under(Each.Rewrite, Open.Levels,
-                               Wanted.byEffort(1, 1, EveryKind)));
-    }
+  for (const Entrant &Each : Leaders)
+    append_range(Next, under(Each.Rewrite, Open.Levels,
+                             Wanted.byEffort(1, 1, EveryKind)));
   if (!race(std::exchange(Next, {}), Standings))
     return false;
-  for (const Plan &Leader : Leaders) {
-    const auto Best = find_if(
-        Standings, [&](const Entrant &Each) { return Each.Rewrite == Leader; });
-    append_range(Next, under(Leader, levelsAround(Best->Level), EveryKind));
+  for (const Entrant &Leader : Leaders) {
+    const auto Best = find_if(Standings, [&](const Entrant &Each) {
+      return Each.Rewrite == Leader.Rewrite;
+    });
+    append_range(Next,
+                 under(Leader.Rewrite, levelsAround(Best->Level), EveryKind));
   }
   return race(std::move(Next), Standings);
 }
 
-bool TimedSearch::changesCode(const Plan &Rewrite) const {
-  return Trials[Rewrite].Clean &&
-         any_of(
-             zip(Trials.Given.Baseline.Kernels, Trials[Rewrite].Result.Kernels),
-             [](const auto &Pair) {
-               return compare(std::get<0>(Pair), std::get<1>(Pair)) !=
-                      Verdict::Identical;
-             });
+bool TimedSearch::haveSameCode(const Plan &One, const Plan &Other) const {
+  return std::ranges::equal(Trials[One].Result.Kernels,
+                            Trials[Other].Result.Kernels,
+                            [](const Figures &A, const Figures &B) {
+                              return compare(A, B) == Verdict::Identical;
+                            });
 }
 
-/// Adds to the leader the best rewrite of each other pass, for as long as that
+bool TimedSearch::changesCode(const Plan &Rewrite) const {
+  return Trials[Rewrite].Clean && !haveSameCode(Rewrite, {});
+}
+
+/// Adds to the leaders the best rewrite of each other pass, for as long as that
 /// pays.
 bool TimedSearch::combine(Entrants &Standings) {
+  const Aim &Wanted = Trials.Given.Wanted;
   Field Partners;
-  for (const Entrant &Each : Standings)
-    if (changesCode(Each.Rewrite) && none_of(Partners, [&](const Plan &Known) {
+  for (const Entrant &Each : leadersOf(Standings, Standings.size()))
+    if (none_of(Partners, [&](const Plan &Known) {
           return usesPassOf(Known, Each.Rewrite);
         }))
       Partners.push_back(Each.Rewrite);
-  for (double Before = 0; !Standings.empty();) {
-    const Entrant Leader = Standings.front();
-    if (Leader.Rewrite.empty() || Leader.Ran.Speedup < Before * Tie)
+  size_t Width = Wanted.byEffort(0, 2, 6);
+  for (double Before = 0; !Standings.empty(); Width = (Width + 1) / 2) {
+    if (Standings.front().Ran.Speedup < Before * TiedSpeedup)
       break;
-    Before = Leader.Ran.Speedup;
-    const std::vector<int> Levels = levelsAround(Leader.Level);
-    Entrants Field = under(Leader.Rewrite, Levels, EveryKind);
-    for (const Plan &Partner : Partners)
-      if (!usesPassOf(Leader.Rewrite, Partner)) {
-        const Plan Both = Open.merge(Leader.Rewrite, Partner);
-        // One level tighter is where a second rewrite can tip the balance.
-        append_range(Field, under(Both,
-                                  ArrayRef(Levels).take_back(
-                                      Trials.Given.Wanted.byEffort(1, 1, 3)),
-                                  1));
-        Field.push_back({Both, Leader.Cap, Leader.Level});
-      }
-    if (!race(std::move(Field), Standings))
+    Before = Standings.front().Ran.Speedup;
+    const Entrants Leaders = leadersOf(Standings, Width);
+    Field Pairs;
+    for (const Entrant &Leader : Leaders)
+      for (const Plan &Partner : Partners)
+        if (!usesPassOf(Leader.Rewrite, Partner))
+          Pairs.push_back(Open.merge(Leader.Rewrite, Partner));
+    if (Leaders.empty())
+      break;
+    if (!probe(Pairs, Leaders.front(), Standings))
+      return false;
+    Entrants Near;
+    for (const Entrant &Each : leadersOf(Standings, Width))
+      append_range(Near,
+                   under(Each.Rewrite, levelsAround(Each.Level), EveryKind));
+    if (!race(std::move(Near), Standings))
       return false;
   }
   return true;
@@ -151,20 +193,25 @@ bool TimedSearch::combine(Entrants &Standings) {
 
 std::optional<Plan> TimedSearch::winnerOf(const Entrants &Standings) {
   // The best of many quick timings is partly luck.
-  constexpr size_t Finalists = 3;
+  constexpr size_t MostFinalists = 3;
+  Field Finalists;
+  for (const Entrant &Each : ArrayRef(Standings).take_front(MostFinalists))
+    if (Each.Ran.isEligible())
+      Finalists.push_back(planOf(Each));
+  if (!Trials.hasExactly(Finalists))
+    return std::nullopt;
   std::optional<Plan> Best;
-  for (const Entrant &Each : ArrayRef(Standings).take_front(Finalists)) {
-    const Plan Next = planOf(Each);
-    if (!Each.Ran.isEligible() || !Watch.paceOf(Next, true).isEligible())
+  for (const Plan &Next : Finalists) {
+    if (!Watch.paceOf(Next, true).isEligible())
       continue;
     const bool IsSmaller =
         Best && Trials[Next].ChangedLines < Trials[*Best].ChangedLines;
-    if (!Best ||
-        Watch.paceOf(Next, true).Speedup * (IsSmaller ? Tie : 1 / Tie) >
-            Watch.paceOf(*Best, true).Speedup)
+    if (!Best || Watch.paceOf(Next, true).Speedup *
+                         (IsSmaller ? TiedSpeedup : 1 / TiedSpeedup) >
+                     Watch.paceOf(*Best, true).Speedup)
       Best = Next;
   }
-  return Best;
+  return Best.value_or(Plan());
 }
 
 bool TimedSearch::outruns(const Plan &One, const Plan &Other) {
@@ -181,14 +228,14 @@ std::optional<Plan> TimedSearch::bestAnnotation() {
   if (!sweepCaps(Standings))
     return std::nullopt;
   const std::optional<Plan> Best = winnerOf(Standings);
-  return Best && outruns(*Best, {}) ? *Best : Plan();
+  return !Best || outruns(*Best, {}) ? Best : Plan();
 }
 
 std::optional<Plan> TimedSearch::minimise(Plan Steps) {
-  const double Enough = Watch.paceOf(Steps, true).Speedup / Tie;
+  const double Enough = Watch.paceOf(Steps, true).Speedup / TiedSpeedup;
   while (true) {
     Field Smaller = Open.reductions(Steps);
-    if (!Trials.has(Smaller))
+    if (!Trials.hasExactly(Smaller))
       return std::nullopt;
     stable_sort(Smaller, [&](const Plan &A, const Plan &B) {
       return Trials[A].ChangedLines < Trials[B].ChangedLines;
@@ -215,7 +262,7 @@ std::optional<Plan> TimedSearch::bestPlan() {
     Fallback.emplace();
   std::optional<Plan> Best = winnerOf(Standings);
   if (!Best || !outruns(*Best, *Fallback))
-    return Fallback;
+    return Best ? Fallback : Best;
   Best = minimise(*Best);
   return !Best || outruns(*Best, *Fallback) ? Best : Fallback;
 }

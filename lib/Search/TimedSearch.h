@@ -40,12 +40,17 @@ private:
   /// first.
   bool race(Entrants Field, Entrants &Standings);
   bool sweepCaps(Entrants &Standings);
+  std::optional<Entrants> edgeOf(const Plan &Rewrite);
+  bool probe(const Field &Rewrites, const Entrant &Model, Entrants &Standings);
+  Entrants leadersOf(const Entrants &Standings, size_t Most) const;
   bool trySingles(Entrants &Standings);
   bool tuneLeaders(Entrants &Standings);
   bool combine(Entrants &Standings);
+  bool haveSameCode(const Plan &One, const Plan &Other) const;
   bool changesCode(const Plan &Rewrite) const;
   std::optional<Plan> minimise(Plan Steps);
-  /// The fastest few of \p Standings, timed afresh; the best of them.
+  /// The fastest few of \p Standings, compiled and timed afresh; the best of
+  /// them, or the empty plan.
   std::optional<Plan> winnerOf(const Entrants &Standings);
   /// Whether the larger patch \p One is worth having in place of \p Other.
   bool outruns(const Plan &One, const Plan &Other);

@@ -1,70 +1,16 @@
 #include "regtrim/Toolchain/Compile.h"
 
+#include "KeptResults.h"
 #include "ShadowTree.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Toolchain/Cubin.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace regtrim {
-namespace {
-
-/// Raise it when the meaning of a cached result changes.
-constexpr StringLiteral CacheLayout = "2";
-
-constexpr int Resources::*Counts[] = {&Resources::Registers,
-                                      &Resources::SpillStores,
-                                      &Resources::SpillLoads,
-                                      &Resources::Stack,
-                                      &Resources::Shared,
-                                      &Resources::Barriers,
-                                      &Resources::CalleeSpillStores,
-                                      &Resources::CalleeSpillLoads,
-                                      &Resources::CalleeStack,
-                                      &Resources::CodeBytes};
-
-std::string encode(const Compilation &Result) {
-  json::Object Kernels;
-  for (const auto &[Symbol, Used] : Result.Kernels) {
-    json::Array Numbers;
-    for (const auto Count : Counts)
-      Numbers.push_back(Used.*Count);
-    Kernels[Symbol] = json::Object{{"counts", std::move(Numbers)},
-                                   {"code", Used.CodeHash},
-                                   {"provisional", Used.Provisional}};
-  }
-  return formatv("{0}", json::Value(json::Object{
-                            {"diagnostics", toHex(Result.Diagnostics)},
-                            {"kernels", std::move(Kernels)}}));
-}
-
-} // namespace
-
-// Found by llvm::json through argument-dependent lookup.
-static bool fromJSON(const json::Value &Value, Resources &Used, json::Path At) {
-  json::ObjectMapper Fields(Value, At);
-  std::vector<int> Numbers;
-  if (!Fields || !Fields.map("counts", Numbers) ||
-      Numbers.size() != std::size(Counts))
-    return false;
-  for (const auto [Count, Number] : zip(Counts, Numbers))
-    Used.*Count = Number;
-  return Fields.map("code", Used.CodeHash) &&
-         Fields.map("provisional", Used.Provisional);
-}
-
-static bool fromJSON(const json::Value &Value, Compilation &Result,
-                     json::Path At) {
-  json::ObjectMapper Fields(Value, At);
-  std::string Hex;
-  Result.Succeeded = true;
-  return Fields && Fields.map("diagnostics", Hex) &&
-         tryGetFromHex(Hex, Result.Diagnostics) &&
-         Fields.map("kernels", Result.Kernels);
-}
 
 using Job = function_ref<Expected<Compilation>(std::vector<std::string>,
                                                const ScratchDirectory &)>;
@@ -86,16 +32,14 @@ static std::string keyOf(StringRef Kind, const Nvcc &Compiler,
   return Inputs.hex();
 }
 
-/// Hands \p Run the command for the edited unit, unless its result is cached
-/// and
-/// \p MayReuse.
+/// Hands \p Run the command for the edited unit, unless \p MayReuse and its
+/// result is cached.
 static Expected<Compilation> runCached(const std::string &Key, bool MayReuse,
                                        const Nvcc &Compiler, const Unit &Source,
                                        const Sources &Edited,
                                        const Cache &Results, Job Run) {
-  if (const auto Stored = MayReuse ? Results.load(Key) : std::nullopt)
-    if (auto Result = expectedToOptional(json::parse<Compilation>(*Stored)))
-      return *Result;
+  if (auto Stored = MayReuse ? loadCompilation(Results, Key) : std::nullopt)
+    return std::move(*Stored);
 
   auto Scratch = ScratchDirectory::create();
   if (!Scratch)
@@ -109,9 +53,7 @@ static Expected<Compilation> runCached(const std::string &Key, bool MayReuse,
     return Result;
   Result->Diagnostics =
       join(split(Result->Diagnostics, Scratch->path("tree")), "");
-  // A failure may be the machine's: a full disk, a killed process.
-  if (Result->Succeeded)
-    Results.store(Key, encode(*Result));
+  storeCompilation(Results, Key, *Result);
   return Result;
 }
 
@@ -130,18 +72,25 @@ static void refineByLinking(const Unit &Source, const std::string &Cubin,
 Expected<Compilation> compileDeviceCode(const Nvcc &Compiler,
                                         const Unit &Source,
                                         const Sources &Edited,
-                                        const Cache &Results,
-                                        const ScratchDirectory *Shelf) {
+                                        const Cache &Results, Shelves Keep) {
   // A cubin names its file-local symbols after the scratch tree, so it is
   // cached with the very result that it came with.
   const std::string Key =
-      keyOf(Shelf ? "runnable" : "device", Compiler, Source, Edited);
+      keyOf(Keep.Cubins ? "runnable" : "device", Compiler, Source, Edited);
+  // Only a link gives the counts of relocatable code, and debug information
+  // ties the kernels of a file together.
+  if (Compiler.Flags.Relocatable || Source.Debug)
+    Keep.Ptx = nullptr;
   std::optional<std::string> Runnable =
-      Shelf ? Results.load(Key + "-cubin") : std::nullopt;
+      Keep.Cubins ? Results.load(Key + "-cubin") : std::nullopt;
+  std::optional<std::string> Ptx =
+      Keep.Ptx ? Results.load(Key + "-ptx") : std::nullopt;
   auto Run = [&](std::vector<std::string> Command,
                  const ScratchDirectory &Scratch) -> Expected<Compilation> {
     const std::string Cubin = Scratch.path("unit.cubin");
     append_values(Command, "-cubin", "-Xptxas", "-v", "-o", Cubin);
+    if (Keep.Ptx)
+      append_values(Command, "--keep", "--keep-dir", Scratch.path(""));
     auto Process = runProcess(Command);
     if (!Process)
       return Process.takeError();
@@ -160,7 +109,14 @@ Expected<Compilation> compileDeviceCode(const Nvcc &Compiler,
       return Bytes.takeError();
     if (Error Failed = readMachineCode(*Bytes, Result.Kernels))
       return Failed;
-    if (Shelf) {
+    if (Keep.Ptx) {
+      Ptx = expectedToOptional(
+                readFile(Scratch.path(
+                    (sys::path::stem(Source.File) + ".ptx").str())))
+                .value_or("");
+      Results.store(Key + "-ptx", *Ptx);
+    }
+    if (Keep.Cubins) {
       // Relocatable code runs only once linked; it stays empty if it cannot be.
       Runnable =
           Flags.Relocatable
@@ -170,22 +126,16 @@ Expected<Compilation> compileDeviceCode(const Nvcc &Compiler,
     }
     return Result;
   };
-  auto Result = runCached(Key, !Shelf || Runnable, Compiler, Source, Edited,
-                          Results, Run);
-  if (!Result || !Result->Succeeded || !Runnable || Runnable->empty())
+  auto Result = runCached(Key, (!Keep.Cubins || Runnable) && (!Keep.Ptx || Ptx),
+                          Compiler, Source, Edited, Results, Run);
+  if (!Result)
     return Result;
-  const std::string Kept =
-      Shelf->path(Digest().add(*Runnable).hex() + ".cubin");
-  if (Error Failed = replaceFile(Kept, *Runnable))
-    return Failed;
-  auto InitialData = hashInitialData(*Runnable);
-  if (!InitialData)
-    return InitialData.takeError();
-  for (auto &[Symbol, Used] : Result->Kernels) {
-    Used.CubinPath = Kept;
-    Used.Symbol = Symbol;
-    Used.InitialData = *InitialData;
-  }
+  if (Runnable && !Runnable->empty())
+    if (Error Failed = shelveCubin(*Keep.Cubins, *Runnable, Result->Kernels))
+      return Failed;
+  if (Ptx && !Ptx->empty())
+    if (Error Failed = shelvePtx(*Keep.Ptx, *Ptx, Result->Kernels))
+      return Failed;
   return Result;
 }
 

@@ -85,9 +85,9 @@ struct Toy {
     Given.Propose = [&](const Sources &Edited) {
       return propose(TextOf(Edited), Passes);
     };
-    Given.Evaluate = [&](llvm::ArrayRef<Sources> Variants) {
+    Given.Evaluate = [&](llvm::ArrayRef<Variant> Variants) {
       std::vector<Outcome> Results;
-      for (const Sources &Edited : Variants) {
+      for (const auto &[Edited, AddedShared] : Variants) {
         Results.push_back(compile(TextOf(Edited)));
         if (StringRef(TextOf(Edited)).contains(EndsTime))
           Given.Wanted.Deadline.emplace();

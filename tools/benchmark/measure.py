@@ -103,11 +103,25 @@ class Program:
                     result.problems.append(f"one side has no build within {budget}")
 
     def measure_registers(self, copy: Path) -> None:
-        # The spilling pragma came with CUDA 13.
-        for each in self.fix(["--min-cuda=12.9"], list(self.results), copy):
-            result = self.results[each["name"]]
-            result.compiler_registers = spill_free_count(each["compiler_only"])
-            result.regtrim_registers = spill_free_count(each["after"])
+        """Lowers the budget until a kernel misses two steps in a row."""
+        misses = dict.fromkeys(self.results, 0)
+        for step in reversed(STEPS):
+            names = [
+                name
+                for name, each in self.results.items()
+                if step < each.registers and misses[name] < 2
+            ]
+            # The spilling pragma came with CUDA 13.
+            options = ["--min-cuda=12.9", f"--max-regs={step}"]
+            for each in self.fix(options, names, copy) if names else []:
+                result, name = self.results[each["name"]], each["name"]
+                result.compiler_registers = lowest_spill_free(
+                    result.compiler_registers, each["before"], each["compiler_only"]
+                )
+                result.regtrim_registers = lowest_spill_free(
+                    result.regtrim_registers, each["before"], each["after"]
+                )
+                misses[name] = 0 if each["budget_met"] else misses[name] + 1
 
     def measure_untimed(self, copy: Path) -> None:
         edited = [
@@ -153,6 +167,10 @@ def speedups_of(kernel: Json) -> Speedups:
     )
 
 
-def spill_free_count(figures: Json) -> int | None:
-    spills = max(figures["spill_stores"], figures["callee_spill_stores"])
-    return None if spills > 0 else int(figures["registers"])
+def lowest_spill_free(known: int | None, *builds: Json) -> int | None:
+    counts = [
+        int(each["registers"])
+        for each in builds
+        if max(each["spill_stores"], each["callee_spill_stores"]) <= 0
+    ]
+    return min(counts + ([known] if known else []), default=None)

@@ -17,8 +17,9 @@ static std::shared_ptr<CUevent_st> newEvent() {
 
 LoadedKernel::LoadedKernel(const KernelImage &Image, const Stage &Memory,
                            Helpers &Tools)
-    : Memory(Memory), Tools(Tools), Module(loadModule(Image.CubinPath)),
-      Start(newEvent()), Stop(newEvent()) {
+    : Memory(Memory), Tools(Tools),
+      AddedDynamicShared(Image.AddedDynamicShared),
+      Module(loadModule(Image.CubinPath)), Start(newEvent()), Stop(newEvent()) {
   CUDA_CALL(cuModuleGetFunction, &Function, Module.get(), Image.Symbol.c_str());
   checkParameters();
   applyAttributes();
@@ -61,6 +62,11 @@ void LoadedKernel::applyAttributes() const {
     if (Present != Recorded)
       CUDA_CALL(cuFuncSetAttribute, Function, Attribute, Recorded);
   }
+  if (AddedDynamicShared)
+    CUDA_CALL(
+        cuFuncSetAttribute, Function,
+        CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+        static_cast<int>(Launch.Shape.DynamicShared + AddedDynamicShared));
 }
 
 void LoadedKernel::launch() const {
@@ -83,7 +89,7 @@ void LoadedKernel::launch() const {
                                  Block[0],
                                  Block[1],
                                  Block[2],
-                                 Shared,
+                                 Shared + AddedDynamicShared,
                                  nullptr,
                                  Attributes.data(),
                                  static_cast<unsigned>(Attributes.size())};

@@ -36,6 +36,7 @@ private:
 
   const Stage &Memory;
   Helpers &Tools;
+  const unsigned AddedDynamicShared;
   ModuleHandle Module;
   CUfunction Function = nullptr;
   std::vector<Variable> Variables;

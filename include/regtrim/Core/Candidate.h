@@ -51,6 +51,12 @@ struct Step {
   auto operator<=>(const Step &) const = default;
 };
 
+/// A register cap as ptxas sees it. What is 0 is not stated.
+struct CapDirectives {
+  int Threads = 0, MinBlocks = 0, Registers = 0;
+  bool SpillsToShared = false;
+};
+
 /// A legal change to one function. The candidates of a pass exclude each other.
 struct Candidate {
   Step Id;
@@ -68,6 +74,9 @@ struct Candidate {
   bool IsAnnotation = false;
   /// The register count that the annotation enforces, or 0.
   int RegisterCap = 0;
+  CapDirectives Directives = {};
+  /// An estimate of the registers that are live where it edits.
+  int Pressure = 0;
   /// The static shared memory that it adds.
   int SharedBytes = 0;
   /// The dynamic shared memory that it adds to each launch of the kernel.

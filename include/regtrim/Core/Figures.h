@@ -16,6 +16,8 @@ struct Resources {
   int SpillLoads = 0;
   int Stack = 0;
   int Shared = 0;
+  /// Dynamic shared memory that a patch adds to each launch.
+  int AddedDynamicShared = 0;
   int Barriers = 0;
   /// Sums over the functions that the kernel calls out of line.
   int CalleeSpillStores = 0;
@@ -23,9 +25,10 @@ struct Resources {
   int CalleeStack = 0;
   int CodeBytes = 0;
   std::string CodeHash;
-  /// Where the machine code is, if it was kept, and its name there.
-  std::string CubinPath, Symbol;
-  /// With those, a hash of the initial values of the variables beside it.
+  /// Where the machine code and the PTX are, if kept, and its name in them.
+  std::string CubinPath, PtxPath, Symbol;
+  /// With the machine code, a hash of the initial values of the variables
+  /// beside it.
   std::string InitialData;
   /// The counts precede a link that may raise them.
   bool Provisional = false;

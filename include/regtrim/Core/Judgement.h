@@ -48,19 +48,28 @@ struct Timing {
   bool isLoss() const { return High * (1 + Noise) < 1; }
 };
 
-struct Judgement {
-  OutputCheck Output;
-  std::optional<Timing> Time; ///< Absent if the build fails.
-  double Seconds = 0;         ///< What judging it took.
-};
+/// Speed-ups closer than this ratio count as equal.
+constexpr double TiedSpeedup = 1.01;
 
 /// How long to time a build.
 struct Care {
   /// Enough to claim a gain, and never from an earlier answer. Otherwise enough
   /// to rank it.
   bool Thorough = false;
-  /// Timing stops early if the speedup is clearly below this.
+  /// A build whose speedup is clearly below this is neither timed further nor
+  /// compared.
   double ToBeat = 0;
+};
+
+struct Judgement {
+  OutputCheck Output;
+  std::optional<Timing> Time; ///< Absent if the build fails.
+  double Seconds = 0;         ///< What judging it took.
+  /// It was timed on its own and briefly, and its output is undecided.
+  bool IsGlance = false;
+
+  /// Whether this answer will do again.
+  bool satisfies(Care How) const;
 };
 
 } // namespace regtrim

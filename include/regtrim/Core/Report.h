@@ -95,6 +95,7 @@ struct Report {
   std::vector<std::string> Errors; ///< Of files that could not be measured.
   /// The compiler may fuse multiplies and adds differently after an edit.
   bool MayContract = false;
+  size_t CandidatesJudged = 0;
   std::set<Safety> Classes; ///< Of the edits in the patch.
   std::string ReplayDevice; ///< Empty without a replay.
   std::optional<RunReport> Runs;

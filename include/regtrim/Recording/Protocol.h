@@ -20,6 +20,7 @@ struct KernelImage {
   };
   std::string CubinPath, Symbol;
   std::vector<Variable> Variables;
+  unsigned AddedDynamicShared = 0; ///< On top of what was recorded.
   bool operator==(const KernelImage &) const = default;
 };
 

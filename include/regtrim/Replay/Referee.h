@@ -8,6 +8,7 @@ namespace regtrim {
 /// One compiled version of the kernel.
 struct Build {
   std::string CubinPath, Symbol;
+  unsigned AddedDynamicShared = 0;
 };
 
 /// What replaying the original against itself has shown.
@@ -51,10 +52,11 @@ private:
   };
   /// A failure of the build's comes back as the reply.
   llvm::Expected<ReplayReply> ask(ReplayRequest::Kind Does, const Case &On,
-                                  const Build &Reference,
-                                  const Build &Candidate,
+                                  llvm::ArrayRef<Build> Builds,
                                   bool ChecksRecording = false);
   llvm::Error checkAgainstItself(Case &On, SelfCheck &Found);
+  double totalLaunches() const;
+  llvm::Expected<Judgement> glance(const Build &Candidate);
   llvm::Error time(const Build &Candidate, Care How, Judgement &Into);
 
   Player &Gpu;

@@ -32,6 +32,13 @@ struct Outcome {
   std::vector<Figures> Kernels; ///< One for each instance.
 };
 
+/// A state of the sources.
+struct Variant {
+  Sources Edited; ///< The files that differ from Problem::Base.
+  /// By kernel, the bytes that those edits add to each launch.
+  std::map<FunctionId, int> AddedDynamicShared = {};
+};
+
 /// How widely a search looks.
 enum class Effort : char { Low, Normal, High };
 
@@ -58,7 +65,7 @@ struct Aim {
 };
 
 /// Everything that a search sees. It has no AST and no compiler, only
-/// callbacks. The first two take the files that differ from Base.
+/// callbacks.
 struct Problem {
   const Sources &Base;
   const ProjectIndex &Index;
@@ -70,9 +77,17 @@ struct Problem {
   std::vector<std::string> Passes;
   unsigned Jobs = 1;
 
-  /// May be called from several threads at once.
+  /// Caps on the untouched source are all compiled, and none is screened.
+  bool CompilesEveryCap = false;
+
+  /// Takes the files that differ from Base, on any number of threads.
   std::function<Proposals(const Sources &)> Propose;
-  std::function<std::vector<Outcome>(llvm::ArrayRef<Sources>)> Evaluate;
+  std::function<std::vector<Outcome>(llvm::ArrayRef<Variant>)> Evaluate;
+  /// Assembles a build of the instance with this number again under a cap, on
+  /// any number of threads. That is close to what compiling the cap gives, but
+  /// not the same. Absent where it cannot be done.
+  std::function<std::optional<Figures>(size_t, const Figures &, CapDirectives)>
+      Screen;
   /// Runs a build of the instance with this number against the source on disk.
   /// If set, the search is for the fastest build.
   std::function<Judgement(size_t, const Figures &, Care)> Replay;

@@ -38,6 +38,7 @@ struct Round {
   std::map<FunctionId, AnnotationResult> CompilerOnly;
   std::map<FunctionId, NearMiss> NearMisses;
   std::map<FunctionId, std::string> Notes;
+  size_t CandidatesJudged = 0;
 };
 
 /// Finds for each of \p Kernels the smallest patch that best serves the aim.

@@ -15,13 +15,18 @@ struct Compilation {
   KernelTable Kernels;
 };
 
+/// Where to keep what a compile makes; null for nowhere.
+struct Shelves {
+  const ScratchDirectory *Cubins = nullptr, *Ptx = nullptr;
+};
+
 /// Compiles the device code of \p Source with \p Edited in place of the files
-/// on disk. Fails only if the compiler cannot be run. The cubin is kept in \p
-/// Shelf, if given.
-llvm::Expected<Compilation>
-compileDeviceCode(const Nvcc &Compiler, const Unit &Source,
-                  const Sources &Edited, const Cache &Results,
-                  const ScratchDirectory *Shelf = nullptr);
+/// on disk. Fails only if the compiler cannot be run.
+llvm::Expected<Compilation> compileDeviceCode(const Nvcc &Compiler,
+                                              const Unit &Source,
+                                              const Sources &Edited,
+                                              const Cache &Results,
+                                              Shelves Keep = {});
 
 /// Compiles host and device code to an object, as the user's build does, and
 /// makes sure that every edited file was the one read. Reports no kernels.

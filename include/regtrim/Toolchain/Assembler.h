@@ -1,0 +1,42 @@
+#pragma once
+
+#include "regtrim/Toolchain/Compile.h"
+
+#include <mutex>
+
+namespace regtrim {
+
+/// Tries caps with ptxas alone, which takes a tenth of the time of a compile.
+/// nvcc's front end also reads a cap, so the figures are only close to those of
+/// a compile. Safe to use from several threads.
+class Assembler {
+public:
+  /// Cubins are kept in \p Shelf, if given. All must outlive the assembler.
+  Assembler(const Nvcc &Compiler, const Unit &Source, const Cache &Results,
+            const ScratchDirectory *Shelf)
+      : Compiler(Compiler), Source(Source), Results(Results), Shelf(Shelf) {}
+
+  /// The kernel of \p Compiled under \p Cap. Absent if its PTX was not kept, or
+  /// ptxas has anything to say about it.
+  std::optional<Resources> assemble(const Resources &Compiled,
+                                    CapDirectives Cap);
+
+private:
+  struct Assembly {
+    std::once_flag Done;
+    KernelTable Kernels;
+  };
+  void findCommand();
+  llvm::Expected<KernelTable> run(const std::string &Key, llvm::StringRef Ptx);
+
+  const Nvcc &Compiler;
+  const Unit &Source;
+  const Cache &Results;
+  const ScratchDirectory *const Shelf;
+  std::once_flag FoundCommand;
+  std::vector<std::string> Command; ///< Without its input and output.
+  std::mutex Lock;
+  std::map<std::string, Assembly> Assemblies; ///< By the hash of the PTX.
+};
+
+} // namespace regtrim

@@ -1,0 +1,102 @@
+#include "KeptResults.h"
+
+#include "regtrim/Toolchain/Cubin.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+constexpr int Resources::*Counts[] = {&Resources::Registers,
+                                      &Resources::SpillStores,
+                                      &Resources::SpillLoads,
+                                      &Resources::Stack,
+                                      &Resources::Shared,
+                                      &Resources::Barriers,
+                                      &Resources::CalleeSpillStores,
+                                      &Resources::CalleeSpillLoads,
+                                      &Resources::CalleeStack,
+                                      &Resources::CodeBytes};
+
+std::string encode(const Compilation &Result) {
+  json::Object Kernels;
+  for (const auto &[Symbol, Used] : Result.Kernels) {
+    json::Array Numbers;
+    for (const auto Count : Counts)
+      Numbers.push_back(Used.*Count);
+    Kernels[Symbol] = json::Object{{"counts", std::move(Numbers)},
+                                   {"code", Used.CodeHash},
+                                   {"provisional", Used.Provisional}};
+  }
+  return formatv("{0}", json::Value(json::Object{
+                            {"diagnostics", toHex(Result.Diagnostics)},
+                            {"kernels", std::move(Kernels)}}));
+}
+
+} // namespace
+
+// Found by llvm::json through argument-dependent lookup.
+static bool fromJSON(const json::Value &Value, Resources &Used, json::Path At) {
+  json::ObjectMapper Fields(Value, At);
+  std::vector<int> Numbers;
+  if (!Fields || !Fields.map("counts", Numbers) ||
+      Numbers.size() != std::size(Counts))
+    return false;
+  for (const auto [Count, Number] : zip(Counts, Numbers))
+    Used.*Count = Number;
+  return Fields.map("code", Used.CodeHash) &&
+         Fields.map("provisional", Used.Provisional);
+}
+
+static bool fromJSON(const json::Value &Value, Compilation &Result,
+                     json::Path At) {
+  json::ObjectMapper Fields(Value, At);
+  std::string Hex;
+  Result.Succeeded = true;
+  return Fields && Fields.map("diagnostics", Hex) &&
+         tryGetFromHex(Hex, Result.Diagnostics) &&
+         Fields.map("kernels", Result.Kernels);
+}
+
+void storeCompilation(const Cache &Results, StringRef Key,
+                      const Compilation &Result) {
+  if (Result.Succeeded)
+    Results.store(Key, encode(Result));
+}
+
+std::optional<Compilation> loadCompilation(const Cache &Results,
+                                           StringRef Key) {
+  const std::optional<std::string> Stored = Results.load(Key);
+  return Stored ? expectedToOptional(json::parse<Compilation>(*Stored))
+                : std::nullopt;
+}
+
+static Error shelve(const ScratchDirectory &Shelf, StringRef Contents,
+                    std::string Resources::*Path, KernelTable &Kernels) {
+  const std::string Kept = Shelf.path(Digest().add(Contents).hex());
+  for (auto &[Symbol, Used] : Kernels) {
+    Used.*Path = Kept;
+    Used.Symbol = Symbol;
+  }
+  return replaceFile(Kept, Contents);
+}
+
+Error shelveCubin(const ScratchDirectory &Shelf, StringRef Cubin,
+                  KernelTable &Kernels) {
+  auto InitialData = hashInitialData(Cubin);
+  if (!InitialData)
+    return InitialData.takeError();
+  for (Resources &Used : make_second_range(Kernels))
+    Used.InitialData = *InitialData;
+  return shelve(Shelf, Cubin, &Resources::CubinPath, Kernels);
+}
+
+Error shelvePtx(const ScratchDirectory &Shelf, StringRef Ptx,
+                KernelTable &Kernels) {
+  return shelve(Shelf, Ptx, &Resources::PtxPath, Kernels);
+}
+
+} // namespace regtrim

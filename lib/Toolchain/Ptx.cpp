@@ -1,0 +1,63 @@
+#include "regtrim/Toolchain/Ptx.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+static constexpr StringLiteral SpillingPragma =
+    ".pragma \"enable_smem_spilling\";";
+
+/// The kernel that \p Line begins, or empty.
+static StringRef entryOpenedBy(StringRef Line) {
+  for (const StringRef Linkage : {".visible ", ".weak "})
+    Line.consume_front(Linkage);
+  return Line.consume_front(".entry ") ? Line.split('(').first : "";
+}
+
+static bool isCap(StringRef Line) {
+  const StringRef Code = Line.trim();
+  return Code.starts_with(".maxntid") || Code.starts_with(".minnctapersm") ||
+         Code.starts_with(".maxnreg") || Code == SpillingPragma;
+}
+
+static std::string openBody(CapDirectives Cap) {
+  std::string Text;
+  if (Cap.Threads)
+    Text += ".maxntid " + itostr(Cap.Threads) + ", 1, 1\n";
+  if (Cap.MinBlocks)
+    Text += ".minnctapersm " + itostr(Cap.MinBlocks) + "\n";
+  if (Cap.Registers)
+    Text += ".maxnreg " + itostr(Cap.Registers) + "\n";
+  return Text + "{\n" + (Cap.SpillsToShared ? SpillingPragma.str() + "\n" : "");
+}
+
+std::optional<std::string> cappedKernel(StringRef Module, StringRef Symbol,
+                                        CapDirectives Cap) {
+  std::string Kept;
+  StringRef Inside;
+  bool Found = false;
+  int64_t Depth = 0;
+  for (const StringRef Line : split(Module, '\n')) {
+    if (Inside.empty())
+      Inside = entryOpenedBy(Line);
+    const StringRef Code = Line.split("//").first;
+    const bool IsWanted = Inside == Symbol;
+    if (IsWanted && !Depth && Code == "{") {
+      Kept += openBody(Cap);
+      Found = true;
+    } else if (Inside.empty() || (IsWanted && !isCap(Code))) {
+      Kept.append(Line).push_back('\n');
+    }
+    if (Inside.empty())
+      continue;
+    Depth += static_cast<int64_t>(Code.count('{') - Code.count('}'));
+    // A declaration ends at its semicolon.
+    if (!Depth && (Code.contains('}') || Code.contains(';')))
+      Inside = "";
+  }
+  return Found ? std::optional(Kept) : std::nullopt;
+}
+
+} // namespace regtrim
