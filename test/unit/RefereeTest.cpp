@@ -46,7 +46,7 @@ struct ToyGpu : Player, testing::Test {
 
   ReplayReply ask(const ReplayRequest &Sent) override {
     const ReplayRequest Request = decodeRequest(encode(Sent));
-    if (Request.Images[1].Symbol == "hangs")
+    if (Request.Images.back().Symbol == "hangs")
       return {.Failed = ReplayReply::Failure::Image, .Message = "it hangs"};
     if (Request.Does == ReplayRequest::Kind::Compare)
       return decodeReply(encode(Compared));
@@ -109,13 +109,17 @@ TEST_F(ToyGpu, ShapesCountByTheirTime) {
       100 / 104.0, 1e-6);
 }
 
-TEST_F(ToyGpu, DropsAClearLoserAfterOneRound) {
+TEST_F(ToyGpu, OnlyGlancesAtAClearLoser) {
   Times[{addLaunch(1), "slow"}] = 1500;
   Referee Judge = calibrated();
   Rounds = 0;
-  EXPECT_LT(cantFail(Judge.judge(build("slow"), {false, 1.0})).Time->Speedup,
-            0.7);
+  const Judgement Brief = cantFail(Judge.judge(build("slow"), {false, 1.0}));
+  EXPECT_NEAR(Brief.Time->Speedup, 0.667, 0.01);
   EXPECT_EQ(Rounds, 1);
+  EXPECT_FALSE(Brief.Output.isSame());
+  EXPECT_FALSE(Brief.satisfies({}));
+  EXPECT_TRUE(
+      cantFail(Judge.judge(build("slow"), {false, 0.6})).Output.isSame());
 }
 
 TEST_F(ToyGpu, AHangCostsOneBuild) {

@@ -22,6 +22,8 @@ struct Toy {
   std::map<FunctionId, NearMiss> NearMisses;
   /// Compiling a text with this word in it passes the deadline.
   std::string EndsTime = "never";
+  /// If set, caps are screened, and this stands in for Needs when they are.
+  std::function<int(StringRef)> SeemsToNeed;
 
   static StringRef lineOf(StringRef Text, StringRef Kernel) {
     return Text.substr(Text.find((Kernel + ":").str())).split('\n').first;
@@ -56,7 +58,8 @@ struct Toy {
             {.Id = {"bounds", llvm::itostr(Cap)},
              .Edits = {{"k.cu", End, End, " cap" + llvm::itostr(Cap)}},
              .IsAnnotation = true,
-             .RegisterCap = Cap});
+             .RegisterCap = Cap,
+             .Directives = {.Registers = Cap}});
     }
     return Offers;
   }
@@ -94,6 +97,15 @@ struct Toy {
       }
       return Results;
     };
+    if (SeemsToNeed)
+      Given.Screen = [&](size_t, const Figures &Built, CapDirectives Cap) {
+        Resources Used = Built.Used;
+        Used.Registers = Cap.Registers;
+        Used.CodeHash += " cap" + llvm::itostr(Cap.Registers) + " screened";
+        Used.SpillStores =
+            4 * std::max(0, SeemsToNeed(Used.CodeHash) - Used.Registers);
+        return Figures{Used, computeOccupancy(90, Used, 128)};
+      };
     if (Takes)
       Given.Replay = [&](size_t, const Figures &Built, Care How) -> Judgement {
         const StringRef Line = Built.Used.CodeHash;
@@ -175,6 +187,21 @@ TEST(Search, SettlesForTheBestSoFarAtItsDeadline) {
   EXPECT_EQ(Tools.search({"good"}), "a: cap48\n");
 }
 
+TEST(Search, ScreeningSavesCompilesAndFindsTheSame) {
+  auto Needs = [](StringRef Line) { return Line.contains("good") ? 40 : 56; };
+  Toy Compiling = {Needs}, Screening = {Needs};
+  Screening.SeemsToNeed = Needs;
+  EXPECT_EQ(Compiling.search({"good", "idle"}), "a: good cap40\n");
+  EXPECT_EQ(Screening.search({"good", "idle"}), "a: good cap40\n");
+  EXPECT_LT(Screening.Compiles, Compiling.Compiles);
+}
+
+TEST(Search, KeepsNothingThatOnlyScreeningPromised) {
+  Toy Tools = {[](StringRef Line) { return Line.contains("good") ? 48 : 64; }};
+  Tools.SeemsToNeed = [](StringRef) { return 32; };
+  EXPECT_EQ(Tools.search({"good", "idle"}), "a: good cap48\n");
+}
+
 /// Every cap spills, and each word scales the time.
 Toy timed(std::map<std::string, double> Factors) {
   Toy Tools = {[](StringRef) { return 64; }};
@@ -215,6 +242,12 @@ TEST(TimedSearch, ALuckyFirstTimingDoesNotWin) {
     return Line.contains("lucky") && !How.Thorough ? 80 : 100;
   };
   EXPECT_EQ(Tools.search({"lucky"}), "a:\n");
+}
+
+TEST(TimedSearch, AScreenedBuildMustBeAsFastCompiled) {
+  Toy Tools = timed({{"cap48 screened", 0.5}});
+  Tools.SeemsToNeed = Tools.Needs;
+  EXPECT_EQ(Tools.search({"idle"}), "a:\n");
 }
 
 TEST(TimedSearch, ABudgetTakesTheLeastLoss) {

@@ -1,5 +1,6 @@
 #include "regtrim/Toolchain/NvccFlags.h"
 #include "regtrim/Toolchain/Occupancy.h"
+#include "regtrim/Toolchain/Ptx.h"
 #include "regtrim/Toolchain/ResourceLog.h"
 #include "regtrim/Toolchain/Symbol.h"
 #include "regtrim/Toolchain/Unit.h"
@@ -118,6 +119,49 @@ TEST(Occupancy, KnowsWhenABlockCannotStart) {
   EXPECT_EQ(Resident.Blocks, 0);
   EXPECT_EQ(Resident.LargestBlock, 512);
   EXPECT_EQ(Resident.nextStep().value().Registers, 64);
+}
+
+TEST(Ptx, KeepsOneKernelAndReplacesItsCap) {
+  const char *Module = R"(.func helper()
+{
+}
+.extern .entry declared(
+)
+;
+.entry other(
+)
+{
+{ // A brace in a comment: }
+}
+}
+.visible .entry wanted(
+.param .u64 p
+)
+.maxnreg 72
+{
+.pragma "enable_smem_spilling";
+ret;
+}
+.const .b8 after[4];)";
+  EXPECT_EQ(cappedKernel(Module, "wanted", {.Threads = 128, .MinBlocks = 12}),
+            R"(.func helper()
+{
+}
+.visible .entry wanted(
+.param .u64 p
+)
+.maxntid 128, 1, 1
+.minnctapersm 12
+{
+ret;
+}
+.const .b8 after[4];
+)");
+  EXPECT_THAT(
+      *cappedKernel(Module, "other", {.Registers = 40, .SpillsToShared = true}),
+      testing::HasSubstr(
+          ".maxnreg 40\n{\n.pragma \"enable_smem_spilling\";\n{ //"));
+  EXPECT_FALSE(cappedKernel(Module, "declared", {}));
 }
 
 } // namespace
