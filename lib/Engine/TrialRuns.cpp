@@ -36,7 +36,12 @@ public:
   }
 
   Expected<RunReport> race(ArrayRef<Finalist> Finalists);
-  Error restore() { return Borrowed.show({}); }
+  Error restore() {
+    Error Failed = Borrowed.show({});
+    // A request that came after the last run must still stop the patch.
+    return !Failed && Requests.take() ? failure("interrupted")
+                                      : std::move(Failed);
+  }
 
 private:
   Expected<Run> runOnce();

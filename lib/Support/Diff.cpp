@@ -29,6 +29,17 @@ std::vector<StringRef> splitLines(StringRef Text) {
   return Result;
 }
 
+std::vector<StringRef> splitIntoWords(StringRef Text) {
+  std::vector<StringRef> Result;
+  while (!Text.empty()) {
+    const StringRef Word = Text.take_while(
+        [](char Letter) { return isAlnum(Letter) || !isASCII(Letter); });
+    Result.push_back(Word.empty() ? Text.take_front() : Word);
+    Text = Text.drop_front(Result.back().size());
+  }
+  return Result;
+}
+
 /// A point on a shortest edit path, found by Myers' search from both ends in
 /// linear space. The inputs differ in their first and in their last lines.
 std::pair<long, long> middleOfPath(Lines Old, Lines New) {
@@ -101,6 +112,22 @@ std::vector<Change> changesIgnoringIndent(StringRef Old, StringRef New) {
   return changesBetween(Unindented(Old), Unindented(New));
 }
 
+std::vector<Difference> differences(StringRef OldText, StringRef NewText,
+                                    std::vector<StringRef> Split(StringRef)) {
+  const std::vector<StringRef> Old = Split(OldText), New = Split(NewText);
+  auto Part = [](StringRef Text, Lines Pieces, size_t Begin, size_t End) {
+    auto Start = [&](size_t Index) {
+      return Index < Pieces.size() ? Pieces[Index].begin() : Text.end();
+    };
+    return StringRef(Start(Begin), Start(End) - Start(Begin));
+  };
+  std::vector<Difference> Result;
+  for (const Change &Each : changesBetween(Old, New))
+    Result.push_back({Part(OldText, Old, Each.OldBegin, Each.OldEnd),
+                      Part(NewText, New, Each.NewBegin, Each.NewEnd)});
+  return Result;
+}
+
 void appendLines(std::string &Out, char Mark, Lines All, size_t Begin,
                  size_t End) {
   for (const StringRef Line : All.slice(Begin, End - Begin)) {
@@ -166,6 +193,14 @@ unsigned changedLines(StringRef Old, StringRef New) {
   for (const Change &Each : changesIgnoringIndent(Old, New))
     Total += (Each.OldEnd - Each.OldBegin) + (Each.NewEnd - Each.NewBegin);
   return static_cast<unsigned>(Total);
+}
+
+std::vector<Difference> differingLines(StringRef Old, StringRef New) {
+  return differences(Old, New, splitLines);
+}
+
+std::vector<Difference> differingWords(StringRef Old, StringRef New) {
+  return differences(Old, New, splitIntoWords);
 }
 
 unsigned originalLine(StringRef Old, StringRef New, unsigned Line) {

@@ -5,7 +5,8 @@ find_package(Clang REQUIRED CONFIG HINTS ${LLVM_DIR}/../clang)
 
 set(llvm_parts Object Support Demangle)
 set(clang_parts
-  Tooling Frontend Driver Options Parse Serialization Sema APINotes Edit Analysis
+  Tooling Format ToolingInclusions ToolingCore Rewrite
+  Frontend Driver Options Parse Serialization Sema APINotes Edit Analysis
   AnalysisLifetimeSafety ASTMatchers AST Support Lex Basic)
 set(clang_llvm_parts
   FrontendOpenMP FrontendHLSL FrontendDriver Option ProfileData WindowsDriver)

@@ -1,10 +1,14 @@
 #include "Command.h"
+#include "regtrim/Engine/ExportFixes.h"
+#include "regtrim/Engine/Recovery.h"
 #include "regtrim/Output/Output.h"
+#include "regtrim/Support/DurableFile.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 #include "regtrim/Toolchain/Nvcc.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 #include <CLI/CLI.hpp>
 
@@ -16,7 +20,7 @@ namespace {
 struct FixRequest {
   std::vector<std::string> Paths, Allowed;
   FixOptions Fix;
-  std::string OutputFile;
+  std::string OutputFile, FixesFile;
   std::string Breadth = "normal", OldestCuda;
   std::optional<unsigned> Seconds;
   bool Diff = false;
@@ -25,16 +29,27 @@ struct FixRequest {
 /// A build step needs its output even when nothing changes.
 Error writeElsewhere(const FixRequest &Request, const Report &Result) {
   if (!Result.Changes.empty())
-    return replaceFile(Request.OutputFile, Result.Changes.front().After);
+    return saveFile(Request.OutputFile, Result.Changes.front().After);
   auto Text = readFile(Request.Paths.front());
-  return Text ? replaceFile(Request.OutputFile, *Text) : Text.takeError();
+  return Text ? saveFile(Request.OutputFile, *Text) : Text.takeError();
 }
 
-Error deliver(const FixRequest &Request, const Report &Result) {
-  if (!Request.OutputFile.empty())
+Error writeFixes(const FixRequest &Request, const Report &Result) {
+  auto Text = exportFixes(Result.Changes);
+  return Text ? saveFile(Request.FixesFile, *Text) : Text.takeError();
+}
+
+Error deliver(const FixRequest &Request, Report &Result) {
+  if (!Request.FixesFile.empty())
+    if (Error Failed = writeFixes(Request, Result); Failed || !Request.Diff)
+      return Failed;
+  if (!Request.OutputFile.empty() &&
+      realPath(Request.OutputFile) != realPath(Request.Paths.front()))
     return writeElsewhere(Request, Result);
-  if (!Request.Diff)
+  if (!Request.Diff) {
+    append_range(Result.Warnings, hardLinkWarnings(Result.Changes));
     return applyChanges(Result.Changes);
+  }
   printPatch(Result.Changes, outs());
   outs().flush();
   if (const std::string Root = patchRoot(Result.Changes); Root != realPath("."))
@@ -88,10 +103,26 @@ Command addFixCommand(CLI::App &Program) {
       ->required();
   CLI::Option *Diff = Parser->add_flag("--diff", Request->Diff,
                                        "Print the patch and write nothing");
+  CLI::Option *Output = Parser
+                            ->add_option("-o,--output", Request->OutputFile,
+                                         "Write the result to this file")
+                            ->excludes(Diff);
   Parser
-      ->add_option("-o,--output", Request->OutputFile,
-                   "Write the result to this file")
-      ->excludes(Diff);
+      ->add_option("--export-fixes", Request->FixesFile,
+                   "Write YAML for clang-apply-replacements, and no source")
+      ->excludes(Output)
+      // A forgotten name must not take a source file's.
+      ->check([](const std::string &Name) -> std::string {
+        const StringRef Extension = sys::path::extension(Name);
+        uint64_t Size = 0;
+        if (Name.empty() || Name == "-")
+          return "needs the name of a file";
+        if (Extension != ".yaml" && Extension != ".yml" &&
+            sys::fs::is_regular_file(Name) && !sys::fs::file_size(Name, Size) &&
+            Size)
+          return "would overwrite '" + Name + "', which is not a .yaml file";
+        return "";
+      });
   Parser
       ->add_option("--max-regs", Wanted.MaxRegisters,
                    "Use at most this many registers")

@@ -1,4 +1,5 @@
 #include "Command.h"
+#include "regtrim/Engine/Recovery.h"
 #include "regtrim/Support/Cache.h"
 #include "regtrim/Support/Child.h"
 #include "regtrim/Support/Error.h"
@@ -11,6 +12,7 @@
 #include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Threading.h"
+#include "llvm/Support/WithColor.h"
 
 #include <CLI/CLI.hpp>
 #include <chrono>
@@ -99,6 +101,16 @@ static std::string installation(const char *Invoked) {
   return sys::path::parent_path(sys::path::parent_path(Program)).str();
 }
 
+/// Comes before any file is read, whatever the command.
+static void recoverFromKilledRuns(const CLI::App &Parser) {
+  std::vector<std::string> Paths = {"."};
+  for (const CLI::Option *Each : Parser.get_options())
+    if (Each->get_positional())
+      append_range(Paths, Each->results());
+  for (const std::string &Message : recoverPatches(Paths).Messages)
+    WithColor::warning(errs(), "regtrim") << Message << '\n';
+}
+
 static ExitStatus run(int Count, char **Words) {
   Session Run;
   Run.Common.Jobs = hardware_concurrency().compute_thread_count();
@@ -139,6 +151,7 @@ static ExitStatus run(int Count, char **Words) {
   if (Chosen == std::end(Commands))
     return fail(
         failure("name a command: report, fix, verify or record (see --help)"));
+  recoverFromKilledRuns(*Chosen->Parser);
   // The main thread's stack is too shallow for generated code.
   ExitStatus Status = ExitStatus::Failed;
   forEachInParallel(1, 1, [&](size_t) { Status = Chosen->Run(Run); });

@@ -3,6 +3,7 @@
 #include "llvm/ADT/StringRef.h"
 
 #include <string>
+#include <vector>
 
 namespace regtrim {
 
@@ -15,5 +16,18 @@ unsigned changedLines(llvm::StringRef Old, llvm::StringRef New);
 
 /// The line of \p Old that became, or is nearest to, \p Line of \p New.
 unsigned originalLine(llvm::StringRef Old, llvm::StringRef New, unsigned Line);
+
+/// A part of the old text, and the part of the new text that takes its place.
+/// Each points into its text, even if it is empty.
+struct Difference {
+  llvm::StringRef Old, New;
+};
+
+/// In order, and never adjacent.
+std::vector<Difference> differingLines(llvm::StringRef Old,
+                                       llvm::StringRef New);
+/// The same in words, with each other character of ASCII on its own.
+std::vector<Difference> differingWords(llvm::StringRef Old,
+                                       llvm::StringRef New);
 
 } // namespace regtrim

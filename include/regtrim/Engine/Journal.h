@@ -1,0 +1,57 @@
+#pragma once
+
+#include "regtrim/Core/Report.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+
+namespace regtrim {
+
+/// A record on disk of changes that are under way, with both texts of each
+/// file. It lies beside the first file, and is locked while its run lives.
+/// Links to it lie beside the others, and in the user's state directory.
+class Journal {
+public:
+  enum class Kind : char {
+    Patch, ///< To be kept if it is whole.
+    Trial  ///< Never to be kept.
+  };
+
+  /// Once this returns, the record survives a crash. There must be a change.
+  static llvm::Expected<Journal> begin(Kind Is,
+                                       llvm::ArrayRef<FileChange> Changes);
+
+  /// Takes over from a run that died. Absent if the run lives, had changed
+  /// nothing yet, or the journal was not written here by this user.
+  static std::optional<Journal> adopt(const std::string &Path);
+
+  /// Those with a name in one of \p Directories, by real path.
+  static std::set<std::string> find(const std::set<std::string> &Directories);
+  /// Where each run of this user's notes its journals; may be empty.
+  static std::string stateDirectory();
+
+  Journal(Journal &&Other) noexcept;
+  /// Leaves the record for the next run, unless end() was called.
+  ~Journal();
+
+  /// Removes the record and whatever is still staged.
+  void end();
+
+  Kind kind() const { return Is; }
+  llvm::ArrayRef<FileChange> changes() const { return Changes; }
+  const std::string &path() const { return Path; }
+  /// Where new text for a change's file waits to be moved into place.
+  std::string stagedName(size_t Index) const;
+  /// Puts \p Text in a change's file, in one step.
+  llvm::Error write(size_t Index, llvm::StringRef Text) const;
+
+private:
+  Journal(std::string Path, int File) : Path(std::move(Path)), File(File) {}
+  std::string encode() const;
+
+  std::string Path;
+  int File;
+  Kind Is = Kind::Patch;
+  std::vector<FileChange> Changes;
+};
+
+} // namespace regtrim

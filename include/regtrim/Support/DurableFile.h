@@ -1,0 +1,27 @@
+#pragma once
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+
+namespace regtrim {
+
+/// Writes all of \p Text, and waits until it is on the disk.
+std::error_code writeAndSync(int File, llvm::StringRef Text);
+
+/// Waits until the name \p Path is on the disk, where the file system can.
+void syncName(llvm::StringRef Path);
+
+/// Writes the new file \p Staged, to take the place of \p Target. It gets that
+/// file's mode and, as far as the user may set them, its owner and attributes.
+llvm::Error stageFile(const std::string &Staged, const std::string &Target,
+                      llvm::StringRef Text);
+
+/// Removes \p Staged if it fails.
+llvm::Error moveIntoPlace(const std::string &Staged, const std::string &Target);
+
+/// replaceFile for the user's files: it also survives a power cut.
+llvm::Error saveFile(llvm::StringRef Path, llvm::StringRef Text);
+
+} // namespace regtrim
