@@ -1,5 +1,6 @@
 #include "Propose.h"
 
+#include "ExemptText.h"
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Passes/Passes.h"
 #include "clang/AST/Attr.h"
@@ -39,6 +40,8 @@ struct Poll {
   const std::set<FunctionId> &Functions;
   std::vector<Pass> Passes;
   const TargetFacts &Target;
+  ExemptText Exempt = ExemptText(Texts);
+  std::map<FunctionId, std::string> WhollyExempt;
   /// Variables that a pass must leave alone because some view refused them.
   std::map<PassKey, NameSet> Distrusted;
   std::map<PassKey, Consensus> Votes;
@@ -70,6 +73,10 @@ struct Poll {
       return veto(Id, locate(Definition), Why);
 
     const FunctionView Trusting(Definition, Parsed.Text, Calls, {});
+    if (Why = Exempt.whyExempt(Trusting.Text); !Why.empty()) {
+      WhollyExempt[Id] = Why;
+      return veto(Id, locate(Definition), Why);
+    }
     for (const Local &Variable : Trusting.Variables.all()) {
       const clang::QualType Type = Variable.Decl->getType();
       KindsOfType[Id][Variable.name()].emplace(Type->isArithmeticType(),
@@ -77,11 +84,15 @@ struct Poll {
     }
     for (const Pass &Each : Passes) {
       const PassKey Key = {Id, Each.Name.str()};
-      std::optional<FunctionView> Wary;
-      if (const auto Names = Distrusted.find(Key); Names != Distrusted.end())
-        Wary.emplace(Definition, Parsed.Text, Calls, Names->second);
-      Votes[Key].add(
-          runPass(Each, Wary ? *Wary : Trusting, Id, Files.Index, Target));
+      auto RunWithout = [&](NameSet Names) {
+        if (const auto More = Distrusted.find(Key); More != Distrusted.end())
+          Names.insert_range(More->second.keys());
+        std::optional<FunctionView> Wary;
+        if (!Names.empty())
+          Wary.emplace(Definition, Parsed.Text, Calls, Names);
+        return runPass(Each, Wary ? *Wary : Trusting, Id, Files.Index, Target);
+      };
+      Votes[Key].add(Exempt.filter(RunWithout({}), Trusting, RunWithout));
     }
   }
 
@@ -150,6 +161,12 @@ Proposals proposeEverywhere(Project &Files, const Sources &Edited,
   Views.run();
   if (Views.distrustDisputed())
     Views.run();
+
+  // For the report to give as its reason. Only edited texts are asked about on
+  // several threads.
+  if (Edited.empty())
+    for (auto &[Id, Why] : Views.WhollyExempt)
+      Files.Index.Functions.at(Id).NotEditable = std::move(Why);
 
   Proposals Result;
   Result.BoundedKernels = std::move(Views.Bounded);

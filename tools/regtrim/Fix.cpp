@@ -1,4 +1,5 @@
 #include "Command.h"
+#include "regtrim/Engine/CommentWarnings.h"
 #include "regtrim/Engine/ExportFixes.h"
 #include "regtrim/Engine/Recovery.h"
 #include "regtrim/Output/Output.h"
@@ -83,6 +84,8 @@ ExitStatus runFix(FixRequest Request, const Session &Run) {
   auto Result = fixKernels(Request.Paths, Run.Common, Request.Fix);
   if (Run.Common.Progress)
     Run.Common.Progress("");
+  if (Result)
+    append_range(Result->Warnings, commentWarnings(*Result));
   if (Result && Result->Errors.empty())
     if (Error Failed = deliver(Request, *Result))
       return fail(std::move(Failed));

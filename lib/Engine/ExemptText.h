@@ -1,0 +1,31 @@
+#pragma once
+
+#include "regtrim/Analysis/Exemptions.h"
+#include "regtrim/Passes/Passes.h"
+
+namespace regtrim {
+
+/// Keeps the passes off the text that comments exempt.
+class ExemptText {
+public:
+  /// \p Texts must outlive this object.
+  explicit ExemptText(const Sources &Texts) : Texts(Texts) {}
+
+  /// Why no part of the function may be edited, or empty.
+  std::string whyExempt(const FunctionText &Function);
+
+  /// Refuses the candidates in \p Offered that disturb exempt text. In the
+  /// place of each it puts the same variant from \p Retry, if that is clear of
+  /// the text. Retry runs the pass with some variables left alone.
+  PassResult filter(PassResult Offered, const FunctionView &Function,
+                    llvm::function_ref<PassResult(const NameSet &)> Retry);
+
+private:
+  const Exemptions &of(const std::string &File);
+  std::optional<Refusal> objectTo(const Candidate &Offer);
+
+  const Sources &Texts;
+  std::map<std::string, Exemptions> Read;
+};
+
+} // namespace regtrim
