@@ -26,7 +26,7 @@ namespace {
 struct Definition {
   const Local *Variable = nullptr;
   Operands Reads;
-  /// The statement, one that cannot move, that it must stay above.
+  /// The statement that it goes above; itself if it stays.
   size_t Limit = 0;
 };
 
@@ -48,36 +48,27 @@ public:
       if (auto Found = definitionAt(In, Index))
         Movable.emplace(Index, std::move(*Found));
 
-    // Definitions keep their order, and do not pass each other for its own
-    // sake. So a second run finds each where the first left it.
+    // Definitions do not pass each other for its own sake. So a second run
+    // finds each where the first left it.
     std::map<size_t, SmallVector<std::string>> Arrivals;
-    std::set<size_t> Leaving;
+    size_t Moved = 0;
     for (auto &[Index, Each] : reverse(Movable)) {
-      size_t Next = Index + 1;
-      while (Movable.contains(Next))
-        ++Next;
-      Each.Limit = limitOf(Each, In, Index, Movable);
-      if (none_of(seq(Next, Each.Limit), [&](size_t Passed) {
+      Each.Limit = headingOver(In, limitOf(Each, In, Index, Movable), Index);
+      if (none_of(seq(Index + 1, Each.Limit), [&](size_t Passed) {
             return !Movable.contains(Passed) && doesWork(Items[Passed]);
           })) {
-        Each.Limit = Next;
+        Each.Limit = Index;
         continue;
       }
-      Leaving.insert(Index);
+      ++Moved;
       const Span Text = {Items[Index].Begin,
                          Source.pastTrailingComment(Items[Index].End)};
       Edits.remove(Text);
       Arrivals[Each.Limit].push_back(linesOf(Text));
     }
-    for (const auto &[Limit, Lines] : Arrivals) {
-      // Above the definitions that were there, which may use the new ones.
-      size_t First = Limit;
-      for (size_t Index = Limit - 1; Movable.contains(Index); --Index)
-        if (!Leaving.contains(Index))
-          First = Index;
-      Edits.insertAbove(In, First, join(reverse(Lines), "\n"));
-    }
-    return Leaving.size();
+    for (const auto &[Limit, Lines] : Arrivals)
+      Edits.insertAbove(In, Limit, join(reverse(Lines), "\n"));
+    return Moved;
   }
 
 private:
@@ -102,13 +93,29 @@ private:
     return join(Lines, "\n");
   }
 
-  /// It has its lines to itself, and no comment above that would lose it.
-  bool standsAlone(const Item &Statement) const {
+  bool hasCommentAbove(const Item &Statement) const {
     const unsigned Previous =
         Source.pastTrailingComment(Source.tokenBefore(Statement.Begin).End);
+    return !Source.text({Previous, Statement.Begin}).trim().empty();
+  }
+
+  /// A comment over a few definitions describes them, and not a newcomer from
+  /// \p From. Returns the first of them if \p Limit is among them, else Limit.
+  size_t headingOver(const Block &In, size_t Limit, size_t From) const {
+    constexpr size_t LongestSection = 10;
+    size_t First = Limit;
+    while (First < In.Items.size() && First > From + 1 &&
+           Limit - First < LongestSection && !In.Items[First].OpensParagraph &&
+           In.Items[First - 1].only<DeclStmt>())
+      --First;
+    return First < Limit && hasCommentAbove(In.Items[First]) ? First : Limit;
+  }
+
+  /// It has its lines to itself, and no comment above that would lose it.
+  bool standsAlone(const Item &Statement) const {
     const unsigned End = Source.pastTrailingComment(Statement.End);
     return Source.startsLine(Statement.Begin) && Source.endsLine(End) &&
-           Source.text({Previous, Statement.Begin}).trim().empty() &&
+           !hasCommentAbove(Statement) &&
            !Source.text({Statement.Begin, End}).contains('\\') &&
            none_of(Source.tokens(Statement),
                    std::mem_fn(&RawToken::isDirective));

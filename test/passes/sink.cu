@@ -51,3 +51,21 @@ __global__ void before_directive(float* out, float x) {
 #define LAST 3
   out[LAST] = half;
 }
+
+//      CHECK:  out[0] = x;
+// CHECK-EMPTY:
+// CHECK-NEXT:  const float decay = x * 3;
+// CHECK-EMPTY:
+// CHECK-NEXT:  // The gate.
+// CHECK-NEXT:  const float open = x + 1;
+// CHECK-NEXT:  const float rate = open * decay;
+// CHECK-NEXT:  out[1] = rate;
+__global__ void sections(float* out, float x) {
+  const float decay = x * 3;
+  out[0] = x;
+
+  // The gate.
+  const float open = x + 1;
+  const float rate = open * decay;
+  out[1] = rate;
+}
