@@ -354,7 +354,11 @@ private:
       std::string Lines = (indentsPragmas() ? Indent : "") + Pragma + "\n";
       if (const StringRef Guard = guardFor(*Each, Argument.empty());
           !Guard.empty())
-        Lines = formatv("{0}\n{1}#endif\n", Guard, Lines);
+        Lines = formatv("{0}{1}\n{2}#endif\n", Guard,
+                        Guard.contains("__NVCC__")
+                            ? " // Clang warns if it cannot unroll."
+                            : "",
+                        Lines);
       const StringRef Lead = Source.text({Line, Where.Offset}).rtrim();
       if (Lead.empty())
         Edits.insert(Line, Lines);
