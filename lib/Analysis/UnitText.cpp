@@ -188,6 +188,26 @@ bool UnitText::isConfigurable(StringRef Name) const {
                       Macro->getDefinitionLoc());
 }
 
+bool UnitText::isRedefined(StringRef Name) const {
+  return !all_equal(
+      map_range(definitionsOf(Name), std::mem_fn(&Definition::Body)));
+}
+
+bool UnitText::isSameMacroAt(StringRef Name, SourceLocation First,
+                             SourceLocation Second) const {
+  const IdentifierInfo *Known = lookUp(PP, Name);
+  const MacroDirective *History =
+      Known ? PP.getLocalMacroDirectiveHistory(Known) : nullptr;
+  if (!History)
+    return false;
+  const SourceManager &SM = PP.getSourceManager();
+  auto InForceAt = [&](SourceLocation Loc) {
+    return History->findDirectiveAtLoc(SM.getExpansionLoc(Loc), SM)
+        .getMacroInfo();
+  };
+  return InForceAt(First) && InForceAt(First) == InForceAt(Second);
+}
+
 bool UnitText::mayActAsStatement(StringRef Name) const {
   auto Acts = [](StringRef Part) {
     return is_contained({";", "{", "}", "if", "for", "while", "return", "break",

@@ -1,6 +1,8 @@
 #include "regtrim/Frontend/Indexer.h"
 
 #include "regtrim/Support/Files.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -15,6 +17,7 @@ struct World {
   std::set<FunctionId> Shared, ExternC;
   std::multimap<std::string, const Launch *> Launches;
   std::map<std::string, std::string> OtherRoutes;
+  std::set<std::string> Inspected;
 
   explicit World(ArrayRef<UnitSummary> Units) {
     for (const UnitSummary &Each : Units) {
@@ -27,6 +30,8 @@ struct World {
         Launches.emplace(Site.Signature, &Site);
       OtherRoutes.insert(Each.Survey.OtherRoutes.begin(),
                          Each.Survey.OtherRoutes.end());
+      Inspected.insert(Each.Survey.Inspected.begin(),
+                       Each.Survey.Inspected.end());
     }
   }
 
@@ -122,6 +127,54 @@ void addInstance(const UnitSummary::Instance &Kernel, const World &All,
     Info.Block = std::move(Size);
 }
 
+CommonArgument commonArgument(ArrayRef<const Launch *> Sites, size_t Position) {
+  if (any_of(Sites, [&](const Launch *Site) {
+        return Position >= Site->Arguments.size() ||
+               !Site->Arguments[Position].Value;
+      }))
+    return {.IsVariable = true};
+  const Launch::Argument &First = Sites.front()->Arguments[Position];
+  CommonArgument Common = {*First.Value, First.Name};
+  for (const Launch *Site : Sites)
+    if (Site->Arguments[Position].Name != Common.Name)
+      Common.Name.clear();
+  for (const Launch *Site : Sites) {
+    const Launch::Argument &Each = Site->Arguments[Position];
+    if (Each.Value != First.Value)
+      Common.Obstacle = formatv("is {0} at {1} but {2} at {3}", *First.Value,
+                                describe(Sites.front()->Where), *Each.Value,
+                                describe(Site->Where));
+    else if (Each.VariesByBuild && Common.Name.empty())
+      Common.Obstacle = "may get another value in another build from the "
+                        "launch at " +
+                        describe(Site->Where);
+  }
+  return Common;
+}
+
+KernelLaunches
+summariseLaunches(ArrayRef<const UnitSummary::Instance *> Instances,
+                  const World &All) {
+  const UnitSummary::Instance &Any = *Instances.front();
+  SetVector<const Launch *> Sites;
+  for (const UnitSummary::Instance *Each : Instances)
+    Sites.insert_range(All.launchesOf(*Each));
+  KernelLaunches Summary;
+  Summary.WhyIncomplete = All.whyOpen(Any.Kernel, Any.Name.Bare);
+  Summary.IsInspected = All.Inspected.contains(Any.Name.Bare);
+  if (Sites.empty()) {
+    Summary.WhyIncomplete = "the given files do not launch it";
+    return Summary;
+  }
+  std::set<std::pair<std::string, unsigned>> Places;
+  for (const Launch *Site : Sites)
+    Places.emplace(Site->Where.File, Site->Offset);
+  Summary.Places = Places.size();
+  for (const size_t Position : seq(Sites.front()->Arguments.size()))
+    Summary.Arguments.push_back(commonArgument(Sites.getArrayRef(), Position));
+  return Summary;
+}
+
 void mergeDefinitions(const UnitSummary &Unit, ProjectIndex &Index) {
   for (const auto &[Id, Function] : Unit.Functions) {
     FunctionInfo &Merged =
@@ -148,9 +201,14 @@ ProjectIndex buildIndex(ArrayRef<UnitSummary> Units,
   ProjectIndex Index;
   for (const UnitSummary &Each : Units)
     mergeDefinitions(Each, Index);
+  std::map<FunctionId, std::vector<const UnitSummary::Instance *>> Instances;
   for (const UnitSummary &Each : Units)
-    for (const UnitSummary::Instance &Kernel : Each.Instances)
+    for (const UnitSummary::Instance &Kernel : Each.Instances) {
       addInstance(Kernel, All, StatedBlockSize, Index.Kernels[Kernel.Kernel]);
+      Instances[Kernel.Kernel].push_back(&Kernel);
+    }
+  for (const auto &[Id, Own] : Instances)
+    Index.Kernels[Id].Launches = summariseLaunches(Own, All);
 
   StringMap<unsigned> Namesakes;
   for (auto &[Id, Function] : Index.Functions) {

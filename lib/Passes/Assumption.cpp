@@ -1,5 +1,6 @@
 #include "Assumption.h"
 
+#include "clang/Basic/Builtins.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -25,6 +26,11 @@ std::string asComment(const Twine &Sentence) {
     Lines.back() += (" " + Word).str();
   }
   return join(Lines, "\n");
+}
+
+bool isAssumption(const clang::Stmt &Node) {
+  const auto *Call = dyn_cast<clang::CallExpr>(&Node);
+  return Call && Call->getBuiltinCallee() == clang::Builtin::BI__builtin_assume;
 }
 
 } // namespace regtrim

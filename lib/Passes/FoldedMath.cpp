@@ -103,17 +103,34 @@ std::set<const Decl *> inputsOfFoldableMath(const Site &At) {
   return Inputs;
 }
 
-bool mayFoldMath(const Site &At) {
-  Origins Values(At.Function);
+/// Operands for which \p IsSettled holds are constants before and after.
+static bool anyFoldableOperand(const Site &At, Origins &Values,
+                               function_ref<bool(const Expr &)> IsSettled) {
   return any_of(Values.inlinedTogether(), [&](const FunctionDecl *In) {
     auto MayChange = [&](const Expr *Operand) {
-      return !isa<FloatingLiteral, IntegerLiteral>(
-                 Operand->IgnoreParenImpCasts()) &&
+      return !IsSettled(*Operand) &&
              !Values.isKnownOnlyAtRunTime({Operand, In});
     };
     return anyNode(*In->getBody(), [&](const Stmt &Node) {
       return any_of(sensitiveOperands(Node, At.Target.FastMath), MayChange);
     });
+  });
+}
+
+bool mayFoldMath(const Site &At) {
+  Origins Values(At.Function);
+  return anyFoldableOperand(At, Values, [](const Expr &Operand) {
+    return isa<FloatingLiteral, IntegerLiteral>(Operand.IgnoreParenImpCasts());
+  });
+}
+
+bool mayFoldMathGiven(const Site &At, ArrayRef<const Local *> Parameters) {
+  Origins Values(At.Function);
+  for (const Local *Each : Parameters)
+    Values.takeAsConstant(*cast<ParmVarDecl>(Each->Decl));
+  return anyFoldableOperand(At, Values, [&](const Expr &Operand) {
+    return !Operand.isValueDependent() &&
+           Operand.isEvaluatable(At.Function.Context);
   });
 }
 

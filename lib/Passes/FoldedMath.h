@@ -16,4 +16,8 @@ std::set<const clang::Decl *> inputsOfFoldableMath(const Site &At);
 /// yet may be a constant, be it only a subscript or a term that makes it one.
 bool mayFoldMath(const Site &At);
 
+/// Whether an approximate operation has an operand that is no constant
+/// expression, yet may be a constant once the compiler knows \p Parameters.
+bool mayFoldMathGiven(const Site &At, llvm::ArrayRef<const Local *> Parameters);
+
 } // namespace regtrim

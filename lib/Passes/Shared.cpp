@@ -8,10 +8,8 @@
 // no other thread uses the slot, __launch_bounds__ refuses a block with more
 // threads than slots, and the function is not recursive. A block-uniform value
 // needs one slot, and a barrier that every thread reaches.
-#include "SharedValues.h"
+#include "SharedSlots.h"
 #include "llvm/ADT/StringExtras.h"
-
-#include "llvm/ADT/SmallPtrSet.h"
 
 using namespace clang;
 using namespace llvm;
@@ -20,184 +18,6 @@ namespace regtrim {
 namespace {
 
 using Kind = SharedValue::Kind;
-
-constexpr StringRef SlotComment = "// Values kept in shared memory to save "
-                                  "registers; volatile keeps them there.";
-
-struct Room {
-  int Bytes = 0;
-  int Threads = 0;    ///< 0 if per-thread slots cannot be sized.
-  std::string Extent; ///< Threads, as code.
-};
-
-/// What every kernel that runs the function can afford.
-std::optional<Room> findRoom(Site &At) {
-  Room Found = {std::numeric_limits<int>::max()};
-  std::string NoSlots;
-  if (!At.Info.IsKernel && !At.Info.CallersKnown)
-    NoSlots = "kernels that this build does not show may call it";
-  for (const FunctionId &Id : At.Info.Kernels) {
-    const KernelInfo &Kernel = At.Index.Kernels.at(Id);
-    const std::string &Name = At.Index.Functions.at(Id).Name;
-    const auto Facts = At.Target.Kernels.find(Id);
-    if (Kernel.Does.Recurses || Kernel.Does.CallsUnknown) {
-      At.refuse(Name + " makes calls that may be recursive");
-      return std::nullopt;
-    }
-    if (!Kernel.DynamicShared || Facts == At.Target.Kernels.end()) {
-      At.refuse("how much shared memory " + Name + " uses is not known");
-      return std::nullopt;
-    }
-    Found.Bytes = std::min(Found.Bytes, Facts->second.SpareShared);
-    Found.Threads =
-        std::max({Found.Threads, Kernel.Block.Threads, Kernel.BoundThreads});
-    Found.Extent = Kernel.Block.Spelling;
-    if (!Kernel.Block.known())
-      NoSlots =
-          "the block size of " + Name + " is unknown: " + Kernel.Block.Basis;
-    else if (!Kernel.CanBoundBlock)
-      NoSlots = Name + " cannot be given __launch_bounds__";
-    else if (At.Function.Text.unit().mayDiffer(Kernel.Block.Spelling))
-      NoSlots = "another build may give " + Name + " larger blocks";
-    else if (!Kernel.Block.Spelling.empty() && Id != At.Id)
-      NoSlots = "the constant that bounds " + Name + " may not be visible here";
-  }
-  if (Found.Extent.empty())
-    Found.Extent = itostr(Found.Threads);
-  if (!NoSlots.empty()) {
-    At.refuse("no slot for each thread: " + NoSlots);
-    Found.Threads = 0;
-  }
-  return Found;
-}
-
-class SlotWriter {
-public:
-  SlotWriter(const FunctionView &Function, const Room &Space)
-      : Edits(Function), Function(Function), Space(Space),
-        Slot(Edits.freshName("slot")) {
-    Edits.insertAtTop(
-        formatv("{0}\nconst unsigned {1} =\n{2}{2}threadIdx.x + blockDim.x * "
-                "(threadIdx.y + blockDim.y * threadIdx.z);\n",
-                SlotComment, Slot, Edits.indentStep())
-            .str());
-  }
-
-  void move(const SharedValue &Value, bool NextIsUniform) {
-    const Local &Variable = *Value.Variable;
-    const std::string Type =
-        StringRef(*Variable.Statement->mutableType(*Variable.Piece))
-            .rtrim()
-            .str();
-    if (Value.Is == Kind::Array)
-      moveArray(Variable, Type);
-    else if (Value.Is == Kind::Scalar)
-      moveScalar(Variable, Type);
-    else
-      moveUniform(Variable, Type, NextIsUniform);
-    for (const Use &Each : Variable.Uses)
-      if (Each.How == Access::Update)
-        spellOut(Each, Value.Is == Kind::Array ? "[" + Slot + "]" : "");
-  }
-
-  EditBuilder Edits;
-
-private:
-  void moveScalar(const Local &Variable, StringRef Type) {
-    const std::string Slots =
-        Edits.freshName(Variable.name().rtrim('_') + "_slots");
-    std::string Text =
-        formatv("__shared__ {0} {1}[{2}];\nvolatile {0}& {3} = {1}[{4}]", Type,
-                Slots, Space.Extent, Variable.name(), Slot);
-    if (Variable.isInitialised())
-      Text += (";\n" + Variable.name()).str();
-    Edits.redeclare(Variable, {Text});
-  }
-
-  void moveArray(const Local &Variable, StringRef Type) {
-    std::string Text = formatv("__shared__ volatile {0} {1}[{2}]", Type,
-                               spell(Variable.Piece->Head), Space.Extent);
-    if (Variable.isInitialised())
-      Text += ";\n" + zeroingLoops(Variable);
-    Edits.redeclare(Variable, {Text, /*KeepsInitialiser=*/false});
-    SmallPtrSet<const RawToken *, 16> Done;
-    for (const Use &Each : Variable.Uses)
-      if (const RawToken *Bracket =
-              Function.Text.spelledToken(Each.Object->getEndLoc());
-          Done.insert(Bracket).second)
-        Edits.replace(*Bracket, "][" + Slot + "]");
-  }
-
-  std::string zeroingLoops(const Local &Variable) {
-    std::string Loops, Element = Variable.name().str();
-    const RawToken *Open = nullptr;
-    size_t Rank = 0;
-    int Depth = 0;
-    for (const RawToken &Token : Variable.Piece->Head) {
-      if (Token.Text == "[" && Depth++ == 0)
-        Open = &Token;
-      if (Token.Text != "]" || --Depth > 0)
-        continue;
-      if (Rank == Counters.size())
-        Counters.push_back(Edits.freshName("element"));
-      const std::string Extent = spell({Open + 1, &Token});
-      Loops += formatv("for (int {0} = 0; {0} < {1}; ++{0}) ", Counters[Rank],
-                       Open + 2 == &Token ? Extent : "(" + Extent + ")");
-      Element += "[" + Counters[Rank++] + "]";
-    }
-    return formatv("{0}{1}[{2}] = 0", Loops, Element, Slot);
-  }
-
-  /// Neighbouring values are written by one thread, so they share a barrier.
-  void moveUniform(const Local &Variable, StringRef Type, bool NextIsUniform) {
-    Edits.redeclare(Variable,
-                    {formatv("__shared__ volatile {0} {1};\nif ({2} == 0) {1}",
-                             Type, Variable.name(), Slot)});
-    if (!NextIsUniform)
-      Edits.insertAfter(Variable.Home->itemAt(Variable.Offset),
-                        "__syncthreads();");
-  }
-
-  void spellOut(const Use &Write, StringRef Subscript) {
-    const SourceText &Source = Function.source();
-    const FunctionText &Text = Function.Text;
-    const auto *Compound = dyn_cast<CompoundAssignOperator>(Write.Operation);
-    const auto *Step = dyn_cast<UnaryOperator>(Write.Operation);
-    if (!Compound && !Step)
-      return;
-    const std::string Object =
-        spell(Source.tokens(Text.coverOf(Write.Object->getSourceRange()))) +
-        Subscript.str();
-    const RawToken &Operator =
-        Source.tokenAt(Text.offsetOf(Write.Operation->getExprLoc()));
-    const unsigned End = Text.coverOf(Write.Operation->getSourceRange()).End;
-    if (Step) {
-      Edits.replace(Operator, "");
-      Edits.insert(End, formatv(" = {0} {1} 1", Object, Operator.Text.front()));
-      return;
-    }
-    const Expr *Right = Compound->getRHS()->IgnoreImpCasts();
-    const auto *Inner = dyn_cast<BinaryOperator>(Right);
-    const bool Adds = is_contained({"+=", "-="}, Operator.Text);
-    const bool BindsTighter =
-        Inner ? Adds && Inner->isMultiplicativeOp() &&
-                    Inner->getOperatorLoc().isFileID()
-              : isa<ParenExpr, DeclRefExpr, IntegerLiteral, FloatingLiteral,
-                    ArraySubscriptExpr, ExplicitCastExpr, CallExpr, MemberExpr>(
-                    Right);
-    Edits.replace(Operator,
-                  formatv("= {0} {1}", Object, Operator.Text.drop_back()));
-    if (BindsTighter && !Text.usesVaryingMacro({Operator.End, End}))
-      return;
-    Edits.insert(Source.tokenAt(Operator.End).Begin, "(");
-    Edits.insert(End, ")");
-  }
-
-  const FunctionView &Function;
-  const Room &Space;
-  const std::string Slot;
-  std::vector<std::string> Counters;
-};
 
 struct Variant {
   StringRef Name;
@@ -249,15 +69,8 @@ bool followsDirectly(const SharedValue &First, const SharedValue &Second) {
 
 void proposeShared(Site &At) {
   const FunctionView &Function = At.Function;
-  if (At.Info.RunsOnHost)
-    return At.refuse("it also runs on the host, which has no shared memory");
-  if (Function.source().text(Function.Text.body()).contains(SlotComment))
-    return At.refuse("it already keeps values in shared memory");
-  if (At.refuseIfUnstructured())
+  if (refuseIfUnfitForSlots(At))
     return;
-  if (Function.Variables.isDeclaredIn("threadIdx", Function.Text.whole()) ||
-      Function.Variables.isDeclaredIn("blockDim", Function.Text.whole()))
-    return At.refuse("it declares its own threadIdx or blockDim");
   const std::vector<SharedValue> Values = findSharedValues(At);
   const std::optional<Room> Space =
       Values.empty() ? std::nullopt : findRoom(At);

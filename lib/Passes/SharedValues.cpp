@@ -30,16 +30,6 @@ bool isAllZero(const Expr &Initial, const FunctionView &Function) {
              : Result.Val.isFloat() && Result.Val.getFloat().isPosZero();
 }
 
-/// The most that the variable takes in any build.
-int largestSizeOf(const VarDecl &Decl, const FunctionView &Function) {
-  const ASTContext &Context = Function.Context;
-  const QualType Element = Context.getBaseElementType(Decl.getType());
-  int64_t Bytes = Context.getTypeSizeInChars(Decl.getType()).getQuantity();
-  if (typeVariesByBuild(Element, Function) || typeVariesByBuild(Decl, Function))
-    Bytes = Bytes / Context.getTypeSizeInChars(Element).getQuantity() * 8;
-  return static_cast<int>(std::min<int64_t>(Bytes, 1 << 20));
-}
-
 /// C++20 deprecates `x += y` and `++x` on a volatile, so they are spelled out
 /// as `x = x + y`, which names the object twice.
 bool canSpellOut(const Use &Write, const Local &Variable,
@@ -167,7 +157,16 @@ bool canShareOneCopy(const Local &Variable, Site &At) {
 
 } // namespace
 
-std::vector<SharedValue> findSharedValues(Site &At) {
+int largestSizeOf(const VarDecl &Decl, const FunctionView &Function) {
+  const ASTContext &Context = Function.Context;
+  const QualType Element = Context.getBaseElementType(Decl.getType());
+  int64_t Bytes = Context.getTypeSizeInChars(Decl.getType()).getQuantity();
+  if (typeVariesByBuild(Element, Function) || typeVariesByBuild(Decl, Function))
+    Bytes = Bytes / Context.getTypeSizeInChars(Element).getQuantity() * 8;
+  return static_cast<int>(std::min<int64_t>(Bytes, 1 << 20));
+}
+
+static std::vector<SharedValue> findValues(Site &At, bool OnlyArrays) {
   const FunctionView &Function = At.Function;
   const ASTContext &Context = Function.Context;
   const std::set<const clang::Decl *> Folded = inputsOfFoldableMath(At);
@@ -176,7 +175,8 @@ std::vector<SharedValue> findSharedValues(Site &At) {
     const VarDecl &Decl = *Variable.Decl;
     const bool IsArray = Decl.getType()->isConstantArrayType();
     const QualType Element = Context.getBaseElementType(Decl.getType());
-    if (!Variable.Piece || !Decl.hasLocalStorage() || Decl.hasAttrs() ||
+    if ((OnlyArrays && !IsArray) || !Variable.Piece ||
+        !Decl.hasLocalStorage() || Decl.hasAttrs() ||
         !Element->isArithmeticType() || Element->isEnumeralType() ||
         Variable.Home->HasLabels ||
         Variable.Piece->Initialiser == Declarator::Style::Direct ||
@@ -226,6 +226,14 @@ std::vector<SharedValue> findSharedValues(Site &At) {
     return A.Merit > B.Merit;
   });
   return Found;
+}
+
+std::vector<SharedValue> findSharedValues(Site &At) {
+  return findValues(At, /*OnlyArrays=*/false);
+}
+
+std::vector<SharedValue> findSharedArrays(Site &At) {
+  return findValues(At, /*OnlyArrays=*/true);
 }
 
 } // namespace regtrim

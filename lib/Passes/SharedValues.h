@@ -12,8 +12,13 @@ struct SharedValue {
   double Merit = 0; ///< Registers held, times how long, over how often used.
 };
 
+/// The most that the variable takes in any build.
+int largestSizeOf(const clang::VarDecl &Decl, const FunctionView &Function);
+
 /// The most deserving first within each kind. A uniform value is also listed as
 /// a scalar.
 std::vector<SharedValue> findSharedValues(Site &At);
+/// The arrays among them, with no refusal of anything else.
+std::vector<SharedValue> findSharedArrays(Site &At);
 
 } // namespace regtrim

@@ -16,7 +16,7 @@ void Site::propose(StringRef Variant, std::string Summary,
     return;
   Traits.Id = {PassName.str(), Variant.str()};
   Traits.Summary = std::move(Summary);
-  Traits.Edits = std::move(*Finished);
+  append_range(Traits.Edits, *Finished);
   Result.Candidates.push_back(std::move(Traits));
 }
 

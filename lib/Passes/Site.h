@@ -22,7 +22,7 @@ public:
   const TargetFacts &Target;
 
   /// Offers the edits as a variant with the marks of \p Traits, if there are
-  /// any.
+  /// any. The edits in \p Traits, to text elsewhere, go with them.
   void propose(llvm::StringRef Variant, std::string Summary,
                const EditBuilder &Edits, Candidate Traits);
 
@@ -59,6 +59,7 @@ void proposeConst(Site &At);
 void proposeCollapseIndex(Site &At);
 void proposeUnroll(Site &At);
 void proposeShared(Site &At);
+void proposeSharedDynamic(Site &At);
 void proposeHoist(Site &At);
 void proposeSink(Site &At);
 void proposeRemat(Site &At);
@@ -69,6 +70,7 @@ void proposeBounds(Site &At);
 void proposeFloat(Site &At);
 void proposeReassociate(Site &At);
 void proposeRestrict(Site &At);
+void proposeSpecialise(Site &At);
 void proposeAlign(Site &At);
 void proposeNarrow(Site &At);
 void proposeReroll(Site &At);

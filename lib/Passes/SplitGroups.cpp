@@ -1,5 +1,6 @@
 #include "SplitGroups.h"
 
+#include "Assumption.h"
 #include "regtrim/Analysis/Operands.h"
 #include "clang/AST/DeclCXX.h"
 
@@ -82,6 +83,9 @@ bool GroupPlanner::staysOutside(const Item &Statement, const Block &In) {
                 "a barrier or warp collective stays outside the guards");
     return true;
   }
+  // Behind a guard it would tell the other groups nothing.
+  if (const Stmt *Only = Statement.only(); Only && isAssumption(*Only))
+    return true;
   if (setsFoldedConstant(Statement)) {
     At.refuse(Statement.Begin, "what may set a constant for approximate math "
                                "stays outside the guards");

@@ -49,6 +49,11 @@ public:
   /// write, whichever way control has gone, so that no compiler can fold it.
   bool isKnownOnlyAtRunTime(Value Given);
 
+  /// Judges as if the compiler knew \p Parameter. Call it before any query.
+  void takeAsConstant(const clang::ParmVarDecl &Parameter) {
+    Foldable.insert(&Parameter);
+  }
+
   /// Adds the variables and the functions that may bring a constant to \p
   /// Given.
   void collectInputs(Value Given, std::set<const clang::Decl *> &Inputs);

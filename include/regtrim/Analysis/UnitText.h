@@ -43,6 +43,11 @@ public:
   bool variesByBuild(llvm::StringRef Name) const;
   /// It varies, or the command line sets it or could.
   bool isConfigurable(llvm::StringRef Name) const;
+  /// The user's files define it in two ways, be the branches active or not.
+  bool isRedefined(llvm::StringRef Name) const;
+  /// One definition of the macro is in force at both places.
+  bool isSameMacroAt(llvm::StringRef Name, clang::SourceLocation First,
+                     clang::SourceLocation Second) const;
   /// Some definition is more than a plain expression or type.
   bool mayActAsStatement(llvm::StringRef Name) const;
   /// Some definition applies `#` or `##`.

@@ -3,6 +3,7 @@
 #include "regtrim/Core/Candidate.h"
 #include "regtrim/Core/Figures.h"
 
+#include <cstdint>
 #include <set>
 
 namespace regtrim {
@@ -52,6 +53,28 @@ struct FunctionInfo {
   std::set<FunctionId> Kernels; ///< Those that run it, itself included.
 };
 
+/// What all the launches of a kernel pass for one parameter.
+struct CommonArgument {
+  int64_t Value = 0;
+  /// A macro or a constant that gives the kernel the value too, or empty.
+  std::string Name;
+  /// Some launch passes a value that is known only at run time, or no integer.
+  bool IsVariable = false;
+  /// Why the constants that they pass are not one and the same, or empty.
+  std::string Obstacle;
+};
+
+/// The `<<<...>>>` of all instantiations of a kernel, in all units.
+struct KernelLaunches {
+  /// Why there may be others, or none; empty if these are all.
+  std::string WhyIncomplete;
+  /// How many places in the text hold one.
+  size_t Places = 0;
+  /// Host code also asks for its occupancy, or reads or sets its attributes.
+  bool IsInspected = false;
+  std::vector<CommonArgument> Arguments; ///< By position.
+};
+
 struct KernelInfo {
   /// The functions of the user's that it runs, itself included.
   std::set<FunctionId> Reaches;
@@ -67,6 +90,7 @@ struct KernelInfo {
   bool CanBoundBlock = false;
   /// The most that a launch asks for; absent if that is not a constant.
   std::optional<int> DynamicShared = 0;
+  KernelLaunches Launches;
 };
 
 /// What the passes need to know about the world outside one function.

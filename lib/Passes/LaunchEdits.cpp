@@ -1,0 +1,281 @@
+#include "LaunchEdits.h"
+
+#include "PointerParams.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/AST/StmtCXX.h"
+#include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+bool isMarkedDevice(const FunctionDecl &Function) {
+  const auto *Device = Function.getAttr<CUDADeviceAttr>();
+  return Function.hasAttr<CUDAGlobalAttr>() ||
+         (Device && !Device->isImplicit());
+}
+
+/// Whether \p Inner is the body or a branch of \p Outer.
+bool isBodyOf(const Stmt *Inner, const Stmt *Outer) {
+  if (const auto *If = dyn_cast_or_null<IfStmt>(Outer))
+    return If->getThen() == Inner || If->getElse() == Inner;
+  if (const auto *For = dyn_cast_or_null<ForStmt>(Outer))
+    return For->getBody() == Inner;
+  if (const auto *For = dyn_cast_or_null<CXXForRangeStmt>(Outer))
+    return For->getBody() == Inner;
+  if (const auto *While = dyn_cast_or_null<WhileStmt>(Outer))
+    return While->getBody() == Inner;
+  const auto *Do = dyn_cast_or_null<DoStmt>(Outer);
+  return Do && Do->getBody() == Inner;
+}
+
+/// Each step fills in a part of the result, and returns an obstacle or nothing.
+class LaunchReader {
+public:
+  LaunchReader(const CUDAKernelCallExpr &Call, const FunctionDecl &Caller,
+               const FunctionView &Kernel)
+      : Call(Call), Caller(Caller), Kernel(Kernel),
+        SM(Kernel.Context.getSourceManager()), Parents(Caller.getBody()) {}
+
+  StringRef read() {
+    for (const auto Step :
+         {&LaunchReader::checkCaller, &LaunchReader::readStatement,
+          &LaunchReader::readKernel, &LaunchReader::readBytes,
+          &LaunchReader::readPlace})
+      if (const StringRef Obstacle = (this->*Step)(); !Obstacle.empty())
+        return Obstacle;
+    return "";
+  }
+
+  EditableLaunch Result;
+
+private:
+  unsigned beginOf(const Stmt &Node) const {
+    return SM.getFileOffset(SM.getExpansionLoc(Node.getBeginLoc()));
+  }
+  unsigned endOf(const Stmt &Node) const {
+    const SourceLocation Last = SM.getExpansionRange(Node.getEndLoc()).getEnd();
+    return Result.Source->tokenAt(SM.getFileOffset(Last)).End;
+  }
+
+  StringRef checkCaller() {
+    bool OnDevice = isMarkedDevice(Caller);
+    for (const Stmt *Node = &Call; Node; Node = Parents.getParent(Node))
+      if (const auto *Lambda = dyn_cast<LambdaExpr>(Node))
+        OnDevice |= isMarkedDevice(*Lambda->getCallOperator());
+    return OnDevice ? "is in device code" : "";
+  }
+
+  StringRef readStatement() {
+    const SourceLocation Begin = Call.getBeginLoc();
+    if (Begin.isMacroID() || Call.getEndLoc().isMacroID() ||
+        Call.getConfig()->getRParenLoc().isMacroID())
+      return "is in a macro";
+    const UnitText::File *File = Kernel.Text.unit().fileOf(SM.getFileID(Begin));
+    if (!File)
+      return "is not in the user's files";
+    // Each file that includes the header may define a kernel of its own.
+    if (!SM.isInMainFile(Begin) &&
+        SM.isInMainFile(Kernel.Decl.getBody()->getBeginLoc()))
+      return "is in a header, and the kernel is not";
+    if (count_if(Kernel.Text.unit().files(), [&](const auto &Each) {
+          return Each.second.Source.path() == File->Source.path();
+        }) > 1)
+      return "is in a file that is included twice";
+    Result.Source = &File->Source;
+    const RawToken &Next = File->Source.tokenAt(endOf(Call));
+    Result.Statement = {beginOf(Call), Next.End};
+    const ArrayRef<RawToken> Tokens = File->Source.tokens(Result.Statement);
+    if (any_of(Tokens, std::mem_fn(&RawToken::isDirective)))
+      return "differs between builds";
+    if (Next.Text != ";" ||
+        any_of(Tokens.drop_back(),
+               [](const RawToken &Each) { return Each.Text == ";"; }))
+      return "is not a statement of its own";
+    return "";
+  }
+
+  /// cudaFuncSetAttribute gets the name without the arguments.
+  StringRef readKernel() {
+    const auto *Name =
+        dyn_cast<DeclRefExpr>(Call.getCallee()->IgnoreImpCasts());
+    if (!Name || Name->hadMultipleCandidates())
+      return "needs its arguments to tell which kernel it means";
+    Result.Kernel = {beginOf(*Name), endOf(*Name)};
+    // The token that ends `k<a<b>>` is shared, so go by what follows.
+    for (const RawToken &Token : Result.Source->tokens(Result.Statement))
+      if (Token.Text == "<<<") {
+        Result.Kernel.End = (&Token)[-1].End;
+        break;
+      }
+    const FunctionTemplateDecl *Template =
+        Call.getDirectCallee()->getPrimaryTemplate();
+    if (!Template)
+      return "";
+    const TemplateParameterList &Parameters =
+        *Template->getTemplateParameters();
+    if (Parameters.hasParameterPack() ||
+        Name->getNumTemplateArgs() != Parameters.size())
+      return "does not write out the template arguments";
+    if (any_of(Template->specializations(), [](const FunctionDecl *Each) {
+          return Each->getTemplateSpecializationKind() ==
+                 TSK_ExplicitSpecialization;
+        }))
+      return "may also launch an explicit specialisation";
+    return "";
+  }
+
+  StringRef readBytes() {
+    const CallExpr &Shape = *Call.getConfig();
+    if (Shape.getNumArgs() > 2 && !isa<CXXDefaultArgExpr>(Shape.getArg(2))) {
+      const auto *Zero =
+          dyn_cast<IntegerLiteral>(Shape.getArg(2)->IgnoreImpCasts());
+      if (!Zero || Zero->getLocation().isMacroID() ||
+          !Zero->getValue().isZero())
+        return "already says how much shared memory it wants";
+      Result.Bytes = {beginOf(*Zero), endOf(*Zero)};
+      return "";
+    }
+    // A macro that holds both sizes, or follows them, may hold more elsewhere.
+    const unsigned End =
+        Result.Source->tokenBefore(SM.getFileOffset(Shape.getRParenLoc())).End;
+    if (endOf(*Shape.getArg(1)) != End ||
+        Result.Source->tokenBefore(beginOf(*Shape.getArg(1))).Text != ",")
+      return "takes its configuration from a macro";
+    Result.Bytes = {End, End};
+    return "";
+  }
+
+  StringRef readPlace() {
+    const Stmt *Node = &Call, *Outer = Parents.getParent(Node);
+    while (isa_and_nonnull<ExprWithCleanups, SwitchCase, LabelStmt>(Outer))
+      Node = std::exchange(Outer, Parents.getParent(Outer));
+    const RawToken *Before =
+        &Result.Source->tokenBefore(Result.Statement.Begin);
+    if (isBodyOf(Node, Outer) && isa<Expr>(Node)) {
+      const bool IsElse = Before->Text == "else";
+      Result.Opener = Before;
+      Result.OuterBegin = IsElse ? Before->Begin : beginOf(*Outer);
+      if (!IsElse && Before->Text != "do" && Before->Text != ")")
+        return "has a directive or a macro before it";
+      // The parenthesis may be that of a _Pragma or of a macro that makes one.
+      const SourceLocation Close =
+          SM.getComposedLoc(SM.getFileID(Call.getBeginLoc()), Before->Begin);
+      return Before->Text == ")" && closeOf(*Outer) != Close
+                 ? "has a directive or a macro before it"
+                 : "";
+    }
+    if (!isa_and_nonnull<CompoundStmt>(Outer))
+      return "is not a statement of its own";
+    // A pragma, or an `if` in another build, would take the new statement.
+    while (Before->isDirective() && Before->Is != Directive::Other)
+      --Before;
+    return is_contained({";", "{", "}", ":"}, Before->Text)
+               ? ""
+               : "has a directive or a macro before it";
+  }
+
+  static SourceLocation closeOf(const Stmt &Outer) {
+    if (const auto *If = dyn_cast<IfStmt>(&Outer))
+      return If->getRParenLoc();
+    if (const auto *For = dyn_cast<ForStmt>(&Outer))
+      return For->getRParenLoc();
+    if (const auto *For = dyn_cast<CXXForRangeStmt>(&Outer))
+      return For->getRParenLoc();
+    const auto *While = dyn_cast<WhileStmt>(&Outer);
+    return While ? While->getRParenLoc() : SourceLocation();
+  }
+
+  const CUDAKernelCallExpr &Call;
+  const FunctionDecl &Caller;
+  const FunctionView &Kernel;
+  const SourceManager &SM;
+  const ParentMap Parents;
+};
+
+} // namespace
+
+std::vector<EditableLaunch> editableLaunchesOf(Site &At) {
+  const FunctionView &Function = At.Function;
+  const KernelLaunches &Known = At.Index.Kernels.at(At.Id).Launches;
+  auto Refuse = [&](const Twine &Why) {
+    At.refuse(Why);
+    return std::vector<EditableLaunch>();
+  };
+  if (!Known.WhyIncomplete.empty())
+    return Refuse("not every launch is known: " + Known.WhyIncomplete);
+  if (Known.IsInspected)
+    return Refuse("host code relies on its attributes or its occupancy");
+
+  // The instantiations of a host template share their text.
+  std::map<std::pair<std::string, unsigned>, EditableLaunch> ByPlace;
+  for (const auto &[Call, Caller] : Function.Calls.callsOf(Function.Decl)) {
+    const auto *Launch = dyn_cast<CUDAKernelCallExpr>(Call);
+    if (!Launch || !Caller->getBody() || Launch->isInstantiationDependent())
+      return Refuse("the launch at " + placeOf(*Call, Function.Context) +
+                    " is in a generic lambda or a declaration");
+    LaunchReader Reader(*Launch, *Caller, Function);
+    if (const StringRef Obstacle = Reader.read(); !Obstacle.empty())
+      return Refuse("the launch at " + placeOf(*Call, Function.Context) + " " +
+                    Obstacle);
+    const EditableLaunch &Found = Reader.Result;
+    ByPlace[{Found.Source->path(), Found.Statement.Begin}] = Found;
+  }
+  if (ByPlace.size() != Known.Places)
+    return Refuse("another file launches it, or code outside any function");
+  const auto Launches = make_second_range(ByPlace);
+  return {Launches.begin(), Launches.end()};
+}
+
+std::vector<Edit> giveDynamicShared(const EditableLaunch &Launch, int KiB) {
+  const SourceText &Source = *Launch.Source;
+  const unsigned Begin = Launch.Statement.Begin;
+  std::vector<Edit> Edits;
+  // Each edit stays clear of the ends of the statement, where the edit of a
+  // neighbouring launch may begin.
+  auto Surround = [&](const Twine &Before, Span Old, const Twine &After) {
+    auto Lines = [&](const Twine &Text) {
+      const std::string Plain = Text.str();
+      return join(split(Plain, '\n'), Source.newlineAt(Begin));
+    };
+    Edits.push_back({Source.path(), Old.Begin, Old.End,
+                     Lines(Before) + Source.text(Old).str() + Lines(After)});
+  };
+
+  const bool OwnLine = Source.startsLine(Begin);
+  const std::string Break = ("\n" + Source.indentAt(Begin)).str();
+  const std::string Bytes = itostr(KiB) + " * 1024";
+  const std::string Kernel = spell(Source.tokens(Launch.Kernel));
+  if (Launch.Opener)
+    Surround("", *Launch.Opener, " {");
+  Surround(formatv("{0}cudaFuncSetAttribute({1},{2}"
+                   "cudaFuncAttributeMaxDynamicSharedMemorySize, {3});{4}",
+                   OwnLine ? "// The kernel keeps arrays in dynamic shared "
+                             "memory." +
+                                 Break
+                           : "",
+                   Kernel, OwnLine ? Break + std::string(21, ' ') : " ", Bytes,
+                   OwnLine ? Break : " "),
+           Source.tokenAt(Begin), "");
+  Edits.push_back(
+      {Source.path(), Launch.Bytes.Begin, Launch.Bytes.End,
+       Launch.Bytes.Begin == Launch.Bytes.End ? ", " + Bytes : Bytes});
+  if (!Launch.Opener)
+    return Edits;
+  Span Last = {Launch.Statement.End - 1,
+               Source.pastTrailingComment(Launch.Statement.End)};
+  if (OwnLine && Source.endsLine(Last.End)) {
+    Surround("", Last, "\n" + Source.indentAt(Launch.OuterBegin) + "}");
+  } else {
+    Last.End = Launch.Statement.End;
+    Surround("", Last, " }");
+  }
+  return Edits;
+}
+
+} // namespace regtrim

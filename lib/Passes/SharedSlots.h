@@ -1,0 +1,49 @@
+#pragma once
+
+#include "SharedValues.h"
+
+namespace regtrim {
+
+/// Refuses a function that can keep nothing in shared memory, and says whether
+/// it did.
+bool refuseIfUnfitForSlots(Site &At);
+
+struct Room {
+  int Bytes = 0;      ///< Of static shared memory.
+  int Threads = 0;    ///< 0 if per-thread slots cannot be sized.
+  std::string Extent; ///< Threads, as code.
+};
+
+/// What every kernel that runs the function can afford.
+std::optional<Room> findRoom(Site &At);
+
+/// Redeclares variables in shared memory, and redirects their uses.
+class SlotWriter {
+public:
+  SlotWriter(const FunctionView &Function, const Room &Space);
+
+  /// Into a static variable of its own.
+  void move(const SharedValue &Value, bool NextIsUniform);
+  /// Into \p Bytes at \p Offset of the byte array \p Buffer.
+  void moveInto(const Local &Array, llvm::StringRef Buffer, int Offset,
+                int Bytes);
+
+  EditBuilder Edits;
+
+private:
+  void moveScalar(const Local &Variable, llvm::StringRef Type);
+  /// \p Text declares the array anew, with the thread as its last index.
+  void moveArray(const Local &Variable, std::string Text);
+  void moveUniform(const Local &Variable, llvm::StringRef Type,
+                   bool NextIsUniform);
+  std::string zeroingLoops(const Local &Variable);
+  void spellOutUpdates(const Local &Variable);
+  void spellOut(const Use &Write, llvm::StringRef Subscript);
+
+  const FunctionView &Function;
+  const Room &Space;
+  const std::string Slot;
+  std::vector<std::string> Counters;
+};
+
+} // namespace regtrim

@@ -1,0 +1,112 @@
+// specialise: tells the compiler the arguments that every launch passes alike.
+//
+//   void k(float* out, int n) {
+//     __builtin_assume(n == 8);          k<<<grid, block>>>(out, 8);
+//
+// Loops can then be unrolled, divisions simplified and branches dropped, while
+// the kernel keeps its signature. Legal under the fact in the comment that it
+// writes, which holds for all the launches of the given files.
+#include "Assumption.h"
+#include "FoldedMath.h"
+#include "clang/AST/ASTContext.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+
+static bool isAlreadyAssumed(const Local &Parameter,
+                             const FunctionView &Function) {
+  return any_of(Parameter.Uses, [&](const Use &Each) {
+    for (const Stmt *Node = Each.Ref; Node;
+         Node = Function.Parents.getParent(Node))
+      if (isAssumption(*Node))
+        return true;
+    return false;
+  });
+}
+
+static std::string conditionOn(const Local &Parameter,
+                               const CommonArgument &Argument) {
+  const QualType Type = Parameter.Decl->getType();
+  const StringRef Name = Parameter.name();
+  if (!Argument.Name.empty())
+    return formatv("{0} == {1}", Name, Argument.Name);
+  if (Type->isBooleanType())
+    return ((Argument.Value ? "" : "!") + Name).str();
+  if (Type->isEnumeralType())
+    return formatv("static_cast<{0}>({1}) == {2}",
+                   isInt<32>(Argument.Value) ? "int" : "long long", Name,
+                   Argument.Value);
+  return formatv("{0} == {1}", Name, Argument.Value);
+}
+
+/// The used parameters to which each launch passes some constant.
+static std::vector<std::pair<const Local *, CommonArgument>>
+constantParameters(const FunctionView &Function,
+                   ArrayRef<CommonArgument> Arguments) {
+  std::vector<std::pair<const Local *, CommonArgument>> Found;
+  for (const auto [Parameter, Argument] :
+       zip(Function.Decl.parameters(), Arguments)) {
+    const Local *Variable = Function.Variables.find(Parameter);
+    if (Variable && Variable->InPack)
+      break;
+    if (Variable && !Argument.IsVariable && !Variable->Uses.empty() &&
+        Parameter->getType()->isIntegralOrEnumerationType() &&
+        !Parameter->getType().isVolatileQualified() &&
+        !isAlreadyAssumed(*Variable, Function))
+      Found.emplace_back(Variable, Argument);
+  }
+  return Found;
+}
+
+void proposeSpecialise(Site &At) {
+  if (!At.Info.IsKernel)
+    return;
+  const FunctionView &Function = At.Function;
+  const KernelLaunches &Launches = At.Index.Kernels.at(At.Id).Launches;
+  const auto Constants = constantParameters(Function, Launches.Arguments);
+  if (Constants.empty())
+    return;
+  if (!Launches.WhyIncomplete.empty())
+    return At.refuse("not every launch is known: " + Launches.WhyIncomplete);
+  const Span Head = {Function.Text.whole().Begin, Function.Text.body().Begin};
+  if (any_of(Function.source().tokens(Head),
+             std::mem_fn(&RawToken::isDirective)))
+    return At.refuse("its head differs between builds");
+  if (At.Target.CudaVersion < 1102)
+    return At.refuse("__builtin_assume needs CUDA 11.2");
+  if (mayFoldMathGiven(At, {}))
+    return At.refuse("a known loop bound or branch may bring a constant to its "
+                     "approximate math");
+
+  std::vector<const Local *> Chosen;
+  std::string Lines;
+  for (const auto &[Parameter, Argument] : Constants) {
+    Chosen.push_back(Parameter);
+    StringRef Obstacle = Argument.Obstacle;
+    if (Obstacle.empty() && !Parameter->Decl->getLocation().isFileID())
+      Obstacle = "is named by a macro";
+    if (Obstacle.empty() && mayFoldMathGiven(At, Chosen))
+      Obstacle = "may bring a constant to approximate math";
+    if (Obstacle.empty()) {
+      Lines += "\n__builtin_assume(" + conditionOn(*Parameter, Argument) + ");";
+    } else {
+      At.refuse(*Parameter, Parameter->Offset, Obstacle);
+      Chosen.pop_back();
+    }
+  }
+  if (Chosen.empty())
+    return;
+  EditBuilder Edits(Function);
+  Edits.insertAtTop(
+      asComment(formatv("Assumes that every launch passes {0} for {1}.",
+                        Chosen.size() > 1 ? "these values" : "this value",
+                        listed(Chosen))) +
+      Lines);
+  At.propose("all", counted(Chosen.size(), "argument") + " assumed constant",
+             Edits, {.IsDefault = true});
+}
+
+} // namespace regtrim

@@ -1,0 +1,81 @@
+// RUN: %force specialise --allow assumptions %s -o %t.cu -- -I %examples
+// RUN: grep -v '^// ' %t.cu | FileCheck %s
+// RUN: %force specialise --allow assumptions %t.cu --diff -- -I %examples | count 0
+// RUN: %cpu-run -I %examples %s > %t.expected
+// RUN: %cpu-run -I %examples %t.cu | diff %t.expected -
+
+// RUN: nvcc -arch=sm_90 -ptx -I %examples %s -o - | FileCheck %s --check-prefix BEFORE
+// RUN: nvcc -arch=sm_90 -Werror all-warnings -ptx -I %examples %t.cu -o - | FileCheck %s --check-prefix AFTER
+// RUN: nvcc -arch=sm_75 -Werror all-warnings -G -rdc=true -ptx -I %examples %t.cu -o %t.ptx
+// RUN: %clang-cuda -Wall -Wextra -Werror -fsyntax-only -I %examples %t.cu
+
+// The patch follows a macro that the command line changes.
+// RUN: %cpu-run -I %examples -D 'STEPS=1|4' %s > %t.expected
+// RUN: %cpu-run -I %examples -D 'STEPS=1|4' %t.cu | diff %t.expected -
+#include "check.h"
+
+#define WIDTH 6
+#ifndef STEPS
+#define STEPS 3
+#endif
+constexpr int halo = 2;
+enum class Edge { wrap, clamp };
+
+// CHECK:      void window(
+// CHECK-NEXT: {{^}}  // Assumes that every launch passes these values for width, rows and twice.
+// CHECK-NEXT: {{^}}  __builtin_assume(width == WIDTH);
+// CHECK-NEXT: {{^}}  __builtin_assume(rows == 7);
+// CHECK-NEXT: {{^}}  __builtin_assume(!twice);
+// CHECK-NEXT: {{^}}  int held[16];
+// BEFORE-LABEL: .entry _Z6window
+// BEFORE-DAG:   .local
+// BEFORE-DAG:   {{div|rem}}.s32
+// BEFORE-DAG:   bra
+// AFTER-LABEL:  .entry _Z6window
+// AFTER-NOT:    {{\.local|div\.|rem\.|bra}}
+// AFTER:        ret;
+__global__ void window(const int* in, int* out, const int width, int rows, int seed, bool twice = false) {
+  int held[16];
+  const int t = threadIdx.x;
+  for (int i = 0; i < width; ++i) held[i] = in[t * width + i];
+  int sum = seed;
+  for (int i = 0; i < width; ++i)
+    for (int j = 0; j < width; ++j) sum += held[i] * held[j];
+  if (twice) sum += in[t / rows];
+  out[t] += sum % rows;
+}
+
+// CHECK:      void named(
+// CHECK:      __builtin_assume(steps == (STEPS));
+// CHECK-NEXT: __builtin_assume(halo == ::halo);
+// CHECK-NEXT: __builtin_assume(edge == Edge::clamp);
+// CHECK-NEXT: __builtin_assume(static_cast<int>(other) == 0);
+// CHECK-NEXT: __builtin_assume(late == -4);
+__global__ void named(int* out, int steps, size_t halo, Edge edge, Edge other, long late) {
+  for (; steps > 0; --steps) out[threadIdx.x] += edge == other ? 1 : int(halo) * late;
+}
+#define LATE (-4)
+
+// CHECK:      void scaled(
+// CHECK-NEXT: passes this value for factor.
+// CHECK-NEXT: __builtin_assume(factor == 5);
+// CHECK-NEXT: out[threadIdx.x]
+template <class T>
+__global__ void scaled(int* out, T factor, int size) {
+  out[threadIdx.x] = out[threadIdx.x] * int(factor) + size;
+}
+
+int main(int argc, char**) {
+  const int* in = device_random<int>(32 * WIDTH, 1);
+  int* out = device_zeros<int>(32);
+  int half = 3;
+  int rows = 2 * half + 1;
+  window<<<1, 32>>>(in, out, WIDTH, rows, argc);
+  window<<<1, 32>>>(in, out, WIDTH, 7, 1, false);
+  const int steps = STEPS;
+  named<<<1, 32>>>(out, steps, halo, Edge::clamp, Edge(0), LATE);
+  scaled<int><<<1, 32>>>(out, 5, sizeof(int));
+  scaled<short><<<1, 32>>>(out, 5, sizeof(short));
+  CHECK_LAUNCH();
+  print_hash(out, 32);
+}
