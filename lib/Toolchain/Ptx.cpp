@@ -53,8 +53,7 @@ std::optional<std::string> cappedKernel(StringRef Module, StringRef Symbol,
     if (Inside.empty())
       continue;
     Depth += static_cast<int64_t>(Code.count('{') - Code.count('}'));
-    // A declaration ends at its semicolon.
-    if (!Depth && (Code.contains('}') || Code.contains(';')))
+    if (!Depth && Code.contains('}'))
       Inside = "";
   }
   return Found ? std::optional(Kept) : std::nullopt;

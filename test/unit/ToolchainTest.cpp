@@ -143,10 +143,13 @@ TEST(Ptx, KeepsOneKernelAndReplacesItsCap) {
 ret;
 }
 .const .b8 after[4];)";
-  EXPECT_EQ(cappedKernel(Module, "wanted", {.Threads = 128, .MinBlocks = 12}),
+  EXPECT_EQ(*cappedKernel(Module, "wanted", {.Threads = 128, .MinBlocks = 12}),
             R"(.func helper()
 {
 }
+.extern .entry declared(
+)
+;
 .visible .entry wanted(
 .param .u64 p
 )
