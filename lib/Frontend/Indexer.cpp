@@ -17,7 +17,7 @@ struct World {
   std::set<FunctionId> Shared, ExternC;
   std::multimap<std::string, const Launch *> Launches;
   std::map<std::string, std::string> OtherRoutes;
-  std::set<std::string> Inspected;
+  std::set<std::string> Inspected, Signatures;
 
   explicit World(ArrayRef<UnitSummary> Units) {
     for (const UnitSummary &Each : Units) {
@@ -26,6 +26,8 @@ struct World {
         if (!Each.Private.contains(Id))
           Shared.insert(Id);
       ExternC.insert(Each.ExternC.begin(), Each.ExternC.end());
+      for (const UnitSummary::Instance &Kernel : Each.Instances)
+        Signatures.insert(Kernel.Name.Signature);
       for (const Launch &Site : Each.Survey.Launches)
         Launches.emplace(Site.Signature, &Site);
       OtherRoutes.insert(Each.Survey.OtherRoutes.begin(),
@@ -166,6 +168,11 @@ summariseLaunches(ArrayRef<const UnitSummary::Instance *> Instances,
     Summary.WhyIncomplete = "the given files do not launch it";
     return Summary;
   }
+  for (const auto &[Signature, Site] : All.Launches)
+    if (Site->BareName == Any.Name.Bare && !All.Signatures.contains(Signature))
+      Summary.WhyIncomplete = "another file may instantiate it for the launch "
+                              "at " +
+                              describe(Site->Where);
   std::set<std::pair<std::string, unsigned>> Places;
   for (const Launch *Site : Sites)
     Places.emplace(Site->Where.File, Site->Offset);

@@ -124,7 +124,8 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
                     {},
                     {},
                     SM.getFileOffset(SM.getExpansionLoc(Call->getBeginLoc())),
-                    argumentsOf(*Call, Constants, Parsed)};
+                    argumentsOf(*Call, Constants, Parsed),
+                    Kernel->getNameAsString()};
     if (Shape.getNumArgs() > 2 && !Shape.isInstantiationDependent() &&
         !Call->containsErrors()) {
       Found.Threads = Constants.threads(*Shape.getArg(1));

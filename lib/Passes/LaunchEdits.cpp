@@ -172,12 +172,25 @@ private:
     }
     if (!isa_and_nonnull<CompoundStmt>(Outer))
       return "is not a statement of its own";
-    // A pragma, or an `if` in another build, would take the new statement.
-    while (Before->isDirective() && Before->Is != Directive::Other)
-      --Before;
-    return is_contained({";", "{", "}", ":"}, Before->Text)
+    return startsStatementInEveryBuild(*Before, beginOf(*Outer))
                ? ""
                : "has a directive or a macro before it";
+  }
+
+  /// A pragma, or an `if` of another build, would take the new statement.
+  bool startsStatementInEveryBuild(const RawToken &Before,
+                                   unsigned BlockBegin) const {
+    auto EndsStatement = [](const RawToken &Token) {
+      return Token.isDirective()
+                 ? Token.Is != Directive::Other
+                 : is_contained({";", "{", "}", ":"}, Token.Text);
+    };
+    return EndsStatement(Before) &&
+           (!Before.isDirective() ||
+            all_of(Result.Source->tokens({BlockBegin + 1, Before.End}),
+                   [&](const RawToken &Token) {
+                     return !Token.isDirective() || EndsStatement((&Token)[-1]);
+                   }));
   }
 
   static SourceLocation closeOf(const Stmt &Outer) {

@@ -16,7 +16,7 @@
 #include "regtrim/Analysis/Origins.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
-#include "llvm/ADT/StringExtras.h"
+#include "clang/AST/TypeLoc.h"
 
 using namespace clang;
 using namespace llvm;
@@ -63,6 +63,60 @@ int64_t staticSharedOf(const FunctionDecl &Kernel, CallGraph &Calls) {
     if (const auto Size = Context.getTypeSizeInCharsIfKnown(Each->getType()))
       Bytes += (*Size + Context.getDeclAlign(Each)).getQuantity();
   return Bytes;
+}
+
+bool mayDiffer(const Expr &Constant, const FunctionView &Kernel, int Depth);
+
+/// Whether some call gives \p Template a number that another build may change.
+bool argumentsMayDiffer(const Decl &Template, const FunctionView &Kernel,
+                        int Depth) {
+  const FunctionDecl *Function = Template.getAsFunction();
+  if (!Function)
+    return true;
+  for (const CallGraph::CallSite &Site : Kernel.Calls.callsOf(*Function))
+    if (const auto *Name =
+            dyn_cast<DeclRefExpr>(Site.Call->getCallee()->IgnoreImpCasts()))
+      for (const TemplateArgumentLoc &Each : Name->template_arguments())
+        if (Each.getArgument().getKind() == TemplateArgument::Expression &&
+            mayDiffer(*Each.getSourceExpression(), Kernel, Depth))
+          return true;
+  return false;
+}
+
+/// Follows \p Constant through named constants and template arguments.
+bool mayDiffer(const Expr &Constant, const FunctionView &Kernel, int Depth) {
+  constexpr int Deepest = 8;
+  const UnitText &Unit = Kernel.Text.unit();
+  const NameSet Names = Unit.activeNamesIn(Constant.getSourceRange());
+  return Depth > Deepest ||
+         any_of(Names.keys(),
+                [&](StringRef Name) { return Unit.mayDiffer(Name); }) ||
+         anyNode(Constant, [&](const Stmt &Node) {
+           if (const auto *Given =
+                   dyn_cast<SubstNonTypeTemplateParmExpr>(&Node))
+             return argumentsMayDiffer(*Given->getAssociatedDecl(), Kernel,
+                                       Depth + 1);
+           const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
+           const auto *Named =
+               Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+           const Expr *Initial = Named ? Named->getAnyInitializer() : nullptr;
+           return Initial && mayDiffer(*Initial, Kernel, Depth + 1);
+         });
+}
+
+/// The launches ask for a fixed number of bytes, so a larger array would fail
+/// its static_assert.
+bool refuseIfResizable(const Local &Variable, Site &At) {
+  for (auto Level = Variable.Decl->getTypeSourceInfo()
+                        ->getTypeLoc()
+                        .getAsAdjusted<ArrayTypeLoc>();
+       Level; Level = Level.getElementLoc().getAsAdjusted<ArrayTypeLoc>())
+    if (Level.getSizeExpr() &&
+        mayDiffer(*Level.getSizeExpr(), At.Function, 0)) {
+      At.refuse(Variable, Variable.Offset, "may be larger in another build");
+      return true;
+    }
+  return false;
 }
 
 struct Array {
@@ -175,7 +229,10 @@ void proposeSharedDynamic(Site &At) {
                      "shared memory");
   if (refuseIfUnfitForSlots(At))
     return;
-  const std::vector<SharedValue> Values = findSharedArrays(At);
+  std::vector<SharedValue> Values = findSharedArrays(At);
+  erase_if(Values, [&](const SharedValue &Each) {
+    return refuseIfResizable(*Each.Variable, At);
+  });
   const std::optional<Room> Space =
       Values.empty() ? std::nullopt : findRoom(At);
   if (!Space || !Space->Threads)

@@ -29,6 +29,8 @@ __global__ void shaped(int* p) { int a[64]; a[p[0]] = 1; p[1] = a[p[2]]; }
 __global__ void in_expression(int* p) { int a[64]; a[p[0]] = 1; p[1] = a[p[2]]; }
 // CHECK-DAG: :[[@LINE+1]]: refused: the launch at {{.*}} has a directive or a macro before it
 __global__ void guarded(int* p) { int a[64]; a[p[0]] = 1; p[1] = a[p[2]]; }
+// CHECK-DAG: :[[@LINE+1]]: refused: the launch at {{.*}} has a directive or a macro before it
+__global__ void exposed(int* p) { int a[64]; a[p[0]] = 1; p[1] = a[p[2]]; }
 // CHECK-DAG: :[[@LINE+1]]: refused: host code relies on its attributes or its occupancy
 __global__ void inspected(int* p) { int a[64]; a[p[0]] = 1; p[1] = a[p[2]]; }
 // CHECK-DAG: :[[@LINE+1]]: refused: the launch at {{.*}} needs its arguments to tell which kernel
@@ -36,12 +38,28 @@ __global__ void overloaded(int* p) { int a[64]; a[p[0]] = 1; p[1] = a[p[2]]; }
 __global__ void overloaded(float*) {}
 // CHECK-DAG: :[[@LINE+1]]: refused: the launch at {{.*}} does not write out the template arguments
 template <class T> __global__ void deduced(T* p) { int a[64]; a[p[0]] = 1; p[1] = a[p[2]]; }
-// CHECK-DAG: :[[@LINE+1]]: refused: {{.*(is in device code|not every launch is known)}}
+// CHECK-DAG: :[[@LINE+1]]: refused: not every launch is known
 __global__ __launch_bounds__(256) void child(int* p) { int a[64]; a[p[0]] = 1; p[1] = a[p[2]]; }
 __global__ void parent(int* p) { child<<<1, 256>>>(p); }
+// CHECK-DAG: :[[@LINE+1]]: refused: {{the launch at .* is in device code|not every launch is known}}
+__global__ __launch_bounds__(256) void either(int* p) { int a[64]; a[p[0]] = 1; p[1] = a[p[2]]; }
+inline __host__ __device__ void from_either(int* p) { either<<<1, 256>>>(p); }
+// CHECK-DAG: :[[@LINE+1]]: refused: 'a' may be larger in another build
+template <int N> __global__ void resized(int* p) { int a[2][N]; a[0][p[0]] = 1; p[1] = a[p[2]][1]; }
+#ifndef LENGTH
+#define LENGTH 64
+#endif
 
 #define LAUNCH(kernel) kernel<<<1, 256>>>(p)
 #define SHAPE 1, 256
+
+void launch_exposed(int* p) {
+  if (p)
+#ifndef QUIET
+    ++p;
+#endif
+  exposed<<<1, 256>>>(p);
+}
 
 int main(int argc, char**) {
   int* p = nullptr;
@@ -64,4 +82,6 @@ int main(int argc, char**) {
   overloaded<<<1, 256>>>(p);
   deduced<<<1, 256>>>(p);
   child<<<1, 256>>>(p);
+  const int length = LENGTH;
+  resized<length><<<1, 256>>>(p);
 }

@@ -78,6 +78,9 @@ __global__ void inactive(int* out, int n) { *out /= n; }
 __global__ void dormant(int* out, int n) { *out /= n; }
 template <int N>
 void never_instantiated(int* out) { dormant<<<1, 1>>>(out, N); }
+// CHECK-DAG: :[[@LINE+1]]: refused: not every launch is known: another file may instantiate it
+template <class T> __global__ void elsewhere(T* out, int n) { *out /= n; }
+extern template __global__ void elsewhere<long>(long*, int);
 
 // CHECK-DAG: :[[@LINE+1]]: refused: 'n' may bring a constant to approximate math
 __global__ void power(float* out, int n) { *out = powf(*out, float(n)); }
@@ -112,6 +115,8 @@ int main(int argc, char**) {
   inactive<<<1, 1>>>(out, 3);
 #endif
   dormant<<<1, 1>>>(out, 2);
+  elsewhere<int><<<1, 1>>>(out, 2);
+  elsewhere<long><<<1, 1>>>(nullptr, 3);
   power<<<1, 1>>>(nullptr, 2);
   series<<<1, 1>>>(nullptr, 2);
 }

@@ -9,6 +9,15 @@
 // RUN: nvcc -arch=sm_75 -Werror all-warnings -G -rdc=true -ptx -I %examples %t.cu -o %t.ptx
 // RUN: %clang-cuda -Wall -Wextra -Werror -fsyntax-only -I %examples %t.cu
 
+// The figures show the gain, so the search takes it without a timing.
+// RUN: regtrim fix --arch sm_90 -j1 --allow assumptions --passes specialise --kernel window --max-regs 24 %s --diff -- -I %examples | grep -q '^+.*width == WIDTH'
+
+// Behind a guard of `split` the facts would be lost to the other groups.
+// RUN: %force split=by-2 --kernel window %t.cu -o %t.split.cu -- -I %examples
+// RUN: grep -v '^// ' %t.split.cu | FileCheck %s --check-prefix SPLIT
+// SPLIT: {{^}}  __builtin_assume(!twice);
+// SPLIT: if (window_zero[0] == 0)
+
 // The patch follows a macro that the command line changes.
 // RUN: %cpu-run -I %examples -D 'STEPS=1|4' %s > %t.expected
 // RUN: %cpu-run -I %examples -D 'STEPS=1|4' %t.cu | diff %t.expected -

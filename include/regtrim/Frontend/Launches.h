@@ -22,6 +22,7 @@ struct Launch {
   std::optional<int> DynamicShared; ///< Likewise.
   unsigned Offset = 0;              ///< In the file.
   std::vector<Argument> Arguments;  ///< One for each parameter.
+  std::string BareName;
 };
 
 struct LaunchSurvey {
