@@ -21,12 +21,12 @@ ArrayRef<Pass> allPasses() {
       {"shared", proposeShared, "all arrays uniform scalars"},
       {"hoist", proposeHoist, "all"},
       {"narrow", proposeNarrow, "all", false, Safety::Assumptions},
-      {"sink", proposeSink, "all", true},
+      {"sink", proposeSink, "declarations loads assignments", true},
       {"remat", proposeRemat, "by-4 by-16", true},
       {"outline", proposeOutline, "double all helpers", true},
       {"params", proposeParams, "grid-constant", true},
       {"align", proposeAlign, "16", true, Safety::Assumptions},
-      {"split", proposeSplit, "chunks by-2 by-4 by-8 by-16 by-32 remove"},
+      {"split", proposeSplit, "chunks by-2 by-4 by-8 by-16 by-32 by-64 remove"},
       {"bounds", proposeBounds, "block"},
   };
   return Table;

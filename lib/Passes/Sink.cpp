@@ -7,7 +7,9 @@
 // A definition moves down within its block, so it runs at most when it did.
 // Legal because it has no effect, and passes nothing that changes an operand
 // or the meaning of a name. One that loads passes only statements that touch
-// nothing but local variables.
+// nothing but local variables, or stores if the source declares that they
+// cannot reach what it reads.
+#include "LoadOrder.h"
 #include "Site.h"
 #include "regtrim/Analysis/Operands.h"
 #include "regtrim/Analysis/Origins.h"
@@ -22,22 +24,29 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-/// A statement that declares one number or pointer, and can move.
+/// What a variant moves.
+enum class Scope : char { Declarations, Loads, Everything };
+
+/// A statement that gives a local variable, or a part of one, a number or a
+/// pointer, and can move.
 struct Definition {
   const Local *Variable = nullptr;
-  Operands Reads;
+  const Expr *Value = nullptr;
+  Operands Reads = {};
+  bool LoadsOnlyConstants = false;
   /// The statement that it goes above; itself if it stays.
   size_t Limit = 0;
 };
 
 class Sinker {
 public:
-  Sinker(Site &At, EditBuilder &Edits)
-      : At(At), Function(At.Function), Source(Function.source()), Edits(Edits) {
+  Sinker(Site &At, EditBuilder &Edits, Scope Moves)
+      : At(At), Function(At.Function), Source(Function.source()), Edits(Edits),
+        Moves(Moves), Memory(Function) {
     for (const Local &Variable : Function.Variables.all())
       for (const Use &Each : Variable.Uses)
         if (Each.writes() && Variable.isTracked())
-          LocalWrites.insert(Each.Operation);
+          Assigned[Each.Operation] = &Variable;
   }
 
   /// Returns how many definitions it moved.
@@ -121,23 +130,52 @@ private:
                    std::mem_fn(&RawToken::isDirective));
   }
 
-  std::optional<Definition> definitionAt(const Block &In, size_t Index) {
-    const Item &Statement = In.Items[Index];
+  std::optional<Definition> asDeclaration(const Item &Statement) const {
     const auto *List = Statement.only<DeclStmt>();
     const Local *Variable =
         List && List->isSingleDecl()
             ? Function.Variables.find(dyn_cast<VarDecl>(List->getSingleDecl()))
             : nullptr;
-    if (!Variable || !Variable->Piece || !standsAlone(Statement))
+    if (!Variable || !Variable->Piece)
       return std::nullopt;
     const VarDecl &Declared = *Variable->Decl;
     if (!Declared.hasInit() || !Declared.hasLocalStorage() ||
         !Declared.getType()->isScalarType() || Declared.hasAttrs() ||
-        Declared.getType().isVolatileQualified() ||
-        Variable->usesIn({Statement.End, In.End}).empty())
+        Declared.getType().isVolatileQualified())
       return std::nullopt;
-    Operands Reads = operandsOf(*Declared.getInit(), Function);
-    if (!Reads.Loads && Reads.Variables.empty())
+    return Definition{Variable, Declared.getInit()};
+  }
+
+  /// `x = ...`, or `x[2] = ...` with constant indices.
+  std::optional<Definition> asAssignment(const Item &Statement) const {
+    const auto *Write = Statement.only<BinaryOperator>();
+    const Local *Variable = Assigned.lookup(Write);
+    if (Moves == Scope::Declarations || !Variable ||
+        Write->getOpcode() != BO_Assign || !Write->getType()->isScalarType() ||
+        Write->getType().isVolatileQualified())
+      return std::nullopt;
+    const Expr *Target = Write->getLHS()->IgnoreParenImpCasts();
+    while (const auto *Element = dyn_cast<ArraySubscriptExpr>(Target)) {
+      if (!isa<IntegerLiteral>(Element->getIdx()->IgnoreParenImpCasts()))
+        return std::nullopt;
+      Target = Element->getBase()->IgnoreParenImpCasts();
+    }
+    if (!isa<DeclRefExpr>(Target))
+      return std::nullopt;
+    return Definition{Variable, Write->getRHS()};
+  }
+
+  std::optional<Definition> definitionAt(const Block &In, size_t Index) {
+    const Item &Statement = In.Items[Index];
+    std::optional<Definition> Found = Statement.only<DeclStmt>()
+                                          ? asDeclaration(Statement)
+                                          : asAssignment(Statement);
+    if (!Found || !standsAlone(Statement) ||
+        Found->Variable->usesIn({Statement.End, In.End}).empty())
+      return std::nullopt;
+    const Local *Variable = Found->Variable;
+    const Operands &Reads = Found->Reads = operandsOf(*Found->Value, Function);
+    if (!Reads.Loads && (Reads.Variables.empty() || Moves == Scope::Loads))
       return std::nullopt;
     auto Refuse = [&](const Twine &Why) {
       At.refuse(*Variable, Variable->Offset, Why);
@@ -153,7 +191,7 @@ private:
         return Refuse("stays, as other code may change '" + Operand->name() +
                       "'");
     if (Reads.Loads && any_of(Reads.Variables, [&](const Local *Operand) {
-          return mayLeadToVolatile(*Operand->Decl);
+          return Memory.mayLeadToVolatile(*Operand->Decl);
         }))
       return Refuse("stays, as its load may be volatile in another build");
     NameSet Names;
@@ -163,18 +201,9 @@ private:
       if (Other.Home == &In && Other.Offset >= Statement.End &&
           Names.contains(Other.name()))
         return Refuse("stays, as '" + Other.name() + "' is declared again");
-    return Definition{Variable, std::move(Reads)};
-  }
-
-  bool mayLeadToVolatile(const VarDecl &Operand) const {
-    const UnitText &Unit = Function.Text.unit();
-    QualType Element = Operand.getType();
-    if (const QualType Pointee = Element->getPointeeType(); !Pointee.isNull())
-      Element = Pointee;
-    return Unit.activeNamesIn({Operand.getBeginLoc(), Operand.getLocation()})
-               .contains("volatile") ||
-           (Unit.occursInInactiveCode("volatile") &&
-            typeVariesByBuild(Element, Function));
+    Found->LoadsOnlyConstants = Moves != Scope::Declarations &&
+                                Memory.loadsOnlyConstants(*Found->Value);
+    return Found;
   }
 
   /// A constant, or an object in memory, whose reading counts as a load.
@@ -185,58 +214,21 @@ private:
             (!Operand.Decl->hasLocalStorage() || Type->isReferenceType()));
   }
 
-  /// Whether \p Node itself could change memory, or order accesses to it.
-  bool mayAffectMemory(const Stmt &Node) const {
-    if (const auto *Value = dyn_cast<Expr>(&Node);
-        Value && Value->getType().isVolatileQualified())
-      return true;
-    if (const auto *Binary = dyn_cast<BinaryOperator>(&Node))
-      return Binary->isAssignmentOp() && !LocalWrites.contains(Binary);
-    if (const auto *Unary = dyn_cast<UnaryOperator>(&Node))
-      return Unary->isIncrementDecrementOp() && !LocalWrites.contains(Unary);
-    if (const auto *Call = dyn_cast<CallExpr>(&Node)) {
-      const FunctionDecl *Callee = Call->getDirectCallee();
-      return !Callee || !(Function.Calls.isPureMath(*Callee) ||
-                          (isToolkits(*Callee) && Callee->getIdentifier() &&
-                           Callee->getName().starts_with("__fetch_builtin_")));
-    }
-    if (const auto *List = dyn_cast<DeclStmt>(&Node))
-      return any_of(List->decls(), [&](const Decl *Each) {
-        const auto *Variable = dyn_cast<VarDecl>(Each);
-        return !Variable || !Variable->getType()->isScalarType() ||
-               Variable->getType().isVolatileQualified() ||
-               Variable->hasAttrs();
-      });
-    return !isa<CompoundStmt, IfStmt, ForStmt, AttributedStmt, NullStmt,
-                ReturnStmt, BreakStmt, ContinueStmt, DeclRefExpr, MemberExpr,
-                ArraySubscriptExpr, CastExpr, ParenExpr, ConditionalOperator,
-                ConstantExpr, IntegerLiteral, FloatingLiteral, CharacterLiteral,
-                CXXBoolLiteralExpr, CXXThisExpr, UnaryExprOrTypeTraitExpr,
-                SubstNonTypeTemplateParmExpr, PseudoObjectExpr,
-                MSPropertyRefExpr, OpaqueValueExpr>(Node);
-  }
-
-  bool stopsLoads(const Item &Statement) {
-    const auto [Entry, IsNew] = StopsLoads.try_emplace(&Statement);
-    if (IsNew)
-      Entry->second = Function.Text.usesVaryingMacro(Statement) ||
-                      any_of(Statement.Statements, [&](const Stmt *Root) {
-                        return anyNode(*Root, [&](const Stmt &Node) {
-                          return mayAffectMemory(Node);
-                        });
-                      });
-    return Entry->second;
+  static bool changesOperandOf(const Item &Other, const Definition &Moving) {
+    return any_of(Moving.Reads.Variables,
+                  [&](const Local *Each) { return Each->isWrittenIn(Other); });
   }
 
   /// Why \p Moving cannot pass \p Other, or empty.
-  StringRef obstacleIn(const Item &Other, const Definition &Moving,
-                       StringRef Code) {
+  StringRef obstacleIn(const Block &In, const Item &Other,
+                       const Definition &Moving, StringRef Code) {
     if (Other.Opaque)
       return "code that differs between builds";
-    if (any_of(Moving.Reads.Variables,
-               [&](const Local *Each) { return Each->isWrittenIn(Other); }))
+    if (changesOperandOf(Other, Moving))
       return "a change to one of its operands";
-    if (Moving.Reads.Loads && stopsLoads(Other))
+    if (Other.Jumps && Moving.Variable->Home != &In)
+      return "a jump, after which it may be read";
+    if (Moving.Reads.Loads && Memory.stops(Other, Moving.LoadsOnlyConstants))
       return "a store, a barrier or a call, as it loads";
     if (Other.only<DeclStmt>() &&
         !Function.readsTheSame(Code, Other.Begin, Other.End))
@@ -252,13 +244,14 @@ private:
       const Item &Other = In.Items[Index];
       const bool Uses = !Moving.Variable->usesIn(Other).empty();
       if (const auto Found = Movable.find(Index); Found != Movable.end()) {
-        if (Uses)
+        if (Uses || changesOperandOf(Other, Moving))
           Limit = std::min(Limit, Found->second.Limit);
         continue;
       }
       if (Uses)
         return Index;
-      if (const StringRef Why = obstacleIn(Other, Moving, Code); !Why.empty()) {
+      if (const StringRef Why = obstacleIn(In, Other, Moving, Code);
+          !Why.empty()) {
         At.refuse(*Moving.Variable, Other.Begin, "cannot move past " + Why);
         return Index;
       }
@@ -270,8 +263,9 @@ private:
   const FunctionView &Function;
   const SourceText &Source;
   EditBuilder &Edits;
-  DenseSet<const Expr *> LocalWrites;
-  DenseMap<const Item *, bool> StopsLoads;
+  const Scope Moves;
+  LoadOrder Memory;
+  DenseMap<const Expr *, const Local *> Assigned;
 };
 
 } // namespace
@@ -279,14 +273,21 @@ private:
 void proposeSink(Site &At) {
   if (At.refuseIfUnstructured())
     return;
-  EditBuilder Edits(At.Function);
-  Sinker Mover(At, Edits);
-  size_t Moved = 0;
-  for (const Block &Each : At.Function.Blocks.blocks())
-    if (!Each.HasLabels)
-      Moved += Mover.sinkIn(Each);
-  At.propose("all", counted(Moved, "definition") + " moved down", Edits,
-             {.IsDefault = true});
+  for (const auto &[Name, Moves] :
+       {std::pair("declarations", Scope::Declarations),
+        {"loads", Scope::Loads},
+        {"assignments", Scope::Everything}}) {
+    EditBuilder Edits(At.Function);
+    Sinker Mover(At, Edits, Moves);
+    size_t Moved = 0;
+    for (const Block &Each : At.Function.Blocks.blocks())
+      if (!Each.HasLabels)
+        Moved += Mover.sinkIn(Each);
+    At.propose(Name,
+               counted(Moved, Moves == Scope::Loads ? "load" : "definition") +
+                   " moved down",
+               Edits, {.IsDefault = Moves == Scope::Declarations});
+  }
 }
 
 } // namespace regtrim

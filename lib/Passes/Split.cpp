@@ -122,7 +122,7 @@ void proposeSplit(Site &At) {
 
   GroupPlanner Planner(At);
   bool Offered = false;
-  for (const unsigned Parts : {0, 4, 2, 8, 16, 32}) {
+  for (const unsigned Parts : {0, 4, 2, 8, 16, 32, 64}) {
     const std::vector<Group> Groups = Planner.plan(Parts);
     // Every build must use the array.
     if (Groups.size() < 2 || all_of(Groups, [&](const Group &Each) {

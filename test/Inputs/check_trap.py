@@ -14,7 +14,7 @@ PASSES = ["scope", "const", "collapse-index", "shared", "hoist", "split", "bound
 TIMED = {
     "reroll": ["all"],
     "unroll": ["arrays", "2"],
-    "sink": ["all"],
+    "sink": ["declarations", "loads", "assignments"],
     "remat": ["by-16"],
     "outline": ["double"],
     "params": ["grid-constant"],
