@@ -165,7 +165,8 @@ summariseLaunches(ArrayRef<const UnitSummary::Instance *> Instances,
   Summary.WhyIncomplete = All.whyOpen(Any.Kernel, Any.Name.Bare);
   Summary.IsInspected = All.Inspected.contains(Any.Name.Bare);
   if (Sites.empty()) {
-    Summary.WhyIncomplete = "the given files do not launch it";
+    if (Summary.WhyIncomplete.empty())
+      Summary.WhyIncomplete = "the given files do not launch it";
     return Summary;
   }
   for (const auto &[Signature, Site] : All.Launches)

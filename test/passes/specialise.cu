@@ -13,7 +13,7 @@
 // RUN: regtrim fix --arch sm_90 -j1 --allow assumptions --passes specialise --kernel window --max-regs 24 %s --diff -- -I %examples | grep -q '^+.*width == WIDTH'
 
 // Behind a guard of `split` the facts would be lost to the other groups.
-// RUN: %force split=by-2 --kernel window %t.cu -o %t.split.cu -- -I %examples
+// RUN: %force split=by-4 --kernel window %t.cu -o %t.split.cu -- -I %examples
 // RUN: grep -v '^// ' %t.split.cu | FileCheck %s --check-prefix SPLIT
 // SPLIT: {{^}}  __builtin_assume(!twice);
 // SPLIT: if (window_zero[0] == 0)
