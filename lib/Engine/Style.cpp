@@ -26,7 +26,17 @@ std::vector<RawToken> flatTokens(const SourceText &Source) {
 /// Tells which macros may make a string of their arguments, spaces and all.
 class Stringifiers {
 public:
-  explicit Stringifiers(const Sources &Texts) {
+  explicit Stringifiers(const Sources &Texts) : Texts(Texts) {}
+
+  bool includes(const RawToken &Name) {
+    if (!std::exchange(IsRead, true))
+      readDefinitions();
+    StringSet<> Seen;
+    return Name.isWord() && reachesHash(Name.Text, Seen);
+  }
+
+private:
+  void readDefinitions() {
     for (const std::string &Text : make_second_range(Texts)) {
       const SourceText Source("", Text, languageOfText());
       for (const RawToken &Line : Source.tokens())
@@ -35,12 +45,6 @@ public:
     }
   }
 
-  bool includes(const RawToken &Name) const {
-    StringSet<> Seen;
-    return Name.isWord() && reachesHash(Name.Text, Seen);
-  }
-
-private:
   bool reachesHash(StringRef Name, StringSet<> &Seen) const {
     const auto Found = Bodies.find(Name);
     // One from a system header is known only by its capitals.
@@ -58,15 +62,16 @@ private:
            });
   }
 
+  const Sources &Texts;
+  bool IsRead = false;
   StringMap<std::vector<RawToken>> Bodies;
 };
 
 /// The text whose white space is not the formatter's to change.
-std::vector<Span> fixedText(const Sources &Original, const std::string &Text) {
+std::vector<Span> fixedText(const std::string &Text, Stringifiers &Macros) {
   std::vector<Span> Fixed = commentsIn(Text);
   const Exemptions Exempt(Text);
   append_range(Fixed, Exempt.parts());
-  const Stringifiers Macros(Original);
   const std::vector<RawToken> Tokens =
       flatTokens(SourceText("", Text, languageOfText()));
   for (const auto [Index, Token] : enumerate(Tokens))
@@ -116,11 +121,9 @@ bool measuresTheSame(const Figures &A, const Figures &B) {
          (A.Used.CubinPath.empty() || A.Used.CodeHash == B.Used.CodeHash);
 }
 
-} // namespace
-
-Expected<std::string> formatNewLines(const Sources &Original,
-                                     const std::string &File,
-                                     const std::string &After) {
+Expected<std::string> formatFile(const std::string &File, StringRef Before,
+                                 const std::string &After,
+                                 Stringifiers &Macros) {
   auto Style = layoutStyleFor(File);
   if (!Style)
     return Style.takeError();
@@ -128,14 +131,14 @@ Expected<std::string> formatNewLines(const Sources &Original,
     return After;
   // Each stops short of its last line break, so that none joins an old line.
   std::vector<tooling::Range> NewLines;
-  for (const Difference &Lines : differingLines(Original.at(File), After))
+  for (const Difference &Lines : differingLines(Before, After))
     if (const StringRef Text = Lines.New.rtrim("\r\n"); !Text.empty())
       NewLines.emplace_back(Text.data() - After.data(), Text.size());
   if (NewLines.empty())
     return After;
 
   // clang-format reaches beyond the lines that it is given.
-  const std::vector<Span> Fixed = fixedText(Original, After);
+  const std::vector<Span> Fixed = fixedText(After, Macros);
   std::string Result = After;
   const tooling::Replacements Changes =
       clang::format::reformat(*Style, After, NewLines, File);
@@ -154,6 +157,15 @@ Expected<std::string> formatNewLines(const Sources &Original,
   return Result;
 }
 
+} // namespace
+
+Expected<std::string> formatNewLines(const Sources &Original,
+                                     const std::string &File,
+                                     const std::string &After) {
+  Stringifiers Macros(Original);
+  return formatFile(File, Original.at(File), After, Macros);
+}
+
 std::set<std::string>
 followStyle(const Sources &Original, Sources &Current, Outcome &Measured,
             function_ref<Outcome(const Sources &)> Measure) {
@@ -162,11 +174,12 @@ followStyle(const Sources &Original, Sources &Current, Outcome &Measured,
     Warnings.insert(formatv("the new text in '{0}' is not formatted: {1}",
                             displayPath(File), StringRef(Why).trim()));
   };
+  Stringifiers Macros(Original);
   Sources Formatted;
   for (const auto &[File, Text] : Current) {
     if (Text == Original.at(File))
       continue;
-    auto Result = formatNewLines(Original, File, Text);
+    auto Result = formatFile(File, Original.at(File), Text, Macros);
     if (!Result)
       Warn(File, toString(Result.takeError()));
     else if (*Result != Text)

@@ -47,10 +47,10 @@ static void copyAttributes(const std::string &From, int To) {
   Names.resize(std::max<ssize_t>(
       0, listxattr(From.c_str(), Names.data(), Names.size())));
   for (const StringRef Name : split(Names, '\0'))
-    if (const ssize_t Size =
-            getxattr(From.c_str(), Name.data(), Value.data(), Value.size());
+    if (const ssize_t Size = getxattr(From.c_str(), Name.str().c_str(),
+                                      Value.data(), Value.size());
         Size >= 0)
-      fsetxattr(To, Name.data(), Value.data(), Size, 0);
+      fsetxattr(To, Name.str().c_str(), Value.data(), Size, 0);
 }
 
 static Error cannotWrite(StringRef Target, std::error_code Code) {
