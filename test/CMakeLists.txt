@@ -10,6 +10,8 @@ file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(regtrim-unit-tests ${unit_tests})
 target_link_libraries(regtrim-unit-tests PRIVATE
   regtrimEngine regtrimOutput GTest::gmock GTest::gtest_main)
+set_source_files_properties(unit/ProjectTest.cpp PROPERTIES
+  COMPILE_DEFINITIONS REGTRIM_TEST_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
 add_test(NAME unit COMMAND regtrim-unit-tests)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)

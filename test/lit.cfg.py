@@ -45,7 +45,16 @@ clang_cuda += [f"-isystem{config.cuda_include}"]
 clang_cuda += [f"-idirafter{source}/../lib/Frontend/Headers/fallback"]
 clang_cuda += ["-include", "__clang_cuda_runtime_wrapper.h"]
 
+# Clang as a project's compiler, which has to find the toolkit itself.
+toolkit = os.path.dirname(os.path.dirname(os.path.realpath(config.nvcc)))
+clang_driver = [config.clang, f"--cuda-path={toolkit}", "-w"]
+probe = ["--cuda-gpu-arch=sm_80", "-fsyntax-only", "-x", "cuda", os.devnull]
+if subprocess.call(clang_driver + probe, stderr=subprocess.DEVNULL) == 0:
+    config.available_features.add("clang-cuda")
+
 config.substitutions += [
+    ("%clang-driver", shlex.join(clang_driver)),
+    ("%cmake", shlex.quote(config.cmake)),
     ("%cpu-run", shlex.join(cpu_run)),
     ("%clang-cuda", shlex.join(clang_cuda)),
     ("%python", shlex.quote(config.python)),

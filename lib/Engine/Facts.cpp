@@ -42,21 +42,35 @@ static void addTimedCaps(const Project &Files, size_t Number, Resources Used,
       Caps.push_back(Step.Registers);
 }
 
+bool isUnsettled(const Project &Files, size_t Number) {
+  const Unit &Source = Files.Units[Files.Details[Number].UnitNumber];
+  return Files.Baseline.Kernels[Number].Used.Provisional &&
+         !Source.Compiler.Flags.LinkTimeOptimised &&
+         Files.Index.Kernels.at(Files.Instances[Number].Kernel)
+             .Does.CallsUnknown;
+}
+
 TargetFacts factsOf(const Project &Files, const Outcome &Measured,
                     const FixOptions &Fix) {
-  const Aim &Wanted = Fix.Wanted;
   TargetFacts Facts;
   Facts.Timed = Files.Shelf.has_value();
-  Facts.CudaVersion = std::min(Files.Compiler.versionNumber(), Fix.OldestCuda);
-  Facts.FastMath = any_of(Files.Units, std::mem_fn(&Unit::FastMath));
-  Facts.SeparateOrDebug = Files.Compiler.Flags.Relocatable ||
-                          any_of(Files.Units, std::mem_fn(&Unit::Debug));
+  Facts.CudaVersion = Fix.OldestCuda;
+  for (const Unit &Each : Files.Units) {
+    Facts.CudaVersion =
+        std::min(Facts.CudaVersion, Each.Compiler.versionNumber());
+    Facts.FastMath |= Each.FastMath;
+    Facts.SeparateOrDebug |= Each.Compiler.Flags.Relocatable || Each.Debug;
+  }
   for (const Architecture &Arch : Files.Architectures.List)
     if (auto Limits = limitsOf(Arch.level())) {
       Limits->Macro = 10 * Arch.virtualLevel();
       Facts.Architectures.push_back(*Limits);
     }
 
+  std::set<FunctionId> Budgeted;
+  for (const Instance &Each : Files.Instances)
+    if (Fix.Wanted.of(Each).hasBudget())
+      Budgeted.insert(Each.Kernel);
   std::set<FunctionId> Wanting;
   for (const auto [Number, Each, Kernel] :
        enumerate(Files.Instances, Measured.Kernels)) {
@@ -73,8 +87,11 @@ TargetFacts factsOf(const Project &Files, const Outcome &Measured,
     Known.Registers = std::max(Known.Registers, Kernel.Used.Registers);
     if (Each.RecordedShare)
       addTimedCaps(Files, Number, Kernel.Used, Known.Caps);
+    if (!Fix.Force && isUnsettled(Files, Number))
+      continue;
+    const Aim Wanted = Fix.Wanted.of(Each);
     if (!Wanted.hasBudget()) {
-      if (!Facts.Timed)
+      if (!Facts.Timed && !Budgeted.contains(Each.Kernel))
         addCaps(Kernel, Known.Caps);
     } else if (const int Cap = capForBudget(Kernel, Wanted)) {
       Known.Budget = Known.Budget ? std::min(Known.Budget, Cap) : Cap;
@@ -83,7 +100,7 @@ TargetFacts factsOf(const Project &Files, const Outcome &Measured,
     }
   }
   for (auto &[Id, Known] : Facts.Kernels) {
-    if (Facts.Timed && Wanted.hasBudget() && !Known.Caps.empty()) {
+    if (Facts.Timed && Budgeted.contains(Id) && !Known.Caps.empty()) {
       Known.Caps.push_back(Known.Budget);
       erase_if(Known.Caps, [&](int Cap) { return !Cap || Cap > Known.Budget; });
     } else if (!Facts.Timed && Wanting.contains(Id)) {

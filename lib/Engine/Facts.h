@@ -9,4 +9,8 @@ namespace regtrim {
 TargetFacts factsOf(const Project &Files, const Outcome &Measured,
                     const FixOptions &Fix);
 
+/// Whether the instance calls code that was not linked with it. A cap on it
+/// could then break the user's link.
+bool isUnsettled(const Project &Files, size_t Number);
+
 } // namespace regtrim

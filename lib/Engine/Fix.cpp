@@ -1,4 +1,6 @@
 #include "BorrowedFiles.h"
+#include "Combine.h"
+#include "FixInGroups.h"
 #include "Fixer.h"
 #include "TrialRuns.h"
 #include "regtrim/Passes/Passes.h"
@@ -104,32 +106,53 @@ Expected<Report> patchByRunning(Project &Files, const FixOptions &Fix,
   return Result;
 }
 
-Expected<Report> fix(ArrayRef<std::string> Paths, const Options &Common,
-                     const FixOptions &Fix) {
-  const bool Timed = !Common.Replay.Directory.empty();
-  auto Passes = choosePasses(Fix, Timed);
-  if (!Passes)
-    return Passes.takeError();
-  auto Loaded = Project::load(Paths, Common);
-  if (!Loaded)
-    return Loaded.takeError();
-  Project &Files = **Loaded;
-  if (Error Failed = Files.check(/*Strict=*/true))
-    return Failed;
+Expected<Report> patchGroup(Project &Files, const FixOptions &Fix,
+                            const std::vector<Step> &Passes) {
   if (Error Failed = BorrowedFiles::checkNoneLeft(Files.Texts))
     return Failed;
-  if (Fix.MainFilesOnly)
-    for (FunctionInfo &Function : make_second_range(Files.Index.Functions))
-      if (Function.Where.File != realPath(Files.Units.front().File))
-        Function.NotEditable = "it is in a header, and -o writes one file";
-
   if (!Fix.RunCommand.empty())
-    return patchByRunning(Files, Fix, *Passes);
+    return patchByRunning(Files, Fix, Passes);
   std::unique_ptr<Replays> Recorded;
-  if (Timed)
+  if (Files.Shelf)
     if (Error Failed = Replays::open(Files).moveInto(Recorded))
       return Failed;
-  return patch(Files, Fix, std::move(*Passes), Recorded.get());
+  return patch(Files, Fix, Passes, Recorded.get());
+}
+
+Expected<Report> fix(ArrayRef<std::string> Paths, const Options &Common,
+                     const FixOptions &Given) {
+  auto Passes = choosePasses(Given, !Common.Replay.Directory.empty());
+  if (!Passes)
+    return Passes.takeError();
+  auto Loaded = CodeBase::load({Report::Command::Fix, Paths}, Common);
+  if (!Loaded)
+    return Loaded.takeError();
+  CodeBase &Base = **Loaded;
+  // Files that are named one by one stand or fall together.
+  const bool MayGoOn = !Base.Plan.Database.empty() && !Given.MainFilesOnly;
+  if (Error Failed = Base.check(/*Strict=*/!MayGoOn))
+    return Failed;
+  if (Given.MainFilesOnly)
+    Base.freezeAllBut(Base.Plan.Places.front(),
+                      "it is in a header, and -o writes one file");
+
+  const Config &Settings = Base.Plan.Settings;
+  FixOptions Fix = Given;
+  if (Settings.OldestCuda && Fix.OldestCuda == FixOptions().OldestCuda)
+    Fix.OldestCuda = *Settings.OldestCuda;
+  if (Fix.Passes.empty() && !Settings.Passes.empty()) {
+    // A project may list passes that only some runs allow.
+    erase_if(*Passes, [&](const Step &Each) {
+      return !is_contained(Settings.Passes, Each.Pass);
+    });
+    Fix.Passes = Settings.Passes;
+  }
+  auto Result = fixInGroups(Base, Fix, MayGoOn, [&](Project &Files) {
+    return patchGroup(Files, Fix, *Passes);
+  });
+  if (Result)
+    sealShard(*Result, Base, &Fix);
+  return Result;
 }
 
 } // namespace

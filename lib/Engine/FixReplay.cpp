@@ -51,8 +51,9 @@ static void addReplay(const FinishedFix &Run, size_t Number,
 static void withholdIfRefuted(const FixOptions &Fix, Report &Result) {
   for (const KernelReport &Kernel : Result.Kernels) {
     const std::optional<Judgement> &Ran = Kernel.Replay->After;
-    if (!Ran || (!Ran->Output.isWrong() &&
-                 (Fix.Force || Fix.Wanted.hasBudget() || !Ran->Time->isLoss())))
+    if (!Ran ||
+        (!Ran->Output.isWrong() &&
+         (Fix.Force || Kernel.BudgetMet.has_value() || !Ran->Time->isLoss())))
       continue;
     Result.Changes.clear();
     Result.Errors.push_back(formatv(

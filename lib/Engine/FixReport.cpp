@@ -1,5 +1,6 @@
 #include "FixReport.h"
 
+#include "Facts.h"
 #include "FixReplay.h"
 #include "regtrim/Passes/Passes.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -13,6 +14,7 @@ static std::string whyUnchanged(const FinishedFix &Run, size_t Number) {
 
   const FunctionId &Id = Files.Instances[Number].Kernel;
   const Figures &Kernel = Measured.Kernels[Number];
+  const Aim Wanted = Fix.Wanted.of(Files.Instances[Number]);
   if (Id.empty())
     return "Clang did not find its definition";
   if (const std::string &Why = Files.Index.Functions.at(Id).NotEditable;
@@ -20,17 +22,19 @@ static std::string whyUnchanged(const FinishedFix &Run, size_t Number) {
     return Why;
   if (Fix.Force)
     return "the passes find nothing that they may change";
+  if (isUnsettled(Files, Number))
+    return "it calls code that could not be linked, so its counts are unknown";
   if (Log.RanOutOfTime && !Target.Kernels.at(Id).Caps.empty())
     return "no edit that helps was found in the time";
   if (Target.Timed)
-    return Fix.Wanted.isMetBy(Kernel)
+    return Wanted.isMetBy(Kernel)
                ? "no build with the same output is clearly faster"
                : "no build with the same output meets the budget";
-  if (Fix.Wanted.hasBudget() && Fix.Wanted.isMetBy(Kernel))
+  if (Wanted.hasBudget() && Wanted.isMetBy(Kernel))
     return "it is within the budget";
-  if (Fix.Wanted.hasBudget() && !Target.Kernels.at(Id).Budget)
+  if (Wanted.hasBudget() && !Target.Kernels.at(Id).Budget)
     return "no register count makes room for that many blocks";
-  if (Fix.Wanted.hasBudget())
+  if (Wanted.hasBudget())
     return Fix.Wanted.AllowSpills
                ? "no edit meets the budget"
                : "no edit meets the budget without new spills (see --allow "
@@ -70,8 +74,9 @@ static KernelReport describe(const FinishedFix &Run, size_t Number) {
                                : std::nullopt,
                            Each.With.Kernels[Number]});
   }
-  if (Fix.Wanted.hasBudget())
-    Entry.BudgetMet = Fix.Wanted.isMetBy(*Entry.After);
+  if (const Aim Wanted = Fix.Wanted.of(Files.Instances[Number]);
+      Wanted.hasBudget())
+    Entry.BudgetMet = Wanted.isMetBy(*Entry.After);
   if (const auto Note = Log.Notes.find(Id); Note != Log.Notes.end())
     Entry.Note = Note->second;
   else if (Entry.Edits.empty())
@@ -83,7 +88,7 @@ Expected<Report> reportFix(const FinishedFix &Run, const Sources &Edited,
                            Replays *Recorded) {
   const auto &[Files, Fix, Target, Measured, Log] = Run;
 
-  Report Result = Files.newReport(Report::Command::Fix);
+  Report Result = Files.newReport();
   for (const auto &[File, Text] : Edited)
     Result.Changes.push_back({File, Files.Texts.at(File), Text});
   if (Log.RanOutOfTime)

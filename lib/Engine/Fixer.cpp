@@ -185,19 +185,19 @@ Error Fixer::confirmUnit(const Unit &Source, const Sources &Edited) {
         return Source.UserFiles.contains(File);
       }))
     return Error::success();
-  Files.announce("confirming " + Source.File);
-  auto After = compileWholeUnit(Files.Compiler, Source, Edited, Files.Results);
+  Files.announce("confirming " + Source.Name);
+  auto After = compileWholeUnit(Source, Edited, Files.Results);
   if (!After || After->Succeeded)
     return After.takeError();
-  auto Before = compileWholeUnit(Files.Compiler, Source, {}, Files.Results);
+  auto Before = compileWholeUnit(Source, {}, Files.Results);
   if (!Before)
     return Before.takeError();
   if (!Before->Succeeded)
-    return failure("'{0}' does not compile:\n{1}", Source.File,
+    return failure("'{0}' does not compile:\n{1}", Source.Name,
                    Before->Diagnostics);
   return failure("the patch would break the host build of '{0}', so nothing "
                  "was changed:\n{1}",
-                 Source.File, After->Diagnostics);
+                 Source.Name, After->Diagnostics);
 }
 
 } // namespace regtrim

@@ -2,6 +2,7 @@
 
 #include "regtrim/Replay/Player.h"
 #include "regtrim/Support/Error.h"
+#include "regtrim/Toolchain/Nvcc.h"
 #include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -36,13 +37,20 @@ Expected<ReplayReply> describeGpu(const Options &Common) {
 Expected<std::vector<std::string>> replayerCommand(const Project &Files,
                                                    const Architecture &Arch) {
   const std::string Folder = Files.Common.ResourceDirectory + "/replay";
-  const Nvcc Plain = {Files.Compiler.Path, Files.Compiler.Version,
-                      Files.Compiler.Flags.hostCompilerOnly()};
-  auto Source = scanUnit(Plain, Folder + "/Kernels.cu", Arch, {"-I" + Folder});
+  Unit Seed = {Files.Units.front().Compiler,
+               Folder + "/Kernels.cu",
+               Folder + "/Kernels.cu",
+               Arch,
+               {"-I" + Folder}};
+  Seed.Compiler.Flags = Seed.Compiler.Flags.hostCompilerOnly();
+  if (Seed.Compiler.IsClang)
+    if (Error Failed = findNvcc(Files.Common.NvccPath, Files.Base.Tools)
+                           .moveInto(Seed.Compiler))
+      return Failed;
+  auto Source = Scanner(Files.Results).scan(std::move(Seed));
   if (!Source)
     return Source.takeError();
-  auto Built =
-      compileDeviceCode(Plain, *Source, {}, Files.Results, {&*Files.Shelf});
+  auto Built = compileDeviceCode(*Source, {}, Files.Results, {&*Files.Shelf});
   if (!Built)
     return Built.takeError();
   if (Built->Kernels.empty())

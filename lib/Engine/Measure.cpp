@@ -1,9 +1,9 @@
 // The commands that only measure: report and verify.
+#include "Combine.h"
 #include "Fixer.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -13,6 +13,7 @@ namespace {
 
 /// Files as they are on disk, and their kernels in the order of the report.
 struct Measured {
+  std::unique_ptr<CodeBase> Base;
   std::unique_ptr<Project> Files;
   std::unique_ptr<Replays> Recorded;
   std::vector<size_t> Numbers;
@@ -28,7 +29,9 @@ Error addReplays(Measured &Version) {
   auto Swept = Sweeper.report();
   if (!Swept)
     return Swept.takeError();
-  Version.Result.Warnings = Swept->Warnings;
+  for (std::string &Warning : Swept->Warnings)
+    if (!is_contained(Version.Result.Warnings, Warning))
+      Version.Result.Warnings.push_back(std::move(Warning));
   for (const auto [Kernel, Known] :
        zip(Version.Result.Kernels, Swept->Kernels)) {
     Kernel.Replay = Known.Replay;
@@ -39,24 +42,31 @@ Error addReplays(Measured &Version) {
 }
 
 /// \p IsOriginal is false for the new version in `verify`.
-Expected<Measured> measureFiles(ArrayRef<std::string> Paths,
-                                const Options &Common, Report::Command Kind,
-                                bool IsOriginal,
-                                ArrayRef<std::string> ExtraFlags = {}) {
+Expected<Measured> measureFiles(const Request &Asked, const Options &Common,
+                                bool IsOriginal) {
   Measured Version;
+  if (Error Failed = CodeBase::load(Asked, Common).moveInto(Version.Base))
+    return Failed;
+  const CodeBase &Base = *Version.Base;
   if (Error Failed =
-          Project::load(Paths, Common, ExtraFlags).moveInto(Version.Files))
+          Base.check(/*Strict=*/Asked.Kind != Report::Command::Report))
     return Failed;
+  std::vector<size_t> Members = Base.selectedMembers();
+  if (Base.Shelf && !Members.empty())
+    Members = Base.membersToEdit();
+  Version.Files = std::make_unique<Project>(Base, Members, Common.Jobs);
   Project &Files = *Version.Files;
-  if (Error Failed = Files.check(/*Strict=*/Kind != Report::Command::Report))
-    return Failed;
   if (Files.Shelf)
+    if (Error Failed = Files.readTexts())
+      return Failed;
+  if (Files.Shelf && !Members.empty())
     if (Error Failed = IsOriginal
                            ? Replays::open(Files).moveInto(Version.Recorded)
                            : Files.adopt(readManifest(Common.Replay.Directory)))
       return Failed;
   Version.Numbers = Files.selectedInstances();
-  Version.Result = Files.newReport(Kind);
+  Version.Result = combine(Base.newReport(), {Files.newReport()});
+  Version.Result.Errors = Base.errors();
   for (const size_t Number : Version.Numbers)
     Version.Result.Kernels.push_back(Files.describe(Number));
   if (Version.Recorded)
@@ -69,10 +79,11 @@ Expected<Measured> measureFiles(ArrayRef<std::string> Paths,
 /// its name with \p Other, or null.
 KernelReport *onlyMatch(std::vector<KernelReport> &Kernels,
                         const KernelReport &Other,
-                        std::string KernelReport::*Part) {
+                        std::string KernelReport::*Part, bool SameObject) {
   return find_singleton<KernelReport>(Kernels, [&](KernelReport &Each, bool) {
     const bool Matches = Each.Before && !Each.After &&
-                         Each.Arch == Other.Arch && Each.*Part == Other.*Part;
+                         Each.Arch == Other.Arch && Each.*Part == Other.*Part &&
+                         (!SameObject || Each.Object == Other.Object);
     return Matches ? &Each : nullptr;
   });
 }
@@ -81,10 +92,15 @@ void pairKernels(Measured &Old, Measured &New) {
   std::vector<KernelReport> &Before = Old.Result.Kernels,
                             &After = New.Result.Kernels;
   // A kernel whose parameters changed is still the same kernel.
-  for (const auto Part : {&KernelReport::Signature, &KernelReport::Name})
+  const std::pair<std::string KernelReport::*, bool> Tests[] = {
+      {&KernelReport::Signature, true},
+      {&KernelReport::Name, true},
+      {&KernelReport::Signature, false},
+      {&KernelReport::Name, false}};
+  for (const auto &[Part, SameObject] : Tests)
     for (const auto [Next, Number] : zip(After, New.Numbers)) {
-      KernelReport *Match = onlyMatch(Before, Next, Part);
-      if (!Match || onlyMatch(After, Next, Part) != &Next)
+      KernelReport *Match = onlyMatch(Before, Next, Part, SameObject);
+      if (!Match || onlyMatch(After, Next, Part, SameObject) != &Next)
         continue;
       Next.After = std::exchange(Next.Before, Match->Before);
       Next.BlockBefore = Match->Block;
@@ -109,14 +125,12 @@ Expected<Report> verify(const std::string &OldFile, const std::string &NewFile,
     if (sys::fs::is_directory(File))
       return failure("verify compares two files, and '{0}' is a directory",
                      File);
-  // An edited copy kept elsewhere still finds the original's headers.
-  const std::string OldFolder =
-      sys::path::parent_path(absolutePath(OldFile)).str();
-  auto New = measureFiles(NewFile, Common, Report::Command::Verify, false,
-                          {"-I" + OldFolder});
+  Request Asked = {Report::Command::Verify, {NewFile}, {OldFile, NewFile}};
+  auto New = measureFiles(Asked, Common, false);
   if (!New)
     return New.takeError();
-  auto Old = measureFiles(OldFile, Common, Report::Command::Verify, true);
+  Asked.Paths = {OldFile};
+  auto Old = measureFiles(Asked, Common, true);
   if (!Old)
     return Old.takeError();
   pairKernels(*Old, *New);
@@ -144,10 +158,11 @@ Expected<Report> verify(const std::string &OldFile, const std::string &NewFile,
 Expected<Report> reportKernels(ArrayRef<std::string> Paths,
                                const Options &Common) {
   auto Version = catching([&] {
-    return measureFiles(Paths, Common, Report::Command::Report, true);
+    return measureFiles({Report::Command::Report, Paths}, Common, true);
   });
   if (!Version)
     return Version.takeError();
+  sealShard(Version->Result, *Version->Base, nullptr);
   return std::move(Version->Result);
 }
 

@@ -1,28 +1,95 @@
 #include "Project.h"
 
+#include "Combine.h"
+#include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 #include "regtrim/Support/Parallel.h"
 #include "regtrim/Toolchain/Occupancy.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
 namespace regtrim {
 
-void Project::announce(const Twine &Activity) {
-  const std::scoped_lock Guard(ProgressLock);
-  if (Common.Progress)
-    Common.Progress(Activity.str());
+static ProjectIndex indexOf(const CodeBase &Base, ArrayRef<size_t> Members) {
+  ProjectIndex Own;
+  for (const size_t Number : Members)
+    for (const FunctionId &Id : Base.Members[Number].Kernels)
+      Own.Kernels.try_emplace(Id, Base.Index.Kernels.at(Id));
+  for (const auto &[Id, Kernel] : Own.Kernels)
+    for (const FunctionId &Reached : Kernel.Reaches) {
+      const auto [Function, IsNew] =
+          Own.Functions.try_emplace(Reached, Base.Index.Functions.at(Reached));
+      if (IsNew)
+        Function->second.Kernels.clear();
+      Function->second.Kernels.insert(Id);
+    }
+  return Own;
+}
+
+Project::Project(const CodeBase &Base, ArrayRef<size_t> Members, unsigned Jobs)
+    : Base(Base), Common(Base.Common), Clang(Base.Clang), Results(Base.Results),
+      Index(indexOf(Base, Members)), Shelf(Base.Shelf), Members(Members) {
+  Common.Jobs = Jobs;
+  std::map<size_t, size_t> UnitOf;
+  std::map<size_t, Link> Used;
+  for (const auto [Number, Original] : enumerate(Members)) {
+    const CodeBase::Member &Each = Base.Members[Original];
+    UnitOf[Original] = Number;
+    Units.push_back(Each.Source);
+    Untouched.push_back(*Each.Built);
+    append_range(Instances, Each.Instances);
+    for (const Detail &Facts : Each.Details)
+      Details.emplace_back(Facts).UnitNumber = Number;
+    if (!is_contained(Architectures.List, Each.Source.Arch))
+      Architectures.List.push_back(Each.Source.Arch);
+    if (Each.Link)
+      Used[*Each.Link].Served.push_back(Number);
+  }
+  for (auto &[Number, Each] : Used) {
+    for (const size_t Original : Base.Links[Number])
+      if (UnitOf.contains(Original))
+        Each.Units.push_back(UnitOf[Original]);
+    // A unit may be here only to be linked with another.
+    if (Each.Units.size() == Base.Links[Number].size())
+      Links.push_back(std::move(Each));
+  }
+  gatherBaseline();
+}
+
+Error Project::readTexts() {
+  for (const Unit &Each : Units) {
+    for (const std::string &File : Each.UserFiles)
+      if (!Texts.contains(File))
+        if (Error Failed = readFile(File).moveInto(Texts[File]))
+          return Failed;
+    if (!Each.isUnchanged())
+      return failure("'{0}' or one of its headers changed while regtrim ran",
+                     Each.Name);
+  }
+  const std::set<size_t> Own(Members.begin(), Members.end());
+  for (const std::string &File : make_first_range(Texts))
+    if (all_of(Base.Readers.at(File),
+               [&](size_t Each) { return Own.contains(Each); }) &&
+        Base.whyFrozen(File).empty())
+      Editable.insert(File);
+  return Error::success();
+}
+
+void Project::gatherBaseline() {
+  Baseline =
+      gather(to_vector_of<const Compilation *>(make_pointer_range(Untouched)));
 }
 
 /// The symbol of a file-local kernel depends on the file's path and text.
-static const Resources *findKernel(const KernelTable &Kernels,
-                                   const Project::Detail &Wanted) {
+static const KernelTable::value_type *
+findKernel(const KernelTable &Kernels, const Project::Detail &Wanted) {
   if (const auto Found = Kernels.find(Wanted.Symbol); Found != Kernels.end())
-    return &Found->second;
-  for (const auto &[Symbol, Used] : Kernels)
-    if (demangleKernel(Symbol).Signature == Wanted.Name.Signature)
-      return &Used;
+    return &*Found;
+  for (const auto &Each : Kernels)
+    if (demangleKernel(Each.first).Signature == Wanted.Name.Signature)
+      return &Each;
   return nullptr;
 }
 
@@ -42,10 +109,26 @@ Outcome Project::gather(ArrayRef<const Compilation *> OfUnits) const {
     Result.Warnings += countWarnings(Built->Diagnostics);
     Result.Diagnostics += Built->Diagnostics + "\n";
   }
+  std::deque<Compilation> Linked;
+  std::vector<const KernelTable *> Settled(Units.size());
+  for (const Link &Each : Links) {
+    const auto Parts = map_to_vector(
+        Each.Units, [&](size_t Number) { return OfUnits[Number]; });
+    Linked.push_back(Base.Nvlink.link(Units[Each.Units.front()], Parts));
+    if (!Linked.back().Succeeded)
+      return {false, 0, Linked.back().Diagnostics};
+    for (const size_t Number : Each.Served)
+      Settled[Number] = &Linked.back().Kernels;
+  }
   for (const auto [Number, Each] : enumerate(Details)) {
-    const Resources *Used = findKernel(OfUnits[Each.UnitNumber]->Kernels, Each);
-    if (!Used)
+    const auto *Own = findKernel(OfUnits[Each.UnitNumber]->Kernels, Each);
+    if (!Own)
       return {false, 0, "error: the kernel " + Each.Name.Instance + " is gone"};
+    const KernelTable *AsLinked = Settled[Each.UnitNumber];
+    const Resources *Used = AsLinked ? &AsLinked->at(Own->first) : &Own->second;
+    if (Used->Provisional && Baseline.Builds &&
+        !Baseline.Kernels[Number].Used.Provisional)
+      return {false, 0, "error: " + Each.Name.Instance + " no longer links"};
     Result.Kernels.push_back(figuresOf(Number, *Used));
   }
   Result.Builds = true;
@@ -55,8 +138,9 @@ Outcome Project::gather(ArrayRef<const Compilation *> OfUnits) const {
 Compilation Project::compile(const Unit &Source, const Sources &Edited) const {
   Compilation Built;
   if (Error Failed =
-          compileDeviceCode(Compiler, Source, Edited, Results,
-                            {shelf(), PtxShelf ? &*PtxShelf : nullptr})
+          compileDeviceCode(
+              Source, Edited, Results,
+              {shelf(), PtxShelf ? &*PtxShelf : nullptr, &*Base.Objects})
               .moveInto(Built))
     Built.Diagnostics = "error: " + toString(std::move(Failed));
   return Built;
@@ -72,7 +156,7 @@ void Project::keepPtx() {
     if (Each.Selected)
       Searched.insert(Facts.UnitNumber);
   for (const Unit &Source : Units)
-    Assemblers.emplace_back(Compiler, Source, Results, shelf());
+    Assemblers.emplace_back(Source, Results, shelf());
   forEachInParallel(Common.Jobs, Units.size(), [&](size_t Number) {
     if (!Searched.contains(Number))
       return;
@@ -103,7 +187,14 @@ std::vector<Outcome> Project::measure(ArrayRef<Sources> Edited) {
   };
   std::vector<Job> Jobs;
   std::vector<std::vector<const Compilation *>> OfUnits(Edited.size());
-  for (const auto [Variant, Text] : enumerate(Edited))
+  std::vector<Outcome> Outcomes(Edited.size());
+  for (const auto [Variant, Text] : enumerate(Edited)) {
+    for (const auto &[File, Contents] : Text)
+      if (!Editable.contains(File) && Contents != Texts.at(File))
+        Outcomes[Variant].Diagnostics =
+            "error: '" + displayPath(File) + "' may not be edited";
+    if (!Outcomes[Variant].Diagnostics.empty())
+      continue;
     for (const auto [Number, Source] : enumerate(Units)) {
       Digest Changes;
       bool Differs = false;
@@ -121,18 +212,20 @@ std::vector<Outcome> Project::measure(ArrayRef<Sources> Edited) {
       if (IsNew)
         Jobs.push_back({&Source, &Text, &Entry->second});
     }
+  }
 
   const size_t Earlier = Compiled.size() - Jobs.size();
   forEachInParallel(Common.Jobs, Jobs.size(), [&](size_t Number) {
     const auto &[Source, Text, Into] = Jobs[Number];
     announce(formatv("compiling variant {0} of {1}", Earlier + Number + 1,
-                     Source->File));
+                     Source->Name));
     *Into = compile(*Source, *Text);
   });
-  std::vector<Outcome> Outcomes;
-  Outcomes.reserve(OfUnits.size());
-  for (const std::vector<const Compilation *> &Built : OfUnits)
-    Outcomes.push_back(gather(Built));
+  forEachInParallel(Links.empty() ? 1 : Common.Jobs, Outcomes.size(),
+                    [&](size_t Variant) {
+                      if (Outcomes[Variant].Diagnostics.empty())
+                        Outcomes[Variant] = gather(OfUnits[Variant]);
+                    });
   return Outcomes;
 }
 
@@ -142,7 +235,7 @@ Project::measureWithFlags(ArrayRef<std::vector<std::string>> FlagSets) {
   forEachInParallel(Common.Jobs, Built.size(), [&](size_t Number) {
     const Unit &Source = Units[Number % Units.size()];
     const std::vector<std::string> &Flags = FlagSets[Number / Units.size()];
-    announce("compiling " + Source.File + " with " + Flags.front());
+    announce("compiling " + Source.Name + " with " + Flags.front());
     Built[Number] = Untouched[Number % Units.size()].Kernels.empty()
                         ? Untouched[Number % Units.size()]
                         : compile(Source.withFlags(Flags), {});
@@ -159,21 +252,22 @@ std::optional<Resources> Project::compileUnfused(size_t Number,
                                                  const Sources &Edited) const {
   const Compilation Built = compile(
       Units[Details[Number].UnitNumber].withFlags({"-fmad=false"}), Edited);
-  const Resources *Used = findKernel(Built.Kernels, Details[Number]);
-  return Used ? std::optional(*Used) : std::nullopt;
+  const auto *Found = findKernel(Built.Kernels, Details[Number]);
+  return Found ? std::optional(Found->second) : std::nullopt;
 }
 
 KernelReport Project::describe(size_t Number) const {
   const Detail &Facts = Details[Number];
   const Unit &Source = Units[Facts.UnitNumber];
-  const auto Function = Index.Functions.find(Instances[Number].Kernel);
+
   KernelReport Entry;
   Entry.Name = Facts.Name.Instance;
   Entry.Signature = Facts.Name.Signature;
   Entry.Symbol = Facts.Symbol;
-  Entry.Where = Function == Index.Functions.end()
-                    ? Location{realPath(Source.File), 0}
-                    : Function->second.Where;
+  Entry.Where = Facts.Where;
+  Entry.DefinedAt = Facts.DefinedAt;
+  if (!Base.Plan.Database.empty())
+    Entry.Object = Source.Compiler.Flags.Output;
   Entry.Arch = Source.Arch.Real;
   Entry.Block = Facts.Block;
   Entry.Before = Baseline.Kernels[Number];
@@ -181,38 +275,42 @@ KernelReport Project::describe(size_t Number) const {
 }
 
 std::vector<size_t> Project::selectedInstances() const {
-  std::map<std::tuple<Location, std::string, int, std::string, std::string>,
-           size_t>
-      Ordered;
-  for (const auto [Number, Each] : enumerate(Instances))
-    if (const KernelReport Entry = describe(Number); Each.Selected)
-      Ordered.try_emplace({Entry.Where, Entry.Signature,
-                           Units[Details[Number].UnitNumber].Arch.level(),
-                           Entry.Arch, Baseline.Kernels[Number].Used.CodeHash},
-                          Number);
+  auto Precedes = [](const KernelReport &One, const KernelReport &Other) {
+    return is_lt(compareKernels(One, Other));
+  };
+  std::map<KernelReport, size_t, decltype(Precedes)> Ordered;
+  for (const auto [Number, Each] : enumerate(Instances)) {
+    if (!Each.Selected)
+      continue;
+    const KernelReport Entry = describe(Number);
+    size_t &Shown = Ordered.try_emplace(Entry, Number).first->second;
+    if (Shown != Number && isShownRatherThan(Entry, describe(Shown)))
+      Shown = Number;
+  }
   const auto Numbers = make_second_range(Ordered);
   return {Numbers.begin(), Numbers.end()};
 }
 
-Report Project::newReport(Report::Command Kind) const {
+Report Project::newReport() const {
+  std::set<std::string> Warnings;
+  for (const auto [Each, Facts, Kernel] :
+       zip(Instances, Details, Baseline.Kernels)) {
+    if (!Each.Selected)
+      continue;
+    if (Units[Facts.UnitNumber].Debug)
+      Warnings.emplace("these are the counts of a debug build (-G), not of an "
+                       "optimised one");
+    if (Kernel.Used.Provisional)
+      Warnings.emplace(
+          "some counts are provisional: the device link may raise them");
+    if (!Kernel.Resident)
+      Warnings.emplace("no occupancy for an architecture that this build of "
+                       "regtrim does not know");
+  }
   Report Result;
-  Result.Kind = Kind;
-  Result.Compiler = "nvcc " + Compiler.Version;
-  Result.ArchSource = Architectures.Source;
+  Result.Kind = Base.Asked.Kind;
   Result.ReplayDevice = ReplayDevice;
-  Result.Errors = Errors;
-  Result.Warnings = ParseWarnings;
-  if (any_of(Units, std::mem_fn(&Unit::Debug)))
-    Result.Warnings.emplace_back(
-        "these are the counts of a debug build (-G), not of an optimised one");
-  if (any_of(Baseline.Kernels,
-             [](const Figures &Each) { return Each.Used.Provisional; }))
-    Result.Warnings.emplace_back(
-        "some counts are provisional: the device link may raise them");
-  if (any_of(Baseline.Kernels,
-             [](const Figures &Each) { return !Each.Resident; }))
-    Result.Warnings.emplace_back("no occupancy for an architecture that this "
-                                 "build of regtrim does not know");
+  Result.Warnings = {Warnings.begin(), Warnings.end()};
   return Result;
 }
 

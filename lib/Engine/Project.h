@@ -1,21 +1,20 @@
 #pragma once
 
-#include "regtrim/Engine/Engine.h"
-#include "regtrim/Frontend/Indexer.h"
+#include "CodeBase.h"
 #include "regtrim/Toolchain/Assembler.h"
 
 #include <deque>
-#include <mutex>
 
 namespace regtrim {
 
-/// The given files, compiled and indexed as they are on disk.
+/// Some units of a code base, which are measured and edited together.
 class Project {
 public:
-  /// Files that fail are left out, and listed in Errors.
-  static llvm::Expected<std::unique_ptr<Project>>
-  load(llvm::ArrayRef<std::string> Paths, const Options &Common,
-       llvm::ArrayRef<std::string> ExtraFlags = {});
+  /// \p Members have been compiled. \p Base must outlive the project.
+  Project(const CodeBase &Base, llvm::ArrayRef<size_t> Members, unsigned Jobs);
+
+  /// Fills in Texts, which edits need.
+  llvm::Error readTexts();
 
   /// Compiles each set of edited files, in every unit that reads one of them.
   std::vector<Outcome> measure(llvm::ArrayRef<Sources> Edited);
@@ -40,62 +39,51 @@ public:
   /// stays unknown. Fails if a recorded kernel has other parameters now.
   llvm::Error adopt(const Manifest &Recorded);
 
-  /// The heading and the warnings of a report, with no kernels.
-  Report newReport(Report::Command Kind) const;
+  /// The warnings of a report, with no heading and no kernels.
+  Report newReport() const;
   /// The instance as it is on disk.
   KernelReport describe(size_t Number) const;
   /// The instances to report, in source order, each header's once.
   std::vector<size_t> selectedInstances() const;
-  /// Fails unless there is a kernel to work on and, if \p Strict, no error.
-  llvm::Error check(bool Strict) const;
 
-  void announce(const llvm::Twine &Activity);
+  void announce(const llvm::Twine &Activity) { Base.Status.announce(Activity); }
 
-  const Options &Common;
-  Nvcc Compiler;
-  Parser Clang;
-  ArchitectureChoice Architectures;
-  Cache Results;
-  std::vector<Unit> Units;
-  Sources Texts; ///< Of the user's files.
-  ProjectIndex Index;
-  std::vector<Instance> Instances;
-  Outcome Baseline;
-  std::vector<std::string> Errors;
+  const CodeBase &Base;
+  Options Common; ///< With this project's share of the jobs.
+  Parser &Clang;
+  const Cache &Results;
+  ProjectIndex Index; ///< Of these units' kernels, by what all of Base shows.
   /// With a replay: where cubins are kept, and the GPU that runs them.
-  std::optional<ScratchDirectory> Shelf;
+  const std::optional<ScratchDirectory> &Shelf;
   std::string ReplayDevice;
 
-  /// What the engine knows of each instance beyond what a search needs.
-  struct Detail {
-    size_t UnitNumber = 0;
-    std::string Symbol;
-    KernelName Name;
-    BlockSize Block;
-    int DynamicShared = 0;
-    KernelRoots Roots;
-  };
+  ArchitectureChoice Architectures; ///< Of all the units.
+  std::vector<Unit> Units;
+  Sources Texts; ///< Of the user's files.
+  std::vector<Instance> Instances;
+  using Detail = InstanceDetail;
   std::vector<Detail> Details;
+  Outcome Baseline;
 
 private:
-  Project(const Options &Common, Nvcc Compiler,
-          ArchitectureChoice Architectures);
-  void scan(llvm::ArrayRef<std::string> Files,
-            llvm::ArrayRef<std::string> ExtraFlags);
-  llvm::Error index();
-  llvm::Error listInstances(llvm::ArrayRef<UnitSummary> Summaries);
   const ScratchDirectory *shelf() const { return Shelf ? &*Shelf : nullptr; }
   void gatherBaseline();
   /// That the compiler cannot be run counts as a failed compile.
   Compilation compile(const Unit &Source, const Sources &Edited) const;
   Outcome gather(llvm::ArrayRef<const Compilation *> OfUnits) const;
 
+  /// Units that are linked together, and those whose counts that link gives.
+  struct Link {
+    std::vector<size_t> Units, Served;
+  };
+  std::vector<Link> Links;
+  /// The files that no unit outside the project reads, less the frozen ones.
+  std::set<std::string> Editable;
+  const std::vector<size_t> Members;  ///< Each unit's number in Base.
   std::vector<Compilation> Untouched; ///< By unit.
   std::map<std::pair<size_t, std::string>, Compilation> Compiled;
   std::optional<ScratchDirectory> PtxShelf;
   std::deque<Assembler> Assemblers; ///< By unit.
-  std::vector<std::string> ParseWarnings;
-  std::mutex ProgressLock;
 };
 
 } // namespace regtrim

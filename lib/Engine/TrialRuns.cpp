@@ -239,7 +239,10 @@ Expected<RunReport> runFinalists(Project &Files, ArrayRef<Finalist> Finalists,
       catching([&] { return Trials.race(Finalists); }).moveInto(Result);
   if (Error Either = joinErrors(std::move(Failed), Trials.restore()))
     return Either;
-  Result.Chosen = choose(Result, Fix.Force || Fix.Wanted.hasBudget());
+  Result.Chosen = choose(
+      Result, Fix.Force || any_of(Files.Instances, [&](const Instance &Each) {
+                return Fix.Wanted.of(Each).hasBudget();
+              }));
   return Result;
 }
 

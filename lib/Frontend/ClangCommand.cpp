@@ -24,8 +24,10 @@ static void addSearchPath(const std::string &ResourceDirectory,
                 Own + "/cuda_wrappers");
   for (const std::string &Dir : Source.UserIncludeDirs)
     append_values(Command, "-I", Dir);
+  // The wrappers of a Clang that builds the project would hide what they wrap.
   for (const std::string &Dir : Source.SystemIncludeDirs)
-    append_values(Command, "-isystem", isCompilersOwn(Dir) ? Own : Dir);
+    if (!Dir.ends_with("/cuda_wrappers"))
+      append_values(Command, "-isystem", isCompilersOwn(Dir) ? Own : Dir);
   append_values(Command, "-isystem", Own, "-idirafter",
                 ResourceDirectory + "/prelude/fallback");
   for (const std::string &Dir : Source.SystemIncludeDirs)
@@ -44,7 +46,9 @@ std::vector<std::string> Parser::command(const Unit &Source, Side Pass) const {
       "--cuda-gpu-arch=" + Gpu, "--cuda-feature=+ptx88", "-nocudalib",
       "--no-cuda-version-check", "-resource-dir", ResourceDirectory,
       // Selects the way that launches are lowered, which changed in CUDA 9.2.
-      "-Xclang", formatv("-target-sdk-version={0}.0", CudaVersion / 100),
+      "-Xclang",
+      formatv("-target-sdk-version={0}.0",
+              Source.Compiler.versionNumber() / 100),
       // Accept as much of what nvcc accepts as Clang can.
       "-Wno-everything", "-ferror-limit=0", "-fbracket-depth=4096",
       "-fno-caret-diagnostics", "-fno-spell-checking", "-Xclang",

@@ -1,5 +1,6 @@
 #include "regtrim/Frontend/Parser.h"
 
+#include "CrashGuard.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 #include "clang/AST/ASTConsumer.h"
@@ -87,11 +88,13 @@ protected:
 /// Serves edited text under every name that leads to the file.
 class EditedFiles : public vfs::ProxyFileSystem {
 public:
-  explicit EditedFiles(const Sources &Texts)
+  EditedFiles(const Sources &Texts, const std::set<std::string> &Read)
       : ProxyFileSystem(vfs::createPhysicalFileSystem()) {
-    for (const auto &[Path, Text] : Texts)
-      Memory.addFile(
-          Path, 0, MemoryBuffer::getMemBufferCopy(repairLaunchBrackets(Text)));
+    for (const std::string &Path : Read)
+      if (const auto Found = Texts.find(Path); Found != Texts.end())
+        Memory.addFile(Path, 0,
+                       MemoryBuffer::getMemBufferCopy(
+                           repairLaunchBrackets(Found->second)));
   }
 
   ErrorOr<vfs::Status> status(const Twine &Path) override {
@@ -135,52 +138,70 @@ std::vector<const Decl *> ParsedUnit::declarations() const {
   return {Own.begin(), Own.end()};
 }
 
-static void runClang(std::vector<std::string> Command,
+/// Returns false if Clang crashed.
+static bool runClang(std::vector<std::string> Command,
                      std::unique_ptr<FrontendAction> Action,
-                     const Sources &Texts, ErrorCollector &Diagnostics) {
-  const auto Files = makeIntrusiveRefCnt<FileManager>(
-      FileSystemOptions(), makeIntrusiveRefCnt<EditedFiles>(Texts));
-  tooling::ToolInvocation Invocation(std::move(Command), std::move(Action),
-                                     Files.get());
-  Invocation.setDiagnosticConsumer(&Diagnostics);
-  Invocation.run();
+                     const Sources &Texts, const std::set<std::string> &Read,
+                     ErrorCollector &Diagnostics) {
+  return survives([&] {
+    const auto Files = makeIntrusiveRefCnt<FileManager>(
+        FileSystemOptions(), makeIntrusiveRefCnt<EditedFiles>(Texts, Read));
+    tooling::ToolInvocation Invocation(std::move(Command), std::move(Action),
+                                       Files.get());
+    Invocation.setDiagnosticConsumer(&Diagnostics);
+    Invocation.run();
+  });
 }
 
-Expected<std::string> Parser::precompiledFor(std::vector<std::string> Command) {
+Expected<std::shared_ptr<Parser::Precompiled>>
+Parser::precompiledFor(std::vector<std::string> Command, bool WithPrelude) {
+  // Each is some 15 MB, and a build may give every file flags of its own.
+  constexpr size_t MostKept = 32;
   std::unique_lock TableGuard(HeadersLock);
-  Precompiled &Entry = Headers[Command];
+  const auto Known =
+      find_if(Headers, [&](const auto &Each) { return Each.first == Command; });
+  if (Known != Headers.end())
+    std::rotate(Known, std::next(Known), Headers.end());
+  else
+    Headers.emplace_back(Command, std::make_shared<Precompiled>());
+  if (Headers.size() > MostKept)
+    Headers.erase(Headers.begin());
+  const std::shared_ptr<Precompiled> Entry = Headers.back().second;
   TableGuard.unlock();
-  const std::scoped_lock Guard(Entry.Lock);
-  if (Entry.Folder)
-    return Entry.Folder->path("cuda.pch");
+  const std::scoped_lock Guard(Entry->Lock);
+  if (Entry->Folder)
+    return Entry;
 
   auto Folder = ScratchDirectory::create();
   if (!Folder)
     return Folder.takeError();
-  std::string Output = Folder->path("cuda.pch");
-  append_values(Command, "-include", "__clang_cuda_runtime_wrapper.h",
-                "-include", ResourceDirectory + "/prelude/regtrim_prelude.h",
-                Folder->path("empty.cu"));
+  const std::string Output = Folder->path("cuda.pch");
+  append_values(Command, "-include", "__clang_cuda_runtime_wrapper.h");
+  if (WithPrelude)
+    append_values(Command, "-include",
+                  ResourceDirectory + "/prelude/regtrim_prelude.h");
+  Command.push_back(Folder->path("empty.cu"));
   if (Error Failed = replaceFile(Command.back(), ""))
     return Failed;
   ErrorCollector Diagnostics;
   runClang(std::move(Command), std::make_unique<PrecompileAction>(Output), {},
-           Diagnostics);
+           {}, Diagnostics);
   if (!sys::fs::exists(Output) ||
       any_of(Diagnostics.Errors, std::mem_fn(&ParseError::Fatal)))
     return failure("Clang cannot read the CUDA headers: {0}",
                    Diagnostics.lastMessage());
-  Entry.Folder.emplace(std::move(*Folder));
-  return Output;
+  Entry->Folder.emplace(std::move(*Folder));
+  return Entry;
 }
 
 Error Parser::parse(const Unit &Source, Side Pass, const Sources &Texts,
                     function_ref<void(const ParsedUnit &)> Use) {
   std::vector<std::string> Command = command(Source, Pass);
-  auto Pch = precompiledFor(Command);
+  auto Pch = precompiledFor(Command, !Source.Compiler.IsClang);
   if (!Pch)
     return Pch.takeError();
-  append_values(Command, "-Xclang", "-include-pch", "-Xclang", *Pch);
+  append_values(Command, "-Xclang", "-include-pch", "-Xclang",
+                (*Pch)->Folder->path("cuda.pch"));
   for (const std::string &File : Source.PreIncludes)
     append_values(Command, "-include", File);
   Command.push_back(absolutePath(Source.File));
@@ -193,11 +214,12 @@ Error Parser::parse(const Unit &Source, Side Pass, const Sources &Texts,
     Use({Compiler.getASTContext(), Text, Diagnostics.Errors});
     Parsed = true;
   };
-  runClang(std::move(Command), std::make_unique<ParseAction>(Done), Texts,
-           Diagnostics);
+  if (!runClang(std::move(Command), std::make_unique<ParseAction>(Done), Texts,
+                Source.UserFiles, Diagnostics))
+    return failure("the parser crashed on '{0}'", Source.Name);
   if (Parsed)
     return Error::success();
-  return failure("cannot parse '{0}': {1}", Source.File,
+  return failure("cannot parse '{0}': {1}", Source.Name,
                  Diagnostics.lastMessage());
 }
 

@@ -83,6 +83,13 @@ void putKernel(json::OStream &Out, const KernelReport &Kernel,
   putText(Out, "symbol", Kernel.Symbol);
   putText(Out, "file", displayPath(Kernel.Where.File));
   Out.attribute("line", Kernel.Where.Line);
+  if (Kernel.DefinedAt)
+    Out.attributeObject("defined_at", [&] {
+      putText(Out, "file", displayPath(Kernel.DefinedAt->File));
+      Out.attribute("line", Kernel.DefinedAt->Line);
+    });
+  if (!Kernel.Object.empty())
+    putText(Out, "object", Kernel.Object);
   Out.attribute("arch", Kernel.Arch);
   Out.attribute("block_size", Kernel.Block.Threads);
   Out.attribute("block_size_known", Kernel.Block.known());
@@ -146,6 +153,8 @@ void printJson(const Report &Result, raw_ostream &Stream) {
     Out.attribute("version", 1);
     Out.attribute("compiler", Result.Compiler);
     Out.attribute("arch_source", Result.ArchSource);
+    if (!Result.Database.empty())
+      putText(Out, "database", Result.Database);
     if (!Result.ReplayDevice.empty())
       putText(Out, "device", Result.ReplayDevice);
     Out.attributeArray("kernels", [&] {
@@ -155,7 +164,16 @@ void printJson(const Report &Result, raw_ostream &Stream) {
     if (Result.Kind == Report::Command::Fix)
       putPatch(Out, Result);
     putTexts(Out, "warnings", Result.Warnings);
-    putTexts(Out, "errors", Result.Errors);
+    putTexts(
+        Out, "errors",
+        to_vector(concat<const std::string>(Result.Errors, Result.Skipped)));
+    if (Result.Part)
+      Out.attributeObject("shard", [&] {
+        Out.attribute("number", Result.Part->Which.Index + 1);
+        Out.attribute("count", Result.Part->Which.Count);
+        Out.attribute("job", Result.Part->Job);
+        Out.attribute("data", Result.Part->Data);
+      });
   });
   Stream << '\n';
 }

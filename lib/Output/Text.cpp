@@ -116,7 +116,7 @@ void printFix(const KernelReport &Kernel, const Figures &Before,
 }
 
 void printKernel(const KernelReport &Kernel, Report::Command Kind,
-                 bool Overloaded, raw_ostream &Out) {
+                 bool Overloaded, bool BuiltTwice, raw_ostream &Out) {
   Out << formatv("\n{0}:{1}: {2} [{3}]", displayPath(Kernel.Where.File),
                  Kernel.Where.Line, Overloaded ? Kernel.Signature : Kernel.Name,
                  Kernel.Arch);
@@ -126,6 +126,13 @@ void printKernel(const KernelReport &Kernel, Report::Command Kind,
                                                    : nameOf(Kernel.verdict()));
   Out << '\n';
 
+  if (Kernel.DefinedAt)
+    printRow(Out, "defined at",
+             formatv("{0}:{1}", displayPath(Kernel.DefinedAt->File),
+                     Kernel.DefinedAt->Line)
+                 .str());
+  if (BuiltTwice && !Kernel.Object.empty())
+    printRow(Out, "built as", Kernel.Object);
   if (Kind == Report::Command::Fix && Kernel.Before && Kernel.After) {
     printFix(Kernel, *Kernel.Before, *Kernel.After, Out);
   } else {
@@ -182,16 +189,28 @@ void printPatchSummary(const Report &Result, raw_ostream &Out) {
 void printText(const Report &Result, raw_ostream &Out) {
   SetVector<StringRef> Architectures;
   std::map<StringRef, std::set<StringRef>> Overloads;
+  std::map<std::tuple<Location, StringRef, StringRef>, unsigned> Builds;
+  auto BuildsOf = [&](const KernelReport &Kernel) -> unsigned & {
+    return Builds[{Kernel.Where, Kernel.Signature, Kernel.Arch}];
+  };
   for (const KernelReport &Kernel : Result.Kernels) {
+    ++BuildsOf(Kernel);
     Architectures.insert(Kernel.Arch);
     Overloads[Kernel.Name].insert(Kernel.Signature);
+  }
+  if (Result.Kernels.empty()) {
+    Out << "No kernels to work on.\n";
+    return;
   }
   Out << formatv("{0}, {1} (from {2}){3}{4}\n", Result.Compiler,
                  join(Architectures, ", "), Result.ArchSource,
                  Result.ReplayDevice.empty() ? "" : ", replayed on ",
                  Result.ReplayDevice);
+  if (!Result.Database.empty())
+    Out << "Compile commands from " << Result.Database << '\n';
   for (const KernelReport &Kernel : Result.Kernels)
-    printKernel(Kernel, Result.Kind, Overloads[Kernel.Name].size() > 1, Out);
+    printKernel(Kernel, Result.Kind, Overloads[Kernel.Name].size() > 1,
+                BuildsOf(Kernel) > 1, Out);
   if (Result.Kind == Report::Command::Fix)
     printPatchSummary(Result, Out);
   for (const auto &[Class, Passes] : Result.Withheld)

@@ -25,7 +25,7 @@ Score Judge::score(const Plan &Steps, const Trial &Measured) const {
     }
     // A budget may loosen a cap that spills, at the cost of occupancy.
     const bool MayLoseStep =
-        Given.Wanted.hasBudget() && Before.Used.spillBytes();
+        Given.Wanted.of(Each).hasBudget() && Before.Used.spillBytes();
     Result.Harmless &= MayLoseStep || After.warps() >= Before.warps();
     Result.Occupancy += After.Resident ? After.Resident->fraction() : 0;
     Result.Spills += After.Used.spillBytes();
@@ -37,13 +37,13 @@ Score Judge::score(const Plan &Steps, const Trial &Measured) const {
         After.Used.CodeBytes >
         MostGrowth * std::min(Before.Used.CodeBytes,
                               Reference.Kernels[Index].Used.CodeBytes);
-    Result.MeetsBudget &= Given.Wanted.isMetBy(After);
+    Result.MeetsBudget &= Given.Wanted.of(Each).isMetBy(After);
   }
   return Result;
 }
 
 bool Judge::isAcceptable(const Score &One) const {
-  if (Given.Wanted.hasBudget())
+  if (HasBudget)
     return One.Harmless && One.MeetsBudget &&
            (!One.NewSpills || Given.Wanted.AllowSpills);
   return One.Harmless && !One.NewSpills &&
@@ -58,7 +58,7 @@ static bool spillsMuchLess(const Score &One, const Score &Other) {
 bool Judge::beats(const Score &One, const Score &Other) const {
   if (!isAcceptable(One) || !isAcceptable(Other))
     return isAcceptable(One);
-  if (Given.Wanted.hasBudget())
+  if (HasBudget)
     return spillsMuchLess(One, Other) ||
            (One.Spills <= Other.Spills && Other.Overgrown && !One.Overgrown &&
             !Other.Steps.empty());

@@ -26,7 +26,8 @@ public:
   /// Code size is compared with \p Reference.
   Judge(const Problem &Given, const FunctionId &Kernel,
         const Outcome &Reference)
-      : Given(Given), Kernel(Kernel), Reference(Reference) {}
+      : Given(Given), Kernel(Kernel), Reference(Reference),
+        HasBudget(Given.Wanted.hasBudgetFor(Kernel, Given.Instances)) {}
 
   Score score(const Plan &Steps, const Trial &Measured) const;
 
@@ -42,6 +43,7 @@ private:
   const Problem &Given;
   const FunctionId &Kernel;
   const Outcome &Reference;
+  const bool HasBudget;
 };
 
 } // namespace regtrim

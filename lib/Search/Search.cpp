@@ -89,7 +89,8 @@ static bool holdsUp(const Round &Together, ArrayRef<Plan> Parts,
             .Kernels[Index];
     const Figures &Got = Measured.Kernels[Index];
     return compare(Promised, Got) != Verdict::Worse &&
-           (Given.Wanted.isMetBy(Got) || !Given.Wanted.isMetBy(Promised)) &&
+           (Given.Wanted.of(Each).isMetBy(Got) ||
+            !Given.Wanted.of(Each).isMetBy(Promised)) &&
            (Parts.empty() || !Given.Replay || !Each.RecordedShare ||
             Given.Replay(Index, Got, {}).Output.isSame());
   });

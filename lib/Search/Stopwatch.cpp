@@ -16,7 +16,7 @@ bool Stopwatch::isRunnable(const Trial &Compiled) const {
        zip(Given.Instances, Given.Baseline.Kernels, Compiled.Result.Kernels)) {
     const bool IsOwn = Each.Kernel == Kernel && Each.Selected;
     if (!stillStarts(Each, Before, After) ||
-        (IsOwn && !Given.Wanted.isMetBy(After)))
+        (IsOwn && !Given.Wanted.of(Each).isMetBy(After)))
       return false;
     if (Each.RecordedShare || (IsOwn && Given.Wanted.AllowSpills))
       continue;
@@ -43,8 +43,8 @@ Pace Stopwatch::measure(const Trial &Compiled, bool Thorough) {
         Given.Replay(Index, Compiled.Result.Kernels[Index],
                      {Thorough, Each.Kernel == Kernel ? Fastest : 0});
     // No kernel pays for another's gain, unless its own budget forces it.
-    const bool MayLose =
-        Each.Kernel == Kernel && (!Thorough || Given.Wanted.hasBudget());
+    const bool MayLose = Each.Kernel == Kernel &&
+                         (!Thorough || Given.Wanted.of(Each).hasBudget());
     if (!Ran.Time || (!MayLose && Ran.Time->isLoss()))
       return {};
     const Timing &Time = *Ran.Time;

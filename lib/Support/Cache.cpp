@@ -23,7 +23,12 @@ Cache::Cache(std::string Path) : Directory(std::move(Path)) {
   if (Directory.empty() || sys::fs::create_directories(Directory))
     return;
   CachePruningPolicy Policy;
-  Policy.MaxSizeBytes = 256U << 20;
+  unsigned Mebibytes = 0;
+  if (!to_integer(sys::Process::GetEnv("REGTRIM_CACHE_MIB").value_or(""),
+                  Mebibytes, 10) ||
+      !Mebibytes)
+    Mebibytes = 256;
+  Policy.MaxSizeBytes = uint64_t{Mebibytes} << 20;
   pruneCache(Directory, Policy);
 }
 

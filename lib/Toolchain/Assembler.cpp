@@ -2,6 +2,7 @@
 
 #include "KeptResults.h"
 #include "regtrim/Toolchain/Cubin.h"
+#include "regtrim/Toolchain/Nvcc.h"
 #include "regtrim/Toolchain/Occupancy.h"
 #include "regtrim/Toolchain/Ptx.h"
 #include "llvm/ADT/StringExtras.h"
@@ -11,10 +12,10 @@ using namespace llvm;
 namespace regtrim {
 
 void Assembler::findCommand() {
-  std::vector<std::string> Query = Compiler.command(Source.Arch);
+  std::vector<std::string> Query = Source.Compiler.command(Source.Arch);
   append_range(Query, Source.ExtraFlags);
   append_values(Query, "--dryrun", "-cubin", "probe.cu", "-o", "probe.cubin");
-  const auto DryRun = expectedToOptional(runProcess(Query));
+  const auto DryRun = expectedToOptional(Source.Compiler.run(Query));
   for (std::vector<std::string> &Step :
        dryRunSteps(DryRun ? DryRun->Messages : ""))
     if (Step.front() == "ptxas")
@@ -76,7 +77,7 @@ std::optional<Resources> Assembler::assemble(const Resources &Compiled,
 
   const std::string Key = Digest()
                               .add(CacheLayout)
-                              .add(Compiler.Version)
+                              .add(Source.Compiler.Version)
                               .add(join(Command, "\n"))
                               .add(*Ptx)
                               .hex();

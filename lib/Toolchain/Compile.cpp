@@ -3,6 +3,7 @@
 #include "KeptResults.h"
 #include "ShadowTree.h"
 #include "regtrim/Support/Error.h"
+#include "regtrim/Support/Paths.h"
 #include "regtrim/Toolchain/Cubin.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -22,11 +23,11 @@ static Sources readBy(const Unit &Source, Sources Edited) {
   return Edited;
 }
 
-static std::string keyOf(StringRef Kind, const Nvcc &Compiler,
-                         const Unit &Source, const Sources &Edited) {
+static std::string keyOf(StringRef Kind, const Unit &Source,
+                         const Sources &Edited) {
   Digest Inputs;
   Inputs.add(CacheLayout).add(Kind).add(Source.Fingerprint);
-  Inputs.add(Compiler.Flags.LinkTimeOptimised ? "lto" : "");
+  Inputs.add(Source.Compiler.Flags.LinkTimeOptimised ? "lto" : "");
   for (const auto &[File, Text] : readBy(Source, Edited))
     Inputs.add(File).add(Text);
   return Inputs.hex();
@@ -35,7 +36,7 @@ static std::string keyOf(StringRef Kind, const Nvcc &Compiler,
 /// Hands \p Run the command for the edited unit, unless \p MayReuse and its
 /// result is cached.
 static Expected<Compilation> runCached(const std::string &Key, bool MayReuse,
-                                       const Nvcc &Compiler, const Unit &Source,
+                                       const Unit &Source,
                                        const Sources &Edited,
                                        const Cache &Results, Job Run) {
   if (auto Stored = MayReuse ? loadCompilation(Results, Key) : std::nullopt)
@@ -44,8 +45,7 @@ static Expected<Compilation> runCached(const std::string &Key, bool MayReuse,
   auto Scratch = ScratchDirectory::create();
   if (!Scratch)
     return Scratch.takeError();
-  auto Command =
-      commandForEditedUnit(Compiler, Source, readBy(Source, Edited), *Scratch);
+  auto Command = commandForEditedUnit(Source, readBy(Source, Edited), *Scratch);
   if (!Command)
     return Command.takeError();
   auto Result = Run(std::move(*Command), *Scratch);
@@ -53,7 +53,9 @@ static Expected<Compilation> runCached(const std::string &Key, bool MayReuse,
     return Result;
   Result->Diagnostics =
       join(split(Result->Diagnostics, Scratch->path("tree")), "");
-  storeCompilation(Results, Key, *Result);
+  // The key is that of the files as they were scanned.
+  if (Source.isUnchanged())
+    storeCompilation(Results, Key, *Result);
   return Result;
 }
 
@@ -69,18 +71,22 @@ static void refineByLinking(const Unit &Source, const std::string &Cubin,
                    Kernels);
 }
 
-Expected<Compilation> compileDeviceCode(const Nvcc &Compiler,
-                                        const Unit &Source,
+Expected<Compilation> compileDeviceCode(const Unit &Source,
                                         const Sources &Edited,
                                         const Cache &Results, Shelves Keep) {
   // A cubin names its file-local symbols after the scratch tree, so it is
   // cached with the very result that it came with.
   const std::string Key =
-      keyOf(Keep.Cubins ? "runnable" : "device", Compiler, Source, Edited);
+      keyOf(Keep.Cubins ? "runnable" : "device", Source, Edited);
   // Only a link gives the counts of relocatable code, and debug information
-  // ties the kernels of a file together.
-  if (Compiler.Flags.Relocatable || Source.Debug)
+  // ties the kernels of a file together. Caps are screened on nvcc's PTX only.
+  const CompileFlags &Flags = Source.Compiler.Flags;
+  if (Flags.Relocatable || Source.Debug || Source.Compiler.IsClang)
     Keep.Ptx = nullptr;
+  if (!Flags.Relocatable)
+    Keep.Objects = nullptr;
+  std::optional<std::string> Object =
+      Keep.Objects ? Results.load(Key + "-object") : std::nullopt;
   std::optional<std::string> Runnable =
       Keep.Cubins ? Results.load(Key + "-cubin") : std::nullopt;
   std::optional<std::string> Ptx =
@@ -88,10 +94,11 @@ Expected<Compilation> compileDeviceCode(const Nvcc &Compiler,
   auto Run = [&](std::vector<std::string> Command,
                  const ScratchDirectory &Scratch) -> Expected<Compilation> {
     const std::string Cubin = Scratch.path("unit.cubin");
-    append_values(Command, "-cubin", "-Xptxas", "-v", "-o", Cubin);
+    append_range(Command, Source.Compiler.cubinFlags());
+    append_values(Command, "-o", Cubin);
     if (Keep.Ptx)
       append_values(Command, "--keep", "--keep-dir", Scratch.path(""));
-    auto Process = runProcess(Command);
+    auto Process = Source.Compiler.run(Command);
     if (!Process)
       return Process.takeError();
     Compilation Result;
@@ -100,7 +107,6 @@ Expected<Compilation> compileDeviceCode(const Nvcc &Compiler,
     if (!Result.Succeeded)
       return Result;
 
-    const NvccFlags &Flags = Compiler.Flags;
     Result.Kernels = parsePtxasLog(Process->Messages, Flags.Relocatable);
     if (Flags.Relocatable && !Flags.LinkTimeOptimised)
       refineByLinking(Source, Cubin, Result.Kernels);
@@ -116,6 +122,10 @@ Expected<Compilation> compileDeviceCode(const Nvcc &Compiler,
                 .value_or("");
       Results.store(Key + "-ptx", *Ptx);
     }
+    if (Keep.Objects) {
+      Object = *Bytes;
+      Results.store(Key + "-object", *Object);
+    }
     if (Keep.Cubins) {
       // Relocatable code runs only once linked; it stays empty if it cannot be.
       Runnable =
@@ -126,10 +136,18 @@ Expected<Compilation> compileDeviceCode(const Nvcc &Compiler,
     }
     return Result;
   };
-  auto Result = runCached(Key, (!Keep.Cubins || Runnable) && (!Keep.Ptx || Ptx),
-                          Compiler, Source, Edited, Results, Run);
+  auto Result = runCached(Key,
+                          (!Keep.Cubins || Runnable) && (!Keep.Ptx || Ptx) &&
+                              (!Keep.Objects || Object),
+                          Source, Edited, Results, Run);
   if (!Result)
     return Result;
+  if (Object && Result->Succeeded) {
+    Result->ObjectPath =
+        Keep.Objects->path(Digest().add(*Object).hex() + ".cubin");
+    if (Error Failed = replaceFile(Result->ObjectPath, *Object))
+      return Failed;
+  }
   if (Runnable && !Runnable->empty())
     if (Error Failed = shelveCubin(*Keep.Cubins, *Runnable, Result->Kernels))
       return Failed;
@@ -139,7 +157,7 @@ Expected<Compilation> compileDeviceCode(const Nvcc &Compiler,
   return Result;
 }
 
-Expected<Compilation> compileWholeUnit(const Nvcc &Compiler, const Unit &Source,
+Expected<Compilation> compileWholeUnit(const Unit &Source,
                                        const Sources &Edited,
                                        const Cache &Results) {
   auto Run = [&](std::vector<std::string> Command,
@@ -147,7 +165,7 @@ Expected<Compilation> compileWholeUnit(const Nvcc &Compiler, const Unit &Source,
     const std::string Rule = Scratch.path("unit.d");
     append_values(Command, "-c", "-MD", "-MF", Rule, "-o",
                   Scratch.path("unit.o"));
-    auto Process = runProcess(Command);
+    auto Process = Source.Compiler.run(Command);
     if (!Process)
       return Process.takeError();
     const Compilation Result = {
@@ -158,14 +176,14 @@ Expected<Compilation> compileWholeUnit(const Nvcc &Compiler, const Unit &Source,
     if (!Text)
       return Text.takeError();
     for (const std::string &Read : parseDependencies(*Text))
-      if (Edited.contains(realPath(Read)))
+      if (Edited.contains(realPath(resolveIn(Source.Compiler.Directory, Read))))
         return failure("cannot measure an edit to '{0}', which is included by "
                        "its absolute path",
                        Read);
     return Result;
   };
-  return runCached(keyOf("whole", Compiler, Source, Edited), true, Compiler,
-                   Source, Edited, Results, Run);
+  return runCached(keyOf("whole", Source, Edited), true, Source, Edited,
+                   Results, Run);
 }
 
 } // namespace regtrim

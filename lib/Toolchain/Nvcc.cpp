@@ -1,26 +1,17 @@
 #include "regtrim/Toolchain/Nvcc.h"
 
 #include "regtrim/Support/Error.h"
+#include "regtrim/Support/Files.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/Regex.h"
-#include "llvm/Support/VersionTuple.h"
 
 using namespace llvm;
 
 namespace regtrim {
-
-static int numberIn(StringRef Name) {
-  int Number = 0;
-  Name.split('_').second.take_while(isDigit).getAsInteger(10, Number);
-  return Number;
-}
-
-int Architecture::level() const { return numberIn(Real); }
-int Architecture::virtualLevel() const { return numberIn(Virtual); }
 
 static Expected<std::string> locateNvcc(StringRef Chosen) {
   if (!Chosen.empty()) {
@@ -39,39 +30,25 @@ static Expected<std::string> locateNvcc(StringRef Chosen) {
                  "PATH, or pass --nvcc");
 }
 
-Expected<Nvcc> Nvcc::find(StringRef Chosen, NvccFlags Flags) {
+std::string toolkitVersionIn(StringRef Banner) {
+  SmallVector<StringRef> Match;
+  return Regex(", V([0-9]+\\.[0-9.]+)").match(Banner, &Match) ? Match[1].str()
+                                                              : "";
+}
+
+Expected<CudaCompiler> findNvcc(StringRef Chosen, ToolAnswers &Tools) {
   auto Path = locateNvcc(Chosen);
   if (!Path)
     return Path.takeError();
-  auto Banner = runProcess({*Path, "--version"});
+  // It may be run in other directories.
+  *Path = absolutePath(*Path);
+  auto Banner = Tools.ask({*Path, "--version"});
   if (!Banner)
     return Banner.takeError();
-  SmallVector<StringRef> Match;
-  if (!Regex(", V([0-9]+\\.[0-9.]+)").match(Banner->Output, &Match))
+  const std::string Version = toolkitVersionIn(Banner->Output);
+  if (Version.empty())
     return failure("'{0}' does not answer --version as nvcc does", *Path);
-  return Nvcc{*Path, Match[1].str(), std::move(Flags)};
-}
-
-int numberOfVersion(StringRef Version) {
-  VersionTuple Parsed;
-  if (Parsed.tryParse(Version))
-    return 0;
-  return static_cast<int>((Parsed.getMajor() * 100) +
-                          Parsed.getMinor().value_or(0));
-}
-
-std::vector<std::string> Nvcc::command(const Architecture &Arch,
-                                       ArrayRef<std::string> First) const {
-  std::vector<std::string> Command = {Path};
-  append_range(Command, First);
-  append_range(Command, Flags.Common);
-  for (const std::string &File : Flags.PreIncludes)
-    append_values(Command, "-include", File);
-  if (Flags.Relocatable)
-    Command.emplace_back("-rdc=true");
-  append_values(Command, "-arch=" + Arch.Virtual, "-code=" + Arch.Real, "-x",
-                "cu");
-  return Command;
+  return CudaCompiler{*Path, "nvcc " + Version, Version};
 }
 
 std::vector<std::vector<std::string>> dryRunSteps(StringRef Log) {
@@ -87,15 +64,19 @@ StringRef dryRunVariable(StringRef Log, StringRef Name) {
 }
 
 /// Lets nvcc interpret \p Flags, and reads what it would hand to ptxas.
-static Expected<std::vector<Architecture>>
-askNvcc(const Nvcc &Compiler, ArrayRef<std::string> Flags) {
+static Expected<std::vector<Architecture>> askNvcc(const CudaCompiler &Compiler,
+                                                   ArrayRef<std::string> Flags,
+                                                   ToolAnswers &Tools) {
   std::vector<std::string> Command = {Compiler.Path, "--dryrun", "-c",
                                       "probe.cu"};
-  append_range(Command, Compiler.Flags.Common);
+  append_range(Command, Compiler.Flags.hostCompilerOnly().Common);
   // Link-time code has no ptxas step: ask for the machine code of its level.
   for (const std::string &Flag : Flags)
     Command.push_back(Regex("lto_").sub("sm_", Flag));
-  auto Run = runProcess(Command);
+  auto Run =
+      is_contained(Flags, "native") || is_contained(Flags, "-arch=native")
+          ? Tools.askThisMachine(Command, Compiler.Directory)
+          : Tools.ask(Command, Compiler.Directory);
   if (!Run)
     return Run.takeError();
   const StringRef Log = Run->Messages;
@@ -108,19 +89,27 @@ askNvcc(const Nvcc &Compiler, ArrayRef<std::string> Flags) {
                    "the architecture with --arch");
 
   std::vector<Architecture> Found;
-  std::string Virtual;
+  std::vector<std::string> Virtuals;
+  auto Add = [&](StringRef Level, const std::string &Virtual) {
+    // PTX that is only embedded is assembled for its own level.
+    const std::string Real = ("sm_" + Level.split('_').second).str();
+    if (none_of(Found, [&](const auto &Seen) { return Seen.Real == Real; }))
+      Found.push_back({Real, Virtual});
+  };
   for (const std::vector<std::string> &Step : dryRunSteps(Log))
     for (size_t Index = 1; Index < Step.size(); ++Index) {
       StringRef Word = Step[Index];
       if (Step[Index - 1] == "-arch")
-        Virtual = Word;
-      if (Step.front() != "ptxas" || !Word.consume_front("-arch="))
-        continue;
-      // PTX that is only embedded is assembled for its own level.
-      const std::string Real = ("sm_" + Word.split('_').second).str();
-      if (none_of(Found, [&](const auto &Seen) { return Seen.Real == Real; }))
-        Found.push_back({Real, Virtual});
+        Virtuals.push_back(Word.str());
+      if (Step.front() == "ptxas" && Word.consume_front("-arch=") &&
+          !Virtuals.empty())
+        Add(Word, Virtuals.back());
     }
+  // Under -arch=compute_NN alone, ptxas is not run at all.
+  for (const std::string &Virtual : Virtuals)
+    if (!is_contained(map_range(Found, std::mem_fn(&Architecture::Virtual)),
+                      Virtual))
+      Add(Virtual, Virtual);
   if (Found.empty())
     return failure("the nvcc flags ask for no device code: pass --arch");
   sort(Found, [](const Architecture &A, const Architecture &B) {
@@ -130,20 +119,20 @@ askNvcc(const Nvcc &Compiler, ArrayRef<std::string> Flags) {
 }
 
 static Expected<std::vector<Architecture>>
-checkRequested(const Nvcc &Compiler, ArrayRef<std::string> Requested) {
-  auto Listing = runProcess({Compiler.Path, "--list-gpu-code"});
+checkRequested(const CudaCompiler &Compiler, ArrayRef<std::string> Requested,
+               ToolAnswers &Tools) {
+  auto Listing = Tools.ask({Compiler.Path, "--list-gpu-code"});
   if (!Listing)
     return Listing.takeError();
   const std::vector<std::string> Known = splitWords(Listing->Output);
   std::vector<Architecture> List;
   for (const StringRef Name : Requested) {
-    const Architecture Arch = {Name.str(),
-                               ("compute_" + Name.split('_').second).str()};
+    const Architecture Arch = Architecture::named(Name);
     // The listing omits the specific (a) and family (f) forms.
     const bool Exists =
         is_contained(Known, Name) ||
         (is_contained(Known, Name.drop_back(Name.empty() ? 0 : 1)) &&
-         expectedToOptional(askNvcc(Compiler, {"-arch=" + Arch.Real})));
+         expectedToOptional(askNvcc(Compiler, {"-arch=" + Arch.Real}, Tools)));
     if (!Exists)
       return failure("unknown architecture '{0}': nvcc {1} knows {2}", Name,
                      Compiler.Version, join(Known, ", "));
@@ -154,7 +143,8 @@ checkRequested(const Nvcc &Compiler, ArrayRef<std::string> Requested) {
 }
 
 Expected<ArchitectureChoice>
-chooseArchitectures(const Nvcc &Compiler, ArrayRef<std::string> Requested) {
+architecturesOfNvcc(const CudaCompiler &Compiler,
+                    ArrayRef<std::string> Requested, ToolAnswers &Tools) {
   auto From = [](Expected<std::vector<Architecture>> List,
                  StringRef Source) -> Expected<ArchitectureChoice> {
     if (!List)
@@ -162,13 +152,14 @@ chooseArchitectures(const Nvcc &Compiler, ArrayRef<std::string> Requested) {
     return ArchitectureChoice{std::move(*List), Source.str()};
   };
   if (!Requested.empty())
-    return From(checkRequested(Compiler, Requested), "--arch");
+    return From(checkRequested(Compiler, Requested, Tools), "--arch");
   if (!Compiler.Flags.Architecture.empty())
-    return From(askNvcc(Compiler, Compiler.Flags.Architecture),
+    return From(askNvcc(Compiler, Compiler.Flags.Architecture, Tools),
                 "the compile command");
-  if (auto Local = expectedToOptional(askNvcc(Compiler, {"-arch=native"})))
+  if (auto Local =
+          expectedToOptional(askNvcc(Compiler, {"-arch=native"}, Tools)))
     return From(std::move(*Local), "the local GPU");
-  return From(askNvcc(Compiler, {}), "nvcc's default");
+  return From(askNvcc(Compiler, {}, Tools), "nvcc's default");
 }
 
 } // namespace regtrim

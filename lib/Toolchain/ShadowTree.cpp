@@ -23,8 +23,6 @@ static Error mirrorFiles(const Unit &Source, const Sources &Edited,
   }
   for (const std::string &Spelled : Source.Dependencies) {
     const std::string Real = realPath(Spelled);
-    if (!Source.UserFiles.contains(Real))
-      continue;
     const std::string Mirror = Root + Spelled;
     std::error_code Code =
         sys::fs::create_directories(sys::path::parent_path(Mirror));
@@ -38,10 +36,10 @@ static Error mirrorFiles(const Unit &Source, const Sources &Edited,
 }
 
 Expected<std::vector<std::string>>
-commandForEditedUnit(const Nvcc &Compiler, const Unit &Source,
-                     const Sources &Edited, const ScratchDirectory &Scratch) {
+commandForEditedUnit(const Unit &Source, const Sources &Edited,
+                     const ScratchDirectory &Scratch) {
   std::string File = Source.File;
-  Nvcc Redirected = Compiler;
+  CudaCompiler Redirected = Source.Compiler;
   std::vector<std::string> SearchFirst;
   if (!Edited.empty()) {
     const std::string Root = Scratch.path("tree");
@@ -49,7 +47,7 @@ commandForEditedUnit(const Nvcc &Compiler, const Unit &Source,
       return Failed;
     File = Root + absolutePath(File);
     for (const std::string &Dir : Source.UserIncludeDirs)
-      append_values(SearchFirst, "-I", Root + absolutePath(Dir));
+      append_values(SearchFirst, "-I", Root + Dir);
     for (std::string &Header : Redirected.Flags.PreIncludes)
       if (sys::fs::exists(Root + absolutePath(Header)))
         Header = absolutePath(Header).insert(0, Root);

@@ -10,7 +10,7 @@ namespace regtrim {
 /// the user's, this mirrors the unit's files below \p Scratch, with \p Edited
 /// in place of the originals, and returns the command that compiles the mirror.
 llvm::Expected<std::vector<std::string>>
-commandForEditedUnit(const Nvcc &Compiler, const Unit &Source,
-                     const Sources &Edited, const ScratchDirectory &Scratch);
+commandForEditedUnit(const Unit &Source, const Sources &Edited,
+                     const ScratchDirectory &Scratch);
 
 } // namespace regtrim

@@ -1,4 +1,4 @@
-#include "regtrim/Toolchain/NvccFlags.h"
+#include "regtrim/Toolchain/CompileFlags.h"
 #include "regtrim/Toolchain/Occupancy.h"
 #include "regtrim/Toolchain/Ptx.h"
 #include "regtrim/Toolchain/ResourceLog.h"
@@ -13,7 +13,7 @@ namespace {
 using testing::ElementsAre;
 
 TEST(NvccFlags, DropsOutputsAndKeepsWhatOnlyLooksLikeThem) {
-  const NvccFlags Flags = llvm::cantFail(
+  const CompileFlags Flags = llvm::cantFail(
       parseNvccFlags({"-c", "-o", "x.o", "-Xptxas", "-v", "-Xcompiler=-MD",
                       "-MD", "-MF", "x.d", "-DA=1", "-dc", "-gencode",
                       "arch=compute_80,code=sm_80", "--pre-include=a.h,b.h"}));

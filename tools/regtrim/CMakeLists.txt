@@ -1,4 +1,5 @@
-add_executable(regtrim Command.cpp Fix.cpp Main.cpp Record.cpp Report.cpp Verify.cpp)
+add_executable(regtrim Command.cpp Delivery.cpp Fix.cpp Main.cpp Merge.cpp ProjectOptions.cpp
+  Record.cpp Report.cpp Verify.cpp)
 target_link_libraries(regtrim PRIVATE regtrimEngine regtrimOutput CLI11::CLI11)
 target_compile_definitions(regtrim PRIVATE REGTRIM_VERSION="${PROJECT_VERSION}")
 

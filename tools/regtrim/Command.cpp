@@ -19,16 +19,17 @@ ExitStatus Session::present(Expected<Report> Result, raw_ostream &Out) const {
     return fail(Result.takeError());
   if (Verbose)
     printRefusals(*Result, errs());
-  if (Format == "json")
+  if (Format == "json" || Result->Part)
     printJson(*Result, Out);
   else
     printText(*Result, Out);
   Out.flush();
   for (const std::string &Warning : Result->Warnings)
     WithColor::warning(errs(), "regtrim") << Warning << '\n';
-  for (const std::string &Problem : Result->Errors)
+  for (const std::string &Problem :
+       concat<const std::string>(Result->Errors, Result->Skipped))
     fail(createStringError(Problem));
-  if (!Result->Errors.empty())
+  if (!Result->Errors.empty() || !Result->Skipped.empty())
     return ExitStatus::Failed;
   return Result->hasFinding() ? ExitStatus::Finding : ExitStatus::Done;
 }

@@ -34,9 +34,18 @@ struct Command {
   bool Compiles = true;
 };
 
+constexpr const char *PathsHelp =
+    "CUDA files or directories; by default, the whole compilation database";
+
+/// --format and --verbose.
+void addOutputOptions(CLI::App &Parser, Session &Run);
+/// Comes after the options that it may exclude.
+void addProjectOptions(CLI::App &Parser, Options &Common);
+
 Command addReportCommand(CLI::App &Program);
 Command addVerifyCommand(CLI::App &Program);
 Command addFixCommand(CLI::App &Program);
+Command addMergeCommand(CLI::App &Program, Session &Shared);
 Command addRecordCommand(CLI::App &Program);
 
 } // namespace regtrim

@@ -1,15 +1,9 @@
-#include "Command.h"
-#include "regtrim/Engine/CommentWarnings.h"
-#include "regtrim/Engine/ExportFixes.h"
-#include "regtrim/Engine/Recovery.h"
-#include "regtrim/Output/Output.h"
-#include "regtrim/Support/DurableFile.h"
+#include "Delivery.h"
 #include "regtrim/Support/Error.h"
-#include "regtrim/Support/Files.h"
-#include "regtrim/Toolchain/Nvcc.h"
+
+#include "regtrim/Toolchain/CudaCompiler.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 #include <CLI/CLI.hpp>
 
@@ -21,45 +15,13 @@ namespace {
 struct FixRequest {
   std::vector<std::string> Paths, Allowed;
   FixOptions Fix;
-  std::string OutputFile, FixesFile;
+  Delivery To;
   std::string Breadth = "normal", OldestCuda;
   std::optional<unsigned> Seconds;
-  bool Diff = false;
 };
 
-/// A build step needs its output even when nothing changes.
-Error writeElsewhere(const FixRequest &Request, const Report &Result) {
-  if (!Result.Changes.empty())
-    return saveFile(Request.OutputFile, Result.Changes.front().After);
-  auto Text = readFile(Request.Paths.front());
-  return Text ? saveFile(Request.OutputFile, *Text) : Text.takeError();
-}
-
-Error writeFixes(const FixRequest &Request, const Report &Result) {
-  auto Text = exportFixes(Result.Changes);
-  return Text ? saveFile(Request.FixesFile, *Text) : Text.takeError();
-}
-
-Error deliver(const FixRequest &Request, Report &Result) {
-  if (!Request.FixesFile.empty())
-    if (Error Failed = writeFixes(Request, Result); Failed || !Request.Diff)
-      return Failed;
-  if (!Request.OutputFile.empty() &&
-      realPath(Request.OutputFile) != realPath(Request.Paths.front()))
-    return writeElsewhere(Request, Result);
-  if (!Request.Diff) {
-    append_range(Result.Warnings, hardLinkWarnings(Result.Changes));
-    return applyChanges(Result.Changes);
-  }
-  printPatch(Result.Changes, outs());
-  outs().flush();
-  if (const std::string Root = patchRoot(Result.Changes); Root != realPath("."))
-    errs() << "The patch applies in " << Root << ".\n";
-  return Error::success();
-}
-
 ExitStatus runFix(FixRequest Request, const Session &Run) {
-  Request.Fix.MainFilesOnly = !Request.OutputFile.empty();
+  Request.Fix.MainFilesOnly = !Request.To.OutputFile.empty();
   Request.Fix.Wanted.Breadth = StringSwitch<Effort>(Request.Breadth)
                                    .Case("low", Effort::Low)
                                    .Case("high", Effort::High)
@@ -78,18 +40,13 @@ ExitStatus runFix(FixRequest Request, const Session &Run) {
     if (is_contained(Request.Allowed, nameOf(Class)))
       Request.Fix.Allowed.insert(Class);
   if (Request.Fix.MainFilesOnly &&
-      (Request.Paths.size() > 1 ||
+      (Request.Paths.size() != 1 ||
        sys::fs::is_directory(Request.Paths.front())))
     return fail(failure("-o takes exactly one input file"));
-  auto Result = fixKernels(Request.Paths, Run.Common, Request.Fix);
-  if (Run.Common.Progress)
-    Run.Common.Progress("");
-  if (Result)
-    append_range(Result->Warnings, commentWarnings(*Result));
-  if (Result && Result->Errors.empty())
-    if (Error Failed = deliver(Request, *Result))
-      return fail(std::move(Failed));
-  return Run.present(std::move(Result), Request.Diff ? errs() : outs());
+  if (Request.Fix.MainFilesOnly)
+    Request.To.InputFile = Request.Paths.front();
+  return deliver(fixKernels(Request.Paths, Run.Common, Request.Fix), Request.To,
+                 Run);
 }
 
 } // namespace
@@ -100,32 +57,12 @@ Command addFixCommand(CLI::App &Program) {
       "Search for the smallest patch that saves registers, and apply it");
   const auto Request = std::make_shared<FixRequest>();
   Aim &Wanted = Request->Fix.Wanted;
+  Parser->add_option("paths", Request->Paths, PathsHelp);
+  addDeliveryOptions(*Parser, Request->To);
   Parser
-      ->add_option("paths", Request->Paths,
-                   "CUDA files, or directories of .cu files")
-      ->required();
-  CLI::Option *Diff = Parser->add_flag("--diff", Request->Diff,
-                                       "Print the patch and write nothing");
-  CLI::Option *Output = Parser
-                            ->add_option("-o,--output", Request->OutputFile,
-                                         "Write the result to this file")
-                            ->excludes(Diff);
-  Parser
-      ->add_option("--export-fixes", Request->FixesFile,
-                   "Write YAML for clang-apply-replacements, and no source")
-      ->excludes(Output)
-      // A forgotten name must not take a source file's.
-      ->check([](const std::string &Name) -> std::string {
-        const StringRef Extension = sys::path::extension(Name);
-        uint64_t Size = 0;
-        if (Name.empty() || Name == "-")
-          return "needs the name of a file";
-        if (Extension != ".yaml" && Extension != ".yml" &&
-            sys::fs::is_regular_file(Name) && !sys::fs::file_size(Name, Size) &&
-            Size)
-          return "would overwrite '" + Name + "', which is not a .yaml file";
-        return "";
-      });
+      ->add_option("-o,--output", Request->To.OutputFile,
+                   "Write the result to this file")
+      ->excludes("--diff", "--export-fixes");
   Parser
       ->add_option("--max-regs", Wanted.MaxRegisters,
                    "Use at most this many registers")

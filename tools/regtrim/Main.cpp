@@ -58,6 +58,12 @@ static void addReplayOptions(CLI::App &Parser, ReplayOptions &Replay) {
     Command->excludes(Directory);
 }
 
+void regtrim::addOutputOptions(CLI::App &Parser, Session &Run) {
+  Parser.add_option("--format", Run.Format, "How to print the result")
+      ->check(CLI::IsMember({"text", "json"}));
+  Parser.add_flag("-v,--verbose", Run.Verbose, "Say what was refused, and why");
+}
+
 static void addCommonOptions(CLI::App &Parser, Session &Run) {
   Options &Common = Run.Common;
   Parser
@@ -74,13 +80,13 @@ static void addCommonOptions(CLI::App &Parser, Session &Run) {
       ->check(CLI::Range(1, 1024));
   Parser.add_option("-j,--jobs", Common.Jobs, "Compiles to run at once")
       ->check(CLI::Range(1, 4096));
-  Parser.add_option("--format", Run.Format, "How to print the result")
-      ->check(CLI::IsMember({"text", "json"}));
+  addOutputOptions(Parser, Run);
   Parser.add_option("--nvcc", Common.NvccPath, "The compiler, if not on PATH");
   Parser.add_flag("--no-cache", Run.NoCache,
                   "Neither read nor write the cache");
-  Parser.add_flag("-v,--verbose", Run.Verbose, "Say what was refused, and why");
+
   addReplayOptions(Parser, Common.Replay);
+  addProjectOptions(Parser, Common);
   Parser.footer("Flags for nvcc follow --.");
 }
 
@@ -122,6 +128,7 @@ static ExitStatus run(int Count, char **Words) {
   Program.require_subcommand(0, 1);
   const Command Commands[] = {addReportCommand(Program), addFixCommand(Program),
                               addVerifyCommand(Program),
+                              addMergeCommand(Program, Run),
                               addRecordCommand(Program)};
   for (const Command &Each : Commands)
     if (Each.Compiles)
@@ -149,8 +156,8 @@ static ExitStatus run(int Count, char **Words) {
   const Command *Chosen = find_if(
       Commands, [](const Command &Each) { return Each.Parser->parsed(); });
   if (Chosen == std::end(Commands))
-    return fail(
-        failure("name a command: report, fix, verify or record (see --help)"));
+    return fail(failure(
+        "name a command: report, fix, verify, merge or record (see --help)"));
   recoverFromKilledRuns(*Chosen->Parser);
   // The main thread's stack is too shallow for generated code.
   ExitStatus Status = ExitStatus::Failed;

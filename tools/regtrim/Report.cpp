@@ -8,8 +8,7 @@ Command addReportCommand(CLI::App &Program) {
   CLI::App *Parser = Program.add_subcommand(
       "report", "Show registers, spills and occupancy for each kernel");
   const auto Paths = std::make_shared<std::vector<std::string>>();
-  Parser->add_option("paths", *Paths, "CUDA files, or directories of .cu files")
-      ->required();
+  Parser->add_option("paths", *Paths, PathsHelp);
   return {Parser, [Paths](const Session &Run) {
             return Run.present(reportKernels(*Paths, Run.Common), llvm::outs());
           }};

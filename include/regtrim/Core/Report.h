@@ -47,7 +47,10 @@ struct KernelReport {
   std::string Name;      ///< Qualified, with template arguments.
   std::string Signature; ///< The name and the parameter types.
   std::string Symbol;
+  /// Its own line, or that of the lambda or function object that it runs.
   Location Where;
+  std::optional<Location> DefinedAt; ///< Its own line in that case.
+  std::string Object; ///< What its compile command writes, if that is known.
   std::string Arch;
   BlockSize Block;
   std::optional<BlockSize> BlockBefore; ///< Of the old version in `verify`.
@@ -80,12 +83,26 @@ struct RunReport {
   std::optional<size_t> Chosen;
 };
 
+/// One of several runs that share a job.
+struct Shard {
+  static constexpr unsigned Most = 100'000;
+  unsigned Index = 0; ///< From 0.
+  unsigned Count = 1;
+};
+
+struct ShardResult {
+  Shard Which;
+  std::string Job;  ///< The same in all the shards of a job.
+  std::string Data; ///< The report, for `merge`.
+};
+
 /// What every front end renders.
 struct Report {
   enum class Command : char { Report, Verify, Fix };
   Command Kind = Command::Report;
   std::string Compiler;   ///< Its name and version.
   std::string ArchSource; ///< Where the architectures came from.
+  std::string Database;   ///< The compile_commands.json in use, or empty.
   std::vector<KernelReport> Kernels;
   std::vector<FileChange> Changes;
   std::vector<Refusal> Refusals;
@@ -93,12 +110,15 @@ struct Report {
   std::map<Safety, std::vector<std::string>> Withheld;
   std::vector<std::string> Warnings;
   std::vector<std::string> Errors; ///< Of files that could not be measured.
+  /// What `fix` could not work on. Unlike Errors, these leave the patch valid.
+  std::vector<std::string> Skipped;
   /// The compiler may fuse multiplies and adds differently after an edit.
   bool MayContract = false;
   size_t CandidatesJudged = 0;
   std::set<Safety> Classes; ///< Of the edits in the patch.
   std::string ReplayDevice; ///< Empty without a replay.
   std::optional<RunReport> Runs;
+  std::optional<ShardResult> Part;
 
   /// A regression in `verify`, or a budget that `fix` did not meet.
   bool hasFinding() const;

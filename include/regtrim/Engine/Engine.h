@@ -19,6 +19,11 @@ struct ReplayOptions {
 };
 
 struct Options {
+  std::string Database;        ///< A compile_commands.json, or its directory.
+  bool FindsDatabase = true;   ///< Where none is given.
+  bool LibraryKernels = false; ///< Measures those of others' code too.
+  std::string Since; ///< A git revision; only what has changed since is taken.
+  std::optional<Shard> Part;
   std::string NvccPath; ///< Empty to look for it.
   std::vector<std::string> NvccArguments;
   std::vector<std::string> Architectures;
@@ -61,14 +66,18 @@ llvm::Expected<RecordReport> recordProgram(llvm::ArrayRef<std::string> Command,
                                            const Options &Common,
                                            const RecordOptions &Record);
 
-/// \p Paths are files, or directories to search for `.cu` files. A file that
-/// fails is listed in Report::Errors, unless all do.
+/// \p Paths are files, or directories to search for `.cu` files; with a
+/// database, none means all of it. A file that fails is listed in
+/// Report::Errors, unless all do.
 llvm::Expected<Report> reportKernels(llvm::ArrayRef<std::string> Paths,
                                      const Options &Common);
 
 llvm::Expected<Report> verifyEdit(const std::string &OldFile,
                                   const std::string &NewFile,
                                   const Options &Common);
+
+/// Joins the JSON that the shards of one job printed into what one run gives.
+llvm::Expected<Report> mergeShards(llvm::ArrayRef<std::string> Files);
 
 /// Leaves the files as they were: the patch is in Report::Changes.
 llvm::Expected<Report> fixKernels(llvm::ArrayRef<std::string> Paths,

@@ -37,12 +37,11 @@ class Parser {
 public:
   /// \p ResourceDirectory holds Clang's own headers in `include`, and
   /// regtrim's in `prelude`.
-  Parser(std::string ResourceDirectory, int CudaVersion)
-      : ResourceDirectory(std::move(ResourceDirectory)),
-        CudaVersion(CudaVersion) {}
+  explicit Parser(std::string ResourceDirectory)
+      : ResourceDirectory(std::move(ResourceDirectory)) {}
 
   /// Parses \p Source with \p Texts in place of the files on disk, and calls
-  /// \p Use while the AST exists. Fails if Clang cannot be started.
+  /// \p Use while the AST exists. Fails if Clang cannot be started, or crashes.
   llvm::Error parse(const Unit &Source, Side Pass, const Sources &Texts,
                     llvm::function_ref<void(const ParsedUnit &)> Use);
 
@@ -50,17 +49,20 @@ private:
   /// The Clang command, less its input, that sees what nvcc's preprocessor
   /// does.
   std::vector<std::string> command(const Unit &Source, Side Pass) const;
-  /// The CUDA headers are most of a parse, so they are precompiled once.
-  llvm::Expected<std::string> precompiledFor(std::vector<std::string> Command);
-
-  const std::string ResourceDirectory;
-  const int CudaVersion;
+  /// The CUDA headers are most of a parse, so they are precompiled.
   struct Precompiled {
     std::mutex Lock;
     std::optional<ScratchDirectory> Folder;
   };
+  /// The file lasts as long as the result.
+  llvm::Expected<std::shared_ptr<Precompiled>>
+  precompiledFor(std::vector<std::string> Command, bool WithPrelude);
+
+  const std::string ResourceDirectory;
   std::mutex HeadersLock;
-  std::map<std::vector<std::string>, Precompiled> Headers;
+  /// By command, the most recently used last.
+  std::vector<std::pair<std::vector<std::string>, std::shared_ptr<Precompiled>>>
+      Headers;
 };
 
 /// Closes up launches typed as `<< <grid, block>> >`, which only nvcc accepts.

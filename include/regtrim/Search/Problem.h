@@ -18,6 +18,8 @@ struct Instance {
   double RecordedShare = 0;
   /// All its blocks must fit on the GPU at once.
   bool IsCooperative = false;
+  /// A budget of its own, for where the aim has none.
+  std::optional<int> MaxRegisters, MinBlocks;
 };
 
 /// Whether every launch that \p Before could make is still possible.
@@ -53,6 +55,11 @@ struct Aim {
 
   bool hasBudget() const { return MaxRegisters || MinBlocks; }
   bool isMetBy(const Figures &Kernel) const;
+  /// With the budget that holds for \p Kernel.
+  Aim of(const Instance &Kernel) const;
+  /// Whether one holds for some selected instance of \p Kernel.
+  bool hasBudgetFor(const FunctionId &Kernel,
+                    llvm::ArrayRef<Instance> Instances) const;
   bool isOutOfTime() const {
     return Deadline && std::chrono::steady_clock::now() > *Deadline;
   }

@@ -12,9 +12,9 @@ namespace regtrim {
 class Assembler {
 public:
   /// Cubins are kept in \p Shelf, if given. All must outlive the assembler.
-  Assembler(const Nvcc &Compiler, const Unit &Source, const Cache &Results,
+  Assembler(const Unit &Source, const Cache &Results,
             const ScratchDirectory *Shelf)
-      : Compiler(Compiler), Source(Source), Results(Results), Shelf(Shelf) {}
+      : Source(Source), Results(Results), Shelf(Shelf) {}
 
   /// The kernel of \p Compiled under \p Cap. Absent if its PTX was not kept, or
   /// ptxas has anything to say about it.
@@ -29,7 +29,6 @@ private:
   void findCommand();
   llvm::Expected<KernelTable> run(const std::string &Key, llvm::StringRef Ptx);
 
-  const Nvcc &Compiler;
   const Unit &Source;
   const Cache &Results;
   const ScratchDirectory *const Shelf;

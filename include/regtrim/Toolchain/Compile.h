@@ -8,30 +8,30 @@
 
 namespace regtrim {
 
-/// What nvcc made of a text. That the text does not compile is a result.
+/// What the compiler made of a text. That the text does not compile is a
+/// result.
 struct Compilation {
   bool Succeeded = false;
   std::string Diagnostics;
   KernelTable Kernels;
+  std::string ObjectPath = {}; ///< Of relocatable code, if that was kept.
 };
 
 /// Where to keep what a compile makes; null for nowhere.
 struct Shelves {
-  const ScratchDirectory *Cubins = nullptr, *Ptx = nullptr;
+  const ScratchDirectory *Cubins = nullptr, *Ptx = nullptr, *Objects = nullptr;
 };
 
 /// Compiles the device code of \p Source with \p Edited in place of the files
 /// on disk. Fails only if the compiler cannot be run.
-llvm::Expected<Compilation> compileDeviceCode(const Nvcc &Compiler,
-                                              const Unit &Source,
+llvm::Expected<Compilation> compileDeviceCode(const Unit &Source,
                                               const Sources &Edited,
                                               const Cache &Results,
                                               Shelves Keep = {});
 
 /// Compiles host and device code to an object, as the user's build does, and
 /// makes sure that every edited file was the one read. Reports no kernels.
-llvm::Expected<Compilation> compileWholeUnit(const Nvcc &Compiler,
-                                             const Unit &Source,
+llvm::Expected<Compilation> compileWholeUnit(const Unit &Source,
                                              const Sources &Edited,
                                              const Cache &Results);
 

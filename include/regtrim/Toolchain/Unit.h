@@ -1,14 +1,16 @@
 #pragma once
 
-#include "regtrim/Toolchain/Nvcc.h"
+#include "regtrim/Toolchain/CudaCompiler.h"
 
 #include <set>
 
 namespace regtrim {
 
-/// One source file on one architecture, as nvcc's preprocessor sees it.
+/// One source file on one architecture, as its compiler's preprocessor sees it.
 struct Unit {
-  std::string File; ///< As the user named it.
+  CudaCompiler Compiler;
+  std::string File; ///< As the compiler is given it.
+  std::string Name; ///< As messages call it.
   Architecture Arch;
   /// Flags for this file alone, which follow the user's.
   std::vector<std::string> ExtraFlags;
@@ -16,14 +18,15 @@ struct Unit {
   /// The -D, -U and -std flags of the device pass.
   std::vector<std::string> LanguageFlags;
   std::vector<std::string> PreIncludes;
-  std::vector<std::string> UserIncludeDirs;
+  std::vector<std::string> UserIncludeDirs; ///< Absolute.
   /// The rest of the search path, in order: the toolkit's and the system's.
   std::vector<std::string> SystemIncludeDirs;
-  /// Every file read, by absolute path as the preprocessor spelled it.
+  /// The files read outside SystemIncludeDirs, by absolute path as the
+  /// preprocessor spelled it.
   std::vector<std::string> Dependencies;
-  /// The real paths of those outside SystemIncludeDirs.
-  std::set<std::string> UserFiles;
-  /// Covers the compiler, its flags and the content of every dependency.
+  std::set<std::string> UserFiles; ///< Their real paths.
+  std::string UserContents;        ///< A hash of their text.
+  /// Covers the compiler, its flags and the content of every file read.
   std::string Fingerprint;
 
   std::string ToolDirectory; ///< Where ptxas and nvlink are.
@@ -31,16 +34,15 @@ struct Unit {
   bool FastMath = false;
   bool Contracts = false;
 
-  /// With \p Flags added, which must not change what the preprocessor reads.
+  /// With nvcc's \p Flags added, which must not change what the preprocessor
+  /// reads.
   Unit withFlags(llvm::ArrayRef<std::string> Flags) const;
+
+  /// Whether the user's files are still as they were scanned.
+  bool isUnchanged() const;
 };
 
-/// Fails with the compiler's own diagnostics if preprocessing does.
-llvm::Expected<Unit> scanUnit(const Nvcc &Compiler, llvm::StringRef File,
-                              const Architecture &Arch,
-                              llvm::ArrayRef<std::string> ExtraFlags = {});
-
-/// The prerequisites of the make rule that `nvcc -M` printed.
+/// The prerequisites of the make rule that a compiler printed under -M.
 std::vector<std::string> parseDependencies(llvm::StringRef Rule);
 
 } // namespace regtrim

@@ -1,0 +1,12 @@
+// What archives need to know of the values that several of them hold.
+#pragma once
+
+#include "regtrim/Core/ProjectIndex.h"
+#include "regtrim/Support/Archive.h"
+
+namespace regtrim {
+
+REGTRIM_FIELDS(Location, File, Line)
+REGTRIM_FIELDS(BlockSize, From, Threads, Basis, Spelling)
+
+} // namespace regtrim

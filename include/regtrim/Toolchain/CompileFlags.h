@@ -1,0 +1,55 @@
+#pragma once
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+#include <vector>
+
+namespace regtrim {
+
+struct IncludeDirectory {
+  std::string Path;
+  bool IsSystem = false;
+  auto operator<=>(const IncludeDirectory &) const = default;
+};
+
+/// The user's compiler flags, sorted by what regtrim must do with them. Flags
+/// that choose an output or a phase are dropped, so nothing is written to the
+/// user's build.
+struct CompileFlags {
+  std::vector<std::string> Common; ///< Passed to every compile as written.
+  std::vector<std::string> Architecture; ///< Such as -arch and -gencode.
+  std::vector<std::string> PreIncludes;  ///< The files of -include.
+  std::string Language;                  ///< The value of -x.
+  std::string Output;                    ///< The value of -o.
+  bool Relocatable = false;
+  bool LinkTimeOptimised = false;
+
+  /// Those without which nvcc might compile nothing at all.
+  CompileFlags hostCompilerOnly() const;
+  /// Takes out the files to compile and to link, \p Source among them.
+  void dropInputs(llvm::StringRef Source, llvm::StringRef Directory);
+  /// Those that the flags name, for a compiler that runs in \p Directory.
+  std::vector<IncludeDirectory>
+  includeDirectories(llvm::StringRef Directory) const;
+  /// Makes them absolute, for a compiler that will run elsewhere.
+  void resolveIncludePaths();
+  /// The architectures of \p Later, if it has any, replace these.
+  void append(const CompileFlags &Later);
+};
+
+/// Both expand options files, which are relative to \p Directory, and accept
+/// joined, split and long forms alike.
+llvm::Expected<CompileFlags>
+parseNvccFlags(llvm::ArrayRef<std::string> Arguments,
+               llvm::StringRef Directory = "");
+/// Also reads GCC's.
+llvm::Expected<CompileFlags>
+parseClangFlags(llvm::ArrayRef<std::string> Arguments,
+                llvm::StringRef Directory = "");
+
+/// Splits a line that `nvcc --dryrun` printed, or an options file, into words.
+std::vector<std::string> splitWords(llvm::StringRef Text);
+
+} // namespace regtrim

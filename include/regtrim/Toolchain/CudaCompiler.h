@@ -1,0 +1,61 @@
+#pragma once
+
+#include "regtrim/Toolchain/CompileFlags.h"
+#include "regtrim/Toolchain/ToolAnswers.h"
+
+namespace regtrim {
+
+/// Machine code for Real, made from PTX for Virtual.
+struct Architecture {
+  std::string Real;    ///< sm_90a
+  std::string Virtual; ///< compute_90a
+  bool operator==(const Architecture &) const = default;
+
+  /// Made from PTX of its own level.
+  static Architecture named(llvm::StringRef Real);
+
+  int level() const;        ///< 90
+  int virtualLevel() const; ///< 90
+};
+
+/// 1300 for 13.0.88; 0 for what is no version.
+int numberOfVersion(llvm::StringRef Version);
+
+/// nvcc or Clang, as the user's build runs it.
+struct CudaCompiler {
+  std::string Path;
+  std::string Name;    ///< nvcc 13.0.88, or clang 22.1.8
+  std::string Version; ///< Of the toolkit: 13.0.88
+  bool IsClang = false;
+  CompileFlags Flags;
+  std::string Directory; ///< Where it runs; empty for the working directory.
+
+  int versionNumber() const { return numberOfVersion(Version); }
+
+  /// The command that treats a file as the user's build does, for one
+  /// architecture. \p First takes precedence over the user's search paths.
+  std::vector<std::string>
+  command(const Architecture &Arch,
+          llvm::ArrayRef<std::string> First = {}) const;
+  /// What to add to that for a cubin, and ptxas's account of it.
+  std::vector<std::string> cubinFlags() const;
+  /// This compiler's words for flags that tune the code of nvcc.
+  std::vector<std::string> translate(llvm::ArrayRef<std::string> Tuning) const;
+
+  llvm::Expected<ProcessResult> run(llvm::ArrayRef<std::string> Command) const {
+    return runProcess(Command, Directory);
+  }
+};
+
+struct ArchitectureChoice {
+  std::vector<Architecture> List;
+  std::string Source;
+};
+
+/// Takes \p Requested, else the user's flags, else the local GPU, else the
+/// compiler's default.
+llvm::Expected<ArchitectureChoice>
+chooseArchitectures(const CudaCompiler &Compiler,
+                    llvm::ArrayRef<std::string> Requested, ToolAnswers &Tools);
+
+} // namespace regtrim

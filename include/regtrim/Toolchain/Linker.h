@@ -1,0 +1,29 @@
+#pragma once
+
+#include "regtrim/Toolchain/Compile.h"
+
+namespace regtrim {
+
+/// What a relocatable cubin offers to a link, and what it needs of one.
+struct LinkSymbols {
+  std::vector<std::string> Defined, Needed;
+};
+
+llvm::Expected<LinkSymbols> readLinkSymbols(llvm::StringRef ObjectPath);
+
+/// Links relocatable device code, to learn the counts that only a link settles.
+/// Thread-safe.
+class Linker {
+public:
+  explicit Linker(const Cache &Results) : Results(Results) {}
+
+  /// The kernels of all \p Parts as linked, or nvlink's complaint. \p Any is
+  /// the unit of one of them.
+  Compilation link(const Unit &Any, llvm::ArrayRef<const Compilation *> Parts);
+
+private:
+  const Cache &Results;
+  Memo<ProcessResult> Logs;
+};
+
+} // namespace regtrim

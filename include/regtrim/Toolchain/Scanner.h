@@ -1,0 +1,48 @@
+#pragma once
+
+#include "regtrim/Toolchain/Unit.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace regtrim {
+
+struct Preprocessing;
+
+/// Finds out what units read. An earlier run's answer stands while those files
+/// have the same contents and no new one hides any of them. Each file is read
+/// once. Thread-safe.
+class Scanner {
+public:
+  explicit Scanner(const Cache &Results)
+      : Results(Results), Environment(toolEnvironment()) {}
+
+  /// Completes \p Source, whose fields up to ExtraFlags are set. Fails with the
+  /// compiler's own diagnostics if preprocessing does.
+  llvm::Expected<Unit> scan(Unit Source);
+
+  /// Whether some unit has read the file with this real path as a system
+  /// header.
+  bool isSystemHeader(llvm::StringRef File);
+
+private:
+  struct FileState {
+    std::string Real; ///< Empty if there is no such file.
+    /// With the directory's links followed, but not the file's own.
+    std::string Place;
+    std::string Hash;
+  };
+  const FileState &stateOf(const std::string &Path);
+  const llvm::StringSet<> &entriesOf(const std::string &Directory);
+  /// The files in the user's directories that a name in Found may stand for.
+  std::string lookalikes(const Preprocessing &Found, const Unit &Source);
+  Unit complete(Unit Source, const Preprocessing &Found,
+                llvm::StringRef Command, std::vector<llvm::StringRef> &System);
+
+  const Cache &Results;
+  const std::string Environment;
+  Memo<FileState> Files;
+  Memo<llvm::StringSet<>> Listings;
+  std::mutex SystemLock;
+  llvm::StringSet<> SystemHeaders;
+};
+
+} // namespace regtrim

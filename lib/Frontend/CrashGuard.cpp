@@ -1,0 +1,63 @@
+#include "CrashGuard.h"
+
+#include "llvm/Support/CrashRecoveryContext.h"
+#include "llvm/Support/thread.h"
+
+#include <csignal>
+#include <future>
+#include <unistd.h>
+#include <vector>
+
+using namespace llvm;
+
+namespace regtrim {
+
+static void installHandlers() {
+  CrashRecoveryContext::Enable();
+  // LLVM's handler would run on the stack that has just overflowed.
+  struct sigaction Handler = {};
+  sigaction(SIGSEGV, nullptr, &Handler);
+  Handler.sa_flags |= SA_ONSTACK;
+  sigaction(SIGSEGV, &Handler, nullptr);
+}
+
+static void runGuarded(function_ref<void()> Action,
+                       std::promise<bool> Survived) {
+  std::vector<char> Spare(256U << 10);
+  const stack_t Own = {Spare.data(), 0, Spare.size()};
+  stack_t Former = {};
+  sigaltstack(&Own, &Former);
+  std::exception_ptr Thrown;
+  CrashRecoveryContext Recovery;
+  if (!Recovery.RunSafely([&] {
+        try {
+          Action();
+        } catch (...) {
+          Thrown = std::current_exception();
+        }
+      })) {
+    Survived.set_value(false);
+    // Global lists may still point into this stack, so it is never given up.
+    for (;;)
+      pause();
+  }
+  sigaltstack(&Former, nullptr);
+  if (Thrown)
+    Survived.set_exception(Thrown);
+  else
+    Survived.set_value(true);
+}
+
+bool survives(function_ref<void()> Action) {
+  static std::once_flag Installed;
+  std::call_once(Installed, installHandlers);
+  std::promise<bool> Survived;
+  std::future<bool> Outcome = Survived.get_future();
+  const std::optional<unsigned> StackBytes = 256U << 20;
+  llvm::thread(StackBytes, [Action, Promise = std::move(Survived)]() mutable {
+    runGuarded(Action, std::move(Promise));
+  }).detach();
+  return Outcome.get();
+}
+
+} // namespace regtrim

@@ -1,0 +1,40 @@
+#include "regtrim/Support/Paths.h"
+
+#include "regtrim/Support/Files.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+std::string resolveIn(StringRef Directory, StringRef Path) {
+  if (Path.starts_with("/"))
+    return Path.str();
+  SmallString<256> Whole(absolutePath(Directory.empty() ? "." : Directory));
+  sys::path::append(Whole, Path);
+  sys::path::remove_dots(Whole);
+  return Whole.str().str();
+}
+
+bool isWithin(StringRef Path, StringRef Place) {
+  return Path.consume_front(Place.rtrim('/')) &&
+         (Path.empty() || Path.starts_with("/"));
+}
+
+StringRef commonAncestor(StringRef One, StringRef Other) {
+  while (!One.empty() && !isWithin(Other, One))
+    One = sys::path::parent_path(One);
+  return One;
+}
+
+std::string stampOf(StringRef Path) {
+  sys::fs::file_status Status;
+  if (sys::fs::status(Path, Status))
+    return "";
+  return formatv("{0} {1} {2}", realPath(Path), Status.getSize(),
+                 Status.getLastModificationTime().time_since_epoch().count());
+}
+
+} // namespace regtrim

@@ -1,0 +1,334 @@
+#include "regtrim/Toolchain/CompileFlags.h"
+
+#include "regtrim/Support/Error.h"
+#include "regtrim/Support/Files.h"
+#include "regtrim/Support/Paths.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
+#include "llvm/Support/StringSaver.h"
+
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+enum class Role : char {
+  Keep,
+  ForHost,
+  Drop,
+  Language,
+  Output,
+  Architecture,
+  PreInclude,
+  OptionsFile,
+  Relocatable,
+  DeviceObject,
+  LinkTime,
+};
+
+struct Option {
+  StringLiteral Short, Long;
+  bool TakesValue;
+  Role Does;
+};
+
+// Options to keep are listed only where their value could pass for an option.
+constexpr Option NvccOptions[] = {
+    {"-Xcompiler", "--compiler-options", true, Role::ForHost},
+    {"-Xptxas", "--ptxas-options", true, Role::Keep},
+    {"-Xlinker", "--linker-options", true, Role::Keep},
+    {"-Xnvlink", "--nvlink-options", true, Role::Keep},
+    {"-Xarchive", "--archive-options", true, Role::Keep},
+    {"-Xcudafe", "--cudafe-options", true, Role::Keep},
+    {"-Xfatbin", "--fatbin-options", true, Role::Keep},
+    {"-Xcicc", "--cicc-options", true, Role::Keep},
+    {"-arch", "--gpu-architecture", true, Role::Architecture},
+    {"-code", "--gpu-code", true, Role::Architecture},
+    {"-gencode", "--generate-code", true, Role::Architecture},
+    {"-include", "--pre-include", true, Role::PreInclude},
+    {"-optf", "--options-file", true, Role::OptionsFile},
+    {"-rdc", "--relocatable-device-code", true, Role::Relocatable},
+    {"-dc", "--device-c", false, Role::DeviceObject},
+    {"-dlto", "--dlink-time-opt", false, Role::LinkTime},
+    {"-lto", "--lto", false, Role::LinkTime},
+    {"-x", "--x", true, Role::Language},
+    {"-o", "--output-file", true, Role::Output},
+    {"-odir", "--output-directory", true, Role::Drop},
+    {"-keep-dir", "--keep-dir", true, Role::Drop},
+    {"-time", "--time", true, Role::Drop},
+    {"-MF", "--dependency-output", true, Role::Drop},
+    {"-MT", "--dependency-target-name", true, Role::Drop},
+    {"-MQ", "", true, Role::Drop},
+    {"-fdevice-time-trace", "--fdevice-time-trace", true, Role::Drop},
+    {"-MP", "--generate-dependency-targets", false, Role::Drop},
+    {"-M", "--generate-dependencies", false, Role::Drop},
+    {"-MM", "--generate-nonsystem-dependencies", false, Role::Drop},
+    {"-MD", "--generate-dependencies-with-compile", false, Role::Drop},
+    {"-MMD", "--generate-nonsystem-dependencies-with-compile", false,
+     Role::Drop},
+    {"-c", "--compile", false, Role::Drop},
+    {"-dw", "--device-w", false, Role::Drop},
+    {"-E", "--preprocess", false, Role::Drop},
+    {"-ptx", "--ptx", false, Role::Drop},
+    {"-cubin", "--cubin", false, Role::Drop},
+    {"-fatbin", "--fatbin", false, Role::Drop},
+    {"-cuda", "--cuda", false, Role::Drop},
+    {"-run", "--run", false, Role::Drop},
+    {"-keep", "--keep", false, Role::Drop},
+    {"-save-temps", "--save-temps", false, Role::Drop},
+    {"-v", "--verbose", false, Role::Drop},
+    {"-dryrun", "--dryrun", false, Role::Drop},
+    {"-res-usage", "--resource-usage", false, Role::Drop},
+};
+
+constexpr Option ClangOptions[] = {
+    {"-Xclang", "", true, Role::Keep},
+    {"-mllvm", "", true, Role::Keep},
+    {"-Xcuda-ptxas", "", true, Role::Keep},
+    {"-Xcuda-fatbinary", "", true, Role::Keep},
+    {"-Xarch_device", "", true, Role::Keep},
+    {"-Xarch_host", "", true, Role::Keep},
+    {"-Xlinker", "", true, Role::Keep},
+    {"--cuda-gpu-arch", "--offload-arch", true, Role::Architecture},
+    {"--no-cuda-gpu-arch", "--no-offload-arch", true, Role::Architecture},
+    {"-include", "--include", true, Role::PreInclude},
+    {"-fgpu-rdc", "-fcuda-rdc", false, Role::DeviceObject},
+    {"-foffload-lto", "", false, Role::LinkTime},
+    {"-x", "--language", true, Role::Language},
+    {"-o", "--output", true, Role::Output},
+    {"-MF", "-MJ", true, Role::Drop},
+    {"-MT", "-MQ", true, Role::Drop},
+    {"-serialize-diagnostics", "--serialize-diagnostics", true, Role::Drop},
+    {"-M", "-MM", false, Role::Drop},
+    {"-MD", "-MMD", false, Role::Drop},
+    {"-MP", "", false, Role::Drop},
+    {"-c", "--compile", false, Role::Drop},
+    {"-S", "-emit-llvm", false, Role::Drop},
+    {"-E", "-fsyntax-only", false, Role::Drop},
+    {"--cuda-device-only", "--offload-device-only", false, Role::Drop},
+    {"--cuda-host-only", "--offload-host-only", false, Role::Drop},
+    {"-save-temps", "--save-temps", false, Role::Drop},
+    {"-ftime-trace", "", false, Role::Drop},
+    {"-v", "--verbose", false, Role::Drop},
+    {"--", "", false, Role::Drop},
+};
+
+/// \p List without `-MF,FILE`, with which the host compiler would write FILE.
+std::string withoutDependencyFile(StringRef List) {
+  return Regex("-MF[, ]*[^, ]+[, ]?").sub("", List);
+}
+
+struct FlagReader {
+  ArrayRef<Option> Options;
+  StringRef Directory;
+  CompileFlags Flags = {};
+
+  Error addOptionsFiles(StringRef Paths, unsigned Depth) {
+    constexpr unsigned Deepest = 16;
+    if (Depth == Deepest)
+      return failure("the options file '{0}' includes itself", Paths);
+    for (const StringRef Path : split(Paths, ',')) {
+      auto Text =
+          readFile(Directory.empty() ? Path.str() : resolveIn(Directory, Path));
+      if (!Text)
+        return Text.takeError();
+      StringRef Words = *Text;
+      Words.consume_front("\xEF\xBB\xBF");
+      if (Error Failed = add(splitWords(Words), Depth + 1))
+        return Failed;
+    }
+    return Error::success();
+  }
+
+  void addPreInclude(StringRef Path) {
+    // One that is not there is looked for on the search path.
+    const std::string Here = resolveIn(Directory, Path);
+    Flags.PreIncludes.push_back(
+        !Directory.empty() && sys::fs::exists(Here) ? Here : Path.str());
+  }
+
+  void apply(Role Does, StringRef Name, StringRef Value) {
+    switch (Does) {
+    case Role::Keep:
+      append_values(Flags.Common, Name.str(), Value.str());
+      break;
+    case Role::ForHost:
+      if (std::string Rest = withoutDependencyFile(Value); !Rest.empty())
+        append_values(Flags.Common, Name.str(), std::move(Rest));
+      break;
+    case Role::Architecture:
+      append_values(Flags.Architecture, Name.str(), Value.str());
+      if (Value.contains("lto_"))
+        Flags.Relocatable = Flags.LinkTimeOptimised = true;
+      break;
+    case Role::PreInclude:
+      for (const StringRef Path : split(Value, ','))
+        addPreInclude(Path);
+      break;
+    case Role::Relocatable:
+      Flags.Relocatable = Value == "true";
+      break;
+    case Role::LinkTime:
+      Flags.LinkTimeOptimised = true;
+      [[fallthrough]];
+    case Role::DeviceObject:
+      Flags.Relocatable = true;
+      break;
+    case Role::Language:
+      Flags.Language = Value;
+      break;
+    case Role::Output:
+      Flags.Output = Value;
+      break;
+    case Role::OptionsFile:
+    case Role::Drop:
+      break;
+    }
+  }
+
+  Error add(ArrayRef<std::string> Words, unsigned Depth) {
+    const bool IsClang = Options.data() == std::data(ClangOptions);
+    while (!Words.empty()) {
+      const StringRef Word = Words.consume_front();
+      auto [Name, Value] = Word.split('=');
+      if (IsClang && Word.starts_with("@")) {
+        if (Error Failed = addOptionsFiles(Word.drop_front(), Depth))
+          return Failed;
+        continue;
+      }
+      if (IsClang && (Word.starts_with("-xc") || Word.starts_with("-MF"))) {
+        Name = Word.take_front(Word[1] == 'x' ? 2 : 3);
+        Value = Word.drop_front(Name.size());
+      }
+      const Option *Known = find_if(Options, [&](const Option &Each) {
+        return !Name.empty() && (Name == Each.Short || Name == Each.Long);
+      });
+      if (Known == Options.end()) {
+        Flags.Common.push_back(Word.str());
+        continue;
+      }
+      if (Known->TakesValue && Name == Word) {
+        if (Words.empty())
+          return failure("the {0} flag '{1}' needs a value",
+                         IsClang ? "Clang" : "nvcc", Word);
+        Value = Words.consume_front();
+      }
+      if (Known->Does != Role::OptionsFile)
+        apply(Known->Does, Name, Value);
+      else if (Error Failed = addOptionsFiles(Value, Depth))
+        return Failed;
+    }
+    return Error::success();
+  }
+
+  Expected<CompileFlags> read(ArrayRef<std::string> Arguments) {
+    if (Error Failed = add(Arguments, 0))
+      return Failed;
+    return std::move(Flags);
+  }
+};
+
+/// Calls \p Use with the index of each word that holds a search directory, the
+/// offset of that in the word, and whether it is a system directory.
+void forEachIncludePath(ArrayRef<std::string> Words,
+                        function_ref<void(size_t, size_t, bool)> Use) {
+  for (size_t Index = 0; Index < Words.size(); ++Index)
+    for (const StringRef Flag : {"-I", "-iquote", "--include-path", "-isystem",
+                                 "-idirafter", "--system-include"}) {
+      StringRef Rest = Words[Index];
+      if (!Rest.consume_front(Flag))
+        continue;
+      const bool IsSystem = Flag.contains("system") || Flag == "-idirafter";
+      Rest.consume_front("=");
+      if (!Rest.empty())
+        Use(Index, Words[Index].size() - Rest.size(), IsSystem);
+      else if (Index + 1 < Words.size())
+        Use(++Index, 0, IsSystem);
+      break;
+    }
+}
+
+} // namespace
+
+std::vector<IncludeDirectory>
+CompileFlags::includeDirectories(StringRef Directory) const {
+  std::vector<IncludeDirectory> Found;
+  forEachIncludePath(Common, [&](size_t Index, size_t Offset, bool IsSystem) {
+    Found.push_back(
+        {resolveIn(Directory, Common[Index].substr(Offset)), IsSystem});
+  });
+  return Found;
+}
+
+void CompileFlags::resolveIncludePaths() {
+  forEachIncludePath(Common, [&](size_t Index, size_t Offset, bool) {
+    std::string &Word = Common[Index];
+    Word = Word.substr(0, Offset) + resolveIn("", Word.substr(Offset));
+  });
+}
+
+void CompileFlags::dropInputs(StringRef Source, StringRef Directory) {
+  const std::string Real = realPath(Source);
+  std::vector<std::string> Kept;
+  for (const std::string &Word : Common) {
+    auto IsValue = [&] {
+      return !Kept.empty() &&
+             Regex("^(-X[^=]*|--[a-z]+-options|-[DIL]|-isystem)$")
+                 .match(Kept.back());
+    };
+    const bool IsInput =
+        !Word.starts_with("-") && !IsValue() &&
+        (is_contained({".cu", ".c", ".cc", ".cpp", ".cxx", ".o", ".a", ".so"},
+                      sys::path::extension(Word)) ||
+         (!Real.empty() && realPath(resolveIn(Directory, Word)) == Real));
+    if (!IsInput)
+      Kept.push_back(Word);
+  }
+  Common = std::move(Kept);
+}
+
+void CompileFlags::append(const CompileFlags &Later) {
+  append_range(Common, Later.Common);
+  append_range(PreIncludes, Later.PreIncludes);
+  if (!Later.Architecture.empty())
+    Architecture = Later.Architecture;
+  Relocatable |= Later.Relocatable;
+  LinkTimeOptimised |= Later.LinkTimeOptimised;
+}
+
+CompileFlags CompileFlags::hostCompilerOnly() const {
+  CompileFlags Kept;
+  bool IsValue = false;
+  for (const StringRef Word : Common) {
+    const bool IsCompiler =
+        is_contained({"-ccbin", "--compiler-bindir"}, Word.split('=').first);
+    if (IsValue || IsCompiler || Word.ends_with("-allow-unsupported-compiler"))
+      Kept.Common.push_back(Word.str());
+    IsValue = IsCompiler && !Word.contains('=');
+  }
+  return Kept;
+}
+
+std::vector<std::string> splitWords(StringRef Text) {
+  BumpPtrAllocator Allocator;
+  StringSaver Saver(Allocator);
+  SmallVector<const char *> Words;
+  cl::TokenizeGNUCommandLine(Text, Saver, Words);
+  return {Words.begin(), Words.end()};
+}
+
+Expected<CompileFlags> parseNvccFlags(ArrayRef<std::string> Arguments,
+                                      StringRef Directory) {
+  return FlagReader{NvccOptions, Directory}.read(Arguments);
+}
+
+Expected<CompileFlags> parseClangFlags(ArrayRef<std::string> Arguments,
+                                       StringRef Directory) {
+  return FlagReader{ClangOptions, Directory}.read(Arguments);
+}
+
+} // namespace regtrim

@@ -1,0 +1,166 @@
+#include "Preprocess.h"
+
+#include "ClangDriver.h"
+#include "regtrim/Support/Error.h"
+#include "regtrim/Support/Files.h"
+#include "regtrim/Support/Paths.h"
+#include "regtrim/Toolchain/Nvcc.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+/// Builds often name the toolkit, or a copy of its libraries, with a plain -I.
+bool isToolkits(const std::string &Dir) {
+  return any_of(ArrayRef<const char *>{"/crt/host_config.h",
+                                       "/thrust/version.h", "/cub/version.cuh",
+                                       "/cuda/std/version"},
+                [&](const char *Mark) { return sys::fs::exists(Dir + Mark); });
+}
+
+struct Inquiry {
+  const Unit &Source;
+  ArrayRef<std::string> Command;
+  Preprocessing Out = {};
+
+  std::string resolve(StringRef Path) const {
+    return resolveIn(Source.Compiler.Directory, Path);
+  }
+
+  Expected<ProcessResult> runWith(ArrayRef<std::string> More) const {
+    return Source.Compiler.run(
+        to_vector(concat<const std::string>(Command, More)));
+  }
+
+  /// Reads the command that preprocesses the device pass.
+  void readPreprocessorStep(ArrayRef<std::string> Words) {
+    while (!Words.empty()) {
+      const StringRef Word = Words.consume_front();
+      if (Word.starts_with("-std="))
+        Out.LanguageFlags.push_back(Word.str());
+      for (const StringRef Flag : {"-D", "-U", "-include", "-I", "-iquote"}) {
+        StringRef Value = Word;
+        if (!Value.consume_front(Flag) || Value == "-pch" ||
+            (Value.empty() && Words.empty()))
+          continue;
+        if (Value.empty())
+          Value = Words.consume_front();
+        if (Flag == "-D" || Flag == "-U")
+          append_values(Out.LanguageFlags, Flag.str(), Value.str());
+        else if (Flag != "-include")
+          Out.UserIncludeDirs.push_back(resolve(Value));
+        else if (Value != "__clang_cuda_runtime_wrapper.h")
+          Out.PreIncludes.push_back(
+              sys::fs::exists(resolve(Value)) ? resolve(Value) : Value.str());
+      }
+    }
+  }
+
+  void readNvccPlan(StringRef Log) {
+    Out.ToolDirectory = resolve(dryRunVariable(Log, "_HERE_"));
+    for (const std::vector<std::string> &Step : dryRunSteps(Log)) {
+      if (is_contained(Step, "-E"))
+        readPreprocessorStep(Step);
+      Out.Debug |= is_contained(Step, "-D__CUDACC_DEBUG__");
+      Out.Contracts |= is_contained(Step, "-fmad=1");
+      Out.FastMath |=
+          is_contained(Step, "-ftz=1") || is_contained(Step, "-prec_div=0");
+    }
+  }
+
+  void readClangPlan(StringRef Log) {
+    for (const std::vector<std::string> &Step : clangSteps(Log))
+      if (is_contained(Step, "-cc1")) {
+        readPreprocessorStep(Step);
+        Out.Contracts = !is_contained(Step, "-ffp-contract=off");
+        Out.FastMath = any_of(Step, [](StringRef Flag) {
+          return Flag == "-ffast-math" || Flag.contains("approx") ||
+                 Flag.contains("-f32=preserve-sign");
+        });
+      } else if (is_contained(Step, "--gpu-name")) {
+        Out.ToolDirectory = resolve(sys::path::parent_path(Step.front()));
+        Out.Debug = is_contained(Step, "-g");
+      }
+  }
+
+  /// Reads the search path that the preprocessor prints under -v.
+  void readSearchPath(StringRef Log) {
+    std::set<std::string> AlsoSystem;
+    StringRef Ignored;
+    for (const StringRef Line : split(Log, '\n')) {
+      if (Line.contains("duplicates a system directory"))
+        AlsoSystem.insert(realPath(resolve(Ignored)));
+      Ignored = Line.split('"').second.rsplit('"').first;
+    }
+    erase_if(Out.UserIncludeDirs, [&](const std::string &Dir) {
+      return AlsoSystem.contains(realPath(Dir)) ||
+             (isToolkits(Dir) &&
+              !isWithin(realPath(Source.File), realPath(Dir)));
+    });
+    const auto UserDirs = to_vector(map_range(Out.UserIncludeDirs, realPath));
+    const StringRef List = Log.split("#include <...> search starts here:\n")
+                               .second.split("\nEnd of search list.")
+                               .first;
+    for (const StringRef Line : split(List, '\n'))
+      if (std::string Dir = realPath(resolve(Line.trim()));
+          !Line.empty() && !Dir.empty() && !is_contained(UserDirs, Dir))
+        Out.SystemIncludeDirs.push_back(std::move(Dir));
+  }
+
+  /// Lists the files that one pass reads, and returns what \p Verbose prints.
+  Expected<std::string> listReads(ArrayRef<std::string> Pass,
+                                  ArrayRef<std::string> Verbose) {
+    auto Rule = runWith(to_vector(concat<const std::string>(Pass, Verbose)));
+    if (Rule && !Rule->Succeeded) {
+      // Again without -v, which buries the diagnostics.
+      Rule = runWith(Pass);
+      if (Rule)
+        return failure("'{0}' does not compile for {1}:\n{2}", Source.Name,
+                       Source.Arch.Real, StringRef(Rule->Messages).trim());
+    }
+    if (!Rule)
+      return Rule.takeError();
+    for (const std::string &Path : parseDependencies(Rule->Output))
+      Out.Reads.push_back(resolve(Path));
+    return Rule->Messages;
+  }
+
+  Error run() {
+    const bool IsClang = Source.Compiler.IsClang;
+    // nvcc lists the files of both passes at once.
+    auto Log = IsClang ? listReads({"-M", "--cuda-device-only"}, {"-v"})
+                       : listReads({"-M"}, {"-Xcompiler", "-v"});
+    if (!Log)
+      return Log.takeError();
+    if (IsClang)
+      if (Error Failed = listReads({"-M", "--cuda-host-only"}, {}).takeError())
+        return Failed;
+    auto Plan = IsClang ? runWith({"-###", "--cuda-device-only", "-c"})
+                        : runWith({"--dryrun", "-cubin"});
+    if (!Plan)
+      return Plan.takeError();
+    if (IsClang)
+      readClangPlan(Plan->Messages);
+    else
+      readNvccPlan(Plan->Messages);
+    readSearchPath(*Log);
+    return Error::success();
+  }
+};
+
+} // namespace
+
+Expected<Preprocessing> preprocess(const Unit &Source,
+                                   ArrayRef<std::string> Command) {
+  Inquiry Asking = {Source, Command};
+  if (Error Failed = Asking.run())
+    return Failed;
+  return std::move(Asking.Out);
+}
+
+} // namespace regtrim
