@@ -38,7 +38,7 @@ static std::string whyUnchanged(const FinishedFix &Run, size_t Number) {
   if (Kernel.Resident && !Kernel.Resident->nextStep() &&
       !Kernel.Used.spillBytes())
     return "fewer registers would not raise its occupancy";
-  return "no edit helps without new spills or much more code";
+  return "no edit gains enough occupancy for its spills or its added work";
 }
 
 static KernelReport describe(const FinishedFix &Run, size_t Number) {
@@ -74,6 +74,11 @@ static KernelReport describe(const FinishedFix &Run, size_t Number) {
     Entry.BudgetMet = Fix.Wanted.isMetBy(*Entry.After);
   if (const auto Note = Log.Notes.find(Id); Note != Log.Notes.end())
     Entry.Note = Note->second;
+  else if (!Fix.Force && !Fix.Wanted.hasBudget() && !Target.Timed &&
+           Fix.Passes.empty() &&
+           Entry.Baseline->Result.warps() > Entry.After->warps())
+    Entry.Note = "the cap gives more occupancy, but adds work that tends to "
+                 "cost more (see --replay, --max-regs)";
   else if (Entry.Edits.empty())
     Entry.Note = whyUnchanged(Run, Number);
   return Entry;

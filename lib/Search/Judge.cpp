@@ -1,14 +1,11 @@
 #include "Judge.h"
 
+#include "Merit.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 
 namespace regtrim {
-
-/// With nothing timed, machine code that grows by more than this is taken to
-/// cost more than the occupancy gains.
-static constexpr double MostGrowth = 1.5;
 
 Score Judge::score(const Plan &Steps, const Trial &Measured) const {
   Score Result = {Steps, Measured.ChangedLines};
@@ -33,10 +30,12 @@ Score Judge::score(const Plan &Steps, const Trial &Measured) const {
     Result.Registers = std::max(Result.Registers, After.Used.Registers);
     Result.NewSpills |= After.Used.spillBytes() > Before.Used.spillBytes() ||
                         After.Used.stackBytes() > Before.Used.stackBytes();
-    Result.Overgrown |=
-        After.Used.CodeBytes >
-        MostGrowth * std::min(Before.Used.CodeBytes,
-                              Reference.Kernels[Index].Used.CodeBytes);
+    // An instance that gains nothing may come out a little longer.
+    constexpr double LeastMerit = 0.95;
+    const double Merit = WeighsWork ? meritOf(After, Before) : 1;
+    Result.Merit *= Merit;
+    Result.Costly |= Merit < LeastMerit;
+    Result.HasEnoughWarps &= hasEnoughWarps(After);
     Result.MeetsBudget &= Given.Wanted.isMetBy(After);
   }
   return Result;
@@ -46,8 +45,7 @@ bool Judge::isAcceptable(const Score &One) const {
   if (Given.Wanted.hasBudget())
     return One.Harmless && One.MeetsBudget &&
            (!One.NewSpills || Given.Wanted.AllowSpills);
-  return One.Harmless && !One.NewSpills &&
-         (!One.Overgrown || One.Steps.empty());
+  return One.Harmless && !One.NewSpills && !One.Costly;
 }
 
 /// A few bytes fewer are not worth a patch.
@@ -58,14 +56,16 @@ static bool spillsMuchLess(const Score &One, const Score &Other) {
 bool Judge::beats(const Score &One, const Score &Other) const {
   if (!isAcceptable(One) || !isAcceptable(Other))
     return isAcceptable(One);
+  constexpr double Noise = 1e-9, ClearLead = 1.1;
   if (Given.Wanted.hasBudget())
     return spillsMuchLess(One, Other) ||
-           (One.Spills <= Other.Spills && Other.Overgrown && !One.Overgrown &&
+           (One.Spills <= Other.Spills && One.Merit > ClearLead * Other.Merit &&
             !Other.Steps.empty());
-  constexpr double Noise = 1e-9;
-  return One.Occupancy > Other.Occupancy + Noise ||
-         (One.Occupancy > Other.Occupancy - Noise &&
-          spillsMuchLess(One, Other));
+  if (One.Occupancy > Other.Occupancy + Noise)
+    return One.Merit >= Other.Merit;
+  if (One.Occupancy > Other.Occupancy - Noise)
+    return spillsMuchLess(One, Other);
+  return One.Merit > Other.Merit;
 }
 
 bool Judge::isPreferable(const Score &One, const Score &Other) const {
@@ -75,7 +75,7 @@ bool Judge::isPreferable(const Score &One, const Score &Other) const {
 
 bool Judge::isCloser(const Score &One, const Score &Other) {
   auto Distance = [](const Score &Each) {
-    return std::tuple(!Each.Harmless, Each.Overgrown, Each.Spills + Each.Stack,
+    return std::tuple(!Each.Harmless, Each.Spills + Each.Stack, -Each.Merit,
                       Each.Registers, Each.ChangedLines);
   };
   return Distance(One) < Distance(Other);

@@ -13,20 +13,21 @@ struct Score {
   int Spills = 0;
   int Stack = 0;
   int Registers = 0;
+  double Merit = 1; ///< Their product.
 
   /// It builds, and costs no other kernel, instance or launch anything.
   bool Harmless = false;
   bool NewSpills = false;
-  bool Overgrown = false;
+  bool Costly = false; ///< Some instance is expected to lose.
+  bool HasEnoughWarps = true;
   bool MeetsBudget = true;
 };
 
 class Judge {
 public:
-  /// Code size is compared with \p Reference.
-  Judge(const Problem &Given, const FunctionId &Kernel,
-        const Outcome &Reference)
-      : Given(Given), Kernel(Kernel), Reference(Reference) {}
+  /// Unless it \p WeighsWork, it goes by occupancy and spills alone.
+  Judge(const Problem &Given, const FunctionId &Kernel, bool WeighsWork)
+      : Given(Given), Kernel(Kernel), WeighsWork(WeighsWork) {}
 
   Score score(const Plan &Steps, const Trial &Measured) const;
 
@@ -41,7 +42,7 @@ public:
 private:
   const Problem &Given;
   const FunctionId &Kernel;
-  const Outcome &Reference;
+  const bool WeighsWork;
 };
 
 } // namespace regtrim

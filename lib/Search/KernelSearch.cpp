@@ -6,16 +6,6 @@ using namespace llvm;
 
 namespace regtrim {
 
-/// Growth counts from the code without an earlier split, or every run could
-/// add its share.
-std::optional<Judge> KernelSearch::makeJudge() {
-  const Plan Undone = Open.undoing();
-  if (!Trials.has({Plan(), Undone}))
-    return std::nullopt;
-  return Judge(Given, Kernel,
-               Trials[Trials[Undone].Clean ? Undone : Plan()].Result);
-}
-
 /// Each rewrite under each cap, nearest to the aim first. An unnamed cap is
 /// none.
 std::optional<KernelSearch::Attempts>
@@ -38,24 +28,24 @@ KernelSearch::attempt(const Field &Rewrites, ArrayRef<Step> Caps,
 }
 
 std::optional<Plan> KernelSearch::bestAnnotation() {
-  const std::optional<Judge> By = makeJudge();
-  if (!By)
+  if (!Trials.has(Plan()))
     return std::nullopt;
-  Score Best = By->score({}, Trials[{}]);
+  const Judge By(Given, Kernel, /*WeighsWork=*/false);
+  Score Best = By.score({}, Trials[{}]);
   const int Registers = Best.Registers;
   // Spills are not monotone in the cap, so look past the first miss.
   int Misses = 0;
   for (const int Level : Open.Levels) {
-    const auto Tried = attempt({Plan()}, Open.capsAt(Level), *By);
+    const auto Tried = attempt({Plan()}, Open.capsAt(Level), By);
     if (!Tried)
       return std::nullopt;
     Misses += Level < Registers;
     for (const Attempt &Each : *Tried) {
       const bool Nearer =
-          !By->isAcceptable(Best) && Each.Scored.Harmless &&
+          !By.isAcceptable(Best) && Each.Scored.Harmless &&
           Each.Scored.MeetsBudget &&
           (!Best.MeetsBudget || Each.Scored.Spills < Best.Spills);
-      if (Nearer || By->isPreferable(Each.Scored, Best)) {
+      if (Nearer || By.isPreferable(Each.Scored, Best)) {
         Best = Each.Scored;
         Misses = 0;
       }
@@ -66,73 +56,90 @@ std::optional<Plan> KernelSearch::bestAnnotation() {
   return Trials.confirmed(Best.Steps);
 }
 
-/// The attempts at one level that beat \p Best. Effort rises only while there
-/// is none: the leading rewrite, then the rest, then other kinds of cap, then
-/// combinations.
-std::optional<KernelSearch::Attempts> KernelSearch::race(const Field &Rewrites,
-                                                         int Level,
-                                                         const Score &Best,
-                                                         const Judge &By) {
+/// Tries \p Entrants with no cap, and under the first kind of cap at \p Level;
+/// if none then beats \p Best, the nearest under the other kinds too.
+std::optional<KernelSearch::Heat> KernelSearch::heat(const Field &Entrants,
+                                                     int Level, Score &Best,
+                                                     const Judge &By) {
   std::vector<Step> Caps =
       Open.MayAnnotate ? Open.capsAt(Level) : std::vector<Step>();
   // The kernel may have this very cap already, so that none is on offer.
-  if (Caps.empty() || Level >= Best.Registers)
-    Caps.insert(Caps.begin(), Step());
-  Attempts Winners;
-  auto Try = [&](const Field &Entrants, ArrayRef<Step> With) {
-    auto Tried = attempt(Entrants, With, By);
-    for (const Attempt &Each : Tried.value_or(Attempts()))
-      if (By.beats(Each.Scored, Best))
-        Winners.push_back(Each);
-    return Tried;
-  };
-
-  const bool IsFirst = Partners.empty();
-  if (!IsFirst && !Try({Rewrites.front()}, Caps.front()))
+  if (Caps.empty())
+    Caps.emplace_back();
+  const auto Free = attempt(Entrants, Step(), By);
+  const auto Capped = attempt(Entrants, Caps.front(), By);
+  if (!Free || !Capped)
     return std::nullopt;
-  if (!Winners.empty()) {
-    for (const Plan &Untried : drop_begin(Rewrites))
-      Winners.push_back({Untried, {}});
-    return Winners;
-  }
 
-  Field Entrants = Rewrites;
-  const size_t MostCombined = Given.Wanted.byEffort(1, 3, 5);
-  std::optional<Score> Nearest;
-  for (size_t Depth = 0; Depth < MostCombined && !Entrants.empty(); ++Depth) {
-    const auto Plain = Try({Plan()}, Caps.front());
-    const auto Tried = Try(Entrants, Caps.front());
-    if (!Plain || !Tried)
-      return std::nullopt;
-    const Score &Unaided = Plain->front().Scored;
-    for (const Attempt &Each : *Tried)
-      if (IsFirst && !Depth && Each.Scored.Harmless &&
-          std::pair(Each.Scored.Spills, Each.Scored.Registers) <
-              std::pair(Unaided.Spills, Unaided.Registers) &&
-          none_of(Partners, [&](const Plan &Other) {
-            return usesPassOf(Other, Each.Rewrite);
-          }))
-        Partners.push_back(Each.Rewrite);
+  Heat Result = {*Capped};
+  auto Enter = [&](const Attempts &Tried) {
+    for (const auto &[Rewrite, Scored] : Tried) {
+      Result.Improves |= By.beats(Scored, Best);
+      if (By.isPreferable(Scored, Best))
+        Best = Scored;
+      if (Scored.Harmless && !Scored.NewSpills && Scored.Registers <= Level &&
+          !is_contained(Result.Fitting, Rewrite))
+        Result.Fitting.push_back(Rewrite);
+    }
+  };
+  Enter(*Free);
+  Enter(*Capped);
+  Field Nearest = {Plan()};
+  for (const Attempt &Each : ArrayRef(*Capped).take_front(
+           Result.Improves ? 0 : Given.Wanted.byEffort(1, 3, 8)))
+    Nearest.push_back(Each.Rewrite);
+  const auto Others = attempt(Nearest, ArrayRef(Caps).drop_front(), By);
+  if (!Others)
+    return std::nullopt;
+  Enter(*Others);
+  return Result;
+}
 
-    Field Closest;
-    for (const Attempt &Each :
-         ArrayRef(*Tried).take_front(Given.Wanted.byEffort(1, 2, 6)))
-      Closest.push_back(Each.Rewrite);
-    if (Winners.empty() && !Try(Closest, ArrayRef(Caps).drop_front()))
-      return std::nullopt;
-    if (!Winners.empty() ||
-        (Nearest && !Judge::isCloser(Tried->front().Scored, *Nearest)))
-      break;
-    Nearest = Tried->front().Scored;
-    Entrants.clear();
+/// For each pass, the rewrite that does most for the kernel in \p Ranked.
+static Field partnersIn(ArrayRef<KernelSearch::Attempt> Ranked) {
+  const Score &Unaided = find_if(Ranked, [](const auto &Each) {
+                           return Each.Rewrite.empty();
+                         })->Scored;
+  Field Partners;
+  for (const auto &[Rewrite, Scored] : Ranked)
+    if (Scored.Harmless &&
+        std::pair(Scored.Spills, Scored.Registers) <
+            std::pair(Unaided.Spills, Unaided.Registers) &&
+        none_of(Partners,
+                [&](const Plan &Other) { return usesPassOf(Other, Rewrite); }))
+      Partners.push_back(Rewrite);
+  return Partners;
+}
+
+/// A heat of \p Rewrites and then, while none fits or spills remain, of the
+/// nearest with each partner.
+std::optional<KernelSearch::Heat> KernelSearch::race(const Field &Rewrites,
+                                                     int Level, Score &Best,
+                                                     const Judge &By) {
+  std::optional<Heat> Last = heat(Rewrites, Level, Best, By);
+  if (!Last)
+    return std::nullopt;
+  if (Partners.empty())
+    Partners = partnersIn(Last->Ranked);
+  Heat All = *Last;
+  for (size_t Left = Given.Wanted.byEffort(0, 2, 4);
+       Left && !All.Improves && (All.Fitting.empty() || Best.Spills); --Left) {
+    const Attempt Nearest = Last->Ranked.front();
+    Field Pairs;
     for (const Plan &Partner : Partners)
-      if (!usesPassOf(Closest.front(), Partner))
-        Entrants.push_back(Open.merge(Closest.front(), Partner));
+      if (!usesPassOf(Nearest.Rewrite, Partner))
+        Pairs.push_back(Open.merge(Nearest.Rewrite, Partner));
+    if (Pairs.empty())
+      break;
+    Last = heat(Pairs, Level, Best, By);
+    if (!Last)
+      return std::nullopt;
+    All.Improves = Last->Improves;
+    append_range(All.Fitting, Last->Fitting);
+    if (!Judge::isCloser(Last->Ranked.front().Scored, Nearest.Scored))
+      break;
   }
-  stable_sort(Winners, [](const Attempt &A, const Attempt &B) {
-    return A.Scored.ChangedLines < B.Scored.ChangedLines;
-  });
-  return Winners;
+  return All;
 }
 
 /// Drops steps and helpers for as long as the result is as good.
@@ -156,40 +163,41 @@ std::optional<Plan> KernelSearch::minimise(Score Best, const Judge &By) {
 
 std::optional<Plan> KernelSearch::bestPlan() {
   const std::optional<Plan> Annotated = bestAnnotation();
-  const std::optional<Judge> By = makeJudge();
-  if (!Annotated || !By)
+  if (!Annotated)
     return std::nullopt;
-  const Score Untouched = By->score({}, Trials[{}]);
-  Score Best = By->score(*Annotated, Trials[*Annotated]);
-  if (!Open.MayAnnotate || !By->isAcceptable(Best))
+  const Judge By(Given, Kernel, /*WeighsWork=*/true);
+  const Score Untouched = By.score({}, Trials[{}]);
+  Score Best = By.score(*Annotated, Trials[*Annotated]);
+  if (!Open.MayAnnotate || !By.beats(Best, Untouched))
     Best = Untouched;
 
   Partners.clear();
   Field Rewrites = Open.singleRewrites();
+  int Misses = 0;
   for (const auto [Index, Level] : enumerate(Open.Levels)) {
     // A level that the kernel is at already is worth a try only for its spills.
-    const bool Holds = Level >= Best.Registers && By->isAcceptable(Best);
+    const bool Holds = Level >= Best.Registers && By.isAcceptable(Best);
     const bool Passed = Index + 1 < Open.Levels.size() &&
                         Open.Levels[Index + 1] >= Best.Registers;
-    if (Rewrites.empty() || (Holds && (Passed || !Best.Spills)))
+    if (Holds && (Passed || !Best.Spills))
       continue;
-    const auto Winners = race(Rewrites, Level, Best, *By);
-    if (!Winners)
-      return std::nullopt;
-    if (Winners->empty() && !Holds)
-      break;
-    if (!Holds)
+    if (Best.HasEnoughWarps && !Best.Spills && !Given.Wanted.hasBudget())
       Rewrites.clear();
-    for (const Attempt &Each : *Winners) {
-      if (By->isPreferable(Each.Scored, Best))
-        Best = Each.Scored;
-      if (!is_contained(Rewrites, Each.Rewrite))
-        Rewrites.push_back(Each.Rewrite);
-    }
+    if (!is_contained(Rewrites, Plan()))
+      Rewrites.emplace_back();
+    const std::optional<Heat> Result = race(Rewrites, Level, Best, By);
+    if (!Result)
+      return std::nullopt;
+    if (Holds)
+      continue;
+    Misses = Result->Improves ? 0 : Misses + 1;
+    if (Result->Fitting.empty() || Misses == 2)
+      break;
+    Rewrites = Result->Fitting;
   }
   if (!Trials.hasExactly(Best.Steps))
     return std::nullopt;
-  return By->beats(Best, Untouched) ? minimise(Best, *By) : Plan();
+  return By.beats(Best, Untouched) ? minimise(Best, By) : Plan();
 }
 
 } // namespace regtrim

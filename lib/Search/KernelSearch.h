@@ -15,25 +15,34 @@ public:
       : Trials(Trials), Given(Trials.Given), Kernel(Kernel),
         Open(Trials, Kernel) {}
 
-  /// The best annotation alone. Under a budget that none meets acceptably, the
-  /// one that spills least.
+  /// The annotation that alone gives most occupancy, whatever work it adds.
+  /// Under a budget that none meets acceptably, the one that spills least.
   std::optional<Plan> bestAnnotation();
 
   /// The smallest plan that serves the aim best; empty if none helps.
   std::optional<Plan> bestPlan();
 
-private:
   struct Attempt {
     Plan Rewrite;
     Score Scored;
   };
-  using Attempts = std::vector<Attempt>;
 
-  std::optional<Judge> makeJudge();
+private:
+  using Attempts = std::vector<Attempt>;
+  /// How some rewrites did at one level.
+  struct Heat {
+    Attempts Ranked; ///< Under its cap, the nearest to the aim first.
+    Field Fitting =
+        {}; ///< Those that reach it with no new spills, at any cost.
+    bool Improves = false;
+  };
+
   std::optional<Attempts> attempt(const Field &Rewrites,
                                   llvm::ArrayRef<Step> Caps, const Judge &By);
-  std::optional<Attempts> race(const Field &Rewrites, int Level,
-                               const Score &Best, const Judge &By);
+  std::optional<Heat> heat(const Field &Entrants, int Level, Score &Best,
+                           const Judge &By);
+  std::optional<Heat> race(const Field &Rewrites, int Level, Score &Best,
+                           const Judge &By);
   std::optional<Plan> minimise(Score Best, const Judge &By);
 
   Bench &Trials;

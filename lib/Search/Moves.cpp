@@ -57,30 +57,47 @@ Field Moves::singleRewrites() const {
             Add({Offer.Id, Anew.Id});
     }
   }
-  Field Singles;
+  struct Ranked {
+    Plan Single;
+    int Pressure = 0;
+    size_t Alternative = 0; ///< Its place among the variants of its pass.
+  };
+  std::vector<Ranked> Distinct;
   // Variants often coincide.
   std::set<std::vector<std::vector<Edit>>> Seen;
   for (const auto &[Private, All] : make_second_range(Variants))
     for (const Plan &Single : {Private, All}) {
       std::vector<std::vector<Edit>> Edits;
-      for (const auto &[Function, Steps] : Single)
+      Ranked Next = {Single};
+      for (const auto &[Function, Steps] : Single) {
+        size_t Alternative = 0;
         for (const Candidate &Offer :
-             offers(Function, {Steps.begin(), Steps.end() - 1}))
-          if (Offer.Id == Steps.back())
+             offers(Function, {Steps.begin(), Steps.end() - 1})) {
+          if (Offer.Id == Steps.back()) {
             Edits.push_back(Offer.Edits);
+            Next.Pressure = std::max(Next.Pressure, Offer.Pressure);
+            Next.Alternative = Alternative;
+          }
+          Alternative += Offer.Id.Pass == Steps.back().Pass;
+        }
+      }
       if (!Single.empty() && Seen.insert(std::move(Edits)).second)
-        Singles.push_back(Single);
+        Distinct.push_back(std::move(Next));
     }
-  return Singles;
-}
 
-Plan Moves::undoing() const {
-  Plan Undone;
-  for (const FunctionId &Function : Bodies)
-    for (const Candidate &Offer : offers(Function))
-      if (Offer.Undoes)
-        Undone[Function].push_back(Offer.Id);
-  return Undone;
+  // The estimate is too rough to tell near figures apart.
+  int Peak = 0;
+  for (const Ranked &Each : Distinct)
+    Peak = std::max(Peak, Each.Pressure);
+  stable_sort(Distinct, [&](const Ranked &A, const Ranked &B) {
+    return std::tuple(2 * A.Pressure < Peak, A.Alternative, B.Pressure) <
+           std::tuple(2 * B.Pressure < Peak, B.Alternative, A.Pressure);
+  });
+  Field Singles;
+  for (const Ranked &Each : ArrayRef(Distinct).take_front(
+           Given.Wanted.byEffort(12, 48, Distinct.size())))
+    Singles.push_back(Each.Single);
+  return Singles;
 }
 
 Plan Moves::merge(Plan Into, const Plan &Other) const {

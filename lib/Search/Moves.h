@@ -17,10 +17,10 @@ public:
   /// \p Rewrite under \p Cap. An unnamed cap is none.
   Plan capped(Plan Rewrite, const Step &Cap) const;
   /// Every variant of every pass on its own: in the functions that only this
-  /// kernel runs, and also in those that it shares.
+  /// kernel runs, and also in those that it shares. Those that edit where most
+  /// is live come first, and the effort sets how many there are.
   Field singleRewrites() const;
-  /// What takes the passes' earlier work out.
-  Plan undoing() const;
+
   Plan merge(Plan Into, const Plan &Other) const;
   /// \p Steps less one step or less one function's edits, in every way.
   Field reductions(const Plan &Steps) const;

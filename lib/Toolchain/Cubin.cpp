@@ -3,6 +3,7 @@
 #include "regtrim/Recording/CubinSymbols.h"
 #include "regtrim/Support/Cache.h"
 #include "regtrim/Support/Error.h"
+#include "regtrim/Toolchain/MachineCode.h"
 #include "regtrim/Toolchain/Symbol.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ObjectFile.h"
@@ -17,7 +18,7 @@ namespace {
 /// A function's instructions and literals, and the symbols that they refer to.
 struct Code {
   std::string Bytes;
-  size_t InstructionBytes = 0;
+  StringRef Instructions;
   std::vector<std::string> References;
 };
 
@@ -39,9 +40,11 @@ std::map<std::string, Code> readFunctions(const object::ObjectFile &File) {
   for (const object::SectionRef &Section : File.sections()) {
     if (const StringRef Owner = ownerOf(Section); !Owner.empty()) {
       Code &Function = Functions[Owner.str()];
-      Function.Bytes += expectedToOptional(Section.getContents()).value_or("");
+      const StringRef Contents =
+          expectedToOptional(Section.getContents()).value_or("");
+      Function.Bytes += Contents;
       if (Section.isText())
-        Function.InstructionBytes = Section.getSize();
+        Function.Instructions = Contents;
     }
     const auto Patched = expectedToOptional(Section.getRelocatedSection());
     if (!Patched || *Patched == File.section_end())
@@ -76,9 +79,11 @@ Error readMachineCode(StringRef Cubin, KernelTable &Kernels) {
       Pending.pop_back();
       if (Function == Functions.end() || !Seen.insert(Function->first).second)
         continue;
-      if (Function->second.InstructionBytes)
+      const StringRef Instructions = Function->second.Instructions;
+      if (!Instructions.empty())
         Hash.add(Function->second.Bytes);
-      Used.CodeBytes += static_cast<int>(Function->second.InstructionBytes);
+      Used.CodeBytes += static_cast<int>(Instructions.size());
+      countWork(Instructions, Used.Work);
       for (const std::string &Target : Function->second.References) {
         Hash.add(stableName(Target));
         Pending.push_back(Target);

@@ -10,23 +10,29 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-constexpr int Resources::*Counts[] = {&Resources::Registers,
-                                      &Resources::SpillStores,
-                                      &Resources::SpillLoads,
-                                      &Resources::Stack,
-                                      &Resources::Shared,
-                                      &Resources::Barriers,
-                                      &Resources::CalleeSpillStores,
-                                      &Resources::CalleeSpillLoads,
-                                      &Resources::CalleeStack,
-                                      &Resources::CodeBytes};
+template <typename MaybeConst> auto countsOf(MaybeConst &Used) {
+  return std::array{&Used.Registers,
+                    &Used.SpillStores,
+                    &Used.SpillLoads,
+                    &Used.Stack,
+                    &Used.Shared,
+                    &Used.Barriers,
+                    &Used.CalleeSpillStores,
+                    &Used.CalleeSpillLoads,
+                    &Used.CalleeStack,
+                    &Used.CodeBytes,
+                    &Used.Work.Instructions,
+                    &Used.Work.Loads,
+                    &Used.Work.LoadWaits,
+                    &Used.Work.ScratchAccesses};
+}
 
 std::string encode(const Compilation &Result) {
   json::Object Kernels;
   for (const auto &[Symbol, Used] : Result.Kernels) {
     json::Array Numbers;
-    for (const auto Count : Counts)
-      Numbers.push_back(Used.*Count);
+    for (const int *Count : countsOf(Used))
+      Numbers.push_back(*Count);
     Kernels[Symbol] = json::Object{{"counts", std::move(Numbers)},
                                    {"code", Used.CodeHash},
                                    {"provisional", Used.Provisional}};
@@ -43,10 +49,10 @@ static bool fromJSON(const json::Value &Value, Resources &Used, json::Path At) {
   json::ObjectMapper Fields(Value, At);
   std::vector<int> Numbers;
   if (!Fields || !Fields.map("counts", Numbers) ||
-      Numbers.size() != std::size(Counts))
+      Numbers.size() != countsOf(Used).size())
     return false;
-  for (const auto [Count, Number] : zip(Counts, Numbers))
-    Used.*Count = Number;
+  for (const auto [Count, Number] : zip(countsOf(Used), Numbers))
+    *Count = Number;
   return Fields.map("code", Used.CodeHash) &&
          Fields.map("provisional", Used.Provisional);
 }

@@ -34,8 +34,10 @@ struct Toy {
     Outcome Result = {!Text.contains("broken")};
     for (const FunctionId &Kernel : Kernels) {
       const StringRef Line = lineOf(Text, Kernel);
-      Resources Used = {.Registers = 64,
-                        .CodeBytes = Line.contains("bloat") ? 300 : 100};
+      Resources Used = {
+          .Registers = 64,
+          .Work = {.Instructions = Line.contains("bloat") ? 300 : 100,
+                   .LoadWaits = Line.contains("serial") ? 9 : 3}};
       Line.split("cap").second.take_front(2).getAsInteger(10, Used.Registers);
       Used.SpillStores = 4 * std::max(0, Needs(Line) - Used.Registers);
       Used.CodeHash = Line;
@@ -145,6 +147,13 @@ TEST(Search, VetoesGrowthUnlessABudgetNeedsIt) {
   EXPECT_EQ(Tools.search({"bloat"}), "a: bloat cap32\n");
 }
 
+TEST(Search, VetoesLoadsThatNoLongerOverlap) {
+  Toy Tools = {[](StringRef Line) {
+    return Line.contains("serial") ? 32 : Line.contains("good") ? 48 : 64;
+  }};
+  EXPECT_EQ(Tools.search({"serial", "good"}), "a: good cap48\n");
+}
+
 TEST(Search, SpillsOnlyWhenAllowed) {
   Toy Tools = {[](StringRef Line) { return Line.contains("good") ? 40 : 64; }};
   Tools.Wanted.MaxRegisters = 32;
@@ -180,11 +189,11 @@ TEST(Search, LowEffortCombinesNothing) {
 }
 
 TEST(Search, SettlesForTheBestSoFarAtItsDeadline) {
-  Toy Tools = {[](StringRef Line) { return Line.contains("good") ? 32 : 48; }};
+  Toy Tools = {[](StringRef Line) { return Line.contains("good") ? 32 : 56; }};
   Tools.Wanted.Deadline = std::chrono::steady_clock::time_point::max();
   EXPECT_EQ(Tools.search({"good"}), "a: good cap32\n");
-  Tools.EndsTime = "cap48";
-  EXPECT_EQ(Tools.search({"good"}), "a: cap48\n");
+  Tools.EndsTime = "cap56";
+  EXPECT_EQ(Tools.search({"good"}), "a: cap56\n");
 }
 
 TEST(Search, ScreeningSavesCompilesAndFindsTheSame) {

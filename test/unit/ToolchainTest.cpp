@@ -1,3 +1,4 @@
+#include "regtrim/Toolchain/MachineCode.h"
 #include "regtrim/Toolchain/NvccFlags.h"
 #include "regtrim/Toolchain/Occupancy.h"
 #include "regtrim/Toolchain/Ptx.h"
@@ -119,6 +120,24 @@ TEST(Occupancy, KnowsWhenABlockCannotStart) {
   EXPECT_EQ(Resident.Blocks, 0);
   EXPECT_EQ(Resident.LargestBlock, 512);
   EXPECT_EQ(Resident.nextStep().value().Registers, 64);
+}
+
+TEST(MachineCode, CountsWaitsForLoadsThatDoNotOverlap) {
+  auto Instruction = [](uint64_t Opcode, uint64_t Signals, uint64_t WaitMask) {
+    const uint64_t Words[] = {Opcode, (Signals << 46) | (WaitMask << 52)};
+    return std::string(reinterpret_cast<const char *>(Words), sizeof Words);
+  };
+  const std::string Load = Instruction(0x981, 2, 0),
+                    Use = Instruction(0x221, 7, 1 << 2),
+                    Spill = Instruction(0x387, 7, 0),
+                    Padding = Instruction(0x918, 7, 0);
+  StaticWork Together, InTurn, Foreign;
+  countWork(Load + Load + Use + Use + Spill + Padding, Together);
+  countWork(Load + Use + Load + Use + Padding, InTurn);
+  countWork(Load + Use, Foreign);
+  EXPECT_THAT(Together, testing::FieldsAre(5, 2, 1, 1));
+  EXPECT_THAT(InTurn, testing::FieldsAre(4, 2, 2, 0));
+  EXPECT_THAT(Foreign, testing::FieldsAre(2, 0, 0, 0));
 }
 
 TEST(Ptx, KeepsOneKernelAndReplacesItsCap) {

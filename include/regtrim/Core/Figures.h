@@ -9,6 +9,15 @@ namespace regtrim {
 /// What a thread can have on any architecture.
 constexpr int MostRegisters = 255;
 
+/// Counts over the machine code, in which a loop counts once.
+struct StaticWork {
+  int Instructions = 0;
+  int Loads = 0; ///< From global memory.
+  /// How often a thread waits for such loads, one wait after another.
+  int LoadWaits = 0;
+  int ScratchAccesses = 0; ///< To local and shared memory.
+};
+
 /// What the compiler says one kernel needs. Sizes are in bytes.
 struct Resources {
   int Registers = 0;
@@ -24,6 +33,7 @@ struct Resources {
   int CalleeSpillLoads = 0;
   int CalleeStack = 0;
   int CodeBytes = 0;
+  StaticWork Work = {};
   std::string CodeHash;
   /// Where the machine code and the PTX are, if kept, and its name in them.
   std::string CubinPath, PtxPath, Symbol;

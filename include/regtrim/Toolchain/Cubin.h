@@ -5,7 +5,7 @@
 
 namespace regtrim {
 
-/// Fills in the size and the hash of each kernel's machine code.
+/// Fills in the size, the work and the hash of each kernel's machine code.
 llvm::Error readMachineCode(llvm::StringRef Cubin, KernelTable &Kernels);
 
 /// Covers the variables that do not start as zeros.
