@@ -12,10 +12,11 @@ using namespace llvm;
 
 namespace regtrim {
 
+REGTRIM_FIELDS(StaticWork, Instructions, Loads, LoadWaits, ScratchAccesses)
 REGTRIM_FIELDS(Resources, Registers, SpillStores, SpillLoads, Stack, Shared,
                AddedDynamicShared, Barriers, CalleeSpillStores,
-               CalleeSpillLoads, CalleeStack, CodeBytes, CodeHash, CubinPath,
-               PtxPath, Symbol, InitialData, Provisional)
+               CalleeSpillLoads, CalleeStack, CodeBytes, Work, CodeHash,
+               CubinPath, PtxPath, Symbol, InitialData, Provisional)
 REGTRIM_FIELDS(OccupancyStep, Registers, Blocks, Warps)
 REGTRIM_FIELDS(Occupancy, Blocks, Warps, MaxWarps, LimitedBy, Steps,
                LargestBlock, SpareShared)
