@@ -132,16 +132,19 @@ void CodeBase::buildIndex() {
            (Each.Problem.empty() ||
             (IsClean && Asked.Kind != Report::Command::Fix));
   });
-  Outside.DefinesMain =
+  const bool IsWhole =
       !Plan.Database.empty() &&
       none_of(Plan.Entries, std::mem_fn(&BuildEntry::IsBorrowed));
+  const Closure Extent = !SeesAll  ? Closure::Open
+                         : IsWhole ? Closure::Database
+                                   : Closure::IfMain;
   std::vector<UnitSummary> Summaries;
   for (Reading &Read : Readings)
     Summaries.push_back(std::move(Read.Summary));
   Summaries.push_back(std::move(Outside));
-  for (UnitSummary &Each : Summaries)
-    Each.DefinesMain &= SeesAll;
-  Index = regtrim::buildIndex(Summaries, Common.BlockSize);
+  Index = regtrim::buildIndex(Summaries, Extent, [&](const KernelName &Name) {
+    return statedSize(Name);
+  });
   for (const auto [Read, Summary] : zip_first(Readings, Summaries))
     Read.Summary = std::move(Summary);
 

@@ -98,6 +98,7 @@ private:
   bool isLibrary(const std::string &File) const;
   /// Whether a kernel of the member may call into another unit.
   bool callsOut(size_t Number) const;
+  std::optional<BlockSize> statedSize(const KernelName &Name) const;
   llvm::Error listInstances();
   void addInstance(size_t Number, const std::string &Symbol);
 

@@ -113,6 +113,18 @@ Error CodeBase::chooseMembers() {
   return Error::success();
 }
 
+std::optional<BlockSize> CodeBase::statedSize(const KernelName &Name) const {
+  if (Common.BlockSize)
+    return BlockSize{BlockSize::Source::Option, *Common.BlockSize,
+                     "from --block-size"};
+  if (const auto Threads =
+          Plan.Settings.settingsFor({Name.Bare, Name.Qualified, Name.Instance})
+              .BlockSize)
+    return BlockSize{BlockSize::Source::Option, *Threads,
+                     ("from " + ConfigFileName).str()};
+  return std::nullopt;
+}
+
 void CodeBase::addInstance(size_t Number, const std::string &Symbol) {
   Member &Owner = Members[Number];
   const UnitSummary &Summary = Readings[Number].Summary;
@@ -122,8 +134,8 @@ void CodeBase::addInstance(size_t Number, const std::string &Symbol) {
       InstanceDetail{0, Symbol, demangleKernel(Symbol), {Main, 0}});
   Instance &Added = Owner.Instances.emplace_back();
   const KernelName &Name = Facts.Name;
-  const KernelSettings Stated = Plan.Settings.settingsFor(
-      {Name.Bare, Name.Qualified, Name.Instance, Symbol});
+  const KernelSettings Stated =
+      Plan.Settings.settingsFor({Name.Bare, Name.Qualified, Name.Instance});
   Added.MaxRegisters = Stated.MaxRegisters;
   Added.MinBlocks = Stated.MinBlocks;
 
@@ -144,12 +156,8 @@ void CodeBase::addInstance(size_t Number, const std::string &Symbol) {
     // Another instantiation's types would mislead a comparison.
     if (Shelf && Found->Name.Instance == Name.Instance)
       Facts.Roots = {Found->Parameters, Summary.DeviceVariables};
-  } else if (Common.BlockSize) {
-    Facts.Block = {BlockSize::Source::Option, *Common.BlockSize,
-                   "from --block-size"};
-  } else if (Stated.BlockSize) {
-    Facts.Block = {BlockSize::Source::Option, *Stated.BlockSize,
-                   ("from " + ConfigFileName).str()};
+  } else if (auto Size = statedSize(Name)) {
+    Facts.Block = std::move(*Size);
   } else {
     Facts.Block.Basis = "Clang did not find its definition";
   }

@@ -13,15 +13,23 @@ namespace {
 
 /// What all units together say about who can call or launch what.
 struct World {
-  bool DefinesMain = false;
-  std::set<FunctionId> Shared, ExternC;
+  std::string WhyClosed; ///< Empty if other files may launch and call too.
+  std::set<FunctionId> Shared, ExternC, Exposed, Exported;
   std::multimap<std::string, const Launch *> Launches;
   std::map<std::string, std::string> OtherRoutes;
   std::set<std::string> Inspected, Signatures;
+  /// By bare name, a launch of an instantiation that no unit defines.
+  std::map<std::string, const Launch *> Undefined;
 
-  explicit World(ArrayRef<UnitSummary> Units) {
+  World(ArrayRef<UnitSummary> Units, Closure Extent) {
+    if (Extent == Closure::Database)
+      WhyClosed = "the whole compilation database was read";
+    else if (Extent == Closure::IfMain &&
+             any_of(Units, std::mem_fn(&UnitSummary::DefinesMain)))
+      WhyClosed = "the given files define main";
     for (const UnitSummary &Each : Units) {
-      DefinesMain |= Each.DefinesMain;
+      Exposed.insert(Each.Exposed.begin(), Each.Exposed.end());
+      Exported.insert(Each.Exported.begin(), Each.Exported.end());
       for (const FunctionId &Id : make_first_range(Each.Functions))
         if (!Each.Private.contains(Id))
           Shared.insert(Id);
@@ -35,6 +43,9 @@ struct World {
       Inspected.insert(Each.Survey.Inspected.begin(),
                        Each.Survey.Inspected.end());
     }
+    for (const auto &[Signature, Site] : Launches)
+      if (!Signatures.contains(Signature))
+        Undefined[Site->BareName] = Site;
   }
 
   auto launchesOf(const UnitSummary::Instance &Kernel) const {
@@ -48,7 +59,7 @@ struct World {
       return "it is extern \"C\"";
     if (const auto Route = OtherRoutes.find(Name); Route != OtherRoutes.end())
       return Route->second;
-    if (Shared.contains(Id) && !DefinesMain)
+    if (Shared.contains(Id) && WhyClosed.empty())
       return "other files may launch it";
     return "";
   }
@@ -75,16 +86,16 @@ BlockSize sizeFromLaunches(const UnitSummary::Instance &Kernel,
     return Size;
   return {BlockSize::Source::Launches, Largest,
           All.Shared.contains(Kernel.Kernel)
-              ? "from its launches; the given files define main"
+              ? "from its launches; " + All.WhyClosed
               : "from its launches; it has internal linkage",
           ""};
 }
 
 BlockSize sizeOfInstance(const UnitSummary::Instance &Kernel,
                          const KernelInfo &Info, const World &All,
-                         std::optional<int> Stated) {
+                         const std::optional<BlockSize> &Stated) {
   if (Stated)
-    return {BlockSize::Source::Option, *Stated, "from --block-size", ""};
+    return *Stated;
   BlockSize Size = sizeFromLaunches(Kernel, All);
   // A bound that the user gave a name is theirs to change.
   if (Kernel.BoundThreads &&
@@ -96,7 +107,7 @@ BlockSize sizeOfInstance(const UnitSummary::Instance &Kernel,
 }
 
 void addInstance(const UnitSummary::Instance &Kernel, const World &All,
-                 std::optional<int> Stated, KernelInfo &Info) {
+                 const std::optional<BlockSize> &Stated, KernelInfo &Info) {
   BlockSize Size = sizeOfInstance(Kernel, Info, All, Stated);
   const bool IsFirst = Info.BlockOfInstance.empty();
   Info.BlockOfInstance[Kernel.Name.Signature] = Size;
@@ -110,10 +121,13 @@ void addInstance(const UnitSummary::Instance &Kernel, const World &All,
     else
       Info.DynamicShared.reset();
     // Occupancy can be had for any size, but a bound must not break a launch.
-    if (Stated && Site->Threads > Stated) {
+    if (Stated && Site->Threads > Stated->Threads) {
       Size = {};
       Size.Basis = "the launch at " + describe(Site->Where) +
-                   " is larger than --block-size";
+                   " is larger than " +
+                   (Stated->Basis.ends_with("--block-size")
+                        ? "--block-size"
+                        : "the size " + Stated->Basis);
     }
   }
   // Code may rely on a bound, as per-thread slots do, so it is never raised.
@@ -169,11 +183,11 @@ summariseLaunches(ArrayRef<const UnitSummary::Instance *> Instances,
       Summary.WhyIncomplete = "the given files do not launch it";
     return Summary;
   }
-  for (const auto &[Signature, Site] : All.Launches)
-    if (Site->BareName == Any.Name.Bare && !All.Signatures.contains(Signature))
-      Summary.WhyIncomplete = "another file may instantiate it for the launch "
-                              "at " +
-                              describe(Site->Where);
+  if (const auto Site = All.Undefined.find(Any.Name.Bare);
+      Site != All.Undefined.end())
+    Summary.WhyIncomplete =
+        "another file may instantiate it for the launch at " +
+        describe(Site->second->Where);
   std::set<std::pair<std::string, unsigned>> Places;
   for (const Launch *Site : Sites)
     Places.emplace(Site->Where.File, Site->Offset);
@@ -203,16 +217,17 @@ void mergeDefinitions(const UnitSummary &Unit, ProjectIndex &Index) {
 
 } // namespace
 
-ProjectIndex buildIndex(ArrayRef<UnitSummary> Units,
-                        std::optional<int> StatedBlockSize) {
-  const World All(Units);
+ProjectIndex buildIndex(ArrayRef<UnitSummary> Units, Closure Extent,
+                        StatedSizes Stated) {
+  const World All(Units, Extent);
   ProjectIndex Index;
   for (const UnitSummary &Each : Units)
     mergeDefinitions(Each, Index);
   std::map<FunctionId, std::vector<const UnitSummary::Instance *>> Instances;
   for (const UnitSummary &Each : Units)
     for (const UnitSummary::Instance &Kernel : Each.Instances) {
-      addInstance(Kernel, All, StatedBlockSize, Index.Kernels[Kernel.Kernel]);
+      addInstance(Kernel, All, Stated(Kernel.Name),
+                  Index.Kernels[Kernel.Kernel]);
       Instances[Kernel.Kernel].push_back(&Kernel);
     }
   for (const auto &[Id, Own] : Instances)
@@ -220,10 +235,9 @@ ProjectIndex buildIndex(ArrayRef<UnitSummary> Units,
 
   StringMap<unsigned> Namesakes;
   for (auto &[Id, Function] : Index.Functions) {
-    Function.CallersKnown = none_of(Units, [&](const UnitSummary &Each) {
-      return Each.Exposed.contains(Id) ||
-             (Each.Exported.contains(Id) && !All.DefinesMain);
-    });
+    Function.CallersKnown =
+        !All.Exposed.contains(Id) &&
+        (!All.Exported.contains(Id) || !All.WhyClosed.empty());
     if (const unsigned Count = ++Namesakes[StringRef(Function.Stem).lower()];
         Count > 1)
       Function.Stem += "_" + utostr(Count);

@@ -34,8 +34,18 @@ struct UnitSummary {
 
 UnitSummary summariseUnit(const ParsedUnit &Parsed, bool Relocatable);
 
-/// \p StatedBlockSize is what the user says of every kernel.
-ProjectIndex buildIndex(llvm::ArrayRef<UnitSummary> Units,
-                        std::optional<int> StatedBlockSize);
+/// Whether the units are all that can launch or call what they define.
+enum class Closure : char {
+  IfMain,   ///< They are if one defines `main`.
+  Database, ///< They are a whole build.
+  Open      ///< Some unit could not be read.
+};
+
+/// What the user says of a kernel's block size, with a Basis of "from ...".
+using StatedSizes =
+    llvm::function_ref<std::optional<BlockSize>(const KernelName &)>;
+
+ProjectIndex buildIndex(llvm::ArrayRef<UnitSummary> Units, Closure Extent,
+                        StatedSizes Stated);
 
 } // namespace regtrim
