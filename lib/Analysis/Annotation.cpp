@@ -68,6 +68,10 @@ static bool readDefinition(const RawToken &Macro, const SourceText &Source,
   for (; Line + 1 < Lines.end() && Defines(Line[1]); Line += 2) {
     if (Line[1].Parts.size() < 5)
       continue;
+    if (!is_contained({"__launch_bounds__", "__maxnreg__"},
+                      Line[1].Parts[2].Text) ||
+        Line[1].Parts[3].Text != "(")
+      return false;
     readCall(ArrayRef(Line[1].Parts).drop_front(2), Read);
     int Arch = 0;
     if (Read.Arguments.size() == 2 &&

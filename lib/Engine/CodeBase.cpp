@@ -149,6 +149,12 @@ void CodeBase::parse() {
     Reading &Read = Readings[Number];
     Each.Unparsed =
         toString(readUnit(Clang, Each.Source, Results).moveInto(Read));
+    // Only a replay needs the layouts, which are most of a summary.
+    if (!Shelf) {
+      Read.Summary.DeviceVariables.clear();
+      for (UnitSummary::Instance &Kernel : Read.Summary.Instances)
+        Kernel.Parameters.clear();
+    }
     append_range(Each.Kernels, make_first_range(Read.Summary.Kernels));
     if (!Read.Fatal.empty())
       Each.Unparsed = formatv("Clang cannot parse '{0}': {1}", Each.Source.Name,

@@ -77,6 +77,12 @@ Error Project::readTexts() {
   return Error::success();
 }
 
+bool Project::isFirstOfItsCommand(const Unit &Source) const {
+  const size_t Number = &Source - Units.data();
+  return !Number || Base.Members[Members[Number]].EntryNumber !=
+                        Base.Members[Members[Number - 1]].EntryNumber;
+}
+
 void Project::gatherBaseline() {
   Baseline =
       gather(to_vector_of<const Compilation *>(make_pointer_range(Untouched)));

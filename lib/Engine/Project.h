@@ -39,6 +39,10 @@ public:
   /// stays unknown. Fails if a recorded kernel has other parameters now.
   llvm::Error adopt(const Manifest &Recorded);
 
+  /// Whether \p Source, one of Units, is the first with its file and command.
+  /// Its other architectures have the same host side.
+  bool isFirstOfItsCommand(const Unit &Source) const;
+
   /// The warnings of a report, with no heading and no kernels.
   Report newReport() const;
   /// The instance as it is on disk.
