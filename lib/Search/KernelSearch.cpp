@@ -24,6 +24,12 @@ KernelSearch::attempt(const Field &Rewrites, ArrayRef<Step> Caps,
   stable_sort(Tried, [](const Attempt &A, const Attempt &B) {
     return Judge::isCloser(A.Scored, B.Scored);
   });
+  // A few spills may be the screening's own.
+  constexpr int FewBytes = 96;
+  if (const Score *Nearest = Tried.empty() ? nullptr : &Tried.front().Scored;
+      Nearest && Nearest->NewSpills && Nearest->Spills <= FewBytes &&
+      !Trials.hasExactly(Nearest->Steps))
+    return std::nullopt;
   return Tried;
 }
 

@@ -127,6 +127,11 @@ Field Moves::reductions(const Plan &Steps) const {
     if (Rest[Function].empty())
       Rest.erase(Function);
   }
+  if (const auto Own = Steps.find(Kernel); Own != Steps.end())
+    for (const int Level : Levels)
+      if (const std::vector<Step> Kinds = capsAt(Level);
+          is_contained(Kinds, Own->second.back()))
+        Smaller.emplace_back(Steps)[Kernel].back() = Kinds.front();
   erase(Smaller, Steps);
   return Smaller;
 }

@@ -22,7 +22,8 @@ public:
   Field singleRewrites() const;
 
   Plan merge(Plan Into, const Plan &Other) const;
-  /// \p Steps less one step or less one function's edits, in every way.
+  /// \p Steps less one step or less one function's edits, in every way, and
+  /// with the plainest kind of its cap.
   Field reductions(const Plan &Steps) const;
 
   /// The instance of the kernel that spills most, or else has most registers.
