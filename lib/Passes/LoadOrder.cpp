@@ -10,25 +10,70 @@ using namespace llvm;
 
 namespace regtrim {
 
+static bool castsConstAway(const Stmt &Node) {
+  const auto *Cast = dyn_cast<ExplicitCastExpr>(&Node);
+  if (!Cast)
+    return false;
+  QualType From = Cast->getSubExpr()->getType(), To = Cast->getType();
+  if (!Cast->isGLValue()) {
+    if (!To->isPointerType())
+      return false;
+    if (!From->isPointerType())
+      return Cast->getCastKind() == CK_IntegralToPointer;
+  }
+  if (From->isPointerType() && To->isPointerType()) {
+    From = From->getPointeeType();
+    To = To->getPointeeType();
+  }
+  return From.isConstQualified() && !To.isConstQualified();
+}
+
+/// threadIdx and its kin.
+static bool isBuiltInIndex(const DeclRefExpr &Ref) {
+  const CXXRecordDecl *Class = Ref.getType()->getAsCXXRecordDecl();
+  return Class && Class->getName().starts_with("__cuda_builtin_");
+}
+
 LoadOrder::LoadOrder(const FunctionView &Function) : Function(Function) {
   for (const Local &Variable : Function.Variables.all())
     for (const Use &Each : Variable.Uses)
       if (Each.writes() && Variable.isTracked())
         LocalWrites.insert(Each.Operation);
+  if (any_of(Function.Decl.parameters(), [](const ParmVarDecl *Each) {
+        return Each->getType().isRestrictQualified();
+      }))
+    for (const FunctionDecl *Each : Function.Calls.reachableFrom(Function.Decl))
+      CastsConstAway |=
+          !isToolkits(*Each) && anyNode(*Each->getBody(), castsConstAway);
 }
 
-bool LoadOrder::mayLeadToVolatile(const VarDecl &Operand) const {
+bool LoadOrder::mayBecomeVolatile(const Expr &Value) const {
   const UnitText &Unit = Function.Text.unit();
-  QualType Element = Operand.getType();
-  if (const QualType Pointee = Element->getPointeeType(); !Pointee.isNull())
-    Element = Pointee;
-  return Unit.activeNamesIn({Operand.getBeginLoc(), Operand.getLocation()})
-             .contains("volatile") ||
-         (Unit.occursInInactiveCode("volatile") &&
-          typeVariesByBuild(Element, Function));
+  auto MaySpellIt = [&](SourceRange Range) {
+    return Unit.activeNamesIn(Range).contains("volatile") ||
+           Unit.inactiveNamesIn(Range).contains("volatile");
+  };
+  const bool InOtherBuild = Unit.occursInInactiveCode("volatile");
+  return MaySpellIt(Value.getSourceRange()) ||
+         anyNode(Value, [&](const Stmt &Node) {
+           const ValueDecl *Named = nullptr;
+           if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node))
+             Named = dyn_cast<VarDecl>(Ref->getDecl());
+           if (const auto *Member = dyn_cast<MemberExpr>(&Node))
+             Named = Member->getMemberDecl();
+           if (Named &&
+               MaySpellIt({Named->getBeginLoc(), Named->getLocation()}))
+             return true;
+           const auto *Object = dyn_cast<Expr>(&Node);
+           return InOtherBuild && Object && Object->isGLValue() &&
+                  typeVariesByBuild(Object->getType(), Function);
+         });
 }
 
 bool LoadOrder::pointsToConstants(const Expr &Pointer) const {
+  // `end - in` is a number, which may be added to any pointer.
+  if (CastsConstAway || !Pointer.getType()->isPointerType())
+    return false;
   const Expr *Bare = Pointer.IgnoreParenLValueCasts();
   if (const auto *Sum = dyn_cast<BinaryOperator>(Bare))
     return Sum->isAdditiveOp() && pointsToConstants(*Sum->getLHS());
@@ -58,14 +103,13 @@ bool LoadOrder::pointsToConstants(const Expr &Pointer) const {
   const auto *Star =
       find_if(Type, [](const RawToken &Each) { return Each.Text == "*"; });
   auto Spells = [](ArrayRef<RawToken> Tokens, StringRef Word) {
-    return any_of(Tokens, [&](const RawToken &Each) {
-      return Each.Text.starts_with(Word);
-    });
+    return is_contained(map_range(Tokens, std::mem_fn(&RawToken::Text)), Word);
   };
   const QualType Pointee = Declared.getType()->getPointeeType();
   return Declared.getType().isRestrictQualified() &&
          Pointee.isConstQualified() && Pointee->isArithmeticType() &&
-         Spells({Star, Type.end()}, "__restrict") &&
+         (Spells({Star, Type.end()}, "__restrict__") ||
+          Spells({Star, Type.end()}, "__restrict")) &&
          (Spells({Type.begin(), Star}, "const") ||
           Function.source().tokenBefore(Type.front().Begin).Text == "const");
 }
@@ -83,9 +127,8 @@ bool LoadOrder::loadsOnlyConstants(const Expr &Value) const {
         return !Each->getType()->isArithmeticType();
       });
     const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
-    if (Ref && isa<VarDecl>(Ref->getDecl()))
-      return operandsOf(*Ref, Function).Loads &&
-             !Ref->getType().getAsString().starts_with("const __cuda_builtin_");
+    if (Ref && !isa<FunctionDecl>(Ref->getDecl()))
+      return operandsOf(*Ref, Function).Loads && !isBuiltInIndex(*Ref);
     const auto *Member = dyn_cast<MemberExpr>(&Node);
     return Member && !isa<CXXMethodDecl>(Member->getMemberDecl()) &&
            operandsOf(*Member, Function).Loads;

@@ -190,20 +190,42 @@ private:
       if (!Operand->isTracked() && !isFixed(*Operand, Reads))
         return Refuse("stays, as other code may change '" + Operand->name() +
                       "'");
-    if (Reads.Loads && any_of(Reads.Variables, [&](const Local *Operand) {
-          return Memory.mayLeadToVolatile(*Operand->Decl);
-        }))
+    for (const Local *Each :
+         concat<const Local *const>(ArrayRef(Variable), Reads.Variables))
+      if (Each->isTracked() && mayBeInMemory(*Each))
+        return Refuse("stays, as '" + Each->name() +
+                      "' may be in memory in another build");
+    if (Reads.Loads && Memory.mayBecomeVolatile(*Found->Value))
       return Refuse("stays, as its load may be volatile in another build");
     NameSet Names;
     for (const RawToken &Token : Source.tokens(Statement))
-      Function.Text.unit().addExpansions(Token.Text, Names);
+      if (!is_contained({".", "->"}, Source.tokenBefore(Token.Begin).Text) ||
+          Function.Text.unit().isMacro(Token.Text))
+        Function.Text.unit().addExpansions(Token.Text, Names);
+    if (Names.contains("__COUNTER__") || Names.contains("__LINE__"))
+      return Refuse("stays, as its value depends on its place");
+    // An earlier namesake counts too: it may move below, and a second run must
+    // not then decide otherwise.
     for (const Local &Other : Function.Variables.all())
-      if (Other.Home == &In && Other.Offset >= Statement.End &&
-          Names.contains(Other.name()))
+      if (Other.Home == &In && &Other != Variable &&
+          Other.usesIn(Statement).empty() && Names.contains(Other.name()))
         return Refuse("stays, as '" + Other.name() + "' is declared again");
     Found->LoadsOnlyConstants = Moves != Scope::Declarations &&
                                 Memory.loadsOnlyConstants(*Found->Value);
     return Found;
+  }
+
+  /// Whether a macro or an #if may make \p Variable shared or a reference.
+  bool mayBeInMemory(const Local &Variable) const {
+    const unsigned Begin =
+        Variable.Home ? Variable.Home->itemAt(Variable.Offset).Begin
+                      : Function.Text.offsetOf(Variable.Decl->getBeginLoc());
+    NameSet Names;
+    for (const RawToken &Token : Source.tokens({Begin, Variable.Offset}))
+      if (Token.isWord())
+        Function.Text.unit().addExpansions(Token.Text, Names);
+    return Names.contains("__shared__") || Names.contains("static") ||
+           Names.contains("&");
   }
 
   /// A constant, or an object in memory, whose reading counts as a load.
@@ -226,7 +248,9 @@ private:
       return "code that differs between builds";
     if (changesOperandOf(Other, Moving))
       return "a change to one of its operands";
-    if (Other.Jumps && Moving.Variable->Home != &In)
+    // The host side of a function may throw, and read it after the handler.
+    if ((Other.Jumps || Function.Text.mentions("catch")) &&
+        Moving.Variable->Home != &In)
       return "a jump, after which it may be read";
     if (Moving.Reads.Loads && Memory.stops(Other, Moving.LoadsOnlyConstants))
       return "a store, a barrier or a call, as it loads";

@@ -57,6 +57,22 @@ __global__ void elements(const float* __restrict__ in, float* out) {
   out[1] = pair[0] * pair[1];
 }
 
+// A second run must not take the member for the variable that is now below it.
+// CHECK-LABEL: void member_namesake
+// CHECK-NEXT: out[0] = 1;
+// CHECK-NEXT: const float first
+// CHECK-NEXT: const float own
+// CHECK-NEXT: out[1] = first + own;
+// CHECK-NEXT: const float x
+__global__ void member_namesake(const float* __restrict__ in, float* out) {
+  const float first = in[0];
+  const float x = in[1];
+  const float own = in[threadIdx.x];
+  out[0] = 1;
+  out[1] = first + own;
+  out[2] = x;
+}
+
 // ALL-LABEL: void reused
 // ALL:      out[0] = 1;
 // ALL-NEXT: t = n * 2;
