@@ -87,9 +87,29 @@ void EditBuilder::insertAbove(const Block &In, size_t Index, StringRef Lines) {
   Text.insert(Text.size() - 1, indented(Lines, indentOf(Statement)));
 }
 
+/// Past the brace and the floating-point pragmas, which must come first.
+static unsigned topOf(const Block &Body, const SourceText &Source) {
+  unsigned Top = Body.Begin + 1;
+  int Depth = 0;
+  bool Pending = false;
+  for (const RawToken &Line :
+       Source.tokens({Top, Body.End})
+           .take_while(std::mem_fn(&RawToken::isDirective))) {
+    Depth += (Line.Is == Directive::If) - (Line.Is == Directive::Endif);
+    Pending |=
+        Line.Is == Directive::Other &&
+        any_of(Line.Parts, [](const RawToken &Part) {
+          return is_contained({"STDC", "fp", "float_control"}, Part.Text);
+        });
+    if (!Depth && std::exchange(Pending, false))
+      Top = Line.End;
+  }
+  return Top;
+}
+
 void EditBuilder::insertAtTop(StringRef Lines) {
   const Block &Body = Function.Blocks.root();
-  const unsigned Open = Source.pastTrailingComment(Body.Begin + 1);
+  const unsigned Open = Source.pastTrailingComment(topOf(Body, Source));
   if (!Source.endsLine(Open))
     return insertBefore(Body.Items.front(), Lines);
   insert(Source.nextLine(Open),

@@ -104,7 +104,7 @@ private:
   StringRef readKernel() {
     const auto *Name =
         dyn_cast<DeclRefExpr>(Call.getCallee()->IgnoreImpCasts());
-    if (!Name || Name->hadMultipleCandidates())
+    if (!Name || Name->hadMultipleCandidates() || Call.usesADL())
       return "needs its arguments to tell which kernel it means";
     Result.Kernel = {beginOf(*Name), endOf(*Name)};
     // The token that ends `k<a<b>>` is shared, so go by what follows.
@@ -132,6 +132,16 @@ private:
 
   StringRef readBytes() {
     const CallExpr &Shape = *Call.getConfig();
+    const UnitText &Unit = Kernel.Text.unit();
+    const NameSet Names = Unit.activeNamesIn(
+        {Shape.getArg(0)->getBeginLoc(), Shape.getRParenLoc()});
+    // Another definition may hold the bytes or the stream too.
+    if (any_of(Names.keys(), [&](StringRef Name) {
+          NameSet Parts;
+          Unit.addExpansions(Name, Parts);
+          return Unit.variesByBuild(Name) && Parts.contains(",");
+        }))
+      return "takes its configuration from a macro";
     if (Shape.getNumArgs() > 2 && !isa<CXXDefaultArgExpr>(Shape.getArg(2))) {
       const auto *Zero =
           dyn_cast<IntegerLiteral>(Shape.getArg(2)->IgnoreImpCasts());
@@ -213,6 +223,19 @@ private:
 
 } // namespace
 
+bool refuseIfNamesake(Site &At) {
+  auto BareName = [](const FunctionInfo &Info) {
+    return StringRef(Info.Name).substr(Info.Name.rfind(':') + 1);
+  };
+  for (const auto &[Id, Other] : At.Index.Functions)
+    if (Other.IsKernel && Id != At.Id && BareName(Other) == BareName(At.Info)) {
+      At.refuse("another build may give it the launches of another kernel of "
+                "the same name");
+      return true;
+    }
+  return false;
+}
+
 std::vector<EditableLaunch> editableLaunchesOf(Site &At) {
   const FunctionView &Function = At.Function;
   const KernelLaunches &Known = At.Index.Kernels.at(At.Id).Launches;
@@ -241,6 +264,8 @@ std::vector<EditableLaunch> editableLaunchesOf(Site &At) {
   }
   if (ByPlace.size() != Known.Places)
     return Refuse("another file launches it, or code outside any function");
+  if (refuseIfNamesake(At))
+    return {};
   const auto Launches = make_second_range(ByPlace);
   return {Launches.begin(), Launches.end()};
 }

@@ -18,6 +18,10 @@ struct EditableLaunch {
   unsigned OuterBegin = 0;
 };
 
+/// Refuses a kernel that shares its name, since a type or a namespace of
+/// another build may send it the other's launches. Says whether it did.
+bool refuseIfNamesake(Site &At);
+
 /// Every launch of the kernel in the project. None, with a refusal, if one is
 /// unknown, in another unit or not editable.
 std::vector<EditableLaunch> editableLaunchesOf(Site &At);

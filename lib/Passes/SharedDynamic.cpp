@@ -14,9 +14,12 @@
 #include "LaunchEdits.h"
 #include "SharedSlots.h"
 #include "regtrim/Analysis/Origins.h"
+#include "regtrim/Analysis/Spelling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/DeclTemplate.h"
 #include "clang/AST/TypeLoc.h"
+#include "clang/Basic/SourceManager.h"
 
 using namespace clang;
 using namespace llvm;
@@ -48,39 +51,68 @@ CallGraph::Functions instantiationsOf(const FunctionView &Kernel) {
   return Found;
 }
 
-int64_t staticSharedOf(const FunctionDecl &Kernel, CallGraph &Calls) {
-  std::set<const VarDecl *> Variables;
-  for (const FunctionDecl *Each : Calls.reachableFrom(Kernel))
-    forEachNode(*Each->getBody(), [&](const Stmt &Node) {
-      const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
-      const auto *Variable = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
-      if (Variable && Variable->hasAttr<CUDASharedAttr>())
-        Variables.insert(Variable);
-    });
-  const ASTContext &Context = Kernel.getASTContext();
-  int64_t Bytes = 0;
-  for (const VarDecl *Each : Variables)
-    if (const auto Size = Context.getTypeSizeInCharsIfKnown(Each->getType()))
-      Bytes += (*Size + Context.getDeclAlign(Each)).getQuantity();
-  return Bytes;
-}
-
 bool mayDiffer(const Expr &Constant, const FunctionView &Kernel, int Depth);
 
-/// Whether some call gives \p Template a number that another build may change.
-bool argumentsMayDiffer(const Decl &Template, const FunctionView &Kernel,
-                        int Depth) {
-  const FunctionDecl *Function = Template.getAsFunction();
-  if (!Function)
+/// Whether another build may give a template's parameter another number.
+bool argumentMayDiffer(const SubstNonTypeTemplateParmExpr &Given,
+                       const FunctionView &Kernel, int Depth) {
+  const FunctionDecl *Function = Given.getAssociatedDecl()->getAsFunction();
+  if (!Function || Kernel.Calls.isAddressTaken(*Function) ||
+      Kernel.Text.unit().occursInInactiveCode(Function->getNameAsString()))
     return true;
-  for (const CallGraph::CallSite &Site : Kernel.Calls.callsOf(*Function))
-    if (const auto *Name =
-            dyn_cast<DeclRefExpr>(Site.Call->getCallee()->IgnoreImpCasts()))
-      for (const TemplateArgumentLoc &Each : Name->template_arguments())
-        if (Each.getArgument().getKind() == TemplateArgument::Expression &&
-            mayDiffer(*Each.getSourceExpression(), Kernel, Depth))
-          return true;
+  for (const CallGraph::CallSite &Site : Kernel.Calls.callsOf(*Function)) {
+    const auto *Name =
+        dyn_cast<DeclRefExpr>(Site.Call->getCallee()->IgnoreImpCasts());
+    if (!Name || Name->getNumTemplateArgs() <= Given.getIndex())
+      return true;
+    for (const TemplateArgumentLoc &Each : Name->template_arguments())
+      if (Each.getArgument().getKind() == TemplateArgument::Expression &&
+          mayDiffer(*Each.getSourceExpression(), Kernel, Depth))
+        return true;
+  }
   return false;
+}
+
+/// Whether an #if in or beside \p Range, or an empty macro, may add to it.
+bool mayGainTerms(SourceRange Range, const FunctionView &Kernel) {
+  const SourceManager &SM = Kernel.Context.getSourceManager();
+  const CharSourceRange Text = SM.getExpansionRange(Range);
+  const auto [Id, Begin] = SM.getDecomposedLoc(Text.getBegin());
+  const UnitText::File *File = Kernel.Text.unit().fileOf(Id);
+  if (!File)
+    return false;
+  const SourceText &Source = File->Source;
+  const unsigned End = Source.tokenAt(SM.getFileOffset(Text.getEnd())).End;
+  const RawToken &Before = Source.tokenBefore(Begin),
+                 &After = Source.tokenAt(End);
+  return Kernel.Text.unit().isMacro(Before.Text) ||
+         Kernel.Text.unit().isMacro(After.Text) ||
+         any_of(Source.tokens({Before.Begin, After.End}),
+                std::mem_fn(&RawToken::isDirective));
+}
+
+bool mayDiffer(const ValueDecl &Named, const FunctionView &Kernel, int Depth) {
+  // A type that another build passes to a template may choose another constant.
+  const DeclContext *Scope = Named.getDeclContext()->getRedeclContext();
+  if (isa<ClassTemplateSpecializationDecl>(Scope) ||
+      isa<VarTemplateSpecializationDecl>(Named) ||
+      (Scope->isRecord() && Kernel.Decl.isTemplateInstantiation()))
+    return true;
+  const Expr *Initial = nullptr;
+  if (const auto *Variable = dyn_cast<VarDecl>(&Named))
+    Initial = Variable->getAnyInitializer();
+  if (const auto *Enum = dyn_cast<EnumDecl>(Named.getDeclContext())) {
+    if (mayGainTerms({Enum->getLocation(), Named.getLocation()}, Kernel))
+      return true;
+    // An enumerator without a value follows from those before it.
+    for (const EnumConstantDecl *Each : Enum->enumerators()) {
+      if (Each->getInitExpr())
+        Initial = Each->getInitExpr();
+      if (Each == &Named)
+        break;
+    }
+  }
+  return Initial && mayDiffer(*Initial, Kernel, Depth);
 }
 
 /// Follows \p Constant through named constants and template arguments.
@@ -88,35 +120,75 @@ bool mayDiffer(const Expr &Constant, const FunctionView &Kernel, int Depth) {
   constexpr int Deepest = 8;
   const UnitText &Unit = Kernel.Text.unit();
   const NameSet Names = Unit.activeNamesIn(Constant.getSourceRange());
-  return Depth > Deepest ||
+  return Depth > Deepest || mayGainTerms(Constant.getSourceRange(), Kernel) ||
          any_of(Names.keys(),
                 [&](StringRef Name) { return Unit.mayDiffer(Name); }) ||
          anyNode(Constant, [&](const Stmt &Node) {
            if (const auto *Given =
                    dyn_cast<SubstNonTypeTemplateParmExpr>(&Node))
-             return argumentsMayDiffer(*Given->getAssociatedDecl(), Kernel,
-                                       Depth + 1);
-           const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
-           const auto *Named =
-               Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
-           const Expr *Initial = Named ? Named->getAnyInitializer() : nullptr;
-           return Initial && mayDiffer(*Initial, Kernel, Depth + 1);
+             return argumentMayDiffer(*Given, Kernel, Depth + 1);
+           if (const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(&Node))
+             return !isa<BuiltinType>(Size->getTypeOfArgument().getTypePtr());
+           if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node))
+             return mayDiffer(*Ref->getDecl(), Kernel, Depth + 1);
+           return isa<CallExpr, SizeOfPackExpr>(Node);
          });
+}
+
+bool mayBeResized(const VarDecl &Variable, const FunctionView &Kernel) {
+  for (auto Level = Variable.getTypeSourceInfo()
+                        ->getTypeLoc()
+                        .getAsAdjusted<ArrayTypeLoc>();
+       Level; Level = Level.getElementLoc().getAsAdjusted<ArrayTypeLoc>())
+    if (Level.getSizeExpr() && mayDiffer(*Level.getSizeExpr(), Kernel, 0))
+      return true;
+  return false;
 }
 
 /// The launches ask for a fixed number of bytes, so a larger array would fail
 /// its static_assert.
 bool refuseIfResizable(const Local &Variable, Site &At) {
-  for (auto Level = Variable.Decl->getTypeSourceInfo()
-                        ->getTypeLoc()
-                        .getAsAdjusted<ArrayTypeLoc>();
-       Level; Level = Level.getElementLoc().getAsAdjusted<ArrayTypeLoc>())
-    if (Level.getSizeExpr() &&
-        mayDiffer(*Level.getSizeExpr(), At.Function, 0)) {
-      At.refuse(Variable, Variable.Offset, "may be larger in another build");
-      return true;
+  if (!mayBeResized(*Variable.Decl, At.Function))
+    return false;
+  At.refuse(Variable, Variable.Offset, "may be larger in another build");
+  return true;
+}
+
+/// What the largest instantiation has.
+struct StaticShared {
+  int64_t Bytes = 0;
+  bool MayGrow = false; ///< In another build.
+};
+
+StaticShared staticSharedOf(const FunctionView &Kernel) {
+  const ASTContext &Context = Kernel.Context;
+  StaticShared Found;
+  for (const FunctionDecl *Instance : instantiationsOf(Kernel)) {
+    std::set<const VarDecl *> Variables;
+    for (const FunctionDecl *Each : Kernel.Calls.reachableFrom(*Instance)) {
+      Found.MayGrow |= Kernel.Text.unit()
+                           .inactiveNamesIn(Each->getBody()->getSourceRange())
+                           .contains("__shared__");
+      forEachNode(*Each->getBody(), [&](const Stmt &Node) {
+        const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
+        const auto *Variable =
+            Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+        if (Variable && Variable->hasAttr<CUDASharedAttr>())
+          Variables.insert(Variable);
+      });
     }
-  return false;
+    int64_t Bytes = 0;
+    for (const VarDecl *Each : Variables) {
+      if (const auto Size = Context.getTypeSizeInCharsIfKnown(Each->getType()))
+        Bytes += (*Size + Context.getDeclAlign(Each)).getQuantity();
+      Found.MayGrow |=
+          mayBeResized(*Each, Kernel) || typeVariesByBuild(*Each, Kernel) ||
+          typeVariesByBuild(Context.getBaseElementType(Each->getType()),
+                            Kernel);
+    }
+    Found.Bytes = std::max(Found.Bytes, Bytes);
+  }
+  return Found;
 }
 
 struct Array {
@@ -240,19 +312,20 @@ void proposeSharedDynamic(Site &At) {
 
   const std::vector<Array> Arrays =
       findArrays(Values, Space->Threads, Function);
-  int64_t Static = 0;
-  for (const FunctionDecl *Each : instantiationsOf(Function))
-    Static = std::max(Static, staticSharedOf(*Each, Function.Calls));
+  const auto [Static, StaticMayGrow] = staticSharedOf(Function);
   if (Static + bytesOf(Arrays) <= MostStaticShared)
     return At.refuse("its arrays would fit in static shared memory");
   const int Limit =
       *min_element(to_vector(map_range(At.Target.Architectures, mostSharedOn)));
+  const int64_t Most = Limit - (StaticMayGrow ? MostStaticShared : Static);
   for (const Array &Each : Arrays)
-    if (Static + bytesOf(Each) > Limit)
-      At.refuse(Each.Variable->Offset,
-                formatv("'{0}' needs {1} KB, and a block can have {2} in all",
-                        Each.Variable->name(), bytesOf(Each) / KiB,
-                        Limit / KiB));
+    if (bytesOf(Each) > Most)
+      At.refuse(
+          Each.Variable->Offset,
+          formatv("'{0}' needs {1} KB, and a block can have {2} in all{3}",
+                  Each.Variable->name(), bytesOf(Each) / KiB, Limit / KiB,
+                  StaticMayGrow ? ", of which another build may make 48 static"
+                                : ""));
   const std::vector<EditableLaunch> Launches = editableLaunchesOf(At);
   if (Launches.empty())
     return;
@@ -261,7 +334,8 @@ void proposeSharedDynamic(Site &At) {
        {std::pair("all", 1), std::pair("half", 2), std::pair("third", 3)}) {
     // The runtime sets a kilobyte aside for each block.
     const int Share = (Limit + KiB) / Blocks - KiB;
-    const std::vector<Array> Chosen = choose(Arrays, Share - Static);
+    const std::vector<Array> Chosen =
+        choose(Arrays, std::min(Share - Static, Most));
     if (Static + bytesOf(Chosen) > MostStaticShared && !Chosen.empty())
       offer(At, Variant, Chosen, *Space, Launches);
   }

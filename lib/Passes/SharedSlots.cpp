@@ -1,6 +1,7 @@
 #include "SharedSlots.h"
 
 #include "regtrim/Analysis/Origins.h"
+#include "clang/AST/TypeLoc.h"
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -44,6 +45,18 @@ static bool gainedDynamicShared(const Site &At) {
          });
 }
 
+/// Whether \p Bound, from the head of the function, may mean otherwise inside.
+static bool mayBeHidden(StringRef Bound, const FunctionView &Function) {
+  const UnitText &Unit = Function.Text.unit();
+  NameSet Names;
+  for (const StringRef Word : wordsIn(Bound))
+    Unit.addExpansions(Word, Names);
+  return any_of(Names.keys(), [&](StringRef Name) {
+    return Unit.isRedefined(Name) ||
+           Function.Variables.isDeclaredIn(Name, Function.Text.whole());
+  });
+}
+
 std::optional<Room> findRoom(Site &At) {
   if (gainedDynamicShared(At)) {
     At.refuse("an earlier edit has given its kernel dynamic shared memory");
@@ -76,7 +89,8 @@ std::optional<Room> findRoom(Site &At) {
       NoSlots = Name + " cannot be given __launch_bounds__";
     else if (At.Function.Text.unit().mayDiffer(Kernel.Block.Spelling))
       NoSlots = "another build may give " + Name + " larger blocks";
-    else if (!Kernel.Block.Spelling.empty() && Id != At.Id)
+    else if (!Kernel.Block.Spelling.empty() &&
+             (Id != At.Id || mayBeHidden(Kernel.Block.Spelling, At.Function)))
       NoSlots = "the constant that bounds " + Name + " may not be visible here";
   }
   if (Found.Extent.empty())
@@ -157,6 +171,9 @@ std::string SlotWriter::zeroingLoops(const Local &Variable) {
   const RawToken *Open = nullptr;
   size_t Rank = 0;
   int Depth = 0;
+  auto Level = Variable.Decl->getTypeSourceInfo()
+                   ->getTypeLoc()
+                   .getAsAdjusted<ArrayTypeLoc>();
   for (const RawToken &Token : Variable.Piece->Head) {
     if (Token.Text == "[" && Depth++ == 0)
       Open = &Token;
@@ -165,7 +182,15 @@ std::string SlotWriter::zeroingLoops(const Local &Variable) {
     if (Rank == Counters.size())
       Counters.push_back(Edits.freshName("element"));
     const std::string Extent = spell({Open + 1, &Token});
-    Loops += formatv("for (int {0} = 0; {0} < {1}; ++{0}) ", Counters[Rank],
+    // Compilers warn of an int that is compared with an unsigned constant.
+    const Expr *Size = Level ? Level.getSizeExpr() : nullptr;
+    const QualType Type = Size ? Size->IgnoreImpCasts()->getType() : QualType();
+    const bool IsUnsigned =
+        Size && !Type->isEnumeralType() && Type->isUnsignedIntegerType();
+    if (Level)
+      Level = Level.getElementLoc().getAsAdjusted<ArrayTypeLoc>();
+    Loops += formatv("for ({0} {1} = 0; {1} < {2}; ++{1}) ",
+                     IsUnsigned ? "unsigned" : "int", Counters[Rank],
                      Open + 2 == &Token ? Extent : "(" + Extent + ")");
     Element += "[" + Counters[Rank++] + "]";
   }

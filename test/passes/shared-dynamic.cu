@@ -4,7 +4,7 @@
 // RUN: %cpu-run -I %examples %s > %t.expected
 // RUN: %cpu-run -I %examples %t.cu | diff %t.expected -
 // RUN: nvcc -std=c++20 -arch=sm_90 -Werror all-warnings -Xcompiler -Wall,-Werror -G -rdc=true -c -I %examples %t.cu -o %t.o
-// RUN: %clang-cuda -Wall -Werror -fsyntax-only -I %examples %t.cu
+// RUN: %clang-cuda -Wall -Wextra -Werror -fsyntax-only -I %examples %t.cu
 
 // The smallest GPU sets the limit.
 // RUN: %force shared-dynamic --allow assumptions --arch sm_86 %s --diff -- -I %examples | FileCheck %s --check-prefix SMALL
@@ -47,6 +47,16 @@ __global__ void histogram(const int* in, int* out, int n) {
   out[t] += counts[in[t] % 64] + int(totals[in[t] % 4][t % 8]);
 }
 
+// CHECK: for (unsigned element = 0; element < bins; ++element)
+constexpr size_t bins = 64;
+namespace {
+__global__ void unsigned_size(const int* in, int* out) {
+  int seen[bins] = {};
+  seen[in[threadIdx.x] % bins] = 1;
+  out[threadIdx.x] += seen[in[0] % bins];
+}
+}
+
 // The larger instantiation decides.
 // CHECK: static_assert(sizeof(ring) <= 65536,
 template <int Length>
@@ -78,6 +88,7 @@ int main(int argc, char**) {
     histogram<<<2, dim3(16, 16)>>>(in, out, 4); // Twice.
   if (argc > 5) histogram<<<1, 256>>>(in, out, 4);
   else delay<16><<<1, 128>>>(in, out);
+  unsigned_size<<<1, 256>>>(in, out);
   run_delay<128>(in, out, nullptr);
   run_delay<32>(in, out, nullptr);
   CHECK_LAUNCH();
