@@ -147,8 +147,8 @@ CommonArgument commonArgument(ArrayRef<const Launch *> Sites, size_t Position) {
                                 describe(Sites.front()->Where), *Each.Value,
                                 describe(Site->Where));
     else if (Each.VariesByBuild && Common.Name.empty())
-      Common.Obstacle = "may get another value in another build from the "
-                        "launch at " +
+      Common.Obstacle = "may get another value in another build, or once a "
+                        "constant is edited, from the launch at " +
                         describe(Site->Where);
   }
   return Common;

@@ -62,6 +62,23 @@ struct ArgumentReader {
                   std::mem_fn(&RawToken::isDirective));
   }
 
+  /// Whether an #if in or beside \p Value, or an empty macro, may add to it.
+  bool mayGainTerms(const Expr &Value) const {
+    const SourceManager &SM = Context.getSourceManager();
+    const CharSourceRange Text = SM.getExpansionRange(Value.getSourceRange());
+    const auto [Id, Begin] = SM.getDecomposedLoc(Text.getBegin());
+    const UnitText::File *File = Unit.fileOf(Id);
+    if (!File)
+      return false;
+    const SourceText &Source = File->Source;
+    const unsigned End = Source.tokenAt(SM.getFileOffset(Text.getEnd())).End;
+    const RawToken &Before = Source.tokenBefore(Begin),
+                   &After = Source.tokenAt(End);
+    return Unit.isMacro(Before.Text) || Unit.isMacro(After.Text) ||
+           any_of(Source.tokens({Before.Begin, After.End}),
+                  std::mem_fn(&RawToken::isDirective));
+  }
+
   /// An enumerator without a value follows from those before it.
   bool mayBeRenumbered(const EnumConstantDecl &Wanted, unsigned Depth) const {
     const auto &Enum = cast<EnumDecl>(*Wanted.getDeclContext());
@@ -84,7 +101,7 @@ struct ArgumentReader {
   /// only numbers, operators and named constants are trusted.
   bool mayVary(const Expr &Constant, unsigned Depth) const {
     if (Depth > DeepestDefinition || Constants.textMayDiffer(Constant) ||
-        Constants.variesByBuild(Constant) ||
+        Constants.variesByBuild(Constant) || mayGainTerms(Constant) ||
         usesRedefinedMacro(Constant.getSourceRange()))
       return true;
     return anyNode(Constant, [&](const Stmt &Node) {
@@ -117,7 +134,7 @@ struct ArgumentReader {
       return std::nullopt;
     const Expr *Node = Value.IgnoreParens();
     std::optional<int64_t> Result;
-    Varies |= Constants.textMayDiffer(Value) ||
+    Varies |= Constants.textMayDiffer(Value) || mayGainTerms(Value) ||
               usesRedefinedMacro(Value.getSourceRange());
     if (const auto *Cast = dyn_cast<CastExpr>(Node)) {
       Result = evaluate(*Cast->getSubExpr(), Varies, Depth);
@@ -139,7 +156,7 @@ struct ArgumentReader {
 
   /// The macro that \p Value is, if it stands for the same numbers in the
   /// kernel. With one definition, the host and the device agree on it too.
-  std::string macroFor(const Expr &Value, bool Varies) const {
+  StringRef macroFor(const Expr &Value, bool Varies) const {
     const StringRef Macro = objectMacroOf(Value, Context);
     if (Macro.empty() || anyNode(Value, [](const Stmt &Node) {
           return isa<DeclRefExpr, UnaryExprOrTypeTraitExpr, ExplicitCastExpr>(
@@ -159,11 +176,7 @@ struct ArgumentReader {
             !Unit.isSameMacroAt(Name, Value.getBeginLoc(),
                                 Kernel->getBody()->getBeginLoc()))))
         return "";
-    const bool IsOperand =
-        !Varies &&
-        isa<IntegerLiteral, CXXBoolLiteralExpr, ParenExpr, UnaryOperator>(
-            Value);
-    return IsOperand ? Macro.str() : ("(" + Macro + ")").str();
+    return Macro;
   }
 
   const RawToken *tokenAt(SourceLocation Loc) const {
@@ -205,29 +218,102 @@ struct ArgumentReader {
            (Template && any_of(*Template, IsNamesake));
   }
 
-  /// Follows \p Value through local copies to something that has a name.
-  std::string nameFor(const Expr &Value, bool Varies) const {
-    const Expr *Node = &Value;
-    for (unsigned Depth = 0; Node && Depth < DeepestDefinition; ++Depth) {
-      // A conversion that keeps this build's value may change another's.
-      const Expr *Written = Node->IgnoreImpCasts();
-      if (!Context.hasSameUnqualifiedType(Written->getType(),
-                                          Node->getType()) &&
-          Context.getIntWidth(Node->getType()) < 32)
+  /// Whether a macro, or a constant from outside the function, gives \p Value.
+  bool restsOnName(const Expr &Value, unsigned Depth) const {
+    const SourceManager &SM = Context.getSourceManager();
+    return Depth > DeepestDefinition || anyNode(Value, [&](const Stmt &Node) {
+             if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node)) {
+               const Expr *Initial = localValueOf(*Ref);
+               return !Initial || restsOnName(*Initial, Depth + 1);
+             }
+             const RawToken *Spelled =
+                 tokenAt(SM.getSpellingLoc(Node.getBeginLoc()));
+             return Spelled && Spelled->isDirective();
+           });
+  }
+
+  const Expr *localValueOf(const DeclRefExpr &Ref) const {
+    const auto *Variable = dyn_cast<VarDecl>(Ref.getDecl());
+    return Variable && Variable->isLocalVarDecl() ? Constants.fixedValueOf(Ref)
+                                                  : nullptr;
+  }
+
+  /// How a value is written for the kernel.
+  struct Writing {
+    bool Varies = false;
+    /// An operator takes it, so its type matters as well as its value.
+    bool KeepsType = false;
+    unsigned Depth = 0;
+  };
+
+  /// \p Value as it is written, with each local replaced by its definition.
+  /// Empty if the kernel cannot say it.
+  std::string textOf(const Expr &Value, Writing How) const {
+    const Expr &Node = *Value.IgnoreImpCasts();
+    if (mayGainTerms(Node))
+      return "";
+    if (const StringRef Macro = macroFor(Node, How.Varies); !Macro.empty())
+      return Macro.str();
+    if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node)) {
+      const Expr *Initial = localValueOf(*Ref);
+      if (How.Varies && (!Initial || Constants.textMayDiffer(*Ref) ||
+                         usesRedefinedMacro(Ref->getSourceRange())))
         return "";
-      if (std::string Macro = macroFor(*Written, Varies); !Macro.empty())
-        return Macro;
-      const auto *Ref = dyn_cast<DeclRefExpr>(Written);
-      if (!Ref || (Varies && Constants.textMayDiffer(*Ref)))
+      // A macro that leads to the name may be edited to lead elsewhere.
+      if (!objectMacroOf(Node, Context).empty())
         return "";
-      const auto *Variable = dyn_cast<VarDecl>(Ref->getDecl());
-      if (!Variable || !Variable->isLocalVarDecl())
-        return Varies ? "" : fullNameOf(*Ref->getDecl());
-      if (Varies && usesRedefinedMacro(Ref->getSourceRange()))
-        return "";
-      Node = Constants.fixedValueOf(*Ref);
+      ++How.Depth;
+      return Initial ? nameFor(*Initial, How) : fullNameOf(*Ref->getDecl());
     }
-    return "";
+    if (Node.getExprLoc().isMacroID())
+      return "";
+    const RawToken *Token = tokenAt(Node.getExprLoc());
+    if (isa<IntegerLiteral>(Node))
+      return Token && !Token->isWord() ? Token->Text.str() : "";
+    auto Around = [&](const Twine &Before, const Expr *Inner,
+                      const Twine &After) {
+      const std::string Text = textOf(*Inner, {How.Varies, true, How.Depth});
+      return Text.empty() ? "" : (Before + Text + After).str();
+    };
+    if (const auto *Paren = dyn_cast<ParenExpr>(&Node))
+      return Paren->getLParen().isFileID()
+                 ? Around("(", Paren->getSubExpr(), ")")
+                 : "";
+    const auto *Binary = dyn_cast<BinaryOperator>(&Node);
+    if (!Binary || !(Binary->isAdditiveOp() || Binary->isMultiplicativeOp() ||
+                     Binary->isShiftOp()))
+      return "";
+    const std::string Left =
+        Around("", Binary->getLHS(), " " + Binary->getOpcodeStr() + " ");
+    return Left.empty() ? "" : Around(Left, Binary->getRHS(), "");
+  }
+
+  /// An argument or an initialiser as an operand that the kernel can use.
+  std::string nameFor(const Expr &Value, Writing How) const {
+    const Expr &Written = *Value.IgnoreImpCasts();
+    const QualType From = Written.getType(), To = Value.getType();
+    const bool Converts = !Context.hasSameUnqualifiedType(From, To);
+    // A conversion that keeps this build's value may change another's.
+    if (How.Depth > DeepestDefinition ||
+        (Converts && Context.getIntWidth(To) < 32))
+      return "";
+    const std::string Text = textOf(Written, How);
+    if (Text.empty())
+      return "";
+    // Compilers warn of an int that is compared with an unsigned constant.
+    const bool GainsSign = To->isSignedIntegerType() &&
+                           !From->isEnumeralType() &&
+                           From->isUnsignedIntegerType();
+    if (Converts && (How.KeepsType || GainsSign))
+      return "static_cast<" +
+             To.getCanonicalType().getUnqualifiedType().getAsString() + ">(" +
+             Text + ")";
+    // A macro may come to hold a sum.
+    const bool IsOperand = isa<DeclRefExpr, IntegerLiteral, CXXBoolLiteralExpr,
+                               ParenExpr, UnaryOperator>(Written) &&
+                           (!(How.Varies || How.KeepsType) ||
+                            macroFor(Written, How.Varies).empty());
+    return IsOperand ? Text : "(" + Text + ")";
   }
 
   /// \p ListMayDiffer: another build may pass more or fewer arguments.
@@ -236,9 +322,13 @@ struct ArgumentReader {
     const Expr &Value = Default ? *Default->getExpr() : Given;
     Launch::Argument Result;
     Result.Value = evaluate(Value, Result.VariesByBuild, 0);
-    if (Result.Value && Kernel && !ListMayDiffer)
-      Result.Name = nameFor(Value, Result.VariesByBuild);
-    Result.VariesByBuild |= ListMayDiffer;
+    if (!Result.Value)
+      return Result;
+    // A number would go stale when the constant behind it is edited.
+    const bool NeedsName = Result.VariesByBuild || restsOnName(Value, 0);
+    if (NeedsName && Kernel && !ListMayDiffer)
+      Result.Name = nameFor(Value, {.Varies = Result.VariesByBuild});
+    Result.VariesByBuild = NeedsName || ListMayDiffer;
     return Result;
   }
 

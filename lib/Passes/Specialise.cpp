@@ -8,6 +8,8 @@
 // writes, which holds for all the launches of the given files.
 #include "Assumption.h"
 #include "FoldedMath.h"
+#include "LaunchEdits.h"
+#include "regtrim/Analysis/Spelling.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -27,10 +29,33 @@ static bool isAlreadyAssumed(const Local &Parameter,
   });
 }
 
+/// Whether, in another build, the launch may change the value in converting it.
+static bool mayBeConverted(const VarDecl &Parameter,
+                           const CommonArgument &Argument,
+                           const FunctionView &Function) {
+  const QualType Type = Parameter.getType();
+  if (Type->isEnumeralType() ||
+      (Argument.Name.empty() && isUInt<1>(Argument.Value)))
+    return false;
+  // A plain char is unsigned on some hosts.
+  return typeVariesByBuild(Parameter, Function) ||
+         (Type->isCharType() && !isUInt<7>(Argument.Value)) ||
+         (Function.Context.getIntWidth(Type) < 32 &&
+          Function.Text.unit().mayDiffer(Argument.Name));
+}
+
 static std::string conditionOn(const Local &Parameter,
-                               const CommonArgument &Argument) {
+                               const CommonArgument &Argument,
+                               const FunctionView &Function) {
   const QualType Type = Parameter.Decl->getType();
   const StringRef Name = Parameter.name();
+  if (mayBeConverted(*Parameter.Decl, Argument, Function))
+    return formatv(
+        "{0} == static_cast<{1}>({2})", Name,
+        spell(Function.source().tokens(
+            Function.Text.coverOf({Parameter.Decl->getTypeSpecStartLoc(),
+                                   Parameter.Decl->getTypeSpecEndLoc()}))),
+        Argument.Name.empty() ? itostr(Argument.Value) : Argument.Name);
   if (!Argument.Name.empty())
     return formatv("{0} == {1}", Name, Argument.Name);
   if (Type->isBooleanType())
@@ -71,6 +96,8 @@ void proposeSpecialise(Site &At) {
     return;
   if (!Launches.WhyIncomplete.empty())
     return At.refuse("not every launch is known: " + Launches.WhyIncomplete);
+  if (refuseIfNamesake(At))
+    return;
   const Span Head = {Function.Text.whole().Begin, Function.Text.body().Begin};
   if (any_of(Function.source().tokens(Head),
              std::mem_fn(&RawToken::isDirective)))
@@ -88,10 +115,13 @@ void proposeSpecialise(Site &At) {
     StringRef Obstacle = Argument.Obstacle;
     if (Obstacle.empty() && !Parameter->Decl->getLocation().isFileID())
       Obstacle = "is named by a macro";
+    if (Obstacle.empty() && Argument.Value == INT64_MIN)
+      Obstacle = "gets a value that no literal can spell";
     if (Obstacle.empty() && mayFoldMathGiven(At, Chosen))
       Obstacle = "may bring a constant to approximate math";
     if (Obstacle.empty()) {
-      Lines += "\n__builtin_assume(" + conditionOn(*Parameter, Argument) + ");";
+      Lines += "\n__builtin_assume(" +
+               conditionOn(*Parameter, Argument, Function) + ");";
     } else {
       At.refuse(*Parameter, Parameter->Offset, Obstacle);
       Chosen.pop_back();

@@ -65,6 +65,37 @@ __global__ void defaulted(int* out, int n = 2) { *out /= n; }
 template <int N>
 __global__ void instances(int* out, int n) { *out = N / n; }
 
+// CHECK-DAG: :[[@LINE+1]]: refused: another build may give it the launches of another kernel
+__global__ void overloaded(float* out, int n) { *out = n; }
+__global__ void overloaded(double* out, int n) { *out = n; }
+
+#ifdef MORE
+#define SCALED * 2
+#else
+#define SCALED
+#endif
+struct Narrow { static constexpr int size = 3; };
+struct Wide { static constexpr int size = 4; };
+__global__ void unnamed(
+    int* out,
+    int halved, // CHECK-DAG: :[[@LINE]]: refused: 'halved' may get another value
+    int scaled, // CHECK-DAG: :[[@LINE]]: refused: 'scaled' may get another value
+    int member, // CHECK-DAG: :[[@LINE]]: refused: 'member' may get another value
+    int below, // CHECK-DAG: :[[@LINE]]: refused: 'below' may get another value in another build, or once a constant is edited
+    long long least) { // CHECK-DAG: :[[@LINE]]: refused: 'least' gets a value that no literal can spell
+  *out = halved + scaled + member + below + least;
+}
+#define BELOW 6
+template <class Policy>
+void launch_unnamed(int* out) {
+  const int halved = 4
+#ifdef SMALL
+                     / 2
+#endif
+      ;
+  unnamed<<<1, 1>>>(out, halved, 4 SCALED, Policy::size, BELOW * 2, -0x7fffffffffffffff - 1);
+}
+
 // These get no constant, or none that survives its conversion.
 __global__ void variable(int* out, int changed, int pointed, unsigned char wrapped, float real) {
   *out = changed + pointed + wrapped + real;
@@ -99,6 +130,12 @@ int main(int argc, char**) {
                      3
 #endif
   );
+  overloaded<<<1, 1>>>((double*)out, 8);
+  overloaded<<<1, 1>>>((real*)out, 9);
+  launch_unnamed<Narrow>(out);
+#ifdef MORE
+  launch_unnamed<Wide>(out);
+#endif
   defaulted<<<1, 1>>>(out EXTRA);
   instances<4><<<1, 1>>>(out, 4);
   instances<8><<<1, 1>>>(out, 8);
