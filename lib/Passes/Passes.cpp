@@ -23,7 +23,7 @@ ArrayRef<Pass> allPasses() {
       {"hoist", proposeHoist, "all"},
       {"narrow", proposeNarrow, "all", false, Safety::Assumptions},
       {"sink", proposeSink, "declarations loads assignments", true},
-      {"remat", proposeRemat, "by-4 by-16", true},
+      {"remat", proposeRemat, "by-4 by-16 by-2 by-8", true},
       {"outline", proposeOutline, "double all helpers", true},
       {"params", proposeParams, "grid-constant", true},
       {"align", proposeAlign, "16", true, Safety::Assumptions},

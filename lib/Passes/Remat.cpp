@@ -203,7 +203,7 @@ void proposeRemat(Site &At) {
       }))
     return At.refuse("it already hides a value from the compiler");
   const IndexUses Indices = findIndices(At);
-  for (const unsigned Parts : {4, 16})
+  for (const unsigned Parts : {4, 16, 2, 8})
     offer(Parts, Indices, At);
 }
 
