@@ -179,6 +179,11 @@ bool TimedSearch::combine(Entrants &Standings) {
           Pairs.push_back(Open.merge(Leader.Rewrite, Partner));
     if (Leaders.empty())
       break;
+    // What changes nothing alone may still move a boundary for the leader.
+    for (const Plan &Idle : Open.singleRewrites())
+      if (Width > 1 && Trials[Idle].Clean && !changesCode(Idle) &&
+          !usesPassOf(Leaders.front().Rewrite, Idle))
+        Pairs.push_back(Open.merge(Leaders.front().Rewrite, Idle));
     if (!probe(Pairs, Leaders.front(), Standings))
       return false;
     Entrants Near;
