@@ -33,9 +33,11 @@ regtrim_module(Search USES Core)
 
 regtrim_module(Replay USES Toolchain)
 
-regtrim_module(Output USES Core)
+regtrim_module(Gate USES Core)
 
-regtrim_module(Engine USES Frontend Passes Search Replay)
+regtrim_module(Output USES Core Gate)
+
+regtrim_module(Engine USES Frontend Passes Search Replay Gate)
 target_precompile_headers(regtrimEngine REUSE_FROM regtrimAnalysis)
 
 set_source_files_properties(Engine/Helpers.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON

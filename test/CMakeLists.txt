@@ -12,6 +12,8 @@ target_link_libraries(regtrim-unit-tests PRIVATE
   regtrimEngine regtrimOutput GTest::gmock GTest::gtest_main)
 set_source_files_properties(unit/ProjectTest.cpp PROPERTIES
   COMPILE_DEFINITIONS REGTRIM_TEST_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
+set_source_files_properties(unit/BaselineTest.cpp PROPERTIES
+  COMPILE_DEFINITIONS REGTRIM_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 add_test(NAME unit COMMAND regtrim-unit-tests)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)

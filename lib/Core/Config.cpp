@@ -85,6 +85,21 @@ KernelSettings Config::settingsFor(ArrayRef<std::string> Names) const {
   return Result;
 }
 
+bool Waiver::covers(Rule Broken, ArrayRef<std::string> Names) const {
+  const bool Applies = Rules.empty()
+                           ? Broken != Rule::Launch && Broken != Rule::Undecided
+                           : is_contained(Rules, Broken);
+  // A name copied from a report may hold brackets, which a glob would misread.
+  return Applies && any_of(Names, [&](StringRef Name) {
+           return Name == Pattern || matches(Pattern, Name);
+         });
+}
+
+Severity CheckSettings::severityOf(Rule Id) const {
+  const auto Found = Severities.find(Id);
+  return Found == Severities.end() ? infoOf(Id).Default : Found->second;
+}
+
 Expected<Config> findConfig(StringRef Path, ArrayRef<StringRef> KnownPasses) {
   std::error_code Ignored;
   fs::path Start = absolutePath(Path.empty() ? "." : Path);

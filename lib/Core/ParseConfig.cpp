@@ -8,6 +8,8 @@
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/VersionTuple.h"
 
+#include <filesystem>
+
 using namespace llvm;
 
 namespace regtrim {
@@ -17,8 +19,11 @@ using Kind = YamlTree::Kind;
 
 constexpr int LatestVersion = 1;
 constexpr StringRef TopKeys[] = {"version", "architectures", "passes",
-                                 "exclude", "min-cuda",      "kernels"};
+                                 "exclude", "min-cuda",      "kernels",
+                                 "check"};
 constexpr StringRef KernelKeys[] = {"max-regs", "min-blocks", "block-size"};
+constexpr StringRef CheckKeys[] = {"baseline", "rules", "waivers"};
+constexpr StringRef WaiverKeys[] = {"kernel", "rules", "reason"};
 
 std::string describe(const YamlTree &Value) {
   return Value.Is == Kind::Scalar ? "'" + Value.Text + "'"
@@ -155,6 +160,9 @@ private:
 
   void complainOfKey(const YamlTree &Entry, ArrayRef<StringRef> Known) {
     const StringRef Key = Entry.Key;
+    if (Known.data() != CheckKeys && is_contained(CheckKeys, Key))
+      return complain(Entry,
+                      "unknown key '" + Key + "': it belongs under 'check'");
     complain(Entry,
              "unknown key '" + Key + "': " +
                  (is_contained(KernelKeys, Key)
@@ -184,6 +192,89 @@ private:
     return {Rule.Key, Settings, Rule.Line};
   }
 
+  std::string text(const YamlTree &Entry) {
+    const StringRef Text = StringRef(Entry.Text).trim();
+    if (Entry.Is != Kind::Scalar || Text.empty())
+      complainOfType(Entry, "'" + Entry.Key + "' takes some text");
+    return Text.str();
+  }
+
+  static std::optional<Rule> ruleNamed(StringRef Word) {
+    for (const RuleInfo &Each : allRules())
+      if (Each.Name == Word && Each.Id < Rule::Worse)
+        return Each.Id;
+    return std::nullopt;
+  }
+
+  static std::string objectToRule(StringRef Word) {
+    if (ruleNamed(Word))
+      return "";
+    std::vector<StringRef> Known;
+    for (const RuleInfo &Each : allRules())
+      if (ruleNamed(Each.Name))
+        Known.push_back(Each.Name);
+    return formatv("unknown rule '{0}': {1}", Word, suggestionFor(Word, Known));
+  }
+
+  void readSeverity(const YamlTree &Entry, CheckSettings &Into) {
+    const auto *Level = find(SeverityNames, StringRef(Entry.Text));
+    if (const auto Id = ruleNamed(Entry.Key); !Id)
+      complain(Entry, objectToRule(Entry.Key));
+    else if (Level == std::end(SeverityNames))
+      complainOfType(Entry,
+                     "'" + Entry.Key + "' takes error, warning, note or off");
+    else
+      Into.Severities[*Id] = static_cast<Severity>(Level - SeverityNames);
+  }
+
+  Waiver waiver(const YamlTree &Item) {
+    Waiver Result = {.Line = Item.Line};
+    if (Item.Is != Kind::Map) {
+      complainOfType(Item, "a waiver takes a 'kernel' and a 'reason'");
+      return Result;
+    }
+    for (const YamlTree &Entry : Item.Items) {
+      if (Entry.Key == "kernel") {
+        Result.Pattern = text(Entry);
+        if (const std::string What = objectToGlob(Result.Pattern);
+            !Result.Pattern.empty() && !What.empty())
+          complain(Entry, What);
+      } else if (Entry.Key == "reason") {
+        Result.Reason = text(Entry);
+      } else if (Entry.Key == "rules") {
+        if (Entry.Items.empty() && Entry.Is != Kind::Scalar)
+          complain(Entry, "'rules' is empty: name one, or leave the key out");
+        for (const std::string &Word : list(Entry, objectToRule))
+          Result.Rules.push_back(*ruleNamed(Word));
+      } else {
+        complainOfKey(Entry, WaiverKeys);
+      }
+    }
+    for (const StringRef Key : {"kernel", "reason"})
+      if (none_of(Item.Items,
+                  [&](const YamlTree &Entry) { return Entry.Key == Key; }))
+        complain(Item, "a waiver needs a '" + Key + "'");
+    return Result;
+  }
+
+  void readCheckSetting(const YamlTree &Entry, Config &Into) {
+    if (Entry.Key == "baseline") {
+      Into.Check.Baseline =
+          std::filesystem::path(Into.File).parent_path() / text(Entry);
+    } else if (Entry.Key == "rules") {
+      if (isMap(Entry, "'rules' takes lines such as 'stack: warning'"))
+        for (const YamlTree &Item : Entry.Items)
+          readSeverity(Item, Into.Check);
+    } else if (Entry.Key != "waivers") {
+      complainOfKey(Entry, CheckKeys);
+    } else if (Entry.Is == Kind::Map || Entry.Is == Kind::Scalar) {
+      complainOfType(Entry, "'waivers' takes a list of '- kernel: name'");
+    } else {
+      for (const YamlTree &Item : Entry.Items)
+        Into.Check.Waivers.push_back(waiver(Item));
+    }
+  }
+
   void readSetting(const YamlTree &Entry, Config &Into) {
     if (Entry.Key == "architectures") {
       Into.Architectures = list(Entry, objectToArchitecture);
@@ -201,6 +292,10 @@ private:
       if (isMap(Entry, "'kernels' takes lines such as 'name: {max-regs: 40}'"))
         for (const YamlTree &Rule : Entry.Items)
           Into.Kernels.push_back(kernelRule(Rule));
+    } else if (Entry.Key == "check") {
+      if (isMap(Entry, "'check' takes 'baseline', 'rules' and 'waivers'"))
+        for (const YamlTree &Item : Entry.Items)
+          readCheckSetting(Item, Into);
     } else if (Entry.Key != "version") {
       complainOfKey(Entry, TopKeys);
     }

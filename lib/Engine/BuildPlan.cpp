@@ -276,6 +276,8 @@ std::string BuildEntry::target() const {
 
 Expected<BuildPlan> BuildPlan::read(const Request &Asked, const Options &Common,
                                     ToolAnswers &Tools) {
+  if (Asked.Plan)
+    return *Asked.Plan;
   BuildReader Reader = {Asked, Common, Tools};
   if (Error Failed = Reader.read())
     return Failed;

@@ -6,12 +6,16 @@
 
 namespace regtrim {
 
+struct BuildPlan;
+
 /// What a command is to work on.
 struct Request {
   Report::Command Kind = Report::Command::Report;
   std::vector<std::string> Paths;
   /// For `verify`, whose one path is either of these: the old and the new file.
   std::vector<std::string> Versions = {};
+  /// If given, no database and no settings are read.
+  const BuildPlan *Plan = nullptr;
 };
 
 /// One way to compile one file.

@@ -21,6 +21,7 @@ struct InstanceDetail {
   BlockSize Block;
   int DynamicShared = 0;
   KernelRoots Roots;
+  std::optional<BlockSize> LargestLaunch;
 };
 
 /// Every unit of a build, as it is on disk. All are scanned and indexed, since
@@ -111,6 +112,9 @@ private:
 
   // Links.cpp
   void findLinks();
+
+  // LargestLaunches.cpp
+  void findLargestLaunches();
 
   mutable Scanner Scans;
   /// By member, until the instances are listed.

@@ -276,6 +276,7 @@ KernelReport Project::describe(size_t Number) const {
     Entry.Object = Source.Compiler.Flags.Output;
   Entry.Arch = Source.Arch.Real;
   Entry.Block = Facts.Block;
+  Entry.LargestLaunch = Facts.LargestLaunch;
   Entry.Before = Baseline.Kernels[Number];
   return Entry;
 }

@@ -1,5 +1,5 @@
-add_executable(regtrim Command.cpp Delivery.cpp Fix.cpp Main.cpp Merge.cpp ProjectOptions.cpp
-  Record.cpp Report.cpp Verify.cpp)
+add_executable(regtrim Check.cpp Command.cpp Delivery.cpp Fix.cpp GateOutputs.cpp Main.cpp Merge.cpp
+  ProjectOptions.cpp Record.cpp Report.cpp Verify.cpp)
 target_link_libraries(regtrim PRIVATE regtrimEngine regtrimOutput CLI11::CLI11)
 target_compile_definitions(regtrim PRIVATE REGTRIM_VERSION="${PROJECT_VERSION}")
 
@@ -11,6 +11,15 @@ foreach(header regtrim_prelude.h fallback/curand_mtgp32_kernel.h fallback/omp.h)
     ${resources}/prelude/${header} COPYONLY)
 endforeach()
 
+# So does the CMake package find the program.
+set(package ${PROJECT_BINARY_DIR}/share/cmake/regtrim)
+configure_file(${PROJECT_SOURCE_DIR}/tools/cmake/regtrimConfig.cmake
+  ${package}/regtrimConfig.cmake COPYONLY)
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(${package}/regtrimConfigVersion.cmake
+  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+
+install(DIRECTORY ${package} DESTINATION share/cmake)
 install(TARGETS regtrim DESTINATION bin)
 install(DIRECTORY ${resources} DESTINATION share)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/docs/notices.md

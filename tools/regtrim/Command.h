@@ -37,6 +37,9 @@ struct Command {
 constexpr const char *PathsHelp =
     "CUDA files or directories; by default, the whole compilation database";
 
+/// Objects to an option's empty value, as an unset variable gives.
+std::string needsValue(const std::string &Text);
+
 /// --format and --verbose.
 void addOutputOptions(CLI::App &Parser, Session &Run);
 /// Comes after the options that it may exclude.
@@ -44,6 +47,7 @@ void addProjectOptions(CLI::App &Parser, Options &Common);
 
 Command addReportCommand(CLI::App &Program);
 Command addVerifyCommand(CLI::App &Program);
+Command addCheckCommand(CLI::App &Program);
 Command addFixCommand(CLI::App &Program);
 Command addMergeCommand(CLI::App &Program, Session &Shared);
 Command addRecordCommand(CLI::App &Program);

@@ -59,8 +59,10 @@ static void addReplayOptions(CLI::App &Parser, ReplayOptions &Replay) {
 }
 
 void regtrim::addOutputOptions(CLI::App &Parser, Session &Run) {
-  Parser.add_option("--format", Run.Format, "How to print the result")
-      ->check(CLI::IsMember({"text", "json"}));
+  // The gates have more formats.
+  if (!Parser.get_option_no_throw("--format"))
+    Parser.add_option("--format", Run.Format, "How to print the result")
+        ->check(CLI::IsMember({"text", "json"}));
   Parser.add_flag("-v,--verbose", Run.Verbose, "Say what was refused, and why");
 }
 
@@ -126,10 +128,10 @@ static ExitStatus run(int Count, char **Words) {
       "regtrim");
   Program.set_version_flag("--version", "regtrim " REGTRIM_VERSION);
   Program.require_subcommand(0, 1);
-  const Command Commands[] = {addReportCommand(Program), addFixCommand(Program),
-                              addVerifyCommand(Program),
-                              addMergeCommand(Program, Run),
-                              addRecordCommand(Program)};
+  const Command Commands[] = {
+      addReportCommand(Program),     addFixCommand(Program),
+      addVerifyCommand(Program),     addCheckCommand(Program),
+      addMergeCommand(Program, Run), addRecordCommand(Program)};
   for (const Command &Each : Commands)
     if (Each.Compiles)
       addCommonOptions(*Each.Parser, Run);
@@ -156,8 +158,8 @@ static ExitStatus run(int Count, char **Words) {
   const Command *Chosen = find_if(
       Commands, [](const Command &Each) { return Each.Parser->parsed(); });
   if (Chosen == std::end(Commands))
-    return fail(failure(
-        "name a command: report, fix, verify, merge or record (see --help)"));
+    return fail(failure("name a command: report, fix, verify, check, merge or "
+                        "record (see --help)"));
   recoverFromKilledRuns(*Chosen->Parser);
   // The main thread's stack is too shallow for generated code.
   ExitStatus Status = ExitStatus::Failed;

@@ -1,4 +1,5 @@
 #include "Delivery.h"
+#include "GateOutputs.h"
 #include "regtrim/Support/Error.h"
 
 #include <CLI/CLI.hpp>
@@ -13,12 +14,24 @@ Command addMergeCommand(CLI::App &Program, Session &Shared) {
   Parser->add_option("shards", *Files, "The JSON that each shard printed")
       ->required();
   addDeliveryOptions(*Parser, *To);
+  const auto Outputs = std::make_shared<GateOutputs>();
+  Outputs->addOptions(*Parser);
   addOutputOptions(*Parser, Shared);
-  auto Merge = [Files, To](const Session &Run) {
+  auto Merge = [Files, To, Outputs](Session Run) {
+    Run.Format = Outputs->Format;
     auto Result = mergeShards(*Files);
-    if (Result && Result->Kind != Report::Command::Fix &&
+    if (!Result)
+      return Outputs->presentFailure(Result.takeError(), Run);
+    if (Result->Kind != Report::Command::Fix &&
         (To->Diff || !To->FixesFile.empty()))
       return fail(failure("these are shards of a report, which has no patch"));
+    auto Checked = checkShards(*Files, *Result);
+    if (!Checked)
+      return Outputs->presentFailure(Checked.takeError(), Run);
+    if (*Checked)
+      return Outputs->presentCheck(std::move(**Checked), Run);
+    if (!Outputs->isPlain() || !Outputs->Files.empty())
+      return fail(failure("only the shards of a check have findings to show"));
     return deliver(std::move(Result), *To, Run);
   };
   return {Parser, Merge, /*Compiles=*/false};

@@ -17,7 +17,7 @@ static std::optional<Shard> parseShard(StringRef Text) {
   return Shard{(Number + Count - 1) % Count, Count};
 }
 
-static std::string needsValue(const std::string &Text) {
+std::string needsValue(const std::string &Text) {
   return Text.empty() ? "needs a value" : "";
 }
 
@@ -35,7 +35,7 @@ void addProjectOptions(CLI::App &Parser, Options &Common) {
   Parser.add_flag(
       "--library-kernels", Common.LibraryKernels,
       "Also measure the kernels of system, third-party and excluded files");
-  // verify takes two files and no less.
+  // verify compares whole versions.
   if (!Parser.get_option_no_throw("paths"))
     return;
   Parser

@@ -1,21 +1,69 @@
-#include "Command.h"
+#include "GateOutputs.h"
+#include "regtrim/Support/Error.h"
+#include "regtrim/Support/Files.h"
 
 #include <CLI/CLI.hpp>
 
+using namespace llvm;
+
 namespace regtrim {
+namespace {
+
+struct VerifyRequest {
+  std::vector<std::string> Files;
+  std::string Revision, PatchFile;
+  bool RequiresGain = false;
+  GateOutputs To;
+};
+
+Expected<Report> compare(const VerifyRequest &Request, const Options &Common) {
+  if (!Request.Revision.empty())
+    return verifyRevision(Request.Files, Request.Revision, Common);
+  if (!Request.PatchFile.empty())
+    return verifyPatch(Request.Files, Request.PatchFile, Common);
+  if (Request.Files.size() != 2)
+    return failure("verify takes an old and a new file, or --base or --patch "
+                   "(see --help)");
+  return verifyEdit(Request.Files[0], Request.Files[1], Common);
+}
+
+ExitStatus runVerify(const VerifyRequest &Request, const Session &Run) {
+  auto Compared = compare(Request, Run.Common);
+  if (!Compared)
+    return Request.To.presentFailure(Compared.takeError(), Run);
+  GateReport Gate = judgeEdit(std::move(*Compared), Request.RequiresGain);
+  Gate.Reference = Request.Revision;
+  const std::vector<KernelReport> &Kernels = Gate.Measured.Kernels;
+  Gate.Root = projectRoot(realPath("."),
+                          Kernels.empty() ? "" : Kernels.front().Where.File);
+  return Request.To.present(Gate, Run, /*Plainly=*/true);
+}
+
+} // namespace
 
 Command addVerifyCommand(CLI::App &Program) {
   CLI::App *Parser = Program.add_subcommand(
-      "verify", "Compare two versions of a file; exit 1 if a kernel is worse");
-  const auto Files = std::make_shared<std::pair<std::string, std::string>>();
-  Parser->add_option("old", Files->first, "The file before the edit")
-      ->required();
-  Parser->add_option("new", Files->second, "The file after it")->required();
-  return {Parser, [Files](const Session &Run) {
-            return Run.present(
-                verifyEdit(Files->first, Files->second, Run.Common),
-                llvm::outs());
-          }};
+      "verify", "Compare two versions; exit 1 if a kernel is worse");
+  const auto Request = std::make_shared<VerifyRequest>();
+  Parser->add_option("files", Request->Files,
+                     "The file before the edit and after it; with --base or "
+                     "--patch, any files or directories");
+  Request->To.addOptions(*Parser);
+  CLI::Option *Base =
+      Parser
+          ->add_option("--base", Request->Revision,
+                       "Compare the work tree with this git revision")
+          ->check(needsValue);
+  Parser
+      ->add_option(
+          "--patch", Request->PatchFile,
+          "Measure this patch without applying it; - is standard input")
+      ->check(needsValue)
+      ->excludes(Base);
+  Parser->add_flag("--require-gain", Request->RequiresGain,
+                   "Also exit 1 if no kernel is better");
+  return {Parser,
+          [Request](const Session &Run) { return runVerify(*Request, Run); }};
 }
 
 } // namespace regtrim

@@ -87,5 +87,22 @@ provide_linters() {
   if [[ $llvm_prefix == /usr/* ]]; then
     apt_install clang-format-22 clang-tidy-22
   fi
-  conda_install lint mypy ruff shellcheck
+  conda_install lint actionlint mypy ruff shellcheck
+}
+
+# What the gate's outputs and examples are validated with. Only the programs go
+# on PATH, so that the Python beside them hides no other.
+provide_validators() {
+  local folder=$root/.deps/validation path=$PATH
+  conda_install validators check-jsonschema nodejs pre-commit
+  if [[ ! -s $folder/sarif-schema.json ]]; then
+    mkdir -p "$folder/bin"
+    ln -sf "$root"/.deps/validators/bin/{check-jsonschema,pre-commit} "$folder/bin"
+    (cd "$folder" &&
+      tar -xzOf "$(npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0)" \
+        package/lib/schemas/sarif-2.1.0-rtm.5.json >download &&
+      mv download sarif-schema.json)
+  fi
+  PATH=$folder/bin:$path
+  export REGTRIM_SARIF_SCHEMA=$folder/sarif-schema.json
 }

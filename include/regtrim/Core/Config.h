@@ -1,9 +1,9 @@
 #pragma once
 
-#include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/StringRef.h"
+#include "regtrim/Core/Rule.h"
 #include "llvm/Support/Error.h"
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,6 +15,24 @@ constexpr llvm::StringLiteral ConfigFileName = ".regtrim.yaml";
 struct KernelSettings {
   std::optional<int> MaxRegisters, MinBlocks, BlockSize;
   bool operator==(const KernelSettings &) const = default;
+};
+
+/// Lets the findings about some kernels pass.
+struct Waiver {
+  std::string Pattern;     ///< A glob, as for --kernel.
+  std::vector<Rule> Rules; ///< Empty for all but Launch and Undecided.
+  std::string Reason;
+  unsigned Line = 0;
+
+  bool covers(Rule Broken, llvm::ArrayRef<std::string> Names) const;
+};
+
+struct CheckSettings {
+  std::string Baseline; ///< Absolute, or empty.
+  std::map<Rule, Severity> Severities;
+  std::vector<Waiver> Waivers;
+
+  Severity severityOf(Rule Id) const;
 };
 
 /// A project's settings. What the file leaves out is empty or absent.
@@ -31,6 +49,7 @@ struct Config {
   std::vector<std::string> Excluded; ///< Globs, relative to File's directory.
   std::optional<int> OldestCuda;     ///< 1204 for CUDA 12.4.
   std::vector<KernelRule> Kernels;   ///< In the order of the file.
+  CheckSettings Check;
 
   /// Whether a glob matches \p Path, or a directory above it, under its own
   /// name or its real one. It may be relative to the working directory.

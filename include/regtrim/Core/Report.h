@@ -62,6 +62,8 @@ struct KernelReport {
   std::optional<bool> BudgetMet;
   std::string Note; ///< Why `fix` left the kernel alone.
   std::optional<ReplayReport> Replay;
+  /// Of a constant size, if Block is unknown or does not admit it.
+  std::optional<BlockSize> LargestLaunch;
 
   Verdict verdict() const;
 };

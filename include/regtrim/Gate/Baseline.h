@@ -1,0 +1,51 @@
+// The figures that a check compares with, and the file that keeps them.
+#pragma once
+
+#include "regtrim/Core/Report.h"
+#include "llvm/Support/Error.h"
+
+namespace regtrim {
+
+constexpr llvm::StringLiteral BaselineFileName = "regtrim-baseline.json";
+
+/// A kernel without its line, its symbol and its code, which harmless edits
+/// change.
+struct KernelRecord {
+  std::string File; ///< Absolute here, and relative in the baseline's file.
+  std::string Name, Parameters, Arch;
+  std::string Object; ///< Stored only if nothing else tells two kernels apart.
+  int Registers = 0;
+  int SpillBytes = 0, StackBytes = 0; ///< With those of its callees.
+  int Shared = 0;
+  int Threads = 0;
+  bool ThreadsKnown = false;
+  int Warps = 0, MaxWarps = 0; ///< Both 0 if the occupancy is unknown.
+  bool Provisional = false;
+
+  auto operator<=>(const KernelRecord &) const = default;
+};
+
+KernelRecord recordOf(const KernelReport &Kernel, const Figures &Built);
+
+/// What a pattern may match: \p Name, then without its template arguments, then
+/// without its scope too.
+std::vector<std::string> namesOfKernel(llvm::StringRef Name);
+
+struct Baseline {
+  std::set<std::string> Compilers;
+  std::vector<KernelRecord> Kernels;
+};
+
+Baseline baselineOf(const Report &Measured);
+
+/// Paths in the text are relative to \p Root.
+std::string printBaseline(Baseline Stored, llvm::StringRef Root);
+/// Messages call the file \p Name.
+llvm::Expected<Baseline>
+parseBaseline(llvm::StringRef Text, llvm::StringRef Name, llvm::StringRef Root);
+
+/// Whether \p Text, which does not parse, is still no loss: it is blank, or a
+/// baseline of this version that a merge or an edit has damaged.
+bool isDamagedBaseline(llvm::StringRef Text);
+
+} // namespace regtrim

@@ -1,0 +1,99 @@
+// verify --base and verify --patch.
+#include "OtherVersion.h"
+#include "regtrim/Engine/Check.h"
+#include "regtrim/Support/Error.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+static Expected<Measured> measureAll(ArrayRef<std::string> Paths,
+                                     const Options &Common, bool IsOriginal) {
+  auto Work = measureWorkTree(Paths, Common, IsOriginal);
+  if (Work && !Work->Result.Errors.empty())
+    return failure("{0}", join(Work->Result.Errors, "\n"));
+  return Work;
+}
+
+static Expected<Report> compareCertainly(Measured &Old, Measured &New) {
+  auto Result = compareVersions(Old, New);
+  if (!Result)
+    return Result;
+  Result->Kind = Report::Command::Verify;
+  Result->Compiler =
+      New.Result.Compiler.empty() ? Result->Compiler : New.Result.Compiler;
+  for (const KernelReport &Each : Result->Kernels) {
+    if (!Each.Before || !Each.After || (Each.Replay && Each.Replay->After))
+      continue;
+    if (Each.Before->Used.Provisional || Each.After->Used.Provisional)
+      Result->Errors.push_back(formatv(
+          "the counts of '{0}' [{1}] are provisional, so it is undecided",
+          Each.Name, Each.Arch));
+    else if (!Each.After->Resident && Each.verdict() != Verdict::Identical)
+      Result->Errors.push_back(
+          formatv("the occupancy of '{0}' [{1}] is unknown, so it is undecided",
+                  Each.Name, Each.Arch));
+  }
+  return Result;
+}
+
+Expected<Report> verifyRevision(ArrayRef<std::string> Paths,
+                                const std::string &Revision,
+                                const Options &Common) {
+  return catching([&]() -> Expected<Report> {
+    auto New = measureAll(Paths, Common, false);
+    if (!New)
+      return New.takeError();
+    auto Old = measureRevision(*New->Base, Revision);
+    if (!Old)
+      return Old.takeError();
+    auto Result = compareCertainly(Old->Kernels, *New);
+    if (Result)
+      reportExtras(
+          *Old,
+          any_of(Result->Kernels,
+                 [](const KernelReport &Each) { return !Each.Before; }),
+          *Result);
+    return Result;
+  });
+}
+
+/// With no database, only a search of all the sources finds a header's readers.
+static std::vector<std::string> pathsFor(const TreeEdits &Edits) {
+  const auto Files = make_first_range(Edits.Files);
+  if (all_of(Files, [](StringRef File) {
+        return File.ends_with(".cu") && sys::fs::exists(File);
+      }))
+    return {map_iterator(Files.begin(), displayPath),
+            map_iterator(Files.end(), displayPath)};
+  return {Edits.Root == realPath(".") ? "." : Edits.Root};
+}
+
+Expected<Report> verifyPatch(ArrayRef<std::string> Paths,
+                             const std::string &PatchFile,
+                             const Options &Common) {
+  return catching([&]() -> Expected<Report> {
+    auto Edits = editsOfPatch(PatchFile);
+    if (!Edits)
+      return Edits.takeError();
+    auto Old = measureAll(
+        Paths.empty() && !hasDatabase(Common) ? pathsFor(*Edits) : Paths.vec(),
+        Common, true);
+    if (!Old)
+      return Old.takeError();
+    auto New = measureOtherVersion(*Old->Base, std::move(*Edits),
+                                   "with the patch", false);
+    if (!New)
+      return New.takeError();
+    if (!New->ErrorsOfExtras.empty())
+      return failure("{0}", join(New->ErrorsOfExtras, "\n"));
+    if (!New->ReadsAnEdit)
+      return failure("the patch '{0}' changes no file that is compiled here",
+                     PatchFile);
+    return compareCertainly(*Old, New->Kernels);
+  });
+}
+
+} // namespace regtrim

@@ -1,0 +1,104 @@
+#include "Findings.h"
+
+#include "regtrim/Support/Cache.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <cmath>
+#include <filesystem>
+
+using namespace llvm;
+
+namespace regtrim {
+
+GateReport::Status GateReport::status() const {
+  Status Worst = Measured.Errors.empty() ? Status::Passed : Status::Undecided;
+  for (const Finding &Each : Findings)
+    if (Each.fails())
+      Worst = std::max(Worst, Each.Broken == Rule::Undecided ? Status::Undecided
+                                                             : Status::Failed);
+  return Worst;
+}
+
+const char *nameOf(GateReport::Status Outcome) {
+  constexpr const char *Names[] = {"passed", "failed", "undecided"};
+  return Names[static_cast<size_t>(Outcome)];
+}
+
+std::string occupancyPercent(int Warps, int MaxWarps) {
+  return itostr(std::lround(100.0 * Warps / MaxWarps)) + "%";
+}
+
+std::string describeRecord(const KernelRecord &Kernel) {
+  std::string Text = formatv("{0} registers", Kernel.Registers);
+  if (Kernel.SpillBytes)
+    Text += formatv(", {0} B of spills", Kernel.SpillBytes);
+  if (Kernel.StackBytes)
+    Text += formatv(", {0} B of stack", Kernel.StackBytes);
+  if (Kernel.MaxWarps)
+    Text += ", occupancy " + occupancyPercent(Kernel.Warps, Kernel.MaxWarps);
+  return Text;
+}
+
+Finding findingAbout(const Report &Measured, size_t Number, Rule Broken,
+                     std::string Message) {
+  const KernelReport &Kernel = Measured.Kernels[Number];
+  return {Broken,      infoOf(Broken).Default, Kernel.Where, Kernel.Name,
+          Kernel.Arch, std::move(Message),     Number};
+}
+
+std::vector<std::string> patternNames(const KernelReport &Kernel) {
+  std::vector<std::string> Names = namesOfKernel(Kernel.Name);
+  Names.push_back(Kernel.Symbol);
+  return Names;
+}
+
+std::vector<const Waiver *> applySettings(Finding &Found,
+                                          const Report &Measured,
+                                          const CheckSettings &Settings) {
+  Found.Level = Settings.severityOf(Found.Broken);
+  if (Found.Kernel.empty() || !Found.counts())
+    return {};
+  const std::vector<std::string> Names =
+      Found.Number ? patternNames(Measured.Kernels[*Found.Number])
+                   : namesOfKernel(Found.Kernel);
+  std::vector<const Waiver *> Covering;
+  for (const Waiver &Each : Settings.Waivers)
+    if (Each.covers(Found.Broken, Names))
+      Covering.push_back(&Each);
+  if (!Covering.empty())
+    Found.Waiver = Covering.front()->Reason;
+  return Covering;
+}
+
+void finishFindings(GateReport &Gate) {
+  erase_if(Gate.Findings,
+           [](const Finding &Each) { return Each.Level == Severity::Off; });
+  // What bears on all kernels is read first.
+  stable_sort(Gate.Findings, [](const Finding &A, const Finding &B) {
+    auto KeyOf = [](const Finding &Each) {
+      return std::tuple(Each.Broken != Rule::Toolkit, Each.Where, Each.Number,
+                        Each.Broken);
+    };
+    return KeyOf(A) < KeyOf(B);
+  });
+
+  std::map<std::pair<StringRef, StringRef>, unsigned> Namesakes;
+  for (const KernelReport &Each : Gate.Measured.Kernels)
+    ++Namesakes[{Each.Name, Each.Arch}];
+  std::map<std::string, unsigned> Seen;
+  for (Finding &Each : Gate.Findings) {
+    Digest Identity;
+    Identity.add(infoOf(Each.Broken).Name).add(Each.Kernel).add(Each.Arch);
+    if (Each.Broken == Rule::UnusedWaiver)
+      Identity.add(Each.Message);
+    if (Each.Number && Namesakes[{Each.Kernel, Each.Arch}] > 1)
+      Identity.add(Gate.Measured.Kernels[*Each.Number].Signature)
+          .add(std::filesystem::path(Each.Where.File).filename().string());
+    const std::string Hash = Identity.hex().substr(0, 32);
+    const unsigned Repeats = Seen[Hash]++;
+    Each.Fingerprint = Repeats ? Hash + "-" + utostr(Repeats) : Hash;
+  }
+}
+
+} // namespace regtrim

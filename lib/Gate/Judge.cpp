@@ -1,0 +1,134 @@
+#include "Findings.h"
+#include "Rules.h"
+#include "regtrim/Gate/Matching.h"
+#include "regtrim/Support/Error.h"
+#include "llvm/ADT/SetOperations.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+/// The measured kernels beside the earlier ones.
+struct Pairing {
+  Pairing(const Report &Measured, const Standard &Wanted)
+      : Now(baselineOf(Measured)),
+        Unmatched(Wanted.Earlier.Kernels.size(), true) {
+    const std::vector<KernelRecord> &Old = Wanted.Earlier.Kernels;
+    auto MayHaveMoved = [&](const KernelRecord &Each) {
+      return Wanted.Run.reachOf(Each) != Reach::Outside;
+    };
+    for (const auto Was : matchKernels(Old, Now.Kernels, MayHaveMoved)) {
+      Earlier.push_back(Was ? std::optional(Old[*Was]) : std::nullopt);
+      if (Was)
+        Unmatched[*Was] = false;
+    }
+    if (!Old.empty() && !set_is_subset(Now.Compilers, Wanted.Earlier.Compilers))
+      ToolkitChange = formatv("the toolkit changed from {0} to {1}",
+                              join(Wanted.Earlier.Compilers, ", "),
+                              join(Now.Compilers, ", "));
+  }
+
+  Baseline Now;
+  std::vector<std::optional<KernelRecord>> Earlier;
+  std::vector<bool> Unmatched; ///< By earlier kernel.
+  std::string ToolkitChange;   ///< Empty if there is none.
+};
+
+/// There every kernel would pass as new.
+void refuseNewArchitectures(Report &Measured, const Standard &Wanted) {
+  std::set<StringRef> Known, Missing;
+  for (const KernelRecord &Each : Wanted.Earlier.Kernels)
+    Known.insert(Each.Arch);
+  for (const KernelReport &Each : Measured.Kernels)
+    if (!Known.contains(Each.Arch))
+      Missing.insert(Each.Arch);
+  if (!Missing.empty())
+    Measured.Errors.push_back(
+        formatv("the baseline has figures for {0}, and none for {1}: give "
+                "--arch, or add them with --update-baseline",
+                join(Known, ", "), join(Missing, ", ")));
+}
+
+void applyWaivers(GateReport &Gate, const Standard &Wanted) {
+  const CheckSettings &Settings = Wanted.Settings.Check;
+  std::set<const Waiver *> Used;
+  for (Finding &Each : Gate.Findings)
+    for (const Waiver *Covering : applySettings(Each, Gate.Measured, Settings))
+      Used.insert(Covering);
+  // Otherwise a waiver may be in use in the part that was left out.
+  if (!Wanted.Run.isWhole(Wanted.Earlier) || !Gate.Measured.Errors.empty())
+    return;
+  for (const Waiver &Each : Settings.Waivers)
+    // Only some runs look for what is fixable.
+    if (!Used.contains(&Each) && !is_contained(Each.Rules, Rule::Fixable))
+      Gate.Findings.push_back(
+          {.Broken = Rule::UnusedWaiver,
+           .Level = Settings.severityOf(Rule::UnusedWaiver),
+           .Where = {Wanted.Settings.File, Each.Line},
+           .Message = formatv("the waiver for '{0}' waives nothing: remove it",
+                              Each.Pattern)});
+}
+
+} // namespace
+
+GateReport judge(Report Measured, const Standard &Wanted) {
+  const Pairing Pairs(Measured, Wanted);
+  if (!Wanted.File.empty())
+    refuseNewArchitectures(Measured, Wanted);
+  GateReport Gate = {.Measured = std::move(Measured), .Earlier = Pairs.Earlier};
+
+  for (const auto [Number, Kernel, Old] :
+       enumerate(Gate.Measured.Kernels, Gate.Earlier))
+    for (Breach &Each : applyRules(Kernel, *Kernel.Before, Old, Wanted)) {
+      if (Old && !Pairs.ToolkitChange.empty() &&
+          is_contained({Rule::Occupancy, Rule::Spills, Rule::Stack,
+                        Rule::Growth, Rule::Improved},
+                       Each.Broken))
+        Each.Message += "; likely cause: " + Pairs.ToolkitChange;
+      Gate.Findings.push_back(findingAbout(Gate.Measured, Number, Each.Broken,
+                                           std::move(Each.Message)));
+    }
+  // A file that does not compile has not lost its kernels.
+  if (Gate.Measured.Errors.empty())
+    for (const auto [Number, Old] : enumerate(Wanted.Earlier.Kernels))
+      if (Pairs.Unmatched[Number] && Wanted.Run.covers(Old))
+        Gate.Findings.push_back({Rule::Removed,
+                                 {},
+                                 {Old.File},
+                                 Old.Name,
+                                 Old.Arch,
+                                 "removed; it had " + describeRecord(Old)});
+  if (!Pairs.ToolkitChange.empty())
+    Gate.Findings.push_back(
+        {.Broken = Rule::Toolkit,
+         .Where = {Wanted.File},
+         .Message = Pairs.ToolkitChange +
+                    ", which can move any figure: --base compares two "
+                    "revisions under one toolkit, and --update-baseline "
+                    "accepts the new figures"});
+  applyWaivers(Gate, Wanted);
+  finishFindings(Gate);
+  return Gate;
+}
+
+Expected<Baseline> updatedBaseline(const Report &Measured,
+                                   const Standard &Wanted) {
+  Pairing Pairs(Measured, Wanted);
+  for (const auto [Number, Old] : enumerate(Wanted.Earlier.Kernels)) {
+    if (!Pairs.Unmatched[Number] || Wanted.Run.covers(Old))
+      continue;
+    if (!Pairs.ToolkitChange.empty())
+      return failure("{0}, and this run leaves out '{1}' [{2}]: update the "
+                     "whole baseline in one run",
+                     Pairs.ToolkitChange, Old.Name, Old.Arch);
+    Pairs.Now.Kernels.push_back(Old);
+    set_union(Pairs.Now.Compilers, Wanted.Earlier.Compilers);
+  }
+  if (Pairs.Now.Kernels.empty())
+    return failure("there are no kernels to keep in a baseline");
+  return std::move(Pairs.Now);
+}
+
+} // namespace regtrim

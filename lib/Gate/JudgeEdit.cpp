@@ -1,0 +1,62 @@
+#include "Findings.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+static std::string describeChange(const KernelReport &Kernel) {
+  std::string Text = describeRecord(recordOf(Kernel, *Kernel.Before)) + " -> " +
+                     describeRecord(recordOf(Kernel, *Kernel.After));
+  if (!Kernel.Replay || !Kernel.Replay->After)
+    return Text;
+  const Judgement &Ran = *Kernel.Replay->After;
+  Text += formatv("; replayed output: {0}", nameOf(Ran.Output.Is));
+  if (Ran.Time)
+    Text += formatv(", speed-up {0:F2}", Ran.Time->Speedup);
+  return Text;
+}
+
+static std::optional<std::pair<Rule, std::string>>
+explain(const KernelReport &Kernel) {
+  switch (Kernel.verdict()) {
+  case Verdict::Worse:
+    return {{Rule::Worse, "worse: " + describeChange(Kernel)}};
+  case Verdict::Better:
+    return {{Rule::Improved, "better: " + describeChange(Kernel)}};
+  case Verdict::Added:
+    return {{Rule::Added, "new kernel with " +
+                              describeRecord(recordOf(Kernel, *Kernel.After))}};
+  case Verdict::Removed:
+    return {{Rule::Removed, "removed; it had " + describeRecord(recordOf(
+                                                     Kernel, *Kernel.Before))}};
+  default:
+    return std::nullopt;
+  }
+}
+
+GateReport judgeEdit(Report Compared, bool RequiresGain) {
+  GateReport Gate = {std::move(Compared)};
+  const std::vector<KernelReport> &Kernels = Gate.Measured.Kernels;
+  for (const auto [Number, Kernel] : enumerate(Kernels)) {
+    Gate.Earlier.push_back(Kernel.Before
+                               ? std::optional(recordOf(Kernel, *Kernel.Before))
+                               : std::nullopt);
+    if (auto Said = explain(Kernel))
+      Gate.Findings.push_back(findingAbout(Gate.Measured, Number, Said->first,
+                                           std::move(Said->second)));
+  }
+  if (RequiresGain && none_of(Kernels, [](const KernelReport &Each) {
+        return Each.verdict() == Verdict::Better;
+      }))
+    Gate.Findings.push_back(
+        {.Broken = Rule::NoGain,
+         .Level = Severity::Error,
+         .Where = {Kernels.empty() ? "" : Kernels.front().Where.File},
+         .Message = "no kernel is better, and --require-gain asks for one"});
+  finishFindings(Gate);
+  return Gate;
+}
+
+} // namespace regtrim

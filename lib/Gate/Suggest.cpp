@@ -1,0 +1,55 @@
+#include "Findings.h"
+#include "Rules.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+void attachPatch(GateReport &Gate, const Report &Fixed, const Standard &Wanted,
+                 bool ReportsFixable) {
+  auto KeyOf = [](const KernelReport &Each) {
+    return std::tuple(Each.Where, Each.Signature, Each.Arch, Each.Object);
+  };
+  std::map<decltype(KeyOf({})), const KernelReport *> Results;
+  for (const KernelReport &Each : Fixed.Kernels)
+    if (Each.After && !Each.Edits.empty())
+      Results[KeyOf(Each)] = &Each;
+
+  for (const auto [Number, Kernel] : enumerate(Gate.Measured.Kernels)) {
+    const auto Result = Results.find(KeyOf(Kernel));
+    if (Result == Results.end())
+      continue;
+    const Figures &After = *Result->second->After;
+    const std::string Remedy = describeRecord(recordOf(Kernel, After));
+    const std::vector<Breach> Left =
+        applyRules(Kernel, After, Gate.Earlier[Number], Wanted);
+    auto Remains = [&](Rule Broken) {
+      return any_of(Left,
+                    [&](const Breach &Each) { return Each.Broken == Broken; });
+    };
+    for (Finding &Each : Gate.Findings)
+      if (Each.Number == Number && Each.counts() && isRegression(Each.Broken) &&
+          !Remains(Each.Broken))
+        Each.Remedy = Remedy;
+    if (!ReportsFixable)
+      continue;
+    Finding Fixable =
+        findingAbout(Gate.Measured, Number, Rule::Fixable,
+                     "regtrim fix would improve on " +
+                         describeRecord(recordOf(Kernel, *Kernel.Before)));
+    applySettings(Fixable, Gate.Measured, Wanted.Settings.Check);
+    if (Fixable.Waiver.empty() && Fixable.Level != Severity::Off)
+      Fixable.Remedy = Remedy;
+    // One text serves every instantiation, and may help only some.
+    if (compare(*Kernel.Before, After) == Verdict::Better ||
+        After.Used.Registers < Kernel.Before->Used.Registers)
+      Gate.Findings.push_back(std::move(Fixable));
+  }
+  finishFindings(Gate);
+  if (any_of(Gate.Findings,
+             [](const Finding &Each) { return !Each.Remedy.empty(); }))
+    Gate.Patch = Fixed.Changes;
+}
+
+} // namespace regtrim

@@ -1,0 +1,60 @@
+#include "GateWording.h"
+#include "JsonText.h"
+#include "regtrim/Output/Output.h"
+#include "regtrim/Support/Files.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+static json::Value recordAsJson(const KernelRecord &Kernel) {
+  return json::Object{
+      {"name", asJson(Kernel.Name)},
+      {"file", asJson(displayPath(Kernel.File))},
+      {"registers", Kernel.Registers},
+      {"spill_bytes", Kernel.SpillBytes},
+      {"stack_bytes", Kernel.StackBytes},
+      {"shared", Kernel.Shared},
+      {"warps", Kernel.MaxWarps ? json::Value(Kernel.Warps) : nullptr},
+      {"block_size", Kernel.Threads}};
+}
+
+static json::Value findingAsJson(const Finding &Found) {
+  auto Optional = [](StringRef Text) {
+    return Text.empty() ? nullptr : asJson(Text);
+  };
+  return json::Object{{"rule", infoOf(Found.Broken).Name},
+                      {"severity", nameOf(Found.Level)},
+                      {"file", asJson(displayPath(Found.Where.File))},
+                      {"line", Found.Where.Line},
+                      {"kernel", Optional(Found.Kernel)},
+                      {"arch", Optional(Found.Arch)},
+                      {"message", asJson(Found.Message)},
+                      {"waiver", Optional(Found.Waiver)},
+                      {"fixed_by_patch", !Found.Remedy.empty()},
+                      {"fingerprint", Found.Fingerprint}};
+}
+
+void printGateJson(const GateReport &Gate, raw_ostream &Out) {
+  std::string Plain;
+  raw_string_ostream Stream(Plain);
+  printJson(Gate.Measured, Stream);
+  json::Value Document = cantFail(json::parse(Plain));
+  json::Object &Top = *Document.getAsObject();
+  // The entries of `verify` have their own `before`.
+  if (Gate.Measured.Kind != Report::Command::Verify)
+    for (const auto [Entry, Old] : zip(*Top.getArray("kernels"), Gate.Earlier))
+      (*Entry.getAsObject())["baseline"] = Old ? recordAsJson(*Old) : nullptr;
+  Top["status"] = nameOf(Gate.status());
+  Top["findings"] = json::Array(map_range(Gate.Findings, findingAsJson));
+  if (!Gate.Reference.empty())
+    Top["compared_with"] = asJson(Gate.Reference);
+  // Where it is not UTF-8, a patch in JSON would no longer apply.
+  if (const std::string Patch = patchOf(Gate);
+      !Patch.empty() && json::isUTF8(Patch))
+    Top["patch"] = Patch;
+  Out << formatv("{0:2}\n", Document);
+}
+
+} // namespace regtrim

@@ -1,0 +1,95 @@
+#include "GateWording.h"
+#include "regtrim/Support/Diff.h"
+#include "regtrim/Support/Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <filesystem>
+
+using namespace llvm;
+
+namespace regtrim {
+
+std::string detailOf(const Finding &Found) {
+  std::string Text = Found.Message;
+  if (!Found.Waiver.empty())
+    Text += "; waived: " + Found.Waiver;
+  if (!Found.Remedy.empty())
+    Text += "; the suggested patch gives " + Found.Remedy;
+  return Text;
+}
+
+std::string sentenceOf(const Finding &Found) {
+  if (Found.Kernel.empty())
+    return detailOf(Found);
+  return formatv("'{0}' on {1}: {2}", Found.Kernel, Found.Arch,
+                 detailOf(Found));
+}
+
+static std::string counted(size_t Number, StringRef Noun) {
+  return formatv("{0} {1}{2}", Number, Noun, Number == 1 ? "" : "s");
+}
+
+std::string summaryOf(const GateReport &Gate) {
+  std::vector<std::string> Counts;
+  for (const Severity Level :
+       {Severity::Error, Severity::Warning, Severity::Note})
+    if (const size_t Number = count_if(Gate.Findings, [&](const Finding &Each) {
+          return Each.Level == Level && Each.Waiver.empty();
+        }))
+      Counts.push_back(counted(Number, nameOf(Level)));
+  if (const size_t Number = count_if(Gate.Findings, [](const Finding &Each) {
+        return !Each.Waiver.empty();
+      }))
+    Counts.push_back(utostr(Number) + " waived");
+
+  const Report &Measured = Gate.Measured;
+  std::string Text = nameOf(Gate.status());
+  if (Measured.Kernels.empty() && !Measured.Errors.empty())
+    return Text;
+  Text += ": " + counted(Measured.Kernels.size(), "kernel");
+  if (!Gate.Reference.empty())
+    Text += " against " + Gate.Reference;
+  Text += ", with " + Measured.Compiler;
+  return Counts.empty() ? Text : Text + "; " + join(Counts, ", ");
+}
+
+std::string pathInRoot(const GateReport &Gate, StringRef File) {
+  const std::string Relative =
+      std::filesystem::path(File.str()).lexically_relative(Gate.Root);
+  return Relative.empty() ? File.str() : Relative;
+}
+
+std::string onOneLine(StringRef Text) {
+  std::string Line = Text.str();
+  std::ranges::replace_if(
+      Line, [](unsigned char Each) { return Each < ' ' || Each == 127; }, ' ');
+  return Line;
+}
+
+std::string patchOf(const GateReport &Gate) {
+  std::string Text;
+  for (const FileChange &Each : Gate.Patch)
+    Text += unifiedDiff(pathInRoot(Gate, Each.File), Each.Before, Each.After);
+  return Text;
+}
+
+void printGatePatch(const GateReport &Gate, raw_ostream &Out) {
+  Out << patchOf(Gate);
+}
+
+void printGateText(const GateReport &Gate, raw_ostream &Out) {
+  for (const Finding &Each : Gate.Findings) {
+    Out << onOneLine(displayPath(Each.Where.File));
+    if (Each.Where.Line)
+      Out << ':' << Each.Where.Line;
+    Out << formatv(": {0}: {1} [{2}]\n", nameOf(shownLevel(Each)),
+                   onOneLine(sentenceOf(Each)), infoOf(Each.Broken).Name);
+  }
+  Out << "regtrim " << onOneLine(summaryOf(Gate)) << '\n';
+  if (!Gate.Patch.empty())
+    Out << "\nThe suggested patch, recompiled but not timed:\n\n"
+        << patchOf(Gate);
+}
+
+} // namespace regtrim

@@ -1,0 +1,85 @@
+#include "GateOutputs.h"
+#include "regtrim/Support/Error.h"
+
+#include <CLI/CLI.hpp>
+
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+struct CheckRequest {
+  std::vector<std::string> Paths;
+  CheckOptions Check;
+  GateOutputs To;
+};
+
+Error refuseClashes(const CLI::App &Parser, const CheckRequest &Request) {
+  if (Parser.count("--replay"))
+    return failure("check times nothing: verify --base takes --replay");
+  // The common options are added after this command's own.
+  const std::pair<const char *, const char *> Clashes[] = {
+      {"--base", "--since"},
+      {"--shard", "--base"},
+      {"--shard", "--suggest"},
+      {"--shard", "--fixable"}};
+  for (const auto &[One, Other] : Clashes)
+    if (Parser.count(One) && Parser.count(Other))
+      return failure("{0} excludes {1} (see --help)", One, Other);
+  if (!Request.To.isPlain() &&
+      (Request.Check.Updates || Parser.count("--shard")))
+    return failure("--format {0} shows findings, and this run judges nothing",
+                   Request.To.Format);
+  return Error::success();
+}
+
+} // namespace
+
+Command addCheckCommand(CLI::App &Program) {
+  CLI::App *Parser = Program.add_subcommand(
+      "check", "Compare with a baseline or a revision; exit 1 on a regression");
+  const auto Request = std::make_shared<CheckRequest>();
+  CheckOptions &Check = Request->Check;
+  Parser->add_option("paths", Request->Paths, PathsHelp);
+  Request->To.addOptions(*Parser);
+  CLI::Option *File =
+      Parser
+          ->add_option("--baseline", Check.BaselineFile,
+                       "The file to compare with; regtrim-baseline.json")
+          ->check(needsValue);
+  CLI::Option *Update = Parser
+                            ->add_flag("--update-baseline", Check.Updates,
+                                       "Write the present figures to it")
+                            ->excludes("--output");
+  Parser
+      ->add_option("--base", Check.Revision,
+                   "Compare with this git revision instead")
+      ->check(needsValue)
+      ->excludes(File, Update);
+  Parser
+      ->add_flag("--suggest", Check.Suggests,
+                 "Attach a patch that wins back what was lost")
+      ->excludes(Update);
+  Parser
+      ->add_flag("--fixable", Check.ReportsFixable,
+                 "Fail if fix would improve a kernel")
+      ->excludes(Update);
+  Parser
+      ->add_option("--max-regs", Check.Budget.MaxRegisters,
+                   "A budget of registers for every kernel")
+      ->check(CLI::Range(16, 255))
+      ->excludes(Update);
+  Parser
+      ->add_option("--min-blocks", Check.Budget.MinBlocks,
+                   "A budget of blocks on a multiprocessor")
+      ->check(CLI::Range(1, 64))
+      ->excludes(Update);
+  return {Parser, [Parser, Request](const Session &Run) {
+            if (Error Failed = refuseClashes(*Parser, *Request))
+              return fail(std::move(Failed));
+            return Request->To.presentCheck(
+                checkKernels(Request->Paths, Run.Common, Request->Check), Run);
+          }};
+}
+
+} // namespace regtrim
