@@ -100,6 +100,7 @@ Expected<Report> reportFix(const FinishedFix &Run, const Sources &Edited,
     Result.Warnings.emplace_back(
         "the time limit ended the search: a longer one may find a better or a "
         "smaller patch, or a better cap");
+  append_range(Result.Warnings, Log.Warnings);
   Result.Withheld = Log.Withheld;
   Result.CandidatesJudged = Log.CandidatesJudged;
   Result.Refusals = {Log.Refusals.begin(), Log.Refusals.end()};

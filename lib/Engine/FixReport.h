@@ -14,6 +14,7 @@ struct FixLog {
   std::map<FunctionId, std::string> Notes;
   std::map<Safety, std::vector<std::string>> Withheld;
   size_t CandidatesJudged = 0;
+  std::set<std::string> Warnings;
   bool RanOutOfTime = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include "Facts.h"
 #include "Propose.h"
+#include "regtrim/Engine/Style.h"
 #include "regtrim/Passes/Passes.h"
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Error.h"
@@ -174,6 +175,10 @@ bool Fixer::accept(Round Next, bool KeepRefusals) {
   for (auto &[File, Text] : Next.Edited)
     Current[File] = std::move(Text);
   Measured = std::move(Next.Measured);
+  Log.Warnings.merge(followStyle(
+      Files.Texts, Current, Measured, [&](const Sources &Formatted) {
+        return Files.measure({editedFiles(Formatted)}).front();
+      }));
   Target = factsOf(Files, Measured, Fix);
   OfCurrent.reset();
   append_range(Log.Steps, Next.Steps);
