@@ -123,7 +123,7 @@ struct Poll {
     Votes.clear();
     for (const Unit &Source : Files.Units) {
       askUnit(Source, Side::Device);
-      if (Source.Arch == Files.Architectures.List.front())
+      if (Files.isFirstOfItsCommand(Source))
         askUnit(Source, Side::Host);
     }
   }

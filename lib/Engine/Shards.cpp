@@ -58,9 +58,15 @@ static std::string identifyJob(const CodeBase &Base, const FixOptions *Fix) {
   Job(Common.KernelPatterns, Common.NvccArguments, Common.BlockSize,
       Common.LibraryKernels,
       expectedToOptional(readFile(Base.Plan.Settings.File)).value_or(""));
-  for (const CodeBase::Member &Each : Base.Members)
-    Job(Each.Source.Name, Each.Source.Arch.Real, Each.Source.Compiler.Name,
-        Each.Source.UserContents, Each.IsAsked);
+  for (const CodeBase::Member &Each : Base.Members) {
+    const CudaCompiler &Compiler = Each.Source.Compiler;
+    Job(Each.Source.Name, Each.Source.Arch.Real, Compiler.Name,
+        Compiler.Flags.Relocatable, Each.Source.UserContents, Each.IsAsked);
+    // A path differs from one checkout to the next.
+    for (const std::string &Flag : Compiler.Flags.Common)
+      if (!StringRef(Flag).contains('/'))
+        Job(Flag);
+  }
   if (Fix) {
     Job(Fix->Wanted.MaxRegisters, Fix->Wanted.MinBlocks,
         Fix->Wanted.AllowSpills, Fix->Wanted.Breadth, Fix->Passes, Fix->Allowed,
@@ -89,6 +95,9 @@ static Expected<Report> readShard(const std::string &File) {
     return Text.takeError();
   StringRef Contents = *Text;
   Contents.consume_front("\xEF\xBB\xBF");
+  if (Contents.trim().empty())
+    return failure("'{0}' is empty: its shard has failed, or has not finished",
+                   File);
   auto Document = json::parse(Contents);
   if (!Document)
     return failure("'{0}' is not JSON: {1}", File,

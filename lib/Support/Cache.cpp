@@ -29,6 +29,8 @@ Cache::Cache(std::string Path) : Directory(std::move(Path)) {
       !Mebibytes)
     Mebibytes = 256;
   Policy.MaxSizeBytes = uint64_t{Mebibytes} << 20;
+  // Pruning reads the whole directory, which runs in quick succession can skip.
+  Policy.Interval = std::chrono::minutes(1);
   pruneCache(Directory, Policy);
 }
 
