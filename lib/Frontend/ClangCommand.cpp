@@ -54,6 +54,9 @@ std::vector<std::string> Parser::command(const Unit &Source, Side Pass) const {
       "-fno-caret-diagnostics", "-fno-spell-checking", "-Xclang",
       "-fcuda-allow-variadic-functions", "-Xclang",
       "-fallow-pch-with-compiler-errors"};
+  // Without it, Clang rejects a kernel that launches another.
+  if (Source.Compiler.Flags.Relocatable)
+    append_values(Command, "-Xclang", "-fgpu-rdc");
   addSearchPath(ResourceDirectory, Source, Command);
 
   for (ArrayRef<std::string> Flags = Source.LanguageFlags; !Flags.empty();) {

@@ -2,9 +2,11 @@
 
 #include "HostConstants.h"
 #include "LaunchArguments.h"
+#include "regtrim/Analysis/LaunchShape.h"
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Support/Files.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/Mangle.h"
@@ -117,8 +119,15 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
       return true;
     }
     Surveyed.insert(Call->getBeginLoc());
+    // What is known and edited at a launch rests on its being host code.
+    if (Inside && (isKernel(*Inside) || Inside->hasAttr<CUDADeviceAttr>()) &&
+        isDeviceLaunch(*Call)) {
+      addRoute(Kernel->getNameAsString(), "device code launches it",
+               locate(Call->getBeginLoc(), Parsed.Context));
+      return true;
+    }
     const HostConstants Constants(Parsed, viewOfHost());
-    const CallExpr &Shape = *Call->getConfig();
+    const ArrayRef<const Expr *> Shape = shapeOf(*Call);
     Launch Found = {nameOfKernel(*Kernel).Signature,
                     locate(Call->getBeginLoc(), Parsed.Context),
                     {},
@@ -126,10 +135,10 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
                     SM.getFileOffset(SM.getExpansionLoc(Call->getBeginLoc())),
                     argumentsOf(*Call, Constants, Parsed),
                     Kernel->getNameAsString()};
-    if (Shape.getNumArgs() > 2 && !Shape.isInstantiationDependent() &&
+    if (Shape.size() > 2 && !Call->getConfig()->isInstantiationDependent() &&
         !Call->containsErrors()) {
-      Found.Threads = Constants.threads(*Shape.getArg(1));
-      Found.DynamicShared = Constants.small(*Shape.getArg(2));
+      Found.Threads = Constants.threads(*Shape[1]);
+      Found.DynamicShared = Constants.small(*Shape[2]);
     }
     Result.Launches.push_back(std::move(Found));
     return true;

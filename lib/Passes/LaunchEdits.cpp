@@ -1,6 +1,7 @@
 #include "LaunchEdits.h"
 
 #include "PointerParams.h"
+#include "regtrim/Analysis/LaunchShape.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
@@ -131,10 +132,10 @@ private:
   }
 
   StringRef readBytes() {
-    const CallExpr &Shape = *Call.getConfig();
+    const ArrayRef<const Expr *> Shape = shapeOf(Call);
+    const SourceLocation Close = Call.getConfig()->getRParenLoc();
     const UnitText &Unit = Kernel.Text.unit();
-    const NameSet Names = Unit.activeNamesIn(
-        {Shape.getArg(0)->getBeginLoc(), Shape.getRParenLoc()});
+    const NameSet Names = Unit.activeNamesIn({Shape[0]->getBeginLoc(), Close});
     // Another definition may hold the bytes or the stream too.
     if (any_of(Names.keys(), [&](StringRef Name) {
           NameSet Parts;
@@ -142,9 +143,8 @@ private:
           return Unit.variesByBuild(Name) && Parts.contains(",");
         }))
       return "takes its configuration from a macro";
-    if (Shape.getNumArgs() > 2 && !isa<CXXDefaultArgExpr>(Shape.getArg(2))) {
-      const auto *Zero =
-          dyn_cast<IntegerLiteral>(Shape.getArg(2)->IgnoreImpCasts());
+    if (Shape.size() > 2 && !isa<CXXDefaultArgExpr>(Shape[2])) {
+      const auto *Zero = dyn_cast<IntegerLiteral>(Shape[2]->IgnoreImpCasts());
       if (!Zero || Zero->getLocation().isMacroID() ||
           !Zero->getValue().isZero())
         return "already says how much shared memory it wants";
@@ -153,9 +153,9 @@ private:
     }
     // A macro that holds both sizes, or follows them, may hold more elsewhere.
     const unsigned End =
-        Result.Source->tokenBefore(SM.getFileOffset(Shape.getRParenLoc())).End;
-    if (endOf(*Shape.getArg(1)) != End ||
-        Result.Source->tokenBefore(beginOf(*Shape.getArg(1))).Text != ",")
+        Result.Source->tokenBefore(SM.getFileOffset(Close)).End;
+    if (endOf(*Shape[1]) != End ||
+        Result.Source->tokenBefore(beginOf(*Shape[1])).Text != ",")
       return "takes its configuration from a macro";
     Result.Bytes = {End, End};
     return "";

@@ -9,6 +9,8 @@ file(COPY ${CLANG_RESOURCE_HEADERS}/ DESTINATION ${resources}/include)
 foreach(header regtrim_prelude.h fallback/curand_mtgp32_kernel.h fallback/omp.h)
   configure_file(${PROJECT_SOURCE_DIR}/lib/Frontend/Headers/${header}
     ${resources}/prelude/${header} COPYONLY)
+  # Cached parses are keyed on the program's file.
+  set_property(TARGET regtrim APPEND PROPERTY LINK_DEPENDS ${resources}/prelude/${header})
 endforeach()
 
 # So does the CMake package find the program.

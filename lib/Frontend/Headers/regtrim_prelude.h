@@ -46,7 +46,35 @@ REGTRIM_STORE(__stwb)
 REGTRIM_STORE(__stwt)
 #undef REGTRIM_STORE
 
+// Intrinsics that are newer than Clang's headers.
+__device__ float __tanhf(float);
+__device__ void *__nv_aligned_device_malloc(size_t, size_t);
+#define REGTRIM_PAIRED(Rounding)                                               \
+  __device__ float2 __fadd2_##Rounding(float2, float2);                        \
+  __device__ float2 __fmul2_##Rounding(float2, float2);                        \
+  __device__ float2 __ffma2_##Rounding(float2, float2, float2);
+REGTRIM_PAIRED(rd)
+REGTRIM_PAIRED(rn)
+REGTRIM_PAIRED(ru)
+REGTRIM_PAIRED(rz)
+#undef REGTRIM_PAIRED
+
 // nvcc's built-in atomics.
+enum {
+  __NV_ATOMIC_RELAXED,
+  __NV_ATOMIC_CONSUME,
+  __NV_ATOMIC_ACQUIRE,
+  __NV_ATOMIC_RELEASE,
+  __NV_ATOMIC_ACQ_REL,
+  __NV_ATOMIC_SEQ_CST
+};
+enum {
+  __NV_THREAD_SCOPE_THREAD,
+  __NV_THREAD_SCOPE_BLOCK,
+  __NV_THREAD_SCOPE_CLUSTER,
+  __NV_THREAD_SCOPE_DEVICE,
+  __NV_THREAD_SCOPE_SYSTEM
+};
 #define REGTRIM_ATOMIC(Result, Name)                                           \
   template <class T, class... Rest>                                            \
   __device__ Result __nv_atomic_##Name(T *, Rest...);
@@ -67,6 +95,9 @@ REGTRIM_ATOMIC(void, store_n)
 REGTRIM_ATOMIC(void, exchange)
 REGTRIM_ATOMIC(void, add)
 REGTRIM_ATOMIC(void, sub)
+REGTRIM_ATOMIC(void, and)
+REGTRIM_ATOMIC(void, or)
+REGTRIM_ATOMIC(void, xor)
 REGTRIM_ATOMIC(void, min)
 REGTRIM_ATOMIC(void, max)
 #undef REGTRIM_ATOMIC
