@@ -17,8 +17,14 @@ static std::string whyUnchanged(const FinishedFix &Run, size_t Number) {
   const Aim Wanted = Fix.Wanted.of(Files.Instances[Number]);
   if (Id.empty())
     return "Clang did not find its definition";
+  // A library's kernel is searched through the user's functions that it runs.
+  const bool RunsOwnCode =
+      Files.Details[Number].DefinedAt &&
+      any_of(Files.Index.Kernels.at(Id).Reaches, [&](const FunctionId &Each) {
+        return Files.Index.Functions.at(Each).NotEditable.empty();
+      });
   if (const std::string &Why = Files.Index.Functions.at(Id).NotEditable;
-      !Why.empty())
+      !Why.empty() && !RunsOwnCode)
     return Why;
   if (Fix.Force)
     return "the passes find nothing that they may change";

@@ -140,11 +140,10 @@ Problem Fixer::problem(const std::set<FunctionId> &Kernels) {
                   Measured, Fix.Wanted,  {},     Files.Common.Jobs};
   for (const Step &Each : Passes)
     Next.Passes.push_back(Each.Pass);
-  Next.Propose = [this, Functions, Names = Next.Passes](const Sources &Edited) {
-    auto Ask = [&] {
-      return proposeEverywhere(Files, editedFiles(Edited), Functions, Names,
-                               Target);
-    };
+  const auto Views =
+      std::make_shared<Proposer>(Files, Functions, Next.Passes, Target);
+  Next.Propose = [this, Views](const Sources &Edited) {
+    auto Ask = [&] { return Views->propose(editedFiles(Edited)); };
     if (!Edited.empty())
       return Ask();
     if (!OfCurrent)

@@ -2,15 +2,14 @@
 
 #include "ExemptText.h"
 #include "regtrim/Frontend/Functions.h"
-#include "regtrim/Passes/Passes.h"
+#include "regtrim/Support/Parallel.h"
 #include "clang/AST/Attr.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace regtrim {
 namespace {
-
-using PassKey = std::pair<FunctionId, std::string>;
 
 /// What the views of one function have said so far about one pass.
 struct Consensus {
@@ -34,39 +33,33 @@ struct Consensus {
   }
 };
 
-struct Poll {
-  Project &Files;
-  const Sources &Texts;
-  const std::set<FunctionId> &Functions;
-  std::vector<Pass> Passes;
-  const TargetFacts &Target;
-  ExemptText Exempt = ExemptText(Texts);
-  std::map<FunctionId, std::string> WhollyExempt;
-  /// Variables that a pass must leave alone because some view refused them.
-  std::map<PassKey, NameSet> Distrusted;
-  std::map<PassKey, Consensus> Votes;
-  std::set<FunctionId> Bounded;
-  /// Whether each function's variables were numbers, and const, in each view.
-  std::map<FunctionId, StringMap<std::set<std::pair<bool, bool>>>> KindsOfType;
+} // namespace
+
+struct Proposer::Voter {
+  const Proposer &Asking;
+  const Distrust &Distrusted;
+  ExemptText Exempt;
+  Ballot Result = {};
 
   void veto(const FunctionId &Id, const Location &Where,
             const std::string &Why) {
-    for (const Pass &Each : Passes)
-      Votes[{Id, Each.Name.str()}].add(
-          {{},
-           {{Where, Each.Name.str(),
-             Files.Index.Functions.at(Id).Name + " is not edited: " + Why,
-             ""}}});
+    const std::string Reason =
+        Asking.Files.Index.Functions.at(Id).Name + " is not edited: " + Why;
+    for (const Pass &Each : Asking.Passes)
+      Result.Votes.emplace_back(
+          PassKey(Id, Each.Name),
+          PassResult{{}, {{Where, Each.Name.str(), Reason, ""}}});
   }
 
   void ask(const clang::FunctionDecl &Definition, const ParsedUnit &Parsed,
            CallGraph &Calls) {
     const FunctionId Id = idOf(Definition);
-    if (!Functions.contains(Id))
+    if (!Asking.Functions.contains(Id))
       return;
     if (Definition.hasAttr<clang::CUDALaunchBoundsAttr>())
-      Bounded.insert(Id);
-    std::string Why = Files.Index.Functions.at(Id).NotEditable;
+      Result.Bounded.insert(Id);
+    const ProjectIndex &Index = Asking.Files.Index;
+    std::string Why = Index.Functions.at(Id).NotEditable;
     if (Why.empty())
       Why = whyNotEditable(Definition, Parsed);
     if (!Why.empty())
@@ -74,15 +67,15 @@ struct Poll {
 
     const FunctionView Trusting(Definition, Parsed.Text, Calls, {});
     if (Why = Exempt.whyExempt(Trusting.Text); !Why.empty()) {
-      WhollyExempt[Id] = Why;
+      Result.WhollyExempt[Id] = Why;
       return veto(Id, locate(Definition), Why);
     }
     for (const Local &Variable : Trusting.Variables.all()) {
       const clang::QualType Type = Variable.Decl->getType();
-      KindsOfType[Id][Variable.name()].emplace(Type->isArithmeticType(),
-                                               Type.isConstQualified());
+      Result.KindsOfType.emplace(Id, Variable.name(), Type->isArithmeticType(),
+                                 Type.isConstQualified());
     }
-    for (const Pass &Each : Passes) {
+    for (const Pass &Each : Asking.Passes) {
       const PassKey Key = {Id, Each.Name.str()};
       auto RunWithout = [&](NameSet Names) {
         if (const auto More = Distrusted.find(Key); More != Distrusted.end())
@@ -90,23 +83,16 @@ struct Poll {
         std::optional<FunctionView> Wary;
         if (!Names.empty())
           Wary.emplace(Definition, Parsed.Text, Calls, Names);
-        return runPass(Each, Wary ? *Wary : Trusting, Id, Files.Index, Target);
+        return runPass(Each, Wary ? *Wary : Trusting, Id, Index, Asking.Target);
       };
-      Votes[Key].add(Exempt.filter(RunWithout({}), Trusting, RunWithout));
+      Result.Votes.emplace_back(
+          Key, Exempt.filter(RunWithout({}), Trusting, RunWithout));
     }
   }
 
-  void askUnit(const Unit &Source, Side Pass) {
-    auto IsSeen = [&](const FunctionId &Id) {
-      const FunctionInfo &Info = Files.Index.Functions.at(Id);
-      return Source.UserFiles.contains(Info.Where.File) &&
-             (Pass == Side::Device ||
-              (Info.RunsOnHost && Info.NotEditable.empty()));
-    };
-    if (none_of(Functions, IsSeen))
-      return;
-    Error Failed =
-        Files.Clang.parse(Source, Pass, Texts, [&](const ParsedUnit &Parsed) {
+  void askUnit(const Unit &Source, Side Pass, const Sources &Texts) {
+    Error Failed = Asking.Files.Clang.parse(
+        Source, Pass, Texts, [&](const ParsedUnit &Parsed) {
           CallGraph Calls;
           for (const auto *Each : definitionsIn(Parsed, Search::UserFiles))
             if (Pass == Side::Device || runsOnHost(*Each))
@@ -115,62 +101,117 @@ struct Poll {
     if (!Failed)
       return;
     const std::string Why = toString(std::move(Failed));
-    for (const FunctionId &Id : make_filter_range(Functions, IsSeen))
-      veto(Id, Files.Index.Functions.at(Id).Where, Why);
+    for (const FunctionId &Id : Asking.Functions)
+      if (Asking.sees(Source, Pass, Id))
+        veto(Id, Asking.Files.Index.Functions.at(Id).Where, Why);
+  }
+};
+
+/// The ballots of all the units, put together.
+struct Proposer::Tally {
+  std::map<PassKey, Consensus> Votes;
+  std::map<FunctionId, std::string> WhollyExempt;
+  std::set<FunctionId> Bounded;
+  std::map<FunctionId, StringMap<std::set<std::pair<bool, bool>>>> KindsOfType;
+
+  void add(const Ballot &Cast) {
+    for (const auto &[Key, View] : Cast.Votes)
+      Votes[Key].add(View);
+    WhollyExempt.insert(Cast.WhollyExempt.begin(), Cast.WhollyExempt.end());
+    Bounded.insert(Cast.Bounded.begin(), Cast.Bounded.end());
+    for (const auto &[Id, Name, IsNumber, IsConst] : Cast.KindsOfType)
+      KindsOfType[Id][Name].emplace(IsNumber, IsConst);
   }
 
-  void run() {
-    Votes.clear();
-    for (const Unit &Source : Files.Units) {
-      askUnit(Source, Side::Device);
-      if (Files.isFirstOfItsCommand(Source))
-        askUnit(Source, Side::Host);
-    }
-  }
-
-  /// Returns whether asking again could bring agreement.
-  bool distrustDisputed() {
+  /// The variables without which asking again could bring agreement.
+  Distrust disputed() {
+    Distrust Found;
     for (const auto &[Key, Vote] : Votes) {
       if (!Vote.Disagreed)
         continue;
       for (const Refusal &Each : Vote.Refusals)
         if (!Each.Variable.empty())
-          Distrusted[Key].insert(Each.Variable);
+          Found[Key].insert(Each.Variable);
       for (const auto &[Name, Kinds] : KindsOfType[Key.first])
         if (Kinds.size() > 1)
-          Distrusted[Key].insert(Name);
+          Found[Key].insert(Name);
     }
-    return !Distrusted.empty();
+    return Found;
   }
 };
 
-} // namespace
+Proposer::Proposer(Project &Files, std::set<FunctionId> Functions,
+                   ArrayRef<std::string> Passes, const TargetFacts &Target)
+    : Files(Files), Functions(std::move(Functions)), Target(Target) {
+  // Caps are the yardstick, and other passes' edits may need launch bounds.
+  copy_if(allPasses(), std::back_inserter(this->Passes), [&](const Pass &Each) {
+    return Each.Name == "bounds" || is_contained(Passes, Each.Name);
+  });
+}
 
-Proposals proposeEverywhere(Project &Files, const Sources &Edited,
-                            const std::set<FunctionId> &Functions,
-                            ArrayRef<std::string> Passes,
-                            const TargetFacts &Target) {
+bool Proposer::sees(const Unit &Source, Side Pass, const FunctionId &Id) const {
+  const FunctionInfo &Info = Files.Index.Functions.at(Id);
+  return Source.UserFiles.contains(Info.Where.File) &&
+         (Pass == Side::Device ||
+          (Info.RunsOnHost && Info.NotEditable.empty()));
+}
+
+const Proposer::Ballot &Proposer::ballotOf(const Unit &Source, Side Pass,
+                                           const Sources &Texts,
+                                           const Distrust &Distrusted) {
+  Digest State;
+  State.add(itostr(&Source - Files.Units.data()));
+  State.add(Pass == Side::Device ? "device" : "host");
+  for (const std::string &File : Source.UserFiles)
+    State.add(Texts.at(File));
+  for (const auto &[Key, Names] : Distrusted)
+    if (sees(Source, Pass, Key.first))
+      State.add(Key.first).add(Key.second).add(join(Names.keys(), " "));
+  return Ballots.get(State.hex(), [&] {
+    Voter View = {*this, Distrusted, ExemptText(Texts)};
+    View.askUnit(Source, Pass, Texts);
+    return std::move(View.Result);
+  });
+}
+
+Proposer::Tally Proposer::poll(const Sources &Texts, const Distrust &Distrusted,
+                               unsigned Jobs) {
+  std::vector<std::pair<const Unit *, Side>> Views;
+  for (const Unit &Source : Files.Units)
+    for (const Side Pass : {Side::Device, Side::Host})
+      if ((Pass == Side::Device || Files.isFirstOfItsCommand(Source)) &&
+          any_of(Functions,
+                 [&](const FunctionId &Id) { return sees(Source, Pass, Id); }))
+        Views.emplace_back(&Source, Pass);
+  std::vector<const Ballot *> Cast(Views.size());
+  forEachInParallel(Jobs, Views.size(), [&](size_t Number) {
+    const auto &[Source, Pass] = Views[Number];
+    Cast[Number] = &ballotOf(*Source, Pass, Texts, Distrusted);
+  });
+  Tally Count;
+  for (const Ballot *Each : Cast)
+    Count.add(*Each);
+  return Count;
+}
+
+Proposals Proposer::propose(const Sources &Edited) {
   Files.announce("looking for edits");
   Sources Texts = Edited;
   Texts.insert(Files.Texts.begin(), Files.Texts.end());
-  Poll Views = {Files, Texts, Functions, {}, Target};
-  // Caps are the yardstick, and other passes' edits may need launch bounds.
-  copy_if(allPasses(), std::back_inserter(Views.Passes), [&](const Pass &Each) {
-    return Each.Name == "bounds" || is_contained(Passes, Each.Name);
-  });
-  Views.run();
-  if (Views.distrustDisputed())
-    Views.run();
+  // Only edited texts are asked about on several threads.
+  const unsigned Jobs = Edited.empty() ? Files.Common.Jobs : 1;
+  Tally Count = poll(Texts, {}, Jobs);
+  if (const Distrust Disputed = Count.disputed(); !Disputed.empty())
+    Count = poll(Texts, Disputed, Jobs);
 
-  // For the report to give as its reason. Only edited texts are asked about on
-  // several threads.
+  // For the report to give as its reason.
   if (Edited.empty())
-    for (auto &[Id, Why] : Views.WhollyExempt)
+    for (auto &[Id, Why] : Count.WhollyExempt)
       Files.Index.Functions.at(Id).NotEditable = std::move(Why);
 
   Proposals Result;
-  Result.BoundedKernels = std::move(Views.Bounded);
-  for (auto &[Key, Vote] : Views.Votes) {
+  Result.BoundedKernels = std::move(Count.Bounded);
+  for (auto &[Key, Vote] : Count.Votes) {
     const auto &[Id, PassName] = Key;
     append_range(Result.Candidates[Id],
                  Vote.Agreed.value_or(std::vector<Candidate>()));
