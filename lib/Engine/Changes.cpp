@@ -47,10 +47,12 @@ Expected<std::set<std::string>> changedSince(StringRef Revision,
     if (!Names->Succeeded)
       return failure("--since: {0}", StringRef(Names->Messages).trim());
     for (const StringRef Name : split(Names->Output, '\0'))
-      if (!Name.empty())
-        Changed.insert(realPath(resolveIn(Root, Name)));
+      if (!Name.empty()) {
+        // A deleted file has no real path.
+        const std::string Path = resolveIn(Root, Name), Real = realPath(Path);
+        Changed.insert(Real.empty() ? Path : Real);
+      }
   }
-  Changed.erase("");
   return Changed;
 }
 

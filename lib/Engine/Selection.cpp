@@ -45,6 +45,12 @@ Error CodeBase::keepChanged() {
       File = sys::path::parent_path(File);
     return !File.empty();
   };
+  // A unit does not list the system headers that it reads.
+  auto HoldsChange = [&](const std::string &Folder) {
+    const auto First = Changed->lower_bound(Folder + "/");
+    return (First != Changed->end() && isWithin(*First, Folder)) ||
+           HasChanged(Folder);
+  };
 
   // A launch gives a kernel its block size, and a callee its registers.
   std::vector<bool> Reads;
@@ -52,9 +58,11 @@ Error CodeBase::keepChanged() {
   bool Relinks = false;
   for (const auto [Each, Read] : zip(Members, Readings)) {
     // What a file that could not be scanned reads is unknown.
-    Reads.push_back(Each.Source.UserFiles.empty()
-                        ? !Changed->empty()
-                        : any_of(Each.Source.UserFiles, HasChanged));
+    Reads.push_back(
+        Each.Source.UserFiles.empty()
+            ? !Changed->empty()
+            : any_of(Each.Source.UserFiles, HasChanged) ||
+                  any_of(Each.Source.SystemIncludeDirs, HoldsChange));
     if (!Reads.back())
       continue;
     Relinks |= isRelocatable(Each);
