@@ -90,8 +90,9 @@ provide_linters() {
   conda_install lint actionlint mypy ruff shellcheck
 }
 
-# What the gate's outputs and examples are validated with. Only the programs go
-# on PATH, so that the Python beside them hides no other.
+# What the gate's outputs and examples are validated with, and a second toolkit
+# to switch to. Only two programs go on PATH, so that nothing hides another
+# Python or compiler.
 provide_validators() {
   local folder=$root/.deps/validation path=$PATH
   conda_install validators check-jsonschema nodejs pre-commit
@@ -103,6 +104,8 @@ provide_validators() {
         package/lib/schemas/sarif-2.1.0-rtm.5.json >download &&
       mv download sarif-schema.json)
   fi
+  conda_install cuda12 cuda-nvcc=12.9 cuda-cudart-dev gxx=13
   PATH=$folder/bin:$path
+  export REGTRIM_NVCC_12=$root/.deps/cuda12/bin/nvcc
   export REGTRIM_SARIF_SCHEMA=$folder/sarif-schema.json
 }
