@@ -5,6 +5,7 @@ import os
 import statistics
 import subprocess
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 from project_scale import Cost, clocks, cost_since, generate
@@ -29,6 +30,17 @@ def median(costs: list[Cost]) -> Cost:
     )
 
 
+def edit(source: Path) -> None:
+    """Gives new machine code each time, so that no cached result stands for it."""
+    source.write_text(source.read_text().replace("] *= by", "] *= by * by"))
+
+
+def commit(root: Path) -> None:
+    author = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid"]
+    timed(["git", "add", "*.cu", "*.cuh"], root)
+    timed(["git", *author, "commit", "--no-gpg-sign", "-m", "edit"], root)
+
+
 def main() -> None:
     default = Path(__file__).resolve().parents[2] / "build/bin/regtrim"
     parser = argparse.ArgumentParser(description=__doc__)
@@ -41,23 +53,31 @@ def main() -> None:
         parser.error("--files, --rounds and --jobs must be at least 1")
 
     check = [str(options.regtrim.resolve()), "check", "-p", ".", f"-j{options.jobs}"]
-    costs: dict[str, list[Cost]] = {"compile": [], "check": [], "no change": []}
+    check_base = [*check, "--base", "HEAD"]
+    costs: dict[str, list[Cost]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder) / "project"
         commands = generate(root, options.files)
-        print(f"{'cold':12}{timed([*check, '--update-baseline'], root)}", flush=True)
+        timed(["git", "init"], root)
+        commit(root)
+        print(f"{'cold':24}{timed([*check, '--update-baseline'], root)}", flush=True)
+        print(f"{'first --base':24}{timed(check_base, root)}", flush=True)
         for number in range(options.rounds):
             command = commands[number % len(commands)]
-            # New machine code each time, so that no cached result stands for it.
             source = root / command[-1]
-            source.write_text(source.read_text().replace("] *= by", "] *= by * by"))
+            edit(source)
             costs["compile"].append(timed(command, root))
-            costs["check"].append(timed(check, root))
-            costs["no change"].append(timed(check, root))
+            costs["baseline"].append(timed(check, root))
+            costs["baseline, no change"].append(timed(check, root))
+            edit(source)
+            costs["--base"].append(timed(check_base, root))
+            commit(root)
+            edit(source)
+            costs["--base, a new revision"].append(timed(check_base, root))
 
     compiled = median(costs["compile"])
     for name, each in costs.items():
-        print(f"{name:12}{median(each)}  {median(each).over(compiled)}")
+        print(f"{name:24}{median(each)}  {median(each).over(compiled)}")
 
 
 if __name__ == "__main__":
