@@ -36,11 +36,11 @@ Scope scopeOf(const CodeBase &Base, const Baseline &Earlier) {
   for (const KernelRecord &Each : Earlier.Kernels)
     if (const Reach Far = reachOfFile(Base, Each.File); Far != Reach::Covered)
       Run.Files[Each.File] = Far;
-  Run.OmitsFiles = !Base.Common.Since.empty();
+  Run.OmitsFiles = Run.OnlyChanged = !Base.Common.Since.empty();
 
   // Directories that hold all the sources stand for their headers elsewhere.
   const bool HasAllSources =
-      Base.Plan.Database.empty() && !Run.OmitsFiles &&
+      Base.Plan.Database.empty() && !Run.OnlyChanged &&
       all_of(Base.Plan.Places,
              [](StringRef Place) { return sys::fs::is_directory(Place); }) &&
       none_of(Run.Files, [](const auto &Entry) {

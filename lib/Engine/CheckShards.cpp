@@ -11,7 +11,8 @@ using namespace llvm;
 namespace regtrim {
 
 REGTRIM_FIELDS(KernelSettings, MaxRegisters, MinBlocks, BlockSize)
-REGTRIM_FIELDS(Scope, Files, KernelPatterns, Architectures, OmitsFiles)
+REGTRIM_FIELDS(Scope, Files, KernelPatterns, Architectures, OmitsFiles,
+               OnlyChanged)
 REGTRIM_FIELDS(CheckTerms, BaselineFile, SettingsFile, Source, Budget, Run,
                Updates)
 
@@ -54,8 +55,8 @@ static Expected<CheckResult> judgeShards(StringRef Encoded, Report Merged) {
   mapPaths(*Terms, [Here = realPath(".")](StringRef Path) {
     return resolveIn(Here, Path);
   });
-  // Only --since, which omits files, may leave nothing to measure.
-  if (Merged.Kernels.empty() && Merged.Errors.empty() && !Terms->Run.OmitsFiles)
+  if (Merged.Kernels.empty() && Merged.Errors.empty() &&
+      !Terms->Run.OnlyChanged)
     return failure("no shard has found a kernel");
 
   Standard Wanted = {

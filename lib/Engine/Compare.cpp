@@ -1,17 +1,28 @@
 // Sets the kernels of two versions side by side.
 #include "Measure.h"
 #include "regtrim/Gate/Matching.h"
+#include "regtrim/Toolchain/Occupancy.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
 namespace regtrim {
 
+/// Takes the occupancy of a kernel whose block size is unknown at \p Threads.
+static void assumeBlock(KernelReport &Kernel, const Project &Files,
+                        size_t Number, int Threads) {
+  const Resources &Used = Kernel.Before->Used;
+  Kernel.Block.Threads = Threads;
+  Kernel.Before->Resident =
+      computeOccupancy(Architecture::named(Kernel.Arch).level(), Used, Threads,
+                       Files.Details[Number].DynamicShared);
+}
+
 static void pairKernels(Measured &Old, Measured &New) {
+  const std::vector<KernelReport> Originals = Old.Result.Kernels;
   std::vector<KernelReport> &Kernels = Old.Result.Kernels;
   const auto Matches = matchKernels(baselineOf(Old.Result).Kernels,
-                                    baselineOf(New.Result).Kernels,
-                                    [](const KernelRecord &) { return true; });
+                                    baselineOf(New.Result).Kernels);
   for (const auto [Next, Number, Was] :
        zip(New.Result.Kernels, New.Numbers, Matches)) {
     if (!Was) {
@@ -19,17 +30,40 @@ static void pairKernels(Measured &Old, Measured &New) {
       Kernels.push_back(std::move(Next));
       continue;
     }
-    KernelReport &Match = Kernels[*Was];
+    KernelReport Match = Originals[*Was];
+    const size_t Original = Old.Numbers[*Was];
+    // Learning the block size, or losing sight of it, changes no launch.
+    if (!Old.Recorded && Next.Block.known() && !Match.Block.known())
+      assumeBlock(Match, *Old.Files, Original, Next.Block.Threads);
+    if (!Old.Recorded && Match.Block.known() && !Next.Block.known())
+      assumeBlock(Next, *New.Files, Number, Match.Block.Threads);
     Next.After = std::exchange(Next.Before, Match.Before);
     Next.BlockBefore = Match.Block;
     Next.Baseline = Match.Baseline;
     Next.Replay = Match.Replay;
-    const size_t Original = Old.Numbers[*Was];
     if (Old.Recorded && Old.Recorded->canReplay(Original))
       Next.Replay->After = Old.Recorded->judgeFully(
           Original, {*New.Files, Number, {}, *Next.After});
-    Match = std::move(Next);
+    // Several builds may have been one.
+    (Kernels[*Was].After ? Kernels.emplace_back() : Kernels[*Was]) =
+        std::move(Next);
   }
+}
+
+/// Why it is unknown whether \p Kernel is worse, or empty.
+static StringRef doubtAbout(const KernelReport &Kernel) {
+  if (Kernel.verdict() == Verdict::Undecided)
+    return "has changed, and the replay cannot verify that";
+  if (!Kernel.After && Kernel.Replay && Kernel.Replay->Share)
+    return "is gone, and the replay cannot verify that";
+  if (!Kernel.Before || !Kernel.After ||
+      (Kernel.Replay && Kernel.Replay->After))
+    return "";
+  if (Kernel.Before->Used.Provisional || Kernel.After->Used.Provisional)
+    return "is undecided: its counts are provisional";
+  if (!Kernel.After->Resident && Kernel.verdict() != Verdict::Identical)
+    return "is undecided: its occupancy is unknown";
+  return "";
 }
 
 Expected<Report> compareVersions(Measured &Old, Measured &New) {
@@ -41,15 +75,15 @@ Expected<Report> compareVersions(Measured &Old, Measured &New) {
   for (std::string &Warning : New.Result.Warnings)
     if (!is_contained(Result.Warnings, Warning))
       Result.Warnings.push_back(std::move(Warning));
+  Result.Kind = Report::Command::Verify;
+  if (!New.Result.Compiler.empty())
+    Result.Compiler = New.Result.Compiler;
   // An undecided gate does not pass.
-  for (const KernelReport &Kernel : Result.Kernels)
-    if (const bool Vanished =
-            !Kernel.After && Kernel.Replay && Kernel.Replay->Share;
-        (Vanished || Kernel.verdict() == Verdict::Undecided) &&
-        !Result.hasFinding())
-      Result.Errors.push_back(formatv(
-          "'{0}' [{1}] {2}, and the replay cannot verify that", Kernel.Name,
-          Kernel.Arch, Vanished ? "is gone" : "has changed"));
+  if (!Result.hasFinding())
+    for (const KernelReport &Kernel : Result.Kernels)
+      if (const StringRef Doubt = doubtAbout(Kernel); !Doubt.empty())
+        Result.Errors.push_back(
+            formatv("'{0}' [{1}] {2}", Kernel.Name, Kernel.Arch, Doubt));
   return std::move(Result);
 }
 

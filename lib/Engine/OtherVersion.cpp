@@ -43,6 +43,22 @@ static bool addBuild(const CodeBase &Work, Mirror &Tree) {
   return !Folders.empty();
 }
 
+/// An edited file that \p Base may have read from the work tree, as it does
+/// through CPATH; or empty.
+static std::string findStray(const CodeBase &Base, const Mirror &Tree) {
+  std::set<std::string> Unmirrored;
+  for (const CodeBase::Member &Each : Base.Members)
+    for (const std::string &Folder : Each.Source.SystemIncludeDirs)
+      if (!is_contained(Each.Source.SystemIncludeDirs, Tree.inside(Folder)))
+        Unmirrored.insert(Folder);
+  for (const std::string &File : make_first_range(Tree.Edits.Files))
+    if (Base.Readers.contains(File) ||
+        any_of(Unmirrored,
+               [&](StringRef Folder) { return isWithin(File, Folder); }))
+      return File;
+  return "";
+}
+
 /// A file that only this version reads is a link at first, and what that
 /// includes comes from the work tree. So it is copied, and all is read again.
 static Expected<std::unique_ptr<CodeBase>>
@@ -54,15 +70,15 @@ loadMirror(const CodeBase &Work, Mirror &Tree, MirrorPlan &Build) {
     auto Base = CodeBase::load({.Plan = &Build.Plan}, Work.Common);
     if (!Base)
       return Base;
-    const auto Stray = find_if((*Base)->Readers, [&](const auto &Entry) {
-      return !Tree.holds(Entry.first);
-    });
-    if (Stray == (*Base)->Readers.end())
-      return Base;
-    if (!addReads(**Base, Tree))
+    if (!all_of(make_first_range((*Base)->Readers),
+                [&](StringRef File) { return Tree.holds(File); }) &&
+        addReads(**Base, Tree))
+      continue;
+    if (const std::string Stray = findStray(**Base, Tree); !Stray.empty())
       return failure("'{0}' is found through an absolute path that regtrim "
                      "cannot redirect: name its directory with -I",
-                     displayPath(Stray->first));
+                     displayPath(Stray));
+    return Base;
   }
 }
 

@@ -19,9 +19,11 @@ using Kind = TreeEdits::Content::Kind;
 
 /// What git prints; its messages are the error.
 static Expected<std::string> askGit(StringRef Directory,
-                                    ArrayRef<std::string> Arguments,
-                                    ArrayRef<std::string> Launcher = {}) {
-  std::vector<std::string> Command = Launcher;
+                                    ArrayRef<std::string> Arguments) {
+  // In a hook these name the outer repository, or the index being committed.
+  std::vector<std::string> Command = {"env", "--unset=GIT_DIR",
+                                      "--unset=GIT_WORK_TREE",
+                                      "--unset=GIT_INDEX_FILE"};
   append_values(Command, "git", "--no-optional-locks", "-C", Directory.str());
   append_range(Command, Arguments);
   auto Result = runProcess(Command);
@@ -48,13 +50,8 @@ std::string workTreeAround(StringRef Path) {
 /// Unlike `git diff`, `diff-index` never refreshes the index.
 static Error addDifferences(const std::string &Tree, const std::string &Commit,
                             TreeEdits &Into) {
-  // In a hook these name the outer repository, or the index being committed.
-  const std::string Clean[] = {"env",           "-u", "GIT_DIR",       "-u",
-                               "GIT_WORK_TREE", "-u", "GIT_INDEX_FILE"};
-  auto Listing = askGit(Tree,
-                        {"diff-index", "--raw", "-z", "--no-renames",
-                         "--ignore-submodules=none", Commit, "--"},
-                        Clean);
+  auto Listing = askGit(Tree, {"diff-index", "--raw", "-z", "--no-renames",
+                               "--ignore-submodules=none", Commit, "--"});
   if (!Listing)
     return Listing.takeError();
   const SmallVector<StringRef> Fields = fieldsOf(*Listing);
@@ -76,7 +73,7 @@ static Error addDifferences(const std::string &Tree, const std::string &Commit,
       continue;
     Old.Is = Mode == "120000" ? Kind::Link : Kind::File;
     if (Error Failed =
-            askGit(Tree, {"cat-file", "blob", Id}, Clean).moveInto(Old.Text))
+            askGit(Tree, {"cat-file", "blob", Id}).moveInto(Old.Text))
       return Failed;
     // It is listed if no more than its time has changed.
     if (Old.Is == Kind::File && !fs::is_symlink(Path) &&
@@ -84,7 +81,7 @@ static Error addDifferences(const std::string &Tree, const std::string &Commit,
       Into.Files.erase(Path);
   }
   auto Others =
-      askGit(Tree, {"ls-files", "--others", "--exclude-standard", "-z"}, Clean);
+      askGit(Tree, {"ls-files", "--others", "--exclude-standard", "-z"});
   if (!Others)
     return Others.takeError();
   for (const StringRef Name : fieldsOf(*Others))

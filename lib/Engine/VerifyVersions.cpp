@@ -17,28 +17,6 @@ static Expected<Measured> measureAll(ArrayRef<std::string> Paths,
   return Work;
 }
 
-static Expected<Report> compareCertainly(Measured &Old, Measured &New) {
-  auto Result = compareVersions(Old, New);
-  if (!Result)
-    return Result;
-  Result->Kind = Report::Command::Verify;
-  Result->Compiler =
-      New.Result.Compiler.empty() ? Result->Compiler : New.Result.Compiler;
-  for (const KernelReport &Each : Result->Kernels) {
-    if (!Each.Before || !Each.After || (Each.Replay && Each.Replay->After))
-      continue;
-    if (Each.Before->Used.Provisional || Each.After->Used.Provisional)
-      Result->Errors.push_back(formatv(
-          "the counts of '{0}' [{1}] are provisional, so it is undecided",
-          Each.Name, Each.Arch));
-    else if (!Each.After->Resident && Each.verdict() != Verdict::Identical)
-      Result->Errors.push_back(
-          formatv("the occupancy of '{0}' [{1}] is unknown, so it is undecided",
-                  Each.Name, Each.Arch));
-  }
-  return Result;
-}
-
 Expected<Report> verifyRevision(ArrayRef<std::string> Paths,
                                 const std::string &Revision,
                                 const Options &Common) {
@@ -49,7 +27,7 @@ Expected<Report> verifyRevision(ArrayRef<std::string> Paths,
     auto Old = measureRevision(*New->Base, Revision);
     if (!Old)
       return Old.takeError();
-    auto Result = compareCertainly(Old->Kernels, *New);
+    auto Result = compareVersions(Old->Kernels, *New);
     if (Result)
       reportExtras(
           *Old,
@@ -92,7 +70,9 @@ Expected<Report> verifyPatch(ArrayRef<std::string> Paths,
     if (!New->ReadsAnEdit)
       return failure("the patch '{0}' changes no file that is compiled here",
                      PatchFile);
-    return compareCertainly(*Old, New->Kernels);
+    if (New->Kernels.Result.Kernels.empty())
+      return failure("the patch '{0}' leaves no kernel to compare", PatchFile);
+    return compareVersions(*Old, New->Kernels);
   });
 }
 

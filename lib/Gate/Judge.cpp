@@ -2,6 +2,7 @@
 #include "Rules.h"
 #include "regtrim/Gate/Matching.h"
 #include "regtrim/Support/Error.h"
+#include "regtrim/Support/Files.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -16,10 +17,7 @@ struct Pairing {
       : Now(baselineOf(Measured)),
         Unmatched(Wanted.Earlier.Kernels.size(), true) {
     const std::vector<KernelRecord> &Old = Wanted.Earlier.Kernels;
-    auto MayHaveMoved = [&](const KernelRecord &Each) {
-      return Wanted.Run.reachOf(Each) != Reach::Outside;
-    };
-    for (const auto Was : matchKernels(Old, Now.Kernels, MayHaveMoved)) {
+    for (const auto Was : matchKernels(Old, Now.Kernels, Wanted.Run)) {
       Earlier.push_back(Was ? std::optional(Old[*Was]) : std::nullopt);
       if (Was)
         Unmatched[*Was] = false;
@@ -51,6 +49,20 @@ void refuseNewArchitectures(Report &Measured, const Standard &Wanted) {
                 join(Known, ", "), join(Missing, ", ")));
 }
 
+/// A budget whose kernel was renamed would hold nothing, unnoticed.
+void warnOfIdleBudgets(Report &Measured, const Config &Settings) {
+  for (const Config::KernelRule &Each : Settings.Kernels) {
+    const Config Alone = {.Kernels = {Each}};
+    if ((Each.Settings.MaxRegisters || Each.Settings.MinBlocks) &&
+        none_of(Measured.Kernels, [&](const KernelReport &Kernel) {
+          return Alone.settingsFor(patternNames(Kernel)) == Each.Settings;
+        }))
+      Measured.Warnings.push_back(
+          formatv("{0}:{1}: the budget for '{2}' matches no kernel",
+                  displayPath(Settings.File), Each.Line, Each.Pattern));
+  }
+}
+
 void applyWaivers(GateReport &Gate, const Standard &Wanted) {
   const CheckSettings &Settings = Wanted.Settings.Check;
   std::set<const Waiver *> Used;
@@ -60,6 +72,7 @@ void applyWaivers(GateReport &Gate, const Standard &Wanted) {
   // Otherwise a waiver may be in use in the part that was left out.
   if (!Wanted.Run.isWhole(Wanted.Earlier) || !Gate.Measured.Errors.empty())
     return;
+  warnOfIdleBudgets(Gate.Measured, Wanted.Settings);
   for (const Waiver &Each : Settings.Waivers)
     // Only some runs look for what is fixable.
     if (!Used.contains(&Each) && !is_contained(Each.Rules, Rule::Fixable))
@@ -77,6 +90,9 @@ GateReport judge(Report Measured, const Standard &Wanted) {
   const Pairing Pairs(Measured, Wanted);
   if (!Wanted.File.empty())
     refuseNewArchitectures(Measured, Wanted);
+  if (!Pairs.ToolkitChange.empty() && Wanted.Run.OnlyChanged)
+    Measured.Errors.push_back(Pairs.ToolkitChange +
+                              ", which bears on every file: leave out --since");
   GateReport Gate = {.Measured = std::move(Measured), .Earlier = Pairs.Earlier};
 
   for (const auto [Number, Kernel, Old] :

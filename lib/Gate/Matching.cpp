@@ -13,20 +13,24 @@ namespace {
 /// What two kernels may have in common, besides their architecture.
 enum Trait : unsigned {
   Name = 1,
-  Parameters = 2,
-  File = 4,
-  FileName = 8,
-  Object = 16,
-  Counts = 32,
+  Template = 2, ///< The name without template arguments.
+  Parameters = 4,
+  File = 8,
+  FileName = 16,
+  Object = 32,
+  Counts = 64,
+  /// Having spills or a stack. Small kernels have the same counts by chance.
+  LocalMemory = 128,
   /// For a kernel that runs a lambda: its name without the signature of the
   /// function around the lambda, and without what the lambda captures.
-  LambdaHost = 64
+  LambdaHost = 256
 };
 
-/// From the best evidence to the worst.
-constexpr unsigned Stages[] = {Name | Parameters | File | Object,
-                               Name | Parameters | File,
-                               Name | File | Object,
+/// What all the builds of an unchanged declaration share.
+constexpr unsigned Declaration = Name | Parameters | File;
+
+/// For a declaration that has changed, from the best evidence to the worst.
+constexpr unsigned Stages[] = {Name | File | Object,
                                Name | File,
                                Name | Parameters | FileName,
                                Name | FileName,
@@ -34,25 +38,28 @@ constexpr unsigned Stages[] = {Name | Parameters | File | Object,
                                Name,
                                LambdaHost | File,
                                LambdaHost,
-                               Parameters | Counts | File};
+                               Template | Parameters | File,
+                               Template | Parameters,
+                               LocalMemory | Counts | Parameters | File};
 
 /// nvcc spells a lambda `__nv_dl_tag<void (*)(int), &host(int), 1u>`.
 std::string lambdaHostOf(StringRef Instance) {
-  if (!Instance.contains("__nv_"))
-    return "";
   static const Regex Tag("__nv_dl_[a-z_]*tag<[^&]*(&[,)][^&]*)*&\\(?"
                          "([^,()]+)");
   SmallVector<StringRef> Parts;
-  if (!Tag.match(Instance, &Parts))
+  if (!Instance.contains("__nv_") || !Tag.match(Instance, &Parts))
     return "";
   return namesOfKernel(Instance)[1] + " " + Parts[2].str();
 }
 
 /// Empty if \p Kernel lacks one of the traits.
 std::vector<std::string> keyOf(const KernelRecord &Kernel, unsigned Traits) {
+  if (Traits & LocalMemory && !Kernel.SpillBytes && !Kernel.StackBytes)
+    return {};
   std::vector<std::string> Key = {Kernel.Arch};
   const std::pair<Trait, StringRef> Texts[] = {
       {Name, Kernel.Name},
+      {Template, StringRef(Kernel.Name).split('<').first},
       {Parameters, Kernel.Parameters},
       {File, Kernel.File},
       {FileName, sys::path::filename(Kernel.File)},
@@ -69,55 +76,93 @@ std::vector<std::string> keyOf(const KernelRecord &Kernel, unsigned Traits) {
   return Key;
 }
 
+auto weightOf(const KernelRecord &Kernel) {
+  return std::tie(Kernel.SpillBytes, Kernel.StackBytes, Kernel.Registers);
+}
+
 struct Matcher {
   ArrayRef<KernelRecord> Old, New;
-  function_ref<bool(const KernelRecord &)> MayHaveMoved;
+  std::vector<Reach> Reaches; ///< By old kernel.
   std::vector<std::optional<size_t>> Was =
       std::vector<std::optional<size_t>>(New.size());
   std::vector<bool> Taken = std::vector<bool>(Old.size());
 
-  void pairBy(unsigned Traits) {
-    using Numbers = std::vector<size_t>;
-    std::map<std::vector<std::string>, std::pair<Numbers, Numbers>> Groups;
-    const bool Stays = (Traits & Name) && (Traits & File);
+  /// Kernels that cannot be told apart, the heaviest first.
+  struct Group {
+    std::vector<size_t> Before, After;
+  };
+
+  /// Of the kernels that are not yet paired.
+  std::map<std::vector<std::string>, Group> groupBy(unsigned Traits) const {
+    // A kernel that the run did not look for may well be there as it was.
+    const Reach Needed = !(Traits & Name) ? Reach::Covered
+                         : Traits & File  ? Reach::Outside
+                                          : Reach::Partly;
+    std::map<std::vector<std::string>, Group> Groups;
     for (const auto [Number, Each] : enumerate(Old))
-      if (!Taken[Number] && (Stays || MayHaveMoved(Each)))
-        Groups[keyOf(Each, Traits)].first.push_back(Number);
+      if (!Taken[Number] && Reaches[Number] >= Needed)
+        Groups[keyOf(Each, Traits)].Before.push_back(Number);
     for (const auto [Number, Each] : enumerate(New))
       if (!Was[Number])
-        Groups[keyOf(Each, Traits)].second.push_back(Number);
+        Groups[keyOf(Each, Traits)].After.push_back(Number);
     Groups.erase(std::vector<std::string>());
+    for (Group &Each : make_second_range(Groups)) {
+      std::ranges::stable_sort(Each.Before, std::greater(),
+                               [&](size_t At) { return weightOf(Old[At]); });
+      std::ranges::stable_sort(Each.After, std::greater(),
+                               [&](size_t At) { return weightOf(New[At]); });
+    }
+    return Groups;
+  }
 
-    // Where several cannot be told apart, the heaviest goes with the heaviest.
-    auto HeaviestFirst = [](ArrayRef<KernelRecord> Kernels) {
-      return [Kernels](size_t One, size_t Other) {
-        const KernelRecord &A = Kernels[One], &B = Kernels[Other];
-        return std::tie(A.SpillBytes, A.StackBytes, A.Registers) >
-               std::tie(B.SpillBytes, B.StackBytes, B.Registers);
-      };
-    };
-    for (auto &[Before, After] : make_second_range(Groups)) {
-      stable_sort(Before, HeaviestFirst(Old));
-      stable_sort(After, HeaviestFirst(New));
-      for (const auto [From, To] : zip(Before, After)) {
-        Taken[From] = true;
-        Was[To] = From;
-      }
+  void pairBy(unsigned Traits) {
+    // Among equals, one whose counts have not changed is the likeliest.
+    for (const unsigned Stage : {Traits | Counts, Traits})
+      for (const auto &[Key, Alike] : groupBy(Stage))
+        for (const auto [From, To] : zip(Alike.Before, Alike.After)) {
+          Taken[From] = true;
+          Was[To] = From;
+        }
+  }
+
+  /// Builds with the same machine code are reported as one. So one that gets
+  /// worse may split off from the others, or vanish into a heavier one.
+  void pairSplitAndMerged(const Group &Builds) {
+    if (Builds.Before.empty() || Builds.After.empty())
+      return;
+    const size_t Lightest = Builds.Before.back();
+    for (const size_t To : Builds.After) {
+      if (Was[To])
+        continue;
+      const auto Same = find_if(Builds.Before, [&](size_t From) {
+        return weightOf(Old[From]) == weightOf(New[To]);
+      });
+      Was[To] = Same == Builds.Before.end() ? Lightest : *Same;
+    }
+    for (const size_t From : Builds.Before) {
+      if (!Taken[From] && Reaches[From] == Reach::Covered &&
+          weightOf(Old[From]) < weightOf(New[Builds.After.back()]))
+        Was[Builds.After.back()] = From;
+      Taken[From] = true;
     }
   }
 };
 
 } // namespace
 
-std::vector<std::optional<size_t>>
-matchKernels(ArrayRef<KernelRecord> Old, ArrayRef<KernelRecord> New,
-             function_ref<bool(const KernelRecord &)> MayHaveMoved) {
-  Matcher Work = {Old, New, MayHaveMoved};
-  for (const unsigned Traits : Stages) {
-    // Among equals, one whose counts have not changed is the likeliest.
-    Work.pairBy(Traits | Counts);
+std::vector<std::optional<size_t>> matchKernels(ArrayRef<KernelRecord> Old,
+                                                ArrayRef<KernelRecord> New,
+                                                const Scope &Run) {
+  Matcher Work = {Old, New};
+  for (const KernelRecord &Each : Old)
+    Work.Reaches.push_back(Run.reachOf(Each));
+  const auto Declarations = Work.groupBy(Declaration);
+  Work.pairBy(Declaration | Object);
+  Work.pairBy(Declaration);
+  for (const auto &[Key, Builds] : Declarations)
+    Work.pairSplitAndMerged(Builds);
+  for (const unsigned Traits : Stages)
     Work.pairBy(Traits);
-  }
   return std::move(Work.Was);
 }
 

@@ -23,10 +23,10 @@ struct Examination {
   /// Learning the block size, or losing sight of it, changes no launch. So the
   /// old registers are then taken at the present size.
   int warpsOf(const KernelRecord &Old) const {
-    if (Old.Threads == New.Threads || (Old.ThreadsKnown && New.ThreadsKnown) ||
-        New.Shared > Old.Shared)
+    if (Old.Threads == New.Threads || (Old.ThreadsKnown && New.ThreadsKnown))
       return Old.Warps;
-    int Warps = New.Warps;
+    // The steps do not tell what less shared memory would allow.
+    int Warps = New.Shared > Old.Shared ? Old.Warps : New.Warps;
     for (const OccupancyStep &Step : Now.Resident->Steps)
       if (Old.Registers <= Step.Registers)
         Warps = std::max(Warps, Step.Warps);

@@ -32,19 +32,24 @@ void attachPatch(GateReport &Gate, const Report &Fixed, const Standard &Wanted,
       if (Each.Number == Number && Each.counts() && isRegression(Each.Broken) &&
           !Remains(Each.Broken))
         Each.Remedy = Remedy;
-    if (!ReportsFixable)
+    // One text serves every instantiation, and may help only some.
+    if (!ReportsFixable ||
+        (compare(*Kernel.Before, After) != Verdict::Better &&
+         After.Used.Registers >= Kernel.Before->Used.Registers))
       continue;
     Finding Fixable =
         findingAbout(Gate.Measured, Number, Rule::Fixable,
                      "regtrim fix would improve on " +
                          describeRecord(recordOf(Kernel, *Kernel.Before)));
-    applySettings(Fixable, Gate.Measured, Wanted.Settings.Check);
+    for (const Waiver *Used :
+         applySettings(Fixable, Gate.Measured, Wanted.Settings.Check))
+      erase_if(Gate.Findings, [&](const Finding &Each) {
+        return Each.Broken == Rule::UnusedWaiver &&
+               Each.Where.Line == Used->Line;
+      });
     if (Fixable.Waiver.empty() && Fixable.Level != Severity::Off)
       Fixable.Remedy = Remedy;
-    // One text serves every instantiation, and may help only some.
-    if (compare(*Kernel.Before, After) == Verdict::Better ||
-        After.Used.Registers < Kernel.Before->Used.Registers)
-      Gate.Findings.push_back(std::move(Fixable));
+    Gate.Findings.push_back(std::move(Fixable));
   }
   finishFindings(Gate);
   if (any_of(Gate.Findings,

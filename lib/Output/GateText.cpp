@@ -1,4 +1,5 @@
 #include "GateWording.h"
+#include "regtrim/Output/Output.h"
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Files.h"
 #include "llvm/ADT/StringExtras.h"
@@ -78,7 +79,17 @@ void printGatePatch(const GateReport &Gate, raw_ostream &Out) {
   Out << patchOf(Gate);
 }
 
+/// Those who judge an edit want every kernel's figures.
+static void printVerdicts(const GateReport &Gate, raw_ostream &Out) {
+  printText(Gate.Measured, Out);
+  for (const Finding &Each : Gate.Findings)
+    if (Each.Broken == Rule::NoGain)
+      Out << "\nFailed: " << Each.Message << ".\n";
+}
+
 void printGateText(const GateReport &Gate, raw_ostream &Out) {
+  if (Gate.Measured.Kind == Report::Command::Verify)
+    return printVerdicts(Gate, Out);
   for (const Finding &Each : Gate.Findings) {
     Out << onOneLine(displayPath(Each.Where.File));
     if (Each.Where.Line)

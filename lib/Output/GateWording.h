@@ -14,7 +14,7 @@ inline Severity shownLevel(const Finding &Found) {
 std::string detailOf(const Finding &Found);
 /// That, after the kernel's name.
 std::string sentenceOf(const Finding &Found);
-/// "failed: 1 error, 2 notes; 5 kernels against ..."
+/// "failed: 5 kernels against ...; 1 error, 2 notes"
 std::string summaryOf(const GateReport &Gate);
 
 /// \p File relative to the gate's root.

@@ -42,6 +42,7 @@ TEST(Gate, FailsOnWhatMatters) {
 
 TEST(Gate, ReportsNewAndRemovedKernels) {
   EXPECT_EQ(change({{"a", 40}}, {{"b", 90}}), "passed: removed a, added b");
+  EXPECT_EQ(change({{"a", 10}}, {{"b", 10}}), "passed: removed a, added b");
   EXPECT_EQ(change({{"a"}}, {{"a"}, {"b", 90, 4}}),
             "failed: spills b, added b");
 }
@@ -88,8 +89,21 @@ TEST(Gate, KernelsKeepTheirIdentity) {
   EXPECT_EQ(
       change({{"k", 32}}, {{"k", 64, 0, 0, "/p/a.cu", "(int)"}, {"k", 32}}),
       "passed: added k");
-  EXPECT_EQ(change({{"k<1>", 32}}, {{"k<2>", 64}}),
-            "passed: removed k<1>, added k<2>");
+  EXPECT_EQ(change({{"k", 32}}, {{"k<2>", 64}}),
+            "failed: occupancy k<2>, moved k<2>");
+  EXPECT_EQ(change({{"k<1>", 32}}, {{"k<1>", 32}, {"k<2>", 64}}),
+            "passed: added k<2>");
+  EXPECT_EQ(change({{"each<A>", 32, 0, 0, "/p/a.cu", "(A)"}},
+                   {{"each<B>", 64, 0, 0, "/p/a.cu", "(B)"}}),
+            "passed: removed each<A>, added each<B>");
+}
+
+TEST(Gate, BuildsOfOneKernelMaySplitAndMerge) {
+  EXPECT_EQ(change({{"k", 32}}, {{"k", 32}, {"k", 64}}), "failed: occupancy k");
+  EXPECT_EQ(change({{"k", 64, 8}}, {{"k", 64, 8}, {"k", 64, 8}}), "passed: ");
+  EXPECT_THAT(change({{"k", 32}, {"k", 64}}, {{"k", 64}}),
+              testing::AllOf(HasSubstr("failed"), HasSubstr("occupancy k")));
+  EXPECT_EQ(change({{"k", 32}, {"k", 64}}, {{"k", 32}}), "passed: removed k");
 }
 
 TEST(Gate, LambdasOutlastTheParametersOfTheirFunction) {
@@ -165,6 +179,18 @@ TEST(Gate, NamesTheToolkit) {
   EXPECT_THAT(Gate.Findings[1].Message,
               HasSubstr("likely cause: the toolkit changed from nvcc 12.9.86 "
                         "to nvcc 13.0.88"));
+  // With --since, the files that it may have changed are not even compiled.
+  Wanted.Run.OnlyChanged = true;
+  EXPECT_EQ(outline(judge(reportOf({}), Wanted)), "undecided: toolkit");
+}
+
+TEST(Gate, WarnsOfABudgetThatHoldsNothing) {
+  const Standard Wanted = standardOf(
+      {{"k"}}, "kernels:\n  k: {max-regs: 40}\n  old: {max-regs: 40}");
+  EXPECT_THAT(
+      judge(reportOf({{"k"}}), Wanted).Measured.Warnings,
+      testing::ElementsAre(
+          "/p/.regtrim.yaml:3: the budget for 'old' matches no kernel"));
 }
 
 TEST(Gate, APartLeavesTheRestOfTheBaselineAlone) {
@@ -177,6 +203,13 @@ TEST(Gate, APartLeavesTheRestOfTheBaselineAlone) {
   for (const auto &Each : cantFail(updatedBaseline(Measured, Wanted)).Kernels)
     Registers.push_back(Each.Registers);
   EXPECT_THAT(Registers, testing::UnorderedElementsAre(32, 64, 80));
+
+  // Files that were left out may still instantiate it.
+  Standard Header = standardOf({{"k<1>"}});
+  Header.Run.Files = {{"/p/a.cu", Reach::Partly}};
+  EXPECT_EQ(
+      cantFail(updatedBaseline(reportOf({{"k<2>"}}), Header)).Kernels.size(),
+      2U);
 
   Wanted.Earlier.Compilers = {"nvcc 12.9.86"};
   EXPECT_THAT(toString(updatedBaseline(Measured, Wanted).takeError()),

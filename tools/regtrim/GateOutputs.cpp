@@ -48,20 +48,14 @@ static void printMessages(const Report &Measured, const Session &Run) {
     fail(createStringError(Problem));
 }
 
-ExitStatus GateOutputs::present(const GateReport &Gate, const Session &Run,
-                                bool Plainly) const {
+ExitStatus GateOutputs::present(const GateReport &Gate,
+                                const Session &Run) const {
   if (Run.Common.Progress)
     Run.Common.Progress("");
-  const bool HasNothing =
-      Gate.Measured.Kernels.empty() && !Gate.Measured.Errors.empty();
-  if (Format == "text" && Plainly && !HasNothing) {
-    printText(Gate.Measured, outs());
-    for (const Finding &Each : Gate.Findings)
-      if (Each.Broken == Rule::NoGain)
-        outs() << "\nFailed: " << Each.Message << ".\n";
-  } else if (!HasNothing || (Format != "text" && !(Plainly && isPlain()))) {
+  // As text, the errors alone say all that there is.
+  if (Format != "text" || !Gate.Measured.Kernels.empty() ||
+      Gate.Measured.Errors.empty())
     printers().at(Format)(Gate, outs());
-  }
   printMessages(Gate.Measured, Run);
 
   ExitStatus Status =
@@ -83,7 +77,7 @@ ExitStatus GateOutputs::presentFailure(Error Problem,
                                        const Session &Run) const {
   GateReport Gate = {.Root = realPath(".")};
   Gate.Measured.Errors = {toString(std::move(Problem))};
-  return present(Gate, Run, /*Plainly=*/true);
+  return present(Gate, Run);
 }
 
 static ExitStatus presentShard(const CheckResult &Result, const Session &Run) {

@@ -15,10 +15,8 @@ struct GateOutputs {
   /// Whether a plain Report can be shown as asked on standard output.
   bool isPlain() const { return Format == "text" || Format == "json"; }
 
-  /// Writes the files and prints \p Gate, or \p Gate.Measured if \p Plainly and
-  /// the format allows it. Returns the gate's verdict.
-  ExitStatus present(const GateReport &Gate, const Session &Run,
-                     bool Plainly = false) const;
+  /// Prints \p Gate, writes the files, and returns the gate's verdict.
+  ExitStatus present(const GateReport &Gate, const Session &Run) const;
   /// So that no output of an earlier run stands for this one.
   ExitStatus presentFailure(llvm::Error Problem, const Session &Run) const;
   ExitStatus presentCheck(llvm::Expected<CheckResult> Result,

@@ -36,7 +36,7 @@ ExitStatus runVerify(const VerifyRequest &Request, const Session &Run) {
   const std::vector<KernelReport> &Kernels = Gate.Measured.Kernels;
   Gate.Root = projectRoot(realPath("."),
                           Kernels.empty() ? "" : Kernels.front().Where.File);
-  return Request.To.present(Gate, Run, /*Plainly=*/true);
+  return Request.To.present(Gate, Run);
 }
 
 } // namespace

@@ -1,15 +1,14 @@
 #pragma once
 
-#include "regtrim/Gate/Baseline.h"
+#include "regtrim/Gate/Scope.h"
 
 namespace regtrim {
 
 /// For each of \p New, the one of \p Old that it was, if any. A kernel stays
-/// itself when its parameters or its file change, and when its name alone does.
-/// One of \p Old for which \p MayHaveMoved is false matches only in its own
-/// file, and under its own name.
+/// itself when its parameters, its template arguments or its file change.
+/// Several builds of one kernel may all have been one.
 std::vector<std::optional<size_t>>
 matchKernels(llvm::ArrayRef<KernelRecord> Old, llvm::ArrayRef<KernelRecord> New,
-             llvm::function_ref<bool(const KernelRecord &)> MayHaveMoved);
+             const Scope &Run = {});
 
 } // namespace regtrim

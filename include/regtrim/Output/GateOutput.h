@@ -6,7 +6,8 @@
 
 namespace regtrim {
 
-/// As a compiler would: `file:line: error: what [rule]`.
+/// As a compiler would: `file:line: error: what [rule]`. For `verify`, the
+/// figures and the verdicts.
 void printGateText(const GateReport &Gate, llvm::raw_ostream &Out);
 /// The measured report's JSON, with the findings added.
 void printGateJson(const GateReport &Gate, llvm::raw_ostream &Out);
