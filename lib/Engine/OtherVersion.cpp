@@ -178,8 +178,8 @@ bool hasDatabase(const Options &Common) {
   if (!Common.Database.empty() || !Common.FindsDatabase)
     return !Common.Database.empty();
   // One above the work tree is for a larger project, or for another.
-  const std::string Found = findDatabase(".");
-  return !Found.empty() && isWithin(Found, workTreeAround(realPath(".")));
+  const std::string Found = findDatabase("."), Here = realPath(".");
+  return !Found.empty() && isWithin(Found, projectRoot(Here, Here));
 }
 
 Expected<Measured> measureWorkTree(ArrayRef<std::string> Paths,
