@@ -40,7 +40,8 @@ constexpr unsigned Stages[] = {Name | File | Object,
                                LambdaHost,
                                Template | Parameters | File,
                                Template | Parameters,
-                               LocalMemory | Counts | Parameters};
+                               LocalMemory | Counts | Parameters,
+                               LocalMemory | Counts};
 
 /// nvcc spells a lambda `__nv_dl_tag<void (*)(int), &host(int), 1u>`.
 std::string lambdaHostOf(StringRef Instance) {
