@@ -1,0 +1,149 @@
+// Where the registers of a kernel go. What is read from the compiler or from
+// the machine code is measured; what is marked as inferred may be wrong.
+#pragma once
+
+#include "regtrim/Core/Report.h"
+
+namespace regtrim {
+
+/// The line that an instruction comes from, then each call that it was inlined
+/// through, ending in a function of the machine code. Lines outside the user's
+/// files are left out, so it may be empty.
+using InlineChain = std::vector<Location>;
+
+/// A line that has instructions: its own, or those of calls inlined into it.
+struct LineUse {
+  Location Where;
+  int Live = 0; ///< The most registers live at one of them.
+  int Instructions = 0;
+  int SpillStores = 0, SpillLoads = 0; ///< In bytes.
+  bool IsPeak = false;                 ///< It is in the chain of Peak::Where.
+};
+
+struct MachineInstruction {
+  unsigned Offset = 0;
+  std::string Text;
+  int Live = 0;
+  InlineChain Where;
+  /// What starts here: a label, or a function that is not inlined. Often empty.
+  std::string Label;
+};
+
+enum class ValueKind : char {
+  Address,
+  Loaded,
+  Index,     ///< An integer that goes into an address.
+  Computed,  ///< Any other result.
+  Uniform,   ///< A parameter or a constant, as it is.
+  Convention ///< The stack pointer, and what a call takes.
+};
+
+/// As JSON spells it.
+const char *nameOf(ValueKind Kind);
+
+/// What one or more registers hold at the peak.
+struct LiveValue {
+  std::vector<int> Registers;
+  InlineChain Produced, NextUse;
+  std::string Instruction; ///< The one that produced it.
+  // The rest is inferred.
+  ValueKind Kind = ValueKind::Computed;
+  /// The variable that it is or, failing that, the expression. May be empty.
+  std::string Name;
+  bool IsVariable = false;
+  bool IsWide = false;      ///< It has 64 bits.
+  bool IsInvariant = false; ///< The loop around the peak does not change it.
+};
+
+/// The first instruction at which the most registers are live.
+struct Peak {
+  int Live = 0;
+  unsigned Offset = 0;
+  InlineChain Where;
+  /// The function that it is in, unless that is the kernel.
+  std::string Function;
+  bool IsInLoop = false;
+  std::vector<LiveValue> Values; ///< Their registers add up to Live.
+
+  int registersOf(ValueKind Kind) const;
+  int wideRegisters() const;
+  int invariantRegisters() const;
+};
+
+/// Something that lives in the stack frame. Inferred.
+struct StackCause {
+  Location Where;
+  std::string Name; ///< Empty if it is not the user's.
+  int Bytes = 0;    ///< 0 if unknown.
+  std::string Reason;
+};
+
+/// Work that the source does not show.
+struct HiddenCost {
+  enum class Kind : char {
+    Double,
+    Division,
+    SquareRoot,
+    Trigonometry,
+    Printf,
+    Call
+  };
+  Kind Is = Kind::Call;
+  Location Where;
+  std::string Message;
+};
+
+const char *nameOf(HiddenCost::Kind Is);
+
+/// Occupancy against registers, for one block size.
+struct Staircase {
+  int Threads = 0;
+  std::vector<OccupancyStep> Steps; ///< From the most registers to the fewest.
+};
+
+/// What a search for the next occupancy step has found.
+struct Prospect {
+  std::optional<Figures> After; ///< Absent if it found no edit.
+  std::vector<EditEffect> Edits;
+  std::optional<CompilerOnly> Baseline;
+  bool ReachesNextStep = false;
+  std::string Note;
+  std::vector<Refusal> Refusals; ///< In the functions that the kernel runs.
+};
+
+/// The lines [First, Last] of a function that has instructions in the kernel.
+struct SourceSpan {
+  std::string File, Function;
+  unsigned First = 0, Last = 0;
+};
+
+struct KernelExplanation {
+  /// As `report` gives it; the figures are in Kernel.Before.
+  KernelReport Kernel;
+  /// Of the build with line information, which the rest describes. It can
+  /// differ from Kernel.Before.
+  Resources Mapped;
+  /// Why there are no Lines, Instructions or Busiest; otherwise empty.
+  std::string WhyNoLiveRanges;
+  std::vector<LineUse> Lines; ///< By file and line.
+  std::vector<MachineInstruction> Instructions;
+  std::optional<Peak> Busiest;
+  std::vector<SourceSpan> Spans; ///< The kernel's own first.
+  std::vector<StackCause> Stack;
+  std::vector<HiddenCost> Costs;
+  /// For its own block size and the usual ones, from small to large.
+  std::vector<Staircase> Staircases;
+  std::optional<Prospect> Outlook; ///< Absent without a search.
+
+  /// Null if the line has no instructions.
+  const LineUse *lineAt(const Location &Where) const;
+};
+
+struct Explanation {
+  /// What `report` gives, with the search's patch in Changes if one was made.
+  Report Summary;
+  std::vector<KernelExplanation> Kernels; ///< In the order of Summary.Kernels.
+  Sources Texts;                          ///< Of the files in any Spans.
+};
+
+} // namespace regtrim
