@@ -29,6 +29,9 @@ target_precompile_headers(regtrimFrontend REUSE_FROM regtrimAnalysis)
 regtrim_module(Passes USES Core Analysis)
 target_precompile_headers(regtrimPasses REUSE_FROM regtrimAnalysis)
 
+regtrim_module(Explain USES Frontend)
+target_precompile_headers(regtrimExplain REUSE_FROM regtrimAnalysis)
+
 regtrim_module(Search USES Core)
 
 regtrim_module(Replay USES Toolchain)
@@ -36,8 +39,16 @@ regtrim_module(Replay USES Toolchain)
 regtrim_module(Gate USES Core)
 
 regtrim_module(Output USES Core Gate)
+# The files of the HTML page are built into the program.
+foreach(part html css js)
+  set(asset ${CMAKE_CURRENT_SOURCE_DIR}/Output/Page/page.${part})
+  file(READ ${asset} page_${part})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${asset})
+endforeach()
+configure_file(Output/Page/Files.cpp.in PageFiles.cpp @ONLY)
+target_sources(regtrimOutput PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/PageFiles.cpp)
 
-regtrim_module(Engine USES Frontend Passes Search Replay Gate)
+regtrim_module(Engine USES Frontend Explain Passes Search Replay Gate)
 target_precompile_headers(regtrimEngine REUSE_FROM regtrimAnalysis)
 
 set_source_files_properties(Engine/Helpers.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON

@@ -1,4 +1,5 @@
 #include "ReplayJson.h"
+#include "ReportJson.h"
 #include "regtrim/Output/Output.h"
 #include "regtrim/Support/Files.h"
 
@@ -76,6 +77,14 @@ void putFix(json::OStream &Out, const KernelReport &Kernel) {
     putText(Out, "note", Kernel.Note);
 }
 
+void putCompilerOnly(json::OStream &Out, const KernelReport &Kernel) {
+  if (Kernel.Baseline)
+    Out.attributeObject("compiler_only", [&] {
+      putText(Out, "annotation", Kernel.Baseline->Annotation);
+      putFigures(Out, Kernel.Baseline->Result);
+    });
+}
+
 void putKernel(json::OStream &Out, const KernelReport &Kernel,
                Report::Command Kind) {
   putText(Out, "name", Kernel.Name);
@@ -94,11 +103,7 @@ void putKernel(json::OStream &Out, const KernelReport &Kernel,
   Out.attribute("block_size", Kernel.Block.Threads);
   Out.attribute("block_size_known", Kernel.Block.known());
   putText(Out, "block_size_basis", Kernel.Block.Basis);
-  if (Kernel.Baseline)
-    Out.attributeObject("compiler_only", [&] {
-      putText(Out, "annotation", Kernel.Baseline->Annotation);
-      putFigures(Out, Kernel.Baseline->Result);
-    });
+  putCompilerOnly(Out, Kernel);
   if (Kernel.Replay)
     Out.attributeObject("replay", [&] {
       putReplay(Out, *Kernel.Replay);
@@ -147,7 +152,18 @@ void putPatch(json::OStream &Out, const Report &Result) {
 
 } // namespace
 
+void putPatched(json::OStream &Out, const KernelReport &Kernel) {
+  putFigures(Out, "after", Kernel.After);
+  putCompilerOnly(Out, Kernel);
+  putFix(Out, Kernel);
+}
+
 void printJson(const Report &Result, raw_ostream &Stream) {
+  printJson(Result, Stream, [](json::OStream &, size_t /*Kernel*/) {});
+}
+
+void printJson(const Report &Result, raw_ostream &Stream,
+               function_ref<void(json::OStream &, size_t)> AddToKernel) {
   json::OStream Out(Stream, /*IndentSize=*/2);
   Out.object([&] {
     Out.attribute("version", 1);
@@ -158,8 +174,11 @@ void printJson(const Report &Result, raw_ostream &Stream) {
     if (!Result.ReplayDevice.empty())
       putText(Out, "device", Result.ReplayDevice);
     Out.attributeArray("kernels", [&] {
-      for (const KernelReport &Kernel : Result.Kernels)
-        Out.object([&] { putKernel(Out, Kernel, Result.Kind); });
+      for (const auto [Number, Kernel] : enumerate(Result.Kernels))
+        Out.object([&] {
+          putKernel(Out, Kernel, Result.Kind);
+          AddToKernel(Out, Number);
+        });
     });
     if (Result.Kind == Report::Command::Fix)
       putPatch(Out, Result);

@@ -1,4 +1,5 @@
 #include "GateWording.h"
+#include "MarkdownText.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -6,8 +7,7 @@ using namespace llvm;
 
 namespace regtrim {
 
-/// Character references are text in every dialect, and in a table's cell too.
-static std::string plain(StringRef Text) {
+std::string plain(StringRef Text) {
   const std::string Line = onOneLine(Text);
   std::string Result;
   for (const auto [At, Each] : enumerate(Line)) {

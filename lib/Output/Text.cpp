@@ -1,4 +1,5 @@
 #include "ReplayText.h"
+#include "ReportText.h"
 #include "regtrim/Output/Output.h"
 #include "regtrim/Support/Files.h"
 #include "llvm/ADT/SetVector.h"
@@ -10,13 +11,12 @@
 using namespace llvm;
 
 namespace regtrim {
-namespace {
 
 std::string percent(int Warps, int MaxWarps) {
   return itostr(std::lround(100.0 * Warps / MaxWarps)) + "%";
 }
 
-std::string describeSpills(const Resources &Used) {
+static std::string describeSpills(const Resources &Used) {
   std::string Text = Used.SpillStores || Used.SpillLoads
                          ? formatv("{0} B spill stores, {1} B spill loads",
                                    Used.SpillStores, Used.SpillLoads)
@@ -28,7 +28,7 @@ std::string describeSpills(const Resources &Used) {
   return Text;
 }
 
-std::string describeResources(const Resources &Used) {
+static std::string describeResources(const Resources &Used) {
   std::string Text =
       formatv("{0} registers{1}, {2}, {3} B stack", Used.Registers,
               Used.Provisional ? " (provisional)" : "", describeSpills(Used),
@@ -47,7 +47,7 @@ std::string describe(const Figures &Kernel) {
 }
 
 /// Only what an edit is likely to move.
-std::string describeBriefly(const Resources &Used) {
+static std::string describeBriefly(const Resources &Used) {
   std::string Text = formatv("{0} registers", Used.Registers);
   if (const int Stores = Used.SpillStores + Used.CalleeSpillStores; Stores > 0)
     Text += formatv(", {0} B spill stores", Stores);
@@ -56,7 +56,7 @@ std::string describeBriefly(const Resources &Used) {
   return Text;
 }
 
-std::string describeLimit(const Figures &Kernel) {
+static std::string describeLimit(const Figures &Kernel) {
   if (!Kernel.Resident)
     return "unknown for this architecture";
   const Occupancy &Resident = *Kernel.Resident;
@@ -70,7 +70,7 @@ std::string describeLimit(const Figures &Kernel) {
   return Text;
 }
 
-std::string describeBlock(const BlockSize &Block) {
+static std::string describeBlock(const BlockSize &Block) {
   return formatv(Block.known() ? "{0} threads, {1}"
                                : "unknown, assuming {0} threads: {1}",
                  Block.Threads, Block.Basis);
@@ -80,8 +80,8 @@ void printRow(raw_ostream &Out, StringRef Label, StringRef Text) {
   Out << formatv("  {0,-15}{1}\n", Label, Text);
 }
 
-void printEdits(const KernelReport &Kernel, raw_ostream &Out) {
-  for (const EditEffect &Each : Kernel.Edits) {
+void printEdits(ArrayRef<EditEffect> Edits, raw_ostream &Out) {
+  for (const EditEffect &Each : Edits) {
     std::string Effect = "needed by another edit";
     if (Each.Without)
       Effect = compare(*Each.Without, Each.With) == Verdict::Identical
@@ -92,30 +92,31 @@ void printEdits(const KernelReport &Kernel, raw_ostream &Out) {
   }
 }
 
-void printCompilerOnly(const KernelReport &Kernel, raw_ostream &Out) {
-  if (const auto &Alone = Kernel.Baseline)
+void printCompilerOnly(const std::optional<CompilerOnly> &Alone,
+                       raw_ostream &Out) {
+  if (Alone)
     printRow(Out, "compiler only",
              Alone->Annotation.empty()
                  ? "as before: no cap does better"
                  : describe(Alone->Result) + ", with " + Alone->Annotation);
 }
 
-void printFix(const KernelReport &Kernel, const Figures &Before,
+static void printFix(const KernelReport &Kernel, const Figures &Before,
               const Figures &After, raw_ostream &Out) {
   const bool Edited = !Kernel.Edits.empty();
   printRow(Out, Edited ? "before" : "as written", describe(Before));
   if (Edited || (Kernel.Baseline && !Kernel.Baseline->Annotation.empty()))
-    printCompilerOnly(Kernel, Out);
+    printCompilerOnly(Kernel.Baseline, Out);
   if (Edited)
     printRow(Out, "after", describe(After));
-  printEdits(Kernel, Out);
+  printEdits(Kernel.Edits, Out);
   if (!Kernel.Note.empty())
     printRow(Out, Edited ? "note" : "left alone", Kernel.Note);
   if (Kernel.BudgetMet == false)
     printRow(Out, "budget", "NOT MET");
 }
 
-void printKernel(const KernelReport &Kernel, Report::Command Kind,
+static void printKernel(const KernelReport &Kernel, Report::Command Kind,
                  bool Overloaded, bool BuiltTwice, raw_ostream &Out) {
   Out << formatv("\n{0}:{1}: {2} [{3}]", displayPath(Kernel.Where.File),
                  Kernel.Where.Line, Overloaded ? Kernel.Signature : Kernel.Name,
@@ -139,7 +140,7 @@ void printKernel(const KernelReport &Kernel, Report::Command Kind,
     if (Kernel.Before)
       printRow(Out, Kind == Report::Command::Report ? "uses" : "before",
                describe(*Kernel.Before));
-    printCompilerOnly(Kernel, Out);
+    printCompilerOnly(Kernel.Baseline, Out);
     if (Kernel.After)
       printRow(Out, "after", describe(*Kernel.After));
   }
@@ -154,7 +155,7 @@ void printKernel(const KernelReport &Kernel, Report::Command Kind,
       printRow(Out, Label, Text);
 }
 
-void printPatchSummary(const Report &Result, raw_ostream &Out) {
+static void printPatchSummary(const Report &Result, raw_ostream &Out) {
   if (Result.Runs) {
     Out << '\n';
     for (const auto &[Label, Text] : runRows(*Result.Runs))
@@ -184,9 +185,12 @@ void printPatchSummary(const Report &Result, raw_ostream &Out) {
            "bit-identical under -fmad=false.\n";
 }
 
-} // namespace
-
 void printText(const Report &Result, raw_ostream &Out) {
+  printText(Result, Out, [](size_t /*Kernel*/) {});
+}
+
+void printText(const Report &Result, raw_ostream &Out,
+               function_ref<void(size_t)> AfterKernel) {
   SetVector<StringRef> Architectures;
   std::map<StringRef, std::set<StringRef>> Overloads;
   std::map<std::tuple<Location, StringRef, StringRef>, unsigned> Builds;
@@ -208,14 +212,20 @@ void printText(const Report &Result, raw_ostream &Out) {
                  Result.ReplayDevice);
   if (!Result.Database.empty())
     Out << "Compile commands from " << Result.Database << '\n';
-  for (const KernelReport &Kernel : Result.Kernels)
+  for (const auto [Number, Kernel] : enumerate(Result.Kernels)) {
     printKernel(Kernel, Result.Kind, Overloads[Kernel.Name].size() > 1,
                 BuildsOf(Kernel) > 1, Out);
+    AfterKernel(Number);
+  }
+  printClosing(Result, Out);
+}
+
+void printClosing(const Report &Result, raw_ostream &Out) {
   if (Result.Kind == Report::Command::Fix)
     printPatchSummary(Result, Out);
   for (const auto &[Class, Passes] : Result.Withheld)
-    Out << formatv("With --allow {0} there is more to try: {1}.\n",
-                   nameOf(Class), join(Passes, ", "));
+    Out << formatv("With {0}--allow {1} there is more to try: {2}.\n",
+                   Result.Kind == Report::Command::Fix ? "" : "fix ", nameOf(Class), join(Passes, ", "));
 }
 
 void printRefusals(const Report &Result, raw_ostream &Out) {

@@ -1,4 +1,4 @@
-add_executable(regtrim Check.cpp Command.cpp Delivery.cpp Fix.cpp GateOutputs.cpp Main.cpp Merge.cpp
+add_executable(regtrim Check.cpp Command.cpp Delivery.cpp Explain.cpp Fix.cpp GateOutputs.cpp Main.cpp Merge.cpp
   ProjectOptions.cpp Record.cpp Report.cpp Verify.cpp)
 target_link_libraries(regtrim PRIVATE regtrimEngine regtrimOutput CLI11::CLI11)
 target_compile_definitions(regtrim PRIVATE REGTRIM_VERSION="${PROJECT_VERSION}")

@@ -1,5 +1,6 @@
 #include "Command.h"
 
+#include "regtrim/Output/Html.h"
 #include "regtrim/Output/Output.h"
 #include "llvm/Support/WithColor.h"
 
@@ -21,17 +22,23 @@ ExitStatus Session::present(Expected<Report> Result, raw_ostream &Out) const {
     printRefusals(*Result, errs());
   if (Format == "json" || Result->Part)
     printJson(*Result, Out);
+  else if (Format == "html")
+    printHtml(*Result, Out);
   else
     printText(*Result, Out);
   Out.flush();
-  for (const std::string &Warning : Result->Warnings)
+  return conclude(*Result);
+}
+
+ExitStatus Session::conclude(const Report &Result) {
+  for (const std::string &Warning : Result.Warnings)
     WithColor::warning(errs(), "regtrim") << Warning << '\n';
   for (const std::string &Problem :
-       concat<const std::string>(Result->Errors, Result->Skipped))
+       concat<const std::string>(Result.Errors, Result.Skipped))
     fail(createStringError(Problem));
-  if (!Result->Errors.empty() || !Result->Skipped.empty())
+  if (!Result.Errors.empty() || !Result.Skipped.empty())
     return ExitStatus::Failed;
-  return Result->hasFinding() ? ExitStatus::Finding : ExitStatus::Done;
+  return Result.hasFinding() ? ExitStatus::Finding : ExitStatus::Done;
 }
 
 } // namespace regtrim

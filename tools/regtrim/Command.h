@@ -22,6 +22,8 @@ struct Session {
   /// Prints \p Result to \p Out, and its messages to standard error.
   ExitStatus present(llvm::Expected<Report> Result,
                      llvm::raw_ostream &Out) const;
+  /// Prints the messages of a report that has been shown.
+  static ExitStatus conclude(const Report &Result);
 };
 
 ExitStatus fail(llvm::Error Problem);
@@ -48,6 +50,7 @@ void addProjectOptions(CLI::App &Parser, Options &Common);
 Command addReportCommand(CLI::App &Program);
 Command addVerifyCommand(CLI::App &Program);
 Command addCheckCommand(CLI::App &Program);
+Command addExplainCommand(CLI::App &Program);
 Command addFixCommand(CLI::App &Program);
 Command addMergeCommand(CLI::App &Program, Session &Shared);
 Command addRecordCommand(CLI::App &Program);

@@ -29,7 +29,8 @@ Error writeFixes(const Delivery &To, const Report &Result) {
   return Text ? saveFile(To.FixesFile, *Text) : Text.takeError();
 }
 
-Error write(const Delivery &To, Report &Result) {
+/// A page shows the patch itself, so with \p InPage none is printed.
+Error write(const Delivery &To, bool InPage, Report &Result) {
   if (!To.FixesFile.empty())
     if (Error Failed = writeFixes(To, Result); Failed || !To.Diff)
       return Failed;
@@ -40,6 +41,8 @@ Error write(const Delivery &To, Report &Result) {
     append_range(Result.Warnings, hardLinkWarnings(Result.Changes));
     return applyChanges(Result.Changes);
   }
+  if (InPage)
+    return Error::success();
   printPatch(Result.Changes, outs());
   outs().flush();
   if (const std::string Root = patchRoot(Result.Changes); Root != realPath("."))
@@ -53,13 +56,14 @@ ExitStatus deliver(Expected<Report> Result, const Delivery &To,
                    const Session &Run) {
   if (Run.Common.Progress)
     Run.Common.Progress("");
+  const bool InPage = Run.Format == "html";
   if (Result && Result->Kind == Report::Command::Fix && !Result->Part) {
     append_range(Result->Warnings, commentWarnings(*Result));
     if (Result->Errors.empty())
-      if (Error Failed = write(To, *Result))
+      if (Error Failed = write(To, InPage, *Result))
         return fail(std::move(Failed));
   }
-  return Run.present(std::move(Result), To.Diff ? errs() : outs());
+  return Run.present(std::move(Result), To.Diff && !InPage ? errs() : outs());
 }
 
 void addDeliveryOptions(CLI::App &Parser, Delivery &To) {

@@ -27,6 +27,7 @@ struct MachineInstruction {
   InlineChain Where;
   /// What starts here: a label, or a function that is not inlined. Often empty.
   std::string Label;
+  bool IsSpill = false; ///< Or a reload.
 };
 
 enum class ValueKind : char {
@@ -41,11 +42,11 @@ enum class ValueKind : char {
 /// As JSON spells it.
 const char *nameOf(ValueKind Kind);
 
-/// What one or more registers hold at the peak.
+/// Registers that hold alike values from one line, at the peak.
 struct LiveValue {
   std::vector<int> Registers;
-  InlineChain Produced, NextUse;
-  std::string Instruction; ///< The one that produced it.
+  InlineChain Produced, NextUse; ///< The next use of the first of them.
+  std::string Instruction; ///< The one that produced the first of them.
   // The rest is inferred.
   ValueKind Kind = ValueKind::Computed;
   /// The variable that it is or, failing that, the expression. May be empty.
@@ -115,6 +116,10 @@ struct Prospect {
 struct SourceSpan {
   std::string File, Function;
   unsigned First = 0, Last = 0;
+
+  bool holds(const Location &Where) const {
+    return File == Where.File && First <= Where.Line && Where.Line <= Last;
+  }
 };
 
 struct KernelExplanation {
@@ -125,6 +130,10 @@ struct KernelExplanation {
   Resources Mapped;
   /// Why there are no Lines, Instructions or Busiest; otherwise empty.
   std::string WhyNoLiveRanges;
+  /// Where what follows is not the whole story, as sentences for the user.
+  std::vector<std::string> Caveats;
+  /// ptxas has not marked its spills, so they are told by their addresses.
+  bool SpillsAreInferred = false;
   std::vector<LineUse> Lines; ///< By file and line.
   std::vector<MachineInstruction> Instructions;
   std::optional<Peak> Busiest;
@@ -133,7 +142,8 @@ struct KernelExplanation {
   std::vector<HiddenCost> Costs;
   /// For its own block size and the usual ones, from small to large.
   std::vector<Staircase> Staircases;
-  std::optional<Prospect> Outlook; ///< Absent without a search.
+  /// Absent without a search, which is skipped if no kernel can gain.
+  std::optional<Prospect> Outlook;
 
   /// Null if the line has no instructions.
   const LineUse *lineAt(const Location &Where) const;

@@ -5,11 +5,15 @@
 
 namespace regtrim {
 
-/// Whether to give each instruction as well.
-enum class Detail : char { Source, MachineCode };
+struct ExplainDetail {
+  bool Instructions = false;
+  bool AllRefusals = false; ///< Text otherwise gives the first of each pass.
+};
 
-void printText(const Explanation &Result, Detail Shown, llvm::raw_ostream &Out);
-void printJson(const Explanation &Result, Detail Shown, llvm::raw_ostream &Out);
+void printText(const Explanation &Result, ExplainDetail Shown,
+               llvm::raw_ostream &Out);
+void printJson(const Explanation &Result, ExplainDetail Shown,
+               llvm::raw_ostream &Out);
 
 /// A short summary in Markdown, for a hover. The user's names stay text.
 std::string summariseInMarkdown(const KernelExplanation &Kernel);

@@ -1,0 +1,66 @@
+#include "Prospects.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+static std::optional<OccupancyStep> nextStepOf(const KernelReport &Kernel) {
+  const std::optional<Occupancy> &Resident = Kernel.Before->Resident;
+  return Resident ? Resident->nextStep() : std::nullopt;
+}
+
+static Prospect prospectOf(const KernelExplanation &Kernel,
+                           const KernelReport &Fixed,
+                           ArrayRef<Refusal> Refusals) {
+  Prospect Outlook;
+  if (!Fixed.Edits.empty())
+    Outlook.After = Fixed.After;
+  Outlook.Edits = Fixed.Edits;
+  Outlook.Baseline = Fixed.Baseline;
+  Outlook.Note = Fixed.Note;
+  const auto Next = nextStepOf(Kernel.Kernel);
+  Outlook.ReachesNextStep = Next && Fixed.After->warps() >= Next->Warps;
+  copy_if(Refusals, std::back_inserter(Outlook.Refusals),
+          [&](const Refusal &Each) {
+            return any_of(Kernel.Spans, [&](const SourceSpan &Span) {
+              return Span.holds(Each.Where);
+            });
+          });
+  return Outlook;
+}
+
+void addProspects(ArrayRef<std::string> Paths, const Options &Common,
+                  const FixOptions &Fix, Explanation &Result) {
+  Report &Summary = Result.Summary;
+  // A replay can find time to gain where occupancy has none.
+  if (Common.Replay.Directory.empty() &&
+      none_of(Summary.Kernels, [](const KernelReport &Each) {
+        return nextStepOf(Each) || Each.Before->Used.spillBytes();
+      }))
+    return;
+  auto Fixed = fixKernels(Paths, Common, Fix);
+  if (!Fixed)
+    return Summary.Warnings.push_back("no search for edits: " +
+                                      toString(Fixed.takeError()));
+  auto KeyOf = [](const KernelReport &Each) {
+    return std::tuple(Each.Where, Each.Signature, Each.Arch, Each.Object);
+  };
+  std::map<decltype(KeyOf({})), const KernelReport *> ByKernel;
+  for (const KernelReport &Each : Fixed->Kernels)
+    ByKernel[KeyOf(Each)] = &Each;
+  for (const auto [Each, Entry] : zip(Result.Kernels, Summary.Kernels))
+    if (const KernelReport *Found = ByKernel[KeyOf(Each.Kernel)]) {
+      Each.Outlook = prospectOf(Each, *Found, Fixed->Refusals);
+      if (Found->Replay)
+        Each.Kernel.Replay = Entry.Replay = Found->Replay;
+    }
+  Summary.Changes = std::move(Fixed->Changes);
+  Summary.Withheld = std::move(Fixed->Withheld);
+  for (std::string &Each : concat<std::string>(Fixed->Warnings, Fixed->Skipped))
+    if (!is_contained(Summary.Warnings, Each))
+      Summary.Warnings.push_back(std::move(Each));
+}
+
+} // namespace regtrim

@@ -1,0 +1,28 @@
+// What the outputs of an explanation share.
+#pragma once
+
+#include "JsonText.h"
+#include "regtrim/Output/ExplainOutput.h"
+
+namespace regtrim {
+
+/// The lines of a file, without its byte-order mark and its line endings.
+std::vector<llvm::StringRef> linesOf(llvm::StringRef Text);
+
+/// `line 12` in the file \p Home, and `other.h:12` elsewhere.
+std::string describePlace(const Location &Where, llvm::StringRef Home);
+/// `line 4 from line 12`
+std::string describeChain(const InlineChain &Chain, llvm::StringRef Home);
+/// `60 live at line 4 from line 12`
+std::string describePeak(const KernelExplanation &Kernel);
+/// `24 for addresses, 8 for loaded data`
+std::string describeKinds(const Peak &Busiest);
+std::string describeCause(const StackCause &Cause);
+
+void putSteps(llvm::json::OStream &Out, llvm::ArrayRef<OccupancyStep> Steps,
+              int MaxWarps);
+/// The keys that `explain` adds to a kernel's.
+void putExplanation(llvm::json::OStream &Out, const KernelExplanation &Kernel,
+                    ExplainDetail Shown);
+
+} // namespace regtrim

@@ -1,0 +1,96 @@
+#include "HtmlDiff.h"
+
+#include "ExplainWording.h"
+#include "regtrim/Support/Diff.h"
+#include "regtrim/Support/Files.h"
+#include "llvm/ADT/Sequence.h"
+
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+/// One version of the file, read from top to bottom.
+struct Column {
+  StringRef Text;
+  std::vector<StringRef> Lines = linesOf(Text);
+  size_t Next = 0;
+
+  /// How many lines from Next on begin before \p End.
+  size_t linesBefore(const char *End) const {
+    return partition_point(Lines,
+                           [&](StringRef Each) { return Each.data() < End; }) -
+           Lines.begin() - Next;
+  }
+
+  /// \p Marked are parts of the line, in order.
+  json::Value take(bool IsChanged, ArrayRef<StringRef> Marked = {}) {
+    const StringRef Line = Lines[Next++];
+    json::Array Parts;
+    const char *Done = Line.begin();
+    for (const StringRef Each : Marked) {
+      Parts.push_back(asJson(StringRef(Done, Each.begin() - Done)));
+      Parts.push_back(asJson(Each));
+      Done = Each.end();
+    }
+    Parts.push_back(asJson(StringRef(Done, Line.end() - Done)));
+    return json::Object{
+        {"line", Next}, {"changed", IsChanged}, {"parts", std::move(Parts)}};
+  }
+};
+
+json::Value rowOf(json::Value Old, json::Value New) {
+  return json::Object{{"old", std::move(Old)}, {"new", std::move(New)}};
+}
+
+/// Marks the words that differ, unless the lines have little in common.
+json::Value changedRow(Column &Old, Column &New) {
+  const StringRef Before = Old.Lines[Old.Next], After = New.Lines[New.Next];
+  std::vector<StringRef> Removed, Added;
+  size_t Shared = Before.size();
+  for (const Difference &Each : differingWords(Before, After)) {
+    Removed.push_back(Each.Old);
+    Added.push_back(Each.New);
+    Shared -= Each.Old.size();
+  }
+  if (2 * Shared < Before.size())
+    Removed = Added = {};
+  return rowOf(Old.take(true, Removed), New.take(true, Added));
+}
+
+} // namespace
+
+json::Value sideBySide(const FileChange &Change) {
+  constexpr size_t Context = 3;
+  Column Old = {Change.Before}, New = {Change.After};
+  json::Array Hunks, Rows;
+  auto Keep = [&](size_t Count) {
+    for (; Count; --Count)
+      Rows.push_back(rowOf(Old.take(false), New.take(false)));
+  };
+  for (const Difference &Each : differingLines(Change.Before, Change.After)) {
+    const size_t Same = Old.linesBefore(Each.Old.begin());
+    const size_t Trailing = Rows.empty() ? 0 : std::min(Same, Context);
+    const size_t Leading = std::min(Same - Trailing, Context);
+    Keep(Trailing);
+    if (const size_t Skipped = Same - Trailing - Leading) {
+      Old.Next += Skipped;
+      New.Next += Skipped;
+      if (!Rows.empty())
+        Hunks.push_back(std::exchange(Rows, {}));
+    }
+    Keep(Leading);
+    const size_t Removed = Old.linesBefore(Each.Old.end());
+    const size_t Added = New.linesBefore(Each.New.end());
+    for (const size_t Row : seq(std::max(Removed, Added)))
+      Rows.push_back(Row >= Added     ? rowOf(Old.take(true), nullptr)
+                     : Row >= Removed ? rowOf(nullptr, New.take(true))
+                                      : changedRow(Old, New));
+  }
+  Keep(std::min(Old.Lines.size() - Old.Next, Context));
+  Hunks.push_back(std::move(Rows));
+  return json::Object{{"file", asJson(displayPath(Change.File))},
+                      {"hunks", std::move(Hunks)}};
+}
+
+} // namespace regtrim

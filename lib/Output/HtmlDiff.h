@@ -1,0 +1,12 @@
+#pragma once
+
+#include "JsonText.h"
+#include "regtrim/Core/Report.h"
+
+namespace regtrim {
+
+/// A patch as rows for two columns: {file, hunks: [[{old, new}]]}. A side is
+/// null, or {line, changed, parts}; the odd parts are the words that differ.
+llvm::json::Value sideBySide(const FileChange &Change);
+
+} // namespace regtrim

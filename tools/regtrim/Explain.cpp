@@ -1,0 +1,73 @@
+#include "regtrim/Engine/Explain.h"
+
+#include "Command.h"
+#include "regtrim/Output/ExplainOutput.h"
+#include "regtrim/Output/Html.h"
+#include "regtrim/Support/Error.h"
+
+#include <CLI/CLI.hpp>
+
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+struct ExplainRequest {
+  std::vector<std::string> Paths;
+  std::string NvdisasmPath;
+  bool ShowsSass = false, SkipsSearch = false;
+  std::optional<unsigned> Seconds;
+};
+
+ExitStatus runExplain(const ExplainRequest &Request, const Session &Run) {
+  if (Run.Common.Part)
+    return fail(failure("explain takes no --shard: choose kernels with "
+                        "--kernel"));
+  ExplainOptions How = {Request.NvdisasmPath};
+  if (!Request.SkipsSearch)
+    How.Search.emplace();
+  if (Request.Seconds)
+    How.Search->Wanted.Deadline = std::chrono::steady_clock::now() +
+                                  std::chrono::seconds(*Request.Seconds);
+  auto Result = explainKernels(Request.Paths, Run.Common, How);
+  if (Run.Common.Progress)
+    Run.Common.Progress("");
+  if (!Result)
+    return fail(Result.takeError());
+  const ExplainDetail Shown = {Request.ShowsSass, Run.Verbose};
+  if (Run.Format == "json")
+    printJson(*Result, Shown, outs());
+  else if (Run.Format == "html")
+    printHtml(*Result, Shown, outs());
+  else
+    printText(*Result, Shown, outs());
+  outs().flush();
+  return Session::conclude(Result->Summary);
+}
+
+} // namespace
+
+Command addExplainCommand(CLI::App &Program) {
+  CLI::App *Parser = Program.add_subcommand(
+      "explain", "Show which lines and values hold a kernel's registers");
+  const auto Request = std::make_shared<ExplainRequest>();
+  Parser->add_option("paths", Request->Paths, PathsHelp);
+  Parser->add_flag("--sass", Request->ShowsSass,
+                   "Also show the instructions, among their source lines");
+  CLI::Option *Skips =
+      Parser->add_flag("--no-search", Request->SkipsSearch,
+                       "Do not look for edits, which takes as long as fix");
+  Parser
+      ->add_option("--time-limit", Request->Seconds,
+                   "Seconds after which the search settles for the best so far")
+      ->check(CLI::Range(1U, 10'000'000U))
+      ->excludes(Skips);
+  Parser
+      ->add_option("--nvdisasm", Request->NvdisasmPath,
+                   "The disassembler, if neither beside ptxas nor on PATH")
+      ->check(needsValue);
+  return {Parser,
+          [Request](const Session &Run) { return runExplain(*Request, Run); }};
+}
+
+} // namespace regtrim
