@@ -94,7 +94,7 @@ SmallVector<size_t, 2> Dataflow::writersOf(Touch Read) const {
 
 ArrayRef<size_t> Dataflow::readersOf(Touch Written) const {
   const auto Found = Readers.find(Written);
-  return Found == Readers.end() ? ArrayRef<size_t>() : Found->second;
+  return Found == Readers.end() ? ArrayRef<size_t>() : ArrayRef(Found->second);
 }
 
 std::optional<Touch> Dataflow::sourceOf(Touch Written) const {

@@ -151,7 +151,7 @@ public:
         continue;
       }
       for (const std::string &Label : Named) {
-        if (Labels.lookup_or(Label, Listing.Code.size()) >= Listing.Code.size())
+        if (!Labels.contains(Label) || Labels[Label] >= Listing.Code.size())
           return failure("cannot follow '{0}'", Each.Text);
         Each.Targets.push_back(Labels[Label]);
       }

@@ -45,7 +45,7 @@ json::Value cellOf(const KernelReport &Kernel,
 
 json::Value rowOf(const KernelReport &Kernel, size_t Number,
                   const KernelExplanation *Explained) {
-  json::Array Cells = {
+  json::Array Cells{
       cellOf(Kernel, [](const Figures &Of) { return Of.Used.Registers; }),
       cellOf(Kernel, [](const Figures &Of) { return Of.Used.spillBytes(); }),
       cellOf(Kernel, [](const Figures &Of) { return Of.Used.stackBytes(); }),
@@ -135,6 +135,7 @@ void printPage(const Report &Result, const Explanation *Explained,
       {"explains", Explained != nullptr},
       {"compiler", asJson(Result.Compiler)},
       {"archSource", asJson(Result.ArchSource)},
+      {"replays", !Result.ReplayDevice.empty()},
       {"device", asJson(Result.ReplayDevice)},
       {"messages", messagesOf(Result)},
       {"rows", std::move(Rows)},
