@@ -56,7 +56,8 @@ BitVector BlockGraph::loopAround(size_t Inner) const {
       break;
     Region = Loop = Cycle;
     for (const size_t Each : Loop.set_bits())
-      if (any_of(Blocks[Each].Previous, [&](size_t From) { return !Loop[From]; }))
+      if (any_of(Blocks[Each].Previous,
+                 [&](size_t From) { return !Loop[From]; }))
         Region.reset(Each);
     if (Region == Loop)
       break;

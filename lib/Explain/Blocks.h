@@ -16,7 +16,8 @@ struct BlockGraph {
 
   explicit BlockGraph(const SassListing &Listing);
 
-  /// The blocks of the innermost loop that holds \p Inner; none if no loop does.
+  /// The blocks of the innermost loop that holds \p Inner; none if no loop
+  /// does.
   llvm::BitVector loopAround(size_t Inner) const;
 };
 

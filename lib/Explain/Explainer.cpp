@@ -13,7 +13,8 @@ namespace {
 void inferSpills(SassListing &Listing, int VariableBytes) {
   for (SassInstruction &Each : Listing.Code)
     if (const auto Offset = Each.frameOffset())
-      Each.IsSpill = !Each.Function && std::cmp_greater_equal(*Offset, VariableBytes);
+      Each.IsSpill =
+          !Each.Function && std::cmp_greater_equal(*Offset, VariableBytes);
 }
 
 std::vector<LineUse> linesOf(const SassListing &Listing, const Liveness &Live,
@@ -54,7 +55,8 @@ Error addMachineCode(const KernelEvidence &Evidence, KernelExplanation &Into) {
   Into.Lines = linesOf(*Listing, Live, *Into.Busiest);
   for (const auto [Step, Count] : zip(Listing->Code, Live.Counts))
     Into.Instructions.push_back({Step.Offset, std::move(Step.Text), Count,
-                                 std::move(Step.Where), std::move(Step.Label), Step.IsSpill});
+                                 std::move(Step.Where), std::move(Step.Label),
+                                 Step.IsSpill});
   if (Into.Lines.empty())
     Into.Caveats.emplace_back(
         "no instruction has a line in your files: the code is a library's, or "

@@ -108,11 +108,12 @@ KernelSource read(const FunctionDecl &Kernel, const ParsedUnit &Parsed,
 const FunctionDecl *
 findKernel(const KernelName &Wanted,
            ArrayRef<std::pair<KernelName, const FunctionDecl *>> Kernels) {
-  for (const auto Part :
-       {&KernelName::Signature, &KernelName::Instance, &KernelName::Qualified}) {
-    const auto Matches = to_vector(make_filter_range(
-        Kernels,
-        [&](const auto &Each) { return Each.first.*Part == Wanted.*Part; }));
+  for (const auto Part : {&KernelName::Signature, &KernelName::Instance,
+                          &KernelName::Qualified}) {
+    const auto Matches =
+        to_vector(make_filter_range(Kernels, [&](const auto &Each) {
+          return Each.first.*Part == Wanted.*Part;
+        }));
     if (Matches.size() == 1)
       return Matches.front().second;
   }

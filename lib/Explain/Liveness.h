@@ -21,7 +21,8 @@ struct Liveness {
   /// By instruction: those that it reads or writes, or that outlive it. For a
   /// call with a Callee, only those that the callee leaves alone.
   std::vector<RegisterSet> At;
-  /// By instruction: with what callers hold, and at a call what the callee adds.
+  /// By instruction: with what callers hold, and at a call what the callee
+  /// adds.
   std::vector<int> Counts;
   std::vector<OfFunction> Functions;
 };

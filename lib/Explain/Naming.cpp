@@ -9,13 +9,18 @@ namespace regtrim {
 namespace {
 
 using Scalar = StatementFacts::Scalar;
-using Names = SetVector<std::string, std::vector<std::string>,
-                        std::set<std::string>>;
+using Names =
+    SetVector<std::string, std::vector<std::string>, std::set<std::string>>;
 
 std::string anyOf(const Names &Choices) {
-  constexpr size_t MostShown = 3;
-  return join(Choices.getArrayRef().take_front(MostShown), " or ") +
-         (Choices.size() > MostShown ? " or others" : "");
+  constexpr size_t Room = 24;
+  std::string Text;
+  for (const std::string &Each : Choices) {
+    if (!Text.empty() && Text.size() + Each.size() > Room)
+      return Text + " or others";
+    Text += (Text.empty() ? "" : " or ") + Each;
+  }
+  return Text;
 }
 
 class Namer {
@@ -30,6 +35,10 @@ public:
     Names Bases;
     for (const ParameterField *Each : Evidence.Pointers)
       Bases.insert(Each->Text);
+    if (Bases.empty() && Value.Kind == ValueKind::Address)
+      for (const StatementFacts *Each : nextUsers())
+        for (const StatementFacts::Access &Touched : Each->Accesses)
+          Bases.insert(Touched.Base);
     if (Value.Kind == ValueKind::Loaded && !Bases.empty())
       Value.Name = "data from " + anyOf(Bases);
     else if (Value.Kind == ValueKind::Address && !Bases.empty())
@@ -38,9 +47,18 @@ public:
       Value.Name = "offset into " + anyOf(Bases);
     else if (Value.Kind == ValueKind::Computed)
       nameIntermediate();
+    if (!Counter.empty())
+      Value.Name +=
+          (Value.Name.empty() ? "" : ", ") + ("in step with " + Counter);
   }
 
 private:
+  std::vector<const StatementFacts *> nextUsers() const {
+    if (Value.NextUse.empty())
+      return {};
+    return Source.at(Value.NextUse.front());
+  }
+
   bool isUsedAs(const StatementFacts::Target &Variable,
                 const StatementFacts &Producer) const {
     return any_of(Evidence.Uses, [&](const InlineChain *Use) {
@@ -56,7 +74,8 @@ private:
   bool fits(const StatementFacts::Target &Variable) const {
     if (Variable.Type == Scalar::Other)
       return Value.Kind == ValueKind::Computed;
-    if ((Variable.Type == Scalar::Pointer) != (Value.Kind == ValueKind::Address))
+    if ((Variable.Type == Scalar::Pointer) !=
+        (Value.Kind == ValueKind::Address))
       return false;
     if (Variable.Type == Scalar::Real ? Evidence.IsInteger : Evidence.IsReal)
       return false;
@@ -73,7 +92,8 @@ private:
   /// Calls \p Visit with the statements of the line that produced the value
   /// and, while those only return it, of the call that they are inlined in.
   void forEachProducer(
-      function_ref<void(const StatementFacts &, bool IsInnermost)> Visit) const {
+      function_ref<void(const StatementFacts &, bool IsInnermost)> Visit)
+      const {
     for (const Location &Frame : Value.Produced) {
       const auto Statements = Source.at(Frame);
       for (const StatementFacts *Each : Statements)
@@ -86,9 +106,18 @@ private:
   bool nameVariable() {
     Names Used;
     forEachProducer([&](const StatementFacts &Each, bool /*IsInnermost*/) {
-      for (const StatementFacts::Target &Variable : Each.Targets)
-        if (!Variable.Copies && fits(Variable) && isUsedAs(Variable, Each))
+      for (const StatementFacts::Target &Variable : Each.Targets) {
+        if (Variable.Copies || !fits(Variable) || !isUsedAs(Variable, Each))
+          continue;
+        // The compiler gives each multiple of a loop's counter a register, and
+        // puts their steps on the counter's line.
+        const bool MayBeMultiple =
+            Variable.IsUpdate && Value.Kind == ValueKind::Index;
+        if (!MayBeMultiple || (Evidence.IsCompared && !Value.IsInvariant))
           Used.insert(Variable.Text);
+        else if (!Value.IsInvariant)
+          Counter = Variable.Text;
+      }
     });
     return settle(Used, true);
   }
@@ -137,25 +166,48 @@ private:
     return settle(Likeliest, AreVariables);
   }
 
+  void addResults(const StatementFacts &Statement, Names &Results) const {
+    const size_t Known = Results.size();
+    for (const StatementFacts::Target &Variable : Statement.Targets)
+      if (!Variable.Copies &&
+          !(Variable.IsUpdate && Variable.Type == Scalar::Integer &&
+            Evidence.IsReal))
+        Results.insert(Variable.Text);
+    if (Results.size() == Known)
+      for (const StatementFacts::Access &Stored : Statement.Accesses)
+        if (!Stored.IsRead)
+          Results.insert(Stored.Text);
+  }
+
   void nameIntermediate() {
     Names Results;
     forEachProducer([&](const StatementFacts &Each, bool /*IsInnermost*/) {
-      const size_t Known = Results.size();
-      for (const StatementFacts::Target &Variable : Each.Targets)
-        if (!Variable.Copies)
-          Results.insert(Variable.Text);
-      if (Results.size() == Known)
-        for (const StatementFacts::Access &Stored : Each.Accesses)
-          if (!Stored.IsRead)
-            Results.insert(Stored.Text);
+      addResults(Each, Results);
     });
+    if (Results.empty())
+      for (const StatementFacts *Each : nextUsers())
+        addResults(*Each, Results);
     if (!Results.empty())
-      Value.Name = "part of " + anyOf(Results);
+      Value.Name = (isOutParameter() ? "" : "part of ") + anyOf(Results);
+  }
+
+  /// An inlined function stores it through a pointer, yet no store is left.
+  bool isOutParameter() const {
+    if (Value.Produced.size() < 2)
+      return false;
+    const auto Producers = Source.at(Value.Produced.front());
+    return Producers.size() == 1 && Producers[0]->Targets.empty() &&
+           !all_of(Producers[0]->Accesses,
+                   std::mem_fn(&StatementFacts::Access::IsRead)) &&
+           none_of(Evidence.Uses, [&](const InlineChain *Use) {
+             return *Use == Value.Produced;
+           });
   }
 
   LiveValue &Value;
   const ValueEvidence &Evidence;
   const KernelSource &Source;
+  std::string Counter; ///< The variable that it follows without being it.
 };
 
 } // namespace

@@ -14,6 +14,7 @@ struct ValueEvidence {
   std::vector<const InlineChain *> Uses;
   /// It is among what its own next value is computed from.
   bool IsCarried = false;
+  bool IsCompared = false;
 };
 
 /// Sets Name and IsVariable, where the source allows a guess.

@@ -49,8 +49,8 @@ std::vector<std::string> parseText(StringRef Text, SassInstruction &Into) {
   if (Annotation.consume_front("BRANCH_TARGETS "))
     for (const StringRef Each : split(Annotation.split('"').first, ','))
       Labels.emplace_back(Each.trim());
-  else if (Operands.contains("`(") && (Into.isCall() || Into.Opcode == "BRA" ||
-                                       Into.Opcode == "JMP"))
+  else if (Operands.contains("`(") &&
+           (Into.isCall() || Into.Opcode == "BRA" || Into.Opcode == "JMP"))
     Labels.emplace_back(Operands.split("`(").second.rsplit(')').first);
   return Labels;
 }
@@ -83,7 +83,8 @@ public:
       } else if (const auto Offset = takeOffset(Line)) {
         InPlaces = false;
         addInstruction(*Offset, Line, Where, std::exchange(Label, ""));
-      } else if (Line.consume_front(".type") && Line.consume_back(",@function")) {
+      } else if (Line.consume_front(".type") &&
+                 Line.consume_back(",@function")) {
         FunctionNames.insert(Line.trim());
       } else if (Line.consume_back(":") && !Line.starts_with(".text.")) {
         Labels[Line] = Listing.Code.size();
@@ -93,9 +94,9 @@ public:
         }
         Label = describeFunction(Line);
         FunctionNumbers[Line] = Listing.Functions.size();
-        Listing.Functions.push_back({Label, Listing.Code.size(), 0,
-                                     Line.contains("$__cuda_") ||
-                                         Line.contains("$__internal_")});
+        Listing.Functions.push_back(
+            {Label, Listing.Code.size(), 0,
+             Line.contains("$__cuda_") || Line.contains("$__internal_")});
         if (!InPlaces)
           Where.clear();
       }
@@ -120,7 +121,8 @@ public:
             Column.second = Cell.find('0');
       } else if (const auto Offset = takeOffset(Line);
                  Offset && !Table.empty() && !Columns.empty()) {
-        while (Next < Listing.Code.size() && Listing.Code[Next].Offset < *Offset)
+        while (Next < Listing.Code.size() &&
+               Listing.Code[Next].Offset < *Offset)
           ++Next;
         if (Next == Listing.Code.size())
           break;
@@ -155,8 +157,8 @@ public:
           return failure("cannot follow '{0}'", Each.Text);
         Each.Targets.push_back(Labels[Label]);
       }
-      const bool Leaves = !Named.empty() || Each.Opcode == "EXIT" ||
-                          Each.Opcode == "RET";
+      const bool Leaves =
+          !Named.empty() || Each.Opcode == "EXIT" || Each.Opcode == "RET";
       const bool HasCondition =
           Each.Guard || (Each.Opcode == "BRA" && Each.Operands.size() > 1) ||
           (Each.Opcode == "EXIT" && !Each.Operands.empty());
@@ -192,13 +194,13 @@ private:
     SassInstruction Next;
     std::vector<std::string> Named = parseText(Text, Next);
     // A jump to itself ends the code, and what follows only pads it.
-    InPadding = Next.Opcode == "BRA" && !Next.Guard && !Listing.Code.empty() &&
-                is_contained({"EXIT", "RET", "BRA"},
-                             Listing.Code.back().Opcode) &&
-                Named.size() == 1 && Named.front() == Label &&
-                none_of(LabelsNamed, [&](const auto &Earlier) {
-                  return is_contained(Earlier, Label);
-                });
+    InPadding =
+        Next.Opcode == "BRA" && !Next.Guard && !Listing.Code.empty() &&
+        is_contained({"EXIT", "RET", "BRA"}, Listing.Code.back().Opcode) &&
+        Named.size() == 1 && Named.front() == Label &&
+        none_of(LabelsNamed, [&](const auto &Earlier) {
+          return is_contained(Earlier, Label);
+        });
     if (InPadding)
       return;
     Next.Offset = Offset;

@@ -64,8 +64,9 @@ public:
       } else if (Function.IsInternal) {
         Value.Name = Function.Name;
         Value.Produced = Call;
-      } else if (describe({Step, Register}, Value)) {
+      } else if (const auto Origin = originAt({Step, Register})) {
         Value.IsInvariant = Loop.any() && !Changing[Register];
+        describe(*Origin, Step, Value);
       } else if (Code[Step].Function) {
         Value.Name = "what the call of " + Function.Name + " passes";
         Value.Produced = Call;
@@ -148,58 +149,62 @@ private:
     Evidence.IsInteger =
         Kind == ValueKind::Index ||
         is_contained({"IADD3", "VIADD", "IMAD", "LEA", "F2I"}, Step.Opcode);
-    for (const unsigned Number : (Kind == ValueKind::Index
-                                      ? Flow.indexedBy(Origin.Step)
-                                      : Flow.basesOf(Origin.Step))
-                                     .set_bits())
+    for (const unsigned Number :
+         (Kind == ValueKind::Index ? Flow.indexedBy(Origin.Step)
+                                   : Flow.basesOf(Origin.Step))
+             .set_bits())
       if (Number < Source.Parameters.size())
         Evidence.Pointers.push_back(&Source.Parameters[Number]);
     for (const Touch Use : Uses) {
       Evidence.Uses.push_back(&Code[Use.Step].Where);
+      Evidence.IsCompared |= Code[Use.Step].Opcode == "ISETP";
       // Around a loop, or from one unrolled turn to the next in place.
       Evidence.IsCarried |=
-          Use.Step <= Origin.Step || (Code[Use.Step].Opcode == Step.Opcode &&
-                                      Code[Use.Step].Writes[Use.Register] &&
-                                      Step.Reads[Origin.Register]);
+          Use.Step <= Origin.Step ||
+          (Code[Use.Step].Opcode == Step.Opcode &&
+           Code[Use.Step].Writes[Use.Register] && Step.Reads[Origin.Register]);
     }
     return Evidence;
   }
 
-  /// Returns false if no instruction of this function writes it.
-  bool describe(Touch Live, LiveValue &Value) const {
+  /// Absent if no instruction of this function writes it.
+  std::optional<Touch> originAt(Touch Live) const {
     const SassInstruction &Here = Code[Live.Step];
     const auto Writers =
         Here.Writes[Live.Register] && !Here.Reads[Live.Register]
             ? SmallVector<size_t, 2>{Live.Step}
             : Flow.writersOf(Live);
-    const auto Origin = Flow.originOf(Writers, Live.Register);
-    if (!Origin)
-      return false;
-    const SassInstruction &Step = Code[Origin->Step];
-    const std::vector<Touch> Uses = Flow.usesOf(*Origin);
+    return Flow.originOf(Writers, Live.Register);
+  }
+
+  void describe(Touch Origin, size_t Now, LiveValue &Value) const {
+    const SassInstruction &Step = Code[Origin.Step];
+    const std::vector<Touch> Uses = Flow.usesOf(Origin);
     Value.Produced = Step.Where;
     Value.Instruction = Step.Text;
-    Value.Kind = kindOf(*Origin, Uses);
-    Value.IsWide = isWide(*Origin, Uses);
+    Value.Kind = kindOf(Origin, Uses);
+    Value.IsWide = isWide(Origin, Uses);
+    // The difference wraps, so a use in the loop's next turn comes last.
     if (!Uses.empty())
-      Value.NextUse = Code[min_element(Uses, [&](Touch A, Touch B) {
-                             return A.Step - Live.Step < B.Step - Live.Step;
-                           })->Step]
+      Value.NextUse = Code[min_element(Uses,
+                                       [&](Touch A, Touch B) {
+                                         return A.Step - Now < B.Step - Now;
+                                       })
+                               ->Step]
                           .Where;
 
-    if (!Flow.isUniform(*Origin)) {
-      nameValue(Value, evidenceOf(*Origin, Uses, Value.Kind), Source);
+    if (!Flow.isUniform(Origin)) {
+      nameValue(Value, evidenceOf(Origin, Uses, Value.Kind), Source);
       if (!Value.IsVariable && Step.Operands.size() == 2)
         if (std::string Name = builtInName(Step.Operands[1]); !Name.empty())
           Value.Name = std::move(Name);
-    } else if (const ParameterField *Read = Flow.parameterOf(*Origin)) {
+    } else if (const ParameterField *Read = Flow.parameterOf(Origin)) {
       Value.Name = Read->Text;
       Value.IsVariable = true;
       Value.IsWide |= Read->IsPointer;
     } else {
       Value.Name = "a constant";
     }
-    return true;
   }
 
   const SassListing &Listing;

@@ -46,7 +46,8 @@ StringRef definedSymbol(StringRef Line) {
     Rest = Line.split(".func ").second.ltrim();
   if (Rest.starts_with("("))
     Rest = Rest.split(')').second.ltrim();
-  return Rest.take_until([](char Each) { return Each == '(' || isSpace(Each); });
+  return Rest.take_until(
+      [](char Each) { return Each == '(' || isSpace(Each); });
 }
 
 PtxInstruction parseInstruction(StringRef Text) {

@@ -45,18 +45,19 @@ bool SassInstruction::isStore() const {
 bool SassInstruction::isIntegerArithmetic() const {
   StringRef Name = Opcode;
   Name.consume_front("U");
-  return isOneOf(Name, {"IADD", "IADD3", "IADD32I", "VIADD", "IMAD", "IMUL",
-                        "XMAD", "ISCADD", "LEA", "SHF", "SHL", "SHR", "LOP",
-                        "LOP3", "MOV", "MOV32I", "SEL", "IMNMX", "VIMNMX",
-                        "VIADDMNMX", "IABS", "SGXT", "R2UR", "S2R", "S2UR"});
+  return isOneOf(Name, {"IADD",   "IADD3", "IADD32I", "VIADD",  "IMAD",
+                        "IMUL",   "XMAD",  "ISCADD",  "LEA",    "SHF",
+                        "SHL",    "SHR",   "LOP",     "LOP3",   "MOV",
+                        "MOV32I", "SEL",   "IMNMX",   "VIMNMX", "VIADDMNMX",
+                        "IABS",   "SGXT",  "R2UR",    "S2R",    "S2UR"});
 }
 
 int SassInstruction::bytes() const {
-  return has("128")                  ? 16
-         : has("64")                 ? 8
+  return has("128")                 ? 16
+         : has("64")                ? 8
          : has("U16") || has("S16") ? 2
          : has("U8") || has("S8")   ? 1
-                                     : 4;
+                                    : 4;
 }
 
 std::optional<unsigned> SassInstruction::registerIn(StringRef Operand) {

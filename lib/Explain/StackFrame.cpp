@@ -9,6 +9,8 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
+constexpr const char *LargeAngles = "the slow path of sin, cos or tan";
+
 /// What one function does with the place of one variable.
 struct Slot {
   std::vector<const PtxInstruction *> Uses;
@@ -131,14 +133,14 @@ const StatementFacts::Object *occupantOf(const Slot &Place, int Bytes,
   return Best;
 }
 
+/// The reduction of an angle writes and reads its slot within one statement.
 bool isTrigonometry(const Slot &Place, const KernelSource &Source) {
-  // Only the reduction of an angle reads the frame in the middle of these.
   auto Reduces = [](StringRef Callee) {
     Callee.consume_back("f");
     return is_contained({"sin", "cos", "tan", "sincos"}, Callee);
   };
   return all_of(Place.Uses, [&](const PtxInstruction *Use) {
-    return !Use->Where.empty() &&
+    return !Use->Where.empty() && !Use->Opcode.contains(".f") &&
            any_of(Source.at(Use->Where.front()), [&](const auto *Statement) {
              return any_of(Statement->Callees, Reduces);
            });
@@ -167,10 +169,9 @@ StackCause causeOf(const Slot &Place, int Bytes, const KernelSource &Source) {
   const Location Where = Use.Where.empty() ? Location() : Use.Where.front();
   if (Use.Callee == "vprintf")
     return {Where, "", Bytes, "the arguments of printf"};
+  if (Use.Callee.contains("_trig_reduction") || isTrigonometry(Place, Source))
+    return {Where, "", Bytes, LargeAngles};
   const StatementFacts::Object *Variable = occupantOf(Place, Bytes, Source);
-  if (Use.Callee.contains("_trig_reduction") ||
-      (isTrigonometry(Place, Source) && (!Variable || Variable->Bytes != Bytes)))
-    return {Where, "", Bytes, "the slow path of sin, cos or tan"};
   if (!Variable)
     return {Where, "", Bytes, "an object that " + whyInMemory(Place)};
   return {Variable->Where, Variable->Name, Variable->Bytes,
@@ -185,8 +186,7 @@ std::vector<StackCause> findStackCauses(ArrayRef<PtxFunction> Functions,
   std::vector<StackCause> Causes;
   for (const PtxFunction &Function : Functions) {
     if (Function.Symbol.contains("_trig_reduction")) {
-      Causes.push_back({{}, "", Function.LocalBytes,
-                        "the slow path of sin, cos or tan"});
+      Causes.push_back({{}, "", Function.LocalBytes, LargeAngles});
       continue;
     }
     const FrameReader Frame(Function);
@@ -205,9 +205,8 @@ std::vector<StackCause> findStackCauses(ArrayRef<PtxFunction> Functions,
     return std::tuple(-Each.Bytes, Each.Where, Each.Name, Each.Reason);
   };
   sort(Causes, [&](const auto &A, const auto &B) { return Key(A) < Key(B); });
-  Causes.erase(unique(Causes, [&](const auto &A, const auto &B) {
-                 return Key(A) == Key(B);
-               }),
+  Causes.erase(unique(Causes, [&](const auto &A,
+                                  const auto &B) { return Key(A) == Key(B); }),
                Causes.end());
   return Causes;
 }

@@ -97,6 +97,10 @@ Scalar scalarOf(QualType Type) {
                                                   : Scalar::Other;
 }
 
+bool isLiteral(const Expr &Value) {
+  return isa<IntegerLiteral, FloatingLiteral>(Value.IgnoreParenCasts());
+}
+
 bool isDouble(QualType Type) {
   return !Type.isNull() &&
          Type.getNonReferenceType()->isSpecificBuiltinType(BuiltinType::Double);
@@ -139,10 +143,10 @@ private:
     if (const bool IsConstant =
             Way.Root && Way.Root->isUsableInConstantExpressions(Context);
         isDouble(Node.getType())) {
-      if (IsConstant || (Way.Root && !Way.LeavesThread &&
-                         Way.Root->getType().isConstQualified() &&
-                         Way.Root->getInit() &&
-                         isa<FloatingLiteral>(Way.Root->getInit())))
+      if (IsConstant ||
+          (Way.Root && !Way.LeavesThread &&
+           Way.Root->getType().isConstQualified() && Way.Root->getInit() &&
+           isa<FloatingLiteral>(Way.Root->getInit())))
         noteDoubleConstant(Way.Text);
       else
         MeansDouble = true;
@@ -157,7 +161,8 @@ private:
     for (const Expr *Each : Way.Subscripts)
       visit(Each);
     const bool IsBuiltIn =
-        Way.Root && StringRef(Way.Root->getType().getAsString()).contains("__cuda_builtin");
+        Way.Root &&
+        StringRef(Way.Root->getType().getAsString()).contains("__cuda_builtin");
     if (Way.LeavesThread && !Way.Base.empty() && !IsBuiltIn &&
         !(Way.Root && Way.Root->isUsableInConstantExpressions(Context))) {
       const StringRef Written = spellingOf(Node);
@@ -175,8 +180,8 @@ private:
     if (const auto *Call = dyn_cast<CallExpr>(Bare))
       if (const FunctionDecl *Callee = Call->getDirectCallee();
           Callee && Callee->getNameAsString() == "__ldg")
-        if (const auto *Address = dyn_cast<UnaryOperator>(
-                Call->getArg(0)->IgnoreParenImpCasts()))
+        if (const auto *Address =
+                dyn_cast<UnaryOperator>(Call->getArg(0)->IgnoreParenImpCasts()))
           Bare = Address->getSubExpr()->IgnoreParens();
     const size_t Known = Facts.Accesses.size();
     visit(&Value);
@@ -187,10 +192,10 @@ private:
   }
 
   void addTarget(const std::string &Variable, std::string Text, QualType Type,
-                 std::optional<size_t> Copies) {
-    Facts.Targets.push_back(
-        {Variable, std::move(Text), scalarOf(Type),
-         bytesOf(Context.getBaseElementType(Type), Context), Copies});
+                 std::optional<size_t> Copies, bool IsUpdate = false) {
+    Facts.Targets.push_back({Variable, std::move(Text), scalarOf(Type),
+                             bytesOf(Context.getBaseElementType(Type), Context),
+                             Copies, IsUpdate});
   }
 
   void visitAssignment(const Expr &Left, const Expr *Right, bool AlsoReads) {
@@ -199,9 +204,9 @@ private:
     if (!isDesignator(*Left.IgnoreParens()))
       return visit(&Left);
     const Route Way = visitDesignator(*Left.IgnoreParens(), AlsoReads);
-    if (Way.Root && !Way.LeavesThread)
+    if (Way.Root && !Way.LeavesThread && (AlsoReads || !isLiteral(*Right)))
       addTarget(Way.Root->getNameAsString(), Way.Text, Left.getType(),
-                AlsoReads ? std::nullopt : Copies);
+                AlsoReads ? std::nullopt : Copies, AlsoReads);
   }
 
   void visitDeclaration(const VarDecl &Variable) {
@@ -213,8 +218,9 @@ private:
     if (Type->isArrayType() || Type->isRecordType())
       addObject(Variable);
     const std::optional<size_t> Copies = visitValue(*Variable.getInit());
-    addTarget(Name, Name + (Type->isArrayType() ? "[]" : ""), Type,
-              Type->isReferenceType() ? std::nullopt : Copies);
+    if (!isLiteral(*Variable.getInit()))
+      addTarget(Name, Name + (Type->isArrayType() ? "[]" : ""), Type,
+                Type->isReferenceType() ? std::nullopt : Copies);
   }
 
   void noteDoubleConstant(StringRef Text) {

@@ -117,8 +117,8 @@ private:
     Out << "\nPeak: " << describePeak(Kernel) << " (measured)\n";
     if (const int Spare = Kernel.Mapped.Registers - Busiest.Live; Spare > 0)
       printRow(Out, "not live",
-               formatv("{0} of the {1} registers: ptxas reserves some, leaves "
-                       "gaps for alignment and banks, and may not economise",
+               formatv("{0} of the {1} registers: ptxas reserves some, and "
+                       "leaves gaps",
                        Spare, Kernel.Mapped.Registers)
                    .str());
     Out << "\nWhat is live there (lines measured; kinds and names inferred)\n";
@@ -210,8 +210,8 @@ private:
     const Figures &Now = *Kernel.Kernel.Before;
     if (!Now.Resident)
       return;
-    Out << "\nOccupancy at up to so many registers (calculated; [] is the "
-           "present count)\n";
+    Out << "\nOccupancy at up to so many registers (calculated; [] marks this "
+           "kernel, * its block size)\n";
     for (const Staircase &Each : Kernel.Staircases) {
       const auto Present = partition_point(Each.Steps, [&](const auto &Step) {
                              return Step.Registers >= Now.Used.Registers;

@@ -2,9 +2,9 @@
 
 #include "MarkdownText.h"
 #include "ReportText.h"
-#include "regtrim/Support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -23,7 +23,7 @@ std::vector<StringRef> linesOf(StringRef Text) {
 std::string describePlace(const Location &Where, StringRef Home) {
   if (!Where.Line)
     return "no line";
-  return (Where.File == Home ? "line " : displayPath(Where.File) + ":") +
+  return (Where.File == Home ? "line " : sys::path::filename(Where.File).str() + ":") +
          utostr(Where.Line);
 }
 

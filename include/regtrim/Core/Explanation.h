@@ -46,7 +46,7 @@ const char *nameOf(ValueKind Kind);
 struct LiveValue {
   std::vector<int> Registers;
   InlineChain Produced, NextUse; ///< The next use of the first of them.
-  std::string Instruction; ///< The one that produced the first of them.
+  std::string Instruction;       ///< The one that produced the first of them.
   // The rest is inferred.
   ValueKind Kind = ValueKind::Computed;
   /// The variable that it is or, failing that, the expression. May be empty.

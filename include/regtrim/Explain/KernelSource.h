@@ -21,7 +21,8 @@ struct StatementFacts {
     std::string Base; ///< The last name in the pointer: `data` for `p.data[i]`.
     bool IsRead = false;
   };
-  /// A local variable, or a part of one, that it gives a value.
+  /// A local variable, or a part of one, that it gives a value other than a
+  /// literal.
   struct Target {
     std::string Variable;
     std::string Text; ///< `x`, `v[]` or `s.x`.
@@ -29,6 +30,7 @@ struct StatementFacts {
     int Bytes = 0;
     /// In Accesses, if the value is just what that one reads.
     std::optional<size_t> Copies;
+    bool IsUpdate = false; ///< As by `+=` or `++`.
   };
   /// A local variable or a parameter that may need a place in memory.
   struct Object {
