@@ -26,6 +26,7 @@ std::string CodeBase::whyFrozen(const std::string &File) const {
 void CodeBase::freezeFailures() {
   IncludeWalk Unscanned({}, /*AsHost=*/false,
                         [](const std::string &) { return false; });
+  Unscanned.Unsaved = Common.Unsaved;
   for (const Member &Each : Members) {
     if (Each.Problem.empty() && Each.Unparsed.empty())
       continue;
@@ -115,6 +116,7 @@ void CodeBase::buildIndex() {
                      return Readers.contains(File) ||
                             (isWithin(File, Plan.Root) && !isLibrary(File));
                    });
+  Host.Unsaved = Common.Unsaved;
   Status.announce("reading the files that are not CUDA");
   for (const BuildEntry &Each : Plan.HostEntries)
     Host.add(Each);

@@ -18,8 +18,10 @@ bool CodeBase::Member::hasSelected() const {
 
 CodeBase::CodeBase(Request Asked, const Options &Common)
     : Asked(std::move(Asked)), Common(Common), Results(Common.CacheDirectory),
-      Tools(Results), Clang(Common.ResourceDirectory), Nvlink(Results),
-      Status(Common.Progress), Scans(Results) {}
+      Tools(Results),
+      Clang(Common.ResourceDirectory, Common.PrecompiledDirectory),
+      Nvlink(Results), Status(Common.Progress), Scans(Results, Common.Unsaved) {
+}
 
 Expected<std::unique_ptr<CodeBase>> CodeBase::load(const Request &Asked,
                                                    const Options &Common) {
@@ -221,6 +223,16 @@ CodeBase::filesAtStake(const std::set<FunctionId> &Kernels) const {
     return !Readers.contains(File) || !whyFrozen(File).empty();
   });
   return Files;
+}
+
+std::map<std::string, std::string> CodeBase::inputsOf(size_t Number) const {
+  const Unit &Source = Members[Number].Source;
+  std::map<std::string, std::string> Hashes;
+  for (const std::string &File : Source.UserFiles)
+    Hashes[File] = Source.Unsaved.contains(File)
+                       ? Digest().add(Source.Unsaved.at(File)).hex()
+                       : Scans.hashOf(File);
+  return Hashes;
 }
 
 std::vector<size_t> CodeBase::selectedMembers() const {

@@ -66,6 +66,9 @@ public:
   /// Why no edit may touch the file with this real path, or empty.
   std::string whyFrozen(const std::string &File) const;
 
+  /// The hashes of the user's files that the member has read, by real path.
+  std::map<std::string, std::string> inputsOf(size_t Number) const;
+
   void freezeAllBut(const std::string &File, const std::string &Why);
 
   const Request Asked;

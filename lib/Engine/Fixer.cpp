@@ -80,6 +80,19 @@ void Fixer::force() {
   }
 }
 
+void Fixer::forceOn(const FunctionId &Function, const std::string &Pass) {
+  Problem Narrowed = problem(Selected);
+  Narrowed.Propose = [&, Ask = Narrowed.Propose](const Sources &Edited) {
+    Proposals Offers = Ask(Edited);
+    for (auto &[Id, Own] : Offers.Candidates)
+      if (Id != Function)
+        erase_if(Own,
+                 [&](const Candidate &Each) { return Each.Id.Pass == Pass; });
+    return Offers;
+  };
+  accept(forceStep(Narrowed, Selected, {Pass, ""}), /*KeepRefusals=*/true);
+}
+
 Error Fixer::confirm() {
   const Sources Edited = editedFiles();
   std::vector<std::string> Problems(Files.Units.size());

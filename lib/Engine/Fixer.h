@@ -15,6 +15,8 @@ public:
 
   void search();
   void force();
+  /// Applies the default variant of \p Pass to one function.
+  void forceOn(const FunctionId &Function, const std::string &Pass);
   /// Only finds the best annotations, and edits nothing.
   void sweep();
 

@@ -21,6 +21,7 @@ public:
 
   void add(const BuildEntry &Start);
 
+  Sources Unsaved;                      ///< Read in place of the files on disk.
   std::map<std::string, Visit> Visited; ///< By real path.
   /// An entry that reaches an #include whose name a macro gives, or empty.
   std::string Unbounded;

@@ -62,7 +62,7 @@ Error Project::readTexts() {
   for (const Unit &Each : Units) {
     for (const std::string &File : Each.UserFiles)
       if (!Texts.contains(File))
-        if (Error Failed = readFile(File).moveInto(Texts[File]))
+        if (Error Failed = Each.read(File).moveInto(Texts[File]))
           return Failed;
     if (!Each.isUnchanged())
       return failure("'{0}' or one of its headers changed while regtrim ran",

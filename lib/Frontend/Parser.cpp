@@ -9,7 +9,10 @@
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Tooling/Tooling.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
+
+#include <filesystem>
 
 using namespace clang;
 using namespace llvm;
@@ -169,7 +172,11 @@ Parser::precompiledFor(std::vector<std::string> Command, bool WithPrelude) {
   const std::shared_ptr<Precompiled> Entry = Headers.back().second;
   TableGuard.unlock();
   const std::scoped_lock Guard(Entry->Lock);
-  if (Entry->Folder)
+  const std::string Shared =
+      SharedDirectory + "/" + Digest().add(join(Command, "\n")).hex() + ".pch";
+  if (!SharedDirectory.empty() && sys::fs::exists(Shared))
+    Entry->Path = Shared;
+  if (!Entry->Path.empty())
     return Entry;
 
   auto Folder = ScratchDirectory::create();
@@ -180,9 +187,8 @@ Parser::precompiledFor(std::vector<std::string> Command, bool WithPrelude) {
   if (WithPrelude)
     append_values(Command, "-include",
                   ResourceDirectory + "/prelude/regtrim_prelude.h");
-  Command.push_back(Folder->path("empty.cu"));
-  if (Error Failed = replaceFile(Command.back(), ""))
-    return Failed;
+  // Clang checks that the input is still there, and as it was.
+  Command.push_back(ResourceDirectory + "/prelude/empty.cu");
   ErrorCollector Diagnostics;
   runClang(std::move(Command), std::make_unique<PrecompileAction>(Output), {},
            {}, Diagnostics);
@@ -191,6 +197,13 @@ Parser::precompiledFor(std::vector<std::string> Command, bool WithPrelude) {
     return failure("Clang cannot read the CUDA headers: {0}",
                    Diagnostics.lastMessage());
   Entry->Folder.emplace(std::move(*Folder));
+  Entry->Path = Output;
+  std::error_code Ignored;
+  using Listing = std::filesystem::directory_iterator;
+  if (!SharedDirectory.empty() &&
+      std::distance(Listing(SharedDirectory, Ignored), Listing()) <
+          static_cast<ptrdiff_t>(MostKept))
+    std::filesystem::create_hard_link(Output, Shared, Ignored);
   return Entry;
 }
 
@@ -200,8 +213,7 @@ Error Parser::parse(const Unit &Source, Side Pass, const Sources &Texts,
   auto Pch = precompiledFor(Command, !Source.Compiler.IsClang);
   if (!Pch)
     return Pch.takeError();
-  append_values(Command, "-Xclang", "-include-pch", "-Xclang",
-                (*Pch)->Folder->path("cuda.pch"));
+  append_values(Command, "-Xclang", "-include-pch", "-Xclang", (*Pch)->Path);
   for (const std::string &File : Source.PreIncludes)
     append_values(Command, "-include", File);
   Command.push_back(absolutePath(Source.File));

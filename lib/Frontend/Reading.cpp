@@ -74,7 +74,7 @@ Expected<Reading> readUnit(Parser &Clang, const Unit &Source,
 
   Sources Texts;
   for (const std::string &File : Source.UserFiles)
-    if (Error Failed = readFile(File).moveInto(Texts[File]))
+    if (Error Failed = Source.read(File).moveInto(Texts[File]))
       return Failed;
   Reading Result;
   auto Keep = [&](const ParsedUnit &Parsed) {

@@ -1,6 +1,6 @@
 #include "regtrim/Toolchain/Scanner.h"
 
-#include "Preprocess.h"
+#include "PreprocessUnsaved.h"
 #include "regtrim/Support/Archive.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
@@ -116,6 +116,28 @@ Unit Scanner::complete(Unit Source, const Preprocessing &Found,
 }
 
 Expected<Unit> Scanner::scan(Unit Source) {
+  if (!Unsaved.contains(realPath(Source.File))) {
+    auto OnDisk = scanVersion(Source, false);
+    if (none_of(make_first_range(Unsaved), [&](const std::string &File) {
+          return !OnDisk || OnDisk->UserFiles.contains(File);
+        }))
+      return OnDisk;
+    consumeError(OnDisk.takeError());
+  }
+  auto Result = scanVersion(std::move(Source), true);
+  if (!Result)
+    return Result;
+  Digest Inputs;
+  for (const auto &[File, Text] : Unsaved)
+    if (Result->UserFiles.contains(File)) {
+      Result->Unsaved[File] = Text;
+      Inputs.add(File).add(Text);
+    }
+  Result->Fingerprint = Inputs.add(Result->Fingerprint).hex();
+  return Result;
+}
+
+Expected<Unit> Scanner::scanVersion(Unit Source, bool WithUnsaved) {
   const CudaCompiler &Compiler = Source.Compiler;
   const std::string Absolute = absolutePath(Source.File);
   // nvcc puts the name between double quotes and hands that to a shell.
@@ -128,12 +150,14 @@ Expected<Unit> Scanner::scan(Unit Source) {
   Words.push_back(Source.File.starts_with("-") ? Absolute : Source.File);
   const std::string Command =
       join_items('\n', Compiler.Name, Compiler.Version, join(Words, "\n"));
-  const std::string Key = Digest()
-                              .add(ScanLayout)
-                              .add(Command)
-                              .add(resolveIn(Compiler.Directory, "."))
-                              .add(Environment)
-                              .hex();
+  const std::string Key =
+      Digest()
+          .add(ScanLayout)
+          .add(Command)
+          .add(resolveIn(Compiler.Directory, "."))
+          .add(Environment)
+          .add(WithUnsaved ? digestOfDirectives(Unsaved) : "")
+          .hex();
 
   // With the state of the files that it was true of.
   using StoredScan = std::pair<Preprocessing, std::string>;
@@ -145,7 +169,8 @@ Expected<Unit> Scanner::scan(Unit Source) {
   };
   if (const auto Stored = unarchive<StoredScan>(Results.load(Key).value_or(""));
       !Stored || Adopt(Stored->first) != Stored->second) {
-    auto Found = preprocess(Source, Words);
+    auto Found = WithUnsaved ? preprocessUnsaved(Source, Unsaved)
+                             : preprocess(Source, Words);
     if (!Found)
       return Found.takeError();
     Found->Reads.push_back(Absolute);

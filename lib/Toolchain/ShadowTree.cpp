@@ -41,9 +41,11 @@ commandForEditedUnit(const Unit &Source, const Sources &Edited,
   std::string File = Source.File;
   CudaCompiler Redirected = Source.Compiler;
   std::vector<std::string> SearchFirst;
-  if (!Edited.empty()) {
+  Sources Texts = Edited;
+  Texts.insert(Source.Unsaved.begin(), Source.Unsaved.end());
+  if (!Texts.empty()) {
     const std::string Root = Scratch.path("tree");
-    if (Error Failed = mirrorFiles(Source, Edited, Scratch, Root))
+    if (Error Failed = mirrorFiles(Source, Texts, Scratch, Root))
       return Failed;
     File = Root + absolutePath(File);
     for (const std::string &Dir : Source.UserIncludeDirs)

@@ -35,6 +35,11 @@ Unit Unit::withFlags(ArrayRef<std::string> Flags) const {
   return Changed;
 }
 
+Expected<std::string> Unit::read(const std::string &Path) const {
+  const auto Found = Unsaved.find(Path);
+  return Found == Unsaved.end() ? readFile(Path) : Found->second;
+}
+
 bool Unit::isUnchanged() const {
   Digest Now;
   for (const std::string &Path : UserFiles)

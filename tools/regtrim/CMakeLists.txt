@@ -6,7 +6,7 @@ target_compile_definitions(regtrim PRIVATE REGTRIM_VERSION="${PROJECT_VERSION}")
 # The program finds its headers in ../share/regtrim, built or installed.
 set(resources ${PROJECT_BINARY_DIR}/share/regtrim)
 file(COPY ${CLANG_RESOURCE_HEADERS}/ DESTINATION ${resources}/include)
-foreach(header regtrim_prelude.h fallback/curand_mtgp32_kernel.h fallback/omp.h)
+foreach(header empty.cu regtrim_prelude.h fallback/curand_mtgp32_kernel.h fallback/omp.h)
   configure_file(${PROJECT_SOURCE_DIR}/lib/Frontend/Headers/${header}
     ${resources}/prelude/${header} COPYONLY)
 endforeach()

@@ -34,6 +34,10 @@ struct Options {
   std::string ResourceDirectory;
   std::string HelperDirectory; ///< Of the recorder and the replayer.
   ReplayOptions Replay;
+  /// An editor's texts, which take the place of those files on disk.
+  Sources Unsaved;
+  /// Where the runs of one session share precompiled headers, or empty.
+  std::string PrecompiledDirectory;
   /// Told what is going on, from any thread but one at a time.
   std::function<void(llvm::StringRef)> Progress;
 };

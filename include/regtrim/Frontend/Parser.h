@@ -36,9 +36,12 @@ enum class Side : char { Device, Host };
 class Parser {
 public:
   /// \p ResourceDirectory holds Clang's own headers in `include`, and
-  /// regtrim's in `prelude`.
-  explicit Parser(std::string ResourceDirectory)
-      : ResourceDirectory(std::move(ResourceDirectory)) {}
+  /// regtrim's in `prelude`. Processes that name the same \p SharedDirectory
+  /// use each other's precompiled headers.
+  explicit Parser(std::string ResourceDirectory,
+                  std::string SharedDirectory = "")
+      : ResourceDirectory(std::move(ResourceDirectory)),
+        SharedDirectory(std::move(SharedDirectory)) {}
 
   /// Parses \p Source with \p Texts in place of the files on disk, and calls
   /// \p Use while the AST exists. Fails if Clang cannot be started, or crashes.
@@ -53,12 +56,13 @@ private:
   struct Precompiled {
     std::mutex Lock;
     std::optional<ScratchDirectory> Folder;
+    std::string Path;
   };
   /// The file lasts as long as the result.
   llvm::Expected<std::shared_ptr<Precompiled>>
   precompiledFor(std::vector<std::string> Command, bool WithPrelude);
 
-  const std::string ResourceDirectory;
+  const std::string ResourceDirectory, SharedDirectory;
   std::mutex HeadersLock;
   /// By command, the most recently used last.
   std::vector<std::pair<std::vector<std::string>, std::shared_ptr<Precompiled>>>

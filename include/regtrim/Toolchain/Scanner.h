@@ -12,8 +12,10 @@ struct Preprocessing;
 /// once. Thread-safe.
 class Scanner {
 public:
-  explicit Scanner(const Cache &Results)
-      : Results(Results), Environment(toolEnvironment()) {}
+  /// \p Unsaved takes the place of files on disk.
+  explicit Scanner(const Cache &Results, Sources Unsaved = {})
+      : Results(Results), Unsaved(std::move(Unsaved)),
+        Environment(toolEnvironment()) {}
 
   /// Completes \p Source, whose fields up to ExtraFlags are set. Fails with the
   /// compiler's own diagnostics if preprocessing does.
@@ -23,6 +25,11 @@ public:
   /// header.
   bool isSystemHeader(llvm::StringRef File);
 
+  /// The hash of the file at \p Path on disk, as the scans have seen it.
+  const std::string &hashOf(const std::string &Path) {
+    return stateOf(Path).Hash;
+  }
+
 private:
   struct FileState {
     std::string Real; ///< Empty if there is no such file.
@@ -30,6 +37,7 @@ private:
     std::string Place;
     std::string Hash;
   };
+  llvm::Expected<Unit> scanVersion(Unit Source, bool WithUnsaved);
   const FileState &stateOf(const std::string &Path);
   const llvm::StringSet<> &entriesOf(const std::string &Directory);
   /// The files in the user's directories that a name in Found may stand for.
@@ -38,6 +46,7 @@ private:
                 llvm::StringRef Command, std::vector<llvm::StringRef> &System);
 
   const Cache &Results;
+  const Sources Unsaved;
   const std::string Environment;
   Memo<FileState> Files;
   Memo<llvm::StringSet<>> Listings;

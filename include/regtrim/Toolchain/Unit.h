@@ -1,5 +1,6 @@
 #pragma once
 
+#include "regtrim/Core/Candidate.h"
 #include "regtrim/Toolchain/CudaCompiler.h"
 
 #include <set>
@@ -26,6 +27,9 @@ struct Unit {
   std::vector<std::string> Dependencies;
   std::set<std::string> UserFiles; ///< Their real paths.
   std::string UserContents;        ///< A hash of their text.
+  /// An editor's texts of some of them, which every parse and compile reads in
+  /// place of those on disk.
+  Sources Unsaved;
   /// Covers the compiler, its flags and the content of every file read.
   std::string Fingerprint;
 
@@ -37,6 +41,9 @@ struct Unit {
   /// With nvcc's \p Flags added, which must not change what the preprocessor
   /// reads.
   Unit withFlags(llvm::ArrayRef<std::string> Flags) const;
+
+  /// The text of one of UserFiles, saved or not.
+  llvm::Expected<std::string> read(const std::string &Path) const;
 
   /// Whether the user's files are still as they were scanned.
   bool isUnchanged() const;

@@ -1,0 +1,1 @@
+// The main file of the precompiled CUDA headers.
