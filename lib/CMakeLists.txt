@@ -40,5 +40,9 @@ regtrim_module(Output USES Core Gate)
 regtrim_module(Engine USES Frontend Passes Search Replay Gate)
 target_precompile_headers(regtrimEngine REUSE_FROM regtrimAnalysis)
 
+regtrim_module(LSP USES Engine Output)
+target_precompile_headers(regtrimLSP PRIVATE
+  <llvm/Support/LSP/Protocol.h> <llvm/Support/FormatVariadic.h> <chrono> <list> <map> <set>)
+
 set_source_files_properties(Engine/Helpers.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
   COMPILE_DEFINITIONS REGTRIM_CUPTI_NAME="libcupti.so.${CUDAToolkit_VERSION_MAJOR}")

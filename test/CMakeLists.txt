@@ -9,7 +9,7 @@ find_program(CLANG clang++ HINTS ${llvm_tools} REQUIRED)
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(regtrim-unit-tests ${unit_tests})
 target_link_libraries(regtrim-unit-tests PRIVATE
-  regtrimEngine regtrimOutput GTest::gmock GTest::gtest_main)
+  regtrimEngine regtrimOutput regtrimLSP GTest::gmock GTest::gtest_main)
 set_source_files_properties(unit/ProjectTest.cpp PROPERTIES
   COMPILE_DEFINITIONS REGTRIM_TEST_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
 set_source_files_properties(unit/BaselineTest.cpp PROPERTIES

@@ -3,7 +3,7 @@
 find_package(LLVM 22.1 REQUIRED CONFIG)
 find_package(Clang REQUIRED CONFIG HINTS ${LLVM_DIR}/../clang)
 
-set(llvm_parts Object Support Demangle)
+set(llvm_parts Object SupportLSP Support Demangle)
 set(clang_parts
   Tooling Format ToolingInclusions ToolingCore Rewrite
   Frontend Driver Options Parse Serialization Sema APINotes Edit Analysis

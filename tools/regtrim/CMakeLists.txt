@@ -1,6 +1,6 @@
 add_executable(regtrim Check.cpp Command.cpp Delivery.cpp Fix.cpp GateOutputs.cpp Main.cpp Merge.cpp
-  ProjectOptions.cpp Record.cpp Report.cpp Verify.cpp)
-target_link_libraries(regtrim PRIVATE regtrimEngine regtrimOutput CLI11::CLI11)
+  Lsp.cpp ProjectOptions.cpp Record.cpp Report.cpp Verify.cpp)
+target_link_libraries(regtrim PRIVATE regtrimEngine regtrimOutput regtrimLSP CLI11::CLI11)
 target_compile_definitions(regtrim PRIVATE REGTRIM_VERSION="${PROJECT_VERSION}")
 
 # The program finds its headers in ../share/regtrim, built or installed.

@@ -49,6 +49,7 @@ Command addReportCommand(CLI::App &Program);
 Command addVerifyCommand(CLI::App &Program);
 Command addCheckCommand(CLI::App &Program);
 Command addFixCommand(CLI::App &Program);
+Command addLspCommand(CLI::App &Program);
 Command addMergeCommand(CLI::App &Program, Session &Shared);
 Command addRecordCommand(CLI::App &Program);
 

@@ -131,7 +131,8 @@ static ExitStatus run(int Count, char **Words) {
   const Command Commands[] = {
       addReportCommand(Program),     addFixCommand(Program),
       addVerifyCommand(Program),     addCheckCommand(Program),
-      addMergeCommand(Program, Run), addRecordCommand(Program)};
+      addMergeCommand(Program, Run), addRecordCommand(Program),
+      addLspCommand(Program)};
   for (const Command &Each : Commands)
     if (Each.Compiles)
       addCommonOptions(*Each.Parser, Run);
@@ -158,8 +159,8 @@ static ExitStatus run(int Count, char **Words) {
   const Command *Chosen = find_if(
       Commands, [](const Command &Each) { return Each.Parser->parsed(); });
   if (Chosen == std::end(Commands))
-    return fail(failure("name a command: report, fix, verify, check, merge or "
-                        "record (see --help)"));
+    return fail(failure("name a command: report, fix, verify, check, merge, "
+                        "record or lsp (see --help)"));
   recoverFromKilledRuns(*Chosen->Parser);
   // The main thread's stack is too shallow for generated code.
   ExitStatus Status = ExitStatus::Failed;

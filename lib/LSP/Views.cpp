@@ -1,0 +1,96 @@
+#include "Views.h"
+
+#include "regtrim/LSP/Positions.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+static json::Value command(StringRef Title, StringRef Command,
+                           json::Object Argument) {
+  return json::Object{{"title", asUtf8(Title)},
+                      {"command", Command},
+                      {"arguments", json::Array{std::move(Argument)}}};
+}
+
+json::Value commandAtLine(StringRef Title, StringRef Command,
+                          const Document &File, unsigned Line) {
+  return command(Title, Command, {{"uri", File.Uri}, {"line", Line - 1}});
+}
+
+json::Value commandOnOffer(StringRef Title, StringRef Command, int64_t Number) {
+  return command(Title, Command, {{"offer", Number}});
+}
+
+static int indexOf(unsigned Line) { return static_cast<int>(Line) - 1; }
+
+json::Value lensesOf(const Document &File) {
+  const LineTable Lines(File.Text);
+  json::Array Lenses;
+  auto Add = [&](unsigned Line, json::Value Command) {
+    Lenses.push_back(
+        json::Object{{"range", Lines.rangeInLine(indexOf(Line), "")},
+                     {"command", std::move(Command)}});
+  };
+  for (const auto &[Line, Title] : File.Figures.Lenses)
+    Add(Line, commandAtLine(File.IsCurrent ? Title : "out of date: " + Title,
+                            SearchCommand, File, Line));
+  for (const SurveyedFunction &Each : File.Figures.Functions)
+    if (const auto Found = File.Inquiries.find({Each.Id, Job::Kind::Search});
+        Found != File.Inquiries.end())
+      for (const auto &[Number, Patch] : Found->second.Offers)
+        if (Patch.Refusal.empty())
+          Add(Each.FirstLine,
+              commandOnOffer(Patch.Title, PreviewCommand, Number));
+  return Lenses;
+}
+
+json::Value hintsOf(const Document &File, lsp::Range Shown) {
+  const LineTable Lines(File.Text);
+  json::Array Hints;
+  for (const Hint &Each : File.Live.Hints) {
+    const int Line = indexOf(Each.Line);
+    if (Shown.start.line <= Line && Line <= Shown.end.line)
+      Hints.push_back(
+          json::Object{{"position", Lines.rangeOf(Lines.line(Line)).end},
+                       {"label", Each.Label},
+                       {"tooltip", asUtf8(Each.Tooltip)},
+                       {"paddingLeft", true}});
+  }
+  return Hints;
+}
+
+json::Value hoverOf(const Document &File, lsp::Position Where) {
+  if (!File.IsCurrent)
+    return nullptr;
+  for (const Remark &Each :
+       concat<const Remark>(File.Live.Hovers, File.Figures.Hovers))
+    if (indexOf(Each.Line) == Where.line)
+      return json::Object{
+          {"contents",
+           json::Object{{"kind", "markdown"}, {"value", asUtf8(Each.Text)}}}};
+  return nullptr;
+}
+
+void publishFaults(Client &Editor, const Document &File) {
+  using Level = lsp::DiagnosticSeverity;
+  const LineTable Lines(File.Text);
+  json::Array All;
+  for (const Fault &Each : File.Figures.Faults)
+    All.push_back(json::Object{
+        {"range", Lines.rangeInLine(indexOf(Each.Line), Each.Word)},
+        {"severity",
+         static_cast<int>(Each.Level == Severity::Error ? Level::Error
+                          : Each.Level == Severity::Warning
+                              ? Level::Warning
+                              : Level::Information)},
+        {"source", "regtrim"},
+        {"code", Each.Code},
+        {"message", asUtf8(Each.Message)}});
+  Editor.notify("textDocument/publishDiagnostics",
+                json::Object{{"uri", File.Uri},
+                             {"version", File.Version},
+                             {"diagnostics", std::move(All)}});
+}
+
+} // namespace regtrim

@@ -1,0 +1,287 @@
+#include "Wording.h"
+
+#include "regtrim/Output/ExplainOutput.h"
+#include "regtrim/Output/Output.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace regtrim {
+
+/// How many instances of one kernel get a lens, or a summary.
+static constexpr size_t MostInstances = 4;
+
+static long occupancyOf(const Figures &Built) {
+  return std::lround(100 * Built.Resident->fraction());
+}
+
+static std::string labelOf(const KernelReport &Kernel) {
+  return Kernel.Name + " [" + Kernel.Arch + "]";
+}
+
+static bool isHeavier(const KernelReport &One, const KernelReport &Other) {
+  auto WeightOf = [](const KernelReport &Each) {
+    return std::pair(Each.Before->Used.Registers,
+                     Each.Before->Used.spillBytes());
+  };
+  return WeightOf(One) > WeightOf(Other);
+}
+
+std::string codeBlock(StringRef Text) {
+  std::string Block;
+  for (const StringRef Line : split(Text.trim(), '\n'))
+    Block += "    " + join(split(Line, '\r'), " ") + "\n";
+  return Block;
+}
+
+static std::string asText(const Report &Result) {
+  std::string Text;
+  raw_string_ostream Out(Text);
+  printText(Result, Out);
+  for (const std::string &Warning : Result.Warnings)
+    Out << "warning: " << Warning << '\n';
+  return Text;
+}
+
+static std::string lensTitle(const KernelReport &Kernel, bool NamesInstance) {
+  const Figures &Built = *Kernel.Before;
+  std::string Title = formatv(
+      "{0}{1} registers{2}", NamesInstance ? Kernel.Name + ": " : "",
+      Built.Used.Registers, Built.Used.Provisional ? " (provisional)" : "");
+  if (Built.Resident)
+    Title += formatv(", occupancy {0}%", occupancyOf(Built));
+  if (Built.Resident && !Kernel.Block.known())
+    Title += formatv(" assuming {0} threads", Kernel.Block.Threads);
+  Title += Built.Used.spillBytes()
+               ? formatv(", {0} B of spills", Built.Used.spillBytes()).str()
+               : ", no spills";
+  if (Built.Used.stackBytes())
+    Title += formatv(", {0} B of stack", Built.Used.stackBytes());
+  return Title + " [" + Kernel.Arch + "]";
+}
+
+static void describeKernels(Report OnOneLine, unsigned Line, Overview &Into) {
+  std::vector<KernelReport> &Kernels = OnOneLine.Kernels;
+  stable_sort(Kernels, isHeavier);
+  const bool NamesDiffer = !all_equal(
+      map_range(Kernels, [](const KernelReport &Each) { return Each.Name; }));
+  for (const KernelReport &Each : ArrayRef(Kernels).take_front(MostInstances))
+    Into.Lenses.push_back({Line, lensTitle(Each, NamesDiffer)});
+  if (Kernels.size() > MostInstances)
+    Into.Lenses.push_back(
+        {Line, formatv("{0} more", Kernels.size() - MostInstances)});
+  Into.Hovers.push_back({Line, codeBlock(asText(OnOneLine))});
+}
+
+/// The gate words spills and stack as growth, and fails on them.
+static Fault describeFinding(const Finding &Found, const KernelReport &Kernel) {
+  const Resources &Used = Kernel.Before->Used;
+  Fault Result = {Found.Where.Line, namesOfKernel(Kernel.Name).back(),
+                  Found.Level, infoOf(Found.Broken).Name.str(), Found.Message};
+  if (Found.Broken == Rule::Spills) {
+    Result.Level = std::min(Found.Level, Severity::Warning);
+    Result.Message = formatv("{0} B of spill stores and loads at {1} registers",
+                             Used.spillBytes(), Used.Registers);
+  } else if (Found.Broken == Rule::Stack) {
+    Result.Level = Severity::Note;
+    Result.Message =
+        formatv("{0} B of stack, in local memory", Used.stackBytes());
+  }
+  Result.Message = labelOf(Kernel) + ": " + Result.Message;
+  return Result;
+}
+
+Fault describeFailure(StringRef Message, StringRef File) {
+  Fault Result = {1, "", Severity::Warning, "not-measured",
+                  ("not measured: " + Message.trim()).str()};
+  const StringRef Name = sys::path::filename(File);
+  for (const StringRef Line : split(Message, '\n')) {
+    if (!Line.contains("error"))
+      continue;
+    // file(12): error: from nvcc, and file:12:3: error: from the others.
+    const auto [Before, After] = Line.split(Name);
+    if (unsigned Number = 0;
+        (Before.empty() || Before.ends_with("/")) &&
+        !After.substr(1).take_while(isDigit).getAsInteger(10, Number)) {
+      // The user is still typing, and clangd has said the same.
+      Result.Level = Severity::Note;
+      Result.Line = Number;
+      Result.Message = ("not measured: " + After.split(": ").second).str();
+      break;
+    }
+  }
+  return Result;
+}
+
+Overview describeSurvey(Survey Found, StringRef File) {
+  Overview Result = {.Functions = std::move(Found.Functions),
+                     .MainFiles = std::move(Found.MainFiles),
+                     .Inputs = std::move(Found.Inputs),
+                     .ProjectInputs = std::move(Found.ProjectInputs),
+                     .IsWhole = Found.IsWhole};
+  Report &Measured = Found.Measured;
+  Result.HasFailed = Measured.Kernels.empty() && !Measured.Errors.empty();
+  for (const std::string &Each : Measured.Errors)
+    Result.Faults.push_back(describeFailure(Each, File));
+  for (const Finding &Each : Found.Findings)
+    Result.Faults.push_back(
+        describeFinding(Each, Measured.Kernels[*Each.Number]));
+  std::map<unsigned, std::vector<KernelReport>> ByLine;
+  for (KernelReport &Each : std::exchange(Measured.Kernels, {}))
+    ByLine[std::max(Each.Where.Line, 1U)].push_back(std::move(Each));
+  for (auto &[Line, Kernels] : ByLine) {
+    Measured.Kernels = std::move(Kernels);
+    describeKernels(Measured, Line, Result);
+  }
+  return Result;
+}
+
+static std::string describeUse(const LineUse &Use) {
+  std::string Text =
+      formatv("{0} live{1}", Use.Live, Use.IsPeak ? ", peak" : "");
+  if (const int Spills = Use.SpillStores + Use.SpillLoads)
+    Text += formatv(", spills {0} B", Spills);
+  return Text;
+}
+
+LivePicture describePressure(const Explanation &Found, StringRef File) {
+  std::vector<const KernelExplanation *> Kernels;
+  append_range(Kernels, make_pointer_range(Found.Kernels));
+  stable_sort(Kernels, [](const auto *One, const auto *Other) {
+    return isHeavier(One->Kernel, Other->Kernel);
+  });
+  std::map<unsigned, std::vector<std::string>> Summaries, Uses;
+  std::map<unsigned, LineUse> Most;
+  for (const KernelExplanation *Each : Kernels) {
+    const KernelReport &Kernel = Each->Kernel;
+    std::set<unsigned> Summarised;
+    if (Kernel.Where.File == File)
+      Summarised.insert(std::max(Kernel.Where.Line, 1U));
+    for (const LineUse &Use : Each->Lines) {
+      if (Use.Where.File != File)
+        continue;
+      if (Use.IsPeak)
+        Summarised.insert(Use.Where.Line);
+      LineUse &Shown = Most.try_emplace(Use.Where.Line, Use).first->second;
+      if (Use.Live > Shown.Live)
+        Shown = Use;
+      std::string Text = formatv("{0}: {1} of {2} registers live at most, in "
+                                 "{3} instructions",
+                                 labelOf(Kernel), Use.Live,
+                                 Each->Mapped.Registers, Use.Instructions);
+      if (Each->Mapped.Registers != Kernel.Before->Used.Registers)
+        Text += formatv(" (with line information; {0} registers without)",
+                        Kernel.Before->Used.Registers);
+      if (Uses[Use.Where.Line].size() < MostInstances)
+        Uses[Use.Where.Line].push_back(std::move(Text));
+    }
+    for (const unsigned Line : Summarised)
+      if (Summaries[Line].size() < MostInstances)
+        Summaries[Line].push_back(summariseInMarkdown(*Each));
+  }
+
+  LivePicture Result;
+  for (const auto &[Line, Texts] : Summaries)
+    Result.Hovers.push_back({Line, join(Texts, "\n\n---\n\n")});
+  for (const auto &[Line, Use] : Most) {
+    const std::string Tooltip = join(Uses[Line], "\n");
+    Result.Hints.push_back({Line, describeUse(Use), Tooltip});
+    if (!Summaries.contains(Line))
+      Result.Hovers.push_back({Line, codeBlock(Tooltip)});
+  }
+  return Result;
+}
+
+/// A pass's summary is a noun phrase, such as "6 chunks in 1 loop".
+static std::string describeEdit(const EditEffect &Edit) {
+  const StringRef Verb =
+      StringSwitch<StringRef>(Edit.Id.Pass)
+          .Case("reroll", "re-roll")
+          .Case("split", Edit.Id.Variant == "remove" ? "" : "split into")
+          .Case("bounds", "use")
+          .Case("collapse-index", "write")
+          .Case("narrow", "compute")
+          .Cases({"const", "restrict", "params", "scope"}, "put")
+          .Cases({"shared", "shared-dynamic"}, "keep")
+          .Default("");
+  return Verb.empty() ? Edit.Id.Pass + " (" + Edit.Summary + ")"
+                      : (Verb + " " + Edit.Summary).str();
+}
+
+static std::string describeEffect(const KernelReport &Kernel) {
+  const Figures &Before = *Kernel.Before, &After = *Kernel.After;
+  std::string Text = formatv("{0} -> {1} registers", Before.Used.Registers,
+                             After.Used.Registers);
+  if (Kernel.verdict() == Verdict::Identical)
+    return Text + ", identical machine code";
+  if (After.Used.Provisional)
+    Text += " (provisional)";
+  if (Before.Resident && After.Resident && Before.warps() != After.warps())
+    Text += formatv(", occupancy {0}% -> {1}%", occupancyOf(Before),
+                    occupancyOf(After));
+  if (Before.Used.spillBytes() != After.Used.spillBytes())
+    Text += formatv(", spills {0} -> {1} B", Before.Used.spillBytes(),
+                    After.Used.spillBytes());
+  if (Before.Used.stackBytes() != After.Used.stackBytes())
+    Text += formatv(", stack {0} -> {1} B", Before.Used.stackBytes(),
+                    After.Used.stackBytes());
+  return Text;
+}
+
+static Offer describePatch(const Report &Fixed) {
+  std::vector<KernelReport> Kernels = Fixed.Kernels;
+  stable_sort(Kernels, isHeavier);
+  stable_partition(
+      Kernels, [](const KernelReport &Each) { return !Each.Edits.empty(); });
+  const KernelReport &Shown = Kernels.front();
+  std::vector<std::string> Edits;
+  for (const KernelReport &Kernel : Kernels)
+    for (const EditEffect &Each : Kernel.Edits)
+      if (std::string Text = describeEdit(Each); !is_contained(Edits, Text))
+        Edits.push_back(std::move(Text));
+  std::string Title = join(Edits, ", ") + ": " + describeEffect(Shown);
+  Title.front() = toUpper(Title.front());
+  if (Kernels.size() > 1)
+    Title += " in " + labelOf(Shown);
+  const auto Worse = find_if(drop_begin(Kernels), [](const KernelReport &Each) {
+    return Each.verdict() == Verdict::Worse;
+  });
+  if (Worse != Kernels.end())
+    Title += "; worse in " + labelOf(*Worse);
+  if (Fixed.Classes.contains(Safety::Assumptions))
+    Title += "; rests on assumptions";
+  if (Fixed.Classes.contains(Safety::Rounding))
+    Title += "; changes rounding";
+  return {Title, asText(Fixed), "", Fixed.Changes};
+}
+
+Offer describeSearch(const Report &Fixed) {
+  if (!Fixed.Changes.empty() && Fixed.Errors.empty())
+    return describePatch(Fixed);
+  SetVector<StringRef> Reasons;
+  Reasons.insert_range(concat<const std::string>(Fixed.Errors, Fixed.Skipped));
+  for (const KernelReport &Each : Fixed.Kernels)
+    if (!Each.Note.empty())
+      Reasons.insert(Each.Note);
+  return {.Title = "Use fewer registers",
+          .Refusal =
+              Reasons.empty() ? "nothing to change" : join(Reasons, "; ")};
+}
+
+Offer describeRefactoring(const Refactoring &Tried) {
+  if (!Tried.Result.Changes.empty())
+    return describePatch(Tried.Result);
+  Offer Refused = {.Title = Tried.Pass,
+                   .Refusal = Tried.Refusal.empty() ? "nothing to change"
+                                                    : Tried.Refusal};
+  Refused.Title.front() = toUpper(Refused.Title.front());
+  return Refused;
+}
+
+} // namespace regtrim

@@ -1,0 +1,20 @@
+---@type vim.lsp.Config
+return {
+  cmd = { "regtrim", "lsp" },
+  -- A kernel may be in any header, and the server must see its unsaved text.
+  filetypes = { "cuda", "cpp", "c" },
+  root_markers = { ".regtrim.yaml", "compile_commands.json", ".git" },
+  init_options = { preview = true },
+  handlers = {
+    ["regtrim/preview"] = function(_, preview, context)
+      require("regtrim.preview").show(preview, context.client_id)
+    end,
+  },
+  on_attach = function(_, buffer)
+    vim.lsp.codelens.enable(true, { bufnr = buffer })
+    -- This turns on clangd's hints too, so plain C and C++ are left as they were.
+    if vim.bo[buffer].filetype == "cuda" then
+      vim.lsp.inlay_hint.enable(true, { bufnr = buffer })
+    end
+  end,
+}
