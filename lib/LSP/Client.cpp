@@ -53,11 +53,11 @@ void Client::send(json::Object Message) {
 
 void Client::reply(const json::Value &Id, Expected<json::Value> Result) {
   if (Result)
-    return send({{"id", Id}, {"result", std::move(*Result)}});
+    return send(json::Object{{"id", Id}, {"result", std::move(*Result)}});
   auto Fail = [&](lsp::ErrorCode Code, StringRef Message) {
-    send({{"id", Id},
-          {"error", json::Object{{"code", static_cast<int>(Code)},
-                                 {"message", asUtf8(Message)}}}});
+    send(json::Object{{"id", Id},
+                      {"error", json::Object{{"code", static_cast<int>(Code)},
+                                             {"message", asUtf8(Message)}}}});
   };
   handleAllErrors(
       Result.takeError(),
@@ -68,7 +68,7 @@ void Client::reply(const json::Value &Id, Expected<json::Value> Result) {
 }
 
 void Client::notify(StringRef Method, json::Value Params) {
-  send({{"method", Method}, {"params", std::move(Params)}});
+  send(json::Object{{"method", Method}, {"params", std::move(Params)}});
 }
 
 void Client::call(StringRef Method, json::Value Params, Continuation Then) {
@@ -121,25 +121,26 @@ std::string Client::beginProgress(const Twine &Title) {
   Begun[Token] = false;
   call("window/workDoneProgress/create", json::Object{{"token", Token}},
        [this, Token, Text = asUtf8(Title.str())](const json::Value &) {
-         sendProgress(
-             Token,
-             {{"kind", "begin"}, {"title", Text}, {"cancellable", true}});
+         sendProgress(Token, json::Object{{"kind", "begin"},
+                                          {"title", Text},
+                                          {"cancellable", true}});
          if (Begun.contains(Token))
            Begun[Token] = true;
          else
-           sendProgress(Token, {{"kind", "end"}});
+           sendProgress(Token, json::Object{{"kind", "end"}});
        });
   return Token;
 }
 
 void Client::reportProgress(const std::string &Token, StringRef Activity) {
   if (Begun.contains(Token) && Begun[Token])
-    sendProgress(Token, {{"kind", "report"}, {"message", asUtf8(Activity)}});
+    sendProgress(
+        Token, json::Object{{"kind", "report"}, {"message", asUtf8(Activity)}});
 }
 
 void Client::endProgress(const std::string &Token) {
   if (const auto Entry = Begun.extract(Token); Entry && Entry.mapped())
-    sendProgress(Token, {{"kind", "end"}});
+    sendProgress(Token, json::Object{{"kind", "end"}});
 }
 
 } // namespace regtrim

@@ -15,11 +15,12 @@ static json::Value command(StringRef Title, StringRef Command,
 
 json::Value commandAtLine(StringRef Title, StringRef Command,
                           const Document &File, unsigned Line) {
-  return command(Title, Command, {{"uri", File.Uri}, {"line", Line - 1}});
+  return command(Title, Command,
+                 json::Object{{"uri", File.Uri}, {"line", Line - 1}});
 }
 
 json::Value commandOnOffer(StringRef Title, StringRef Command, int64_t Number) {
-  return command(Title, Command, {{"offer", Number}});
+  return command(Title, Command, json::Object{{"offer", Number}});
 }
 
 static int indexOf(unsigned Line) { return static_cast<int>(Line) - 1; }

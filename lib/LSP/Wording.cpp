@@ -237,7 +237,7 @@ static std::string describeEffect(const KernelReport &Kernel) {
 static Offer describePatch(const Report &Fixed) {
   std::vector<KernelReport> Kernels = Fixed.Kernels;
   stable_sort(Kernels, isHeavier);
-  stable_partition(
+  std::ranges::stable_partition(
       Kernels, [](const KernelReport &Each) { return !Each.Edits.empty(); });
   const KernelReport &Shown = Kernels.front();
   std::vector<std::string> Edits;

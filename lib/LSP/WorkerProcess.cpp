@@ -57,7 +57,7 @@ std::vector<Update> WorkerProcess::receive() {
 bool readSome(int Descriptor, std::string &Into) {
   char Bytes[1 << 16];
   const ssize_t Count =
-      sys::RetryAfterSignal(-1, ::read, Descriptor, Bytes, sizeof Bytes);
+      sys::RetryAfterSignal(-1, ::read, Descriptor, &Bytes[0], sizeof Bytes);
   if (Count > 0)
     Into.append(Bytes, Count);
   return Count > 0 || (Count < 0 && errno == EAGAIN);

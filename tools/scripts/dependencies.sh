@@ -106,3 +106,14 @@ provide_validators() {
   PATH=$folder/bin:$path
   export REGTRIM_SARIF_SCHEMA=$folder/sarif-schema.json
 }
+
+# With the linter for its Lua.
+provide_neovim() { conda_install neovim 'nvim>=0.12' selene; }
+
+provide_extension_tools() {
+  local folder=$root/tools/vscode
+  have npm || conda_install node nodejs
+  if [[ $folder/package-lock.json -nt $folder/node_modules/.package-lock.json ]]; then
+    npm --prefix "$folder" ci --ignore-scripts --no-audit --no-fund --loglevel=error
+  fi
+}
