@@ -4,6 +4,7 @@
 #include "Measure.h"
 #include "regtrim/Analysis/SourceText.h"
 #include "regtrim/Support/Error.h"
+#include "regtrim/Support/Parallel.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
@@ -48,6 +49,28 @@ static bool narrow(BuildPlan &Plan, const std::string &File,
   erase_if(Plan.Entries, IsFar);
   Plan.HostEntries.clear();
   return true;
+}
+
+/// A code base parses, then compiles. For one file each takes about as long, so
+/// they are done side by side here, and it finds the results in the cache.
+static void warmCache(const BuildEntry &Only, const Options &Common,
+                      const Cache &Results) {
+  if (!Only.Problem.empty() || Only.Architectures.size() != 1)
+    return;
+  Unit Seed = Only.Seed;
+  Seed.Arch = Only.Architectures.front();
+  const auto Source =
+      expectedToOptional(Scanner(Results, Common.Unsaved).scan(Seed));
+  const auto Objects = expectedToOptional(ScratchDirectory::create());
+  if (!Source || !Objects)
+    return;
+  Parser Clang(Common.ResourceDirectory, Common.PrecompiledDirectory);
+  forEachInParallel(2, 2, [&](size_t Parses) {
+    consumeError(Parses ? readUnit(Clang, *Source, Results).takeError()
+                        : compileDeviceCode(*Source, {}, Results,
+                                            {.Objects = &*Objects})
+                              .takeError());
+  });
 }
 
 /// The line of the brace that ends the function named on \p FirstLine.
@@ -147,6 +170,9 @@ static Expected<Survey> survey(const std::string &File, const Options &Common,
   if (How.Glances && !Plan->Database.empty())
     Result.IsWhole = !narrow(*Plan, File, How.Includers);
   Asked.Plan = &*Plan;
+  if (Plan->Entries.size() == 1 && Common.Jobs > 1 &&
+      !Common.CacheDirectory.empty())
+    warmCache(Plan->Entries.front(), Common, Results);
 
   auto Loaded = CodeBase::load(Asked, Common);
   if (!Loaded)

@@ -40,6 +40,8 @@ def time_lenses(
     for _ in range(rounds):
         shutil.rmtree(os.environ["REGTRIM_CACHE_DIR"], ignore_errors=True)
         times["one compile"].append(seconds_to_run(command, folder))
+        device_only = ["-cubin" if word == "-c" else word for word in command]
+        times["its device code alone"].append(seconds_to_run(device_only, folder))
         start = time.monotonic()
         editor = Editor(server, folder, MODERN)
         editor.open(file)
