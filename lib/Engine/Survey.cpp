@@ -66,10 +66,10 @@ static void warmCache(const BuildEntry &Only, const Options &Common,
     return;
   Parser Clang(Common.ResourceDirectory, Common.PrecompiledDirectory);
   forEachInParallel(2, 2, [&](size_t Parses) {
-    consumeError(Parses ? readUnit(Clang, *Source, Results).takeError()
-                        : compileDeviceCode(*Source, {}, Results,
-                                            {.Objects = &*Objects})
-                              .takeError());
+    consumeError(
+        Parses ? readUnit(Clang, *Source, Results).takeError()
+               : compileDeviceCode(*Source, {}, Results, {.Objects = &*Objects})
+                     .takeError());
   });
 }
 
