@@ -103,11 +103,10 @@ void Scheduler::changed(Document &File) {
 void Scheduler::saved(Document &File) {
   // The engine gives up on files that change under it.
   stopIf([&](const Task &Each) {
-    if (!isInquiry(Each.Is))
-      return false;
-    Files.find(Each.Uri)->Inquiries[{Each.Function, Each.Is}] = {
-        State::Requested};
-    return true;
+    if (isInquiry(Each.Is))
+      Files.find(Each.Uri)->Inquiries[{Each.Function, Each.Is}] = {
+          State::Requested};
+    return Each.Is > Kind::Survey;
   });
   // It may launch another file's kernels, or be the header that one lacked.
   for (Document &Each : make_second_range(Files.Open))

@@ -19,7 +19,7 @@ struct LspRequest {
   bool IsWorker = false;
 };
 
-/// This very program, even if it has been replaced, with the same options.
+/// This program again, with the same options.
 Expected<std::vector<std::string>> workerCommand() {
   auto Line = readFile("/proc/self/cmdline");
   if (!Line)
@@ -27,7 +27,7 @@ Expected<std::vector<std::string>> workerCommand() {
   std::vector<std::string> Words;
   for (const StringRef Word : split(StringRef(*Line).drop_back(), '\0'))
     Words.push_back(Word.str());
-  Words.front() = "/proc/self/exe";
+  Words.front() = realPath("/proc/self/exe");
   Words.insert(std::next(find(Words, "lsp")), WorkerFlag);
   return Words;
 }

@@ -82,7 +82,9 @@ command = named(editor.about("codeAction", header, 1), "Put const")["command"]
 editor.run(command["command"], command["arguments"][0])
 applied = editor.claim(lambda each: each.get("method") == "workspace/applyEdit")
 (edits,) = applied["params"]["edit"]["changes"].values()
-assert edited(helper, edits) == helper.replace("float y", "const float y").replace("(float x", "(const float x"), edits
+assert edited(helper, edits) == helper.replace("float y", "const float y").replace(
+    "(float x", "(const float x"
+), edits
 editor.open(file)
 assert named(refactorings(editor, file, "second"), "Put __restrict__")[
     "title"
