@@ -1,12 +1,12 @@
 add_executable(regtrim Check.cpp Command.cpp Delivery.cpp Explain.cpp Fix.cpp GateOutputs.cpp Main.cpp Merge.cpp
-  ProjectOptions.cpp Record.cpp Report.cpp Verify.cpp)
-target_link_libraries(regtrim PRIVATE regtrimEngine regtrimOutput CLI11::CLI11)
+  Lsp.cpp ProjectOptions.cpp Record.cpp Report.cpp Verify.cpp)
+target_link_libraries(regtrim PRIVATE regtrimEngine regtrimOutput regtrimLSP CLI11::CLI11)
 target_compile_definitions(regtrim PRIVATE REGTRIM_VERSION="${PROJECT_VERSION}")
 
 # The program finds its headers in ../share/regtrim, built or installed.
 set(resources ${PROJECT_BINARY_DIR}/share/regtrim)
 file(COPY ${CLANG_RESOURCE_HEADERS}/ DESTINATION ${resources}/include)
-foreach(header regtrim_prelude.h fallback/curand_mtgp32_kernel.h fallback/omp.h)
+foreach(header empty.cu regtrim_prelude.h fallback/curand_mtgp32_kernel.h fallback/omp.h)
   configure_file(${PROJECT_SOURCE_DIR}/lib/Frontend/Headers/${header}
     ${resources}/prelude/${header} COPYONLY)
   # Cached parses are keyed on the program's file.

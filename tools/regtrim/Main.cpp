@@ -132,7 +132,7 @@ static ExitStatus run(int Count, char **Words) {
       addReportCommand(Program),     addFixCommand(Program),
       addVerifyCommand(Program),     addCheckCommand(Program),
       addMergeCommand(Program, Run), addRecordCommand(Program),
-      addExplainCommand(Program)};
+      addExplainCommand(Program),    addLspCommand(Program)};
   for (const Command &Each : Commands)
     if (Each.Compiles)
       addCommonOptions(*Each.Parser, Run);
@@ -160,7 +160,7 @@ static ExitStatus run(int Count, char **Words) {
       Commands, [](const Command &Each) { return Each.Parser->parsed(); });
   if (Chosen == std::end(Commands))
     return fail(failure("name a command: report, explain, fix, verify, check, "
-                        "merge or record (see --help)"));
+                        "merge, record or lsp (see --help)"));
   recoverFromKilledRuns(*Chosen->Parser);
   // The main thread's stack is too shallow for generated code.
   ExitStatus Status = ExitStatus::Failed;

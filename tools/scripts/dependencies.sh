@@ -109,3 +109,14 @@ provide_validators() {
   export REGTRIM_NVCC_12=$root/.deps/cuda12/bin/nvcc
   export REGTRIM_SARIF_SCHEMA=$folder/sarif-schema.json
 }
+
+# With the linter for its Lua.
+provide_neovim() { conda_install neovim 'nvim>=0.12' selene; }
+
+provide_extension_tools() {
+  local folder=$root/tools/vscode
+  have npm || conda_install node nodejs
+  if [[ $folder/package-lock.json -nt $folder/node_modules/.package-lock.json ]]; then
+    npm --prefix "$folder" ci --ignore-scripts --no-audit --no-fund --loglevel=error
+  fi
+}
