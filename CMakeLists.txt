@@ -37,7 +37,6 @@ endfunction()
 
 set(HELPER_DIRECTORY ${PROJECT_BINARY_DIR}/lib/regtrim)
 
-
 add_subdirectory(lib)
 add_subdirectory(tools/regtrim)
 if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.5)
@@ -50,3 +49,8 @@ if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(test)
 endif()
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_FILE_NAME regtrim-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+include(CPack)

@@ -26,6 +26,9 @@ config.environment["LLVM_DISABLE_SYMBOLIZATION"] = "1"
 if shutil.which("nvidia-smi") and subprocess.call(["nvidia-smi", "-L"]) == 0:
     config.available_features.add("gpu")
 
+if shutil.which("regtrim-fuzzer", path=config.regtrim_dir):
+    config.available_features.add("fuzzer")
+
 version = subprocess.check_output([config.nvcc, "--version"], text=True)
 # Register counts belong to one compiler release.
 if "release 13.0," in version:
@@ -55,6 +58,8 @@ if subprocess.call(clang_driver + probe, stderr=subprocess.DEVNULL) == 0:
 config.substitutions += [
     ("%clang-driver", shlex.join(clang_driver)),
     ("%cmake", shlex.quote(config.cmake)),
+    ("%cpack", shlex.quote(config.cpack)),
+    ("%build", shlex.quote(config.build)),
     ("%cpu-run", shlex.join(cpu_run)),
     ("%clang-cuda", shlex.join(clang_cuda)),
     ("%python", shlex.quote(config.python)),

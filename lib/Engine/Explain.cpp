@@ -95,8 +95,9 @@ Error explainUnit(Project &Files, const Unit &Source,
       return Failed;
 
   Files.announce("disassembling " + Source.Name);
-  const std::string Nvdisasm =
-      How.NvdisasmPath.empty() ? findNvdisasm(Source) : How.NvdisasmPath;
+  const std::string Nvdisasm = How.NvdisasmPath.empty()
+                                   ? findNvdisasm(Source.ToolDirectory)
+                                   : How.NvdisasmPath;
   std::map<std::string, Disassembly> Printed;
   const std::string Obstacle =
       Nvdisasm.empty()

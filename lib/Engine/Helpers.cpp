@@ -13,7 +13,8 @@ using namespace llvm;
 
 namespace regtrim {
 
-static constexpr StringLiteral Replayer = "regtrim-replayer";
+static constexpr StringLiteral Replayer = "regtrim-replayer",
+                               Recorder = "libregtrim-recorder.so";
 
 static Expected<std::string> locate(StringRef Helper, const Options &Common) {
   std::string Path = (Common.HelperDirectory + "/" + Helper).str();
@@ -82,21 +83,25 @@ static std::string findCupti() {
   return REGTRIM_CUPTI_NAME;
 }
 
+Expected<std::string> loadCupti(StringRef Chosen, const Options &Common) {
+  if (Error Failed = locate(Recorder, Common).takeError())
+    return Failed;
+  std::string Path = Chosen.empty() ? findCupti() : absolutePath(Chosen);
+  if (std::string Why;
+      sys::DynamicLibrary::LoadLibraryPermanently(Path.c_str(), &Why))
+    return failure("cannot load CUPTI, which comes with the CUDA toolkit (see "
+                   "record --cupti): {0}",
+                   Why);
+  return Path;
+}
+
 Expected<std::map<std::string, std::string>>
 recorderEnvironment(RecorderSettings Settings, const Options &Common) {
-  auto Library = locate("libregtrim-recorder.so", Common);
-  if (!Library)
-    return Library.takeError();
-  Settings.CuptiPath = Settings.CuptiPath.empty()
-                           ? findCupti()
-                           : absolutePath(Settings.CuptiPath);
-  if (std::string Why; sys::DynamicLibrary::LoadLibraryPermanently(
-          Settings.CuptiPath.c_str(), &Why))
-    return failure("cannot load CUPTI, which comes with the CUDA toolkit (see "
-                   "--cupti): {0}",
-                   Why);
+  if (Error Failed =
+          loadCupti(Settings.CuptiPath, Common).moveInto(Settings.CuptiPath))
+    return Failed;
   return std::map<std::string, std::string>{
-      {"CUDA_INJECTION64_PATH", *Library},
+      {"CUDA_INJECTION64_PATH", cantFail(locate(Recorder, Common))},
       {RecorderSettings::Variable, Settings.encode()}};
 }
 

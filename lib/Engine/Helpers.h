@@ -14,6 +14,11 @@ llvm::Expected<ReplayReply> describeGpu(const Options &Common);
 llvm::Expected<std::vector<std::string>>
 replayerCommand(const Project &Files, const Architecture &Arch);
 
+/// Returns its path: \p Chosen, or else that of the toolkit's. Fails if the
+/// recorder could not use it.
+llvm::Expected<std::string> loadCupti(llvm::StringRef Chosen,
+                                      const Options &Common);
+
 /// What makes a program load the recorder. Fails without CUPTI.
 llvm::Expected<std::map<std::string, std::string>>
 recorderEnvironment(RecorderSettings Settings, const Options &Common);

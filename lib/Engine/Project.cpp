@@ -28,6 +28,15 @@ static ProjectIndex indexOf(const CodeBase &Base, ArrayRef<size_t> Members) {
   return Own;
 }
 
+/// Leaves room for a full unroll, and for a busy machine.
+static double patienceAfter(ArrayRef<Compilation> Originals) {
+  constexpr double Allowance = 60, Factor = 20;
+  double Slowest = 0;
+  for (const Compilation &Each : Originals)
+    Slowest = std::max(Slowest, Each.Seconds);
+  return Allowance + (Factor * Slowest);
+}
+
 Project::Project(const CodeBase &Base, ArrayRef<size_t> Members, unsigned Jobs)
     : Base(Base), Common(Base.Common), Clang(Base.Clang), Results(Base.Results),
       Index(indexOf(Base, Members)), Shelf(Base.Shelf), Members(Members) {
@@ -47,6 +56,8 @@ Project::Project(const CodeBase &Base, ArrayRef<size_t> Members, unsigned Jobs)
     if (Each.Link)
       Used[*Each.Link].Served.push_back(Number);
   }
+  if (!Common.MostCompileSeconds)
+    Common.MostCompileSeconds = patienceAfter(Untouched);
   for (auto &[Number, Each] : Used) {
     for (const size_t Original : Base.Links[Number])
       if (UnitOf.contains(Original))
@@ -146,9 +157,14 @@ Compilation Project::compile(const Unit &Source, const Sources &Edited) const {
   if (Error Failed =
           compileDeviceCode(
               Source, Edited, Results,
-              {shelf(), PtxShelf ? &*PtxShelf : nullptr, &*Base.Objects})
-              .moveInto(Built))
-    Built.Diagnostics = "error: " + toString(std::move(Failed));
+              {shelf(), PtxShelf ? &*PtxShelf : nullptr, &*Base.Objects},
+              Common.MostCompileSeconds)
+              .moveInto(Built)) {
+    const std::string Why = toString(std::move(Failed));
+    Built.Diagnostics = "error: " + Why;
+    const std::scoped_lock Guard(MishapsLock);
+    Mishaps.insert("a variant of '" + Source.Name + "' was dropped: " + Why);
+  }
   return Built;
 }
 
@@ -162,7 +178,8 @@ void Project::keepPtx() {
     if (Each.Selected)
       Searched.insert(Facts.UnitNumber);
   for (const Unit &Source : Units)
-    Assemblers.emplace_back(Source, Results, shelf());
+    Assemblers.emplace_back(Source, Results, shelf(),
+                            Common.MostCompileSeconds);
   forEachInParallel(Common.Jobs, Units.size(), [&](size_t Number) {
     if (!Searched.contains(Number))
       return;
@@ -299,7 +316,7 @@ std::vector<size_t> Project::selectedInstances() const {
 }
 
 Report Project::newReport() const {
-  std::set<std::string> Warnings;
+  std::set<std::string> Warnings = Mishaps;
   for (const auto [Each, Facts, Kernel] :
        zip(Instances, Details, Baseline.Kernels)) {
     if (!Each.Selected)

@@ -72,7 +72,7 @@ public:
 private:
   const ScratchDirectory *shelf() const { return Shelf ? &*Shelf : nullptr; }
   void gatherBaseline();
-  /// That the compiler cannot be run counts as a failed compile.
+  /// A compiler that hangs or is killed counts as a failed compile.
   Compilation compile(const Unit &Source, const Sources &Edited) const;
   Outcome gather(llvm::ArrayRef<const Compilation *> OfUnits) const;
 
@@ -86,6 +86,9 @@ private:
   const std::vector<size_t> Members;  ///< Each unit's number in Base.
   std::vector<Compilation> Untouched; ///< By unit.
   std::map<std::pair<size_t, std::string>, Compilation> Compiled;
+  /// Why compiles gave no answer, for the report to warn of.
+  mutable std::set<std::string> Mishaps;
+  mutable std::mutex MishapsLock;
   std::optional<ScratchDirectory> PtxShelf;
   std::deque<Assembler> Assemblers; ///< By unit.
 };

@@ -125,7 +125,7 @@ private:
   bool nameLoad() {
     struct Choice {
       std::string Text;
-      bool IsVariable, HasBase, IsUsed;
+      bool IsVariable, HasBase, IsUsed, IsWide;
       auto rank() const { return std::pair(HasBase, IsUsed); }
     };
     std::vector<Choice> Choices;
@@ -148,7 +148,9 @@ private:
             {IsCopied ? Variable->Text : Read.Text, IsCopied,
              any_of(Evidence.Pointers,
                     [&](const auto *From) { return From->Name == Read.Base; }),
-             IsCopied && isUsedAs(*Variable, Each)});
+             IsCopied && isUsedAs(*Variable, Each),
+             IsCopied && Variable->Type != Scalar::Other &&
+                 Variable->Bytes == 8});
       }
     });
     if (settle(Callers, true) || Choices.empty())
@@ -157,12 +159,15 @@ private:
                         return A.rank() < B.rank();
                       })->rank();
     Names Likeliest;
-    bool AreVariables = true;
+    bool AreVariables = true, AreWide = true;
     for (const Choice &Each : Choices)
       if (Each.rank() == Best) {
         Likeliest.insert(Each.Text);
         AreVariables &= Each.IsVariable;
+        AreWide &= Each.IsWide;
       }
+    // The machine code of a copy is the same for a double and for two floats.
+    Value.IsWide |= AreWide;
     return settle(Likeliest, AreVariables);
   }
 

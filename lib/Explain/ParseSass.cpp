@@ -57,9 +57,10 @@ std::vector<std::string> parseText(StringRef Text, SassInstruction &Into) {
 
 /// Reads `"a.cu", line 6`, up to any `inlined at`.
 Location parsePlace(StringRef Text, UserFileOf UserFile) {
-  auto [File, Rest] = Text.drop_front().split("\", line ");
+  const std::string File = takeString(Text);
   unsigned Line = 0;
-  Rest.consumeInteger(10, Line);
+  if (Text.consume_front(", line "))
+    Text.consumeInteger(10, Line);
   return {UserFile(File), Line};
 }
 

@@ -20,23 +20,6 @@ Position takePosition(StringRef Text) {
   return Parts;
 }
 
-/// Takes a string literal off the front of \p Text.
-std::string takeString(StringRef &Text) {
-  std::string Plain;
-  Text = Text.split('"').second;
-  while (!Text.empty() && !Text.consume_front("\"")) {
-    unsigned Code = 0;
-    if (Text.consume_front("\\") && !Text.take_front(3).getAsInteger(8, Code)) {
-      Plain += static_cast<char>(Code);
-      Text = Text.substr(3);
-    } else {
-      Plain += Text.take_front();
-      Text = Text.substr(1);
-    }
-  }
-  return Plain;
-}
-
 /// The name in the first line of a definition, or empty for any other line.
 StringRef definedSymbol(StringRef Line) {
   if (!Line.starts_with(".") || Line.starts_with(".extern"))
@@ -66,6 +49,22 @@ PtxInstruction parseInstruction(StringRef Text) {
 }
 
 } // namespace
+
+std::string takeString(StringRef &Text) {
+  std::string Plain;
+  Text = Text.split('"').second;
+  while (!Text.empty() && !Text.consume_front("\"")) {
+    unsigned Code = 0;
+    if (Text.consume_front("\\") && !Text.take_front(3).getAsInteger(8, Code)) {
+      Plain += static_cast<char>(Code);
+      Text = Text.substr(3);
+    } else {
+      Plain += Text.take_front();
+      Text = Text.substr(1);
+    }
+  }
+  return Plain;
+}
 
 PtxModule::PtxModule(StringRef Text, UserFileOf UserFile) {
   StringRef Symbol;

@@ -9,6 +9,8 @@
 #include "llvm/Support/FileSystem.h"
 
 #include <fcntl.h>
+#include <fstream>
+#include <future>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -68,8 +70,31 @@ static Expected<pid_t> startTool(ArrayRef<std::string> Command,
   return Tool->release();
 }
 
+/// The tools share a process group, so one is killed by way of its children.
+static void killTree(pid_t Root) {
+  // Stopped, it can neither start another nor let go of one.
+  kill(Root, SIGSTOP);
+  std::ifstream Children(formatv("/proc/{0}/task/{0}/children", Root).str());
+  for (pid_t Each = 0; Children >> Each;)
+    killTree(Each);
+  kill(Root, SIGKILL);
+}
+
+/// Leaves \p Tool to be waited for, so that its number is not used again.
+static bool endsWithin(pid_t Tool, double Seconds) {
+  const std::future<void> Ended = std::async(std::launch::async, [Tool] {
+    siginfo_t Status;
+    sys::RetryAfterSignal(-1, waitid, P_PID, Tool, &Status, WEXITED | WNOWAIT);
+  });
+  if (Ended.wait_for(std::chrono::duration<double>(Seconds)) ==
+      std::future_status::ready)
+    return true;
+  killTree(Tool);
+  return false;
+}
+
 Expected<ProcessResult> runProcess(ArrayRef<std::string> Command,
-                                   StringRef Directory) {
+                                   StringRef Directory, double MostSeconds) {
   std::vector<std::string> Words = Command;
   if (!Directory.empty()) {
     if (!sys::fs::is_directory(Directory))
@@ -83,19 +108,27 @@ Expected<ProcessResult> runProcess(ArrayRef<std::string> Command,
   auto Scratch = ScratchDirectory::create();
   if (!Scratch)
     return Scratch.takeError();
+  const auto Start = std::chrono::steady_clock::now();
   auto Tool = startTool(Words, *Scratch);
   if (!Tool)
     return Tool.takeError();
+  const bool Hung = MostSeconds && !endsWithin(*Tool, MostSeconds);
   int Status = 0;
   const bool Ended = sys::RetryAfterSignal(-1, waitpid, *Tool, &Status, 0) > 0;
 
   // A tool that a shutdown killed is no failure to report.
   const Uninterrupted Step;
+  if (Hung)
+    return failure("'{0}' did not finish in {1:F0} s", Command.front(),
+                   MostSeconds);
   if (!Ended || WIFSIGNALED(Status))
     return failure("cannot run '{0}': {1}", Command.front(),
                    Ended ? strsignal(WTERMSIG(Status)) : "its status was lost");
   ProcessResult Result;
   Result.Succeeded = !WEXITSTATUS(Status);
+  Result.Seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)
+          .count();
   if (Error Failed = readFile(Scratch->path("out")).moveInto(Result.Output))
     return Failed;
   if (Error Failed = readFile(Scratch->path("err")).moveInto(Result.Messages))

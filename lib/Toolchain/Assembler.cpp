@@ -15,7 +15,8 @@ void Assembler::findCommand() {
   std::vector<std::string> Query = Source.Compiler.command(Source.Arch);
   append_range(Query, Source.ExtraFlags);
   append_values(Query, "--dryrun", "-cubin", "probe.cu", "-o", "probe.cubin");
-  const auto DryRun = expectedToOptional(Source.Compiler.run(Query));
+  const auto DryRun =
+      expectedToOptional(Source.Compiler.run(Query, MostSeconds));
   for (std::vector<std::string> &Step :
        dryRunSteps(DryRun ? DryRun->Messages : ""))
     if (Step.front() == "ptxas")
@@ -41,7 +42,7 @@ Expected<KernelTable> Assembler::run(const std::string &Key, StringRef Ptx) {
       return Failed;
     std::vector<std::string> Whole = Command;
     append_values(Whole, "-v", Input, "-o", Output);
-    auto Process = runProcess(Whole);
+    auto Process = runProcess(Whole, "", MostSeconds);
     if (!Process)
       return Process.takeError();
     if (!Process->Succeeded || countWarnings(Process->Messages))

@@ -73,7 +73,8 @@ static void refineByLinking(const Unit &Source, const std::string &Cubin,
 
 Expected<Compilation> compileDeviceCode(const Unit &Source,
                                         const Sources &Edited,
-                                        const Cache &Results, Shelves Keep) {
+                                        const Cache &Results, Shelves Keep,
+                                        double MostSeconds) {
   // A cubin names its file-local symbols after the scratch tree, so it is
   // cached with the very result that it came with.
   const std::string Key =
@@ -98,10 +99,11 @@ Expected<Compilation> compileDeviceCode(const Unit &Source,
     append_values(Command, "-o", Cubin);
     if (Keep.Ptx)
       append_values(Command, "--keep", "--keep-dir", Scratch.path(""));
-    auto Process = Source.Compiler.run(Command);
+    auto Process = Source.Compiler.run(Command, MostSeconds);
     if (!Process)
       return Process.takeError();
     Compilation Result;
+    Result.Seconds = Process->Seconds;
     Result.Succeeded = Process->Succeeded;
     Result.Diagnostics = diagnosticsIn(Process->Messages);
     if (!Result.Succeeded)

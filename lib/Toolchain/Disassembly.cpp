@@ -95,10 +95,9 @@ Expected<ByKernel> run(const std::string &Nvdisasm, StringRef Cubin,
 
 } // namespace
 
-std::string findNvdisasm(const Unit &Source) {
-  for (const auto &Found :
-       {sys::findProgramByName("nvdisasm", {Source.ToolDirectory}),
-        sys::findProgramByName("nvdisasm")})
+std::string findNvdisasm(StringRef ToolDirectory) {
+  for (const auto &Found : {sys::findProgramByName("nvdisasm", {ToolDirectory}),
+                            sys::findProgramByName("nvdisasm")})
     if (Found)
       return *Found;
   return "";

@@ -39,6 +39,7 @@ std::string encode(const Compilation &Result) {
   }
   return formatv("{0}", json::Value(json::Object{
                             {"diagnostics", toHex(Result.Diagnostics)},
+                            {"seconds", Result.Seconds},
                             {"kernels", std::move(Kernels)}}));
 }
 
@@ -64,6 +65,7 @@ static bool fromJSON(const json::Value &Value, Compilation &Result,
   Result.Succeeded = true;
   return Fields && Fields.map("diagnostics", Hex) &&
          tryGetFromHex(Hex, Result.Diagnostics) &&
+         Fields.map("seconds", Result.Seconds) &&
          Fields.map("kernels", Result.Kernels);
 }
 

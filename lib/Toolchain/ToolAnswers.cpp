@@ -9,7 +9,7 @@ using namespace llvm;
 
 namespace regtrim {
 
-REGTRIM_FIELDS(ProcessResult, Succeeded, Output, Messages)
+REGTRIM_FIELDS(ProcessResult, Succeeded, Output, Messages, Seconds)
 
 static std::string valuesOf(ArrayRef<const char *> Variables) {
   std::string Values;

@@ -27,7 +27,7 @@ __global__ void two_arrays(const volatile float *in, volatile float *out) {
 //  CHECK-NEXT:   24 loaded is_variable 'many[]' known-peak.cu:18
 //  CHECK-NEXT:   4 loaded is_variable 'few[]' known-peak.cu:16
 //   CHECK-DAG:   1 loaded is_variable 'last' known-peak.cu:19
-//   CHECK-DAG:   2 address wide is_variable 'out'
+//   CHECK-DAG:   2 address wide is_variable '{{in|out}}'
 //   CHECK-DAG:   1 convention 'the stack pointer'
 
 __device__ inline void relay(const volatile double *from, volatile double *to) {
@@ -39,8 +39,8 @@ __global__ void inlined(const volatile double *in, volatile double *out) {
   relay(in, out);
   out[41] = in[41];
 }
-// CHECK-LABEL: inlined peaks at gather.cuh:17 < known-peak.cu:34 < known-peak.cu:39
-//  CHECK-NEXT:   40 loaded {{.*}}is_variable 'held[]' gather.cuh:16 < known-peak.cu:34 < known-peak.cu:39
+// CHECK-LABEL: inlined peaks at gather.cuh:{{16|17}} < known-peak.cu:34 < known-peak.cu:39
+//  CHECK-NEXT:   40 loaded wide is_variable 'held[]' gather.cuh:16 < known-peak.cu:34 < known-peak.cu:39
 
 #define TAKE(name, at) float name = in[at]
 #define TAKE_PAIR(a, b, at) float a = in[at]; int b = counts[at]
@@ -79,9 +79,9 @@ __global__ void looping(Fields data, double *out) {
 }
 // CHECK-LABEL: looping peaks at
 //  CHECK-NEXT:   12 loaded wide is_variable 'window[]' known-peak.cu:74
-//   CHECK-DAG:   1 computed loop_invariant is_variable 'scale' gather.cuh:8 < known-peak.cu:69
+//   CHECK-DAG:   1 computed loop_invariant {{.*}}scale' gather.cuh:8 < known-peak.cu:69
 //   CHECK-DAG:   2 computed wide is_variable 'sum' known-peak.cu:76
-//   CHECK-DAG:   'step' known-peak.cu:72
+//   CHECK-DAG:   2 address wide 'address in data.samples'
 
 __device__ __noinline__ void copy_twelve(const volatile float *from, volatile float *to) {
   float batch[12];

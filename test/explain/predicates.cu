@@ -15,7 +15,7 @@ __global__ void guarded(volatile float *data, int count, unsigned mask) {
     // Written out, so that the predicate is certain.
     for (int j = 0; j < 4; j++)
       asm volatile("{ .reg .pred p; .reg .f32 t; setp.ne.u32 p, %1, 0;"
-                   "@p ld.volatile.global.f32 t, [%0]; @p st.volatile.global.f32 [%0+4], t; }"
+                   "@p ld.global.f32 t, [%0]; @p st.global.f32 [%0+4], t; }"
                    :: "l"(data + 20 + 2 * j), "r"(mask >> threadIdx.x & 1 << j));
   }
 }

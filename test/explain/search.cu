@@ -13,10 +13,13 @@
 //  CHECK-NEXT:   next step {{.*}} regtrim fix reaches it
 //       CHECK:   after {{[0-9]+}} registers, no spills
 __global__ void __launch_bounds__(256) movable(const float *in, float *out, int n) {
-  float sum = 0;
-#pragma unroll 32
-  for (int j = 0; j < n; j++)
-    sum += in[j * n + threadIdx.x] * in[j + n];
+  float kept[28], sum = 0;
+#pragma unroll
+  for (int j = 0; j < 28; j++)
+    sum += kept[j] = in[j * n + threadIdx.x];
+#pragma unroll
+  for (int j = 0; j < 28; j++)
+    sum = sum * sum + kept[j];
   out[threadIdx.x] = sum;
 }
 

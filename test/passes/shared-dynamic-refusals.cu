@@ -41,7 +41,7 @@ template <class T> __global__ void deduced(T* p) { int a[64]; a[p[0]] = 1; p[1] 
 // CHECK-DAG: :[[@LINE+1]]: refused: not every launch is known
 __global__ __launch_bounds__(256) void child(int* p) { int a[64]; a[p[0]] = 1; p[1] = a[p[2]]; }
 __global__ void parent(int* p) { child<<<1, 256>>>(p); }
-// CHECK-DAG: :[[@LINE+1]]: refused: not every launch is known: code that this build leaves out
+// CHECK-DAG: :[[@LINE+1]]: refused: not every launch is known: device code launches it
 __global__ __launch_bounds__(256) void either(int* p) { int a[64]; a[p[0]] = 1; p[1] = a[p[2]]; }
 inline __host__ __device__ void from_either(int* p) { either<<<1, 256>>>(p); }
 // CHECK-DAG: :[[@LINE+1]]: refused: 'a' may be larger in another build

@@ -95,7 +95,8 @@ TEST(EditsBetween, LeaveTheByteOrderMarkToTheEditor) {
 
 TEST(EditsBetween, NeverRetypeBytesThatAreNotUtf8) {
   EXPECT_THAT(
-      toString(editsBetween("// \xE9\na\nb\nc\n", "a\nb\nc\n// \xE9\n").takeError()),
+      toString(
+          editsBetween("// \xE9\na\nb\nc\n", "a\nb\nc\n// \xE9\n").takeError()),
       testing::HasSubstr("not UTF-8"));
 }
 

@@ -1,5 +1,5 @@
-add_executable(regtrim Check.cpp Command.cpp Delivery.cpp Explain.cpp Fix.cpp GateOutputs.cpp Main.cpp Merge.cpp
-  Lsp.cpp ProjectOptions.cpp Record.cpp Report.cpp Verify.cpp)
+add_executable(regtrim Check.cpp Command.cpp Delivery.cpp Doctor.cpp Explain.cpp Fix.cpp GateOutputs.cpp
+  Lsp.cpp Main.cpp Manual.cpp Merge.cpp ProjectOptions.cpp Record.cpp Report.cpp Verify.cpp)
 target_link_libraries(regtrim PRIVATE regtrimEngine regtrimOutput regtrimLSP CLI11::CLI11)
 target_compile_definitions(regtrim PRIVATE REGTRIM_VERSION="${PROJECT_VERSION}")
 
@@ -21,8 +21,14 @@ include(CMakePackageConfigHelpers)
 write_basic_package_version_file(${package}/regtrimConfigVersion.cmake
   COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 
+set(manual ${PROJECT_BINARY_DIR}/regtrim.1)
+add_custom_command(TARGET regtrim POST_BUILD COMMAND regtrim manual > ${manual} BYPRODUCTS ${manual})
+
+install(FILES ${manual} DESTINATION share/man/man1)
 install(DIRECTORY ${package} DESTINATION share/cmake)
 install(TARGETS regtrim DESTINATION bin)
 install(DIRECTORY ${resources} DESTINATION share)
-install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/docs/notices.md
-  DESTINATION share/doc/regtrim)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/regtrim)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/regtrim)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/tools/neovim/lsp ${PROJECT_SOURCE_DIR}/tools/neovim/lua
+  DESTINATION share/regtrim/neovim)

@@ -50,9 +50,11 @@ void addProjectOptions(CLI::App &Parser, Options &Common);
 Command addReportCommand(CLI::App &Program);
 Command addVerifyCommand(CLI::App &Program);
 Command addCheckCommand(CLI::App &Program);
+Command addDoctorCommand(CLI::App &Program, Session &Shared);
 Command addExplainCommand(CLI::App &Program);
 Command addFixCommand(CLI::App &Program);
 Command addLspCommand(CLI::App &Program);
+Command addManualCommand(CLI::App &Program);
 Command addMergeCommand(CLI::App &Program, Session &Shared);
 Command addRecordCommand(CLI::App &Program);
 

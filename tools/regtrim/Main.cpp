@@ -82,6 +82,10 @@ static void addCommonOptions(CLI::App &Parser, Session &Run) {
       ->check(CLI::Range(1, 1024));
   Parser.add_option("-j,--jobs", Common.Jobs, "Compiles to run at once")
       ->check(CLI::Range(1, 4096));
+  Parser
+      .add_option("--compile-timeout", Common.MostCompileSeconds,
+                  "Seconds after which the compile of a variant counts as hung")
+      ->check(CLI::Range(1, 10'000'000));
   addOutputOptions(Parser, Run);
   Parser.add_option("--nvcc", Common.NvccPath, "The compiler, if not on PATH");
   Parser.add_flag("--no-cache", Run.NoCache,
@@ -129,10 +133,11 @@ static ExitStatus run(int Count, char **Words) {
   Program.set_version_flag("--version", "regtrim " REGTRIM_VERSION);
   Program.require_subcommand(0, 1);
   const Command Commands[] = {
-      addReportCommand(Program),     addFixCommand(Program),
-      addVerifyCommand(Program),     addCheckCommand(Program),
-      addMergeCommand(Program, Run), addRecordCommand(Program),
-      addExplainCommand(Program),    addLspCommand(Program)};
+      addReportCommand(Program),      addFixCommand(Program),
+      addVerifyCommand(Program),      addCheckCommand(Program),
+      addMergeCommand(Program, Run),  addRecordCommand(Program),
+      addExplainCommand(Program),     addLspCommand(Program),
+      addDoctorCommand(Program, Run), addManualCommand(Program)};
   for (const Command &Each : Commands)
     if (Each.Compiles)
       addCommonOptions(*Each.Parser, Run);
@@ -160,7 +165,7 @@ static ExitStatus run(int Count, char **Words) {
       Commands, [](const Command &Each) { return Each.Parser->parsed(); });
   if (Chosen == std::end(Commands))
     return fail(failure("name a command: report, explain, fix, verify, check, "
-                        "merge, record or lsp (see --help)"));
+                        "merge, record, lsp or doctor (see --help)"));
   recoverFromKilledRuns(*Chosen->Parser);
   // The main thread's stack is too shallow for generated code.
   ExitStatus Status = ExitStatus::Failed;

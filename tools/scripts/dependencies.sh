@@ -110,6 +110,11 @@ provide_validators() {
   export REGTRIM_SARIF_SCHEMA=$folder/sarif-schema.json
 }
 
+# Only `explain` and the editor's hints need it, and small toolkits lack it.
+provide_nvdisasm() { have nvdisasm || conda_install nvdisasm cuda-nvdisasm=13.0; }
+
+provide_chromium() { have chromium || apt_install chromium; }
+
 # With the linter for its Lua.
 provide_neovim() { conda_install neovim 'nvim>=0.12' selene; }
 

@@ -10,6 +10,10 @@ namespace regtrim {
 /// the user's.
 using UserFileOf = llvm::function_ref<std::string(llvm::StringRef)>;
 
+/// Takes the next string literal off \p Text. Line information spells the bytes
+/// of a name that are not ASCII in octal.
+std::string takeString(llvm::StringRef &Text);
+
 struct PtxInstruction {
   llvm::StringRef Opcode;                         ///< div.rn.f32
   llvm::SmallVector<llvm::StringRef, 4> Operands; ///< Without any brackets.

@@ -11,13 +11,16 @@ struct ProcessResult {
   bool Succeeded = false;
   std::string Output;
   std::string Messages; ///< Standard error.
+  double Seconds = 0;
 };
 
 /// Runs \p Command, which no shell interprets, in \p Directory if there is one.
-/// Fails only if the program cannot be started or is killed; an unsuccessful
-/// exit is a result. It has a $TMPDIR of its own, which goes when it ends, and
-/// neither it nor what it starts outlives regtrim. Thread-safe.
+/// Fails only if the program cannot be started, is killed, or outlasts
+/// \p MostSeconds, unless that is 0; an unsuccessful exit is a result. It has a
+/// $TMPDIR of its own, which goes when it ends, and neither it nor what it
+/// starts outlives regtrim. Thread-safe.
 llvm::Expected<ProcessResult> runProcess(llvm::ArrayRef<std::string> Command,
-                                         llvm::StringRef Directory = "");
+                                         llvm::StringRef Directory = "",
+                                         double MostSeconds = 0);
 
 } // namespace regtrim

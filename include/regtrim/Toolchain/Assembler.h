@@ -13,8 +13,9 @@ class Assembler {
 public:
   /// Cubins are kept in \p Shelf, if given. All must outlive the assembler.
   Assembler(const Unit &Source, const Cache &Results,
-            const ScratchDirectory *Shelf)
-      : Source(Source), Results(Results), Shelf(Shelf) {}
+            const ScratchDirectory *Shelf, double MostSeconds)
+      : Source(Source), Results(Results), Shelf(Shelf),
+        MostSeconds(MostSeconds) {}
 
   /// The kernel of \p Compiled under \p Cap. Absent if its PTX was not kept, or
   /// ptxas has anything to say about it.
@@ -32,6 +33,7 @@ private:
   const Unit &Source;
   const Cache &Results;
   const ScratchDirectory *const Shelf;
+  const double MostSeconds; ///< For one run of ptxas.
   std::once_flag FoundCommand;
   std::vector<std::string> Command; ///< Without its input and output.
   std::mutex Lock;

@@ -15,6 +15,7 @@ struct Compilation {
   std::string Diagnostics;
   KernelTable Kernels;
   std::string ObjectPath = {}; ///< Of relocatable code, if that was kept.
+  double Seconds = 0;          ///< What it took when it was not in the cache.
 };
 
 /// Where to keep what a compile makes; null for nowhere.
@@ -23,11 +24,13 @@ struct Shelves {
 };
 
 /// Compiles the device code of \p Source with \p Edited in place of the files
-/// on disk. Fails only if the compiler cannot be run.
+/// on disk. Fails only if the compiler cannot be run, is killed, or outlasts
+/// \p MostSeconds, unless that is 0.
 llvm::Expected<Compilation> compileDeviceCode(const Unit &Source,
                                               const Sources &Edited,
                                               const Cache &Results,
-                                              Shelves Keep = {});
+                                              Shelves Keep = {},
+                                              double MostSeconds = 0);
 
 /// Compiles host and device code to an object, as the user's build does, and
 /// makes sure that every edited file was the one read. Reports no kernels.

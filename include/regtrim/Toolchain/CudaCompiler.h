@@ -42,8 +42,9 @@ struct CudaCompiler {
   /// This compiler's words for flags that tune the code of nvcc.
   std::vector<std::string> translate(llvm::ArrayRef<std::string> Tuning) const;
 
-  llvm::Expected<ProcessResult> run(llvm::ArrayRef<std::string> Command) const {
-    return runProcess(Command, Directory);
+  llvm::Expected<ProcessResult> run(llvm::ArrayRef<std::string> Command,
+                                    double MostSeconds = 0) const {
+    return runProcess(Command, Directory, MostSeconds);
   }
 };
 

@@ -16,8 +16,8 @@ struct Disassembly {
   std::set<unsigned> Spills;
 };
 
-/// Looks beside the ptxas of \p Source, then on PATH. Empty if there is none.
-std::string findNvdisasm(const Unit &Source);
+/// Looks in \p ToolDirectory, then on PATH. Empty if there is none.
+std::string findNvdisasm(llvm::StringRef ToolDirectory);
 
 /// By symbol, for each of \p Kernels.
 llvm::Expected<std::map<std::string, Disassembly>>

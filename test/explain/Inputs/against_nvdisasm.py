@@ -27,6 +27,16 @@ for kernel in json.load(sys.stdin)["kernels"]:
         if "--exact" in sys.argv:
             assert step["live"] == theirs[step["offset"]], step
         assert calls or step["live"] <= theirs[step["offset"]], step
-    assert peak["live"] == max(step["live"] for step in code) <= kernel["registers"], peak
-    assert peak["live"] == sum(len(value["registers"]) for value in peak["values"]), peak
-    print(kernel["name"], kernel["arch"], kernel["registers"], peak["live"], max(theirs.values()))
+    assert peak["live"] == max(step["live"] for step in code) <= kernel["registers"], (
+        peak
+    )
+    assert peak["live"] == sum(len(value["registers"]) for value in peak["values"]), (
+        peak
+    )
+    print(
+        kernel["name"],
+        kernel["arch"],
+        kernel["registers"],
+        peak["live"],
+        max(theirs.values()),
+    )

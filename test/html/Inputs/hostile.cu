@@ -13,5 +13,6 @@ template __global__ void gather<60, double>(const volatile double *, volatile do
 __global__ void lookup(float *data, int pick) {
   float table[16];
   for (int j = 0; j < 16; j++) table[j] = data[j];
+  table[threadIdx.x] += table[pick];
   if (table[pick] < 0) printf("</td><script>window.injected = 1</script>\n");
 }

@@ -20,7 +20,7 @@ text = (
     "  /* 𝛼 */ int i = threadIdx.x;\r\n"
     "  p[i] = twice(p[i]);\r\n"
     "}\r\n"
-    "__global__ void second(float *p) { int j = blockIdx.x; p[j] = 0; }"
+    "__global__ void second(float *p, int *q) { int j = blockIdx.x; p[j] = *q; }"
 )
 file = write("two.cu", "")
 editor = start("--no-auto-search")

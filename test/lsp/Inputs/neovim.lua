@@ -1,6 +1,6 @@
 -- Uses the shipped configuration on flux.cu, with the keys and functions that a user has.
 local function await(what, condition)
-  assert(vim.wait(900000, condition, 50), "no " .. what)
+  assert(vim.wait(300000, condition, 50), "no " .. what)
 end
 
 vim.opt.runtimepath:append(vim.env.NEOVIM_PLUGIN)

@@ -9,6 +9,16 @@ return {
     ["regtrim/preview"] = function(_, preview, context)
       require("regtrim.preview").show(preview, context.client_id)
     end,
+    -- Neovim 0.12's own handler does nothing once the buffer has been edited.
+    ["workspace/codeLens/refresh"] = function(_, _, context)
+      for buffer in pairs(vim.lsp.get_client_by_id(context.client_id).attached_buffers) do
+        if vim.lsp.codelens.is_enabled({ bufnr = buffer }) then
+          vim.lsp.codelens.enable(false, { bufnr = buffer })
+          vim.lsp.codelens.enable(true, { bufnr = buffer })
+        end
+      end
+      return vim.NIL
+    end,
   },
   on_attach = function(_, buffer)
     vim.lsp.codelens.enable(true, { bufnr = buffer })

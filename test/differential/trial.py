@@ -1,0 +1,133 @@
+"""Rewrites one generated program with forced passes, and runs it before and after."""
+
+import json
+import random
+import shlex
+import subprocess
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from programs import program
+
+# The generated kernels keep to what the passes behind --allow assumptions assume.
+VARIANTS = {
+    "restrict": ["all"],
+    "specialise": ["all"],
+    "reroll": ["all"],
+    "scope": ["chunks"],
+    "const": ["all"],
+    "collapse-index": ["offset", "wrap", "horner", "pointer"],
+    "unroll": ["arrays", "1", "2", "4"],
+    "shared": ["all", "arrays", "uniform", "scalars"],
+    "hoist": ["all"],
+    "narrow": ["all"],
+    "sink": ["declarations", "loads", "assignments"],
+    "remat": ["by-2", "by-4", "by-16"],
+    "outline": ["double", "all", "helpers"],
+    "params": ["grid-constant"],
+    "align": ["16"],
+    "split": ["chunks", "by-2", "by-4", "by-16", "by-64"],
+    "bounds": ["block"],
+}
+BUILDS = ([], ["-DOTHER_BUILD"])
+
+
+class Fault(Exception):
+    pass
+
+
+@dataclass
+class Outcome:
+    kernels: int
+    sequence: list
+    tried: set = field(default_factory=set)
+    # The kernels that each pass has rewritten.
+    fired: dict = field(default_factory=lambda: defaultdict(set))
+    withheld: list = field(default_factory=list)
+    fault: str = ""
+    # The program as generated was at fault, and says nothing of regtrim.
+    is_invalid: bool = False
+
+    @property
+    def rewritten(self):
+        return set().union(*self.fired.values())
+
+
+def sequence_for(number, passes):
+    """One run of `fix` applies its passes in table order, so there are up to three."""
+    chooser = random.Random(f"passes {number}")
+    # Each pass is in every so many programs, however few there are.
+    names = [passes[number % len(passes)]]
+    names += chooser.sample(passes, min(len(passes), chooser.randint(2, 5)))
+    names = list(dict.fromkeys(names))
+    chooser.shuffle(names)
+    runs = [[] for _ in range(chooser.randint(1, 3))]
+    for name in names:
+        variants = VARIANTS.get(name)
+        chooser.choice(runs).append(
+            f"{name}={chooser.choice(variants)}" if variants else name
+        )
+    return [",".join(each) for each in runs if each]
+
+
+def run(command):
+    words = [str(each) for each in command]
+    done = subprocess.run(words, capture_output=True, text=True, check=False)
+    if done.returncode:
+        said = (done.stderr + done.stdout)[:2000]
+        raise Fault(f"{shlex.join(words)} exits with {done.returncode}:\n{said}")
+    return done.stdout
+
+
+def output_of(source, flags, options):
+    if not options.gpu:
+        return run([*shlex.split(options.cpu_run), *flags, source])
+    binary = source.with_suffix("")
+    run(["nvcc", "-arch=native", "-fmad=false", *flags, source, "-o", binary])
+    return run([binary])
+
+
+def rewrite(source, passes, target, outcome, options):
+    command = [options.regtrim, "fix", "--no-database", "--arch=sm_90", "-j1"]
+    command += ["--force", "--allow=assumptions", f"--passes={passes}", "--format=json"]
+    report = json.loads(run([*command, source, "-o", target, "--", "-fmad=false"]))
+    outcome.tried |= {each.partition("=")[0] for each in passes.split(",")}
+    for kernel in report["kernels"]:
+        for edit in kernel["edits"]:
+            outcome.fired[edit["pass"]].add(kernel["name"].partition("<")[0])
+    outcome.withheld += [
+        f"{each['file']}:{each['line']}: {each['pass']}: {each['reason']}"
+        for each in report["refusals"]
+        if "nvcc objects" in each["reason"]
+    ]
+
+
+def sanitize(binary):
+    for tool in ("memcheck", "racecheck"):
+        run(["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1", binary])
+
+
+def trial(number, folder, options):
+    seeds = range(number * options.kernels, (number + 1) * options.kernels)
+    outcome = Outcome(len(seeds), sequence_for(number, options.passes))
+    source = folder / "0.cu"
+    source.write_text(program(seeds))
+    try:
+        expected = [output_of(source, flags, options) for flags in BUILDS]
+    except Fault as problem:
+        outcome.fault, outcome.is_invalid = f"as generated: {problem}", True
+        return outcome
+    try:
+        for step, passes in enumerate(outcome.sequence, 1):
+            rewrite(source, passes, folder / f"{step}.cu", outcome, options)
+            source = folder / f"{step}.cu"
+        for flags, before in zip(BUILDS, expected) if outcome.fired else []:
+            after = output_of(source, flags, options)
+            if changed := set(before.splitlines()) ^ set(after.splitlines()):
+                names = sorted({line.split()[0] for line in changed})
+                raise Fault(f"other output from {' '.join(names + flags)}")
+        if options.sanitize and number % options.sanitize == 0 and outcome.fired:
+            sanitize(source.with_suffix(""))
+    except Fault as problem:
+        outcome.fault = str(problem)
+    return outcome

@@ -1,0 +1,1 @@
+--cuda-gpu-arch=sm_80 -fgpu-rdc -Xclang -include-pch -Xclang a.pch -iquote here -include first.h -x cuda -c a.cu -oa.o

@@ -1,0 +1,1 @@
+-forward-unknown-to-host-compiler -DNAME=\"a b\" -I include -isystem=dir "--generate-code=arch=compute_80,code=[compute_80,sm_80]" -Xptxas -O3 -Xcompiler=-fPIC,-Wall -ccbin=g++ --use_fast_math -MD -MF a.d -x cu -rdc=true -dlto --pre-include first.h -c a.cu -o 'a.cu.o'

@@ -1,0 +1,1 @@
+-G --options-file options,options @options

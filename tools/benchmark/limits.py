@@ -1,0 +1,89 @@
+"""Times regtrim on very large sources, at a tenth of each size and at the whole."""
+
+import argparse
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from project_scale import Cost, build, run
+
+
+def kernel(body: list[str], head: str = "") -> str:
+    lines = [
+        "#define AT(i, j) ((i) + nx * (j))",
+        f"{head}__global__ void large(const double *in, double *out, int nx) {{",
+        "  const int i = threadIdx.x + blockIdx.x * blockDim.x;",
+        *body,
+        "}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def long_kernel(lines: int) -> str:
+    """As a code generator writes it: every value is a new temporary."""
+    body = ["  double t0 = in[i], t1 = in[i + nx];"]
+    for n in range(2, lines * 9 // 10):
+        value = f"t{n - 1} * in[AT(i + {n % 7}, {n % 41})] + t{max(n - 2 - n % 30, 0)}"
+        body.append(f"  double t{n} = {value};")
+        if n % 9 == 0:
+            body.append(f"  out[AT(i, {n // 9})] = t{n};")
+    return kernel(body)
+
+
+def long_expression(terms: int) -> str:
+    parts = (f"{n % 9 + 1}.5 * in[AT(i + {n % 50}, {n // 50})]" for n in range(terms))
+    return kernel(["  out[i] = " + "\n    + ".join(parts) + ";"])
+
+
+def many_instances(count: int) -> str:
+    body = ["  double x = in[AT(i, N)];", "  out[AT(i, 1)] = x * x + in[AT(i, 2)] * N;"]
+    instances = (
+        f"template __global__ void large<{n}>(const double *, double *, int);\n"
+        for n in range(count)
+    )
+    return kernel(body, "template <int N>\n") + "".join(instances)
+
+
+SHAPES: dict[str, tuple[Callable[[int], str], int]] = {
+    "lines": (long_kernel, 20_000),
+    "terms": (long_expression, 5_000),
+    "instantiations": (many_instances, 2_000),
+}
+
+
+def measure(source: str, commands: dict[str, list[str]]) -> dict[str, Cost]:
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder)
+        (root / "large.cu").write_text(source)
+        costs = {"nvcc -c": build(root, [["nvcc", "-arch=sm_90", "-c", "large.cu"]], 1)}
+        for name, words in commands.items():
+            costs[name] = run([*words, "--no-cache", "--arch=sm_90", "large.cu"], root)
+    return costs
+
+
+def main() -> None:
+    default = Path(__file__).resolve().parents[2] / "build/bin/regtrim"
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--regtrim", type=Path, default=default)
+    parser.add_argument(
+        "--shape", action="append", choices=SHAPES, help="all by default"
+    )
+    options = parser.parse_args()
+    regtrim = str(options.regtrim.resolve())
+    commands = {
+        "report": [regtrim, "report"],
+        "fix --force": [regtrim, "fix", "--diff", "--force", "--block-size=128"],
+    }
+    for shape in options.shape or SHAPES:
+        write, size = SHAPES[shape]
+        small, large = (measure(write(each), commands) for each in (size // 10, size))
+        print(f"{size // 10} and {size} {shape}")
+        for name, cost in large.items():
+            print(
+                f"  {name:12}{small[name]} |{cost} | {cost.over(small[name])}",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
