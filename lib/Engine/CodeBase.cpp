@@ -176,7 +176,8 @@ void CodeBase::compile(function_ref<bool(size_t)> IsNeeded) {
     Status.announce("compiling " + Source.Name + " for " + Source.Arch.Real);
     auto Built = compileDeviceCode(
         Source, {}, Results,
-        {.Cubins = Shelf ? &*Shelf : nullptr, .Objects = &*Objects});
+        {.Cubins = Shelf ? &*Shelf : nullptr, .Objects = &*Objects},
+        Common.MostCompileSeconds);
     if (!Built)
       Each.Problem =
           formatv("'{0}': {1}", Source.Name, toString(Built.takeError()));

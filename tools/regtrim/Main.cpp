@@ -84,7 +84,7 @@ static void addCommonOptions(CLI::App &Parser, Session &Run) {
       ->check(CLI::Range(1, 4096));
   Parser
       .add_option("--compile-timeout", Common.MostCompileSeconds,
-                  "Seconds after which the compile of a variant counts as hung")
+                  "Seconds after which a compile counts as hung")
       ->check(CLI::Range(1, 10'000'000));
   addOutputOptions(Parser, Run);
   Parser.add_option("--nvcc", Common.NvccPath, "The compiler, if not on PATH");

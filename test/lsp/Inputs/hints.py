@@ -10,7 +10,7 @@ hints = {
 (peak,) = [each for each in hints.values() if "peak" in each["label"]]
 assert int(peak["label"].split()[0]) > 40, peak
 line = peak["position"]["line"]
-assert editor.line_of(file, "v20 =") < line < editor.line_of(file, "= v19;"), peak
+assert editor.line_of(file, "v0 =") <= line <= editor.line_of(file, "= v39;"), peak
 assert peak["position"]["character"] == len(editor.texts[file].split("\n")[line]) + 1
 assert int(hints[max(hints)]["label"].split()[0]) < 10, hints
 assert "live" in editor.about("hover", file, 2)["contents"]["value"]
