@@ -141,6 +141,7 @@ void CodeBase::buildIndex() {
                          : IsWhole ? Closure::Database
                                    : Closure::IfMain;
   std::vector<UnitSummary> Summaries;
+  Summaries.reserve(Readings.size() + 1);
   for (Reading &Read : Readings)
     Summaries.push_back(std::move(Read.Summary));
   Summaries.push_back(std::move(Outside));

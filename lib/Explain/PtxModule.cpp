@@ -71,13 +71,12 @@ PtxModule::PtxModule(StringRef Text, UserFileOf UserFile) {
   const char *Opening = nullptr;
   for (const StringRef Line : split(Text, '\n')) {
     StringRef Rest = Line.ltrim();
-    if (unsigned Number = 0;
-        Rest.consume_front(".file") &&
-        !(Rest = Rest.ltrim()).consumeInteger(10, Number)) {
+    if (Rest.consume_front(".file")) {
+      const unsigned Number = takePosition(Rest).front();
       // Clang may give the directory apart.
       std::string Path = takeString(Rest);
       if (const std::string Name = takeString(Rest); !Name.empty())
-        Path = Name.starts_with("/") ? Name : Path + "/" + Name;
+        Path = Name.starts_with("/") ? Name : (Twine(Path) + "/" + Name).str();
       if (std::string Real = UserFile(Path); !Real.empty())
         UserFiles[Number] = std::move(Real);
     } else if (const StringRef Named = definedSymbol(Line); !Named.empty()) {

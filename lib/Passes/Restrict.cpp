@@ -82,6 +82,12 @@ public:
                       "may get the same array as '" + Twin->name() +
                           "' from the launch at " +
                           placeOf(*Launch.Call, Function.Context));
+    // nvcc takes a load from either of two such pointers to be of memory that
+    // never changes, if just one of them is marked.
+    if (const Local *Reader = readerOfWritten(); Reader && isOnlyRead(Pointer))
+      return refuse(Pointer, Pointer.Offset,
+                    "could be confused with '" + Reader->name() +
+                        "', which may read what the kernel writes");
     return true;
   }
 
@@ -144,6 +150,16 @@ private:
                            [&](const auto &Key) { return Own.contains(Key); }))
         return &Other;
     }
+    return nullptr;
+  }
+
+  const Local *readerOfWritten() {
+    for (const Local &Each : Function.Variables.all())
+      if (isa<ParmVarDecl>(Each.Decl) &&
+          Each.Decl->getType()->isPointerType() && isOnlyRead(Each))
+        for (const auto &Launch : Function.Calls.callsOf(Function.Decl))
+          if (twinIn(*Launch.Call, Each))
+            return &Each;
     return nullptr;
   }
 

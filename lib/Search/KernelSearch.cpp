@@ -62,6 +62,30 @@ std::optional<Plan> KernelSearch::bestAnnotation() {
   return Trials.confirmed(Best.Steps);
 }
 
+/// Under a tight cap nvcc's front end recomputes values, which screening does
+/// not see: it can show 160 bytes of spills where a compile has none. So these
+/// capped builds, of the rewrites that do best with no cap, are worth a
+/// compile.
+static Field worthCompiling(ArrayRef<KernelSearch::Attempt> Free,
+                            ArrayRef<KernelSearch::Attempt> Capped,
+                            size_t Most) {
+  constexpr int HopelessBytes = 512;
+  auto ScoreOf = [](ArrayRef<KernelSearch::Attempt> Among,
+                    const Plan &Rewrite) {
+    const auto *Found = find_if(
+        Among, [&](const auto &Each) { return Each.Rewrite == Rewrite; });
+    return Found == Among.end() ? nullptr : &Found->Scored;
+  };
+  const Score *Unaided = ScoreOf(Capped, Plan());
+  Field Plans;
+  for (const KernelSearch::Attempt &Each : Free)
+    if (const Score &Tight = *ScoreOf(Capped, Each.Rewrite);
+        Unaided && Tight.Harmless && Plans.size() < Most &&
+        Tight.Spills < std::min(Unaided->Spills, HopelessBytes))
+      Plans.push_back(Tight.Steps);
+  return Plans;
+}
+
 /// Tries \p Entrants with no cap, and under the first kind of cap at \p Level;
 /// if none then beats \p Best, the nearest under the other kinds too.
 std::optional<KernelSearch::Heat> KernelSearch::heat(const Field &Entrants,
@@ -75,6 +99,11 @@ std::optional<KernelSearch::Heat> KernelSearch::heat(const Field &Entrants,
   const auto Free = attempt(Entrants, Step(), By);
   const auto Capped = attempt(Entrants, Caps.front(), By);
   if (!Free || !Capped)
+    return std::nullopt;
+  // With no budget, the next round tries the cap on the rewritten text anyway.
+  if (Given.Wanted.hasBudgetFor(Kernel, Given.Instances) &&
+      !Trials.hasExactly(
+          worthCompiling(*Free, *Capped, Given.Wanted.byEffort(1, 3, 8))))
     return std::nullopt;
 
   Heat Result = {*Capped};

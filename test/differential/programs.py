@@ -67,7 +67,9 @@ class Function(Statements):
         if self.chance(0.2):
             head = f"template <typename real>\n{head}"
             instances = [f"{name}<float>", f"{name}<double>"]
-        buffers = self.pick("out, out, out", "out, spare, out", "out, spare, in")
+        # nvcc 13.0 miscompiles `c ? in[a] : view[b]` if only `in` is restricted.
+        view = "in" if "__restrict__" in head else self.pick("out", "out", "in")
+        buffers = f"out, {self.pick('out', 'spare')}, {view}"
         launches = [
             f"{each}<<<BLOCKS, {self.pick(*SHAPES)}>>>(in, wide, picks, {buffers}, counts, "
             "settings, 32, 32, 3, 0, 2147483600, 0.75f, -1.25f);"

@@ -258,7 +258,7 @@ class Statements(Expressions):
         return [f"{'negate' if way == 'call' else 'NEGATE'}({name});"]
 
     def other_build(self):
-        """The program is also run with OTHER_BUILD, which regtrim never sees."""
+        """Half the programs are run with OTHER_BUILD, which regtrim never sees."""
         before, lines = dict(self.visible), ["#ifdef OTHER_BUILD"]
         makers = (self.assign, self.assign, self.consume, self.store, self.move)
         lines += self.one_of(*makers)

@@ -29,7 +29,6 @@ VARIANTS = {
     "split": ["chunks", "by-2", "by-4", "by-16", "by-64"],
     "bounds": ["block"],
 }
-BUILDS = ([], ["-DOTHER_BUILD"])
 
 
 class Fault(Exception):
@@ -90,6 +89,9 @@ def output_of(source, flags, options):
 def rewrite(source, passes, target, outcome, options):
     command = [options.regtrim, "fix", "--no-database", "--arch=sm_90", "-j1"]
     command += ["--force", "--allow=assumptions", f"--passes={passes}", "--format=json"]
+    if "bounds" not in passes:
+        # A budget that is met already spares the search for the best cap.
+        command.append("--max-regs=255")
     report = json.loads(run([*command, source, "-o", target, "--", "-fmad=false"]))
     outcome.tried |= {each.partition("=")[0] for each in passes.split(",")}
     for kernel in report["kernels"]:
@@ -112,8 +114,9 @@ def trial(number, folder, options):
     outcome = Outcome(len(seeds), sequence_for(number, options.passes))
     source = folder / "0.cu"
     source.write_text(program(seeds))
+    flags = random.Random(number).choice([[], ["-DOTHER_BUILD"]])
     try:
-        expected = [output_of(source, flags, options) for flags in BUILDS]
+        before = output_of(source, flags, options)
     except Fault as problem:
         outcome.fault, outcome.is_invalid = f"as generated: {problem}", True
         return outcome
@@ -121,11 +124,10 @@ def trial(number, folder, options):
         for step, passes in enumerate(outcome.sequence, 1):
             rewrite(source, passes, folder / f"{step}.cu", outcome, options)
             source = folder / f"{step}.cu"
-        for flags, before in zip(BUILDS, expected) if outcome.fired else []:
-            after = output_of(source, flags, options)
-            if changed := set(before.splitlines()) ^ set(after.splitlines()):
-                names = sorted({line.split()[0] for line in changed})
-                raise Fault(f"other output from {' '.join(names + flags)}")
+        after = output_of(source, flags, options) if outcome.fired else before
+        if changed := set(before.splitlines()) ^ set(after.splitlines()):
+            names = sorted({line.split()[0] for line in changed})
+            raise Fault(f"other output from {' '.join(names + flags)}")
         if options.sanitize and number % options.sanitize == 0 and outcome.fired:
             sanitize(source.with_suffix(""))
     except Fault as problem:

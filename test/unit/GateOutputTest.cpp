@@ -13,8 +13,8 @@ using testing::Not;
 
 namespace {
 
-const std::string Name = "k<'|', '%', &f, \"s\", T{1}>";
-const std::string File = "/p/a b,c:%0A#.cu";
+constexpr const char *Name = "k<'|', '%', &f, \"s\", T{1}>";
+constexpr const char *File = "/p/a b,c:%0A#.cu";
 
 GateReport awkward() {
   GateReport Gate =
@@ -37,7 +37,7 @@ std::string render(void (*Print)(const GateReport &, raw_ostream &),
 /// Follows keys, taking the first item of each list on the way.
 const json::Value &at(const json::Value &From, ArrayRef<StringRef> Keys) {
   if (Keys.empty())
-    return From;
+    return From; // NOLINT(bugprone-return-const-ref-from-parameter)
   if (const json::Array *List = From.getAsArray())
     return at(List->front(), Keys);
   return at(*From.getAsObject()->get(Keys.front()), Keys.drop_front());
@@ -46,7 +46,7 @@ const json::Value &at(const json::Value &From, ArrayRef<StringRef> Keys) {
 TEST(GateOutput, TextHasOneLineForEachFinding) {
   const std::string Text = render(printGateText, awkward());
   EXPECT_THAT(Text, testing::StartsWith(
-                        File + ":3: error: '" + Name +
+                        std::string(File) + ":3: error: '" + Name +
                         "' on sm_90: occupancy fell from 75% to 50% (40 -> 64 "
                         "registers, blocks of 128) [occupancy]\n"));
   EXPECT_EQ(StringRef(Text).count('\n'), 3U);

@@ -12,7 +12,7 @@ namespace {
 
 /// "failed: spills k, stack k"
 std::string outline(const GateReport &Gate) {
-  std::vector<std::string> Parts;
+  SmallVector<std::string> Parts;
   for (const Finding &Each : Gate.Findings)
     Parts.push_back(infoOf(Each.Broken).Name.str() +
                     (Each.Kernel.empty() ? "" : " " + Each.Kernel) +
