@@ -44,8 +44,8 @@ class Outcome:
     fired: dict = field(default_factory=lambda: defaultdict(set))
     withheld: list = field(default_factory=list)
     fault: str = ""
-    # The program as generated was at fault, and says nothing of regtrim.
-    is_invalid: bool = False
+    # The fault is in how the rewritten program runs, not in a tool or the original.
+    is_wrong: bool = False
 
     @property
     def rewritten(self):
@@ -117,19 +117,20 @@ def trial(number, folder, options):
     flags = random.Random(number).choice([[], ["-DOTHER_BUILD"]])
     try:
         before = output_of(source, flags, options)
-    except Fault as problem:
-        outcome.fault, outcome.is_invalid = f"as generated: {problem}", True
-        return outcome
-    try:
         for step, passes in enumerate(outcome.sequence, 1):
             rewrite(source, passes, folder / f"{step}.cu", outcome, options)
             source = folder / f"{step}.cu"
-        after = output_of(source, flags, options) if outcome.fired else before
+    except Fault as problem:
+        outcome.fault = str(problem)
+    if outcome.fault or not outcome.fired:
+        return outcome
+    try:
+        after = output_of(source, flags, options)
         if changed := set(before.splitlines()) ^ set(after.splitlines()):
             names = sorted({line.split()[0] for line in changed})
             raise Fault(f"other output from {' '.join(names + flags)}")
-        if options.sanitize and number % options.sanitize == 0 and outcome.fired:
+        if options.sanitize and number % options.sanitize == 0:
             sanitize(source.with_suffix(""))
     except Fault as problem:
-        outcome.fault = str(problem)
+        outcome.fault, outcome.is_wrong = str(problem), True
     return outcome
