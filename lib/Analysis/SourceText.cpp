@@ -27,6 +27,9 @@ static Directive classify(ArrayRef<RawToken> Parts) {
 SourceText::SourceText(std::string FilePath, StringRef Contents,
                        const LangOptions &Language)
     : Path(std::move(FilePath)), Text(Contents) {
+  for (size_t At = Text.find('\n'); At != StringRef::npos;
+       At = Text.find('\n', At + 1))
+    LineBreaks.push_back(static_cast<unsigned>(At));
   Lexer Raw(SourceLocation(), Language, Text.begin(), Text.begin(), Text.end());
   bool InDirective = false;
   for (Token Next; Raw.LexFromRawLexer(Next), Next.isNot(tok::eof);) {
@@ -74,7 +77,8 @@ const RawToken &SourceText::tokenBefore(unsigned Offset) const {
 }
 
 Location SourceText::locate(unsigned Offset) const {
-  return {Path, static_cast<unsigned>(Text.take_front(Offset).count('\n') + 1)};
+  const auto Above = lower_bound(LineBreaks, Offset) - LineBreaks.begin();
+  return {Path, static_cast<unsigned>(Above + 1)};
 }
 
 unsigned SourceText::lineStart(unsigned Offset) const {

@@ -27,17 +27,18 @@ void CodeBase::freezeFailures() {
   IncludeWalk Unscanned({}, /*AsHost=*/false,
                         [](const std::string &) { return false; });
   Unscanned.Unsaved = Common.Unsaved;
-  for (const Member &Each : Members) {
+  for (const auto [Each, Read] : zip(Members, Readings)) {
     if (Each.Problem.empty() && Each.Unparsed.empty())
       continue;
     const std::string &Main = Plan.Entries[Each.EntryNumber].Real;
-    const StringRef Fault =
-        Each.Problem.empty() ? "Clang cannot parse" : "does not compile";
+    const StringRef Fault = Each.Problem.empty()    ? "Clang cannot parse"
+                            : Read.TooLarge.empty() ? "does not compile"
+                                                    : "is too large";
     const std::string Why =
         formatv("'{0}', which {1}, may include it", Each.Source.Name, Fault);
     Frozen.try_emplace(Main, Each.Problem.empty()
                                  ? Each.Unparsed
-                                 : "its file does not compile");
+                                 : ("its file " + Fault).str());
     for (const std::string &File : Each.Source.UserFiles)
       Frozen.try_emplace(File, Why);
     if (!Each.Source.UserFiles.empty())

@@ -162,6 +162,10 @@ void CodeBase::parse() {
     if (!Read.Fatal.empty())
       Each.Unparsed = formatv("Clang cannot parse '{0}': {1}", Each.Source.Name,
                               Read.Fatal);
+    // Before the wait for the compiler, which each candidate would repeat.
+    if (Asked.Kind == Report::Command::Fix && !Read.TooLarge.empty())
+      Each.Problem = formatv("'{0}' is too large to search for edits: {1}",
+                             Each.Source.Name, Read.TooLarge);
   });
 }
 

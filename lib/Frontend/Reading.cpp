@@ -1,5 +1,6 @@
 #include "regtrim/Frontend/Reading.h"
 
+#include "Limits.h"
 #include "regtrim/Core/Fields.h"
 #include "regtrim/Support/Paths.h"
 #include "clang/AST/ASTContext.h"
@@ -27,7 +28,7 @@ REGTRIM_FIELDS(UnitSummary::Instance, Name, Kernel, BoundThreads, Parameters)
 REGTRIM_FIELDS(UnitSummary, DeviceVariables, Instances, Functions, Kernels,
                Private, ExternC, Exposed, Exported, Survey, DefinesMain)
 REGTRIM_FIELDS(Callable, Type, Where, IsLambda)
-REGTRIM_FIELDS(Reading, Summary, Callables, Skipped, HasErrors, Fatal)
+REGTRIM_FIELDS(Reading, Summary, Callables, Skipped, HasErrors, Fatal, TooLarge)
 
 static Reading::Words skippedWords(const ParsedUnit &Parsed,
                                    const Sources &Texts) {
@@ -81,6 +82,7 @@ Expected<Reading> readUnit(Parser &Clang, const Unit &Source,
     Result.Summary = summariseUnit(Parsed, Source.Compiler.Flags.Relocatable);
     Result.Callables = findCallables(Parsed);
     Result.Skipped = skippedWords(Parsed, Texts);
+    Result.TooLarge = whyTooLarge(Parsed);
     Result.HasErrors = !Parsed.Errors.empty();
     for (const ParseError &Each : Parsed.Errors)
       if (Each.Fatal && Result.Fatal.empty())

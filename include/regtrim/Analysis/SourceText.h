@@ -84,6 +84,7 @@ private:
   std::string Path;
   llvm::StringRef Text;
   std::vector<RawToken> Tokens;
+  std::vector<unsigned> LineBreaks;
   RawToken Nothing;
 };
 

@@ -30,7 +30,8 @@ struct Options {
   std::vector<std::string> KernelPatterns;
   std::optional<int> BlockSize;
   unsigned Jobs = 1;
-  /// For the compile of one variant; 0 to derive it from the original's.
+  /// For each compile. With 0, only variants have a limit, derived from the
+  /// original's time.
   double MostCompileSeconds = 0;
   std::string CacheDirectory; ///< Empty for no cache.
   std::string ResourceDirectory;

@@ -30,6 +30,8 @@ struct Reading {
   bool HasErrors = false;
   /// The error at which Clang gave up on the rest of the unit, or empty.
   std::string Fatal;
+  /// The function that is past a limit of the search, or empty.
+  std::string TooLarge;
 };
 
 /// Parses the device side of \p Source as it is on disk, unless \p Results has

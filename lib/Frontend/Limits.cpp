@@ -1,0 +1,57 @@
+#include "Limits.h"
+
+#include "regtrim/Analysis/FunctionText.h"
+#include "regtrim/Frontend/Functions.h"
+#include "regtrim/Support/Files.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/Basic/SourceManager.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+
+constexpr size_t MostTokens = 500'000;
+constexpr size_t MostLevels = 6'000;
+constexpr size_t MostInstantiations = 2'500;
+
+static size_t tokensOf(const Stmt &Body, const ParsedUnit &Parsed) {
+  const SourceManager &SM = Parsed.Context.getSourceManager();
+  const auto [Id, Begin] = SM.getDecomposedExpansionLoc(Body.getBeginLoc());
+  const auto [LastId, End] = SM.getDecomposedExpansionLoc(Body.getEndLoc());
+  const UnitText::File *File = Parsed.Text.fileOf(Id);
+  return File && Id == LastId ? File->Source.tokens({Begin, End}).size() : 0;
+}
+
+/// Without recursion, which is what the limit protects.
+static size_t levelsOf(const Stmt &Body) {
+  size_t Levels = 0;
+  for (std::vector<const Stmt *> Level = {&Body}; !Level.empty(); ++Levels)
+    for (const Stmt *Node : std::exchange(Level, {}))
+      copy_if(Node->children(), std::back_inserter(Level), std::identity());
+  return Levels;
+}
+
+std::string whyTooLarge(const ParsedUnit &Parsed) {
+  DenseMap<const FunctionDecl *, size_t> Instantiations;
+  for (const FunctionDecl *Each : definitionsIn(Parsed, Search::UserFiles)) {
+    if (Each->isConstexpr() ||
+        !(isKernel(*Each) || Each->hasAttr<CUDADeviceAttr>()))
+      continue;
+    for (const auto &[Size, Limit, What] :
+         {std::tuple(tokensOf(*Each->getBody(), Parsed), MostTokens, "tokens"),
+          {levelsOf(*Each->getBody()), MostLevels,
+           "terms or levels of nesting in one statement"},
+          {++Instantiations[&writtenAs(*Each)], MostInstantiations,
+           "instantiations"}})
+      if (Size > Limit)
+        return formatv("'{0}' at {1}:{2} has more than {3:N} {4}",
+                       Each->getNameAsString(), displayPath(locate(*Each).File),
+                       locate(*Each).Line, Limit, What);
+  }
+  return "";
+}
+
+} // namespace regtrim
