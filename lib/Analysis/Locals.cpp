@@ -28,12 +28,6 @@ struct NameCollector : ConstDynamicRecursiveASTVisitor {
 
 } // namespace
 
-const Use *Local::escape() const {
-  const auto Found =
-      find_if(Uses, [](const Use &Each) { return Each.How == Access::Escape; });
-  return Found == Uses.end() ? nullptr : &*Found;
-}
-
 static bool holdsAddress(const CXXRecordDecl &Class) {
   return Class.getNumBases() ||
          any_of(Class.fields(), [](const FieldDecl *Field) {
@@ -119,9 +113,15 @@ Locals::Locals(const FunctionDecl &Function, const FunctionText &Text,
     if (Local *Variable = ByDecl.lookup(Ref->getDecl()))
       Variable->Uses.emplace_back(classifyUse(*Ref, Parents)).Offset = Offset;
   }
-  for (Local &Variable : Variables)
-    stable_sort(Variable.Uses,
-                [](const Use &A, const Use &B) { return A.Offset < B.Offset; });
+  for (Local &Variable : Variables) {
+    std::ranges::stable_sort(Variable.Uses, {}, &Use::Offset);
+    const auto Escape =
+        std::ranges::find(Variable.Uses, Access::Escape, &Use::How);
+    Variable.Escape = Escape == Variable.Uses.end() ? nullptr : &*Escape;
+  }
+  for (Mentions *All : {&Declared, &Referenced})
+    for (auto &Each : *All)
+      std::ranges::stable_sort(Each.second, {}, &Mention::Offset);
   findHomes(Text, Blocks);
 }
 
@@ -154,6 +154,19 @@ void Locals::findHomes(const FunctionText &Text, const Outline &Blocks) {
     }
 }
 
+std::vector<const Local *> Locals::named(const NameSet &Names) const {
+  std::vector<const Local *> Found;
+  for (const StringRef Name : Names.keys())
+    if (const auto Known = Declared.find(Name); Known != Declared.end())
+      for (const Mention &Each : Known->second)
+        if (const Local *Variable = find(dyn_cast<VarDecl>(Each.Entity)))
+          Found.push_back(Variable);
+  std::ranges::sort(Found, {}, [](const Local *Each) {
+    return std::pair(Each->Offset, Each->name());
+  });
+  return Found;
+}
+
 std::vector<const Local *> Locals::declaredBy(const Item &Statement) const {
   std::vector<const Local *> Found;
   for (const VarDecl *Variable : variablesOf(Statement))
@@ -165,9 +178,14 @@ std::vector<const Local *> Locals::declaredBy(const Item &Statement) const {
 bool Locals::anyIn(const Mentions &All, StringRef Name, Span Part,
                    const Decl *Except) {
   const auto Found = All.find(Name);
-  return Found != All.end() && any_of(Found->second, [&](const Mention &Each) {
-           return Part.contains(Each.Offset) && Each.Entity != Except;
-         });
+  if (Found == All.end())
+    return false;
+  auto From = [&](unsigned At) {
+    return std::ranges::lower_bound(Found->second, At, {}, &Mention::Offset);
+  };
+  return std::any_of(
+      From(Part.Begin), From(std::max(Part.Begin, Part.End)),
+      [&](const Mention &Each) { return Each.Entity != Except; });
 }
 
 bool Locals::isDeclaredIn(StringRef Name, Span Part, const Decl *Except) const {

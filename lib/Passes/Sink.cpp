@@ -206,10 +206,10 @@ private:
       return Refuse("stays, as its value depends on its place");
     // An earlier namesake counts too: it may move below, and a second run must
     // not then decide otherwise.
-    for (const Local &Other : Function.Variables.all())
-      if (Other.Home == &In && &Other != Variable &&
-          Other.usesIn(Statement).empty() && Names.contains(Other.name()))
-        return Refuse("stays, as '" + Other.name() + "' is declared again");
+    for (const Local *Other : Function.Variables.named(Names))
+      if (Other->Home == &In && Other != Variable &&
+          Other->usesIn(Statement).empty())
+        return Refuse("stays, as '" + Other->name() + "' is declared again");
     Found->LoadsOnlyConstants = Moves != Scope::Declarations &&
                                 Memory.loadsOnlyConstants(*Found->Value);
     return Found;

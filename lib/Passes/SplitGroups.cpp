@@ -64,15 +64,16 @@ GroupPlanner::GroupPlanner(Site &At)
 
 /// A guard would hide the constant from the math that later statements do.
 bool GroupPlanner::setsFoldedConstant(const Item &Statement) const {
-  return any_of(Function.Variables.all(), [&](const Local &Each) {
+  return any_of(Folded, [&](const Decl *Input) {
+    const Local *Each = Function.Variables.find(dyn_cast<VarDecl>(Input));
+    if (!Each || Each->usesIn(Statement).size() == Each->Uses.size() ||
+        !(Each->isWrittenIn(Statement) ||
+          (Statement.contains(Each->Offset) && Each->isInitialised())))
+      return false;
     // A const that the front end evaluates is never lifted.
-    const bool IsLiteral =
-        Each.Decl->getType().isConstQualified() && Each.Decl->hasInit() &&
-        Each.Decl->getInit()->isEvaluatable(Function.Context);
-    return Folded.contains(Each.Decl) && !IsLiteral &&
-           Each.usesIn(Statement).size() < Each.Uses.size() &&
-           (Each.isWrittenIn(Statement) ||
-            (Statement.contains(Each.Offset) && Each.isInitialised()));
+    return !Each->Decl->getType().isConstQualified() ||
+           !Each->Decl->hasInit() ||
+           !Each->Decl->getInit()->isEvaluatable(Function.Context);
   });
 }
 

@@ -19,10 +19,11 @@ struct Local {
   bool Hidden = false;
   /// One of the parameters that a pack expands to, which share their text.
   bool InPack = false;
+  const Use *Escape = nullptr;
 
   llvm::StringRef name() const { return Decl->getName(); }
   /// The first use after which others may reach it, or null.
-  const Use *escape() const;
+  const Use *escape() const { return Escape; }
   /// Every read and write of it is in Uses.
   bool isTracked() const;
   /// It has a written initialiser, or is a parameter.
@@ -45,6 +46,8 @@ public:
   const Local *find(const clang::ValueDecl *Variable) const {
     return ByDecl.lookup(Variable);
   }
+  /// Those with one of \p Names, in the order of their declarations.
+  std::vector<const Local *> named(const NameSet &Names) const;
   /// The variables that \p Statement declares in its own block.
   std::vector<const Local *> declaredBy(const Item &Statement) const;
 
@@ -68,7 +71,7 @@ private:
   std::deque<Local> Variables;
   std::deque<Declaration> Statements;
   llvm::DenseMap<const clang::ValueDecl *, Local *> ByDecl;
-  Mentions Declared, Referenced;
+  Mentions Declared, Referenced; ///< Each name's by offset.
 };
 
 } // namespace regtrim
