@@ -3,7 +3,6 @@
 #include "ExplainWording.h"
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Files.h"
-#include "llvm/ADT/Sequence.h"
 
 using namespace llvm;
 
@@ -21,6 +20,11 @@ struct Column {
     return partition_point(Lines,
                            [&](StringRef Each) { return Each.data() < End; }) -
            Lines.begin() - Next;
+  }
+
+  /// The lines of \p Part that are not yet taken.
+  ArrayRef<StringRef> rest(StringRef Part) const {
+    return ArrayRef(Lines).slice(Next, linesBefore(Part.end()));
   }
 
   /// \p Marked are parts of the line, in order.
@@ -41,6 +45,18 @@ struct Column {
 
 json::Value rowOf(json::Value Old, json::Value New) {
   return json::Object{{"old", std::move(Old)}, {"new", std::move(New)}};
+}
+
+/// Whether the first of \p Lines has no counterpart in \p Others. So a line that
+/// is only indented stays beside itself.
+bool startsWithExtra(ArrayRef<StringRef> Lines, ArrayRef<StringRef> Others) {
+  if (Others.empty() || Lines.size() <= Others.size())
+    return Others.empty();
+  const auto Reach = Lines.drop_back(Others.size() - 1);
+  const auto *Same = find_if(Reach, [&](StringRef Each) {
+    return Each.trim() == Others.front().trim();
+  });
+  return Same != Reach.begin() && Same != Reach.end();
 }
 
 /// Marks the words that differ, unless the lines have little in common.
@@ -80,12 +96,14 @@ json::Value sideBySide(const FileChange &Change) {
         Hunks.push_back(std::exchange(Rows, {}));
     }
     Keep(Leading);
-    const size_t Removed = Old.linesBefore(Each.Old.end());
-    const size_t Added = New.linesBefore(Each.New.end());
-    for (const size_t Row : seq(std::max(Removed, Added)))
-      Rows.push_back(Row >= Added     ? rowOf(Old.take(true), nullptr)
-                     : Row >= Removed ? rowOf(nullptr, New.take(true))
+    for (;;) {
+      const auto Removed = Old.rest(Each.Old), Added = New.rest(Each.New);
+      if (Removed.empty() && Added.empty())
+        break;
+      Rows.push_back(startsWithExtra(Removed, Added) ? rowOf(Old.take(true), nullptr)
+                     : startsWithExtra(Added, Removed) ? rowOf(nullptr, New.take(true))
                                       : changedRow(Old, New));
+    }
   }
   Keep(std::min(Old.Lines.size() - Old.Next, Context));
   Hunks.push_back(std::move(Rows));

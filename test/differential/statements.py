@@ -43,6 +43,7 @@ class Statements(Expressions):
             *(self.exchange, self.warp, self.atomic, self.jump, self.alias),
             *(self.other_build, self.move, self.guarded, self.uniform, self.constant),
             *(self.type_probe, self.call, self.skip, self.shadow),
+            *(self.rates, self.rates),
         ]
 
     def fresh(self, stem):
@@ -290,6 +291,11 @@ class Statements(Expressions):
             "in[threadIdx.y + threadIdx.z]",
         )
         return [f"const float {self.add('r', 'real', writable=False)} = {value};"]
+
+    def rates(self):
+        """Long math, often enough to be worth calling out of line."""
+        one, other = (f"wide[{self.index()}]" for _ in range(2))
+        return [f"sum += {name}({one}) - {name}({other});" for name in ("exp", "rate")]
 
     def constant(self):
         value = self.pick("0.25f", "1.0f / 3", "2.0 / 7")

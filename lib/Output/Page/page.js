@@ -80,9 +80,10 @@ const card = (name, title, basis, body) =>
 
 /** @type {(heads: string[], rows: Child[][]) => HTMLElement} */
 function table(heads, rows) {
+  const isNumeric = heads.map((_, column) => rows.some((cells) => typeof cells[column] === "number"));
   /** @type {(tag: string, cells: Child[]) => HTMLElement} */
   const row = (tag, cells) =>
-    html("tr", {}, cells.map((cell) => html(tag, typeof cell === "number" ? { class: "number" } : {}, [cell])));
+    html("tr", {}, cells.map((cell, column) => html(tag, isNumeric[column] ? { class: "number" } : {}, [cell])));
   return html("div", { class: "scroller" }, [
     html("table", {}, [row("th", heads), ...rows.map((cells) => row("td", cells))]),
   ]);

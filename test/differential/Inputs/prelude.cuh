@@ -33,6 +33,8 @@ __host__ __device__ inline float blend(float a, float b) {
   return half + larger * 0.25f;
 }
 
+__device__ inline double rate(double v) { return exp(v) / (2 + sin(v)); }
+
 template <typename T> __device__ void negate(T &x) { x = -x; }
 
 template <typename T> __device__ void rotate(T *values, int count) {
