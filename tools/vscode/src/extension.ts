@@ -26,7 +26,7 @@ async function start(previews: Previews, log: vscode.LogOutputChannel): Promise<
       outputChannel: log,
     },
   );
-  client.onNotification("regtrim/preview", (preview: Preview) => previews.show(preview));
+  client.onNotification("regtrim/preview", (preview: Preview) => void previews.show(preview));
   try {
     await client.start();
   } catch {
