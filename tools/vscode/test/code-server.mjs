@@ -52,8 +52,8 @@ function prepare() {
   execFileSync("code-server", [...serverOptions, "--install-extension", vsix], { env: offline });
 }
 
-/** Without a gallery, nothing is asked of the network. */
-const offline = { ...process.env, EXTENSIONS_GALLERY: "{}" };
+/** Without a gallery, nothing is asked of the network. VSCODE_CLI keeps a login shell from resetting PATH. */
+const offline = { ...process.env, EXTENSIONS_GALLERY: "{}", VSCODE_CLI: "1" };
 
 async function addressOf(server) {
   for await (const line of createInterface(server.stdout)) {
@@ -77,15 +77,14 @@ async function use(page, address) {
     page.locator(".codelens-decoration a", { hasText: new RegExp(`^${registers}\\sregisters`) });
   await code.waitFor();
 
-  await runCommand(page, "Extensions: Show Installed Extensions");
-  await page.locator(".extension-list-item.disabled", { hasText: "regtrim" }).waitFor();
+  await runCommand(page, "View: Show Extensions");
+  await page.locator(".extensions-list .disabled", { hasText: "regtrim" }).waitFor();
   assert.equal(await page.locator(".codelens-decoration").count(), 0);
   console.log("off while the workspace is untrusted");
-  await runCommand(page, "Workspaces: Manage Workspace Trust");
+  await page.locator(".statusbar-item", { hasText: "Restricted Mode" }).click();
   await page.getByRole("button", { name: /^Trust\b/ }).first().click();
-  await page.getByRole("button", { name: /^Don't Trust/ }).waitFor();
-  await page.keyboard.press("Escape");
-  await page.locator(".tab", { hasText: "flux.cu" }).click();
+  await page.getByText("You trust this folder").waitFor();
+  await page.locator(".monaco-modal-editor-block").getByRole("button", { name: /^Close/ }).first().click();
   await runCommand(page, "View: Toggle Primary Side Bar Visibility");
 
   const before = registersByNvcc();
