@@ -69,6 +69,11 @@ async function runCommand(page, name) {
   await page.locator(".quick-input-list .monaco-list-row", { hasText: name }).first().click();
 }
 
+async function scroll(page, height, notches) {
+  await page.mouse.move(1200, height);
+  for (let turned = 0; turned < notches; turned++) await page.mouse.wheel(0, 120);
+}
+
 async function use(page, address) {
   const file = JSON.stringify([["openFile", `vscode-remote://${source}`]]);
   await page.goto(`${address}?folder=${project}&payload=${encodeURIComponent(file)}`);
@@ -103,6 +108,8 @@ async function use(page, address) {
   if (screenshot) {
     await runCommand(page, "View: Move Editor into Group Below");
     await page.locator(".codelens-decoration a", { hasText: "->" }).waitFor();
+    await scroll(page, 300, 3);
+    await scroll(page, 700, 10);
     await sleep(2000);
     await page.screenshot({ path: screenshot });
   }
@@ -134,7 +141,7 @@ try {
     executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
     args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
   });
-  page = await browser.newPage({ viewport: { width: 1280, height: 800 }, reducedMotion: "reduce" });
+  page = await browser.newPage({ viewport: { width: 1280, height: 1100 }, reducedMotion: "reduce" });
   page.setDefaultTimeout(Number(process.env.REGTRIM_WAIT_SECONDS ?? 600) * 1000);
   await use(page, address);
 } catch (problem) {
