@@ -23,6 +23,16 @@ static double growth(int After, int Before) {
   return (After + 1.0) / (Before + 1.0);
 }
 
+/// Shared memory comes out of the L1 cache. A little is not missed.
+static double costOfLostCache(const Figures &After, const Figures &Before) {
+  constexpr double HalvesTheSpeed = 80 * 1024;
+  const int Blocks = After.Resident ? After.Resident->Blocks : 0;
+  const int Added =
+      After.Used.Shared - Before.Used.Shared + After.Used.AddedDynamicShared;
+  const int Taken = Blocks * std::max(0, Added);
+  return 1 + std::pow(Taken / HalvesTheSpeed, 2);
+}
+
 double meritOf(const Figures &After, const Figures &Before) {
   const StaticWork &New = After.Used.Work, &Old = Before.Used.Work;
   constexpr int ScratchWeight = 3;
@@ -31,6 +41,7 @@ double meritOf(const Figures &After, const Figures &Before) {
              Old.Instructions + (ScratchWeight * Old.ScratchAccesses));
   Cost *= std::max(1.0, growth(New.LoadWaits, Old.LoadWaits));
   Cost *= std::sqrt(std::max(1.0, growth(New.Loads, Old.Loads)));
+  Cost *= costOfLostCache(After, Before);
   // Much less code is a loop that is no longer unrolled. Then the counts do not
   // compare, and such builds mostly lost.
   constexpr double LeastCode = 0.9, UnknownCost = 3;
