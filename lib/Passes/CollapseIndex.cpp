@@ -57,29 +57,29 @@ public:
       In = In->Parent;
     Start = {In, In->indexAt(Whole.Begin)};
     chooseArithmetic();
-    for (const IndexSite &Each : Sites)
-      for (const auto &[Number, Node] : Each.Expanded.Occurrences)
-        if (!Stable.contains(Number) && canMove(Algebra[Number], *Node))
-          Stable.insert(Number);
+    findStable();
   }
 
-  /// Returns how many sites it rewrote.
-  size_t write() {
+  /// Returns the sites that it left as they are.
+  IndexFamily write() {
     if (Function.Text.branchAt(Start.In->Begin) !=
         Function.Text.branchAt(Whole.Begin))
-      return 0;
+      return Sites;
     const IndexSite *Anchor = Style == Form::Pointer ? findAnchor() : nullptr;
     Polynomial Base = Anchor ? Anchor->Expanded.Value : medianOfStableTerms();
     const std::optional<Definition> Earlier =
         Anchor ? std::nullopt : findSimilarBase(Base);
     if (Earlier)
       Base = Earlier->Value;
-    const auto Gainers = to_vector(
-        make_pointer_range(make_filter_range(Sites, [&](const IndexSite &Each) {
-          return isSimpler(offsetFrom(Base, Each), Each.Expanded.Value);
-        })));
+    SmallVector<const IndexSite *> Gainers;
+    IndexFamily Rest;
+    for (const IndexSite &Each : Sites)
+      if (isSimpler(offsetFrom(Base, Each), Each.Expanded.Value))
+        Gainers.push_back(&Each);
+      else
+        Rest.push_back(Each);
     if (Base.empty() || Gainers.size() < (Earlier ? 1U : 2U))
-      return 0;
+      return Sites;
 
     const std::string Name =
         Earlier ? Earlier->Name : defineBase(Base, Anchor != nullptr);
@@ -89,7 +89,7 @@ public:
                       Name + "[" + print(offsetFrom(Base, *Each), "") + "]");
       else
         replaceIndex(*Each, print(offsetFrom(Base, *Each), Name));
-    return Gainers.size();
+    return Rest;
   }
 
 private:
@@ -115,12 +115,23 @@ private:
            Function.readsTheSame(Part.Text, From.offset(), Whole.End);
   }
 
-  bool canMove(const Unknown &Part, const Expr &Occurrence) const {
-    // Each periodic index is its own unknown, so none belongs in a base.
-    return Part.Text.find('%') == std::string::npos && holdsFrom(Part, Start) &&
-           (!Part.Value.MayFail ||
-            Occurrence.isIntegerConstantExpr(Function.Context) ||
-            isAlwaysEvaluated(Occurrence, *Start.In, Start.Index, Function));
+  /// The unknowns that can move to the start.
+  void findStable() {
+    std::map<unsigned, SmallVector<const Expr *>> Occurrences;
+    for (const IndexSite &Each : Sites)
+      for (const auto &[Number, Node] : Each.Expanded.Occurrences)
+        Occurrences[Number].push_back(Node);
+    auto IsSure = [&](const Expr *Node) {
+      return Node->isIntegerConstantExpr(Function.Context) ||
+             isAlwaysEvaluated(*Node, *Start.In, Start.Index, Function);
+    };
+    for (const auto &[Number, Nodes] : Occurrences) {
+      const Unknown &Part = Algebra[Number];
+      // Each periodic index is its own unknown, so none belongs in a base.
+      if (Part.Text.find('%') == std::string::npos && holdsFrom(Part, Start) &&
+          (!Part.Value.MayFail || any_of(Nodes, IsSure)))
+        Stable.insert(Number);
+    }
   }
 
   bool isStable(const Monomial &Term) const {
@@ -189,9 +200,9 @@ private:
     for (const IndexSite &Each : Sites)
       if (all_of(make_first_range(Each.Expanded.Value),
                  [&](const Monomial &Term) { return isStable(Term); }) &&
-          isAlwaysEvaluated(*Each.Index, *Start.In, Start.Index, Function) &&
-          (!Best ||
-           offsetFrom(Centre, Each).size() < offsetFrom(Centre, *Best).size()))
+          (!Best || offsetFrom(Centre, Each).size() <
+                        offsetFrom(Centre, *Best).size()) &&
+          isAlwaysEvaluated(*Each.Index, *Start.In, Start.Index, Function))
         Best = &Each;
     return Best;
   }
@@ -287,8 +298,12 @@ private:
           Fixed.push_back(Each);
         else
           Factors.push_back(Number(symbolOf(Each)));
-      if (!Fixed.empty())
-        Factors.push_back(Number({strideFor(Fixed), true}));
+      if (!Fixed.empty()) {
+        std::string &Stride = Strides[Fixed];
+        if (Stride.empty())
+          Stride = strideFor(Fixed);
+        Factors.push_back(Number({Stride, true}));
+      }
       sort(Factors);
       addTo(Renamed, {{Factors, Coefficient}});
     }
@@ -326,6 +341,7 @@ private:
   Arithmetic In;
   bool Widens = false;
   std::set<unsigned> Stable;
+  std::map<Monomial, std::string> Strides;
 };
 
 } // namespace
@@ -350,9 +366,15 @@ void proposeCollapseIndex(Site &At) {
     std::vector<Definition> Defined;
     size_t Total = 0;
     for (const IndexFamily &Family : Families) {
-      const size_t Rewritten =
-          FamilyWriter(Family, Each.Style, Algebra, At.Function, Defined, Edits)
-              .write();
+      // Those that are far from one base may share another.
+      IndexFamily Rest = Family;
+      for (size_t Before = 0; !Rest.empty() && Rest.size() != Before;) {
+        Before = Rest.size();
+        Rest =
+            FamilyWriter(Rest, Each.Style, Algebra, At.Function, Defined, Edits)
+                .write();
+      }
+      const size_t Rewritten = Family.size() - Rest.size();
       if (!Rewritten && Each.Style == Form::Wide)
         At.refuse(Family.front().Text.Begin,
                   "the index shares too little that is fixed with another");

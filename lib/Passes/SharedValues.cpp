@@ -92,13 +92,15 @@ const Use *firstFixedUse(const Local &Variable, const FunctionView &Function) {
 
 bool drivesLoop(const Local &Variable, const FunctionView &Function) {
   return any_of(Variable.Uses, [&](const Use &Each) {
+    if (!Each.writes())
+      return false;
     const Stmt *Node = Each.Ref;
     while (isa<Expr>(Node) &&
            isa_and_nonnull<Expr>(Function.Parents.getParent(Node)))
       Node = Function.Parents.getParent(Node);
     const auto *For =
         dyn_cast_or_null<ForStmt>(Function.Parents.getParent(Node));
-    return Each.writes() && For && For->getBody() != Node;
+    return For && For->getBody() != Node;
   });
 }
 
@@ -111,48 +113,58 @@ unsigned longestLife(const Local &Variable, const FunctionView &Function) {
   return static_cast<unsigned>(Longest);
 }
 
-/// Whether every thread of a block gives the variable one and the same value.
-bool isUniform(const Local &Variable, const FunctionView &Function) {
-  if (!Variable.isTracked() || !Variable.isInitialised() ||
-      Variable.isWrittenIn(Function.Text.body()))
-    return false;
-  if (isa<ParmVarDecl>(Variable.Decl))
-    return true;
-  const Operands Value = operandsOf(*Variable.Decl->getInit(), Function);
-  return Value.Pure && !Value.ReadsThread &&
-         !Function.Text.usesVaryingMacro(
-             Function.Text.coverOf(Variable.Decl->getSourceRange())) &&
-         all_of(Value.Variables, [&](const Local *Operand) {
-           return Operand->Offset < Variable.Offset &&
-                  isUniform(*Operand, Function);
-         });
+/// The variables to which every thread of a block gives one and the same value.
+DenseSet<const Local *> uniformVariables(const FunctionView &Function) {
+  DenseSet<const Local *> Found;
+  auto IsUniform = [&](const Local &Variable) {
+    if (isa<ParmVarDecl>(Variable.Decl))
+      return true;
+    const Operands Value = operandsOf(*Variable.Decl->getInit(), Function);
+    return Value.Pure && !Value.ReadsThread &&
+           !Function.Text.usesVaryingMacro(
+               Function.Text.coverOf(Variable.Decl->getSourceRange())) &&
+           all_of(Value.Variables, [&](const Local *Operand) {
+             return Operand->Offset < Variable.Offset &&
+                    Found.contains(Operand);
+           });
+  };
+  for (const Local &Variable : Function.Variables.all())
+    if (Variable.isTracked() && Variable.isInitialised() &&
+        !Variable.isWrittenIn(Function.Text.body()) && IsUniform(Variable))
+      Found.insert(&Variable);
+  return Found;
 }
 
-/// One thread can compute it for all, behind a barrier that all of them reach.
-bool canShareOneCopy(const Local &Variable, Site &At) {
+/// The first statement after which some threads may not reach a new barrier.
+std::optional<unsigned> firstObstacle(const FunctionView &Function) {
+  for (const Item &Each : Function.Blocks.root().Items)
+    // A thread that waits for another may be the one that the barrier awaits.
+    if (const Effects Does = Function.effectsOf(Each);
+        Function.mayLeave(Each) || Does.Communicates || Does.Synchronises)
+      return Each.Begin;
+  return std::nullopt;
+}
+
+/// One thread can compute a uniform \p Variable for all, behind a barrier that
+/// all of them reach.
+bool canShareOneCopy(const Local &Variable, std::optional<unsigned> Obstacle,
+                     Site &At) {
   const FunctionView &Function = At.Function;
-  if (!At.Info.IsKernel || Variable.Statement->Declarators.size() > 1 ||
-      !isUniform(Variable, Function))
+  if (!At.Info.IsKernel || Variable.Statement->Declarators.size() > 1)
     return false;
   // The compiler recomputes plain arithmetic on parameters by itself.
   const Operands Value = operandsOf(*Variable.Decl->getInit(), Function);
   if (!Value.Loads && !Value.Calls)
     return false;
   const Block &Body = Function.Blocks.root();
-  std::optional<unsigned> Obstacle;
   if (Variable.Home != &Body)
     Obstacle = Variable.Offset;
-  for (const Item &Earlier :
-       ArrayRef(Body.Items).take_front(Body.indexAt(Variable.Offset)))
-    // A thread that waits for another may be the one that the barrier awaits.
-    if (const Effects Does = Function.effectsOf(Earlier);
-        Function.mayLeave(Earlier) || Does.Communicates || Does.Synchronises)
-      Obstacle = Obstacle.value_or(Earlier.Begin);
-  if (Obstacle)
-    At.refuse(*Obstacle, "'" + Variable.name() +
-                             "' is uniform, but some threads may not reach a "
-                             "barrier after it");
-  return !Obstacle;
+  else if (!Obstacle || *Obstacle >= Body.itemAt(Variable.Offset).Begin)
+    return true;
+  At.refuse(*Obstacle, "'" + Variable.name() +
+                           "' is uniform, but some threads may not reach a "
+                           "barrier after it");
+  return false;
 }
 
 } // namespace
@@ -170,6 +182,8 @@ static std::vector<SharedValue> findValues(Site &At, bool OnlyArrays) {
   const FunctionView &Function = At.Function;
   const ASTContext &Context = Function.Context;
   const std::set<const clang::Decl *> Folded = inputsOfFoldableMath(At);
+  const DenseSet<const Local *> Uniform = uniformVariables(Function);
+  const std::optional<unsigned> Obstacle = firstObstacle(Function);
   std::vector<SharedValue> Found;
   for (const Local &Variable : Function.Variables.all()) {
     const VarDecl &Decl = *Variable.Decl;
@@ -218,7 +232,8 @@ static std::vector<SharedValue> findValues(Site &At, bool OnlyArrays) {
                     static_cast<double>(Variable.Uses.size());
       Found.push_back(Value);
       Value.Is = SharedValue::Kind::Uniform;
-      if (!IsArray && canShareOneCopy(Variable, At))
+      if (!IsArray && Uniform.contains(&Variable) &&
+          canShareOneCopy(Variable, Obstacle, At))
         Found.push_back(Value);
     }
   }
