@@ -92,7 +92,9 @@ def rewrite(source, passes, target, outcome, options):
     if "bounds" not in passes:
         # A budget that is met already spares the search for the best cap.
         command.append("--max-regs=255")
-    report = json.loads(run([*command, source, "-o", target, "--", "-fmad=false"]))
+    # Forced passes do not need nvcc's best code, which takes most of the time.
+    flags = ["-fmad=false", "--Ofast-compile=max"]
+    report = json.loads(run([*command, source, "-o", target, "--", *flags]))
     outcome.tried |= {each.partition("=")[0] for each in passes.split(",")}
     for kernel in report["kernels"]:
         for edit in kernel["edits"]:
