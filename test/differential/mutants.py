@@ -63,7 +63,7 @@ def build_with(mutant, build, folder):
     words[words.index("-o") :] = ["-w", f"-I{PASSES}", "-o", changed, "-c", source]
     subprocess.run(words, cwd=entry["directory"], check=True)
 
-    steps = ["ninja", "-C", build, "-t", "commands", "-s", "regtrim"]
+    steps = ["ninja", "-C", build, "-t", "commands", "-s", "bin/regtrim"]
     words = shlex.split(subprocess.check_output(steps, text=True).split("&&")[1])
     output = words.index("-o")
     words[output : output + 2] = [changed, "-o", program]
