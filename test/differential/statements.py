@@ -42,8 +42,8 @@ class Statements(Expressions):
             *(self.repeats, self.repeats, self.private_array, self.private_array),
             *(self.exchange, self.warp, self.atomic, self.jump, self.alias),
             *(self.other_build, self.move, self.guarded, self.uniform, self.constant),
-            *(self.type_probe, self.call, self.skip, self.shadow),
-            *(self.rates, self.rates),
+            *(self.type_probe, self.type_probe, self.call, self.skip, self.shadow),
+            *(self.rates, self.rates, self.outdate, self.wrap_around),
         ]
 
     def fresh(self, stem):
@@ -210,8 +210,10 @@ class Statements(Expressions):
         length, spelled = self.pick(3, 4, 8), self.pick("float", "double")
         step, index = self.fresh("m"), self.index()
         name = self.add("table", "array", length=length)
-        if self.chance(0.4):
-            return [f"{spelled} {name}[{length}] = {self.pick('{0}', '{}', '{1}')};"]
+        if self.chance(0.5):
+            start = self.pick("{0}", "{}", "{1}", "{0, 2}")
+            lines = [f"{spelled} {name}[{length}] = {start};"]
+            return [*lines, f"{self.element(self.visible[name])} = {self.real()};"]
         return [
             f"{spelled} {name}[{length}];",
             f"for (int {step} = 0; {step} < {length}; {step}++)",
@@ -301,9 +303,31 @@ class Statements(Expressions):
         value = self.pick("0.25f", "1.0f / 3", "2.0 / 7")
         return [f"{self.pick(*REAL_TYPES)} {self.add('r', 'real')} = {value};"]
 
+    def outdate(self):
+        """Changes a variable between a value made from it and that value's use."""
+        source = self.variable("real", to_write=True)
+        if not source or not source.assigned:
+            return None
+        guard = self.pick("", f"if ({self.condition()}) ")
+        change = f"{guard}{source.name} = {self.real()};"
+        return [f"float {self.add('r', 'real')} = {source.name} * alpha;", change]
+
+    def wrap_around(self):
+        """Steps back by adding, which works only in 32 bits."""
+        if self.has_wide_coordinates:
+            return None
+        back = self.fresh("back")
+        loads = (f"in[AT(i + {back}, {self.near('j')}, k)]" for _ in range(3))
+        return [f"const unsigned {back} = -steps;", f"sum += {' + '.join(loads)};"]
+
     def type_probe(self):
         """Sees a qualifier or a reference that a pass has added."""
         name = self.name_of("real")
+        if self.chance(0.5):
+            name = self.fresh("probed")
+            lines = [f"float {name} = {self.real()};", *self.consume(), *self.store()]
+            probe = self.pick("qualifiers", "by_value")
+            return [*lines, *self.consume(), f"sum += {name} * {probe}({name});"]
         probe = self.pick(f"qualifiers({name})", f"sizeof({name})", "sizeof(i + nx)")
         return name and [f"mark = mark * 5u + {probe};"]
 

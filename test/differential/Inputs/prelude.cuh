@@ -50,6 +50,13 @@ template <typename T> __device__ unsigned qualifiers(T &) { return 1; }
 template <typename T> __device__ unsigned qualifiers(const T &) { return 2; }
 template <typename T> __device__ unsigned qualifiers(volatile T &) { return 3; }
 
+// Takes a copy, unless its argument is const or volatile.
+template <typename T> struct Qualified {};
+template <typename T> struct Qualified<const T> { typedef unsigned Type; };
+template <typename T> struct Qualified<volatile T> { typedef unsigned Type; };
+__device__ inline unsigned by_value(double) { return 4; }
+template <typename T> __device__ typename Qualified<T>::Type by_value(T &) { return 5; }
+
 static void require(cudaError_t status) {
   if (status != cudaSuccess) {
     printf("%s\n", cudaGetErrorString(status));
