@@ -1,11 +1,12 @@
 """Times regtrim on very large sources, at a tenth of each size and at the whole."""
 
 import argparse
+import resource
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from project_scale import Cost, build, run
+from project_scale import Cost, run
 
 
 def kernel(body: list[str], head: str = "") -> str:
@@ -27,6 +28,8 @@ def long_kernel(lines: int) -> str:
         body.append(f"  double t{n} = {value};")
         if n % 9 == 0:
             body.append(f"  out[AT(i, {n // 9})] = t{n};")
+    # Passes follow the operands of such math back to the start.
+    body.append(f"  out[i] = exp(t{n}) + exp(t{n - 1});")
     return kernel(body)
 
 
@@ -51,14 +54,13 @@ SHAPES: dict[str, tuple[Callable[[int], str], int]] = {
 }
 
 
-def measure(source: str, commands: dict[str, list[str]]) -> dict[str, Cost]:
+def measure(source: str, regtrim: Path) -> Cost:
+    command = [str(regtrim), "fix", "--diff", "--force", "--no-cache", "large.cu"]
+    # The budget spares the search for a cap, and the flag most of nvcc's time.
+    command += ["--arch=sm_90", "--block-size=128", "--max-regs=255"]
     with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder)
-        (root / "large.cu").write_text(source)
-        costs = {"nvcc -c": build(root, [["nvcc", "-arch=sm_90", "-c", "large.cu"]], 1)}
-        for name, words in commands.items():
-            costs[name] = run([*words, "--no-cache", "--arch=sm_90", "large.cu"], root)
-    return costs
+        (Path(folder) / "large.cu").write_text(source)
+        return run([*command, "--", "--Ofast-compile=max"], Path(folder))
 
 
 def main() -> None:
@@ -69,20 +71,22 @@ def main() -> None:
         "--shape", action="append", choices=SHAPES, help="all by default"
     )
     options = parser.parse_args()
-    regtrim = str(options.regtrim.resolve())
-    commands = {
-        "report": [regtrim, "report"],
-        "fix --force": [regtrim, "fix", "--diff", "--force", "--block-size=128"],
-    }
     for shape in options.shape or SHAPES:
         write, size = SHAPES[shape]
-        small, large = (measure(write(each), commands) for each in (size // 10, size))
-        print(f"{size // 10} and {size} {shape}")
-        for name, cost in large.items():
-            print(
-                f"  {name:12}{small[name]} |{cost} | {cost.over(small[name])}",
-                flush=True,
-            )
+        costs = []
+        for count in (size // 10, size):
+            cost = measure(write(count), options.regtrim.resolve())
+            print(f"{count:6} {shape:15}{cost} {cost.own_seconds:8.2f} s its own")
+            costs.append(cost)
+        small, large = costs
+        print(
+            f"  {large.over(small)}, "
+            f"{large.own_seconds / small.own_seconds:.1f}x its own CPU, "
+            f"{large.mebibytes / small.mebibytes:.1f}x its memory",
+            flush=True,
+        )
+    largest = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    print(f"The largest process, compilers included: {largest:.0f} MiB")
 
 
 if __name__ == "__main__":

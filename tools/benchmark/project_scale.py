@@ -51,7 +51,9 @@ void step_@N(Grid grid, float *in, float *out, std::vector<float> &host) {
 class Cost:
     seconds: float
     processor_seconds: float
+    # These two leave out the compilers.
     mebibytes: float = 0
+    own_seconds: float = 0
 
     def __str__(self) -> str:
         memory = f"{self.mebibytes:6.0f} MiB" if self.mebibytes else ""
@@ -103,10 +105,16 @@ def peak_mebibytes(process: int) -> float:
     return float(status.partition("VmHWM:")[2].partition("kB")[0] or 0) / 1024
 
 
+def own_seconds(process: int) -> float:
+    fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+    user, system = map(int, fields[11:13])
+    return (user + system) / os.sysconf("SC_CLK_TCK")
+
+
 def run(command: list[str], root: Path) -> Cost:
     environment = {**os.environ, "REGTRIM_CACHE_DIR": str(root / "cache")}
     start = clocks()
-    peak = 0.0
+    peak = own = 0.0
     with (
         open(root / "log", "w") as log,
         subprocess.Popen(
@@ -115,11 +123,12 @@ def run(command: list[str], root: Path) -> Cost:
     ):
         while process.poll() is None:
             peak = max(peak, peak_mebibytes(process.pid))
+            own = own_seconds(process.pid)
             time.sleep(0.02)
     if process.returncode:
         raise SystemExit((root / "log").read_text())
     cost = cost_since(start)
-    cost.mebibytes = peak
+    cost.mebibytes, cost.own_seconds = peak, own
     return cost
 
 

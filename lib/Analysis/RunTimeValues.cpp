@@ -1,0 +1,294 @@
+// The part of Origins that tells which values no compiler can fold.
+#include "regtrim/Analysis/Origins.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+
+/// `x = 2 * x` keeps what held before it, so a variable is taken to hold while
+/// it is checked. If it does not, what was concluded meanwhile is dropped.
+bool Origins::assuming(Subject Key, function_ref<bool()> Check) {
+  if (Foldable.contains(Key))
+    return false;
+  const size_t Before = Unfoldable.size();
+  if (!Unfoldable.insert(Key) || Check())
+    return true;
+  while (Unfoldable.size() > Before)
+    Unfoldable.pop_back();
+  Foldable.insert(Key);
+  return false;
+}
+
+/// Adds every variable through which \p Place may have been reached.
+void Origins::collectOwners(Value Place, std::set<const Decl *> &Owners) {
+  if (Place.Node->isPRValue() && Place.Node->getType()->isArithmeticType())
+    return;
+  if (isa<CXXThisExpr>(Place.Node) && Owners.insert(Place.In).second)
+    for (const Value &Each : objectsOf(*Place.In))
+      collectOwners(Each, Owners);
+  const auto *Ref = dyn_cast<DeclRefExpr>(Place.Node);
+  const auto *Variable = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+  if (Variable && Owners.insert(Variable->getCanonicalDecl()).second &&
+      Variable->hasLocalStorage() && !Variable->getType()->isArithmeticType()) {
+    const Definitions &All = definitionsOf(*Variable);
+    for (const Value &Each : concat<const Value>(All.Initial, All.Assigned))
+      collectOwners(Each, Owners);
+  }
+  for (const Stmt *Child : Place.Node->children())
+    if (const auto *Part = dyn_cast_or_null<Expr>(Child))
+      collectOwners({Part, Place.In}, Owners);
+}
+
+/// What \p Node writes, or for a call like memset a pointer to that; or null.
+static const Expr *targetOf(const Stmt &Node) {
+  if (const auto *Assign = dyn_cast<BinaryOperator>(&Node))
+    return Assign->isAssignmentOp() ? Assign->getLHS() : nullptr;
+  const auto *Call = dyn_cast<CallExpr>(&Node);
+  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  if (!Callee || !Call->getNumArgs())
+    return nullptr;
+  const StringRef Name = Callee->getIdentifier() ? Callee->getName() : "";
+  const bool Copies = Callee->isTrivial() && isa<CXXOperatorCallExpr>(Call);
+  return Copies || Name.ends_with("memset") || Name.ends_with("memcpy")
+             ? Call->getArg(0)
+             : nullptr;
+}
+
+static Origins::Value storedBy(Origins::Value Store) {
+  if (const auto *Assign = dyn_cast<BinaryOperator>(Store.Node))
+    return {Assign->getRHS(), Store.In};
+  const auto *Call = cast<CallExpr>(Store.Node);
+  return {Call->getArg(Call->getNumArgs() > 1), Store.In};
+}
+
+ArrayRef<Origins::Value> Origins::storesInto(const VarDecl &Variable) {
+  if (!Stores) {
+    Stores.emplace();
+    for (const FunctionDecl *Function : inlinedTogether())
+      forEachNode(*Function->getBody(), [&](const Stmt &Node) {
+        const Expr *Target = targetOf(Node);
+        if (!Target)
+          return;
+        // A plain assignment to a local is among its definitions.
+        const auto *Ref = dyn_cast<DeclRefExpr>(Target->IgnoreParens());
+        const auto *Whole = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+        if (Whole && Whole->hasLocalStorage() &&
+            !Whole->getType()->isReferenceType() &&
+            !Ref->refersToEnclosingVariableOrCapture())
+          return;
+        std::set<const Decl *> Owners;
+        collectOwners({Target, Function}, Owners);
+        for (const Decl *Each : Owners)
+          (*Stores)[Each].push_back({cast<Expr>(&Node), Function});
+      });
+  }
+  return (*Stores)[Variable.getCanonicalDecl()];
+}
+
+void Origins::collectInputs(Value Given, std::set<const Decl *> &Inputs) {
+  if (isKnownOnlyAtRunTime(Given))
+    return;
+  auto Follow = [&](const auto &All) {
+    for (const Value &Each : All)
+      collectInputs(Each, Inputs);
+  };
+  const auto *Ref = dyn_cast<DeclRefExpr>(Given.Node);
+  const auto *Variable = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+  if (Variable && Inputs.insert(Variable).second) {
+    Follow(storesInto(*Variable));
+    if (Variable->hasLocalStorage()) {
+      const Definitions &All = definitionsOf(*Variable);
+      Follow(All.Initial);
+      Follow(All.Assigned);
+      Follow(All.Added);
+    }
+  }
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(Given.In);
+      isa<CXXThisExpr>(Given.Node) && Method &&
+      Inputs.insert(Method->getParent()).second)
+    Follow(objectsOf(*Method));
+  const auto *Call = dyn_cast<CallExpr>(Given.Node);
+  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  if (Callee && !isToolkits(*Callee) && Callee->hasBody(Callee) &&
+      Inputs.insert(Callee).second)
+    forEachNode(*Callee->getBody(), [&](const Stmt &Inner) {
+      if (const auto *Return = dyn_cast<ReturnStmt>(&Inner);
+          Return && Return->getRetValue())
+        collectInputs({Return->getRetValue(), Callee}, Inputs);
+    });
+  for (const Stmt *Child : Given.Node->children())
+    if (const auto *Part = dyn_cast_or_null<Expr>(Child))
+      collectInputs({Part, Given.In}, Inputs);
+}
+
+bool Origins::mayBeSetInAnotherBuild(const VarDecl &Variable) {
+  if (!Variable.getIdentifier())
+    return false;
+  const auto *Owner = dyn_cast<FunctionDecl>(Variable.getDeclContext());
+  if (!Owner)
+    return Unit.isDeclaredInInactiveCode(Variable.getName());
+  const auto [Entry, IsNew] = InactiveNames.try_emplace(Owner);
+  if (IsNew)
+    Entry->second = Unit.inactiveNamesIn(writtenAs(*Owner).getSourceRange());
+  return Entry->second.contains(Variable.getName());
+}
+
+/// `= {}` or `= {0}`.
+static bool clearsArray(const Expr &Initialiser, const ASTContext &Context) {
+  const auto *List = dyn_cast<InitListExpr>(&Initialiser);
+  return List && List->getType()->isArrayType() &&
+         all_of(List->inits(), [&](const Expr *Each) {
+           bool IsNonZero = true;
+           return clearsArray(*Each, Context) ||
+                  (Each->getType()->isArithmeticType() &&
+                   !Each->isValueDependent() &&
+                   Each->EvaluateAsBooleanCondition(IsNonZero, Context) &&
+                   !IsNonZero);
+         });
+}
+
+bool Origins::isKnownOnlyAtRunTime(const VarDecl &Variable) {
+  const bool Strict = Judged == Standard::Strict;
+  auto Holds = [&](const Value &Each) { return isKnownOnlyAtRunTime(Each); };
+  auto Adds = [](const Value &Store) {
+    return isa<CompoundAssignOperator>(Store.Node);
+  };
+  // The compiler hands a stored constant on to a later load.
+  const ArrayRef<Value> Written = storesInto(Variable);
+  auto StoresHold = [&] {
+    return all_of(Written, [&](const Value &Each) {
+      return Adds(Each) || Holds(storedBy(Each));
+    });
+  };
+  auto Check = [&] {
+    if (Strict && mayBeSetInAnotherBuild(Variable))
+      return false;
+    // A compiler can see that nothing writes a variable with no linkage
+    // outside.
+    if (!Variable.hasLocalStorage())
+      return !Variable.getType().isConstant(Variable.getASTContext()) &&
+             (!Variable.hasInit() ||
+              (Variable.isExternallyVisible() && !Variable.isStaticLocal())) &&
+             StoresHold();
+    const Definitions &All = definitionsOf(Variable);
+    const auto *Owner = dyn_cast<FunctionDecl>(Variable.getDeclContext());
+    const bool IsParameter = Owner && isa<ParmVarDecl>(Variable);
+    const bool FromLaunch = IsParameter && Owner->hasAttr<CUDAGlobalAttr>();
+    if (IsParameter && !FromLaunch &&
+        (Calls.isAddressTaken(*Owner) ||
+         (Strict && Owner->getIdentifier() &&
+          Unit.occursInInactiveCode(Owner->getName()))))
+      return false;
+    const bool HasSource =
+        FromLaunch || !All.Initial.empty() ||
+        (!IsParameter && !(All.Assigned.empty() && Written.empty()));
+    // Scratch arrays are cleared out of habit, and then filled.
+    const bool IsFilled =
+        !Strict && !IsParameter && Variable.hasInit() &&
+        !all_of(Written, Adds) &&
+        clearsArray(*Variable.getInit(), Variable.getASTContext());
+    return HasSource && !(Strict && All.Escapes) &&
+           (IsFilled || all_of(All.Initial, Holds)) &&
+           all_of(All.Assigned, Holds) && StoresHold();
+  };
+  if (assuming(&Variable, Check))
+    return true;
+  if (Strict || !Summed.insert(&Variable).second)
+    return false;
+  // The variable counts as foldable meanwhile, so `x += x` proves nothing.
+  const bool GainsTerm = (Variable.hasLocalStorage() &&
+                          any_of(definitionsOf(Variable).Added, Holds)) ||
+                         any_of(Written, [&](const Value &Each) {
+                           return Adds(Each) && Holds(storedBy(Each));
+                         });
+  if (GainsTerm) {
+    Foldable.erase(&Variable);
+    Unfoldable.insert(&Variable);
+  }
+  return GainsTerm;
+}
+
+bool Origins::returnsRunTimeValue(const FunctionDecl &Function) {
+  const FunctionDecl *Definition = nullptr;
+  return Function.hasBody(Definition) && assuming(Definition, [&] {
+           if (Judged == Standard::Strict &&
+               (Unit.inactiveNamesIn(Definition->getSourceRange())
+                    .contains("return") ||
+                (Function.getIdentifier() &&
+                 Unit.isDeclaredInInactiveCode(Function.getName()))))
+             return false;
+           return !anyNode(*Definition->getBody(), [&](const Stmt &Node) {
+             const auto *Return = dyn_cast<ReturnStmt>(&Node);
+             return Return && Return->getRetValue() &&
+                    !isKnownOnlyAtRunTime({Return->getRetValue(), Definition});
+           });
+         });
+}
+
+bool Origins::isKnownOnlyAtRunTime(Value Given) {
+  const Expr *Node = Given.Node->IgnoreParenCasts();
+  auto Holds = [&](const Stmt *Part) {
+    return isa_and_nonnull<Expr>(Part) &&
+           isKnownOnlyAtRunTime({cast<Expr>(Part), Given.In});
+  };
+  // A flag has two outcomes, and the compiler may try both.
+  if (Node->getType()->isBooleanType())
+    return false;
+  if (const SourceLocation Loc = Node->getExprLoc();
+      Judged == Standard::Strict && Loc.isMacroID()) {
+    const NameSet Names = Unit.activeNamesIn(
+        Given.In->getASTContext().getSourceManager().getExpansionLoc(Loc));
+    if (any_of(Names.keys(),
+               [&](StringRef Name) { return Unit.variesByBuild(Name); }))
+      return false;
+  }
+  if (const auto *Ref = dyn_cast<DeclRefExpr>(Node)) {
+    const auto *Variable = dyn_cast<VarDecl>(Ref->getDecl());
+    return Variable && isKnownOnlyAtRunTime(*Variable);
+  }
+  if (isa<CXXThisExpr>(Node)) {
+    const std::vector<Value> All = objectsOf(*Given.In);
+    return assuming(Given.In->getBody(), [&] {
+      return !All.empty() && all_of(All, [&](const Value &Each) {
+        return isKnownOnlyAtRunTime(Each);
+      });
+    });
+  }
+  if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Node))
+    return Holds(Element->getBase());
+  if (const auto *Choice = dyn_cast<ConditionalOperator>(Node))
+    return Holds(Choice->getLHS()) && Holds(Choice->getRHS());
+  if (const auto *Call = dyn_cast<CallExpr>(Node)) {
+    const FunctionDecl *Callee = Call->getDirectCallee();
+    if (Callee && isToolkits(*Callee))
+      return Calls.isPureMath(*Callee)
+                 ? any_of(Call->arguments(), Holds)
+                 : Call->getNumArgs() && Holds(Call->getArg(0));
+    return Callee && returnsRunTimeValue(*Callee);
+  }
+  if (const auto *Binary = dyn_cast<BinaryOperator>(Node)) {
+    if (Binary->isCommaOp() || Binary->getOpcode() == BO_Assign)
+      return Holds(Binary->getRHS());
+    if (Binary->getType()->isPointerType())
+      return Holds(Binary->getLHS()->getType()->isPointerType()
+                       ? Binary->getLHS()
+                       : Binary->getRHS());
+    return any_of(Binary->children(), Holds);
+  }
+  // A copy, or an object that is left uninitialised.
+  if (const auto *Construct = dyn_cast<CXXConstructExpr>(Node))
+    return Construct->getConstructor()->isTrivial() &&
+           !Construct->requiresZeroInitialization() &&
+           all_of(Construct->arguments(), Holds);
+  // threadIdx.x and its like.
+  return isa<PseudoObjectExpr>(Node) || (isa<UnaryOperator, MemberExpr>(Node) &&
+                                         all_of(Node->children(), Holds));
+}
+
+} // namespace regtrim

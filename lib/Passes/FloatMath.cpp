@@ -1,0 +1,100 @@
+#include "FloatMath.h"
+
+#include "regtrim/Analysis/Operands.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclCXX.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+
+static constexpr unsigned MostNamesInBase = 8;
+
+bool isFloat(QualType Type) {
+  return Type->isSpecificBuiltinType(BuiltinType::Float);
+}
+
+bool isDouble(QualType Type) {
+  return Type->isSpecificBuiltinType(BuiltinType::Double);
+}
+
+std::optional<double> constantOf(const Expr &Node, const ASTContext &Context) {
+  Expr::EvalResult Result;
+  if (!Node.EvaluateAsRValue(Result, Context) || Result.HasSideEffects)
+    return std::nullopt;
+  if (Result.Val.isInt())
+    return Result.Val.getInt().roundToDouble(Result.Val.getInt().isSigned());
+  if (Result.Val.isFloat() &&
+      (isFloat(Node.getType()) || isDouble(Node.getType())))
+    return Result.Val.getFloat().convertToDouble();
+  return std::nullopt;
+}
+
+StringRef mathNameOf(const CallExpr &Call, const FunctionView &Function) {
+  const FunctionDecl *Callee = Call.getDirectCallee();
+  if (!Callee || !Function.Calls.isPureMath(*Callee) ||
+      !Call.getBeginLoc().isFileID() || !Call.getEndLoc().isFileID())
+    return "";
+  StringRef Qualifier = Function.source().text(
+      Function.Text.coverOf(Call.getCallee()->getSourceRange()));
+  const StringRef Name = Callee->getName();
+  return Qualifier.consume_back(Name) &&
+                 is_contained({"", "::", "std::"}, Qualifier) &&
+                 !Function.Text.unit().isDeclaredInInactiveCode(Name)
+             ? Name
+             : "";
+}
+
+unsigned smallExponentOf(const CallExpr &Call, const FunctionView &Function) {
+  if (!is_contained({"pow", "powf"}, mathNameOf(Call, Function)))
+    return 0;
+  const Expr *Exponent = Call.getArg(1)->IgnoreParenImpCasts();
+  if (!isa<IntegerLiteral, FloatingLiteral>(Exponent) ||
+      !Exponent->getBeginLoc().isFileID())
+    return 0;
+  const double Value = constantOf(*Exponent, Function.Context).value_or(0);
+  return is_contained({2.0, 3.0, 4.0}, Value) ? static_cast<unsigned>(Value)
+                                              : 0;
+}
+
+StringRef whyNotRepeatable(const CallExpr &Power,
+                           const FunctionView &Function) {
+  const Expr &Base = *Power.getArg(0)->IgnoreImpCasts();
+  const Operands Value = operandsOf(Base, Function);
+  if (!Value.Pure)
+    return "its base has a side effect";
+  if (!isFloat(Base.getType()) && !isDouble(Base.getType()))
+    return "its base is not a float or a double";
+  if (Value.Names > MostNamesInBase ||
+      !Function.Text.exactSpanOf(Base.getSourceRange()) ||
+      Function.source().hasComment(
+          Function.Text.coverOf(Power.getSourceRange())))
+    return "its base is too long to repeat, or has a comment";
+  return "";
+}
+
+bool isRedeclared(StringRef Name, const FunctionView &Function) {
+  const UnitText &Unit = Function.Text.unit();
+  auto Declares = [&](const DeclContext *Scope) {
+    return any_of(Scope->lookup(&Function.Context.Idents.get(Name)),
+                  [](const NamedDecl *Found) {
+                    const FunctionDecl *Callee =
+                        Found->getUnderlyingDecl()->getAsFunction();
+                    return !Callee || !isToolkits(*Callee);
+                  });
+  };
+  for (const DeclContext *Scope = Function.Decl.getDeclContext(); Scope;
+       Scope = Scope->getParent()) {
+    const auto *Class = dyn_cast<CXXRecordDecl>(Scope);
+    if (Declares(Scope->getRedeclContext()) ||
+        (Class && !Class->forallBases([&](const CXXRecordDecl *Base) {
+          return !Declares(Base);
+        })))
+      return true;
+  }
+  return Unit.isMacro(Name) || Unit.isDeclaredInInactiveCode(Name) ||
+         Function.Variables.isDeclaredIn(Name, Function.Text.whole());
+}
+
+} // namespace regtrim
