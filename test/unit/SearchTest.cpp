@@ -36,6 +36,9 @@ struct Toy {
       const StringRef Line = lineOf(Text, Kernel);
       Resources Used = {
           .Registers = 64,
+          .Shared = Line.contains("hoard")  ? 12288
+                    : Line.contains("slot") ? 512
+                                            : 0,
           .Work = {.Instructions = Line.contains("bloat") ? 300 : 100,
                    .LoadWaits = Line.contains("serial") ? 9 : 3}};
       Line.split("cap").second.take_front(2).getAsInteger(10, Used.Registers);
@@ -145,6 +148,14 @@ TEST(Search, VetoesGrowthUnlessABudgetNeedsIt) {
   EXPECT_EQ(Tools.search({"bloat"}), "a:\n");
   Tools.Wanted.MaxRegisters = 32;
   EXPECT_EQ(Tools.search({"bloat"}), "a: bloat cap32\n");
+}
+
+TEST(Search, VetoesSharedMemoryThatTakesMuchOfTheCache) {
+  Toy Tools = {[](StringRef Line) {
+    return Line.contains("hoard") || Line.contains("slot") ? 48 : 64;
+  }};
+  EXPECT_EQ(Tools.search({"hoard"}), "a:\n");
+  EXPECT_EQ(Tools.search({"slot"}), "a: slot cap48\n");
 }
 
 TEST(Search, VetoesLoadsThatNoLongerOverlap) {
