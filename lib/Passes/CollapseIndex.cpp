@@ -67,14 +67,18 @@ public:
       return Sites;
     const IndexSite *Anchor = Style == Form::Pointer ? findAnchor() : nullptr;
     Polynomial Base = Anchor ? Anchor->Expanded.Value : medianOfStableTerms();
-    const std::optional<Definition> Earlier =
+    std::optional<Definition> Earlier =
         Anchor ? std::nullopt : findSimilarBase(Base);
+    if (Earlier && none_of(Sites, [&](const IndexSite &Each) {
+          return gainsFrom(Earlier->Value, Each);
+        }))
+      Earlier.reset();
     if (Earlier)
       Base = Earlier->Value;
     SmallVector<const IndexSite *> Gainers;
     IndexFamily Rest;
     for (const IndexSite &Each : Sites)
-      if (isSimpler(offsetFrom(Base, Each), Each.Expanded.Value))
+      if (gainsFrom(Base, Each))
         Gainers.push_back(&Each);
       else
         Rest.push_back(Each);
@@ -207,10 +211,11 @@ private:
     return Best;
   }
 
-  /// Whether a base plus \p Offset has fewer operands than \p Original.
-  bool isSimpler(const Polynomial &Offset, const Polynomial &Original) const {
+  /// Whether \p Base plus an offset has fewer operands than \p Site as written.
+  bool gainsFrom(const Polynomial &Base, const IndexSite &Site) const {
+    const Polynomial Offset = offsetFrom(Base, Site);
     size_t Before = 0, After = 1;
-    for (const Monomial &Term : make_first_range(Original))
+    for (const Monomial &Term : make_first_range(Site.Expanded.Value))
       Before += std::max<size_t>(Term.size(), 1);
     for (const Monomial &Term : make_first_range(Offset)) {
       const size_t Fixed =
