@@ -8,6 +8,13 @@ from pathlib import Path
 
 from project_scale import Cost, run
 
+# A named variant is applied once, which keeps the slow compiles few.
+PASSES = (
+    *("reroll=all", "scope=chunks", "const=all", "collapse-index=offset", "unroll=1"),
+    *("shared=uniform", "hoist=all", "sink=loads", "remat=by-4", "outline=double"),
+    *("params=grid-constant", "split=by-8"),
+)
+
 
 def kernel(body: list[str], head: str = "") -> str:
     lines = [
@@ -56,11 +63,12 @@ SHAPES: dict[str, tuple[Callable[[int], str], int]] = {
 
 def measure(source: str, regtrim: Path) -> Cost:
     command = [str(regtrim), "fix", "--diff", "--force", "--no-cache", "large.cu"]
-    # The budget spares the search for a cap, and the flag most of nvcc's time.
+    command.append(f"--passes={','.join(PASSES)}")
+    # A budget that is met already spares the search for the best cap.
     command += ["--arch=sm_90", "--block-size=128", "--max-regs=255"]
     with tempfile.TemporaryDirectory() as folder:
         (Path(folder) / "large.cu").write_text(source)
-        return run([*command, "--", "--Ofast-compile=max"], Path(folder))
+        return run(command, Path(folder))
 
 
 def main() -> None:
