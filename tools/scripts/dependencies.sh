@@ -8,13 +8,13 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 apt_packages=(
   ccache clang-22 clang-tools-22 cmake g++ git libclang-22-dev libclang-cpp22-dev
   libclang-rt-22-dev libcli11-dev libgmock-dev libgtest-dev libxxhash-dev
-  libzstd-dev lld-22 llvm-22-dev llvm-22-tools ninja-build nlohmann-json3-dev
-  python3 zlib1g-dev
+  libzstd-dev lld-22 llvm-22-dev llvm-22-tools make ninja-build
+  nlohmann-json3-dev python3 zlib1g-dev
 )
 conda_packages=(
   ccache clang-tools=22 clangdev=22 clangxx=22 cli11 cmake compiler-rt=22 git
-  gmock gtest libxml2-devel lit lld=22 llvmdev=22 ninja nlohmann_json xxhash
-  zlib zstd
+  gmock gtest libxml2-devel lit lld=22 llvmdev=22 make ninja nlohmann_json
+  xxhash zlib zstd
 )
 
 have() { command -v "$1" >/dev/null; }
