@@ -27,8 +27,8 @@ static double growth(int After, int Before) {
 static double costOfLostCache(const Figures &After, const Figures &Before) {
   constexpr double HalvesTheSpeed = 80 * 1024;
   const int Blocks = After.Resident ? After.Resident->Blocks : 0;
-  const int Added =
-      After.Used.Shared - Before.Used.Shared + After.Used.AddedDynamicShared;
+  const int Added = After.Used.Shared + After.Used.AddedDynamicShared -
+                    Before.Used.Shared - Before.Used.AddedDynamicShared;
   const int Taken = Blocks * std::max(0, Added);
   return 1 + std::pow(Taken / HalvesTheSpeed, 2);
 }
