@@ -108,11 +108,11 @@ TEST(Config, NamesTheLineAndTheMistake) {
 TEST(Config, ExcludesAsGitIgnores) {
   const Config Read = cantFail(
       parse("exclude: [vendor/, ./old.cu, '*.gen.cu', 'src/*/slow.cu', "
-            "'lib/**/x?.cu', 'docs/**', ../shared]"));
+            "'lib/**/x?.cu', 'docs/**', ../common]"));
   for (const StringRef Path :
        {"/p/vendor/a.cu", "/p/a/vendor/b/c.cu", "/p/old.cu", "/p/a/b.gen.cu",
         "/p/src/a/slow.cu", "/p/lib/x1.cu", "/p/lib/a/b/x2.cu", "/p/docs/a/b",
-        "/shared/a.cu", "/p/src/../old.cu"})
+        "/common/a.cu", "/p/src/../old.cu"})
     EXPECT_TRUE(Read.excludes(Path)) << Path.str();
   for (const StringRef Path :
        {"/p", "/p/vendors/a.cu", "/p/a/old.cu", "/p/src/a/b/slow.cu",
