@@ -40,11 +40,15 @@ regtrim_module(Gate USES Core)
 
 regtrim_module(Output USES Core Gate)
 # The files of the HTML page are built into the program.
-foreach(part html css js)
-  set(asset ${CMAKE_CURRENT_SOURCE_DIR}/Output/Page/page.${part})
-  file(READ ${asset} page_${part})
+foreach(part page.html page.css data.js elements.js words.js plots.js explanation.js edits.js page.js)
+  set(asset ${CMAKE_CURRENT_SOURCE_DIR}/Output/Page/${part})
+  string(REGEX MATCH "[a-z]+$" language ${part})
+  file(READ ${asset} text)
+  string(APPEND page_${language} "${text}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${asset})
 endforeach()
+# The modules become one, in that order.
+string(REGEX REPLACE "\nimport [^\n]*" "" page_js "${page_js}")
 configure_file(Output/Page/Files.cpp.in PageFiles.cpp @ONLY)
 target_sources(regtrimOutput PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/PageFiles.cpp)
 

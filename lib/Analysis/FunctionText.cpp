@@ -279,6 +279,11 @@ bool FunctionText::changesMacros(Span Part) const {
   });
 }
 
+bool FunctionText::hasDirectiveInHead() const {
+  return any_of(source().tokens({Whole.Begin, Body.Begin}),
+                std::mem_fn(&RawToken::isDirective));
+}
+
 bool FunctionText::usesVaryingMacro(Span Part) const {
   return anyWithin(VaryingMacros, Part);
 }

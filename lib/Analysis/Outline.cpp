@@ -12,6 +12,17 @@ bool isLoop(const Stmt &Node) {
   return isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(Node);
 }
 
+SourceLocation endOfHead(const Stmt *Node) {
+  if (const auto *If = dyn_cast_or_null<IfStmt>(Node))
+    return If->getRParenLoc();
+  if (const auto *For = dyn_cast_or_null<ForStmt>(Node))
+    return For->getRParenLoc();
+  if (const auto *For = dyn_cast_or_null<CXXForRangeStmt>(Node))
+    return For->getRParenLoc();
+  const auto *While = dyn_cast_or_null<WhileStmt>(Node);
+  return While ? While->getRParenLoc() : SourceLocation();
+}
+
 size_t Block::indexAt(unsigned Offset) const {
   return partition_point(Items,
                          [&](const Item &Each) { return Each.End <= Offset; }) -

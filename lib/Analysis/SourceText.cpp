@@ -1,5 +1,6 @@
 #include "regtrim/Analysis/SourceText.h"
 
+#include "regtrim/Support/Text.h"
 #include "clang/Basic/CharInfo.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -8,8 +9,6 @@ using namespace clang;
 using namespace llvm;
 
 namespace regtrim {
-
-static constexpr StringRef ByteOrderMark = "\xEF\xBB\xBF";
 
 static Directive classify(ArrayRef<RawToken> Parts) {
   if (Parts.size() > 1 && Parts[0].Text == "pragma" &&

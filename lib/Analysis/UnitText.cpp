@@ -9,7 +9,9 @@ using namespace llvm;
 namespace regtrim {
 
 bool UnitText::File::isInactive(unsigned Offset) const {
-  return any_of(Inactive, [&](Span Part) { return Part.contains(Offset); });
+  const auto Next =
+      partition_point(Inactive, [&](Span Part) { return Part.End <= Offset; });
+  return Next != Inactive.end() && Next->contains(Offset);
 }
 
 UnitText::UnitText(const Preprocessor &PP,
@@ -233,6 +235,22 @@ bool UnitText::mayDiffer(StringRef Code) const {
   return any_of(Names.keys(), [&](StringRef Name) {
     return isConfigurable(Name) || isDeclaredInInactiveCode(Name);
   });
+}
+
+bool UnitText::mayGainTerms(SourceRange Range) const {
+  const SourceManager &SM = PP.getSourceManager();
+  const CharSourceRange Text = SM.getExpansionRange(Range);
+  const auto [Id, Begin] = SM.getDecomposedLoc(Text.getBegin());
+  const File *Home = fileOf(Id);
+  if (!Home)
+    return false;
+  const SourceText &Source = Home->Source;
+  const unsigned End = Source.tokenAt(SM.getFileOffset(Text.getEnd())).End;
+  const RawToken &Before = Source.tokenBefore(Begin),
+                 &After = Source.tokenAt(End);
+  return isMacro(Before.Text) || isMacro(After.Text) ||
+         any_of(Source.tokens({Before.Begin, After.End}),
+                std::mem_fn(&RawToken::isDirective));
 }
 
 bool UnitText::occurs(StringRef Name) const {

@@ -1,9 +1,9 @@
 #include "regtrim/Core/Config.h"
 
 #include "regtrim/Support/Files.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/GlobPattern.h"
 
 #include <filesystem>
 
@@ -12,11 +12,6 @@ namespace fs = std::filesystem;
 
 namespace regtrim {
 
-static bool matches(StringRef Pattern, StringRef Name) {
-  const auto Glob = expectedToOptional(GlobPattern::create(Pattern));
-  return Glob && Glob->match(Name);
-}
-
 /// Whether \p Globs, one for each component, match the start of \p Names.
 static bool matchesStart(ArrayRef<StringRef> Globs, ArrayRef<StringRef> Names) {
   if (Globs.empty() || Names.empty())
@@ -24,7 +19,7 @@ static bool matchesStart(ArrayRef<StringRef> Globs, ArrayRef<StringRef> Names) {
   if (Globs.front() == "**")
     return matchesStart(Globs.drop_front(), Names) ||
            matchesStart(Globs, Names.drop_front()) || Globs.size() == 1;
-  return matches(Globs.front(), Names.front()) &&
+  return matchesGlob(Globs.front(), Names.front()) &&
          matchesStart(Globs.drop_front(), Names.drop_front());
 }
 
@@ -73,8 +68,9 @@ bool Config::excludes(StringRef Path) const {
 KernelSettings Config::settingsFor(ArrayRef<std::string> Names) const {
   KernelSettings Result;
   for (const KernelRule &Rule : Kernels) {
-    if (none_of(Names,
-                [&](StringRef Name) { return matches(Rule.Pattern, Name); }))
+    if (none_of(Names, [&](StringRef Name) {
+          return matchesGlob(Rule.Pattern, Name);
+        }))
       continue;
     for (const auto Setting :
          {&KernelSettings::MaxRegisters, &KernelSettings::MinBlocks,
@@ -91,7 +87,7 @@ bool Waiver::covers(Rule Broken, ArrayRef<std::string> Names) const {
                            : is_contained(Rules, Broken);
   // A name copied from a report may hold brackets, which a glob would misread.
   return Applies && any_of(Names, [&](StringRef Name) {
-           return Name == Pattern || matches(Pattern, Name);
+           return Name == Pattern || matchesGlob(Pattern, Name);
          });
 }
 

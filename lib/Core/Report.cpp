@@ -42,4 +42,10 @@ bool Report::hasFinding() const {
   });
 }
 
+void Report::addWarnings(llvm::ArrayRef<std::string> More) {
+  for (const std::string &Each : More)
+    if (!llvm::is_contained(Warnings, Each))
+      Warnings.push_back(Each);
+}
+
 } // namespace regtrim

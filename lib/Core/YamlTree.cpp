@@ -1,6 +1,7 @@
 #include "YamlTree.h"
 
 #include "regtrim/Support/Error.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
@@ -137,8 +138,7 @@ private:
 
 Expected<YamlTree> parseYaml(StringRef Text, StringRef Name) {
   // The parser would count the mark as indentation.
-  Text.consume_front("\xEF\xBB\xBF");
-  return TreeBuilder(Name).parse(Text);
+  return TreeBuilder(Name).parse(withoutByteOrderMark(Text));
 }
 
 } // namespace regtrim

@@ -166,10 +166,7 @@ struct BuildReader {
     if (Root && IsBuilds && !sys::fs::exists(Folder + "/CMakeLists.txt"))
       Result.BuildDirectory = Folder;
     Result.Root = Root.value_or(Folder);
-    for (StringRef Up = Result.Root; !Up.empty() && Result.WorkTree.empty();
-         Up = sys::path::parent_path(Up))
-      if (sys::fs::exists(Up + "/.git"))
-        Result.WorkTree = Up;
+    Result.WorkTree = workTreeAround(Result.Root);
   }
 
   Error completeEntries() {

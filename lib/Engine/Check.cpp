@@ -141,9 +141,7 @@ static Expected<CheckResult> checkRevision(const Measured &Now,
     return Result;
   GateReport &Gate = Result->Gate;
   Gate.Reference = Revision;
-  for (const std::string &Each : Old->Kernels.Result.Warnings)
-    if (!is_contained(Gate.Measured.Warnings, Each))
-      Gate.Measured.Warnings.push_back(Each);
+  Gate.Measured.addWarnings(Old->Kernels.Result.Warnings);
   reportExtras(*Old, is_contained(Gate.Earlier, std::nullopt), Gate.Measured);
   return Result;
 }

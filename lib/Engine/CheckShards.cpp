@@ -3,6 +3,7 @@
 #include "regtrim/Support/Archive.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Paths.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/Support/Base64.h"
 #include "llvm/Support/JSON.h"
 
@@ -37,9 +38,8 @@ std::string encodeTerms(CheckTerms Terms) {
 /// Empty for the shard of another command.
 static std::string termsIn(const std::string &File) {
   const std::string Text = expectedToOptional(readFile(File)).value_or("");
-  StringRef Contents = Text;
-  Contents.consume_front("\xEF\xBB\xBF");
-  const auto Document = expectedToOptional(json::parse(Contents));
+  const auto Document =
+      expectedToOptional(json::parse(withoutByteOrderMark(Text)));
   const json::Object *Top = Document ? Document->getAsObject() : nullptr;
   return Top ? Top->getString(TermsKey).value_or("").str() : "";
 }

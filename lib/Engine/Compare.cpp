@@ -72,9 +72,7 @@ Expected<Report> compareVersions(Measured &Old, Measured &New) {
     if (Error Failed = Old.Recorded->takeError())
       return Failed;
   Report &Result = Old.Result;
-  for (std::string &Warning : New.Result.Warnings)
-    if (!is_contained(Result.Warnings, Warning))
-      Result.Warnings.push_back(std::move(Warning));
+  Result.addWarnings(New.Result.Warnings);
   Result.Kind = Report::Command::Verify;
   if (!New.Result.Compiler.empty())
     Result.Compiler = New.Result.Compiler;

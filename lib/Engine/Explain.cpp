@@ -4,6 +4,7 @@
 #include "Prospects.h"
 #include "regtrim/Explain/Explainer.h"
 #include "regtrim/Support/Error.h"
+#include "regtrim/Toolchain/KernelLookup.h"
 #include "regtrim/Toolchain/LineBuild.h"
 #include "regtrim/Toolchain/Occupancy.h"
 #include "llvm/Support/FileSystem.h"
@@ -56,18 +57,6 @@ void addCaveats(const Unit &Source, KernelExplanation &Kernel) {
                 Real.spillBytes(), Mapped.spillBytes()));
 }
 
-/// The symbol of a file-local kernel depends on the file's path and text.
-Expected<std::string> symbolIn(const KernelTable &Kernels,
-                               const Project::Detail &Wanted) {
-  if (Kernels.contains(Wanted.Symbol))
-    return Wanted.Symbol;
-  for (const std::string &Each : make_first_range(Kernels))
-    if (demangleKernel(Each).Signature == Wanted.Name.Signature)
-      return Each;
-  return failure("the build with line information lacks '{0}'",
-                 Wanted.Name.Instance);
-}
-
 /// Without a parse there are still lines, but no names.
 std::vector<KernelSource> readSources(Project &Files, const Unit &Source,
                                       ArrayRef<Subject> Subjects) {
@@ -88,11 +77,16 @@ Error explainUnit(Project &Files, const Unit &Source,
   auto Built = compileWithLines(Source, {}, Files.Results);
   if (!Built)
     return Built.takeError();
-  std::vector<std::string> Symbols(Subjects.size());
-  for (const auto [Each, Symbol] : zip(Subjects, Symbols))
-    if (Error Failed = symbolIn(Built->Kernels, Files.Details[Each.Number])
-                           .moveInto(Symbol))
-      return Failed;
+  std::vector<std::string> Symbols;
+  KernelLookup Lookup(Built->Kernels);
+  for (const Subject &Each : Subjects) {
+    const Project::Detail &Wanted = Files.Details[Each.Number];
+    const auto *Found = Lookup.find(Wanted.Symbol, Wanted.Name.Signature);
+    if (!Found)
+      return failure("the build with line information lacks '{0}'",
+                     Wanted.Name.Instance);
+    Symbols.push_back(Found->first);
+  }
 
   Files.announce("disassembling " + Source.Name);
   const std::string Nvdisasm = How.NvdisasmPath.empty()

@@ -22,9 +22,7 @@ Error addReplays(Measured &Version) {
   auto Swept = Sweeper.report();
   if (!Swept)
     return Swept.takeError();
-  for (std::string &Warning : Swept->Warnings)
-    if (!is_contained(Version.Result.Warnings, Warning))
-      Version.Result.Warnings.push_back(std::move(Warning));
+  Version.Result.addWarnings(Swept->Warnings);
   for (const auto [Kernel, Known] :
        zip(Version.Result.Kernels, Swept->Kernels)) {
     Kernel.Replay = Known.Replay;

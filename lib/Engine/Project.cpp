@@ -4,6 +4,7 @@
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 #include "regtrim/Support/Parallel.h"
+#include "regtrim/Toolchain/KernelLookup.h"
 #include "regtrim/Toolchain/Occupancy.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -99,17 +100,6 @@ void Project::gatherBaseline() {
       gather(to_vector_of<const Compilation *>(make_pointer_range(Untouched)));
 }
 
-/// The symbol of a file-local kernel depends on the file's path and text.
-static const KernelTable::value_type *
-findKernel(const KernelTable &Kernels, const Project::Detail &Wanted) {
-  if (const auto Found = Kernels.find(Wanted.Symbol); Found != Kernels.end())
-    return &*Found;
-  for (const auto &Each : Kernels)
-    if (demangleKernel(Each.first).Signature == Wanted.Name.Signature)
-      return &Each;
-  return nullptr;
-}
-
 Figures Project::figuresOf(size_t Number, const Resources &Used) const {
   const Detail &Facts = Details[Number];
   return {Used,
@@ -120,11 +110,13 @@ Figures Project::figuresOf(size_t Number, const Resources &Used) const {
 
 Outcome Project::gather(ArrayRef<const Compilation *> OfUnits) const {
   Outcome Result;
+  std::deque<KernelLookup> Lookups;
   for (const Compilation *Built : OfUnits) {
     if (!Built->Succeeded)
       return {false, 0, Built->Diagnostics};
     Result.Warnings += countWarnings(Built->Diagnostics);
     Result.Diagnostics += Built->Diagnostics + "\n";
+    Lookups.emplace_back(Built->Kernels);
   }
   std::deque<Compilation> Linked;
   std::vector<const KernelTable *> Settled(Units.size());
@@ -138,7 +130,8 @@ Outcome Project::gather(ArrayRef<const Compilation *> OfUnits) const {
       Settled[Number] = &Linked.back().Kernels;
   }
   for (const auto [Number, Each] : enumerate(Details)) {
-    const auto *Own = findKernel(OfUnits[Each.UnitNumber]->Kernels, Each);
+    const auto *Own =
+        Lookups[Each.UnitNumber].find(Each.Symbol, Each.Name.Signature);
     if (!Own)
       return {false, 0, "error: the kernel " + Each.Name.Instance + " is gone"};
     const KernelTable *AsLinked = Settled[Each.UnitNumber];
@@ -275,7 +268,9 @@ std::optional<Resources> Project::compileUnfused(size_t Number,
                                                  const Sources &Edited) const {
   const Compilation Built = compile(
       Units[Details[Number].UnitNumber].withFlags({"-fmad=false"}), Edited);
-  const auto *Found = findKernel(Built.Kernels, Details[Number]);
+  const auto *Found =
+      KernelLookup(Built.Kernels)
+          .find(Details[Number].Symbol, Details[Number].Name.Signature);
   return Found ? std::optional(Found->second) : std::nullopt;
 }
 

@@ -44,23 +44,19 @@ void addProspects(ArrayRef<std::string> Paths, const Options &Common,
   if (!Fixed)
     return Summary.Warnings.push_back("no search for edits: " +
                                       toString(Fixed.takeError()));
-  auto KeyOf = [](const KernelReport &Each) {
-    return std::tuple(Each.Where, Each.Signature, Each.Arch, Each.Object);
-  };
-  std::map<decltype(KeyOf({})), const KernelReport *> ByKernel;
+  std::map<KernelReport::Key, const KernelReport *> ByKernel;
   for (const KernelReport &Each : Fixed->Kernels)
-    ByKernel[KeyOf(Each)] = &Each;
+    ByKernel[Each.key()] = &Each;
   for (const auto [Each, Entry] : zip(Result.Kernels, Summary.Kernels))
-    if (const KernelReport *Found = ByKernel[KeyOf(Each.Kernel)]) {
+    if (const KernelReport *Found = ByKernel[Each.Kernel.key()]) {
       Each.Outlook = prospectOf(Each, *Found, Fixed->Refusals);
       if (Found->Replay)
         Each.Kernel.Replay = Entry.Replay = Found->Replay;
     }
   Summary.Changes = std::move(Fixed->Changes);
   Summary.Withheld = std::move(Fixed->Withheld);
-  for (std::string &Each : concat<std::string>(Fixed->Warnings, Fixed->Skipped))
-    if (!is_contained(Summary.Warnings, Each))
-      Summary.Warnings.push_back(std::move(Each));
+  Summary.addWarnings(Fixed->Warnings);
+  Summary.addWarnings(Fixed->Skipped);
 }
 
 } // namespace regtrim

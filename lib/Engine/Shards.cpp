@@ -3,6 +3,7 @@
 #include "regtrim/Core/Fields.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Paths.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"
@@ -93,8 +94,7 @@ static Expected<Report> readShard(const std::string &File) {
   auto Text = readFile(File);
   if (!Text)
     return Text.takeError();
-  StringRef Contents = *Text;
-  Contents.consume_front("\xEF\xBB\xBF");
+  const StringRef Contents = withoutByteOrderMark(*Text);
   if (Contents.trim().empty())
     return failure("'{0}' is empty: its shard has failed, or has not finished",
                    File);

@@ -1,8 +1,8 @@
 #include "StyleFile.h"
 
 #include "regtrim/Support/Files.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/GlobPattern.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -32,10 +32,7 @@ static bool isIgnored(StringRef File) {
       // `**/` also stands for no directory at all.
       const std::string Flat = join(split(Pattern, "**/"), "");
       return IsNegated !=
-             any_of(ArrayRef<StringRef>{Pattern, Flat}, [&](StringRef Each) {
-               const auto Glob = expectedToOptional(GlobPattern::create(Each));
-               return Glob && Glob->match(Name);
-             });
+             (matchesGlob(Pattern, Name) || matchesGlob(Flat, Name));
     });
   }
   return false;

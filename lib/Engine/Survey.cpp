@@ -2,6 +2,7 @@
 
 #include "IncludeWalk.h"
 #include "Measure.h"
+#include "regtrim/Analysis/Comments.h"
 #include "regtrim/Analysis/SourceText.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Parallel.h"
@@ -126,10 +127,7 @@ static std::vector<SurveyedFunction> listFunctions(const CodeBase &Base,
   });
   const Unit &Reader = Base.Members[Base.Readers.at(File).front()].Source;
   const std::string Text = expectedToOptional(Reader.read(File)).value_or("");
-  clang::LangOptions Language;
-  Language.CPlusPlus = Language.CPlusPlus11 = Language.CPlusPlus14 = true;
-  Language.LineComment = Language.RawStringLiterals = true;
-  const SourceText Source(File, Text, Language);
+  const SourceText Source(File, Text, languageOfText());
   unsigned Line = 1, Offset = 0;
   for (SurveyedFunction &Each : Found) {
     for (; Line < Each.FirstLine; ++Line)

@@ -1,8 +1,10 @@
 #include "TreeEdits.h"
 
+#include "Git.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
-#include "regtrim/Support/Process.h"
+#include "regtrim/Support/Paths.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -16,36 +18,6 @@ namespace fs = std::filesystem;
 namespace regtrim {
 
 using Kind = TreeEdits::Content::Kind;
-
-/// What git prints; its messages are the error.
-static Expected<std::string> askGit(StringRef Directory,
-                                    ArrayRef<std::string> Arguments) {
-  // In a hook these name the outer repository, or the index being committed.
-  std::vector<std::string> Command = {"env", "--unset=GIT_DIR",
-                                      "--unset=GIT_WORK_TREE",
-                                      "--unset=GIT_INDEX_FILE"};
-  append_values(Command, "git", "--no-optional-locks", "-C", Directory.str());
-  append_range(Command, Arguments);
-  auto Result = runProcess(Command);
-  if (!Result)
-    return Result.takeError();
-  if (!Result->Succeeded)
-    return failure("{0}", StringRef(Result->Messages).trim());
-  return std::move(Result->Output);
-}
-
-static SmallVector<StringRef> fieldsOf(StringRef Listing) {
-  SmallVector<StringRef> Fields;
-  Listing.split(Fields, '\0', -1, /*KeepEmpty=*/false);
-  return Fields;
-}
-
-std::string workTreeAround(StringRef Path) {
-  for (; !Path.empty(); Path = sys::path::parent_path(Path))
-    if (sys::fs::exists(Path + "/.git"))
-      return Path.str();
-  return "";
-}
 
 /// Unlike `git diff`, `diff-index` never refreshes the index.
 static Error addDifferences(const std::string &Tree, const std::string &Commit,
@@ -93,23 +65,18 @@ Expected<TreeEdits> editsOfRevision(const std::string &WorkTree,
                                     const std::string &Revision) {
   if (!sys::fs::exists(WorkTree + "/.git"))
     return failure("--base needs the sources to be in a git work tree");
-  auto Commit = askGit(WorkTree, {"rev-parse", "--verify", "--quiet",
-                                  "--end-of-options", Revision + "^{commit}"});
-  if (!Commit) {
-    const std::string Why = toString(Commit.takeError());
-    return failure("--base: git knows no commit '{0}': {1}", Revision,
-                   Why.empty() ? "a shallow clone has to fetch it first" : Why);
-  }
+  auto Commit = commitNamed(WorkTree, Revision);
+  if (!Commit)
+    return failure("--base: {0}", toString(Commit.takeError()));
   TreeEdits Edits = {WorkTree};
-  if (Error Failed =
-          addDifferences(WorkTree, StringRef(*Commit).trim().str(), Edits))
+  if (Error Failed = addDifferences(WorkTree, *Commit, Edits))
     return failure("--base: {0}", toString(std::move(Failed)));
   return Edits;
 }
 
 /// Undoes what an editor or a mail program may have done to the whole patch.
 static std::string asWritten(StringRef Patch) {
-  Patch.consume_front("\xEF\xBB\xBF");
+  Patch = withoutByteOrderMark(Patch);
   const bool IsConverted =
       any_of(split(Patch, '\n'),
              [](StringRef Line) {

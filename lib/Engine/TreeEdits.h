@@ -24,9 +24,6 @@ struct TreeEdits {
   std::set<std::string> Untracked;
 };
 
-/// The top of the git work tree at or above \p Path, or empty.
-std::string workTreeAround(llvm::StringRef Path);
-
 llvm::Expected<TreeEdits> editsOfRevision(const std::string &WorkTree,
                                           const std::string &Revision);
 

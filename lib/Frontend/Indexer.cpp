@@ -91,13 +91,11 @@ BlockSize sizeFromLaunches(const UnitSummary::Instance &Kernel,
           ""};
 }
 
-BlockSize sizeOfInstance(const UnitSummary::Instance &Kernel,
-                         const KernelInfo &Info, const World &All,
-                         const std::optional<BlockSize> &Stated) {
-  if (Stated)
-    return *Stated;
-  BlockSize Size = sizeFromLaunches(Kernel, All);
-  // A bound that the user gave a name is theirs to change.
+/// Code may rely on a bound, as per-thread slots do, so it is never raised. One
+/// that the user gave a name is theirs to change.
+BlockSize withinWrittenBound(BlockSize Size,
+                             const UnitSummary::Instance &Kernel,
+                             const KernelInfo &Info) {
   if (Kernel.BoundThreads &&
       (!Size.known() || Size.Threads > *Kernel.BoundThreads ||
        !Info.Block.Spelling.empty()))
@@ -108,7 +106,9 @@ BlockSize sizeOfInstance(const UnitSummary::Instance &Kernel,
 
 void addInstance(const UnitSummary::Instance &Kernel, const World &All,
                  const std::optional<BlockSize> &Stated, KernelInfo &Info) {
-  BlockSize Size = sizeOfInstance(Kernel, Info, All, Stated);
+  BlockSize Size =
+      Stated ? *Stated
+             : withinWrittenBound(sizeFromLaunches(Kernel, All), Kernel, Info);
   const bool IsFirst = Info.BlockOfInstance.empty();
   Info.BlockOfInstance[Kernel.Name.Signature] = Size;
 
@@ -130,11 +130,7 @@ void addInstance(const UnitSummary::Instance &Kernel, const World &All,
                         : "the size " + Stated->Basis);
     }
   }
-  // Code may rely on a bound, as per-thread slots do, so it is never raised.
-  if (Kernel.BoundThreads && (!Info.Block.Spelling.empty() || !Size.known() ||
-                              Size.Threads > *Kernel.BoundThreads))
-    Size = {BlockSize::Source::LaunchBounds, *Kernel.BoundThreads,
-            "from __launch_bounds__", ""};
+  Size = withinWrittenBound(std::move(Size), Kernel, Info);
   Size.Spelling = Info.Block.Spelling;
   Info.BoundThreads =
       std::max(Info.BoundThreads, Kernel.BoundThreads.value_or(0));

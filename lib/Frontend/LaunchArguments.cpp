@@ -62,23 +62,6 @@ struct ArgumentReader {
                   std::mem_fn(&RawToken::isDirective));
   }
 
-  /// Whether an #if in or beside \p Value, or an empty macro, may add to it.
-  bool mayGainTerms(const Expr &Value) const {
-    const SourceManager &SM = Context.getSourceManager();
-    const CharSourceRange Text = SM.getExpansionRange(Value.getSourceRange());
-    const auto [Id, Begin] = SM.getDecomposedLoc(Text.getBegin());
-    const UnitText::File *File = Unit.fileOf(Id);
-    if (!File)
-      return false;
-    const SourceText &Source = File->Source;
-    const unsigned End = Source.tokenAt(SM.getFileOffset(Text.getEnd())).End;
-    const RawToken &Before = Source.tokenBefore(Begin),
-                   &After = Source.tokenAt(End);
-    return Unit.isMacro(Before.Text) || Unit.isMacro(After.Text) ||
-           any_of(Source.tokens({Before.Begin, After.End}),
-                  std::mem_fn(&RawToken::isDirective));
-  }
-
   /// An enumerator without a value follows from those before it.
   bool mayBeRenumbered(const EnumConstantDecl &Wanted, unsigned Depth) const {
     const auto &Enum = cast<EnumDecl>(*Wanted.getDeclContext());
@@ -101,7 +84,8 @@ struct ArgumentReader {
   /// only numbers, operators and named constants are trusted.
   bool mayVary(const Expr &Constant, unsigned Depth) const {
     if (Depth > DeepestDefinition || Constants.textMayDiffer(Constant) ||
-        Constants.variesByBuild(Constant) || mayGainTerms(Constant) ||
+        Constants.variesByBuild(Constant) ||
+        Unit.mayGainTerms(Constant.getSourceRange()) ||
         usesRedefinedMacro(Constant.getSourceRange()))
       return true;
     return anyNode(Constant, [&](const Stmt &Node) {
@@ -134,7 +118,8 @@ struct ArgumentReader {
       return std::nullopt;
     const Expr *Node = Value.IgnoreParens();
     std::optional<int64_t> Result;
-    Varies |= Constants.textMayDiffer(Value) || mayGainTerms(Value) ||
+    Varies |= Constants.textMayDiffer(Value) ||
+              Unit.mayGainTerms(Value.getSourceRange()) ||
               usesRedefinedMacro(Value.getSourceRange());
     if (const auto *Cast = dyn_cast<CastExpr>(Node)) {
       Result = evaluate(*Cast->getSubExpr(), Varies, Depth);
@@ -250,7 +235,7 @@ struct ArgumentReader {
   /// Empty if the kernel cannot say it.
   std::string textOf(const Expr &Value, Writing How) const {
     const Expr &Node = *Value.IgnoreImpCasts();
-    if (mayGainTerms(Node))
+    if (Unit.mayGainTerms(Node.getSourceRange()))
       return "";
     if (const StringRef Macro = macroFor(Node, How.Varies); !Macro.empty())
       return Macro.str();

@@ -1,5 +1,6 @@
 #include "regtrim/Frontend/Skim.h"
 
+#include "regtrim/Analysis/Comments.h"
 #include "regtrim/Analysis/SourceText.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -25,10 +26,7 @@ bool Skim::isCudaOnly(unsigned Line) const {
 }
 
 Skim skim(const std::string &Text, const StringSet<> &Names) {
-  clang::LangOptions Language;
-  Language.CPlusPlus = Language.CPlusPlus11 = Language.CPlusPlus14 = true;
-  Language.LineComment = Language.RawStringLiterals = true;
-  const SourceText Source("", Text, Language);
+  const SourceText Source("", Text, languageOfText());
   Skim Result;
   // For each open #if, the line at which its branch began if only CUDA takes
   // it.

@@ -2,6 +2,7 @@
 // kernels, neighbours included.
 #include "regtrim/Gate/Baseline.h"
 #include "regtrim/Support/Error.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Regex.h"
 
@@ -30,7 +31,7 @@ static std::string storedPath(const fs::path &Path, StringRef Root) {
 static void putRecord(json::OStream &Out, const KernelRecord &Kernel,
                       bool NeedsObject) {
   auto PutText = [&](StringRef Key, const std::string &Text) {
-    Out.attribute(Key, json::isUTF8(Text) ? Text : json::fixUTF8(Text));
+    Out.attribute(Key, asUtf8(Text));
   };
   PutText("name", Kernel.Name);
   PutText("parameters", Kernel.Parameters);
@@ -102,8 +103,7 @@ Expected<Baseline> parseBaseline(StringRef Text, StringRef Name,
     return failure("'{0}' has a merge conflict: --update-baseline writes it "
                    "anew",
                    Name);
-  Text.consume_front("\xEF\xBB\xBF");
-  auto Document = json::parse(Text);
+  auto Document = json::parse(withoutByteOrderMark(Text));
   if (!Document)
     return failure("the baseline '{0}' is not JSON: {1}", Name,
                    toString(Document.takeError()));

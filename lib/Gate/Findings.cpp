@@ -1,10 +1,10 @@
 #include "Findings.h"
 
 #include "regtrim/Support/Cache.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
-#include <cmath>
 #include <filesystem>
 
 using namespace llvm;
@@ -25,10 +25,6 @@ const char *nameOf(GateReport::Status Outcome) {
   return Names[static_cast<size_t>(Outcome)];
 }
 
-std::string occupancyPercent(int Warps, int MaxWarps) {
-  return itostr(std::lround(100.0 * Warps / MaxWarps)) + "%";
-}
-
 std::string describeRecord(const KernelRecord &Kernel) {
   std::string Text = formatv("{0} registers", Kernel.Registers);
   if (Kernel.SpillBytes)
@@ -36,7 +32,7 @@ std::string describeRecord(const KernelRecord &Kernel) {
   if (Kernel.StackBytes)
     Text += formatv(", {0} B of stack", Kernel.StackBytes);
   if (Kernel.MaxWarps)
-    Text += ", occupancy " + occupancyPercent(Kernel.Warps, Kernel.MaxWarps);
+    Text += ", occupancy " + percent(Kernel.Warps, Kernel.MaxWarps);
   return Text;
 }
 

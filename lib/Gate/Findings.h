@@ -8,8 +8,6 @@ namespace regtrim {
 /// "40 registers, occupancy 75%", with the spills and the stack if it has any.
 std::string describeRecord(const KernelRecord &Kernel);
 
-std::string occupancyPercent(int Warps, int MaxWarps);
-
 /// A finding about the measured kernel \p Number, at the rule's own severity.
 Finding findingAbout(const Report &Measured, size_t Number, Rule Broken,
                      std::string Message);

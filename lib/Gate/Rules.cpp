@@ -2,6 +2,7 @@
 
 #include "Findings.h"
 #include "regtrim/Support/Files.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -46,8 +47,8 @@ struct Examination {
             : formatv(", {0}blocks of {1}", New.ThreadsKnown ? "" : "assuming ",
                       New.Threads);
     add(Rule::Occupancy, "occupancy fell from {0} to {1} ({2})",
-        occupancyPercent(OldWarps, New.MaxWarps),
-        occupancyPercent(New.Warps, New.MaxWarps), Cause);
+        percent(OldWarps, New.MaxWarps), percent(New.Warps, New.MaxWarps),
+        Cause);
   }
 
   void compareMemory(int OldSpills, int OldStack) {

@@ -1,7 +1,7 @@
 #include "regtrim/Gate/Scope.h"
 
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/GlobPattern.h"
 
 using namespace llvm;
 
@@ -9,9 +9,8 @@ namespace regtrim {
 
 Reach Scope::reachOf(const KernelRecord &Kernel) const {
   auto Selects = [&](StringRef Pattern) {
-    const auto Glob = expectedToOptional(GlobPattern::create(Pattern));
-    return Glob && any_of(namesOfKernel(Kernel.Name),
-                          [&](StringRef Name) { return Glob->match(Name); });
+    return any_of(namesOfKernel(Kernel.Name),
+                  [&](StringRef Name) { return matchesGlob(Pattern, Name); });
   };
   if ((!Architectures.empty() && !is_contained(Architectures, Kernel.Arch)) ||
       (!KernelPatterns.empty() && none_of(KernelPatterns, Selects)))

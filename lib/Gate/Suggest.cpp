@@ -8,16 +8,13 @@ namespace regtrim {
 
 void attachPatch(GateReport &Gate, const Report &Fixed, const Standard &Wanted,
                  bool ReportsFixable) {
-  auto KeyOf = [](const KernelReport &Each) {
-    return std::tuple(Each.Where, Each.Signature, Each.Arch, Each.Object);
-  };
-  std::map<decltype(KeyOf({})), const KernelReport *> Results;
+  std::map<KernelReport::Key, const KernelReport *> Results;
   for (const KernelReport &Each : Fixed.Kernels)
     if (Each.After && !Each.Edits.empty())
-      Results[KeyOf(Each)] = &Each;
+      Results[Each.key()] = &Each;
 
   for (const auto [Number, Kernel] : enumerate(Gate.Measured.Kernels)) {
-    const auto Result = Results.find(KeyOf(Kernel));
+    const auto Result = Results.find(Kernel.key());
     if (Result == Results.end())
       continue;
     const Figures &After = *Result->second->After;

@@ -5,6 +5,7 @@
 #include "regtrim/Output/Output.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;

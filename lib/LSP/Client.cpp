@@ -1,5 +1,6 @@
 #include "Client.h"
 
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;

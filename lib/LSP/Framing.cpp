@@ -1,6 +1,7 @@
 #include "regtrim/LSP/Framing.h"
 
 #include "regtrim/Support/Error.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -74,10 +75,6 @@ Expected<json::Value> parseMessage(StringRef Body) {
   if (nestsTooDeeply(Body))
     return failure("the message is nested too deeply");
   return json::parse(asUtf8(Body));
-}
-
-std::string asUtf8(StringRef Text) {
-  return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
 }
 
 } // namespace regtrim

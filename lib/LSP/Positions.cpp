@@ -2,6 +2,7 @@
 
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Error.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 
@@ -78,11 +79,6 @@ LineShift::LineShift(StringRef Old, StringRef New) {
 
 unsigned LineShift::operator()(unsigned Line) const {
   return Line >= OldEnd ? Line - OldEnd + NewEnd : std::min(Line, NewEnd);
-}
-
-StringRef withoutByteOrderMark(StringRef Text) {
-  Text.consume_front("\xEF\xBB\xBF");
-  return Text;
 }
 
 /// U+FFFD may stand for a byte that the editor still has.

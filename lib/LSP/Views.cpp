@@ -1,6 +1,7 @@
 #include "Views.h"
 
 #include "regtrim/LSP/Positions.h"
+#include "regtrim/Support/Text.h"
 
 using namespace llvm;
 

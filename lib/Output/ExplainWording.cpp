@@ -5,13 +5,14 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
+#include "regtrim/Support/Text.h"
 
 using namespace llvm;
 
 namespace regtrim {
 
 std::vector<StringRef> linesOf(StringRef Text) {
-  Text.consume_front("\xEF\xBB\xBF");
+  Text = withoutByteOrderMark(Text);
   std::vector<StringRef> Lines;
   while (!Text.empty()) {
     std::tie(Lines.emplace_back(), Text) = Text.split('\n');

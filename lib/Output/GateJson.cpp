@@ -3,6 +3,7 @@
 #include "regtrim/Output/Output.h"
 #include "regtrim/Support/Files.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "regtrim/Support/Text.h"
 
 using namespace llvm;
 
@@ -10,8 +11,8 @@ namespace regtrim {
 
 static json::Value recordAsJson(const KernelRecord &Kernel) {
   return json::Object{
-      {"name", asJson(Kernel.Name)},
-      {"file", asJson(displayPath(Kernel.File))},
+      {"name", asUtf8(Kernel.Name)},
+      {"file", asUtf8(displayPath(Kernel.File))},
       {"registers", Kernel.Registers},
       {"spill_bytes", Kernel.SpillBytes},
       {"stack_bytes", Kernel.StackBytes},
@@ -22,15 +23,15 @@ static json::Value recordAsJson(const KernelRecord &Kernel) {
 
 static json::Value findingAsJson(const Finding &Found) {
   auto Optional = [](StringRef Text) {
-    return Text.empty() ? nullptr : asJson(Text);
+    return Text.empty() ? nullptr : json::Value(asUtf8(Text));
   };
   return json::Object{{"rule", infoOf(Found.Broken).Name},
                       {"severity", nameOf(Found.Level)},
-                      {"file", asJson(displayPath(Found.Where.File))},
+                      {"file", asUtf8(displayPath(Found.Where.File))},
                       {"line", Found.Where.Line},
                       {"kernel", Optional(Found.Kernel)},
                       {"arch", Optional(Found.Arch)},
-                      {"message", asJson(Found.Message)},
+                      {"message", asUtf8(Found.Message)},
                       {"waiver", Optional(Found.Waiver)},
                       {"fixed_by_patch", !Found.Remedy.empty()},
                       {"fingerprint", Found.Fingerprint}};
@@ -49,7 +50,7 @@ void printGateJson(const GateReport &Gate, raw_ostream &Out) {
   Top["status"] = nameOf(Gate.status());
   Top["findings"] = json::Array(map_range(Gate.Findings, findingAsJson));
   if (!Gate.Reference.empty())
-    Top["compared_with"] = asJson(Gate.Reference);
+    Top["compared_with"] = asUtf8(Gate.Reference);
   // Where it is not UTF-8, a patch in JSON would no longer apply.
   if (const std::string Patch = patchOf(Gate);
       !Patch.empty() && json::isUTF8(Patch))

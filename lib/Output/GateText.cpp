@@ -4,6 +4,7 @@
 #include "regtrim/Support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "regtrim/Support/Text.h"
 
 #include <filesystem>
 
@@ -25,10 +26,6 @@ std::string sentenceOf(const Finding &Found) {
     return detailOf(Found);
   return formatv("'{0}' on {1}: {2}", Found.Kernel, Found.Arch,
                  detailOf(Found));
-}
-
-static std::string counted(size_t Number, StringRef Noun) {
-  return formatv("{0} {1}{2}", Number, Noun, Number == 1 ? "" : "s");
 }
 
 std::string summaryOf(const GateReport &Gate) {

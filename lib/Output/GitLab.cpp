@@ -2,6 +2,7 @@
 #include "JsonText.h"
 #include "regtrim/Support/Cache.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "regtrim/Support/Text.h"
 
 using namespace llvm;
 
@@ -12,11 +13,11 @@ static json::Object issueOf(StringRef Check, StringRef Text, StringRef Level,
                             unsigned Line) {
   return json::Object{
       {"check_name", ("regtrim/" + Check).str()},
-      {"description", asJson(Text)},
+      {"description", asUtf8(Text)},
       {"severity", Level},
       {"fingerprint", Fingerprint},
       {"location",
-       json::Object{{"path", asJson(Path)},
+       json::Object{{"path", asUtf8(Path)},
                     {"lines", json::Object{{"begin", std::max(Line, 1U)}}}}}};
 }
 

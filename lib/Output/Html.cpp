@@ -10,6 +10,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Mustache.h"
+#include "regtrim/Support/Text.h"
 
 using namespace llvm;
 
@@ -64,8 +65,8 @@ json::Value rowOf(const KernelReport &Kernel, size_t Number,
   const Figures &Latest = Kernel.After ? *Kernel.After : *Kernel.Before;
   return json::Object{
       {"number", utostr(Number)},
-      {"name", asJson(Kernel.Name)},
-      {"place", asJson(displayPath(Kernel.Where.File) + ":" +
+      {"name", asUtf8(Kernel.Name)},
+      {"place", asUtf8(displayPath(Kernel.Where.File) + ":" +
                        utostr(Kernel.Where.Line))},
       {"arch", Kernel.Arch},
       {"cells", std::move(Cells)},
@@ -85,7 +86,7 @@ json::Object sourcesOf(const Explanation &Explained) {
     json::Object Texts;
     for (const unsigned Line : Numbers)
       if (Line <= Lines.size())
-        Texts[utostr(Line)] = asJson(Lines[Line - 1]);
+        Texts[utostr(Line)] = asUtf8(Lines[Line - 1]);
     Files[displayPath(File)] = std::move(Texts);
   }
   return Files;
@@ -94,7 +95,7 @@ json::Object sourcesOf(const Explanation &Explained) {
 json::Array messagesOf(const Report &Result) {
   json::Array Messages;
   auto Add = [&](StringRef Level, const std::string &Text) {
-    Messages.push_back(json::Object{{"level", Level}, {"text", asJson(Text)}});
+    Messages.push_back(json::Object{{"level", Level}, {"text", asUtf8(Text)}});
   };
   for (const std::string &Each :
        concat<const std::string>(Result.Errors, Result.Skipped))
@@ -133,10 +134,10 @@ void printPage(const Report &Result, const Explanation *Explained,
                   : Result.Kind == Report::Command::Fix ? "fix"
                                                         : "report"},
       {"explains", Explained != nullptr},
-      {"compiler", asJson(Result.Compiler)},
-      {"archSource", asJson(Result.ArchSource)},
+      {"compiler", asUtf8(Result.Compiler)},
+      {"archSource", asUtf8(Result.ArchSource)},
       {"replays", !Result.ReplayDevice.empty()},
-      {"device", asJson(Result.ReplayDevice)},
+      {"device", asUtf8(Result.ReplayDevice)},
       {"messages", messagesOf(Result)},
       {"rows", std::move(Rows)},
       {"style", StringRef(PageStyle)},

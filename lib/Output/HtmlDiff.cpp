@@ -3,6 +3,7 @@
 #include "ExplainWording.h"
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Files.h"
+#include "regtrim/Support/Text.h"
 
 using namespace llvm;
 
@@ -33,11 +34,11 @@ struct Column {
     json::Array Parts;
     const char *Done = Line.begin();
     for (const StringRef Each : Marked) {
-      Parts.push_back(asJson(StringRef(Done, Each.begin() - Done)));
-      Parts.push_back(asJson(Each));
+      Parts.push_back(asUtf8(StringRef(Done, Each.begin() - Done)));
+      Parts.push_back(asUtf8(Each));
       Done = Each.end();
     }
-    Parts.push_back(asJson(StringRef(Done, Line.end() - Done)));
+    Parts.push_back(asUtf8(StringRef(Done, Line.end() - Done)));
     return json::Object{
         {"line", Next}, {"changed", IsChanged}, {"parts", std::move(Parts)}};
   }
@@ -107,7 +108,7 @@ json::Value sideBySide(const FileChange &Change) {
   }
   Keep(std::min(Old.Lines.size() - Old.Next, Context));
   Hunks.push_back(std::move(Rows));
-  return json::Object{{"file", asJson(displayPath(Change.File))},
+  return json::Object{{"file", asUtf8(displayPath(Change.File))},
                       {"hunks", std::move(Hunks)}};
 }
 

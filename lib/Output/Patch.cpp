@@ -2,8 +2,8 @@
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Files.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "regtrim/Support/Paths.h"
 
 using namespace llvm;
 
@@ -20,10 +20,8 @@ std::string patchRoot(ArrayRef<FileChange> Changes) {
   StringRef Shared = Changes.front().File;
   while (!HoldsAll(Shared))
     Shared = sys::path::parent_path(Shared);
-  for (StringRef Up = Shared; !Up.empty(); Up = sys::path::parent_path(Up))
-    if (sys::fs::exists(Up + "/.git"))
-      return Up.str();
-  return Shared.str();
+  const std::string Top = workTreeAround(Shared);
+ return Top.empty() ? Shared.str() : Top;
 }
 
 void printPatch(ArrayRef<FileChange> Changes, raw_ostream &Out) {

@@ -7,7 +7,7 @@
 
 namespace regtrim {
 
-std::string percent(int Warps, int MaxWarps);
+
 std::string describe(const Figures &Kernel);
 
 void printRow(llvm::raw_ostream &Out, llvm::StringRef Label,

@@ -5,6 +5,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "regtrim/Support/Text.h"
 
 using namespace llvm;
 using json::Array;
@@ -25,7 +26,7 @@ static Object messageOf(StringRef Text) {
       Escaped += '\\';
     Escaped += Each;
   }
-  return Object{{"text", asJson(Escaped)}};
+  return Object{{"text", asUtf8(Escaped)}};
 }
 
 static std::string uriOf(StringRef Path) {
@@ -51,7 +52,7 @@ static Array replacementsOf(const FileChange &Change) {
     const StringRef Above = StringRef(Change.Before).take_front(Offset);
     // Text starts after a byte-order mark, and may not end in a newline.
     if ((Old.empty() || Old.ends_with("\n")) &&
-        (Offset ? Above.ends_with("\n") : !Change.Before.starts_with("\xEF"))) {
+        (Offset ? Above.ends_with("\n") : !Change.Before.starts_with(ByteOrderMark))) {
       Region["startLine"] = Above.count('\n') + 1;
       Region["endLine"] = Above.count('\n') + 1 + Old.count('\n');
       Region["startColumn"] = 1;
@@ -85,7 +86,7 @@ static Object resultOf(const GateReport &Gate, const Finding &Found) {
                Object{{"startLine", std::max(Found.Where.Line, 1U)}}}}}};
   if (!Found.Kernel.empty())
     Place["logicalLocations"] = Array{Object{
-        {"fullyQualifiedName", asJson(Found.Kernel)}, {"kind", "function"}}};
+        {"fullyQualifiedName", asUtf8(Found.Kernel)}, {"kind", "function"}}};
   Object Result{
       {"ruleId", infoOf(Found.Broken).Name},
       {"ruleIndex", static_cast<int>(Found.Broken)},
@@ -97,7 +98,7 @@ static Object resultOf(const GateReport &Gate, const Finding &Found) {
       {"suppressions", Array()}};
   if (!Found.Waiver.empty())
     Result["suppressions"] = Array{
-        Object{{"kind", "external"}, {"justification", asJson(Found.Waiver)}}};
+        Object{{"kind", "external"}, {"justification", asUtf8(Found.Waiver)}}};
   if (!Found.Remedy.empty())
     Result["fixes"] = Array{fixOf(Gate, Found)};
   return Result;

@@ -5,16 +5,12 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "regtrim/Support/Text.h"
 
-#include <cmath>
 
 using namespace llvm;
 
 namespace regtrim {
-
-std::string percent(int Warps, int MaxWarps) {
-  return itostr(std::lround(100.0 * Warps / MaxWarps)) + "%";
-}
 
 static std::string describeSpills(const Resources &Used) {
   std::string Text = Used.SpillStores || Used.SpillLoads

@@ -176,7 +176,7 @@ private:
       // The parenthesis may be that of a _Pragma or of a macro that makes one.
       const SourceLocation Close =
           SM.getComposedLoc(SM.getFileID(Call.getBeginLoc()), Before->Begin);
-      return Before->Text == ")" && closeOf(*Outer) != Close
+      return Before->Text == ")" && endOfHead(Outer) != Close
                  ? "has a directive or a macro before it"
                  : "";
     }
@@ -201,17 +201,6 @@ private:
                    [&](const RawToken &Token) {
                      return !Token.isDirective() || EndsStatement((&Token)[-1]);
                    }));
-  }
-
-  static SourceLocation closeOf(const Stmt &Outer) {
-    if (const auto *If = dyn_cast<IfStmt>(&Outer))
-      return If->getRParenLoc();
-    if (const auto *For = dyn_cast<ForStmt>(&Outer))
-      return For->getRParenLoc();
-    if (const auto *For = dyn_cast<CXXForRangeStmt>(&Outer))
-      return For->getRParenLoc();
-    const auto *While = dyn_cast<WhileStmt>(&Outer);
-    return While ? While->getRParenLoc() : SourceLocation();
   }
 
   const CUDAKernelCallExpr &Call;

@@ -38,9 +38,7 @@ std::vector<PointerParam> pointerParamsOf(Site &At) {
       Type = {Type.begin() - 1, Type.end()};
     Found.push_back({&Each, Type, &Source.tokenAt(Each.Offset)});
   }
-  const Span Head = {Function.Text.whole().Begin, Function.Text.body().Begin};
-  if (!Found.empty() &&
-      any_of(Source.tokens(Head), std::mem_fn(&RawToken::isDirective))) {
+  if (!Found.empty() && Function.Text.hasDirectiveInHead()) {
     At.refuse("its head differs between builds");
     return {};
   }

@@ -73,24 +73,6 @@ bool argumentMayDiffer(const SubstNonTypeTemplateParmExpr &Given,
   return false;
 }
 
-/// Whether an #if in or beside \p Range, or an empty macro, may add to it.
-bool mayGainTerms(SourceRange Range, const FunctionView &Kernel) {
-  const SourceManager &SM = Kernel.Context.getSourceManager();
-  const CharSourceRange Text = SM.getExpansionRange(Range);
-  const auto [Id, Begin] = SM.getDecomposedLoc(Text.getBegin());
-  const UnitText::File *File = Kernel.Text.unit().fileOf(Id);
-  if (!File)
-    return false;
-  const SourceText &Source = File->Source;
-  const unsigned End = Source.tokenAt(SM.getFileOffset(Text.getEnd())).End;
-  const RawToken &Before = Source.tokenBefore(Begin),
-                 &After = Source.tokenAt(End);
-  return Kernel.Text.unit().isMacro(Before.Text) ||
-         Kernel.Text.unit().isMacro(After.Text) ||
-         any_of(Source.tokens({Before.Begin, After.End}),
-                std::mem_fn(&RawToken::isDirective));
-}
-
 bool mayDiffer(const ValueDecl &Named, const FunctionView &Kernel, int Depth) {
   // A type that another build passes to a template may choose another constant.
   const DeclContext *Scope = Named.getDeclContext()->getRedeclContext();
@@ -102,7 +84,8 @@ bool mayDiffer(const ValueDecl &Named, const FunctionView &Kernel, int Depth) {
   if (const auto *Variable = dyn_cast<VarDecl>(&Named))
     Initial = Variable->getAnyInitializer();
   if (const auto *Enum = dyn_cast<EnumDecl>(Named.getDeclContext())) {
-    if (mayGainTerms({Enum->getLocation(), Named.getLocation()}, Kernel))
+    if (Kernel.Text.unit().mayGainTerms(
+            {Enum->getLocation(), Named.getLocation()}))
       return true;
     // An enumerator without a value follows from those before it.
     for (const EnumConstantDecl *Each : Enum->enumerators()) {
@@ -120,7 +103,7 @@ bool mayDiffer(const Expr &Constant, const FunctionView &Kernel, int Depth) {
   constexpr int Deepest = 8;
   const UnitText &Unit = Kernel.Text.unit();
   const NameSet Names = Unit.activeNamesIn(Constant.getSourceRange());
-  return Depth > Deepest || mayGainTerms(Constant.getSourceRange(), Kernel) ||
+  return Depth > Deepest || Unit.mayGainTerms(Constant.getSourceRange()) ||
          any_of(Names.keys(),
                 [&](StringRef Name) { return Unit.mayDiffer(Name); }) ||
          anyNode(Constant, [&](const Stmt &Node) {

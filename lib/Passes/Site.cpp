@@ -69,11 +69,4 @@ bool Site::mayRunOnHost() const {
          });
 }
 
-std::string counted(size_t Count, StringRef Noun, StringRef Plural) {
-  if (Count == 1)
-    return ("1 " + Noun).str();
-  return (Twine(Count) + " " + (Plural.empty() ? Noun + "s" : Twine(Plural)))
-      .str();
-}
-
 } // namespace regtrim

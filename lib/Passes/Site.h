@@ -2,6 +2,7 @@
 
 #include "EditBuilder.h"
 #include "regtrim/Passes/Passes.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace regtrim {
@@ -49,10 +50,6 @@ private:
   llvm::StringRef PassName;
   PassResult Result;
 };
-
-/// "1 group", "2 groups".
-std::string counted(size_t Count, llvm::StringRef Noun,
-                    llvm::StringRef Plural = "");
 
 void proposeScope(Site &At);
 void proposeConst(Site &At);

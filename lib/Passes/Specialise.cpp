@@ -98,9 +98,7 @@ void proposeSpecialise(Site &At) {
     return At.refuse("not every launch is known: " + Launches.WhyIncomplete);
   if (refuseIfNamesake(At))
     return;
-  const Span Head = {Function.Text.whole().Begin, Function.Text.body().Begin};
-  if (any_of(Function.source().tokens(Head),
-             std::mem_fn(&RawToken::isDirective)))
+  if (Function.Text.hasDirectiveInHead())
     return At.refuse("its head differs between builds");
   if (At.Target.CudaVersion < 1102)
     return At.refuse("__builtin_assume needs CUDA 11.2");

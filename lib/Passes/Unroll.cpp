@@ -235,15 +235,7 @@ private:
 
   /// Whether \p Before is plain code, and not a macro that may be a pragma.
   bool endsStatementOrHead(const RawToken &Before, const Stmt *Parent) const {
-    SourceLocation Close;
-    if (const auto *If = dyn_cast_or_null<IfStmt>(Parent))
-      Close = If->getRParenLoc();
-    if (const auto *For = dyn_cast_or_null<ForStmt>(Parent))
-      Close = For->getRParenLoc();
-    if (const auto *For = dyn_cast_or_null<CXXForRangeStmt>(Parent))
-      Close = For->getRParenLoc();
-    if (const auto *While = dyn_cast_or_null<WhileStmt>(Parent))
-      Close = While->getRParenLoc();
+    const SourceLocation Close = endOfHead(Parent);
     return is_contained({";", "{", "}", ":", "else", "do"}, Before.Text) ||
            (Close.isValid() && Function.Text.coverOf(Close).End == Before.End &&
             !Function.Text.usesVaryingMacro(Function.Text.coverOf(Close)));

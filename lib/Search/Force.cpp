@@ -69,24 +69,30 @@ Round forceStep(const Problem &Given, const std::set<FunctionId> &Kernels,
   };
 
   std::map<FunctionId, std::string> Notes;
-  if (!Objection(Wanted).empty()) {
-    Plan Kept;
-    for (const auto &[Function, Steps] : Wanted) {
-      Kept[Function] = Steps;
-      const std::string Why = Objection(Kept);
-      if (Why.empty())
-        continue;
-      Kept.erase(Function);
-      const FunctionInfo &Info = Given.Index.Functions.at(Function);
+  Plan Kept;
+  // By halves, so that one bad edit among many costs few compiles.
+  std::vector<Plan> Pending = {std::move(Wanted)};
+  while (!Pending.empty()) {
+    const Plan Part = std::move(Pending.back());
+    Pending.pop_back();
+    Plan Together = Kept;
+    Together.insert(Part.begin(), Part.end());
+    if (const std::string Why = Objection(Together); Why.empty()) {
+      Kept = std::move(Together);
+    } else if (Part.size() > 1) {
+      const auto Middle = std::next(Part.begin(), std::ssize(Part) / 2);
+      Pending.emplace_back(Middle, Part.end());
+      Pending.emplace_back(Part.begin(), Middle);
+    } else if (!Part.empty()) {
+      const FunctionInfo &Info = Given.Index.Functions.at(Part.begin()->first);
       Refusals.push_back({Info.Where, Forced.Pass, Why, ""});
       for (const FunctionId &Kernel : Info.Kernels)
         Notes[Kernel] = Forced.Pass + " withheld: " + Why;
     }
-    Wanted = std::move(Kept);
-    Objection(Wanted);
   }
+  Objection(Kept);
 
-  const Plan &Complete = Trials[Wanted].Steps;
+  const Plan &Complete = Trials[Kept].Steps;
   Round Result = Trials.commit(Complete);
   Result.Refusals = std::move(Refusals);
   Result.Notes = std::move(Notes);

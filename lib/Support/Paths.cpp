@@ -29,6 +29,13 @@ StringRef commonAncestor(StringRef One, StringRef Other) {
   return One;
 }
 
+std::string workTreeAround(StringRef Path) {
+  for (; !Path.empty(); Path = sys::path::parent_path(Path))
+    if (sys::fs::exists(Path + "/.git"))
+      return Path.str();
+  return "";
+}
+
 std::string stampOf(StringRef Path) {
   sys::fs::file_status Status;
   if (sys::fs::status(Path, Status))

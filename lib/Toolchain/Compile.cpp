@@ -67,8 +67,7 @@ static void refineByLinking(const Unit &Source, const std::string &Cubin,
       runProcess({Source.ToolDirectory + "/nvlink", "-arch=" + Source.Arch.Real,
                   "-v", Cubin, "-o", Cubin + ".linked"}));
   if (Link && Link->Succeeded)
-    applyNvlinkLog(Link->Messages, Source.Arch.level() >= 90 ? 1024 : 0,
-                   Kernels);
+    applyNvlinkLog(Link->Messages, Source.Arch.level(), Kernels);
 }
 
 Expected<Compilation> compileDeviceCode(const Unit &Source,

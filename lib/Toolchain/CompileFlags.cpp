@@ -3,6 +3,7 @@
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 #include "regtrim/Support/Paths.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
@@ -136,9 +137,8 @@ struct FlagReader {
           readFile(Directory.empty() ? Path.str() : resolveIn(Directory, Path));
       if (!Text)
         return Text.takeError();
-      StringRef Words = *Text;
-      Words.consume_front("\xEF\xBB\xBF");
-      if (Error Failed = add(splitWords(Words), Depth + 1))
+      if (Error Failed =
+              add(splitWords(withoutByteOrderMark(*Text)), Depth + 1))
         return Failed;
     }
     return Error::success();

@@ -3,6 +3,7 @@
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 #include "regtrim/Support/Paths.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
@@ -88,10 +89,8 @@ Expected<std::vector<CompileCommand>> readDatabase(StringRef File) {
   auto Text = readFile(File);
   if (!Text)
     return Text.takeError();
-  StringRef Contents = *Text;
-  Contents.consume_front("\xEF\xBB\xBF");
   const std::string Name = displayPath(File);
-  auto Document = json::parse(Contents);
+  auto Document = json::parse(withoutByteOrderMark(*Text));
   if (!Document)
     return failure("'{0}' is not JSON: {1}", Name,
                    toString(Document.takeError()));

@@ -76,8 +76,7 @@ Compilation Linker::link(const Unit &Any, ArrayRef<const Compilation *> Parts) {
   }
   for (const Compilation *Each : Parts)
     Linked.Kernels.insert(Each->Kernels.begin(), Each->Kernels.end());
-  applyNvlinkLog(Log.Messages, Any.Arch.level() >= 90 ? 1024 : 0,
-                 Linked.Kernels);
+  applyNvlinkLog(Log.Messages, Any.Arch.level(), Linked.Kernels);
   return Linked;
 }
 

@@ -56,7 +56,9 @@ KernelTable parsePtxasLog(StringRef Log, bool Relocatable) {
   return Kernels;
 }
 
-void applyNvlinkLog(StringRef Log, int ReservedShared, KernelTable &Kernels) {
+void applyNvlinkLog(StringRef Log, int Level, KernelTable &Kernels) {
+  // nvlink counts the driver's part of shared memory too.
+  const int ReservedShared = Level >= 90 ? 1024 : 0;
   auto Found = Kernels.end();
   for (const StringRef Line : split(Log, '\n')) {
     if (Line.contains("Function properties for")) {

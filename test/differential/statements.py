@@ -35,6 +35,7 @@ class Statements(Expressions):
         # Each function has some constructs only: with all, every pass refuses.
         self.menu = [self.declare, self.assign, self.assign, self.consume, self.store]
         self.menu += self.shape.sample(self.constructs(), self.shape.randint(3, 8))
+        self.menu += [self.large_array] * (self.constants.random() < 0.3)
 
     def constructs(self):
         return [
@@ -219,6 +220,15 @@ class Statements(Expressions):
             f"for (int {step} = 0; {step} < {length}; {step}++)",
             f"  {name}[{step}] = in[{index} + {step}];",
         ]
+
+    def large_array(self):
+        """With a copy for each thread, too much for static shared memory."""
+        self.menu.remove(self.large_array)
+        length, spelled = self.pick((200, "float"), (104, "double"))
+        place = f"({self.small()} * 29 + tid) % {length}"
+        value = self.real()
+        name = self.add("table", "array", length=length)
+        return [f"{spelled} {name}[{length}] = {{0}};", f"{name}[{place}] = {value};"]
 
     def exchange(self):
         if not self.all_arrive:

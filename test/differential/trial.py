@@ -2,12 +2,13 @@
 
 import json
 import random
+import re
 import shlex
 import subprocess
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from programs import program
+from programs import PRELUDE, program
 
 # The generated kernels keep to what the passes behind --allow assumptions assume.
 VARIANTS = {
@@ -18,17 +19,20 @@ VARIANTS = {
     "const": ["all"],
     "collapse-index": ["offset", "wrap", "horner", "pointer"],
     "unroll": ["arrays", "1", "2", "4"],
+    "shared-dynamic": ["all", "half", "third"],
     "shared": ["all", "arrays", "uniform", "scalars"],
     "hoist": ["all"],
     "narrow": ["all"],
     "sink": ["declarations", "loads", "assignments"],
-    "remat": ["by-2", "by-4", "by-16"],
+    "remat": ["by-2", "by-4", "by-8", "by-16"],
     "outline": ["double", "all", "helpers"],
     "params": ["grid-constant"],
     "align": ["16"],
-    "split": ["chunks", "by-2", "by-4", "by-16", "by-64"],
-    "bounds": ["block"],
+    "split": ["chunks", "by-2", "by-4", "by-8", "by-16", "by-32", "by-64"],
+    # With no variant, it caps the registers.
+    "bounds": ["block", None],
 }
+COMMON_HELPERS = re.findall(r"__device__ .*? (\w+)\(", PRELUDE.read_text())
 
 
 class Fault(Exception):
@@ -40,7 +44,7 @@ class Outcome:
     kernels: int
     sequence: list
     tried: set = field(default_factory=set)
-    # The kernels that each pass has rewritten.
+    # The kernels whose own text each pass has rewritten.
     fired: dict = field(default_factory=lambda: defaultdict(set))
     withheld: list = field(default_factory=list)
     fault: str = ""
@@ -53,7 +57,7 @@ class Outcome:
 
 
 def sequence_for(number, passes):
-    """One run of `fix` applies its passes in table order, so there are up to three."""
+    """One run of `fix` applies its passes in table order, so there are several."""
     chooser = random.Random(f"passes {number}")
     # Each pass is in every so many programs, however few there are.
     names = [passes[number % len(passes)]]
@@ -62,10 +66,11 @@ def sequence_for(number, passes):
     chooser.shuffle(names)
     runs = [[] for _ in range(chooser.randint(1, 3))]
     for name in names:
-        variants = VARIANTS.get(name)
-        chooser.choice(runs).append(
-            f"{name}={chooser.choice(variants)}" if variants else name
-        )
+        variant = chooser.choice(VARIANTS.get(name, [None]))
+        chooser.choice(runs).append(f"{name}={variant}" if variant else name)
+    if "split" in names and chooser.random() < 0.3:
+        # This first takes the earlier guards out.
+        runs.append([f"split={chooser.choice(VARIANTS['split'])}"])
     return [",".join(each) for each in runs if each]
 
 
@@ -86,10 +91,18 @@ def output_of(source, flags, options):
     return run([binary])
 
 
+def is_in_own_text(edit):
+    """One edit to a helper of the prelude must not count once for every kernel."""
+    places = (part.rpartition(" in ")[2] for part in edit["summary"].split("; "))
+    return any(each not in COMMON_HELPERS for each in places)
+
+
 def rewrite(source, passes, target, outcome, options):
     command = [options.regtrim, "fix", "--no-database", "--arch=sm_90", "-j1"]
     command += ["--force", "--allow=assumptions", f"--passes={passes}", "--format=json"]
-    if "bounds" not in passes:
+    if "bounds" in passes.split(","):
+        command += ["--max-regs=40", "--allow=spills"]
+    else:
         # A budget that is met already spares the search for the best cap.
         command.append("--max-regs=255")
     # Forced passes do not need nvcc's best code, which takes most of the time.
@@ -97,7 +110,7 @@ def rewrite(source, passes, target, outcome, options):
     report = json.loads(run([*command, source, "-o", target, "--", *flags]))
     outcome.tried |= {each.partition("=")[0] for each in passes.split(",")}
     for kernel in report["kernels"]:
-        for edit in kernel["edits"]:
+        for edit in filter(is_in_own_text, kernel["edits"]):
             outcome.fired[edit["pass"]].add(kernel["name"].partition("<")[0])
     outcome.withheld += [
         f"{each['file']}:{each['line']}: {each['pass']}: {each['reason']}"

@@ -37,7 +37,7 @@ static void readCommand(StringRef Text) {
 static void readLog(StringRef Text) {
   for (const bool Relocatable : {false, true}) {
     KernelTable Kernels = parsePtxasLog(Text, Relocatable);
-    applyNvlinkLog(Text, 1024, Kernels);
+    applyNvlinkLog(Text, 90, Kernels);
     for (const Resources &Used : make_second_range(Kernels))
       if (Used.spillBytes() < 0 || Used.stackBytes() < 0)
         report_fatal_error("a negative count");

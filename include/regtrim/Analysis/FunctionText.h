@@ -51,6 +51,7 @@ public:
   /// The start of the innermost #if branch around \p Offset, or 0.
   unsigned branchAt(unsigned Offset) const;
   bool changesMacros(Span Part) const;
+  bool hasDirectiveInHead() const;
   /// Expanding \p Part involves a macro that varies by build.
   bool usesVaryingMacro(Span Part) const;
 

@@ -80,4 +80,8 @@ private:
 
 bool isLoop(const clang::Stmt &Node);
 
+/// The `)` of an `if`, a `for` or a `while`; invalid for anything else, or
+/// null.
+clang::SourceLocation endOfHead(const clang::Stmt *Node);
+
 } // namespace regtrim

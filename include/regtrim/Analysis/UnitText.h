@@ -21,7 +21,7 @@ class UnitText {
 public:
   struct File {
     SourceText Source;
-    std::vector<Span> Inactive;
+    std::vector<Span> Inactive; ///< In order.
     bool isInactive(unsigned Offset) const;
   };
 
@@ -70,6 +70,8 @@ public:
   NameSet activeNamesIn(clang::SourceRange Range) const;
   /// Another build may give a name in \p Code another meaning.
   bool mayDiffer(llvm::StringRef Code) const;
+  /// Whether an #if in or beside \p Range, or an empty macro, may add to it.
+  bool mayGainTerms(clang::SourceRange Range) const;
   /// Anywhere in the unit, in any role.
   bool occurs(llvm::StringRef Name) const;
 

@@ -2,6 +2,7 @@
 
 #include "regtrim/Core/Judgement.h"
 #include "regtrim/Core/ProjectIndex.h"
+#include "llvm/ADT/ArrayRef.h"
 
 namespace regtrim {
 
@@ -66,6 +67,10 @@ struct KernelReport {
   std::optional<BlockSize> LargestLaunch;
 
   Verdict verdict() const;
+
+  /// Finds the kernel again in another report on the same text.
+  using Key = std::tuple<Location, std::string, std::string, std::string>;
+  Key key() const { return {Where, Signature, Arch, Object}; }
 };
 
 struct FileChange {
@@ -124,6 +129,8 @@ struct Report {
 
   /// A regression in `verify`, or a budget that `fix` did not meet.
   bool hasFinding() const;
+  /// Leaves out those that it has.
+  void addWarnings(llvm::ArrayRef<std::string> More);
 };
 
 /// What `record` saw.

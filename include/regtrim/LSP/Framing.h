@@ -23,7 +23,4 @@ private:
 /// Bytes that are not UTF-8 become U+FFFD.
 llvm::Expected<llvm::json::Value> parseMessage(llvm::StringRef Body);
 
-/// \p Text as JSON can hold it.
-std::string asUtf8(llvm::StringRef Text);
-
 } // namespace regtrim

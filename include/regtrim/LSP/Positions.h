@@ -45,7 +45,4 @@ private:
 llvm::Expected<std::vector<llvm::lsp::TextEdit>>
 editsBetween(llvm::StringRef Old, llvm::StringRef New);
 
-/// \p Text as an editor holds it.
-llvm::StringRef withoutByteOrderMark(llvm::StringRef Text);
-
 } // namespace regtrim

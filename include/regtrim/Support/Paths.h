@@ -16,6 +16,9 @@ bool isWithin(llvm::StringRef Path, llvm::StringRef Place);
 /// The deepest directory that holds two absolute paths.
 llvm::StringRef commonAncestor(llvm::StringRef One, llvm::StringRef Other);
 
+/// The top of the git work tree at or above \p Path, or empty.
+std::string workTreeAround(llvm::StringRef Path);
+
 /// Changes whenever the file is replaced, without reading it.
 std::string stampOf(llvm::StringRef Path);
 

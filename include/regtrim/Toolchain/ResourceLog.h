@@ -15,9 +15,8 @@ using KernelTable = std::map<std::string, Resources>;
 KernelTable parsePtxasLog(llvm::StringRef Log, bool Relocatable);
 
 /// Replaces the counts that only the link settles with those of `nvlink -v`.
-/// It includes \p ReservedShared bytes of the driver's in shared memory.
-void applyNvlinkLog(llvm::StringRef Log, int ReservedShared,
-                    KernelTable &Kernels);
+/// \p Level is 90 for sm_90.
+void applyNvlinkLog(llvm::StringRef Log, int Level, KernelTable &Kernels);
 
 /// \p Log without the lines that parsePtxasLog reads.
 std::string diagnosticsIn(llvm::StringRef Log);
