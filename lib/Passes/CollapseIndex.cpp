@@ -82,7 +82,7 @@ public:
         Gainers.push_back(&Each);
       else
         Rest.push_back(Each);
-    if (Base.empty() || Gainers.size() < (Earlier ? 1U : 2U))
+    if (unknownsOf(Base).empty() || Gainers.size() < (Earlier ? 1U : 2U))
       return Sites;
 
     const std::string Name =

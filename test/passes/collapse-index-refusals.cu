@@ -73,3 +73,11 @@ __global__ void jumps(int* u, int nx, int i, int j) {
 done:
   u[1] = 0;
 }
+
+// All that these share is -1, which nvcc would warn of as an unsigned base.
+__global__ void only_a_constant(int* u, unsigned nx, unsigned ny, unsigned i, unsigned k) {
+  // CHECK: :[[@LINE+1]]: refused: {{.*shares too little}}
+  u[0] = u[AT(i - 1, ny * k)];
+  i += 2, k += 3;
+  u[1] = u[AT(i - 1, ny * k)];
+}

@@ -61,11 +61,11 @@ SHAPES: dict[str, tuple[Callable[[int], str], int]] = {
 }
 
 
-def measure(source: str, regtrim: Path) -> Cost:
+def measure(source: str, regtrim: Path, flags: list[str]) -> Cost:
     command = [str(regtrim), "fix", "--diff", "--force", "--no-cache", "large.cu"]
     command.append(f"--passes={','.join(PASSES)}")
     # A budget that is met already spares the search for the best cap.
-    command += ["--arch=sm_90", "--block-size=128", "--max-regs=255"]
+    command += ["--arch=sm_90", "--block-size=128", "--max-regs=255", "--", *flags]
     with tempfile.TemporaryDirectory() as folder:
         (Path(folder) / "large.cu").write_text(source)
         return run(command, Path(folder))
@@ -78,12 +78,13 @@ def main() -> None:
     parser.add_argument(
         "--shape", action="append", choices=SHAPES, help="all by default"
     )
+    parser.add_argument("flags", nargs="*", help="for nvcc, after --")
     options = parser.parse_args()
     for shape in options.shape or SHAPES:
         write, size = SHAPES[shape]
         costs = []
         for count in (size // 10, size):
-            cost = measure(write(count), options.regtrim.resolve())
+            cost = measure(write(count), options.regtrim.resolve(), options.flags)
             print(f"{count:6} {shape:15}{cost} {cost.own_seconds:8.2f} s its own")
             costs.append(cost)
         small, large = costs
