@@ -52,8 +52,10 @@ def attempt(number, options):
     outcome = trial(number, folder, options)
     status = outcome.fault or f"{len(outcome.rewritten)} kernels rewritten"
     lines = [f"{number}: {' then '.join(outcome.sequence)}: {status}"]
-    print("\n  withheld: ".join(lines + outcome.withheld), flush=True)
-    if not outcome.fault and not outcome.withheld:
+    lines += [f"withheld: {each}" for each in outcome.withheld]
+    lines += [f"ptxas miscompiles the original {each}" for each in outcome.miscompiled]
+    print("\n  ".join(lines), flush=True)
+    if not outcome.fault and len(lines) == 1:
         shutil.rmtree(folder)
     return outcome
 

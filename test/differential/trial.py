@@ -47,6 +47,8 @@ class Outcome:
     # The kernels whose own text each pass has rewritten.
     fired: dict = field(default_factory=lambda: defaultdict(set))
     withheld: list = field(default_factory=list)
+    # The kernels that match their original only if ptxas does not optimise that.
+    miscompiled: set = field(default_factory=set)
     fault: str = ""
     # The fault is in how the rewritten program runs, not in a tool or the original.
     is_wrong: bool = False
@@ -89,6 +91,12 @@ def output_of(source, flags, options):
     binary = source.with_suffix("")
     run(["nvcc", "-arch=native", "-fmad=false", *flags, source, "-o", binary])
     return run([binary])
+
+
+def differing(output, other):
+    """The kernels whose hashes differ."""
+    lines = set(output.splitlines()) ^ set(other.splitlines())
+    return {line.split()[0] for line in lines}
 
 
 def is_in_own_text(edit):
@@ -141,9 +149,14 @@ def trial(number, folder, options):
         return outcome
     try:
         after = output_of(source, flags, options)
-        if changed := set(before.splitlines()) ^ set(after.splitlines()):
-            names = sorted({line.split()[0] for line in changed})
-            raise Fault(f"other output from {' '.join(names + flags)}")
+        changed = differing(before, after)
+        if changed and options.gpu:
+            # Now and then, it is the original that ptxas optimises wrongly.
+            unoptimised = output_of(folder / "0.cu", [*flags, "-Xptxas=-O0"], options)
+            outcome.miscompiled = changed - differing(unoptimised, after)
+            changed -= outcome.miscompiled
+        if changed:
+            raise Fault(f"other output from {' '.join(sorted(changed) + flags)}")
         if options.sanitize and number % options.sanitize == 0:
             sanitize(source.with_suffix(""))
     except Fault as problem:
