@@ -2,11 +2,11 @@
 #include "GateWording.h"
 #include "ReportText.h"
 #include "regtrim/Support/Files.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "regtrim/Support/Text.h"
 
 using namespace llvm;
 
@@ -62,10 +62,9 @@ private:
   void printSpan(const SourceSpan &Span) {
     constexpr unsigned Context = 4;
     auto IsNearCode = [&](unsigned Line) {
-      return any_of(seq_inclusive(Line - std::min(Line, Context), Line + Context),
-                    [&](unsigned Near) {
-                      return Kernel.lineAt({Span.File, Near});
-                    });
+      return any_of(
+          seq_inclusive(Line - std::min(Line, Context), Line + Context),
+          [&](unsigned Near) { return Kernel.lineAt({Span.File, Near}); });
     };
     const auto Lines = seq_inclusive(Span.First, Span.Last);
     if (none_of(Lines, [&](unsigned Each) {
@@ -157,8 +156,9 @@ private:
 
   void printSpills() {
     auto Spilling = to_vector(make_filter_range(
-        make_pointer_range(Kernel.Lines),
-        [](const LineUse *Each) { return Each->SpillStores || Each->SpillLoads; }));
+        make_pointer_range(Kernel.Lines), [](const LineUse *Each) {
+          return Each->SpillStores || Each->SpillLoads;
+        }));
     if (Spilling.empty())
       return;
     stable_sort(Spilling, [](const LineUse *A, const LineUse *B) {
@@ -185,8 +185,9 @@ private:
     for (const StackCause &Each : Kernel.Stack)
       printPlaced(Each.Where, describeCause(Each));
     if (Used.spillBytes())
-      printRow(Out, "", Kernel.Stack.empty() ? "all of it is for spills"
-                                             : "the rest is for spills");
+      printRow(Out, "",
+               Kernel.Stack.empty() ? "all of it is for spills"
+                                    : "the rest is for spills");
   }
 
   void printCosts() {
@@ -214,9 +215,12 @@ private:
     Out << "\nOccupancy at up to so many registers (calculated; [] marks this "
            "kernel, * its block size)\n";
     for (const Staircase &Each : Kernel.Staircases) {
-      const auto Present = partition_point(Each.Steps, [&](const auto &Step) {
-                             return Step.Registers >= Now.Used.Registers;
-                           }) - Each.Steps.begin() - 1;
+      const auto Present =
+          partition_point(Each.Steps,
+                          [&](const auto &Step) {
+                            return Step.Registers >= Now.Used.Registers;
+                          }) -
+          Each.Steps.begin() - 1;
       std::string Text = Present < 0 ? "[cannot start]" : "";
       for (const auto [Number, Step] : enumerate(Each.Steps))
         // One step down, and all the steps up.
@@ -238,13 +242,13 @@ private:
     Out << "\nEdits (measured by recompiling"
         << (Kernel.Kernel.Replay ? "" : "; not timed") << ")\n";
     if (const auto Next = Resident ? Resident->nextStep() : std::nullopt)
-      printRow(Out, "next step",
-               formatv("{0} at {1} registers: {2}",
-                       percent(Next->Warps, Resident->MaxWarps),
-                       Next->Registers,
-                       Outlook.ReachesNextStep ? "regtrim fix reaches it"
-                                               : "regtrim fix does not reach it")
-                   .str());
+      printRow(
+          Out, "next step",
+          formatv("{0} at {1} registers: {2}",
+                  percent(Next->Warps, Resident->MaxWarps), Next->Registers,
+                  Outlook.ReachesNextStep ? "regtrim fix reaches it"
+                                          : "regtrim fix does not reach it")
+              .str());
     printEdits(Outlook.Edits, Out);
     if (Outlook.After)
       printRow(Out, "after", describe(*Outlook.After));
@@ -260,14 +264,14 @@ private:
       for (const Refusal *Each :
            ArrayRef(Refusals).take_front(AllRefusals ? Refusals.size() : 1)) {
         const size_t Others = AllRefusals ? 0 : Refusals.size() - 1;
-        printRow(Out, "refused",
-                 onOneLine(formatv("{0}, {1}: {2}{3}", Pass,
-                                   describePlace(Each->Where, Home),
-                                   Each->Reason,
-                                   Others ? formatv(" ({0} more with -v)", Others)
-                                                .str()
-                                          : "")
-                               .str()));
+        printRow(
+            Out, "refused",
+            onOneLine(formatv("{0}, {1}: {2}{3}", Pass,
+                              describePlace(Each->Where, Home), Each->Reason,
+                              Others
+                                  ? formatv(" ({0} more with -v)", Others).str()
+                                  : "")
+                          .str()));
       }
   }
 

@@ -2,10 +2,10 @@
 
 #include "MarkdownText.h"
 #include "ReportText.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
-#include "regtrim/Support/Text.h"
 
 using namespace llvm;
 
@@ -24,7 +24,8 @@ std::vector<StringRef> linesOf(StringRef Text) {
 std::string describePlace(const Location &Where, StringRef Home) {
   if (!Where.Line)
     return "no line";
-  return (Where.File == Home ? "line " : sys::path::filename(Where.File).str() + ":") +
+  return (Where.File == Home ? "line "
+                             : sys::path::filename(Where.File).str() + ":") +
          utostr(Where.Line);
 }
 

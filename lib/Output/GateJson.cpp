@@ -2,8 +2,8 @@
 #include "JsonText.h"
 #include "regtrim/Output/Output.h"
 #include "regtrim/Support/Files.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "regtrim/Support/Text.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 

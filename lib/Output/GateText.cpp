@@ -2,9 +2,9 @@
 #include "regtrim/Output/Output.h"
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Files.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "regtrim/Support/Text.h"
 
 #include <filesystem>
 

@@ -1,8 +1,8 @@
 #include "GateWording.h"
 #include "JsonText.h"
 #include "regtrim/Support/Cache.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "regtrim/Support/Text.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -28,13 +28,12 @@ void printGitLab(const GateReport &Gate, raw_ostream &Out) {
     Issues.push_back(issueOf(infoOf(Rule::Undecided).Name, Each, "blocker",
                              Digest().add(Each).hex(), ".", 1));
   for (const Finding &Each : Gate.Findings)
-    Issues.push_back(issueOf(infoOf(Each.Broken).Name, sentenceOf(Each),
-                             Each.fails()    ? "major"
-                             : Each.counts() ? "minor"
-                                             : "info",
-                             Each.Fingerprint,
-                             pathInRoot(Gate, Each.Where.File),
-                             Each.Where.Line));
+    Issues.push_back(issueOf(
+        infoOf(Each.Broken).Name, sentenceOf(Each),
+        Each.fails()    ? "major"
+        : Each.counts() ? "minor"
+                        : "info",
+        Each.Fingerprint, pathInRoot(Gate, Each.Where.File), Each.Where.Line));
   Out << formatv("{0:2}\n", json::Value(std::move(Issues)));
 }
 

@@ -7,10 +7,10 @@
 #include "ReportJson.h"
 #include "ReportText.h"
 #include "regtrim/Support/Files.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Mustache.h"
-#include "regtrim/Support/Text.h"
 
 using namespace llvm;
 
@@ -142,9 +142,8 @@ void printPage(const Report &Result, const Explanation *Explained,
       {"rows", std::move(Rows)},
       {"style", StringRef(PageStyle)},
       {"script", StringRef(PageScript)},
-      {"report", embed([&](raw_ostream &Json) {
-         printJson(Result, Json, AddToKernel);
-       })},
+      {"report",
+       embed([&](raw_ostream &Json) { printJson(Result, Json, AddToKernel); })},
       {"texts", embed([&](raw_ostream &Json) { Json << Texts; })}};
   BumpPtrAllocator Memory;
   StringSaver Saver(Memory);

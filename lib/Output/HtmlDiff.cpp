@@ -48,8 +48,8 @@ json::Value rowOf(json::Value Old, json::Value New) {
   return json::Object{{"old", std::move(Old)}, {"new", std::move(New)}};
 }
 
-/// Whether the first of \p Lines has no counterpart in \p Others. So a line that
-/// is only indented stays beside itself.
+/// Whether the first of \p Lines has no counterpart in \p Others. So a line
+/// that is only indented stays beside itself.
 bool startsWithExtra(ArrayRef<StringRef> Lines, ArrayRef<StringRef> Others) {
   if (Others.empty() || Lines.size() <= Others.size())
     return Others.empty();
@@ -101,9 +101,10 @@ json::Value sideBySide(const FileChange &Change) {
       const auto Removed = Old.rest(Each.Old), Added = New.rest(Each.New);
       if (Removed.empty() && Added.empty())
         break;
-      Rows.push_back(startsWithExtra(Removed, Added) ? rowOf(Old.take(true), nullptr)
-                     : startsWithExtra(Added, Removed) ? rowOf(nullptr, New.take(true))
-                                      : changedRow(Old, New));
+      Rows.push_back(
+          startsWithExtra(Removed, Added)   ? rowOf(Old.take(true), nullptr)
+          : startsWithExtra(Added, Removed) ? rowOf(nullptr, New.take(true))
+                                            : changedRow(Old, New));
     }
   }
   Keep(std::min(Old.Lines.size() - Old.Next, Context));

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "llvm/Support/JSON.h"
 #include "regtrim/Support/Text.h"
+#include "llvm/Support/JSON.h"
 
 namespace regtrim {
 

@@ -11,8 +11,8 @@ std::string plain(StringRef Text) {
   const std::string Line = onOneLine(Text);
   std::string Result;
   for (const auto [At, Each] : enumerate(Line)) {
-    const bool InWord = Each == '_' && At && isAlnum(Line[At - 1]) &&
-                        isAlnum(Line[At + 1]);
+    const bool InWord =
+        Each == '_' && At && isAlnum(Line[At - 1]) && isAlnum(Line[At + 1]);
     if (!InWord && StringRef("\\`*_[]<>|&~$@#").contains(Each))
       Result += "&#" + utostr(Each) + ";";
     else

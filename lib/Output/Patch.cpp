@@ -1,9 +1,9 @@
 #include "regtrim/Output/Output.h"
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Files.h"
+#include "regtrim/Support/Paths.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
-#include "regtrim/Support/Paths.h"
 
 using namespace llvm;
 
@@ -21,7 +21,7 @@ std::string patchRoot(ArrayRef<FileChange> Changes) {
   while (!HoldsAll(Shared))
     Shared = sys::path::parent_path(Shared);
   const std::string Top = workTreeAround(Shared);
- return Top.empty() ? Shared.str() : Top;
+  return Top.empty() ? Shared.str() : Top;
 }
 
 void printPatch(ArrayRef<FileChange> Changes, raw_ostream &Out) {

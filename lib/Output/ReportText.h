@@ -7,7 +7,6 @@
 
 namespace regtrim {
 
-
 std::string describe(const Figures &Kernel);
 
 void printRow(llvm::raw_ostream &Out, llvm::StringRef Label,

@@ -2,10 +2,10 @@
 #include "GateWording.h"
 #include "JsonText.h"
 #include "regtrim/Support/Diff.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "regtrim/Support/Text.h"
 
 using namespace llvm;
 using json::Array;
@@ -40,7 +40,8 @@ static std::string uriOf(StringRef Path) {
 }
 
 static Object artifactOf(const GateReport &Gate, StringRef File) {
-  return Object{{"uri", uriOf(pathInRoot(Gate, File))}, {"uriBaseId", RootName}};
+  return Object{{"uri", uriOf(pathInRoot(Gate, File))},
+                {"uriBaseId", RootName}};
 }
 
 /// Whole lines, so that no column depends on the encoding.
@@ -52,7 +53,8 @@ static Array replacementsOf(const FileChange &Change) {
     const StringRef Above = StringRef(Change.Before).take_front(Offset);
     // Text starts after a byte-order mark, and may not end in a newline.
     if ((Old.empty() || Old.ends_with("\n")) &&
-        (Offset ? Above.ends_with("\n") : !Change.Before.starts_with(ByteOrderMark))) {
+        (Offset ? Above.ends_with("\n")
+                : !Change.Before.starts_with(ByteOrderMark))) {
       Region["startLine"] = Above.count('\n') + 1;
       Region["endLine"] = Above.count('\n') + 1 + Old.count('\n');
       Region["startColumn"] = 1;
@@ -79,11 +81,10 @@ static Object fixOf(const GateReport &Gate, const Finding &Found) {
 }
 
 static Object resultOf(const GateReport &Gate, const Finding &Found) {
-  Object Place{
-      {"physicalLocation",
-       Object{{"artifactLocation", artifactOf(Gate, Found.Where.File)},
-              {"region",
-               Object{{"startLine", std::max(Found.Where.Line, 1U)}}}}}};
+  Object Place{{"physicalLocation",
+                Object{{"artifactLocation", artifactOf(Gate, Found.Where.File)},
+                       {"region", Object{{"startLine",
+                                          std::max(Found.Where.Line, 1U)}}}}}};
   if (!Found.Kernel.empty())
     Place["logicalLocations"] = Array{Object{
         {"fullyQualifiedName", asUtf8(Found.Kernel)}, {"kind", "function"}}};

@@ -1,3 +1,4 @@
+#include "regtrim/Support/Text.h"
 #include "ReplayText.h"
 #include "ReportText.h"
 #include "regtrim/Output/Output.h"
@@ -5,8 +6,6 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "regtrim/Support/Text.h"
-
 
 using namespace llvm;
 
@@ -98,7 +97,7 @@ void printCompilerOnly(const std::optional<CompilerOnly> &Alone,
 }
 
 static void printFix(const KernelReport &Kernel, const Figures &Before,
-              const Figures &After, raw_ostream &Out) {
+                     const Figures &After, raw_ostream &Out) {
   const bool Edited = !Kernel.Edits.empty();
   printRow(Out, Edited ? "before" : "as written", describe(Before));
   if (Edited || (Kernel.Baseline && !Kernel.Baseline->Annotation.empty()))
@@ -113,7 +112,7 @@ static void printFix(const KernelReport &Kernel, const Figures &Before,
 }
 
 static void printKernel(const KernelReport &Kernel, Report::Command Kind,
-                 bool Overloaded, bool BuiltTwice, raw_ostream &Out) {
+                        bool Overloaded, bool BuiltTwice, raw_ostream &Out) {
   Out << formatv("\n{0}:{1}: {2} [{3}]", displayPath(Kernel.Where.File),
                  Kernel.Where.Line, Overloaded ? Kernel.Signature : Kernel.Name,
                  Kernel.Arch);
@@ -221,7 +220,8 @@ void printClosing(const Report &Result, raw_ostream &Out) {
     printPatchSummary(Result, Out);
   for (const auto &[Class, Passes] : Result.Withheld)
     Out << formatv("With {0}--allow {1} there is more to try: {2}.\n",
-                   Result.Kind == Report::Command::Fix ? "" : "fix ", nameOf(Class), join(Passes, ", "));
+                   Result.Kind == Report::Command::Fix ? "" : "fix ",
+                   nameOf(Class), join(Passes, ", "));
 }
 
 void printRefusals(const Report &Result, raw_ostream &Out) {
