@@ -55,7 +55,7 @@ def attempt(number, options):
     lines += [f"withheld: {each}" for each in outcome.withheld]
     lines += [f"ptxas miscompiles the original {each}" for each in outcome.miscompiled]
     print("\n  ".join(lines), flush=True)
-    if not outcome.fault and len(lines) == 1:
+    if not (outcome.fault or outcome.withheld or outcome.miscompiled):
         shutil.rmtree(folder)
     return outcome
 
