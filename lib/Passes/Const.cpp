@@ -5,6 +5,7 @@
 // Legal when every use reads the value: then no overload, deduction or decltype
 // can see the qualifier.
 #include "ConstantHazards.h"
+#include "regtrim/Analysis/Origins.h"
 #include "clang/AST/ASTContext.h"
 
 using namespace clang;
@@ -59,16 +60,43 @@ static bool markParameter(const Local &Variable, Site &At, EditBuilder &Edits) {
   return true;
 }
 
+/// For each const variable, the most const initialisers that lead to it.
+using ChainLengths = DenseMap<const ValueDecl *, unsigned>;
+
+/// nvcc's time grows with at least the square of such a chain: one of 3,600
+/// makes it ten times slower.
+constexpr unsigned LongestChain = 100;
+
+static unsigned chainEndingIn(const Local &Variable,
+                              const ChainLengths &Chains) {
+  unsigned Longest = 0;
+  if (const Expr *Initial = Variable.Decl->getInit())
+    forEachNode(*Initial, [&](const Stmt &Node) {
+      if (const auto *Name = dyn_cast<DeclRefExpr>(&Node))
+        Longest = std::max(Longest, Chains.lookup(Name->getDecl()));
+    });
+  return Longest + 1;
+}
+
 /// Returns how many of the statement's variables it marked.
 static size_t markDeclaration(ArrayRef<const Local *> Variables, Site &At,
-                              EditBuilder &Edits) {
+                              ChainLengths &Chains, EditBuilder &Edits) {
   SmallVector<const Local *> Values;
   size_t Pointers = 0;
   for (const Local *Variable : Variables) {
+    const unsigned Chain = chainEndingIn(*Variable, Chains);
+    if (isConst(*Variable))
+      Chains[Variable->Decl] = Chain;
     if (!Variable->Piece ||
         Variable->Piece->Initialiser == Declarator::Style::None ||
         !canBeConst(*Variable, At))
       continue;
+    if (Chain > LongestChain) {
+      At.refuse(*Variable, Variable->Offset,
+                "would lengthen a chain of const variables, which slows nvcc");
+      continue;
+    }
+    Chains[Variable->Decl] = Chain;
     if (!Variable->Piece->isIndirect()) {
       Values.push_back(Variable);
     } else if (all_of(Variables, [](const Local *Each) {
@@ -97,10 +125,11 @@ void proposeConst(Site &At) {
   for (const Local &Variable : Function.Variables.all())
     if (isa<ParmVarDecl>(Variable.Decl))
       Marked += markParameter(Variable, At, Edits);
+  ChainLengths Chains;
   for (const Block &Each : Function.Blocks.blocks())
     for (const Item &Statement : Each.Items)
       Marked +=
-          markDeclaration(Function.Variables.declaredBy(Statement), At, Edits);
+          markDeclaration(Function.Variables.declaredBy(Statement), At, Chains, Edits);
   At.propose("all", "const on " + counted(Marked, "variable"), Edits,
              {.IsDefault = true, .Repeats = true});
 }
