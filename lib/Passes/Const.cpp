@@ -128,8 +128,8 @@ void proposeConst(Site &At) {
   ChainLengths Chains;
   for (const Block &Each : Function.Blocks.blocks())
     for (const Item &Statement : Each.Items)
-      Marked +=
-          markDeclaration(Function.Variables.declaredBy(Statement), At, Chains, Edits);
+      Marked += markDeclaration(Function.Variables.declaredBy(Statement), At,
+                                Chains, Edits);
   At.propose("all", "const on " + counted(Marked, "variable"), Edits,
              {.IsDefault = true, .Repeats = true});
 }
