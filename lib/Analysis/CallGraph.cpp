@@ -163,8 +163,18 @@ ArrayRef<CallGraph::CallSite> CallGraph::callsOf(const FunctionDecl &Callee) {
       Finder.TraverseDecl(Each);
     Callers = std::move(Finder.Found);
     AddressTaken = std::move(Finder.AddressTaken);
+    for (const std::vector<CallSite> &Sites : make_second_range(*Callers))
+      for (const CallSite &Each : Sites)
+        InstanceCallers[Each.Call->getDirectCallee()->getCanonicalDecl()]
+            .push_back(Each);
   }
   return (*Callers)[textOf(Callee)];
+}
+
+ArrayRef<CallGraph::CallSite>
+CallGraph::callsOfInstance(const FunctionDecl &Callee) {
+  std::ignore = callsOf(Callee);
+  return InstanceCallers[Callee.getCanonicalDecl()];
 }
 
 bool CallGraph::isAddressTaken(const FunctionDecl &Callee) {

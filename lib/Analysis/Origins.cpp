@@ -35,12 +35,27 @@ static const Expr *objectOf(const CallExpr &Call) {
   return firstArgumentOf(Call) ? Call.getArg(0) : nullptr;
 }
 
+/// Another instantiation's calls say nothing of this one, and each has its own
+/// vote. Following them would cost the square of their number.
+std::vector<CallGraph::CallSite>
+Origins::callsInto(const FunctionDecl &Callee) {
+  const CallGraph::Functions &Inlined = inlinedTogether();
+  const bool IsInlined = Inlined.contains(&Callee);
+  std::vector<CallGraph::CallSite> Found;
+  copy_if(Calls.callsOfInstance(Callee), std::back_inserter(Found),
+          [&](const CallGraph::CallSite &Site) {
+            return !IsInlined || Inlined.contains(Site.Caller) ||
+                   !Site.Caller->isTemplateInstantiation();
+          });
+  return Found;
+}
+
 void Origins::scanBody(const FunctionDecl &Function) {
   if (!Scanned.insert(&Function).second || !Function.getBody())
     return;
   // A launch's arguments are not the kernel's to see.
   if (!Function.hasAttr<CUDAGlobalAttr>())
-    for (const auto &[Call, Caller] : Calls.callsOf(Function))
+    for (const auto &[Call, Caller] : callsInto(Function))
       for (const auto [Parameter, Index] :
            zip(Function.parameters(),
                seq(firstArgumentOf(*Call), Call->getNumArgs())))
@@ -83,7 +98,7 @@ const Origins::Definitions &Origins::definitionsOf(const VarDecl &Variable) {
 
 std::vector<Origins::Value> Origins::objectsOf(const FunctionDecl &Method) {
   std::vector<Value> Found;
-  for (const auto &[Call, Caller] : Calls.callsOf(Method))
+  for (const auto &[Call, Caller] : callsInto(Method))
     if (const Expr *Object = objectOf(*Call))
       Found.push_back({Object, Caller});
   return Found;
@@ -163,7 +178,7 @@ const CallGraph::Functions &Origins::inlinedTogether() {
   Above.insert(&Start);
   for (size_t Index = 0; Index < Above.size(); ++Index)
     if (!Above[Index]->hasAttr<CUDAGlobalAttr>())
-      for (const auto &[Call, Caller] : Calls.callsOf(*Above[Index]))
+      for (const auto &[Call, Caller] : Calls.callsOfInstance(*Above[Index]))
         Above.insert(Caller);
   for (const FunctionDecl *Root : Above)
     if (Root->getBody() && !Together.contains(Root))

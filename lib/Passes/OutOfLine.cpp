@@ -81,7 +81,7 @@ static StringRef whyInlined(const Site &At, Origins &Values) {
        At.Function.Text.unit().occursInInactiveCode(Helper.getName())))
     return "a call through a pointer, or in another build, may pass a constant";
   const bool FeedsMath = inputsOfFoldableMath(At).contains(&Helper);
-  for (const auto &[Call, Caller] : At.Function.Calls.callsOf(Helper)) {
+  for (const auto &[Call, Caller] : At.Function.Calls.callsOfInstance(Helper)) {
     const auto *Member = dyn_cast<CXXMemberCallExpr>(Call);
     SmallVector<const Expr *> Passed(Call->arguments());
     if (Member)
@@ -98,11 +98,14 @@ static StringRef whyInlined(const Site &At, Origins &Values) {
 
 void proposeOutOfLine(Site &At, Origins &Values, unsigned FileScope) {
   const FunctionView &Function = At.Function;
-  std::set<SourceLocation> Places;
-  for (const auto &[Call, Caller] : Function.Calls.callsOf(Function.Decl))
-    Places.insert(Call->getBeginLoc());
-  if (At.Info.IsKernel || Function.Decl.hasAttr<NoInlineAttr>() ||
-      Places.size() < 2 || !isLarge(At))
+  if (At.Info.IsKernel || Function.Decl.hasAttr<NoInlineAttr>() || !isLarge(At))
+    return;
+  const bool HasOneCaller =
+      all_equal(map_range(Function.Calls.callsOf(Function.Decl),
+                          [](const CallGraph::CallSite &Site) {
+                            return Site.Call->getBeginLoc();
+                          }));
+  if (HasOneCaller)
     return;
   if (const StringRef Why = whyInlined(At, Values); !Why.empty())
     return At.refuse("it stays inline: " + Why);

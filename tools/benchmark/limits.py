@@ -45,13 +45,27 @@ def long_expression(terms: int) -> str:
     return kernel(["  out[i] = " + "\n    + ".join(parts) + ";"])
 
 
+# One helper is instantiated with each kernel, and all of them share the other.
+HELPERS = """__device__ double decay(double x) { return exp(-x); }
+template <int N> __device__ double rate(const double *in, int i, int nx) {
+  double sum = 0;
+  for (int k = 0; k < nx; ++k)
+    sum += in[i + k * nx] * N;
+  return decay(sum);
+}
+"""
+
+
 def many_instances(count: int) -> str:
-    body = ["  double x = in[AT(i, N)];", "  out[AT(i, 1)] = x * x + in[AT(i, 2)] * N;"]
+    body = [
+        "  double x = decay(in[AT(i, N)]);",
+        "  out[AT(i, 1)] = x * x + in[AT(i, 2)] * rate<N>(in, i, nx);",
+    ]
     instances = (
         f"template __global__ void large<{n}>(const double *, double *, int);\n"
         for n in range(count)
     )
-    return kernel(body, "template <int N>\n") + "".join(instances)
+    return HELPERS + kernel(body, "template <int N>\n") + "".join(instances)
 
 
 SHAPES: dict[str, tuple[Callable[[int], str], int]] = {

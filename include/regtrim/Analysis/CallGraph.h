@@ -29,6 +29,8 @@ public:
   /// The direct calls, in the user's code, of anything that shares its text
   /// with \p Callee. Every instantiation thus gets the same answer.
   llvm::ArrayRef<CallSite> callsOf(const clang::FunctionDecl &Callee);
+  /// Those of them that call this very instantiation.
+  llvm::ArrayRef<CallSite> callsOfInstance(const clang::FunctionDecl &Callee);
   /// Whether the user's code names \p Callee other than to call it.
   bool isAddressTaken(const clang::FunctionDecl &Callee);
 
@@ -48,6 +50,7 @@ private:
   std::map<const clang::FunctionDecl *, Summary> Summaries;
   std::map<const clang::FunctionDecl *, Effects> Totals;
   std::optional<std::map<const clang::Decl *, std::vector<CallSite>>> Callers;
+  std::map<const clang::Decl *, std::vector<CallSite>> InstanceCallers;
   std::set<const clang::Decl *> AddressTaken;
 };
 

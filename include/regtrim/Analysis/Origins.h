@@ -65,6 +65,7 @@ private:
   /// A variable, a function for its result, or a method's body for its object.
   using Subject = llvm::PointerUnion<const clang::Decl *, const clang::Stmt *>;
   bool assuming(Subject Key, llvm::function_ref<bool()> Check);
+  std::vector<CallGraph::CallSite> callsInto(const clang::FunctionDecl &Callee);
   std::vector<Value> objectsOf(const clang::FunctionDecl &Method);
   const clang::VarDecl *privateObjectOf(const clang::VarDecl &Variable);
   bool isKnownOnlyAtRunTime(const clang::VarDecl &Variable);
