@@ -120,6 +120,7 @@ const Decl *textOf(const FunctionDecl &Function) {
 struct CallFinder : ConstDynamicRecursiveASTVisitor {
   std::map<const Decl *, std::vector<CallGraph::CallSite>> Found;
   std::set<const Decl *> AddressTaken;
+  CallGraph::Functions DeviceCode;
   DenseSet<const Expr *> Called;
   const FunctionDecl *Caller = nullptr;
   CallFinder() { ShouldVisitTemplateInstantiations = true; }
@@ -130,8 +131,21 @@ struct CallFinder : ConstDynamicRecursiveASTVisitor {
         Node->getASTContext().getSourceManager().isInSystemHeader(
             Node->getLocation()))
       return true;
+    if (Function && Function->doesThisDeclarationHaveABody() &&
+        (Function->hasAttr<CUDAGlobalAttr>() ||
+         Function->hasAttr<CUDADeviceAttr>()))
+      DeviceCode.insert(Function);
     const SaveAndRestore Inside(Caller, Function ? Function : Caller);
     return ConstDynamicRecursiveASTVisitor::TraverseDecl(Node);
+  }
+  /// Clang's visitor reads a generic lambda only as written, where a call that
+  /// depends on a parameter has no callee yet.
+  bool VisitLambdaExpr(const LambdaExpr *Lambda) override {
+    if (const auto *Generic = Lambda->getDependentCallOperator())
+      for (const FunctionDecl *Each : Generic->specializations())
+        if (Each->getBody() && DeviceCode.insert(Each))
+          TraverseStmt(Each->getBody());
+    return true;
   }
   bool VisitCallExpr(const CallExpr *Call) override {
     if (const FunctionDecl *Callee = Call->getDirectCallee(); Callee && Caller)
@@ -163,6 +177,7 @@ ArrayRef<CallGraph::CallSite> CallGraph::callsOf(const FunctionDecl &Callee) {
       Finder.TraverseDecl(Each);
     Callers = std::move(Finder.Found);
     AddressTaken = std::move(Finder.AddressTaken);
+    DeviceCode = std::move(Finder.DeviceCode);
     for (const std::vector<CallSite> &Sites : make_second_range(*Callers))
       for (const CallSite &Each : Sites)
         InstanceCallers[Each.Call->getDirectCallee()->getCanonicalDecl()]
@@ -173,8 +188,24 @@ ArrayRef<CallGraph::CallSite> CallGraph::callsOf(const FunctionDecl &Callee) {
 
 ArrayRef<CallGraph::CallSite>
 CallGraph::callsOfInstance(const FunctionDecl &Callee) {
-  std::ignore = callsOf(Callee);
-  return InstanceCallers[Callee.getCanonicalDecl()];
+  const ArrayRef<CallSite> All = callsOf(Callee);
+  return Callee.isDependentContext()
+             ? All
+             : ArrayRef(InstanceCallers[Callee.getCanonicalDecl()]);
+}
+
+const CallGraph::Functions &
+CallGraph::callersOf(const FunctionDecl &Definition) {
+  if (!RunBy) {
+    std::ignore = callsOf(Definition);
+    RunBy.emplace();
+    for (size_t Index = 0; Index < DeviceCode.size(); ++Index)
+      for (const FunctionDecl *Callee : summaryOf(*DeviceCode[Index]).Callees) {
+        (*RunBy)[Callee].insert(DeviceCode[Index]);
+        DeviceCode.insert(Callee);
+      }
+  }
+  return (*RunBy)[&Definition];
 }
 
 bool CallGraph::isAddressTaken(const FunctionDecl &Callee) {

@@ -2,6 +2,7 @@
 
 #include "regtrim/Analysis/Uses.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 
@@ -41,10 +42,18 @@ std::vector<CallGraph::CallSite>
 Origins::callsInto(const FunctionDecl &Callee) {
   const CallGraph::Functions &Inlined = inlinedTogether();
   const bool IsInlined = Inlined.contains(&Callee);
+  // A lambda's calls are listed under the function that defines it, which may
+  // be host code.
+  DenseSet<const Stmt *> InLambdas;
+  for (const FunctionDecl *Each : Inlined)
+    if (IsInlined && isLambdaCallOperator(Each))
+      forEachNode(*Each->getBody(),
+                  [&](const Stmt &Node) { InLambdas.insert(&Node); });
   std::vector<CallGraph::CallSite> Found;
   copy_if(Calls.callsOfInstance(Callee), std::back_inserter(Found),
           [&](const CallGraph::CallSite &Site) {
             return !IsInlined || Inlined.contains(Site.Caller) ||
+                   InLambdas.contains(Site.Call) ||
                    !Site.Caller->isTemplateInstantiation();
           });
   return Found;
@@ -176,10 +185,15 @@ const CallGraph::Functions &Origins::inlinedTogether() {
     return Together;
   CallGraph::Functions Above;
   Above.insert(&Start);
-  for (size_t Index = 0; Index < Above.size(); ++Index)
-    if (!Above[Index]->hasAttr<CUDAGlobalAttr>())
-      for (const auto &[Call, Caller] : Calls.callsOfInstance(*Above[Index]))
-        Above.insert(Caller);
+  for (size_t Index = 0; Index < Above.size(); ++Index) {
+    const FunctionDecl &Callee = *Above[Index];
+    if (Callee.hasAttr<CUDAGlobalAttr>())
+      continue;
+    Above.insert_range(Calls.callersOf(Callee));
+    // A lambda may be run by a kernel of the toolkit's.
+    for (const auto &[Call, Caller] : Calls.callsOfInstance(Callee))
+      Above.insert(Caller);
+  }
   for (const FunctionDecl *Root : Above)
     if (Root->getBody() && !Together.contains(Root))
       for (const FunctionDecl *Each : Calls.reachableFrom(*Root))

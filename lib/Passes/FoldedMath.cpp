@@ -55,7 +55,7 @@ static SmallVector<const Expr *> sensitiveOperands(const Stmt &Node,
 }
 
 /// The local variables that some definition computes from constants alone.
-/// Origins merges all the calls of a helper, and so suspects many more.
+/// Origins merges the calls of a helper, and so suspects many more.
 static std::set<const Local *> constantLocals(const FunctionView &Function,
                                               Origins &Values) {
   std::set<const Local *> Found;

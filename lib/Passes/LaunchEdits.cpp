@@ -65,6 +65,9 @@ private:
   }
 
   StringRef checkCaller() {
+    // Only the lambda as written is among its caller's statements.
+    if (!Parents.hasParent(&Call))
+      return "is in a generic lambda or a declaration";
     bool OnDevice = isMarkedDevice(Caller);
     for (const Stmt *Node = &Call; Node; Node = Parents.getParent(Node))
       if (const auto *Lambda = dyn_cast<LambdaExpr>(Node))

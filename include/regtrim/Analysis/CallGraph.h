@@ -29,8 +29,12 @@ public:
   /// The direct calls, in the user's code, of anything that shares its text
   /// with \p Callee. Every instantiation thus gets the same answer.
   llvm::ArrayRef<CallSite> callsOf(const clang::FunctionDecl &Callee);
-  /// Those of them that call this very instantiation.
+  /// Those of them that call this very instantiation. A generic lambda as
+  /// written stands for all of its own.
   llvm::ArrayRef<CallSite> callsOfInstance(const clang::FunctionDecl &Callee);
+  /// The device code that runs \p Definition directly, be it as a constructor,
+  /// implicitly, or from inside the toolkit.
+  const Functions &callersOf(const clang::FunctionDecl &Definition);
   /// Whether the user's code names \p Callee other than to call it.
   bool isAddressTaken(const clang::FunctionDecl &Callee);
 
@@ -52,6 +56,8 @@ private:
   std::optional<std::map<const clang::Decl *, std::vector<CallSite>>> Callers;
   std::map<const clang::Decl *, std::vector<CallSite>> InstanceCallers;
   std::set<const clang::Decl *> AddressTaken;
+  Functions DeviceCode;
+  std::optional<std::map<const clang::FunctionDecl *, Functions>> RunBy;
 };
 
 } // namespace regtrim
