@@ -2,10 +2,9 @@
 #include "CheckTerms.h"
 #include "regtrim/Support/Archive.h"
 #include "regtrim/Support/Error.h"
+#include "regtrim/Support/Json.h"
 #include "regtrim/Support/Paths.h"
-#include "regtrim/Support/Text.h"
 #include "llvm/Support/Base64.h"
-#include "llvm/Support/JSON.h"
 
 using namespace llvm;
 
@@ -38,8 +37,7 @@ std::string encodeTerms(CheckTerms Terms) {
 /// Empty for the shard of another command.
 static std::string termsIn(const std::string &File) {
   const std::string Text = expectedToOptional(readFile(File)).value_or("");
-  const auto Document =
-      expectedToOptional(json::parse(withoutByteOrderMark(Text)));
+  const auto Document = expectedToOptional(parseJson(Text));
   const json::Object *Top = Document ? Document->getAsObject() : nullptr;
   return Top ? Top->getString(TermsKey).value_or("").str() : "";
 }

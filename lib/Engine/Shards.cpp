@@ -2,12 +2,11 @@
 #include "Combine.h"
 #include "regtrim/Core/Fields.h"
 #include "regtrim/Support/Error.h"
+#include "regtrim/Support/Json.h"
 #include "regtrim/Support/Paths.h"
-#include "regtrim/Support/Text.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"
-#include "llvm/Support/JSON.h"
 
 using namespace llvm;
 
@@ -98,7 +97,7 @@ static Expected<Report> readShard(const std::string &File) {
   if (Contents.trim().empty())
     return failure("'{0}' is empty: its shard has failed, or has not finished",
                    File);
-  auto Document = json::parse(Contents);
+  auto Document = parseJson(Contents);
   if (!Document)
     return failure("'{0}' is not JSON: {1}", File,
                    toString(Document.takeError()));

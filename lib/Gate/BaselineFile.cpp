@@ -2,8 +2,7 @@
 // kernels, neighbours included.
 #include "regtrim/Gate/Baseline.h"
 #include "regtrim/Support/Error.h"
-#include "regtrim/Support/Text.h"
-#include "llvm/Support/JSON.h"
+#include "regtrim/Support/Json.h"
 #include "llvm/Support/Regex.h"
 
 #include <filesystem>
@@ -30,15 +29,12 @@ static std::string storedPath(const fs::path &Path, StringRef Root) {
 
 static void putRecord(json::OStream &Out, const KernelRecord &Kernel,
                       bool NeedsObject) {
-  auto PutText = [&](StringRef Key, const std::string &Text) {
-    Out.attribute(Key, asUtf8(Text));
-  };
-  PutText("name", Kernel.Name);
-  PutText("parameters", Kernel.Parameters);
-  PutText("file", Kernel.File);
+  putText(Out, "name", Kernel.Name);
+  putText(Out, "parameters", Kernel.Parameters);
+  putText(Out, "file", Kernel.File);
   if (NeedsObject && !Kernel.Object.empty())
-    PutText("object", Kernel.Object);
-  PutText("arch", Kernel.Arch);
+    putText(Out, "object", Kernel.Object);
+  putText(Out, "arch", Kernel.Arch);
   for (const auto &[Key, Field] : Numbers)
     Out.attribute(Key, Kernel.*Field);
   if (Kernel.Provisional)
@@ -103,7 +99,7 @@ Expected<Baseline> parseBaseline(StringRef Text, StringRef Name,
     return failure("'{0}' has a merge conflict: --update-baseline writes it "
                    "anew",
                    Name);
-  auto Document = json::parse(withoutByteOrderMark(Text));
+  auto Document = parseJson(Text);
   if (!Document)
     return failure("the baseline '{0}' is not JSON: {1}", Name,
                    toString(Document.takeError()));

@@ -1,7 +1,7 @@
 #include "regtrim/LSP/Framing.h"
 
 #include "regtrim/Support/Error.h"
-#include "regtrim/Support/Text.h"
+#include "regtrim/Support/Json.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -54,27 +54,8 @@ std::optional<std::string> MessageReader::next() {
   return Body;
 }
 
-/// The parser recurses.
-static bool nestsTooDeeply(StringRef Text) {
-  constexpr int MostLevels = 256;
-  int Depth = 0;
-  bool InString = false;
-  for (size_t At = 0; At < Text.size() && Depth <= MostLevels; ++At) {
-    const char Next = Text[At];
-    if (Next == '\\')
-      ++At;
-    else if (Next == '"')
-      InString = !InString;
-    else if (!InString)
-      Depth += (Next == '[' || Next == '{') - (Next == ']' || Next == '}');
-  }
-  return Depth > MostLevels;
-}
-
 Expected<json::Value> parseMessage(StringRef Body) {
-  if (nestsTooDeeply(Body))
-    return failure("the message is nested too deeply");
-  return json::parse(asUtf8(Body));
+  return parseJson(asUtf8(Body));
 }
 
 } // namespace regtrim

@@ -1,5 +1,5 @@
-#include "JsonText.h"
 #include "regtrim/Output/CheckupOutput.h"
+#include "regtrim/Support/Json.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -1,8 +1,8 @@
 // What the outputs of an explanation share.
 #pragma once
 
-#include "JsonText.h"
 #include "regtrim/Output/ExplainOutput.h"
+#include "regtrim/Support/Json.h"
 
 namespace regtrim {
 

@@ -1,7 +1,7 @@
 #include "GateWording.h"
-#include "JsonText.h"
 #include "regtrim/Output/Output.h"
 #include "regtrim/Support/Files.h"
+#include "regtrim/Support/Json.h"
 #include "regtrim/Support/Text.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -1,6 +1,6 @@
 #include "GateWording.h"
-#include "JsonText.h"
 #include "regtrim/Support/Cache.h"
+#include "regtrim/Support/Json.h"
 #include "regtrim/Support/Text.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "JsonText.h"
 #include "regtrim/Core/Report.h"
+#include "regtrim/Support/Json.h"
 
 namespace regtrim {
 

@@ -1,8 +1,8 @@
 // The parts of a report's JSON that other outputs build on.
 #pragma once
 
-#include "JsonText.h"
 #include "regtrim/Core/Report.h"
+#include "regtrim/Support/Json.h"
 
 namespace regtrim {
 

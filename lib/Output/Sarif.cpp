@@ -1,7 +1,7 @@
 // SARIF 2.1.0. The numbers in comments are sections of the standard.
 #include "GateWording.h"
-#include "JsonText.h"
 #include "regtrim/Support/Diff.h"
+#include "regtrim/Support/Json.h"
 #include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"

@@ -61,7 +61,12 @@ Manifest readManifest(const fs::path &Directory) {
   std::ifstream In(Directory / Name);
   if (!In)
     throw Refuse("is not a recording: it has no readable " + Name);
-  json File = json::parse(In, nullptr, /*allow_exceptions=*/false);
+  // Copying and printing recurse. What is dropped here fails the checksum.
+  const auto IsShallow = [](int Depth, json::parse_event_t, const json &) {
+    constexpr int MostLevels = 256;
+    return Depth <= MostLevels;
+  };
+  json File = json::parse(In, IsShallow, /*allow_exceptions=*/false);
   if (File.is_discarded())
     throw Refuse("is truncated or damaged: " + Name + " is not JSON");
   if (!File.is_object() || File["format"] != FormatName)

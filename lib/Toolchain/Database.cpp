@@ -2,11 +2,10 @@
 
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
+#include "regtrim/Support/Json.h"
 #include "regtrim/Support/Paths.h"
-#include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -90,7 +89,7 @@ Expected<std::vector<CompileCommand>> readDatabase(StringRef File) {
   if (!Text)
     return Text.takeError();
   const std::string Name = displayPath(File);
-  auto Document = json::parse(withoutByteOrderMark(*Text));
+  auto Document = parseJson(*Text);
   if (!Document)
     return failure("'{0}' is not JSON: {1}", Name,
                    toString(Document.takeError()));

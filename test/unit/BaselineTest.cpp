@@ -57,6 +57,7 @@ TEST(Baseline, RefusesWhatItCannotTrust) {
       {edited("\"version\": 1", "\"version\": 2"), "needs a later regtrim",
        false},
       {R"({"version": 1, "kernels": []})", "is not a baseline", false},
+      {std::string(1'000'000, '['), "nested too deeply", false},
       {"[]", "is not a baseline", false},
       {"__global__ void k() {}", "is not JSON", false}};
   for (const auto &[Text, Message, MayBeOverwritten] : Cases) {

@@ -5,6 +5,9 @@
 
 namespace regtrim {
 
+/// Skips a byte order mark, and refuses nesting that would exhaust the stack.
+llvm::Expected<llvm::json::Value> parseJson(llvm::StringRef Text);
+
 inline void putText(llvm::json::OStream &Out, llvm::StringRef Key,
                     llvm::StringRef Text) {
   Out.attribute(Key, asUtf8(Text));
