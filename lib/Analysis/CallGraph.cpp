@@ -64,10 +64,12 @@ struct Summariser : ConstDynamicRecursiveASTVisitor {
   bool VisitCallExpr(const CallExpr *Call) override {
     const FunctionDecl *Callee = Call->getDirectCallee();
     const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
-    if (isa<CUDAKernelCallExpr>(Call) || (Method && Method->isVirtual()) ||
-        (!Callee &&
-         !isa<CXXPseudoDestructorExpr>(Call->getCallee()->IgnoreParens())))
-      Result.Does.CallsUnknown = true;
+    const bool IsIndirect = (Method && Method->isVirtual()) ||
+                            (!Callee && !isa<CXXPseudoDestructorExpr>(
+                                            Call->getCallee()->IgnoreParens()));
+    Result.Does.CallsUnknown |= IsIndirect || isa<CUDAKernelCallExpr>(Call);
+    // A generic lambda's call has no callee until it is instantiated.
+    Result.CallsIndirectly |= IsIndirect && !Call->isTypeDependent();
     if (!isa<CUDAKernelCallExpr>(Call))
       addCallee(Callee);
     return true;
@@ -117,6 +119,16 @@ const Decl *textOf(const FunctionDecl &Function) {
   return writtenAs(Function).getCanonicalDecl();
 }
 
+bool becomesPointer(const LambdaExpr &Lambda) {
+  const CXXMethodDecl *Invoker =
+      Lambda.getLambdaClass()->getLambdaStaticInvoker();
+  if (!Invoker)
+    return false;
+  const FunctionTemplateDecl *Generic = Invoker->getDescribedFunctionTemplate();
+  return Generic ? !Generic->specializations().empty()
+                 : Invoker->isReferenced();
+}
+
 struct CallFinder : ConstDynamicRecursiveASTVisitor {
   std::map<const Decl *, std::vector<CallGraph::CallSite>> Found;
   std::set<const Decl *> AddressTaken;
@@ -138,9 +150,13 @@ struct CallFinder : ConstDynamicRecursiveASTVisitor {
     const SaveAndRestore Inside(Caller, Function ? Function : Caller);
     return ConstDynamicRecursiveASTVisitor::TraverseDecl(Node);
   }
-  /// Clang's visitor reads a generic lambda only as written, where a call that
-  /// depends on a parameter has no callee yet.
   bool VisitLambdaExpr(const LambdaExpr *Lambda) override {
+    if (becomesPointer(*Lambda)) {
+      DeviceCode.insert(Lambda->getCallOperator());
+      AddressTaken.insert(textOf(*Lambda->getCallOperator()));
+    }
+    // Clang's visitor reads a generic lambda only as written, where a call that
+    // depends on a parameter has no callee yet.
     if (const auto *Generic = Lambda->getDependentCallOperator())
       for (const FunctionDecl *Each : Generic->specializations())
         if (Each->getBody() && DeviceCode.insert(Each))
@@ -194,18 +210,25 @@ CallGraph::callsOfInstance(const FunctionDecl &Callee) {
              : ArrayRef(InstanceCallers[Callee.getCanonicalDecl()]);
 }
 
-const CallGraph::Functions &
-CallGraph::callersOf(const FunctionDecl &Definition) {
+CallGraph::Functions CallGraph::callersOf(const FunctionDecl &Definition) {
   if (!RunBy) {
     std::ignore = callsOf(Definition);
     RunBy.emplace();
-    for (size_t Index = 0; Index < DeviceCode.size(); ++Index)
-      for (const FunctionDecl *Callee : summaryOf(*DeviceCode[Index]).Callees) {
-        (*RunBy)[Callee].insert(DeviceCode[Index]);
+    for (size_t Index = 0; Index < DeviceCode.size(); ++Index) {
+      const FunctionDecl *Caller = DeviceCode[Index];
+      if (summaryOf(*Caller).CallsIndirectly)
+        IndirectCallers.insert(Caller);
+      for (const FunctionDecl *Callee : summaryOf(*Caller).Callees) {
+        (*RunBy)[Callee].insert(Caller);
         DeviceCode.insert(Callee);
       }
+    }
   }
-  return (*RunBy)[&Definition];
+  Functions Found = (*RunBy)[&Definition];
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Definition);
+  if (isAddressTaken(Definition) || (Method && Method->isVirtual()))
+    Found.insert_range(IndirectCallers);
+  return Found;
 }
 
 bool CallGraph::isAddressTaken(const FunctionDecl &Callee) {

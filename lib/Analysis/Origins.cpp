@@ -38,24 +38,18 @@ static const Expr *objectOf(const CallExpr &Call) {
 
 /// Another instantiation's calls say nothing of this one, and each has its own
 /// vote. Following them would cost the square of their number.
+bool Origins::follows(CallGraph::CallSite Site, const FunctionDecl &Callee) {
+  const CallGraph::Functions &Inlined = inlinedTogether();
+  return !Inlined.contains(Callee.getDefinition()) ||
+         Inlined.contains(Site.Caller) || InLambdas.contains(Site.Call) ||
+         !Site.Caller->isTemplateInstantiation();
+}
+
 std::vector<CallGraph::CallSite>
 Origins::callsInto(const FunctionDecl &Callee) {
-  const CallGraph::Functions &Inlined = inlinedTogether();
-  const bool IsInlined = Inlined.contains(&Callee);
-  // A lambda's calls are listed under the function that defines it, which may
-  // be host code.
-  DenseSet<const Stmt *> InLambdas;
-  for (const FunctionDecl *Each : Inlined)
-    if (IsInlined && isLambdaCallOperator(Each))
-      forEachNode(*Each->getBody(),
-                  [&](const Stmt &Node) { InLambdas.insert(&Node); });
   std::vector<CallGraph::CallSite> Found;
   copy_if(Calls.callsOfInstance(Callee), std::back_inserter(Found),
-          [&](const CallGraph::CallSite &Site) {
-            return !IsInlined || Inlined.contains(Site.Caller) ||
-                   InLambdas.contains(Site.Call) ||
-                   !Site.Caller->isTemplateInstantiation();
-          });
+          [&](CallGraph::CallSite Site) { return follows(Site, Callee); });
   return Found;
 }
 
@@ -199,6 +193,10 @@ const CallGraph::Functions &Origins::inlinedTogether() {
       for (const FunctionDecl *Each : Calls.reachableFrom(*Root))
         if (!isToolkits(*Each))
           Together.insert(Each);
+  for (const FunctionDecl *Each : Together)
+    if (isLambdaCallOperator(Each))
+      forEachNode(*Each->getBody(),
+                  [&](const Stmt &Node) { InLambdas.insert(&Node); });
   return Together;
 }
 

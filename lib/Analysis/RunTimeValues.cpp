@@ -270,7 +270,9 @@ bool Origins::isKnownOnlyAtRunTime(Value Given) {
       return Calls.isPureMath(*Callee)
                  ? any_of(Call->arguments(), Holds)
                  : Call->getNumArgs() && Holds(Call->getArg(0));
-    return Callee && returnsRunTimeValue(*Callee);
+    // What a lambda captures can lead to a call whose arguments are not seen.
+    return Callee && follows({Call, Given.In}, *Callee) &&
+           returnsRunTimeValue(*Callee);
   }
   if (const auto *Binary = dyn_cast<BinaryOperator>(Node)) {
     if (Binary->isCommaOp() || Binary->getOpcode() == BO_Assign)

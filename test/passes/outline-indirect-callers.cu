@@ -48,3 +48,15 @@ template <int N> void launch(double *s) {
   run<<<1, 1>>>([] __device__() -> double { return doubled(1.3); }, s);
 }
 template void launch<1>(double *);
+
+constexpr __host__ __device__ double tripled(double value) { return 3 * value; }
+
+template <class Body> __global__ void captures(Body body, double *s) {
+  // CHECK: s[0] = exp(body()) + exp(tripled(s[1]));
+  s[0] = exp(body()) + exp(tripled(s[1]));
+}
+template <int N> void launch_with_rate(double *s) {
+  constexpr double rate = tripled(0.65);
+  captures<<<1, 1>>>([=] __device__() -> double { return rate; }, s);
+}
+template void launch_with_rate<1>(double *);

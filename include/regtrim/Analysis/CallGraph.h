@@ -32,9 +32,9 @@ public:
   /// Those of them that call this very instantiation. A generic lambda as
   /// written stands for all of its own.
   llvm::ArrayRef<CallSite> callsOfInstance(const clang::FunctionDecl &Callee);
-  /// The device code that runs \p Definition directly, be it as a constructor,
-  /// implicitly, or from inside the toolkit.
-  const Functions &callersOf(const clang::FunctionDecl &Definition);
+  /// The device code that may call \p Definition, be it as a constructor,
+  /// implicitly, through a pointer, or from inside the toolkit.
+  Functions callersOf(const clang::FunctionDecl &Definition);
   /// Whether the user's code names \p Callee other than to call it.
   bool isAddressTaken(const clang::FunctionDecl &Callee);
 
@@ -44,6 +44,7 @@ public:
     Functions Callees;
     /// It reaches memory that no pointer was passed for.
     bool UsesGlobals = false;
+    bool CallsIndirectly = false;
   };
 
 private:
@@ -56,7 +57,7 @@ private:
   std::optional<std::map<const clang::Decl *, std::vector<CallSite>>> Callers;
   std::map<const clang::Decl *, std::vector<CallSite>> InstanceCallers;
   std::set<const clang::Decl *> AddressTaken;
-  Functions DeviceCode;
+  Functions DeviceCode, IndirectCallers;
   std::optional<std::map<const clang::FunctionDecl *, Functions>> RunBy;
 };
 

@@ -65,6 +65,7 @@ private:
   /// A variable, a function for its result, or a method's body for its object.
   using Subject = llvm::PointerUnion<const clang::Decl *, const clang::Stmt *>;
   bool assuming(Subject Key, llvm::function_ref<bool()> Check);
+  bool follows(CallGraph::CallSite Site, const clang::FunctionDecl &Callee);
   std::vector<CallGraph::CallSite> callsInto(const clang::FunctionDecl &Callee);
   std::vector<Value> objectsOf(const clang::FunctionDecl &Method);
   const clang::VarDecl *privateObjectOf(const clang::VarDecl &Variable);
@@ -83,6 +84,9 @@ private:
   const UnitText &Unit;
   const Standard Judged;
   CallGraph::Functions Together;
+  /// A lambda's calls are listed under the function that defines it, which may
+  /// be host code.
+  llvm::DenseSet<const clang::Stmt *> InLambdas;
   std::optional<std::map<const clang::Decl *, std::vector<Value>>> Stores;
   std::map<const clang::Decl *, NameSet> InactiveNames;
   std::set<const clang::VarDecl *> Summed;
