@@ -3,6 +3,7 @@
 #include "regtrim/Support/DurableFile.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
+#include "regtrim/Support/Json.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
@@ -118,7 +119,7 @@ std::optional<Journal> Journal::adopt(const std::string &Path) {
   const auto Text = expectedToOptional(readFile(Path));
   if (!Text)
     return std::nullopt;
-  const auto Record = expectedToOptional(json::parse(*Text));
+  const auto Record = expectedToOptional(parseJson(*Text));
   if (!Record) {
     // It was cut short, and nothing is changed before it is whole.
     Result.end();
