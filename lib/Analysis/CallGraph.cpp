@@ -38,6 +38,11 @@ Effects effectsByName(StringRef Name) {
   return Does;
 }
 
+bool isVirtual(const FunctionDecl &Function) {
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
+  return Method && Method->isVirtual();
+}
+
 struct Summariser : ConstDynamicRecursiveASTVisitor {
   CallGraph::Summary Result;
   Summariser() { ShouldVisitImplicitCode = true; }
@@ -63,10 +68,9 @@ struct Summariser : ConstDynamicRecursiveASTVisitor {
 
   bool VisitCallExpr(const CallExpr *Call) override {
     const FunctionDecl *Callee = Call->getDirectCallee();
-    const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
-    const bool IsIndirect = (Method && Method->isVirtual()) ||
-                            (!Callee && !isa<CXXPseudoDestructorExpr>(
-                                            Call->getCallee()->IgnoreParens()));
+    const bool IsIndirect = isIndirect(*Call);
+    if (Callee && !isToolkits(*Callee))
+      Result.DirectCalls.push_back(Call);
     Result.Does.CallsUnknown |= IsIndirect || isa<CUDAKernelCallExpr>(Call);
     // A generic lambda's call has no callee until it is instantiated.
     Result.CallsIndirectly |= IsIndirect && !Call->isTypeDependent();
@@ -185,20 +189,53 @@ bool isToolkits(const FunctionDecl &Function) {
              Function.getLocation());
 }
 
-ArrayRef<CallGraph::CallSite> CallGraph::callsOf(const FunctionDecl &Callee) {
-  if (!Callers) {
-    CallFinder Finder;
-    // What is precompiled is the toolkit's.
-    for (const Decl *Each : Callee.getTranslationUnitDecl()->noload_decls())
-      Finder.TraverseDecl(Each);
-    Callers = std::move(Finder.Found);
-    AddressTaken = std::move(Finder.AddressTaken);
-    DeviceCode = std::move(Finder.DeviceCode);
-    for (const std::vector<CallSite> &Sites : make_second_range(*Callers))
-      for (const CallSite &Each : Sites)
-        InstanceCallers[Each.Call->getDirectCallee()->getCanonicalDecl()]
-            .push_back(Each);
+bool isIndirect(const CallExpr &Call) {
+  const FunctionDecl *Callee = Call.getDirectCallee();
+  return Callee
+             ? isVirtual(*Callee)
+             : !isa<CXXPseudoDestructorExpr>(Call.getCallee()->IgnoreParens());
+}
+
+void CallGraph::findCalls(const FunctionDecl &InUnit) {
+  if (Callers)
+    return;
+  CallFinder Finder;
+  // What is precompiled is the toolkit's.
+  for (const Decl *Each : InUnit.getTranslationUnitDecl()->noload_decls())
+    Finder.TraverseDecl(Each);
+  Callers = std::move(Finder.Found);
+  AddressTaken = std::move(Finder.AddressTaken);
+  DeviceCode = std::move(Finder.DeviceCode);
+  for (const std::vector<CallSite> &Sites : make_second_range(*Callers))
+    for (const CallSite &Each : Sites) {
+      InstanceCallers[Each.Call->getDirectCallee()->getCanonicalDecl()]
+          .push_back(Each);
+      Listed.insert(Each.Call);
+    }
+}
+
+void CallGraph::followDeviceCode(const FunctionDecl &InUnit) {
+  if (RunBy)
+    return;
+  findCalls(InUnit);
+  RunBy.emplace();
+  for (size_t Index = 0; Index < DeviceCode.size(); ++Index) {
+    const FunctionDecl *Caller = DeviceCode[Index];
+    const Summary &Own = summaryOf(*Caller);
+    if (Own.CallsIndirectly)
+      IndirectCallers.insert(Caller);
+    for (const CallExpr *Call : Own.DirectCalls)
+      if (!Listed.contains(Call))
+        CalledUnlisted.insert(textOf(*Call->getDirectCallee()));
+    for (const FunctionDecl *Callee : Own.Callees) {
+      (*RunBy)[Callee].insert(Caller);
+      DeviceCode.insert(Callee);
+    }
   }
+}
+
+ArrayRef<CallGraph::CallSite> CallGraph::callsOf(const FunctionDecl &Callee) {
+  findCalls(Callee);
   return (*Callers)[textOf(Callee)];
 }
 
@@ -211,29 +248,22 @@ CallGraph::callsOfInstance(const FunctionDecl &Callee) {
 }
 
 CallGraph::Functions CallGraph::callersOf(const FunctionDecl &Definition) {
-  if (!RunBy) {
-    std::ignore = callsOf(Definition);
-    RunBy.emplace();
-    for (size_t Index = 0; Index < DeviceCode.size(); ++Index) {
-      const FunctionDecl *Caller = DeviceCode[Index];
-      if (summaryOf(*Caller).CallsIndirectly)
-        IndirectCallers.insert(Caller);
-      for (const FunctionDecl *Callee : summaryOf(*Caller).Callees) {
-        (*RunBy)[Callee].insert(Caller);
-        DeviceCode.insert(Callee);
-      }
-    }
-  }
+  followDeviceCode(Definition);
   Functions Found = (*RunBy)[&Definition];
-  const auto *Method = dyn_cast<CXXMethodDecl>(&Definition);
-  if (isAddressTaken(Definition) || (Method && Method->isVirtual()))
+  if (isAddressTaken(Definition) || isVirtual(Definition))
     Found.insert_range(IndirectCallers);
   return Found;
 }
 
 bool CallGraph::isAddressTaken(const FunctionDecl &Callee) {
-  std::ignore = callsOf(Callee);
+  findCalls(Callee);
   return AddressTaken.contains(textOf(Callee));
+}
+
+bool CallGraph::hasUnlistedCalls(const FunctionDecl &Callee) {
+  followDeviceCode(Callee);
+  return isAddressTaken(Callee) || isVirtual(Callee) ||
+         CalledUnlisted.contains(textOf(Callee));
 }
 
 const CallGraph::Summary &CallGraph::summaryOf(const FunctionDecl &Definition) {

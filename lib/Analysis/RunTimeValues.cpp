@@ -60,7 +60,45 @@ static const Expr *targetOf(const Stmt &Node) {
              : nullptr;
 }
 
+/// Whether \p Node runs code whose parameters are not traced to its arguments.
+/// That code may store a constant through any of them.
+static bool isUntraced(const Expr &Node) {
+  if (Node.isInstantiationDependent())
+    return false;
+  if (const auto *Construct = dyn_cast<CXXConstructExpr>(&Node))
+    return !Construct->getConstructor()->isTrivial() &&
+           !isToolkits(*Construct->getConstructor());
+  const auto *Call = dyn_cast<CallExpr>(&Node);
+  return Call ? isIndirect(*Call) : isa<CXXNewExpr>(Node);
+}
+
+static SmallVector<const Expr *> targetsOf(const Expr &Node) {
+  SmallVector<const Expr *> Targets;
+  if (isUntraced(Node)) {
+    for (const Stmt *Child : Node.children()) {
+      const auto *Passed = dyn_cast_or_null<Expr>(Child);
+      if (!Passed)
+        continue;
+      const QualType Type = Passed->getType();
+      if (!(Type->isPointerType() ? Type->getPointeeType() : Type)
+               .isConstQualified())
+        Targets.push_back(Passed);
+    }
+  } else if (const Expr *Target = targetOf(Node)) {
+    // A plain assignment to a local is among its definitions.
+    const auto *Ref = dyn_cast<DeclRefExpr>(Target->IgnoreParens());
+    const auto *Whole = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+    if (!Whole || !Whole->hasLocalStorage() ||
+        Whole->getType()->isReferenceType() ||
+        Ref->refersToEnclosingVariableOrCapture())
+      Targets.push_back(Target);
+  }
+  return Targets;
+}
+
 static Origins::Value storedBy(Origins::Value Store) {
+  if (isUntraced(*Store.Node))
+    return Store;
   if (const auto *Assign = dyn_cast<BinaryOperator>(Store.Node))
     return {Assign->getRHS(), Store.In};
   const auto *Call = cast<CallExpr>(Store.Node);
@@ -72,20 +110,14 @@ ArrayRef<Origins::Value> Origins::storesInto(const VarDecl &Variable) {
     Stores.emplace();
     for (const FunctionDecl *Function : inlinedTogether())
       forEachNode(*Function->getBody(), [&](const Stmt &Node) {
-        const Expr *Target = targetOf(Node);
-        if (!Target)
-          return;
-        // A plain assignment to a local is among its definitions.
-        const auto *Ref = dyn_cast<DeclRefExpr>(Target->IgnoreParens());
-        const auto *Whole = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
-        if (Whole && Whole->hasLocalStorage() &&
-            !Whole->getType()->isReferenceType() &&
-            !Ref->refersToEnclosingVariableOrCapture())
+        const auto *Store = dyn_cast<Expr>(&Node);
+        if (!Store)
           return;
         std::set<const Decl *> Owners;
-        collectOwners({Target, Function}, Owners);
+        for (const Expr *Target : targetsOf(*Store))
+          collectOwners({Target, Function}, Owners);
         for (const Decl *Each : Owners)
-          (*Stores)[Each].push_back({cast<Expr>(&Node), Function});
+          (*Stores)[Each].push_back({Store, Function});
       });
   }
   return (*Stores)[Variable.getCanonicalDecl()];
@@ -181,7 +213,7 @@ bool Origins::isKnownOnlyAtRunTime(const VarDecl &Variable) {
     const bool IsParameter = Owner && isa<ParmVarDecl>(Variable);
     const bool FromLaunch = IsParameter && Owner->hasAttr<CUDAGlobalAttr>();
     if (IsParameter && !FromLaunch &&
-        (Calls.isAddressTaken(*Owner) ||
+        (Calls.hasUnlistedCalls(*Owner) ||
          (Strict && Owner->getIdentifier() &&
           Unit.occursInInactiveCode(Owner->getName()))))
       return false;
@@ -255,9 +287,10 @@ bool Origins::isKnownOnlyAtRunTime(Value Given) {
   if (isa<CXXThisExpr>(Node)) {
     const std::vector<Value> All = objectsOf(*Given.In);
     return assuming(Given.In->getBody(), [&] {
-      return !All.empty() && all_of(All, [&](const Value &Each) {
-        return isKnownOnlyAtRunTime(Each);
-      });
+      return !All.empty() && !Calls.hasUnlistedCalls(*Given.In) &&
+             all_of(All, [&](const Value &Each) {
+               return isKnownOnlyAtRunTime(Each);
+             });
     });
   }
   if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Node))
@@ -271,7 +304,7 @@ bool Origins::isKnownOnlyAtRunTime(Value Given) {
                  ? any_of(Call->arguments(), Holds)
                  : Call->getNumArgs() && Holds(Call->getArg(0));
     // What a lambda captures can lead to a call whose arguments are not seen.
-    return Callee && follows({Call, Given.In}, *Callee) &&
+    return Callee && !isIndirect(*Call) && follows({Call, Given.In}, *Callee) &&
            returnsRunTimeValue(*Callee);
   }
   if (const auto *Binary = dyn_cast<BinaryOperator>(Node)) {

@@ -76,10 +76,11 @@ static StringRef whyInlined(const Site &At, Origins &Values) {
   if (At.Target.SeparateOrDebug && Helper.isExternallyVisible())
     return "under -rdc it could exceed a kernel's register cap, and break the "
            "link";
-  if (At.Function.Calls.isAddressTaken(Helper) ||
+  if (At.Function.Calls.hasUnlistedCalls(Helper) ||
       (Helper.getIdentifier() &&
        At.Function.Text.unit().occursInInactiveCode(Helper.getName())))
-    return "a call through a pointer, or in another build, may pass a constant";
+    return "a call that is indirect, implicit or in another build may pass a "
+           "constant";
   const bool FeedsMath = inputsOfFoldableMath(At).contains(&Helper);
   for (const auto &[Call, Caller] : At.Function.Calls.callsOfInstance(Helper)) {
     const auto *Member = dyn_cast<CXXMemberCallExpr>(Call);

@@ -74,8 +74,8 @@ private:
   void scanBody(const clang::FunctionDecl &Function);
   bool mayBeSetInAnotherBuild(const clang::VarDecl &Variable);
 
-  /// The assignments, and the calls like memset, that write a variable's parts
-  /// or the memory that it leads to.
+  /// The assignments, and the calls like memset or through a pointer, that may
+  /// write a variable's parts or the memory that it leads to.
   llvm::ArrayRef<Value> storesInto(const clang::VarDecl &Variable);
   void collectOwners(Value Place, std::set<const clang::Decl *> &Owners);
 
