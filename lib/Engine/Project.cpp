@@ -155,8 +155,7 @@ Compilation Project::compile(const Unit &Source, const Sources &Edited) const {
               .moveInto(Built)) {
     const std::string Why = toString(std::move(Failed));
     Built.Diagnostics = "error: " + Why;
-    const std::scoped_lock Guard(MishapsLock);
-    Mishaps.insert("a variant of '" + Source.Name + "' was dropped: " + Why);
+    warn("a variant of '" + Source.Name + "' was dropped: " + Why);
   }
   return Built;
 }
@@ -308,6 +307,11 @@ std::vector<size_t> Project::selectedInstances() const {
   }
   const auto Numbers = make_second_range(Ordered);
   return {Numbers.begin(), Numbers.end()};
+}
+
+void Project::warn(std::string Mishap) const {
+  const std::scoped_lock Guard(MishapsLock);
+  Mishaps.insert(std::move(Mishap));
 }
 
 Report Project::newReport() const {

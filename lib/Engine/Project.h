@@ -43,6 +43,8 @@ public:
   /// Its other architectures have the same host side.
   bool isFirstOfItsCommand(const Unit &Source) const;
 
+  /// Adds to the warnings of later reports, from any thread.
+  void warn(std::string Mishap) const;
   /// The warnings of a report, with no heading and no kernels.
   Report newReport() const;
   /// The instance as it is on disk.
@@ -86,7 +88,7 @@ private:
   const std::vector<size_t> Members;  ///< Each unit's number in Base.
   std::vector<Compilation> Untouched; ///< By unit.
   std::map<std::pair<size_t, std::string>, Compilation> Compiled;
-  /// Why compiles gave no answer, for the report to warn of.
+  /// Why compiles and parses gave no answer.
   mutable std::set<std::string> Mishaps;
   mutable std::mutex MishapsLock;
   std::optional<ScratchDirectory> PtxShelf;

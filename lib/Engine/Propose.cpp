@@ -101,6 +101,7 @@ struct Proposer::Voter {
     if (!Failed)
       return;
     const std::string Why = toString(std::move(Failed));
+    Asking.Files.warn("edits may have been missed: " + Why);
     for (const FunctionId &Id : Asking.Functions)
       if (Asking.sees(Source, Pass, Id))
         veto(Id, Asking.Files.Index.Functions.at(Id).Where, Why);

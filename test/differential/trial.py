@@ -116,6 +116,9 @@ def rewrite(source, passes, target, outcome, options):
     # Forced passes do not need nvcc's best code, which takes most of the time.
     flags = ["-fmad=false", "--Ofast-compile=max"]
     report = json.loads(run([*command, source, "-o", target, "--", *flags]))
+    # regtrim survives a crash of a pass, and only warns of it.
+    if crashes := [each for each in report["warnings"] if "crashed" in each]:
+        raise Fault(f"{passes}: {crashes[0]}")
     outcome.tried |= {each.partition("=")[0] for each in passes.split(",")}
     for kernel in report["kernels"]:
         for edit in filter(is_in_own_text, kernel["edits"]):
