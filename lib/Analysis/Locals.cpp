@@ -1,5 +1,6 @@
 #include "regtrim/Analysis/Locals.h"
 
+#include "regtrim/Analysis/Origins.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/SetVector.h"
@@ -28,23 +29,13 @@ struct NameCollector : ConstDynamicRecursiveASTVisitor {
 
 } // namespace
 
-static bool holdsAddress(const CXXRecordDecl &Class) {
-  return Class.getNumBases() ||
-         any_of(Class.fields(), [](const FieldDecl *Field) {
-           const Type *Element = Field->getType()->getBaseElementTypeUnsafe();
-           const CXXRecordDecl *Inner = Element->getAsCXXRecordDecl();
-           return Inner ? holdsAddress(*Inner)
-                        : Element->isPointerOrReferenceType();
-         });
-}
-
 /// A constructor may keep `this`.
 static bool mayPointIntoItself(QualType Type) {
   const CXXRecordDecl *Class =
       Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
   return Class && Class->hasDefinition() &&
          (Class->hasUserDeclaredConstructor() || !Class->isTrivial()) &&
-         holdsAddress(*Class);
+         holdsPointer(Type);
 }
 
 bool Local::isTracked() const {

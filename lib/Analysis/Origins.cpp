@@ -174,6 +174,20 @@ bool holdsArray(QualType Type) {
          });
 }
 
+bool holdsPointer(QualType Type) {
+  const clang::Type *Element = Type->getBaseElementTypeUnsafe();
+  const CXXRecordDecl *Class = Element->getAsCXXRecordDecl();
+  if (!Class || !Class->hasDefinition())
+    return Element->isPointerOrReferenceType();
+  return any_of(Class->fields(),
+                [](const FieldDecl *Each) {
+                  return holdsPointer(Each->getType());
+                }) ||
+         any_of(Class->bases(), [](const CXXBaseSpecifier &Each) {
+           return holdsPointer(Each.getType());
+         });
+}
+
 const CallGraph::Functions &Origins::inlinedTogether() {
   if (!Together.empty())
     return Together;

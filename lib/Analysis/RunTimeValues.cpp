@@ -25,104 +25,6 @@ bool Origins::assuming(Subject Key, function_ref<bool()> Check) {
   return false;
 }
 
-/// Adds every variable through which \p Place may have been reached.
-void Origins::collectOwners(Value Place, std::set<const Decl *> &Owners) {
-  if (Place.Node->isPRValue() && Place.Node->getType()->isArithmeticType())
-    return;
-  if (isa<CXXThisExpr>(Place.Node) && Owners.insert(Place.In).second)
-    for (const Value &Each : objectsOf(*Place.In))
-      collectOwners(Each, Owners);
-  const auto *Ref = dyn_cast<DeclRefExpr>(Place.Node);
-  const auto *Variable = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
-  if (Variable && Owners.insert(Variable->getCanonicalDecl()).second &&
-      Variable->hasLocalStorage() && !Variable->getType()->isArithmeticType()) {
-    const Definitions &All = definitionsOf(*Variable);
-    for (const Value &Each : concat<const Value>(All.Initial, All.Assigned))
-      collectOwners(Each, Owners);
-  }
-  for (const Stmt *Child : Place.Node->children())
-    if (const auto *Part = dyn_cast_or_null<Expr>(Child))
-      collectOwners({Part, Place.In}, Owners);
-}
-
-/// What \p Node writes, or for a call like memset a pointer to that; or null.
-static const Expr *targetOf(const Stmt &Node) {
-  if (const auto *Assign = dyn_cast<BinaryOperator>(&Node))
-    return Assign->isAssignmentOp() ? Assign->getLHS() : nullptr;
-  const auto *Call = dyn_cast<CallExpr>(&Node);
-  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-  if (!Callee || !Call->getNumArgs())
-    return nullptr;
-  const StringRef Name = Callee->getIdentifier() ? Callee->getName() : "";
-  const bool Copies = Callee->isTrivial() && isa<CXXOperatorCallExpr>(Call);
-  return Copies || Name.ends_with("memset") || Name.ends_with("memcpy")
-             ? Call->getArg(0)
-             : nullptr;
-}
-
-/// Whether \p Node runs code whose parameters are not traced to its arguments.
-/// That code may store a constant through any of them.
-static bool isUntraced(const Expr &Node) {
-  if (Node.isInstantiationDependent())
-    return false;
-  if (const auto *Construct = dyn_cast<CXXConstructExpr>(&Node))
-    return !Construct->getConstructor()->isTrivial() &&
-           !isToolkits(*Construct->getConstructor());
-  const auto *Call = dyn_cast<CallExpr>(&Node);
-  return Call ? isIndirect(*Call) : isa<CXXNewExpr>(Node);
-}
-
-static SmallVector<const Expr *> targetsOf(const Expr &Node) {
-  SmallVector<const Expr *> Targets;
-  if (isUntraced(Node)) {
-    for (const Stmt *Child : Node.children()) {
-      const auto *Passed = dyn_cast_or_null<Expr>(Child);
-      if (!Passed)
-        continue;
-      const QualType Type = Passed->getType();
-      if (!(Type->isPointerType() ? Type->getPointeeType() : Type)
-               .isConstQualified())
-        Targets.push_back(Passed);
-    }
-  } else if (const Expr *Target = targetOf(Node)) {
-    // A plain assignment to a local is among its definitions.
-    const auto *Ref = dyn_cast<DeclRefExpr>(Target->IgnoreParens());
-    const auto *Whole = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
-    if (!Whole || !Whole->hasLocalStorage() ||
-        Whole->getType()->isReferenceType() ||
-        Ref->refersToEnclosingVariableOrCapture())
-      Targets.push_back(Target);
-  }
-  return Targets;
-}
-
-static Origins::Value storedBy(Origins::Value Store) {
-  if (isUntraced(*Store.Node))
-    return Store;
-  if (const auto *Assign = dyn_cast<BinaryOperator>(Store.Node))
-    return {Assign->getRHS(), Store.In};
-  const auto *Call = cast<CallExpr>(Store.Node);
-  return {Call->getArg(Call->getNumArgs() > 1), Store.In};
-}
-
-ArrayRef<Origins::Value> Origins::storesInto(const VarDecl &Variable) {
-  if (!Stores) {
-    Stores.emplace();
-    for (const FunctionDecl *Function : inlinedTogether())
-      forEachNode(*Function->getBody(), [&](const Stmt &Node) {
-        const auto *Store = dyn_cast<Expr>(&Node);
-        if (!Store)
-          return;
-        std::set<const Decl *> Owners;
-        for (const Expr *Target : targetsOf(*Store))
-          collectOwners({Target, Function}, Owners);
-        for (const Decl *Each : Owners)
-          (*Stores)[Each].push_back({Store, Function});
-      });
-  }
-  return (*Stores)[Variable.getCanonicalDecl()];
-}
-
 void Origins::collectInputs(Value Given, std::set<const Decl *> &Inputs) {
   if (isKnownOnlyAtRunTime(Given))
     return;
@@ -194,9 +96,10 @@ bool Origins::isKnownOnlyAtRunTime(const VarDecl &Variable) {
   // The compiler hands a stored constant on to a later load.
   const ArrayRef<Value> Written = storesInto(Variable);
   auto StoresHold = [&] {
-    return all_of(Written, [&](const Value &Each) {
-      return Adds(Each) || Holds(storedBy(Each));
-    });
+    return !hasUntracedStores(Variable) &&
+           all_of(Written, [&](const Value &Each) {
+             return Adds(Each) || Holds(storedBy(Each));
+           });
   };
   auto Check = [&] {
     if (Strict && mayBeSetInAnotherBuild(Variable))
@@ -269,8 +172,9 @@ bool Origins::isKnownOnlyAtRunTime(Value Given) {
     return isa_and_nonnull<Expr>(Part) &&
            isKnownOnlyAtRunTime({cast<Expr>(Part), Given.In});
   };
-  // A flag has two outcomes, and the compiler may try both.
-  if (Node->getType()->isBooleanType())
+  // A flag has two outcomes, and the compiler may try both. In a generic
+  // lambda, the `(a, b)` of an initialiser has no type.
+  if (Node->getType().isNull() || Node->getType()->isBooleanType())
     return false;
   if (const SourceLocation Loc = Node->getExprLoc();
       Judged == Standard::Strict && Loc.isMacroID()) {
@@ -284,6 +188,10 @@ bool Origins::isKnownOnlyAtRunTime(Value Given) {
     const auto *Variable = dyn_cast<VarDecl>(Ref->getDecl());
     return Variable && isKnownOnlyAtRunTime(*Variable);
   }
+  // `p->N` may name a static member or an enumerator.
+  if (const auto *Member = dyn_cast<MemberExpr>(Node);
+      Member && isa<VarDecl, EnumConstantDecl>(Member->getMemberDecl()))
+    return false;
   if (isa<CXXThisExpr>(Node)) {
     const std::vector<Value> All = objectsOf(*Given.In);
     return assuming(Given.In->getBody(), [&] {
@@ -299,10 +207,15 @@ bool Origins::isKnownOnlyAtRunTime(Value Given) {
     return Holds(Choice->getLHS()) && Holds(Choice->getRHS());
   if (const auto *Call = dyn_cast<CallExpr>(Node)) {
     const FunctionDecl *Callee = Call->getDirectCallee();
-    if (Callee && isToolkits(*Callee))
-      return Calls.isPureMath(*Callee)
-                 ? any_of(Call->arguments(), Holds)
-                 : Call->getNumArgs() && Holds(Call->getArg(0));
+    if (Callee && isToolkits(*Callee)) {
+      if (Calls.isPureMath(*Callee))
+        return any_of(Call->arguments(), Holds);
+      if (!Call->getNumArgs() || isa<CXXMemberCallExpr>(Call))
+        return false;
+      // make_double2(x, 1.3) is a constant in part.
+      return Call->getType()->isRecordType() ? all_of(Call->arguments(), Holds)
+                                             : Holds(Call->getArg(0));
+    }
     // What a lambda captures can lead to a call whose arguments are not seen.
     return Callee && !isIndirect(*Call) && follows({Call, Given.In}, *Callee) &&
            returnsRunTimeValue(*Callee);

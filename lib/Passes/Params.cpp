@@ -58,20 +58,6 @@ static bool needsAddress(const Use &Each, const ASTContext &Context) {
           }));
 }
 
-static bool holdsPointer(QualType Type) {
-  const clang::Type *Element = Type->getBaseElementTypeUnsafe();
-  const CXXRecordDecl *Class = Element->getAsCXXRecordDecl();
-  if (!Class || !Class->hasDefinition())
-    return Element->isPointerOrReferenceType();
-  return any_of(Class->fields(),
-                [](const FieldDecl *Each) {
-                  return holdsPointer(Each->getType());
-                }) ||
-         any_of(Class->bases(), [](const CXXBaseSpecifier &Each) {
-           return holdsPointer(Each.getType());
-         });
-}
-
 /// Whether \p Node could write through a pointer to const, or tell which memory
 /// it points into.
 static bool defeatsConst(const Stmt &Node, const ASTContext &Context) {

@@ -2,7 +2,7 @@
 // from a call that is not written as one.
 //
 // RUN: %force outline=double %s -o %t.cu
-// RUN: FileCheck %s < %t.cu
+// RUN: FileCheck %s --match-full-lines < %t.cu
 
 #include <cuda/std/functional>
 

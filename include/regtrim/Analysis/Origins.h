@@ -74,9 +74,19 @@ private:
   void scanBody(const clang::FunctionDecl &Function);
   bool mayBeSetInAnotherBuild(const clang::VarDecl &Variable);
 
-  /// The assignments, and the calls like memset or through a pointer, that may
-  /// write a variable's parts or the memory that it leads to.
+  /// The assignments, and the calls like memset, that write a variable's parts
+  /// or the memory that it leads to.
   llvm::ArrayRef<Value> storesInto(const clang::VarDecl &Variable);
+  static Value storedBy(Value Store);
+  /// Whether other code may write it too, and so leave a constant there.
+  bool hasUntracedStores(const clang::VarDecl &Variable);
+  struct Stores {
+    std::map<const clang::Decl *, std::vector<Value>> Seen;
+    std::set<const clang::Decl *> Untraced;
+    bool CallsIndirectly = false;
+  };
+  Stores &stores();
+  void noteStores(Value Site, Stores &Into);
   void collectOwners(Value Place, std::set<const clang::Decl *> &Owners);
 
   const clang::FunctionDecl &Start;
@@ -87,7 +97,7 @@ private:
   /// A lambda's calls are listed under the function that defines it, which may
   /// be host code.
   llvm::DenseSet<const clang::Stmt *> InLambdas;
-  std::optional<std::map<const clang::Decl *, std::vector<Value>>> Stores;
+  std::optional<Stores> AllStores;
   std::map<const clang::Decl *, NameSet> InactiveNames;
   std::set<const clang::VarDecl *> Summed;
   std::set<const clang::FunctionDecl *> Scanned;
@@ -99,6 +109,8 @@ private:
 
 /// An array, or a class with one among its members.
 bool holdsArray(clang::QualType Type);
+/// A pointer or a reference, or an array or a class with one inside.
+bool holdsPointer(clang::QualType Type);
 
 /// Calls \p Visit on \p Root and on everything inside it, parents first.
 void forEachNode(const clang::Stmt &Root,

@@ -1,0 +1,174 @@
+// The part of Origins that finds what may write the memory behind a variable.
+#include "regtrim/Analysis/Origins.h"
+
+#include "clang/AST/Attr.h"
+#include "clang/AST/ExprCXX.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+
+static const VarDecl *variableNamedBy(const Stmt &Node) {
+  const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
+  return Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+}
+
+static bool isWritableGlobal(const VarDecl &Variable) {
+  return !Variable.hasLocalStorage() && !Variable.hasAttr<CUDAConstantAttr>();
+}
+
+/// A helper can hand out a pointer that it was not given.
+static void collectGlobals(const CallExpr &Call, CallGraph &Calls,
+                           std::set<const Decl *> &Globals) {
+  const FunctionDecl *Callee = Call.getDirectCallee();
+  if (!Callee || isToolkits(*Callee) || !Callee->hasBody(Callee) ||
+      !holdsPointer(Callee->getReturnType()))
+    return;
+  for (const FunctionDecl *Each : Calls.reachableFrom(*Callee))
+    forEachNode(*Each->getBody(), [&](const Stmt &Node) {
+      if (const VarDecl *Named = variableNamedBy(Node);
+          Named && isWritableGlobal(*Named))
+        Globals.insert(Named->getCanonicalDecl());
+    });
+}
+
+/// Adds every variable through which \p Place may have been reached.
+void Origins::collectOwners(Value Place, std::set<const Decl *> &Owners) {
+  // In a generic lambda, the `(a, b)` of an initialiser has no type.
+  if (const QualType Type = Place.Node->getType();
+      Place.Node->isPRValue() && !Type.isNull() && Type->isArithmeticType())
+    return;
+  if (isa<CXXThisExpr>(Place.Node) && Owners.insert(Place.In).second)
+    for (const Value &Each : objectsOf(*Place.In))
+      collectOwners(Each, Owners);
+  if (const auto *Call = dyn_cast<CallExpr>(Place.Node))
+    collectGlobals(*Call, Calls, Owners);
+  const VarDecl *Variable = variableNamedBy(*Place.Node);
+  if (Variable && Owners.insert(Variable->getCanonicalDecl()).second &&
+      Variable->hasLocalStorage() && !Variable->getType()->isArithmeticType()) {
+    const Definitions &All = definitionsOf(*Variable);
+    for (const Value &Each : concat<const Value>(All.Initial, All.Assigned))
+      collectOwners(Each, Owners);
+  }
+  for (const Stmt *Child : Place.Node->children())
+    if (const auto *Part = dyn_cast_or_null<Expr>(Child))
+      collectOwners({Part, Place.In}, Owners);
+}
+
+static StringRef plainNameOf(const FunctionDecl &Function) {
+  return Function.getIdentifier() ? Function.getName() : "";
+}
+
+/// What \p Node writes, or for a call like memset a pointer to that; or null.
+static const Expr *targetOf(const Expr &Node) {
+  if (const auto *Assign = dyn_cast<BinaryOperator>(&Node))
+    return Assign->isAssignmentOp() ? Assign->getLHS() : nullptr;
+  const auto *Call = dyn_cast<CallExpr>(&Node);
+  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  if (!Callee || !Call->getNumArgs())
+    return nullptr;
+  const StringRef Name = plainNameOf(*Callee);
+  const bool Copies = Callee->isTrivial() && isa<CXXOperatorCallExpr>(Call);
+  return Copies || Name.ends_with("memset") || Name.ends_with("memcpy")
+             ? Call->getArg(0)
+             : nullptr;
+}
+
+Origins::Value Origins::storedBy(Value Store) {
+  if (const auto *Assign = dyn_cast<BinaryOperator>(Store.Node))
+    return {Assign->getRHS(), Store.In};
+  const auto *Call = cast<CallExpr>(Store.Node);
+  return {Call->getArg(Call->getNumArgs() > 1), Store.In};
+}
+
+/// An assignment to one is among its definitions.
+static bool isPlainLocal(const Expr &Target) {
+  const auto *Ref = dyn_cast<DeclRefExpr>(Target.IgnoreParens());
+  const VarDecl *Whole = Ref ? variableNamedBy(*Ref) : nullptr;
+  return Whole && Whole->hasLocalStorage() &&
+         !Whole->getType()->isReferenceType() &&
+         !Ref->refersToEnclosingVariableOrCapture();
+}
+
+/// What \p Node hands to code whose parameters are not traced to their
+/// arguments.
+static SmallVector<const Expr *> untracedArgumentsOf(const Expr &Node) {
+  SmallVector<const Expr *> Passed;
+  if (const auto *Construct = dyn_cast<CXXConstructExpr>(&Node)) {
+    const CXXConstructorDecl &Callee = *Construct->getConstructor();
+    if (!Callee.isTrivial() && (Callee.isImplicit() || !isToolkits(Callee)))
+      append_range(Passed, Construct->arguments());
+  }
+  if (const auto *New = dyn_cast<CXXNewExpr>(&Node))
+    append_range(Passed, New->placement_arguments());
+  const auto *Call = dyn_cast<CallExpr>(&Node);
+  if (!Call)
+    return Passed;
+  const FunctionDecl *Callee = Call->getDirectCallee();
+  // Nothing that an atomic stores is handed on to a load.
+  if (isIndirect(*Call) ||
+      (Callee && isToolkits(*Callee) && !isa<CXXMethodDecl>(Callee) &&
+       !plainNameOf(*Callee).contains_insensitive("atomic"))) {
+    append_range(Passed, Call->arguments());
+    if (const auto *Member = dyn_cast<CXXMemberCallExpr>(Call))
+      Passed.push_back(Member->getImplicitObjectArgument());
+  }
+  return Passed;
+}
+
+static bool givesWriteAccess(const Expr &Passed) {
+  const QualType Type = Passed.getType();
+  const bool IsPointer = Type->isPointerType();
+  const QualType Object = IsPointer ? Type->getPointeeType() : Type;
+  return holdsPointer(Object) ||
+         ((IsPointer || Passed.isGLValue()) && !Object.isConstQualified());
+}
+
+void Origins::noteStores(Value Site, Stores &Into) {
+  const Expr &Node = *Site.Node;
+  SmallVector<const Expr *> Lost;
+  if (const Expr *Target = targetOf(Node)) {
+    if (isPlainLocal(*Target))
+      return;
+    std::set<const Decl *> Owners;
+    collectOwners({Target, Site.In}, Owners);
+    for (const Decl *Each : Owners)
+      Into.Seen[Each].push_back(Site);
+    // Whoever loads a stored pointer can write through it.
+    Lost.push_back(storedBy(Site).Node);
+  } else {
+    Lost = untracedArgumentsOf(Node);
+  }
+  // A generic lambda's instantiations are read as well.
+  if (Node.isInstantiationDependent())
+    return;
+  for (const Expr *Each : Lost)
+    if (givesWriteAccess(*Each))
+      collectOwners({Each, Site.In}, Into.Untraced);
+  const auto *Call = dyn_cast<CallExpr>(&Node);
+  Into.CallsIndirectly |= Call && isIndirect(*Call);
+}
+
+Origins::Stores &Origins::stores() {
+  if (!AllStores) {
+    Stores &Found = AllStores.emplace();
+    for (const FunctionDecl *Function : inlinedTogether())
+      forEachNode(*Function->getBody(), [&](const Stmt &Node) {
+        if (const auto *Site = dyn_cast<Expr>(&Node))
+          noteStores({Site, Function}, Found);
+      });
+  }
+  return *AllStores;
+}
+
+ArrayRef<Origins::Value> Origins::storesInto(const VarDecl &Variable) {
+  return stores().Seen[Variable.getCanonicalDecl()];
+}
+
+bool Origins::hasUntracedStores(const VarDecl &Variable) {
+  return stores().Untraced.contains(Variable.getCanonicalDecl()) ||
+         (stores().CallsIndirectly && isWritableGlobal(Variable));
+}
+
+} // namespace regtrim
