@@ -32,10 +32,17 @@ void Origins::collectInputs(Value Given, std::set<const Decl *> &Inputs) {
     for (const Value &Each : All)
       collectInputs(Each, Inputs);
   };
+  auto FollowParts = [&](const Value &Whole) {
+    for (const Stmt *Child : Whole.Node->children())
+      if (const auto *Part = dyn_cast_or_null<Expr>(Child))
+        collectInputs({Part, Whole.In}, Inputs);
+  };
   const auto *Ref = dyn_cast<DeclRefExpr>(Given.Node);
   const auto *Variable = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
   if (Variable && Inputs.insert(Variable).second) {
     Follow(storesInto(*Variable));
+    for (const Value &Site : untracedStoresInto(*Variable))
+      FollowParts(Site);
     if (Variable->hasLocalStorage()) {
       const Definitions &All = definitionsOf(*Variable);
       Follow(All.Initial);
@@ -56,9 +63,7 @@ void Origins::collectInputs(Value Given, std::set<const Decl *> &Inputs) {
           Return && Return->getRetValue())
         collectInputs({Return->getRetValue(), Callee}, Inputs);
     });
-  for (const Stmt *Child : Given.Node->children())
-    if (const auto *Part = dyn_cast_or_null<Expr>(Child))
-      collectInputs({Part, Given.In}, Inputs);
+  FollowParts(Given);
 }
 
 bool Origins::mayBeSetInAnotherBuild(const VarDecl &Variable) {
@@ -96,7 +101,7 @@ bool Origins::isKnownOnlyAtRunTime(const VarDecl &Variable) {
   // The compiler hands a stored constant on to a later load.
   const ArrayRef<Value> Written = storesInto(Variable);
   auto StoresHold = [&] {
-    return !hasUntracedStores(Variable) &&
+    return untracedStoresInto(Variable).empty() &&
            all_of(Written, [&](const Value &Each) {
              return Adds(Each) || Holds(storedBy(Each));
            });

@@ -143,11 +143,14 @@ void Origins::noteStores(Value Site, Stores &Into) {
   // A generic lambda's instantiations are read as well.
   if (Node.isInstantiationDependent())
     return;
+  std::set<const Decl *> Exposed;
   for (const Expr *Each : Lost)
     if (givesWriteAccess(*Each))
-      collectOwners({Each, Site.In}, Into.Untraced);
-  const auto *Call = dyn_cast<CallExpr>(&Node);
-  Into.CallsIndirectly |= Call && isIndirect(*Call);
+      collectOwners({Each, Site.In}, Exposed);
+  for (const Decl *Each : Exposed)
+    Into.Untraced[Each].push_back(Site);
+  if (const auto *Call = dyn_cast<CallExpr>(&Node); Call && isIndirect(*Call))
+    Into.IndirectCalls.push_back(Site);
 }
 
 Origins::Stores &Origins::stores() {
@@ -166,9 +169,12 @@ ArrayRef<Origins::Value> Origins::storesInto(const VarDecl &Variable) {
   return stores().Seen[Variable.getCanonicalDecl()];
 }
 
-bool Origins::hasUntracedStores(const VarDecl &Variable) {
-  return stores().Untraced.contains(Variable.getCanonicalDecl()) ||
-         (stores().CallsIndirectly && isWritableGlobal(Variable));
+std::vector<Origins::Value>
+Origins::untracedStoresInto(const VarDecl &Variable) {
+  std::vector<Value> Sites = stores().Untraced[Variable.getCanonicalDecl()];
+  if (isWritableGlobal(Variable))
+    append_range(Sites, stores().IndirectCalls);
+  return Sites;
 }
 
 } // namespace regtrim

@@ -78,12 +78,11 @@ private:
   /// or the memory that it leads to.
   llvm::ArrayRef<Value> storesInto(const clang::VarDecl &Variable);
   static Value storedBy(Value Store);
-  /// Whether other code may write it too, and so leave a constant there.
-  bool hasUntracedStores(const clang::VarDecl &Variable);
+  /// Where other code gets to write it too, and so may leave a constant there.
+  std::vector<Value> untracedStoresInto(const clang::VarDecl &Variable);
   struct Stores {
-    std::map<const clang::Decl *, std::vector<Value>> Seen;
-    std::set<const clang::Decl *> Untraced;
-    bool CallsIndirectly = false;
+    std::map<const clang::Decl *, std::vector<Value>> Seen, Untraced;
+    std::vector<Value> IndirectCalls;
   };
   Stores &stores();
   void noteStores(Value Site, Stores &Into);
