@@ -1,6 +1,7 @@
 #include "regtrim/Analysis/Locals.h"
 
 #include "regtrim/Analysis/Origins.h"
+#include "clang/AST/DeclTemplate.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/SetVector.h"
@@ -29,13 +30,41 @@ struct NameCollector : ConstDynamicRecursiveASTVisitor {
 
 } // namespace
 
-/// A constructor may keep `this`.
-static bool mayPointIntoItself(QualType Type) {
+static bool isLeakyConstructor(const Decl *Member) {
+  if (const auto *Template = dyn_cast<FunctionTemplateDecl>(Member))
+    return any_of(Template->specializations(), isLeakyConstructor);
+  const auto *Declared = dyn_cast<CXXConstructorDecl>(Member);
+  if (!Declared || !Declared->isUserProvided() || isToolkits(*Declared))
+    return false;
+  const FunctionDecl *Defined = nullptr;
+  const Stmt *Body = Declared->getBody(Defined);
+  if (!Body)
+    return Declared->isUsed() && !Declared->isDefaulted();
+  return letsThisEscape(*Body) ||
+         any_of(cast<CXXConstructorDecl>(Defined)->inits(),
+                [](const CXXCtorInitializer *Each) {
+                  return letsThisEscape(*Each->getInit());
+                });
+}
+
+/// A constructor or a member's initialiser may keep `this`, or hand it out.
+static bool leaksWhenConstructed(QualType Type) {
   const CXXRecordDecl *Class =
       Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-  return Class && Class->hasDefinition() &&
-         (Class->hasUserDeclaredConstructor() || !Class->isTrivial()) &&
-         holdsPointer(Type);
+  if (!Class || !Class->hasDefinition())
+    return false;
+  auto FieldLeaks = [](const FieldDecl *Each) {
+    const Expr *Default = Each->getInClassInitializer();
+    return (Default && letsThisEscape(*Default)) ||
+           leaksWhenConstructed(Each->getType());
+  };
+  return ((Class->hasUserDeclaredConstructor() || !Class->isTrivial()) &&
+          holdsPointer(Type)) ||
+         any_of(Class->decls(), isLeakyConstructor) ||
+         any_of(Class->fields(), FieldLeaks) ||
+         any_of(Class->bases(), [](const CXXBaseSpecifier &Each) {
+           return leaksWhenConstructed(Each.getType());
+         });
 }
 
 bool Local::isTracked() const {
@@ -44,7 +73,7 @@ bool Local::isTracked() const {
          !Type->isReferenceType() && !Type.isVolatileQualified() &&
          !isa<DecompositionDecl>(Decl) &&
          Type.isTriviallyCopyableType(Decl->getASTContext()) &&
-         !mayPointIntoItself(Type) &&
+         !LeaksWhenConstructed &&
          !Decl->needsDestruction(Decl->getASTContext());
 }
 
@@ -91,6 +120,7 @@ Locals::Locals(const FunctionDecl &Function, const FunctionText &Text,
     Added.Offset = Offset;
     Added.Hidden =
         Text.isHidden(Added.name()) || Distrusted.contains(Added.name());
+    Added.LeaksWhenConstructed = leaksWhenConstructed(Variable->getType());
     Added.InPack =
         isa<ParmVarDecl>(Variable) &&
         any_of(writtenAs(Function).parameters(), [&](const ParmVarDecl *Each) {

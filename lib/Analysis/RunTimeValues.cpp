@@ -25,21 +25,21 @@ bool Origins::assuming(Subject Key, function_ref<bool()> Check) {
   return false;
 }
 
-void Origins::collectInputs(Value Given, std::set<const Decl *> &Inputs) {
+void Origins::collectInputs(Value Given, Inputs &Into) {
   if (isKnownOnlyAtRunTime(Given))
     return;
   auto Follow = [&](const auto &All) {
     for (const Value &Each : All)
-      collectInputs(Each, Inputs);
+      collectInputs(Each, Into);
   };
   auto FollowParts = [&](const Value &Whole) {
     for (const Stmt *Child : Whole.Node->children())
       if (const auto *Part = dyn_cast_or_null<Expr>(Child))
-        collectInputs({Part, Whole.In}, Inputs);
+        collectInputs({Part, Whole.In}, Into);
   };
   const auto *Ref = dyn_cast<DeclRefExpr>(Given.Node);
   const auto *Variable = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
-  if (Variable && Inputs.insert(Variable).second) {
+  if (Variable && Into.Found.insert(Variable).second) {
     Follow(storesInto(*Variable));
     for (const Value &Site : untracedStoresInto(*Variable))
       FollowParts(Site);
@@ -50,18 +50,17 @@ void Origins::collectInputs(Value Given, std::set<const Decl *> &Inputs) {
       Follow(All.Added);
     }
   }
-  if (const auto *Method = dyn_cast<CXXMethodDecl>(Given.In);
-      isa<CXXThisExpr>(Given.Node) && Method &&
-      Inputs.insert(Method->getParent()).second)
-    Follow(objectsOf(*Method));
+  if (isa<CXXThisExpr>(Given.Node) && isa<CXXMethodDecl>(Given.In) &&
+      Into.Methods.insert(Given.In).second)
+    Follow(objectsOf(*Given.In));
   const auto *Call = dyn_cast<CallExpr>(Given.Node);
   const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
   if (Callee && !isToolkits(*Callee) && Callee->hasBody(Callee) &&
-      Inputs.insert(Callee).second)
+      Into.Found.insert(Callee).second)
     forEachNode(*Callee->getBody(), [&](const Stmt &Inner) {
       if (const auto *Return = dyn_cast<ReturnStmt>(&Inner);
           Return && Return->getRetValue())
-        collectInputs({Return->getRetValue(), Callee}, Inputs);
+        collectInputs({Return->getRetValue(), Callee}, Into);
     });
   FollowParts(Given);
 }

@@ -34,26 +34,26 @@ static void collectGlobals(const CallExpr &Call, CallGraph &Calls,
 }
 
 /// Adds every variable through which \p Place may have been reached.
-void Origins::collectOwners(Value Place, std::set<const Decl *> &Owners) {
+void Origins::collectOwners(Value Place, Owners &Into) {
   // In a generic lambda, the `(a, b)` of an initialiser has no type.
   if (const QualType Type = Place.Node->getType();
       Place.Node->isPRValue() && !Type.isNull() && Type->isArithmeticType())
     return;
-  if (isa<CXXThisExpr>(Place.Node) && Owners.insert(Place.In).second)
+  if (isa<CXXThisExpr>(Place.Node) && Into.Named.insert(Place.In).second)
     for (const Value &Each : objectsOf(*Place.In))
-      collectOwners(Each, Owners);
+      collectOwners(Each, Into);
   if (const auto *Call = dyn_cast<CallExpr>(Place.Node))
-    collectGlobals(*Call, Calls, Owners);
+    collectGlobals(*Call, Calls, Into.Guessed);
   const VarDecl *Variable = variableNamedBy(*Place.Node);
-  if (Variable && Owners.insert(Variable->getCanonicalDecl()).second &&
+  if (Variable && Into.Named.insert(Variable->getCanonicalDecl()).second &&
       Variable->hasLocalStorage() && !Variable->getType()->isArithmeticType()) {
     const Definitions &All = definitionsOf(*Variable);
     for (const Value &Each : concat<const Value>(All.Initial, All.Assigned))
-      collectOwners(Each, Owners);
+      collectOwners(Each, Into);
   }
   for (const Stmt *Child : Place.Node->children())
     if (const auto *Part = dyn_cast_or_null<Expr>(Child))
-      collectOwners({Part, Place.In}, Owners);
+      collectOwners({Part, Place.In}, Into);
 }
 
 static StringRef plainNameOf(const FunctionDecl &Function) {
@@ -127,14 +127,20 @@ static bool givesWriteAccess(const Expr &Passed) {
 
 void Origins::noteStores(Value Site, Stores &Into) {
   const Expr &Node = *Site.Node;
+  auto Note = [&](auto &Sites, const std::set<const Decl *> &Variables) {
+    for (const Decl *Each : Variables)
+      Sites[Each].push_back(Site);
+  };
   SmallVector<const Expr *> Lost;
   if (const Expr *Target = targetOf(Node)) {
     if (isPlainLocal(*Target))
       return;
-    std::set<const Decl *> Owners;
-    collectOwners({Target, Site.In}, Owners);
-    for (const Decl *Each : Owners)
-      Into.Seen[Each].push_back(Site);
+    Owners Written;
+    collectOwners({Target, Site.In}, Written);
+    Note(Into.Seen, Written.Named);
+    // A sum that is seen counts as proof of a run-time term.
+    Note(isa<CompoundAssignOperator>(Node) ? Into.Untraced : Into.Seen,
+         Written.Guessed);
     // Whoever loads a stored pointer can write through it.
     Lost.push_back(storedBy(Site).Node);
   } else {
@@ -143,12 +149,12 @@ void Origins::noteStores(Value Site, Stores &Into) {
   // A generic lambda's instantiations are read as well.
   if (Node.isInstantiationDependent())
     return;
-  std::set<const Decl *> Exposed;
+  Owners Exposed;
   for (const Expr *Each : Lost)
     if (givesWriteAccess(*Each))
       collectOwners({Each, Site.In}, Exposed);
-  for (const Decl *Each : Exposed)
-    Into.Untraced[Each].push_back(Site);
+  Note(Into.Untraced, Exposed.Named);
+  Note(Into.Untraced, Exposed.Guessed);
   if (const auto *Call = dyn_cast<CallExpr>(&Node); Call && isIndirect(*Call))
     Into.IndirectCalls.push_back(Site);
 }

@@ -1,5 +1,6 @@
 #include "regtrim/Analysis/Uses.h"
 
+#include "regtrim/Analysis/Origins.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/ExprCXX.h"
@@ -78,14 +79,11 @@ static Access accessBy(const Stmt *Parent, const Expr *Child) {
   return Access::Escape;
 }
 
-Use classifyUse(const DeclRefExpr &Ref, const ParentMap &Parents) {
+/// \p Whole names a variable, or is `this`.
+static Use useOf(const Expr &Whole, const ParentMap &Parents) {
   Use Result;
-  Result.Ref = &Ref;
-  Result.Object = &Ref;
-  if (Ref.refersToEnclosingVariableOrCapture())
-    return Result;
-
-  const Expr *Node = &Ref;
+  Result.Object = &Whole;
+  const Expr *Node = &Whole;
   bool OneOfTwo = false;
   while (const Stmt *Parent = Parents.getParent(Node)) {
     if (const Expr *Part = partOf(*Node, Parents)) {
@@ -103,9 +101,24 @@ Use classifyUse(const DeclRefExpr &Ref, const ParentMap &Parents) {
   if (Result.writes() &&
       (OneOfTwo || !resultStaysLocal(*Result.Operation, Parents)))
     Result.How = Access::Escape;
-  if (Result.How == Access::Write && Result.Object != &Ref)
+  if (Result.How == Access::Write && Result.Object != &Whole)
     Result.How = Access::Update;
   return Result;
+}
+
+Use classifyUse(const DeclRefExpr &Ref, const ParentMap &Parents) {
+  Use Result = Ref.refersToEnclosingVariableOrCapture() ? Use{.Object = &Ref}
+                                                        : useOf(Ref, Parents);
+  Result.Ref = &Ref;
+  return Result;
+}
+
+bool letsThisEscape(const Stmt &Code) {
+  const ParentMap Parents(const_cast<Stmt *>(&Code));
+  return anyNode(Code, [&](const Stmt &Node) {
+    const auto *This = dyn_cast<CXXThisExpr>(&Node);
+    return This && useOf(*This, Parents).How == Access::Escape;
+  });
 }
 
 bool feedsOverloadedTemplate(const Use &Read, const ParentMap &Parents) {

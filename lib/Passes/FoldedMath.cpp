@@ -88,19 +88,19 @@ static std::set<const Local *> constantLocals(const FunctionView &Function,
 
 std::set<const Decl *> inputsOfFoldableMath(const Site &At) {
   Origins Values(At.Function, Origins::Standard::Lenient);
-  std::set<const Decl *> Inputs;
+  Origins::Inputs Inputs;
   for (const FunctionDecl *Function : Values.inlinedTogether())
     forEachNode(*Function->getBody(), [&](const Stmt &Node) {
       for (const Expr *Each : sensitiveOperands(Node, At.Target.FastMath))
         Values.collectInputs({Each, Function}, Inputs);
     });
-  if (Inputs.empty())
-    return Inputs;
+  if (Inputs.Found.empty())
+    return {};
   const std::set<const Local *> Constants = constantLocals(At.Function, Values);
   for (const Local &Each : At.Function.Variables.all())
     if (!Constants.contains(&Each))
-      Inputs.erase(Each.Decl);
-  return Inputs;
+      Inputs.Found.erase(Each.Decl);
+  return Inputs.Found;
 }
 
 /// Operands for which \p IsSettled holds are constants before and after.

@@ -63,3 +63,31 @@ __global__ void points_to_setter(double *out) {
   store(e[0]);
   out[0] = exp(current);
 }
+
+// The sum goes to `out`, although its helper names `width`.
+__device__ double width;
+__device__ double *bin(double *out, double x) { return out + (x > width); }
+__global__ void adds_elsewhere(double *out, const double *in) {
+  // CHECK-DAG: :[[@LINE+1]]: refused: 'f' may bring a constant to approximate math
+  double f[2];
+  width = 1.3;
+  f[0] = width;
+  *bin(out, in[0]) += in[1];
+  out[2] = log(f[0]);
+}
+
+struct Term {
+  double x;
+  __device__ double rate() const { return exp(x); }
+  __device__ double decay() const { return log(x); }
+};
+__global__ void calls_two_methods(double *out, const Term *in, Term *other) {
+  // CHECK-DAG: :[[@LINE+1]]: refused: 'g' may bring a constant to approximate math
+  double g[2];
+  g[0] = 1.3;
+  Term term;
+  term.x = g[0];
+  double cosine;
+  sincos(in->x, &other->x, &cosine);
+  out[0] = other->rate() + term.decay() + cosine;
+}

@@ -17,6 +17,8 @@ struct Local {
   const Declarator *Piece = nullptr;
   /// Another build may use it in any way.
   bool Hidden = false;
+  /// Others may have its address from the start.
+  bool LeaksWhenConstructed = false;
   /// One of the parameters that a pack expands to, which share their text.
   bool InPack = false;
   const Use *Escape = nullptr;

@@ -54,9 +54,13 @@ public:
     Foldable.insert(&Parameter);
   }
 
-  /// Adds the variables and the functions that may bring a constant to \p
-  /// Given.
-  void collectInputs(Value Given, std::set<const clang::Decl *> &Inputs);
+  struct Inputs {
+    /// The variables and the functions that may bring a constant.
+    std::set<const clang::Decl *> Found;
+    /// The methods whose objects have been followed.
+    std::set<const clang::FunctionDecl *> Methods;
+  };
+  void collectInputs(Value Given, Inputs &Into);
 
   /// The user's functions that may be inlined into one kernel with this one.
   const CallGraph::Functions &inlinedTogether();
@@ -86,7 +90,12 @@ private:
   };
   Stores &stores();
   void noteStores(Value Site, Stores &Into);
-  void collectOwners(Value Place, std::set<const clang::Decl *> &Owners);
+  struct Owners {
+    std::set<const clang::Decl *> Named;
+    /// The globals that a helper names, and so might hand out.
+    std::set<const clang::Decl *> Guessed;
+  };
+  void collectOwners(Value Place, Owners &Into);
 
   const clang::FunctionDecl &Start;
   CallGraph &Calls;

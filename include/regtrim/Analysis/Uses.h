@@ -28,6 +28,9 @@ struct Use {
 
 Use classifyUse(const clang::DeclRefExpr &Ref, const clang::ParentMap &Parents);
 
+/// Whether \p Code does more with its object than read and write the fields.
+bool letsThisEscape(const clang::Stmt &Code);
+
 /// Whether nothing uses the value of \p Node.
 bool isDiscarded(const clang::Expr &Node, const clang::ParentMap &Parents);
 
