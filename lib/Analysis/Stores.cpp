@@ -127,7 +127,8 @@ static bool givesWriteAccess(const Expr &Passed) {
 
 void Origins::noteStores(Value Site, Stores &Into) {
   const Expr &Node = *Site.Node;
-  auto Note = [&](auto &Sites, const std::set<const Decl *> &Variables) {
+  auto Note = [&](std::map<const Decl *, std::vector<Value>> &Sites,
+                  const std::set<const Decl *> &Variables) {
     for (const Decl *Each : Variables)
       Sites[Each].push_back(Site);
   };
