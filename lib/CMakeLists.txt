@@ -10,7 +10,20 @@ target_include_directories(regtrimDriver SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIR
 target_link_libraries(regtrimDriver PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(regtrimRecording regtrimDriver PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
+# Reading these headers takes most of a compile's time, so each set is read once.
+set(llvm_headers
+  <chrono> <filesystem> <functional> <map> <mutex> <optional> <set> <string> <vector>
+  <llvm/ADT/DenseSet.h> <llvm/ADT/MapVector.h> <llvm/ADT/STLExtras.h> <llvm/ADT/SetVector.h>
+  <llvm/ADT/StringExtras.h> <llvm/ADT/StringSet.h> <llvm/Support/Error.h> <llvm/Support/FileSystem.h>
+  <llvm/Support/FormatVariadic.h> <llvm/Support/JSON.h> <llvm/Support/Path.h>)
+set(clang_headers ${llvm_headers}
+  <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/DeclTemplate.h>
+  <clang/AST/DynamicRecursiveASTVisitor.h> <clang/AST/ExprCXX.h>
+  <clang/AST/StmtCXX.h> <clang/Basic/SourceManager.h> <clang/Lex/Lexer.h>)
+set(llvm_headers ${llvm_headers} PARENT_SCOPE)
+
 regtrim_module(Support USES LLVM)
+target_precompile_headers(regtrimSupport PRIVATE ${llvm_headers})
 
 regtrim_module(Core USES Support)
 
@@ -18,19 +31,13 @@ regtrim_module(Toolchain USES Core Recording)
 target_include_directories(regtrimToolchain SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
 regtrim_module(Analysis USES Core Clang)
-target_precompile_headers(regtrimAnalysis PRIVATE
-  <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/DeclTemplate.h>
-  <clang/AST/DynamicRecursiveASTVisitor.h> <clang/AST/ExprCXX.h>
-  <clang/AST/StmtCXX.h> <clang/Basic/SourceManager.h> <clang/Lex/Lexer.h> <llvm/Support/FormatVariadic.h>)
+target_precompile_headers(regtrimAnalysis PRIVATE ${clang_headers})
 
 regtrim_module(Frontend USES Toolchain Analysis)
-target_precompile_headers(regtrimFrontend REUSE_FROM regtrimAnalysis)
 
 regtrim_module(Passes USES Core Analysis)
-target_precompile_headers(regtrimPasses REUSE_FROM regtrimAnalysis)
 
 regtrim_module(Explain USES Frontend)
-target_precompile_headers(regtrimExplain REUSE_FROM regtrimAnalysis)
 
 regtrim_module(Search USES Core)
 
@@ -53,11 +60,16 @@ configure_file(Output/Page/Files.cpp.in PageFiles.cpp @ONLY)
 target_sources(regtrimOutput PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/PageFiles.cpp)
 
 regtrim_module(Engine USES Frontend Explain Passes Search Replay Gate)
-target_precompile_headers(regtrimEngine REUSE_FROM regtrimAnalysis)
 
 regtrim_module(LSP USES Engine Output)
-target_precompile_headers(regtrimLSP PRIVATE
-  <llvm/Support/LSP/Protocol.h> <llvm/Support/FormatVariadic.h> <chrono> <list> <map> <set>)
+target_precompile_headers(regtrimLSP PRIVATE ${llvm_headers} <llvm/Support/LSP/Protocol.h>)
+
+foreach(module Core Toolchain Search Replay Gate Output)
+  target_precompile_headers(regtrim${module} REUSE_FROM regtrimSupport)
+endforeach()
+foreach(module Frontend Passes Explain Engine)
+  target_precompile_headers(regtrim${module} REUSE_FROM regtrimAnalysis)
+endforeach()
 
 set_source_files_properties(Engine/Helpers.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
   COMPILE_DEFINITIONS REGTRIM_CUPTI_NAME="libcupti.so.${CUDAToolkit_VERSION_MAJOR}")

@@ -10,10 +10,9 @@ file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(regtrim-unit-tests ${unit_tests})
 target_link_libraries(regtrim-unit-tests PRIVATE
   regtrimEngine regtrimOutput regtrimLSP GTest::gmock GTest::gtest_main)
-set_source_files_properties(unit/ProjectTest.cpp PROPERTIES
-  COMPILE_DEFINITIONS REGTRIM_TEST_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
-set_source_files_properties(unit/BaselineTest.cpp PROPERTIES
-  COMPILE_DEFINITIONS REGTRIM_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_definitions(regtrim-unit-tests PRIVATE
+  REGTRIM_TEST_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}" REGTRIM_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+target_precompile_headers(regtrim-unit-tests PRIVATE ${llvm_headers} <gmock/gmock.h>)
 add_test(NAME unit COMMAND regtrim-unit-tests)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
