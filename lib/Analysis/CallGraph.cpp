@@ -32,6 +32,7 @@ Effects effectsByName(StringRef Name) {
                                          "relaxed", "ldcv", "ldcg", "sleep"});
   Does.Prints =
       containsAny(Name, {"printf", "assert", "malloc"}) || Name == "free";
+  Does.SetsRegisterCount = Name.contains("setmaxnreg");
   Does.UsesTextures = containsAny(
       Name, {"tex1D", "tex2D", "tex3D", "texCube", "surf1D", "surf2D", "surf3D",
              "surfCube", "tex.", "tld4.", "suld.", "sust.", "sured."});

@@ -10,7 +10,9 @@ using namespace llvm;
 namespace regtrim {
 
 REGTRIM_FIELDS(Effects, Synchronises, Exits, Communicates, Prints, CallsUnknown,
-               Recurses, UsesDynamicShared, UsesTextures)
+               Recurses, UsesDynamicShared, UsesTextures, SetsRegisterCount,
+               UsesGlobals, ReadsThread, ReadsLaunch, ReadsClock, RunsUnlisted,
+               ForgesPointers)
 REGTRIM_FIELDS(FunctionInfo, Name, Where, Stem, IsKernel, RunsOnHost,
                CallersKnown, NotEditable, Tokens, Kernels)
 REGTRIM_FIELDS(CommonArgument, Value, Name, IsVariable, Obstacle)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "regtrim/Core/Candidate.h"
+#include "regtrim/Core/Effects.h"
 #include "regtrim/Core/Figures.h"
 
 #include <cstdint>
@@ -21,20 +22,6 @@ struct BlockSize {
   std::string Spelling;
 
   bool known() const { return From != Source::Unknown; }
-};
-
-/// What a function or anything that it calls may do.
-struct Effects {
-  bool Synchronises = false; ///< A barrier or a warp collective.
-  bool Exits = false;        ///< May end the thread.
-  bool Communicates = false; ///< An atomic or volatile access.
-  bool Prints = false;       ///< printf, assert or the device heap.
-  bool CallsUnknown = false; ///< Through a pointer, or into another unit.
-  bool Recurses = false;
-  bool UsesDynamicShared = false;
-  bool UsesTextures = false; ///< Or surfaces.
-
-  Effects &operator|=(const Effects &Other);
 };
 
 /// A device function whose text is the user's.
