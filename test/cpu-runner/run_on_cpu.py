@@ -25,6 +25,7 @@ def parse_options(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--clang", default="clang++", help="Clang 22 C++ driver")
     parser.add_argument("--cache", type=Path, help="keeps the prebuilt runtime")
     parser.add_argument("-I", dest="includes", action="append", default=[])
+    parser.add_argument("-isystem", action="append", default=[])
     parser.add_argument("-D", dest="defines", action="append", default=[])
     parser.add_argument("--std", default="c++17", help="c++17 or later")
     parser.add_argument("--timeout", type=float, default=120, help="seconds to run")
@@ -58,6 +59,7 @@ def main(arguments: list[str]) -> int:
     split = arguments.index("--") if "--" in arguments else len(arguments)
     options = parse_options(arguments[:split])
     flags = [f"-I{directory}" for directory in options.includes]
+    flags += [f"-isystem{directory}" for directory in options.isystem]
     flags += [f"-D{macro}" for macro in options.defines]
     with tempfile.TemporaryDirectory(prefix="cpu-runner-") as scratch:
         try:

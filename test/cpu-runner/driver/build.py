@@ -45,6 +45,7 @@ DEVICE_CHECKS = [
     "alignment",
     "array-bounds",
     "bool",
+    "builtin",
     "float-cast-overflow",
     "integer-divide-by-zero",
     "null",

@@ -6,6 +6,7 @@ import re
 
 NAME = r'(?:"[^"]*"|[-\w$.]+)'
 GLOBAL_NAME = re.compile(f"@{NAME}")
+FUNCTION = re.compile(rf"^define .*?(@{NAME})\(.*\n(?:.*\n)*?\}}$", re.MULTILINE)
 
 
 def split_outside_brackets(text: str, separator: str) -> list[str]:

@@ -5,9 +5,15 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
-from .ir_text import GLOBAL_NAME, NAME, leading_type, size_of, split_outside_brackets
+from .ir_text import (
+    FUNCTION,
+    GLOBAL_NAME,
+    NAME,
+    leading_type,
+    size_of,
+    split_outside_brackets,
+)
 
-FUNCTION = re.compile(rf"^define .*?(@{NAME})\(.*\n(?:.*\n)*?\}}$", re.MULTILINE)
 KERNEL = re.compile(
     rf"^define .*ptx_kernel void (@{NAME})\((.*)\) (#\d+)", re.MULTILINE
 )

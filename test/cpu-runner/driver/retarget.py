@@ -66,5 +66,5 @@ def retarget_to_cpu(module: str) -> str:
     if intrinsic := re.search(r"@(llvm\.nvvm\.[\w.]+)", module):
         raise BuildError(f"unsupported GPU intrinsic: {intrinsic[1]}")
     tables = describe_module(module)
-    module = drop_gpu_details(internalize(merge_dynamic_shared(module)))
-    return add_access_hooks(lower_inline_ptx(module)) + tables
+    module = internalize(merge_dynamic_shared(lower_inline_ptx(module)))
+    return add_access_hooks(drop_gpu_details(module)) + tables

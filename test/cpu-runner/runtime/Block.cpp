@@ -33,9 +33,12 @@ Block::Block(const Kernel &K, void **Arguments, unsigned ThreadCount)
 }
 
 void Block::threadBody() {
-  Running->K.Entry(Running->Arguments);
+  if (setjmp(Running->Threads[Running->Current].End) == 0)
+    Running->K.Entry(Running->Arguments);
   Running->Threads[Running->Current].At = {ThreadState::Exited, {}};
 }
+
+void Block::exitThread() { std::longjmp(Threads[Current].End, 1); }
 
 void Block::run() {
   Running = this;

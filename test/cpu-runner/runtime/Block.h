@@ -8,6 +8,7 @@
 #include "RaceDetector.h"
 #include "cpu-runner/DeviceCalls.h"
 
+#include <csetjmp>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -39,6 +40,8 @@ struct Thread {
   /// The results of the last wait: a vote count or lane mask, and lane values.
   unsigned Result = 0;
   WarpValues Received{};
+  /// Where the thread goes when it ends without returning.
+  std::jmp_buf End;
 };
 
 class Block {
@@ -55,6 +58,9 @@ public:
 
   /// \p Frame is the frame address of the function that device code called.
   const Thread &wait(const Stop &At, void *Frame);
+
+  /// Ends the thread at once. As on a GPU, no destructor runs.
+  [[noreturn]] void exitThread();
 
   void noteAccess(AccessKind Kind, const void *Address, size_t Bytes,
                   void *Site);

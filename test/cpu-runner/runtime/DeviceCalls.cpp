@@ -1,6 +1,7 @@
 #include "cpu-runner/DeviceCalls.h"
 
 #include "Block.h"
+#include "IndexVariables.h"
 #include "RaceDetector.h"
 #include "Report.h"
 
@@ -38,6 +39,16 @@ void cpuRunnerTrap() {
   fail("__trap called by %s at %s",
        Block::running().currentThreadName().c_str(),
        sourceLocation(__builtin_return_address(0)).c_str());
+}
+
+// driver/inline_ptx.py inserts the calls to these two.
+
+extern "C" void cpuRunnerExit() { Block::running().exitThread(); }
+
+extern "C" unsigned cpuRunnerSpecialRegister(unsigned Number) {
+  const unsigned Values[] = {threadIdx.x, threadIdx.y, threadIdx.z,
+                             Block::running().lane()};
+  return Values[Number];
 }
 
 // driver/access_hooks.py inserts the calls to these two.
