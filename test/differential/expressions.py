@@ -13,8 +13,9 @@ LIMIT = 4
 
 @dataclass(frozen=True)
 class Variable:
+    # Any expression without side effects or, for an action, lines of statements.
     name: str
-    kind: str  # real, small or array
+    kind: str  # real, small, array or action
     writable: bool = True
     assigned: bool = True
     length: int = 0

@@ -31,6 +31,11 @@ def parse_options(arguments=None):
         default=list(VARIANTS),
         help="to choose from, each as NAME or NAME=VARIANT",
     )
+    parser.add_argument(
+        "--build",
+        choices=["seen", "other"],
+        help="run only the build that regtrim sees, or only the other",
+    )
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--regtrim", default="regtrim")
     parser.add_argument("--cpu-run", help="the command that runs a program on the CPU")
@@ -52,8 +57,14 @@ def attempt(number, options):
     outcome = trial(number, folder, options)
     status = outcome.fault or f"{len(outcome.rewritten)} kernels rewritten"
     lines = [f"{number}: {' then '.join(outcome.sequence)}: {status}"]
+    lines += [
+        f"kernel_{seed}, after {','.join(outcome.passes_on(seed)) or 'a shared edit'}: {what}"
+        for seed, what in outcome.wrong.items()
+    ]
     lines += [f"withheld: {each}" for each in outcome.withheld]
-    lines += [f"ptxas miscompiles the original {each}" for each in outcome.miscompiled]
+    lines += [
+        f"ptxas miscompiles the original kernel_{each}" for each in outcome.miscompiled
+    ]
     print("\n  ".join(lines), flush=True)
     if not (outcome.fault or outcome.withheld or outcome.miscompiled):
         shutil.rmtree(folder)
@@ -74,6 +85,7 @@ def summarise(outcomes):
     print(
         f"{sum(len(each.rewritten) for each in outcomes)} kernels rewritten, "
         f"{sum(len(each.withheld) for each in outcomes)} edits withheld by nvcc, "
+        f"{sum(len(each.wrong) for each in outcomes)} wrong kernels, "
         f"{sum(bool(each.fault) for each in outcomes)} programs with a fault"
     )
     return [name for name in tried if fired[name] < LEAST_SHARE * tried[name]]

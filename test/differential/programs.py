@@ -1,24 +1,42 @@
 """Writes a program of random kernels, each of which depends on its own seed alone.
 
-`programs.py SEED...` prints one.
+`programs.py FOLDER SEED...` writes one, and prints the flags of its two builds.
 """
 
+import shlex
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
-from statements import INTEGER_TYPES, REAL_TYPES, Statements, braced
+from assembly import Assembly
+from calls import Calls
+from launches import Launches
+from objects import Objects, struct
+from statements import INTEGER_TYPES, REAL_TYPES, braced
 
 PRELUDE = Path(__file__).parent / "Inputs" / "prelude.cuh"
 ARGUMENTS = "in, wide, picks, out, also, view, counts, p, nx, ny, steps, none, huge, alpha, beta"
-SHAPES = ("THREADS", "dim3(32, 2)", "dim3(8, 4, 2)")
+# Most are names that passes give to variables of their own.
+MEMBERS = ("gain", "slot", "chunk", "in_base", "stride_nx", "di")
+# Passes refuse much of what is tricky, and have to fire often enough to be tested.
+TRICKY_SHARE = 0.6
+LAUNCH_STYLES = ("plain",) * 7 + ("spelled", "spelled", "hidden")
 
 
-class Function(Statements):
-    def parameters(self, stride, struct):
+class Function(Objects, Calls, Assembly, Launches):
+    def __init__(self, seed):
+        super().__init__(seed)
+        self.launch_style = self.pick(*LAUNCH_STYLES)
+        if self.chance(TRICKY_SHARE):
+            tricky = self.object_constructs() + self.call_constructs()
+            tricky += self.assembly_constructs() + self.build_constructs()
+            self.menu += self.shape.sample(tricky, self.shape.randint(1, 3)) * 2
+
+    def parameters(self, stride, settings):
         restrict = self.pick("", "__restrict__ ")
         return (
             f"const float *{restrict}in, const double *{restrict}wide, const int *picks, "
-            f"float *out, float *also, const float *view, unsigned *counts, {struct} p, "
+            f"float *out, float *also, const float *view, unsigned *counts, {settings} p, "
             f"{stride} nx, {stride} ny, int steps, int none, int huge, float alpha, float beta"
         )
 
@@ -35,25 +53,26 @@ class Function(Statements):
         lines = ["real sum = 0;", "unsigned mark = 1;", *self.temporaries()]
         lines += self.block(count)
         if any("tile[" in each for each in lines):
-            lines.insert(0, "__shared__ float tile[THREADS];")
+            # The other build may leave no room for more shared memory.
+            length = self.setting("TILE", 64, 12280) if self.chance(0.2) else "THREADS"
+            lines.insert(0, f"__shared__ float tile[{length}];")
         return [each.replace("ARGUMENTS", ARGUMENTS) for each in lines]
 
     def helper(self, name):
-        self.all_arrive = False
+        self.all_arrive, self.in_helper = False, True
         self.leave = "return sum + mark % 64;"
         kind = self.pick("static", "inline", "__forceinline__", "static __noinline__")
         place = "int i, int j, int k, int tid, int cell"
         head = f"__device__ {kind} float {name}({self.parameters('int', 'const Settings &')}, {place})"
         return braced(head, [*self.work(self.shape.randint(2, 5)), self.leave])
 
-    def kernel(self, name):
-        """Returns its text, and the statements that launch it."""
+    def whole_work(self, stride):
+        """All that a thread does."""
         self.leave = "FINISH;"
         coordinate = self.pick("int", "int", "int", "unsigned", "long long", "size_t")
-        stride = self.pick("int", "int", "int", "unsigned", "long long")
         self.has_wide_coordinates = not {coordinate, stride} <= {"int", "unsigned"}
         fixed = "" if self.may_move or self.chance(0.5) else "const "
-        lines = [
+        return [
             "const int tid = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);",
             "const int cell = blockIdx.x * THREADS + tid;",
             f"{fixed}{coordinate} i = 8 + tid % 8;",
@@ -62,36 +81,116 @@ class Function(Statements):
             *self.work(self.shape.randint(5, 12)),
             "FINISH;",
         ]
-        head = f"__global__ void {name}({self.parameters(stride, 'Settings')})"
-        instances = [name]
-        if self.chance(0.2):
-            head = f"template <typename real>\n{head}"
-            instances = [f"{name}<float>", f"{name}<double>"]
+
+    def work_in_method(self, parameters, stride):
+        """Returns a class that does the work, and the body of a kernel that calls it."""
+        self.in_method = True
+        self.members = self.shape.sample(MEMBERS, 3)
+        self.menu += [self.hide]
+        const = self.pick("", "", " const")
+        for each in self.members:
+            self.expose(each, "real", writable=not const)
+        fields = [f"float {each} = {n}.25f;" for n, each in enumerate(self.members)]
+        arguments = ARGUMENTS
+        if not const and self.chance(0.5):
+            # The stride is a member, and changes where its name does not show.
+            parameters = parameters.replace(f"{stride} nx, ", "")
+            arguments = arguments.replace("nx, ", "")
+            fields += [
+                f"{stride} nx = 32;",
+                "__device__ void resize() { nx = 63 - nx; }",
+            ]
+            self.defer("resize();")
+        name, base = f"Work_{self.tag}", f"Fields_{self.tag}"
+        method = self.pick("run", "run", "operator()")
+        signature = f"void {method}({parameters}){const}"
+        body = braced(f"__device__ {signature}", self.whole_work(stride))
+        way = self.pick("own", "own", "inherited", "virtual")
+        if way == "virtual":
+            fields += [f"__device__ virtual {signature} {{}}"]
+        if way == "own":
+            lines = struct(name, fields + body)
+        else:
+            lines = struct(base, fields) + struct(name, body, base)
+        callee = f"static_cast<{base} &>(work)" if way == "virtual" else "work"
+        return lines, [f"{name} work;", f"{callee}.{method}({arguments});"]
+
+    def kernel(self, name):
+        """Returns its text, and the statements of each launch."""
+        stride = self.pick("int", "int", "int", "unsigned", "long long")
+        parameters = self.parameters(stride, "Settings")
+        bound = "__launch_bounds__(64) " if self.chance(0.05) else ""
+        head = f"__global__ void {bound}{name}({parameters})"
+        lines, instances = [], [name]
+        if self.chance(0.15):
+            lines, body = self.work_in_method(parameters, stride)
+        else:
+            body = self.whole_work(stride)
+            if self.chance(0.2):
+                head = f"template <typename real>\n{head}"
+                instances = [f"{name}<float>", f"{name}<double>"]
         # nvcc 13.0 miscompiles `c ? in[a] : view[b]` if only `in` is restricted.
         view = "in" if "__restrict__" in head else self.pick("out", "out", "in")
-        buffers = f"out, {self.pick('out', 'spare')}, {view}"
         launches = [
-            f"{each}<<<BLOCKS, {self.pick(*SHAPES)}>>>(in, wide, picks, {buffers}, counts, "
-            "settings, 32, 32, 3, 0, 2147483600, 0.75f, -1.25f);"
-            for each in instances
+            launch for each in instances for launch in self.launches(each, stride, view)
         ]
-        return braced(head, lines), launches
+        return lines + braced(head, body), launches
 
 
-def program(seeds):
-    """It prints a hash for each launch, beside its kernel's name."""
-    lines, main = [PRELUDE.read_text()], ["SET_UP;"]
+@dataclass
+class Program:
+    source: Path
+    # For regtrim, and for the build that it does not see.
+    seen_flags: list
+    other_flags: list
+
+
+def marker(seed):
+    """Opens each stretch of the source that belongs to one kernel."""
+    return f"// Seed {seed}"
+
+
+def write_program(seeds, folder):
+    """It prints hashes for each launch, from the seed in its first argument on."""
+    lines, functions = [], []
+    main = ["const int first_seed = argc > 1 ? atoi(argv[1]) : 0;", "SET_UP;"]
     for seed in seeds:
         kernel = Function(seed)
+        lines += [marker(seed), ""]
         if kernel.call in kernel.menu:
             kernel.helpers = [f"helper_{seed}"]
-            lines += [*Function(f"{seed} helper").helper(f"helper_{seed}"), ""]
+            helper = Function(f"{seed} helper")
+            text = helper.helper(f"helper_{seed}")
+            lines += [*helper.outside, *text, ""]
+            functions.append(helper)
         text, launches = kernel.kernel(f"kernel_{seed}")
-        lines += [*text, ""]
-        for launch in launches:
-            main += ["RESET;", launch, f'PRINT_HASH("kernel_{seed}");']
-    return "\n".join([*lines, *braced("int main()", main), ""])
+        lines += [*kernel.outside, *text, ""]
+        functions.append(kernel)
+        steps = [
+            line
+            for launch in launches
+            for line in ("RESET;", *launch, f"PRINT_HASH({seed});")
+        ]
+        main += [marker(seed), *braced(f"if (starts({seed}, first_seed))", steps)]
+
+    system = folder.resolve() / "system"
+    system.mkdir(parents=True, exist_ok=True)
+    library = [line for each in functions for line in each.library]
+    (system / "library.cuh").write_text("\n".join([*library, ""]))
+    head = [PRELUDE.read_text(), "#include <library.cuh>"]
+    head += ["#include <cub/util_ptx.cuh>"] * any(each.needs_cub for each in functions)
+    source = folder / "0.cu"
+    main = braced("int main(int argc, char **argv)", main)
+    source.write_text("\n".join([*head, "", *lines, *main, ""]))
+    common = ["-isystem", str(system)]
+    return Program(
+        source,
+        seen_flags=common + [flag for each in functions for flag in each.seen_flags],
+        other_flags=[*common, "-DOTHER_BUILD"]
+        + [flag for each in functions for flag in each.other_flags],
+    )
 
 
 if __name__ == "__main__":
-    print(program(map(int, sys.argv[1:])), end="")
+    written = write_program(map(int, sys.argv[2:]), Path(sys.argv[1]))
+    print(shlex.join(written.seen_flags), shlex.join(written.other_flags), sep="\n")

@@ -3,6 +3,7 @@
 Results go into `sum` and `mark`, so that a wrong value anywhere changes the output.
 """
 
+import re
 from contextlib import contextmanager
 
 from expressions import Expressions, Variable
@@ -22,7 +23,12 @@ def braced(head, lines):
 class Statements(Expressions):
     def __init__(self, seed):
         super().__init__(seed)
+        self.tag = str(seed).replace(" ", "_")
         self.names = 0
+        # What the function needs above it, in the system header and in the two builds.
+        self.outside, self.library = [], []
+        self.seen_flags, self.other_flags = [], []
+        self.needs_cub = False
         self.depth = 0
         # Every thread of the block is here, so it may wait for the others.
         self.all_arrive = True
@@ -32,8 +38,12 @@ class Statements(Expressions):
         self.in_loop = False
         self.leave = "return;"
         self.helpers = []
+        self.in_helper = self.in_method = False
+        # Those that no local hides yet.
+        self.members = []
         # Each function has some constructs only: with all, every pass refuses.
         self.menu = [self.declare, self.assign, self.assign, self.consume, self.store]
+        self.menu += [self.act]
         self.menu += self.shape.sample(self.constructs(), self.shape.randint(3, 8))
         self.menu += [self.large_array] * (self.constants.random() < 0.3)
 
@@ -53,8 +63,33 @@ class Statements(Expressions):
 
     def add(self, stem, kind, **facts):
         name = self.fresh(stem)
-        self.visible[name] = Variable(name, kind, **facts)
+        self.expose(name, kind, **facts)
         return name
+
+    def expose(self, name, kind, **facts):
+        self.visible[name] = Variable(name, kind, **facts)
+
+    def defer(self, *lines):
+        """Statements for anywhere later in this scope, and for its end."""
+        self.expose("\n".join(lines), "action", writable=False)
+
+    def outer_name(self, stem):
+        return f"{self.fresh(stem)}_{self.tag}"
+
+    def define(self, lines, in_library=0.25):
+        (self.library if self.chance(in_library) else self.outside).extend(lines)
+
+    def forget(self, name):
+        """Drops all that mentions a name, which is about to mean something else."""
+        self.visible = {
+            key: each
+            for key, each in self.visible.items()
+            if name not in re.findall(r"\w+", key)
+        }
+
+    def assigned_real(self):
+        found = self.variable("real", to_write=True)
+        return found.name if found and found.assigned else None
 
     @contextmanager
     def scope(self, diverges=False, in_loop=None):
@@ -89,6 +124,8 @@ class Statements(Expressions):
         return self.depth < 2
 
     def use(self, variable):
+        if variable.kind == "action":
+            return variable.name.split("\n")
         if variable.kind == "small":
             return [f"mark = mark * 31u + {variable.name};"]
         if variable.kind == "real":
@@ -96,6 +133,37 @@ class Statements(Expressions):
         step = self.fresh("m")
         head = f"for (int {step} = 0; {step} < {variable.length}; {step}++)"
         return [head, f"  sum += {variable.name}[{step}] * ({step} + 1);"]
+
+    def act(self):
+        action = self.variable("action")
+        return action and self.use(action)
+
+    def seemingly_uniform(self, number):
+        """A costly value, which is the same in the whole block only if `number` is."""
+        value = self.pick(
+            f"in[steps + int({number} + 4)] / (2 + alpha)",
+            f"sqrtf({number} + 4.5f)",
+            f"{number} / (2 + in[steps]) * 0.5f",
+        )
+        return [f"const float {self.add('r', 'real', writable=False)} = {value};"]
+
+    def impure_uses(self, number):
+        """Tempts passes to merge, move or drop the reads of a `number` that changes."""
+        use = self.pick(
+            f"mark = mark * 3u + {number} * steps * tid;",
+            f"sum += in[AT(i + {number}, j, k)];",
+        )
+        self.defer(use)
+        return [f"int {self.add('s', 'small')} = {number};", use, use]
+
+    def may_end_thread(self):
+        """A helper's caller would not know to stay clear of barriers afterwards."""
+        return self.may_leave and not self.in_helper
+
+    def end_thread(self, statement):
+        self.has_left, self.all_arrive = True, False
+        leaving = f"if (tid % 16 == {self.pick(0, 0, 5)}) {statement}"
+        return [leaving, *self.seemingly_uniform("steps")]
 
     def declare(self):
         kind = self.pick("real", "real", "small")
@@ -235,7 +303,10 @@ class Statements(Expressions):
             return None
         wait = self.pick("__syncthreads();", "__syncthreads();", "wait_for_all();")
         lines = [f"tile[tid] = {self.real()};", wait]
-        lines += [f"float {self.add('r', 'real')} = tile[(tid + 37) % THREADS];", wait]
+        lines += [
+            f"float {self.add('r', 'real')} = tile[(tid + 37) % BLOCK_SIZE];",
+            wait,
+        ]
         return lines
 
     def warp(self):
@@ -254,10 +325,10 @@ class Statements(Expressions):
 
     def alias(self):
         """Changes a variable where its name does not show it."""
-        target = self.variable("real", to_write=True)
-        if not target or not target.assigned:
+        name = self.assigned_real()
+        if not name:
             return None
-        name, other = target.name, self.fresh("via")
+        other = self.fresh("via")
         way = self.pick("reference", "pointer", "call", "lambda", "macro")
         if way == "reference":
             self.visible[other] = Variable(other, "real")
@@ -274,6 +345,7 @@ class Statements(Expressions):
         """Half the programs are run with OTHER_BUILD, which regtrim never sees."""
         before, lines = dict(self.visible), ["#ifdef OTHER_BUILD"]
         makers = (self.assign, self.assign, self.consume, self.store, self.move)
+        makers += (self.act,)
         lines += self.one_of(*makers)
         self.visible = dict(before)
         if self.chance(0.4):
@@ -315,12 +387,12 @@ class Statements(Expressions):
 
     def outdate(self):
         """Changes a variable between a value made from it and that value's use."""
-        source = self.variable("real", to_write=True)
-        if not source or not source.assigned:
+        source = self.assigned_real()
+        if not source:
             return None
         guard = self.pick("", f"if ({self.condition()}) ")
-        change = f"{guard}{source.name} = {self.real()};"
-        return [f"float {self.add('r', 'real')} = {source.name} * alpha;", change]
+        change = f"{guard}{source} = {self.real()};"
+        return [f"float {self.add('r', 'real')} = {source} * alpha;", change]
 
     def wrap_around(self):
         """Steps back by adding, which works only in 32 bits."""
@@ -346,7 +418,7 @@ class Statements(Expressions):
         if not hidden or not hidden.name.isalnum() or not self.can_nest():
             return None
         with self.scope():
-            del self.visible[hidden.name]
+            self.forget(hidden.name)
             lines = [f"double {hidden.name} = {self.real()};"]
             self.note_assigned(hidden)
             return braced("", lines + self.block(2) + self.use(hidden))

@@ -1,14 +1,16 @@
 """Rewrites one generated program with forced passes, and runs it before and after."""
 
 import json
+import os
 import random
 import re
 import shlex
 import subprocess
 from collections import defaultdict
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from programs import PRELUDE, program
+from programs import PRELUDE, marker, write_program
 
 # The generated kernels keep to what the passes behind --allow assumptions assume.
 VARIANTS = {
@@ -33,6 +35,9 @@ VARIANTS = {
     "bounds": ["block", None],
 }
 COMMON_HELPERS = re.findall(r"__device__ .*? (\w+)\(", PRELUDE.read_text())
+STAND_IN = Path(__file__).resolve().parent / "Inputs" / "stand-in"
+# Only a wrong rewrite can run this long.
+GPU_SECONDS = 60
 
 
 class Fault(Exception):
@@ -52,10 +57,15 @@ class Outcome:
     fault: str = ""
     # The fault is in how the rewritten program runs, not in a tool or the original.
     is_wrong: bool = False
+    # What is wrong with each such kernel, by seed.
+    wrong: dict = field(default_factory=dict)
 
     @property
     def rewritten(self):
         return set().union(*self.fired.values())
+
+    def passes_on(self, seed):
+        return [name for name, each in self.fired.items() if f"kernel_{seed}" in each]
 
 
 def sequence_for(number, passes):
@@ -76,27 +86,70 @@ def sequence_for(number, passes):
     return [",".join(each) for each in runs if each]
 
 
-def run(command):
+def execute(command, **variables):
     words = [str(each) for each in command]
-    done = subprocess.run(words, capture_output=True, text=True, check=False)
+    environment = os.environ | variables
+    return subprocess.run(
+        words, capture_output=True, text=True, check=False, env=environment
+    )
+
+
+def run(command, **variables):
+    done = execute(command, **variables)
     if done.returncode:
-        said = (done.stderr + done.stdout)[:2000]
-        raise Fault(f"{shlex.join(words)} exits with {done.returncode}:\n{said}")
+        raise failure(done)
     return done.stdout
 
 
-def output_of(source, flags, options):
-    if not options.gpu:
-        return run([*shlex.split(options.cpu_run), *flags, source])
-    binary = source.with_suffix("")
-    run(["nvcc", "-arch=native", "-fmad=false", *flags, source, "-o", binary])
-    return run([binary])
+def failure(done):
+    lines = (done.stderr + done.stdout).splitlines()
+    said = "\n".join([each for each in lines if "error" in each.lower()] or lines)
+    return Fault(
+        f"{shlex.join(done.args)} exits with {done.returncode}:\n{said[:2000]}"
+    )
 
 
-def differing(output, other):
-    """The kernels whose hashes differ."""
-    lines = set(output.splitlines()) ^ set(other.splitlines())
-    return {line.split()[0] for line in lines}
+def seed_named_by(error, source):
+    """The kernel that a compiler's error is about, if any."""
+    if place := re.search(rf"{re.escape(source.name)}[(:](\d+)", error):
+        above = source.read_text().splitlines()[: int(place[1])]
+        seeds = re.findall(marker(r"(\d+)"), "\n".join(above))
+    else:
+        seeds = re.findall(r"kernel_(\d+)", error)
+    return int(seeds[-1]) if seeds else None
+
+
+def results_of(source, flags, options):
+    """What each kernel prints, by seed. After one that dies, the rest still run."""
+    if options.gpu:
+        binary = source.with_suffix("")
+        run(["nvcc", "-arch=native", "-fmad=false", "-w", *flags, source, "-o", binary])
+        command = ["timeout", GPU_SECONDS, binary]
+    else:
+        command = [*shlex.split(options.cpu_run), *flags, source, "--"]
+    results = defaultdict(list)
+    while True:
+        done = execute([*command, max(results, default=-1) + 1])
+        lines = re.findall(r"^(\d+) (.*)", done.stdout, re.MULTILINE)
+        for seed, line in lines:
+            results[int(seed)].append(line)
+        if not done.returncode:
+            return results
+        if not lines:
+            raise failure(done)
+        said = re.findall(
+            r"^(?:SUMMARY|cpu-runner: error): .*", done.stderr, re.MULTILINE
+        )
+        reason = said[0] if said else done.stdout.splitlines()[-1]
+        results[max(results)].append(f"dies with status {done.returncode}: {reason}")
+
+
+def failure_in(lines):
+    return next((each for each in lines if each.startswith(("cannot", "dies"))), None)
+
+
+def differing(results, other):
+    return {seed for seed in results if results[seed] != other[seed]}
 
 
 def is_in_own_text(edit):
@@ -105,7 +158,7 @@ def is_in_own_text(edit):
     return any(each not in COMMON_HELPERS for each in places)
 
 
-def rewrite(source, passes, target, outcome, options):
+def rewrite(source, flags, passes, target, outcome, options):
     command = [options.regtrim, "fix", "--no-database", "--arch=sm_90", "-j1"]
     command += ["--force", "--allow=assumptions", f"--passes={passes}", "--format=json"]
     if "bounds" in passes.split(","):
@@ -114,8 +167,12 @@ def rewrite(source, passes, target, outcome, options):
         # A budget that is met already spares the search for the best cap.
         command.append("--max-regs=255")
     # Forced passes do not need nvcc's best code, which takes most of the time.
-    flags = ["-fmad=false", "--Ofast-compile=max"]
-    report = json.loads(run([*command, source, "-o", target, "--", *flags]))
+    flags = [*flags, "-fmad=false", "--Ofast-compile=max"]
+    command += [source, "-o", target, "--", *flags]
+    # The runs on one program read the CUDA headers once.
+    report = json.loads(
+        run(command, REGTRIM_PRECOMPILED_DIR=str(source.parent.resolve()))
+    )
     # regtrim survives a crash of a pass, and only warns of it.
     if crashes := [each for each in report["warnings"] if "crashed" in each]:
         raise Fault(f"{passes}: {crashes[0]}")
@@ -135,31 +192,50 @@ def sanitize(binary):
         run(["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1", binary])
 
 
+def compare(original, before, source, flags, outcome, options):
+    """Notes each kernel of the rewritten `source` that does not do as `before`."""
+    try:
+        after = results_of(source, flags, options)
+    except Fault as problem:
+        for error in str(problem).splitlines()[1:]:
+            if (seed := seed_named_by(error, source)) is not None:
+                outcome.wrong.setdefault(seed, f"does not compile: {error}")
+        raise
+    changed = differing(before, after)
+    if changed and options.gpu:
+        # Now and then, it is the original that ptxas optimises wrongly.
+        unoptimised = results_of(original, [*flags, "-Xptxas=-O0"], options)
+        outcome.miscompiled = changed - differing(unoptimised, after)
+        changed -= outcome.miscompiled
+    for seed in sorted(changed):
+        outcome.wrong[seed] = failure_in(after[seed]) or "prints other hashes"
+    if changed:
+        raise Fault(f"wrong with {shlex.join(flags)}")
+
+
 def trial(number, folder, options):
     seeds = range(number * options.kernels, (number + 1) * options.kernels)
     outcome = Outcome(len(seeds), sequence_for(number, options.passes))
-    source = folder / "0.cu"
-    source.write_text(program(seeds))
-    flags = random.Random(number).choice([[], ["-DOTHER_BUILD"]])
+    program = write_program(seeds, folder)
+    source = program.source
+    cub = [] if options.gpu else ["-isystem", str(STAND_IN)]
+    builds = {"seen": program.seen_flags + cub, "other": program.other_flags + cub}
+    flags = builds[options.build or random.Random(number).choice(list(builds))]
     try:
-        before = output_of(source, flags, options)
+        before = results_of(source, flags, options)
+        for seed, lines in before.items():
+            if problem := failure_in(lines):
+                raise Fault(f"the original kernel_{seed} {problem}")
         for step, passes in enumerate(outcome.sequence, 1):
-            rewrite(source, passes, folder / f"{step}.cu", outcome, options)
-            source = folder / f"{step}.cu"
+            target = folder / f"{step}.cu"
+            rewrite(source, builds["seen"], passes, target, outcome, options)
+            source = target
     except Fault as problem:
         outcome.fault = str(problem)
     if outcome.fault or not outcome.fired:
         return outcome
     try:
-        after = output_of(source, flags, options)
-        changed = differing(before, after)
-        if changed and options.gpu:
-            # Now and then, it is the original that ptxas optimises wrongly.
-            unoptimised = output_of(folder / "0.cu", [*flags, "-Xptxas=-O0"], options)
-            outcome.miscompiled = changed - differing(unoptimised, after)
-            changed -= outcome.miscompiled
-        if changed:
-            raise Fault(f"other output from {' '.join(sorted(changed) + flags)}")
+        compare(program.source, before, source, flags, outcome, options)
         if options.sanitize and number % options.sanitize == 0:
             sanitize(source.with_suffix(""))
     except Fault as problem:

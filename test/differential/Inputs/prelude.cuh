@@ -3,8 +3,11 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+// A block has this many threads, or half as many.
 #define THREADS 64
+#define BLOCK_SIZE (blockDim.x * blockDim.y * blockDim.z)
 #define BLOCKS 2
 #define CELLS (THREADS * BLOCKS)
 #define INPUTS 8192
@@ -15,6 +18,7 @@
 #define FORTRAN(i, j, k, width, height, low) \
   ((i - low) + (width) * (j - low) + (width) * (height) * (k - 1))
 #define FIELD(a, b) in[AT(a, b, k)]
+#define ONE_AND_TWO 1 + 2
 #define NEGATE(x) x = -x
 #define FINISH \
   do { out[cell + 8 * CELLS] = sum; counts[cell] += mark; return; } while (0)
@@ -106,7 +110,17 @@ static unsigned long long hash_of(const void *device, int words) {
   fill(spare, OUTPUTS, 991, 0.002, -0.9993);                                \
   fill(counts, 2 * CELLS, 8, 1, 0)
 
-#define PRINT_HASH(name)                                                    \
-  require(cudaGetLastError());                                              \
-  printf("%s %llx %llx %llx\n", name, hash_of(out, OUTPUTS),                \
+// If the program dies, the last such line says in which kernel.
+static bool starts(int seed, int first_seed) {
+  if (seed >= first_seed) {
+    printf("%d starts\n", seed);
+    fflush(stdout);
+  }
+  return seed >= first_seed;
+}
+
+#define PRINT_HASH(seed)                                                    \
+  if (const cudaError_t status = cudaGetLastError())                        \
+    printf("%d cannot launch: %s\n", seed, cudaGetErrorString(status));     \
+  printf("%d hashes %llx %llx %llx\n", seed, hash_of(out, OUTPUTS),         \
          hash_of(spare, OUTPUTS), hash_of(counts, 2 * CELLS))
