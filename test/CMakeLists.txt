@@ -13,24 +13,26 @@ target_link_libraries(regtrim-unit-tests PRIVATE
 target_compile_definitions(regtrim-unit-tests PRIVATE
   REGTRIM_TEST_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}" REGTRIM_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_precompile_headers(regtrim-unit-tests PRIVATE ${llvm_headers} <gmock/gmock.h>)
-add_test(NAME unit COMMAND regtrim-unit-tests)
+add_test(NAME unit COMMAND regtrim-unit-tests --gtest_brief=1)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
-add_test(NAME lit COMMAND ${LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})
-set_tests_properties(lit PROPERTIES TIMEOUT 3600)
+set(run_lit ${LIT} -sv --no-progress-bar --time-tests ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME lit COMMAND ${run_lit})
+add_test(NAME slow COMMAND ${run_lit} --param slow CONFIGURATIONS Slow)
+set_tests_properties(lit slow PROPERTIES TIMEOUT 3600)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   # The parsers are compiled again, instrumented, and take the place of the libraries' copies.
   set(parsers Core/ParseConfig Core/YamlTree Gate/BaselineFile Recording/BlobStore Recording/Manifest
     Toolchain/CompileFlags Toolchain/Database Toolchain/Nvcc Toolchain/ResourceLog)
   list(TRANSFORM parsers REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/lib/\\1.cpp")
-  add_library(regtrimFuzzed OBJECT ${parsers})
+  add_library(regtrimFuzzed OBJECT EXCLUDE_FROM_ALL ${parsers})
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
   target_compile_options(regtrimFuzzed PUBLIC ${sanitizers} -gline-tables-only)
   target_link_options(regtrimFuzzed PUBLIC ${sanitizers})
   target_include_directories(regtrimFuzzed SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
   target_link_libraries(regtrimFuzzed PUBLIC regtrimToolchain regtrimGate nlohmann_json::nlohmann_json)
   set_target_properties(regtrimFuzzed PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  add_executable(regtrim-fuzzer fuzz/Parsers.cpp)
+  add_executable(regtrim-fuzzer EXCLUDE_FROM_ALL fuzz/Parsers.cpp)
   target_link_libraries(regtrim-fuzzer PRIVATE regtrimFuzzed)
 endif()

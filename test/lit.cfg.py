@@ -1,8 +1,10 @@
-# ruff: noqa: F821 - lit provides `config`.
+# ruff: noqa: F821 - lit provides `config` and `lit_config`.
+import atexit
 import os
 import shlex
 import shutil
 import subprocess
+import tempfile
 
 import lit.formats
 
@@ -21,7 +23,21 @@ config.environment["PATH"] = os.pathsep.join(
     ]
 )
 config.environment["REGTRIM_CACHE_DIR"] = f"{config.test_exec_root}/cache/regtrim"
+# Reading the CUDA headers is most of a short run of regtrim, so the tests share that.
+# The folder holds 32 sets of flags; tests with many of their own get one inside it.
+precompiled = tempfile.mkdtemp(prefix="regtrim-tests-")
+atexit.register(shutil.rmtree, precompiled)
+config.environment["REGTRIM_PRECOMPILED_DIR"] = precompiled
 config.environment["LLVM_DISABLE_SYMBOLIZATION"] = "1"
+
+# A test that requires `slow` runs under `--param slow`, and then no other does.
+if "slow" in lit_config.params:
+    config.available_features.add("slow")
+    config.limit_to_features = {"slow"}
+
+# A version manager's wrapper takes longer to start than Python does.
+ask = [config.python, "-c", "import sys; print(sys.executable)"]
+config.python = subprocess.check_output(ask, text=True).strip()
 
 if shutil.which("nvidia-smi") and subprocess.call(["nvidia-smi", "-L"]) == 0:
     config.available_features.add("gpu")

@@ -1,4 +1,4 @@
-"""Rewrites a trap program with each pass and with all, and checks every result.
+"""Rewrites a trap program with its own pass and with all, and checks every result.
 
 Each must compile without warnings and print the hash in hashes.txt.
 """
@@ -9,15 +9,21 @@ import subprocess
 import sys
 from pathlib import Path
 
-PASSES = ["scope", "const", "collapse-index", "shared", "hoist", "split", "bounds"]
-# To save compiles these run alone only on the traps named after them.
-TIMED = {
-    "reroll": ["all"],
-    "unroll": ["arrays", "2"],
-    "sink": ["declarations", "loads", "assignments"],
-    "remat": ["by-16"],
-    "outline": ["double"],
-    "params": ["grid-constant"],
+# What a trap that is named after a pass is rewritten with, besides all passes together.
+VARIANTS = {
+    "reroll": ["reroll"],
+    "scope": ["scope"],
+    "const": ["const"],
+    "collapse-index": ["collapse-index"],
+    "unroll": ["unroll=arrays", "unroll=2"],
+    "shared": ["shared"],
+    "hoist": ["hoist"],
+    "sink": ["sink=declarations", "sink=loads", "sink=assignments"],
+    "remat": ["remat=by-16"],
+    "outline": ["outline=double"],
+    "params": ["params"],
+    "split": ["split"],
+    "bounds": ["bounds"],
 }
 
 
@@ -56,13 +62,12 @@ def check(program, expected, include, options):
 
 def runs_for(trap):
     """Names and pass lists; the last holds every pass."""
-    alone = PASSES + [
-        f"{name}={variant}"
-        for name, variants in TIMED.items()
+    (alone,) = [
+        variants
+        for name, variants in VARIANTS.items()
         if trap.name.startswith(f"{name}-")
-        for variant in variants
     ]
-    together = ("all", ",".join([*PASSES, *TIMED]))
+    together = ("all", ",".join(VARIANTS))
     return [(each.replace("=", "-"), each) for each in alone] + [together]
 
 

@@ -157,8 +157,11 @@ static ExitStatus run(int Count, char **Words) {
   Run.Common.NvccArguments = Run.AfterDashes;
   Run.Common.ResourceDirectory = installation(Words[0]) + "/share/regtrim";
   Run.Common.HelperDirectory = installation(Words[0]) + "/lib/regtrim";
-  if (!Run.NoCache)
+  if (!Run.NoCache) {
     Run.Common.CacheDirectory = Cache::defaultDirectory();
+    Run.Common.PrecompiledDirectory =
+        sys::Process::GetEnv("REGTRIM_PRECOMPILED_DIR").value_or("");
+  }
   if (sys::Process::StandardErrIsDisplayed())
     Run.Common.Progress = progressLine();
   const Command *Chosen = find_if(

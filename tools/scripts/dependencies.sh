@@ -87,7 +87,7 @@ provide_linters() {
   if [[ $llvm_prefix == /usr/* ]]; then
     apt_install clang-format-22 clang-tidy-22
   fi
-  conda_install lint actionlint mypy ruff shellcheck
+  conda_install lint actionlint mypy ruff selene shellcheck
 }
 
 # What the gate's outputs and examples are validated with, and a second toolkit
@@ -115,8 +115,7 @@ provide_nvdisasm() { have nvdisasm || conda_install nvdisasm cuda-nvdisasm=13.0;
 
 provide_chromium() { have chromium || apt_install chromium; }
 
-# With the linter for its Lua.
-provide_neovim() { conda_install neovim 'nvim>=0.12' selene; }
+provide_neovim() { conda_install neovim 'nvim>=0.12'; }
 
 provide_extension_tools() {
   local folder=$root/tools/vscode
