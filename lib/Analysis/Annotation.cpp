@@ -1,13 +1,30 @@
+// Reads the annotation in a kernel's head, and the #ifs that regtrim put round
+// it.
 #include "regtrim/Analysis/Annotation.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace llvm;
 
 namespace regtrim {
+
+std::string Cap::text() const {
+  if (Is == Kind::None)
+    return "";
+  return (Is == Kind::MaxNReg ? "__maxnreg__(" : "__launch_bounds__(") +
+         join(Arguments, ", ") + ")";
+}
+
+bool Annotation::hasMaxNReg() const {
+  return Original.Is == Cap::Kind::MaxNReg ||
+         any_of(Tuned, [](const Branch &Each) {
+           return Each.Chosen.Is == Cap::Kind::MaxNReg;
+         });
+}
 
 std::optional<Span> linesWithComment(const SourceText &Source,
                                      StringRef Comment, Span Code) {
@@ -21,10 +38,9 @@ std::optional<Span> linesWithComment(const SourceText &Source,
 }
 
 /// Reads `name(a, b)` from the front of \p Tokens, and returns where it ends.
-static unsigned readCall(ArrayRef<RawToken> Tokens, Annotation &Into) {
-  Into.Is = Tokens.front().Text == "__maxnreg__"
-                ? Annotation::Kind::MaxNReg
-                : Annotation::Kind::LaunchBounds;
+static unsigned readCall(ArrayRef<RawToken> Tokens, Cap &Into) {
+  Into.Is = Tokens.front().Text == "__maxnreg__" ? Cap::Kind::MaxNReg
+                                                 : Cap::Kind::LaunchBounds;
   Into.Arguments.clear();
   int Depth = 0;
   size_t Angles = 0;
@@ -50,6 +66,14 @@ static unsigned readCall(ArrayRef<RawToken> Tokens, Annotation &Into) {
   return Tokens.back().End;
 }
 
+/// What an #if or an #elif tests, with its line breaks.
+static std::string conditionOf(const RawToken &Line, const SourceText &Source) {
+  std::string Text =
+      Source.text({Line.Parts[1].Begin, Line.Parts.back().End}).str();
+  erase(Text, '\r');
+  return Text;
+}
+
 /// Reads the #if block that defines \p Macro, if it is as regtrim writes it.
 static bool readDefinition(const RawToken &Macro, const SourceText &Source,
                            Annotation &Into) {
@@ -66,37 +90,41 @@ static bool readDefinition(const RawToken &Macro, const SourceText &Source,
   Annotation Read;
   const RawToken *Line = First - 1;
   for (; Line + 1 < Lines.end() && Defines(Line[1]); Line += 2) {
-    if (Line[1].Parts.size() < 5)
-      continue;
-    if (!is_contained({"__launch_bounds__", "__maxnreg__"},
-                      Line[1].Parts[2].Text) ||
-        Line[1].Parts[3].Text != "(")
+    const ArrayRef<RawToken> Body = ArrayRef(Line[1].Parts).drop_front(2);
+    Cap Chosen;
+    if (!Body.empty() &&
+        (Body.size() < 4 || Body[1].Text != "(" ||
+         !is_contained({"__launch_bounds__", "__maxnreg__"}, Body[0].Text) ||
+         readCall(Body, Chosen) != Body.back().End))
       return false;
-    readCall(ArrayRef(Line[1].Parts).drop_front(2), Read);
-    int Arch = 0;
-    if (Read.Arguments.size() == 2 &&
-        !Line->Parts.back().Text.getAsInteger(10, Arch))
-      Read.MinBlocks[Arch] = Read.Arguments[1];
+    if (Line->Parts.size() == 1)
+      Read.Original = std::move(Chosen);
+    else if (!Line->Parts.empty() && Line->Parts[0].Text.ends_with("if"))
+      Read.Tuned.push_back({conditionOf(*Line, Source), std::move(Chosen)});
+    else
+      return false;
   }
   Read.Definition =
       linesWithComment(Source, BoundsComment, {First[-1].Begin, Line->End});
-  if (Line->Is != Directive::Endif || !Read.Definition ||
-      Read.Arguments.empty())
+  if (Line->Is != Directive::Endif || !Read.Definition || Read.Tuned.empty())
     return false;
   Read.Where = Macro;
   Into = std::move(Read);
   return true;
 }
 
-static std::optional<Span> findSpilling(const FunctionText &Text) {
-  const ArrayRef<RawToken> Body = Text.source().tokens(Text.body());
+static std::vector<Annotation::Pragma> findSpilling(const FunctionText &Text) {
+  const SourceText &Source = Text.source();
+  const ArrayRef<RawToken> Body = Source.tokens(Text.body());
+  std::vector<Annotation::Pragma> Found;
   // #if, then asm volatile ( "pragma" ) ; and #endif.
   for (size_t At = 4; At + 3 < Body.size(); ++At)
     if (Body[At].Text.contains("enable_smem_spilling") &&
         Body[At - 4].Is == Directive::If && Body[At + 3].Is == Directive::Endif)
-      return linesWithComment(Text.source(), SpillingComment,
-                              {Body[At - 4].Begin, Body[At + 3].End});
-  return std::nullopt;
+      if (const auto Lines = linesWithComment(
+              Source, SpillingComment, {Body[At - 4].Begin, Body[At + 3].End}))
+        Found.push_back({conditionOf(Body[At - 4], Source), *Lines});
+  return Found;
 }
 
 /// The prelude gives __maxnreg__ this form.
@@ -134,10 +162,12 @@ Annotation readAnnotation(const FunctionDecl &Kernel,
   Found.Where = {Name, Name};
   for (const auto [Index, Token] : enumerate(Head)) {
     if (Token.Text == "__launch_bounds__" || Token.Text == "__maxnreg__")
-      Found.Where = {Token.Begin, readCall(Head.drop_front(Index), Found)};
+      Found.Where = {Token.Begin,
+                     readCall(Head.drop_front(Index), Found.Original)};
     else if (Token.Text.contains(BoundsMacroSuffix))
       readDefinition(Token, Source, Found);
-    else if (Token.Text == "__global__" && Found.Is == Annotation::Kind::None &&
+    else if (Token.Text == "__global__" &&
+             Found.Where.Begin == Found.Where.End &&
              Source.startsLine(Token.Begin))
       Found.Where = {Token.Begin, Token.Begin};
   }
@@ -147,7 +177,7 @@ Annotation readAnnotation(const FunctionDecl &Kernel,
     const Attr *Cap = capOf(*Other);
     return Other != &Written && Cap && !Cap->isInherited();
   });
-  const bool Unread = Found.Is == Annotation::Kind::None &&
+  const bool Unread = Found.Where.Begin == Found.Where.End &&
                       (capOf(Kernel) || Text.isHidden("__launch_bounds__") ||
                        Text.isHidden("__maxnreg__"));
   if (!Start || any_of(Head, [&](const RawToken &Token) {
@@ -163,8 +193,6 @@ Annotation readAnnotation(const FunctionDecl &Kernel,
     Found.Obstacle = "a macro holds the kernel's annotation";
   else if (Source.hasComment(Found.Where))
     Found.Obstacle = "a comment inside its annotation would be lost";
-  else if (Found.Arguments.size() > 2)
-    Found.Obstacle = "its __launch_bounds__ also bound a cluster";
   else if (Found.Where.Begin == Name && Written.getLocation().isMacroID() &&
            !Text.exactSpanOf(Written.getLocation()))
     Found.Obstacle = "a macro declares the kernel";

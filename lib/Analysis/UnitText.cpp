@@ -14,6 +14,50 @@ bool UnitText::File::isInactive(unsigned Offset) const {
   return Next != Inactive.end() && Next->contains(Offset);
 }
 
+/// Whether the file is `#ifndef X`, `#define X`, and the rest up to an #endif.
+static bool isIncludeGuard(ArrayRef<RawToken> Tokens, const RawToken &If,
+                           const RawToken &Endif) {
+  auto IsPragma = [](const RawToken &Each) {
+    return Each.Is == Directive::Other;
+  };
+  if (&If != Tokens.drop_while(IsPragma).begin() || &Endif != &Tokens.back())
+    return false;
+  const ArrayRef<RawToken> Define = (&If)[1].Parts;
+  if (Define.size() < 2 || Define[0].Text != "define")
+    return false;
+  std::string Test;
+  for (const RawToken &Part : If.Parts)
+    if (Part.Text != "(" && Part.Text != ")")
+      Test += Part.Text;
+  const std::string Name = Define[1].Text.str();
+  return (Test == "ifndef" + Name || Test == "if!defined" + Name) &&
+         (Define.size() == 2 || (Define.size() == 3 && Define[2].Text == "1"));
+}
+
+static std::vector<UnitText::Branch> findBranches(ArrayRef<RawToken> Tokens) {
+  std::vector<UnitText::Branch> Branches;
+  // For each open group, its directives so far.
+  std::vector<std::vector<const RawToken *>> Open;
+  for (const RawToken &Token : Tokens) {
+    if (Token.Is == Directive::If)
+      Open.push_back({&Token});
+    else if (Token.Is == Directive::Else && !Open.empty())
+      Open.back().push_back(&Token);
+    if (Token.Is != Directive::Endif || Open.empty())
+      continue;
+    const std::vector<const RawToken *> Group = std::move(Open.back());
+    Open.pop_back();
+    if (Group.size() == 1 && isIncludeGuard(Tokens, *Group.front(), Token))
+      continue;
+    for (const auto [Index, Start] : enumerate(Group))
+      Branches.push_back(
+          {{Start->End,
+            (Index + 1 < Group.size() ? Group[Index + 1] : &Token)->Begin},
+           Group});
+  }
+  return Branches;
+}
+
 UnitText::UnitText(const Preprocessor &PP,
                    const std::set<std::string> &UserFiles,
                    ArrayRef<FileID> Entered, ArrayRef<SourceRange> Skipped)
@@ -43,8 +87,10 @@ UnitText::UnitText(const Preprocessor &PP,
            });
   });
 
-  for (const auto &[Id, Each] : Files)
-    readDirectives(Each);
+  for (auto &[Id, Each] : Files) {
+    Each.Branches = findBranches(Each.Source.tokens());
+    readDirectives(Id, Each);
+  }
   for (const auto &[Id, Each] : Files)
     readNames(Each);
 }
@@ -77,20 +123,38 @@ void UnitText::readNames(const File &Each) {
   }
 }
 
-void UnitText::readDirectives(const File &Each) {
+/// Whether the #define of \p Name is a default or a setting, rather than a part
+/// of some code that a build may leave out whole.
+static bool isOptional(const RawToken &Name, const UnitText::File &Home) {
+  return any_of(Home.Branches, [&](const UnitText::Branch &Around) {
+    auto TestsName = [&](const RawToken *Test) {
+      return is_contained(map_range(Test->Parts, std::mem_fn(&RawToken::Text)),
+                          Name.Text);
+    };
+    return Around.contains(Name.Begin) &&
+           (any_of(Around.Tests, TestsName) ||
+            all_of(Home.Source.tokens(Around),
+                   std::mem_fn(&RawToken::isDirective)));
+  });
+}
+
+void UnitText::readDirectives(FileID Id, const File &Each) {
   for (const RawToken &Line : Each.Source.tokens()) {
     ArrayRef<RawToken> Parts = Line.Parts;
     for (const RawToken &Part : Parts) {
       AllNames.insert(Part.Text);
       if (Line.Is == Directive::If && Parts.front().Text == "ifndef")
-        TestedNames.insert(Part.Text);
+        OptionalMacros.insert(Part.Text);
       if (Line.Is == Directive::If && Line.Text.contains("!defined"))
-        TestedNames.insert(Part.Text);
+        OptionalMacros.insert(Part.Text);
     }
     if (Parts.size() < 2 || Parts.consume_front().Text != "define")
       continue;
     const RawToken &Name = Parts.consume_front();
+    if (isOptional(Name, Each))
+      OptionalMacros.insert(Name.Text);
     Definition Read;
+    Read.Where = PP.getSourceManager().getComposedLoc(Id, Line.Begin);
     Read.Inactive = Each.isInactive(Line.Begin);
     Read.FunctionLike =
         !Parts.empty() && Parts[0].Text == "(" && Parts[0].Begin == Name.End;
@@ -182,7 +246,7 @@ bool UnitText::variesByBuild(StringRef Name) const {
 }
 
 bool UnitText::isConfigurable(StringRef Name) const {
-  if (variesByBuild(Name) || TestedNames.contains(Name))
+  if (variesByBuild(Name) || OptionalMacros.contains(Name))
     return true;
   const IdentifierInfo *Known = lookUp(PP, Name);
   const MacroInfo *Macro = Known ? PP.getMacroInfo(Known) : nullptr;
@@ -195,19 +259,75 @@ bool UnitText::isRedefined(StringRef Name) const {
       map_range(definitionsOf(Name), std::mem_fn(&Definition::Body)));
 }
 
+const MacroInfo *UnitText::macroAt(StringRef Name, SourceLocation Loc) const {
+  const IdentifierInfo *Known = lookUp(PP, Name);
+  if (!Known || !Macros.contains(Name))
+    return Known ? PP.getMacroInfo(Known) : nullptr;
+  const MacroDirective *History = PP.getLocalMacroDirectiveHistory(Known);
+  const SourceManager &SM = PP.getSourceManager();
+  return History ? History->findDirectiveAtLoc(SM.getExpansionLoc(Loc), SM)
+                       .getMacroInfo()
+                 : nullptr;
+}
+
 bool UnitText::isSameMacroAt(StringRef Name, SourceLocation First,
                              SourceLocation Second) const {
-  const IdentifierInfo *Known = lookUp(PP, Name);
-  const MacroDirective *History =
-      Known ? PP.getLocalMacroDirectiveHistory(Known) : nullptr;
-  if (!History)
+  const MacroInfo *InForce = macroAt(Name, First);
+  return InForce && InForce == macroAt(Name, Second);
+}
+
+std::vector<SourceLocation> UnitText::placesOfMacro(StringRef Name) const {
+  const auto Places =
+      map_range(definitionsOf(Name), std::mem_fn(&Definition::Where));
+  return {Places.begin(), Places.end()};
+}
+
+bool UnitText::isFixedMacro(StringRef Name, SourceLocation Use) const {
+  const MacroInfo *InForce = macroAt(Name, Use);
+  if (!InForce)
     return false;
+  const SourceLocation Where = InForce->getDefinitionLoc();
+  if (!Macros.contains(Name))
+    return InForce->isBuiltinMacro() ||
+           !PP.getSourceManager().isInPredefinedFile(Where);
+  return !isRedefined(Name) && !isConfigurable(Name) &&
+         isCompiledWith(Where, Use);
+}
+
+std::vector<const UnitText::Branch *>
+UnitText::branchesAround(SourceLocation Loc) const {
   const SourceManager &SM = PP.getSourceManager();
-  auto InForceAt = [&](SourceLocation Loc) {
-    return History->findDirectiveAtLoc(SM.getExpansionLoc(Loc), SM)
-        .getMacroInfo();
-  };
-  return InForceAt(First) && InForceAt(First) == InForceAt(Second);
+  std::vector<const Branch *> Around;
+  for (Loc = SM.getExpansionLoc(Loc); Loc.isValid();
+       Loc = SM.getExpansionLoc(SM.getIncludeLoc(SM.getFileID(Loc))))
+    if (const File *Home = fileOf(SM.getFileID(Loc)))
+      for (const Branch &Each : Home->Branches)
+        if (Each.contains(SM.getFileOffset(Loc)))
+          Around.push_back(&Each);
+  return Around;
+}
+
+bool UnitText::isCompiledWith(SourceLocation Definition,
+                              SourceLocation Use) const {
+  const SourceManager &SM = PP.getSourceManager();
+  const FileID User = SM.getFileID(SM.getExpansionLoc(Use));
+  // The command line or a macro may choose another header.
+  for (FileID Id = SM.getFileID(SM.getExpansionLoc(Definition));
+       Id != User && Id != SM.getMainFileID();) {
+    const auto [Includer, Offset] =
+        SM.getDecomposedExpansionLoc(SM.getIncludeLoc(Id));
+    const File *Home = fileOf(Includer);
+    if (!fileOf(Id) || !Home)
+      return false;
+    if (const ArrayRef<RawToken> Include = Home->Source.tokenAt(Offset).Parts;
+        Include.size() < 2 || Include[1].isWord())
+      return false;
+    Id = Includer;
+  }
+  const std::vector<const Branch *> AroundUse = branchesAround(Use);
+  return all_of(branchesAround(Definition), [&](const Branch *Each) {
+    return is_contained(AroundUse, Each);
+  });
 }
 
 bool UnitText::mayActAsStatement(StringRef Name) const {

@@ -29,6 +29,13 @@ static bool losesTo(const Figures &One, const Figures &Other) {
 }
 
 Verdict compare(const Figures &Before, const Figures &After) {
+  if (After.FailedLaunches.size() != Before.FailedLaunches.size())
+    return After.FailedLaunches.size() > Before.FailedLaunches.size()
+               ? Verdict::Worse
+               : Verdict::Better;
+  if (Before.SetsRegisterCount && After.SetsRegisterCount &&
+      After.Used.Registers < Before.Used.Registers)
+    return Verdict::Worse;
   if (losesTo(After, Before))
     return Verdict::Worse;
   if (losesTo(Before, After))

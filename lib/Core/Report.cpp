@@ -14,7 +14,7 @@ Verdict KernelReport::verdict() const {
   if (!Before || !After)
     return Before ? Verdict::Removed : Verdict::Added;
   Verdict Compiled = compare(*Before, *After);
-  if (!Replay)
+  if (!Replay || After->FailedLaunches.size() > Before->FailedLaunches.size())
     return Compiled;
   if (Compiled == Verdict::Identical &&
       Before->Used.InitialData != After->Used.InitialData)
@@ -37,8 +37,10 @@ Verdict KernelReport::verdict() const {
 
 bool Report::hasFinding() const {
   return llvm::any_of(Kernels, [&](const KernelReport &Kernel) {
-    return Kind == Command::Verify ? Kernel.verdict() == Verdict::Worse
-                                   : Kernel.BudgetMet == false;
+    if (Kind != Command::Verify)
+      return Kernel.BudgetMet == false;
+    return Kernel.verdict() == Verdict::Worse ||
+           (Kernel.After && !Kernel.After->FailedLaunches.empty());
   });
 }
 

@@ -29,15 +29,17 @@ Error Project::adopt(const Manifest &Recorded) {
   for (const RecordedKernel &Kernel : Recorded.Kernels) {
     const std::string Signature = demangleKernel(Kernel.Symbol).Signature;
     const int Threads = static_cast<int>(Kernel.LargestBlock);
-    for (Detail &Each : Details) {
-      if (Each.Name.Signature != Signature)
+    for (const auto [Searched, Facts] : zip(Instances, Details)) {
+      if (Facts.Name.Signature != Signature)
         continue;
+      LaunchModel &Each = Searched.Launch;
       if (Each.Block.From == BlockSize::Source::Option &&
           Each.Block.Threads < Threads)
         return failure("'{0}' was recorded in blocks of {1} threads, more than "
                        "--block-size",
-                       Each.Name.Instance, Threads);
+                       Facts.Name.Instance, Threads);
       if (!Each.Block.known()) {
+        Each.Block.From = BlockSize::Source::SomeLaunches;
         Each.Block.Threads = Threads;
         Each.Block.Basis = "as recorded; " + Each.Block.Basis;
       }

@@ -66,7 +66,6 @@ Expected<std::unique_ptr<CodeBase>> CodeBase::load(const Request &Asked,
   Self->freezeFailures();
   if (Error Failed = Self->listInstances())
     return Failed;
-  Self->findLargestLaunches();
   Self->Readings = {};
   return Self;
 }

@@ -18,10 +18,7 @@ struct InstanceDetail {
   /// Its own line, or that of the lambda or function object that it runs.
   Location Where;
   std::optional<Location> DefinedAt; ///< Its own line in that case.
-  BlockSize Block;
-  int DynamicShared = 0;
   KernelRoots Roots;
-  std::optional<BlockSize> LargestLaunch;
 };
 
 /// Every unit of a build, as it is on disk. All are scanned and indexed, since
@@ -115,9 +112,6 @@ private:
 
   // Links.cpp
   void findLinks();
-
-  // LargestLaunches.cpp
-  void findLargestLaunches();
 
   mutable Scanner Scans;
   /// By member, until the instances are listed.

@@ -20,8 +20,12 @@ std::weak_ordering compareKernels(const KernelReport &One,
 }
 
 bool isShownRatherThan(const KernelReport &One, const KernelReport &Other) {
-  return std::tie(One.Object, One.Symbol) <
-         std::tie(Other.Object, Other.Symbol);
+  // Each file that includes a kernel launches it in its own way.
+  auto KeyOf = [](const KernelReport &Each) {
+    return std::tuple(Each.Before->FailedLaunches.empty(),
+                      StringRef(Each.Object), StringRef(Each.Symbol));
+  };
+  return KeyOf(One) < KeyOf(Other);
 }
 
 template <typename T> static void sortOut(std::vector<T> &Values) {
@@ -35,7 +39,7 @@ static void moveAll(std::vector<T> &From, std::vector<T> &Into) {
 }
 
 Report combine(Report Whole, std::vector<Report> Parts) {
-  std::set<std::string> Withheld;
+  std::map<Safety, std::set<std::string>> Withheld;
   for (Report &Part : Parts) {
     moveAll(Part.Kernels, Whole.Kernels);
     moveAll(Part.Changes, Whole.Changes);
@@ -43,9 +47,8 @@ Report combine(Report Whole, std::vector<Report> Parts) {
     moveAll(Part.Warnings, Whole.Warnings);
     moveAll(Part.Errors, Whole.Errors);
     moveAll(Part.Skipped, Whole.Skipped);
-    for (const std::vector<std::string> &Names :
-         make_second_range(Part.Withheld))
-      Withheld.insert(Names.begin(), Names.end());
+    for (const auto &[Class, Names] : Part.Withheld)
+      Withheld[Class].insert(Names.begin(), Names.end());
     Whole.Classes.merge(Part.Classes);
     Whole.MayContract |= Part.MayContract;
     Whole.CandidatesJudged += Part.CandidatesJudged;
@@ -55,9 +58,10 @@ Report combine(Report Whole, std::vector<Report> Parts) {
       Whole.Runs = std::move(Part.Runs);
     }
   }
-  for (const Pass &Each : allPasses())
-    if (Withheld.contains(Each.Name.str()))
-      Whole.Withheld[Each.Class].push_back(Each.Name.str());
+  for (const auto &[Class, Names] : Withheld)
+    for (const Pass &Each : allPasses())
+      if (Names.contains(Each.Name.str()))
+        Whole.Withheld[Class].push_back(Each.Name.str());
 
   std::vector<KernelReport> &Kernels = Whole.Kernels;
   sort(Kernels, [](const KernelReport &One, const KernelReport &Other) {

@@ -11,11 +11,16 @@ namespace regtrim {
 /// Takes the occupancy of a kernel whose block size is unknown at \p Threads.
 static void assumeBlock(KernelReport &Kernel, const Project &Files,
                         size_t Number, int Threads) {
-  const Resources &Used = Kernel.Before->Used;
-  Kernel.Block.Threads = Threads;
-  Kernel.Before->Resident =
-      computeOccupancy(Architecture::named(Kernel.Arch).level(), Used, Threads,
-                       Files.Details[Number].DynamicShared);
+  LaunchModel Launch = Files.Instances[Number].Launch;
+  Launch.Block.Threads = Kernel.Block.Threads = Threads;
+  Kernel.Before->Resident = figuresOf(Architecture::named(Kernel.Arch).level(),
+                                      Kernel.Before->Used, Launch)
+                                .Resident;
+}
+
+/// Whether \p One says less of the launches than \p Other does.
+static bool isVaguer(const BlockSize &One, const BlockSize &Other) {
+  return !One.known() && One.From < Other.From;
 }
 
 static void pairKernels(Measured &Old, Measured &New) {
@@ -33,9 +38,9 @@ static void pairKernels(Measured &Old, Measured &New) {
     KernelReport Match = Originals[*Was];
     const size_t Original = Old.Numbers[*Was];
     // Learning the block size, or losing sight of it, changes no launch.
-    if (!Old.Recorded && Next.Block.known() && !Match.Block.known())
+    if (!Old.Recorded && isVaguer(Match.Block, Next.Block))
       assumeBlock(Match, *Old.Files, Original, Next.Block.Threads);
-    if (!Old.Recorded && Match.Block.known() && !Next.Block.known())
+    if (!Old.Recorded && isVaguer(Next.Block, Match.Block))
       assumeBlock(Next, *New.Files, Number, Match.Block.Threads);
     Next.After = std::exchange(Next.Before, Match.Before);
     Next.BlockBefore = Match.Block;

@@ -22,14 +22,15 @@ struct Subject {
 
 std::vector<Staircase> staircasesOf(const Project &Files, size_t Number) {
   const Project::Detail &Facts = Files.Details[Number];
+  const LaunchModel &Launch = Files.Instances[Number].Launch;
   Resources Most = Files.Baseline.Kernels[Number].Used;
   Most.Registers = MostRegisters;
   std::vector<Staircase> Staircases;
   for (const int Threads :
-       std::set{64, 128, 256, 512, 1024, Facts.Block.Threads})
-    if (auto Resident =
-            computeOccupancy(Files.Units[Facts.UnitNumber].Arch.level(), Most,
-                             Threads, Facts.DynamicShared))
+       std::set{64, 128, 256, 512, 1024, Launch.Block.Threads})
+    if (auto Resident = computeOccupancy(
+            Files.Units[Facts.UnitNumber].Arch.level(), Most, Threads,
+            Launch.DynamicShared, Launch.Host.CarveOut))
       Staircases.push_back({Threads, std::move(Resident->Steps)});
   return Staircases;
 }

@@ -30,11 +30,8 @@ static void addCaps(const Figures &Kernel, std::vector<int> &Caps) {
 /// Every step within reach, above the present one as well as below it.
 static void addTimedCaps(const Project &Files, size_t Number, Resources Used,
                          std::vector<int> &Caps) {
-  const Project::Detail &Facts = Files.Details[Number];
   const int Registers = std::exchange(Used.Registers, MostRegisters);
-  const auto Fullest =
-      computeOccupancy(Files.Units[Facts.UnitNumber].Arch.level(), Used,
-                       Facts.Block.Threads, Facts.DynamicShared);
+  const auto Fullest = Files.figuresOf(Number, Used).Resident;
   for (const OccupancyStep &Step :
        Fullest ? Fullest->Steps : std::vector<OccupancyStep>())
     if (Step.Registers == Fullest->Steps.front().Registers ||
@@ -50,6 +47,28 @@ bool isUnsettled(const Project &Files, size_t Number) {
              .Does.CallsUnknown;
 }
 
+/// The conditions that hold in all of \p Units, and not with another compiler
+/// or in another mode.
+static std::vector<std::string> compilerSettingsOf(ArrayRef<Unit> Units) {
+  std::vector<std::string> Settings;
+  auto Add = [&](StringRef Macro, function_ref<bool(const Unit &)> IsDefined) {
+    if (all_of(Units, IsDefined))
+      Settings.push_back(("defined(" + Macro + ")").str());
+    else if (none_of(Units, IsDefined))
+      Settings.push_back(("!defined(" + Macro + ")").str());
+  };
+  Add("__NVCC__", [](const Unit &Each) { return !Each.Compiler.IsClang; });
+  if (any_of(Units, [](const Unit &Each) { return Each.Compiler.IsClang; }))
+    return Settings;
+  Add("__CUDACC_DEBUG__", [](const Unit &Each) {
+    return is_contained(Each.LanguageFlags, "__CUDACC_DEBUG__");
+  });
+  Add("__CUDACC_RDC__", [](const Unit &Each) {
+    return is_contained(Each.LanguageFlags, "__CUDACC_RDC__");
+  });
+  return Settings;
+}
+
 TargetFacts factsOf(const Project &Files, const Outcome &Measured,
                     const FixOptions &Fix) {
   TargetFacts Facts;
@@ -61,11 +80,14 @@ TargetFacts factsOf(const Project &Files, const Outcome &Measured,
     Facts.FastMath |= Each.FastMath;
     Facts.SeparateOrDebug |= Each.Compiler.Flags.Relocatable || Each.Debug;
   }
-  for (const Architecture &Arch : Files.Architectures.List)
+  Facts.CompilerSettings = compilerSettingsOf(Files.Units);
+  for (const Architecture &Arch : Files.Architectures.List) {
+    Facts.ArchMacros.insert(10 * Arch.virtualLevel());
     if (auto Limits = limitsOf(Arch.level())) {
       Limits->Macro = 10 * Arch.virtualLevel();
       Facts.Architectures.push_back(*Limits);
     }
+  }
 
   std::set<FunctionId> Budgeted;
   for (const Instance &Each : Files.Instances)
@@ -87,7 +109,8 @@ TargetFacts factsOf(const Project &Files, const Outcome &Measured,
     Known.Registers = std::max(Known.Registers, Kernel.Used.Registers);
     if (Each.RecordedShare)
       addTimedCaps(Files, Number, Kernel.Used, Known.Caps);
-    if (!Fix.Force && isUnsettled(Files, Number))
+    if (!Fix.Force &&
+        (isUnsettled(Files, Number) || Each.Launch.SetsRegisterCount))
       continue;
     const Aim Wanted = Fix.Wanted.of(Each);
     if (!Wanted.hasBudget()) {

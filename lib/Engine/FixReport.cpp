@@ -3,7 +3,6 @@
 #include "Facts.h"
 #include "FixReplay.h"
 #include "regtrim/Passes/Passes.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -26,6 +25,8 @@ static std::string whyUnchanged(const FinishedFix &Run, size_t Number) {
   if (const std::string &Why = Files.Index.Functions.at(Id).NotEditable;
       !Why.empty() && !RunsOwnCode)
     return Why;
+  if (Files.Instances[Number].Launch.SetsRegisterCount)
+    return "its setmaxnreg counts on the registers that it starts with";
   if (Fix.Force)
     return "the passes find nothing that they may change";
   if (isUnsettled(Files, Number))
@@ -49,6 +50,22 @@ static std::string whyUnchanged(const FinishedFix &Run, size_t Number) {
       !Kernel.Used.spillBytes())
     return "fewer registers would not raise its occupancy";
   return "no edit gains enough occupancy for its spills or its added work";
+}
+
+/// Whether the best cap alone is not allowed, and would do more than the patch.
+static bool missesCap(const FinishedFix &Run, size_t Number) {
+  const auto &[Files, Fix, Target, Measured, Log] = Run;
+
+  const Instance &Kernel = Files.Instances[Number];
+  const auto Alone = Log.CompilerOnly.find(Kernel.Kernel);
+  if (Alone == Log.CompilerOnly.end() || Fix.Force ||
+      Fix.Allowed.contains(Alone->second.Class))
+    return false;
+  const Figures &Capped = Alone->second.Result.Kernels[Number];
+  const Aim Wanted = Fix.Wanted.of(Kernel);
+  return Target.Timed ||
+         compare(Measured.Kernels[Number], Capped) == Verdict::Better ||
+         (Wanted.isMetBy(Capped) && !Wanted.isMetBy(Measured.Kernels[Number]));
 }
 
 static KernelReport describe(const FinishedFix &Run, size_t Number) {
@@ -85,6 +102,9 @@ static KernelReport describe(const FinishedFix &Run, size_t Number) {
     Entry.BudgetMet = Wanted.isMetBy(*Entry.After);
   if (const auto Note = Log.Notes.find(Id); Note != Log.Notes.end())
     Entry.Note = Note->second;
+  else if (missesCap(Run, Number))
+    Entry.Note = "the best cap spills to shared memory, which breaks a build "
+                 "with -Ofc and so needs --allow assumptions";
   else if (!Fix.Force && !Entry.BudgetMet.has_value() && !Target.Timed &&
            Fix.Passes.empty() &&
            Entry.Baseline->Result.warps() > Entry.After->warps())
@@ -115,23 +135,20 @@ Expected<Report> reportFix(const FinishedFix &Run, const Sources &Edited,
           return Done.Id.Pass == Each.Name;
         }))
       Result.Classes.insert(Each.Class);
+  for (const AppliedStep &Done : Log.Steps)
+    if (Done.Class != Safety::Safe)
+      Result.Classes.insert(Done.Class);
   Result.MayContract = !Result.Changes.empty() &&
                        any_of(Files.Units, std::mem_fn(&Unit::Contracts));
-  for (const size_t Number : Files.selectedInstances())
+  for (const size_t Number : Files.selectedInstances()) {
     Result.Kernels.push_back(describe(Run, Number));
+    if (missesCap(Run, Number) &&
+        !is_contained(Result.Withheld[Safety::Assumptions], "bounds"))
+      Result.Withheld[Safety::Assumptions].emplace_back("bounds");
+  }
   if (Recorded)
     if (Error Failed = replayFix(Run, Edited, *Recorded, Result))
       return Failed;
-  for (const auto [Number, Each] : enumerate(Files.Instances)) {
-    const auto &Before = Files.Baseline.Kernels[Number].Resident;
-    const auto &After = Measured.Kernels[Number].Resident;
-    if (!Each.BlockKnown && Before && After &&
-        After->LargestBlock < Before->LargestBlock)
-      Result.Warnings.push_back(formatv(
-          "{0} can now start only in blocks of up to {1} threads, not {2}",
-          Files.Details[Number].Name.Instance, After->LargestBlock,
-          Before->LargestBlock));
-  }
   return Result;
 }
 

@@ -151,6 +151,7 @@ Problem Fixer::problem(const std::set<FunctionId> &Kernels) {
 
   Problem Next = {Current,  Files.Index, Target, Files.Instances,
                   Measured, Fix.Wanted,  {},     Files.Common.Jobs};
+  Next.Allowed = Fix.Allowed;
   for (const Step &Each : Passes)
     Next.Passes.push_back(Each.Pass);
   const auto Views =

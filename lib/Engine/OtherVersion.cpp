@@ -101,6 +101,8 @@ static void leaveMirror(const Mirror &Tree, Report &Result) {
   for (KernelReport &Each : Result.Kernels) {
     Each.Where.File = Tree.outside(Each.Where.File);
     Each.Block.Basis = Tree.outside(Each.Block.Basis);
+    for (std::string &Failure : Each.Before->FailedLaunches)
+      Failure = Tree.outside(Failure);
     if (Each.DefinedAt)
       Each.DefinedAt->File = Tree.outside(Each.DefinedAt->File);
   }

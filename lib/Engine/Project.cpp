@@ -7,6 +7,7 @@
 #include "regtrim/Toolchain/KernelLookup.h"
 #include "regtrim/Toolchain/Occupancy.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -101,11 +102,13 @@ void Project::gatherBaseline() {
 }
 
 Figures Project::figuresOf(size_t Number, const Resources &Used) const {
-  const Detail &Facts = Details[Number];
-  return {Used,
-          computeOccupancy(Units[Facts.UnitNumber].Arch.level(), Used,
-                           Facts.Block.Threads,
-                           Facts.DynamicShared + Used.AddedDynamicShared)};
+  const Architecture &Arch = Units[Details[Number].UnitNumber].Arch;
+  const LaunchModel &Launch = Instances[Number].Launch;
+  Figures Result = regtrim::figuresOf(Arch.level(), Used, Launch);
+  // Only targets such as sm_90a and sm_100f have the instruction.
+  Result.SetsRegisterCount =
+      Launch.SetsRegisterCount && !isDigit(Arch.Real.back());
+  return Result;
 }
 
 Outcome Project::gather(ArrayRef<const Compilation *> OfUnits) const {
@@ -286,8 +289,7 @@ KernelReport Project::describe(size_t Number) const {
   if (!Base.Plan.Database.empty())
     Entry.Object = Source.Compiler.Flags.Output;
   Entry.Arch = Source.Arch.Real;
-  Entry.Block = Facts.Block;
-  Entry.LargestLaunch = Facts.LargestLaunch;
+  Entry.Block = Instances[Number].Launch.Block;
   Entry.Before = Baseline.Kernels[Number];
   return Entry;
 }

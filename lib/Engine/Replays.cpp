@@ -107,7 +107,7 @@ Error Replays::calibrate(size_t Number) {
   Known.Repeated = Self->Repeated;
   Known.MatchesRecording = Self->MatchesRecording;
   Instance &Searched = Files.Instances[Number];
-  Searched.IsCooperative = Self->IsCooperative;
+  Searched.Launch.MayBeCooperative |= Self->IsCooperative;
   if (Known.Repeated.Output.isSame())
     Searched.RecordedShare = std::max(Known.Share, 1e-9);
   return Error::success();
@@ -164,9 +164,9 @@ Judgement Replays::judge(size_t Number, const Figures &Built, Care How) {
 Judgement Replays::judgeFully(size_t Number, const Version &Candidate) {
   Figures Built = Candidate.Built;
   // Another version's launches may ask for more than the recorded ones did.
-  Built.Used.AddedDynamicShared +=
-      std::max(0, Candidate.Files.Details[Candidate.Number].DynamicShared -
-                      Files.Details[Number].DynamicShared);
+  Built.Used.AddedDynamicShared += std::max(
+      0, Candidate.Files.Instances[Candidate.Number].Launch.DynamicShared -
+             Files.Instances[Number].Launch.DynamicShared);
   Judgement Result = judge(Number, Built, {.Thorough = true});
   const OutputCheck::Kind Is = Result.Output.Is;
   if ((Is != OutputCheck::Kind::Differs &&

@@ -154,20 +154,19 @@ void CodeBase::addInstance(size_t Number, const std::string &Symbol) {
     const KernelInfo &Kernel = Index.Kernels.at(Found->Kernel);
     Added.Kernel = Found->Kernel;
     // A match by a part of the name may be another instantiation.
-    Facts.Block = Found->Name.Instance == Name.Instance
-                      ? Kernel.BlockOfInstance.at(Found->Name.Signature)
-                      : Kernel.Block;
-    Facts.DynamicShared = Kernel.DynamicShared.value_or(0);
+    Added.Launch =
+        Found->Name.Instance == Name.Instance
+            ? Kernel.LaunchOfInstance.at({Number, Found->Name.Signature})
+            : Kernel.Launch;
     Facts.Where = Index.Functions.at(Found->Kernel).Where;
-    Added.BlockKnown = Kernel.Block.known();
     IsLibrary = !Owner.Source.UserFiles.contains(Facts.Where.File);
     // Another instantiation's types would mislead a comparison.
     if (Shelf && Found->Name.Instance == Name.Instance)
       Facts.Roots = {Found->Parameters, Summary.DeviceVariables};
   } else if (auto Size = statedSize(Name)) {
-    Facts.Block = std::move(*Size);
+    Added.Launch.Block = std::move(*Size);
   } else {
-    Facts.Block.Basis = "Clang did not find its definition";
+    Added.Launch.Block.Basis = "Clang did not find its definition";
   }
   IsLibrary = IsLibrary || isLibrary(Facts.Where.File);
 

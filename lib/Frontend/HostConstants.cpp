@@ -1,172 +1,235 @@
+// Evaluates integers and dim3s in host code.
 #include "HostConstants.h"
 
+#include "regtrim/Analysis/LaunchShape.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
-#include "clang/Basic/SourceManager.h"
-#include "clang/Lex/Lexer.h"
+#include "llvm/Support/CheckedArithmetic.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 using namespace llvm;
 
 namespace regtrim {
 
-bool HostConstants::isConfigurable(SourceLocation Loc) const {
-  const SourceManager &SM = Parsed.Context.getSourceManager();
-  if (Loc.isFileID())
-    return false;
-  if (SM.isMacroArgExpansion(Loc))
-    return isConfigurable(SM.getImmediateSpellingLoc(Loc));
-  return Parsed.Text.isConfigurable(Lexer::getImmediateMacroName(
-             Loc, SM, Parsed.Context.getLangOpts())) ||
-         isConfigurable(SM.getImmediateExpansionRange(Loc).getBegin());
-}
+/// `int n = n;` would never end.
+static constexpr unsigned DeepestDefinition = 200;
 
-bool HostConstants::textMayDiffer(const Stmt &Node) const {
-  const SourceManager &SM = Parsed.Context.getSourceManager();
-  if (Node.getBeginLoc().isInvalid())
-    return false;
-  const CharSourceRange Range = SM.getExpansionRange(Node.getSourceRange());
-  const UnitText::File *File =
-      Parsed.Text.fileOf(SM.getFileID(Range.getBegin()));
-  return File &&
-         any_of(File->Source.tokens({SM.getFileOffset(Range.getBegin()),
-                                     SM.getFileOffset(Range.getEnd()) + 1}),
-                [&](const RawToken &Token) {
-                  return Token.isDirective() ||
-                         Parsed.Text.mayDiffer(Token.Text);
-                });
-}
+static constexpr std::pair<StringRef, std::optional<int64_t> Extents::*>
+    Axes[] = {{"x", &Extents::X}, {"y", &Extents::Y}, {"z", &Extents::Z}};
 
-bool HostConstants::hasOnlyLiteralArguments(const Decl &Template) const {
-  const auto *Named = dyn_cast<NamedDecl>(&Template);
-  if (!Named || !Named->getIdentifier() ||
-      Parsed.Text.occursInInactiveCode(Named->getName()))
-    return false;
-  for (const UnitText::File &File : make_second_range(Parsed.Text.files())) {
-    const ArrayRef<RawToken> Tokens = File.Source.tokens();
-    for (const auto [Index, Token] : enumerate(Tokens)) {
-      if (is_contained(map_range(Token.Parts, std::mem_fn(&RawToken::Text)),
-                       Named->getName()))
-        return false;
-      if (Token.Text != Named->getName())
-        continue;
-      const ArrayRef<RawToken> Rest = Tokens.drop_front(Index + 1);
-      const bool IsDeclaration = Index && Tokens[Index - 1].isWord();
-      if (Rest.empty() || Rest.front().Text != "<"
-              ? !IsDeclaration
-              : any_of(Rest.take_until([](const RawToken &Each) {
-                  return Each.Text == ">";
-                }),
-                       [&](const RawToken &Each) {
-                         return Each.isWord() &&
-                                !Parsed.Context.Idents.get(Each.Text).isKeyword(
-                                    Parsed.Context.getLangOpts());
-                       }))
-        return false;
-    }
-  }
-  return true;
-}
-
-bool HostConstants::variesByBuild(const Stmt &Node, unsigned Depth) const {
-  constexpr unsigned DeepestCall = 8;
-  if (const auto *Parameter = dyn_cast<SubstNonTypeTemplateParmExpr>(&Node))
-    return !hasOnlyLiteralArguments(*Parameter->getAssociatedDecl());
-  if (const auto *Call = dyn_cast<CallExpr>(&Node)) {
-    const FunctionDecl *Callee = Call->getDirectCallee();
-    if (!Callee || !Callee->hasBody() || Depth > DeepestCall ||
-        textMayDiffer(*Callee->getBody()) ||
-        variesByBuild(*Callee->getBody(), Depth + 1))
-      return true;
-  }
-  if (isa<IntegerLiteral, DeclRefExpr>(Node) &&
-      isConfigurable(Node.getBeginLoc()))
-    return true;
-  if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node)) {
-    const Expr *Value = nullptr;
-    if (const auto *Variable = dyn_cast<VarDecl>(Ref->getDecl()))
-      Value = Variable->getAnyInitializer();
-    if (const auto *Enumerator = dyn_cast<EnumConstantDecl>(Ref->getDecl()))
-      Value = Enumerator->getInitExpr();
-    return Value && (isRedeclaredElsewhere(*Ref->getDecl()) ||
-                     textMayDiffer(*Value) || variesByBuild(*Value, Depth));
-  }
-  return any_of(Node.children(), [&](const Stmt *Child) {
-    return Child && variesByBuild(*Child, Depth);
-  });
-}
-
-bool HostConstants::isRedeclaredElsewhere(const ValueDecl &Constant) const {
-  return Parsed.Text.isDeclaredInInactiveCode(Constant.getName());
-}
-
-const Expr *HostConstants::fixedValueOf(const Expr &Node) const {
-  const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
-  const auto *Variable = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
-  if (!Variable || isa<ParmVarDecl>(Variable))
-    return nullptr;
-  const Local *Own = Host ? Host->Variables.find(Variable) : nullptr;
-  const bool Fixed =
-      Variable->getType().isConstQualified()
-          ? !isRedeclaredElsewhere(*Variable)
-          : Own && Own->isTracked() && !Own->isWrittenIn(Host->Text.body());
-  return Fixed ? Variable->getAnyInitializer() : nullptr;
-}
-
-std::optional<int64_t> HostConstants::integer(const Expr &Value) const {
-  if (const auto Constant = Value.getIntegerConstantExpr(Parsed.Context))
-    return textMayDiffer(Value) || variesByBuild(Value)
-               ? std::nullopt
-               : Constant->tryExtValue();
-  const Expr *Node = Value.IgnoreParenImpCasts();
-  if (!Node->getType()->isIntegerType() ||
-      Parsed.Context.getIntWidth(Node->getType()) < 32)
-    return std::nullopt;
-  if (const Expr *Initial = fixedValueOf(*Node))
-    return integer(*Initial);
-  const auto *Binary = dyn_cast<BinaryOperator>(Node);
-  const auto Left = Binary ? small(*Binary->getLHS()) : std::nullopt;
-  const auto Right = Left ? small(*Binary->getRHS()) : std::nullopt;
-  if (!Left || !Right)
-    return std::nullopt;
-  switch (Binary->getOpcode()) {
+static std::optional<int64_t> compute(BinaryOperatorKind Operation,
+                                      int64_t Left, int64_t Right) {
+  switch (Operation) {
   case BO_Add:
-    return int64_t{*Left} + *Right;
+    return checkedAdd(Left, Right);
+  case BO_Sub:
+    return checkedSub(Left, Right);
   case BO_Mul:
-    return int64_t{*Left} * *Right;
+    return checkedMul(Left, Right);
   case BO_Div:
-    return *Right ? std::optional(*Left / *Right) : std::nullopt;
+    return Right > 0 ? std::optional(Left / Right) : std::nullopt;
+  case BO_Shl:
+    return Left >= 0 && isUInt<5>(Right) ? checkedMul(Left, int64_t{1} << Right)
+                                         : std::nullopt;
   default:
     return std::nullopt;
   }
 }
 
-std::optional<int> HostConstants::small(const Expr &Value) const {
-  const auto Number = integer(Value);
-  if (!Number || !isUInt<20>(*Number))
-    return std::nullopt;
-  return static_cast<int>(*Number);
+const Expr *HostConstants::definitionOf(const Expr &Node) const {
+  if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node))
+    if (const Expr *Argument = Bindings.lookup(Ref->getDecl()))
+      return Argument;
+  return Fixed.initialiserOf(Node);
 }
 
-std::optional<int> HostConstants::threads(const Expr &Block) const {
-  const Expr *Node = Block.IgnoreImplicit()->IgnoreParens();
-  if (const auto *Cast = dyn_cast<ExplicitCastExpr>(Node))
-    return threads(*Cast->getSubExpr());
-  if (const Expr *Initial = fixedValueOf(*Node))
-    return threads(*Initial);
-  const auto *Construct = dyn_cast<CXXConstructExpr>(Node);
-  if (!Construct || (Construct->getNumArgs() > 1 && textMayDiffer(*Construct)))
+std::optional<int64_t> HostConstants::integer(const Expr &Value) {
+  if (Value.isValueDependent() || Value.containsErrors() ||
+      !Value.getType()->isIntegralOrEnumerationType())
     return std::nullopt;
-  if (Construct->getConstructor()->isCopyOrMoveConstructor())
-    return threads(*Construct->getArg(0));
-  int64_t Product = 1;
-  for (const Expr *Extent : Construct->arguments()) {
-    const auto Length = small(*Extent);
-    Product *= Length.value_or(0);
-    if (!Product || Product > 1024)
-      return std::nullopt;
+  const std::optional<int64_t> Result = evaluate(*Value.IgnoreParens());
+  const unsigned Width = Context.getIntWidth(Value.getType());
+  return Result && (Value.getType()->isSignedIntegerOrEnumerationType()
+                        ? isIntN(Width, *Result)
+                        : *Result >= 0 && isUIntN(Width, *Result))
+             ? Result
+             : std::nullopt;
+}
+
+std::optional<int64_t> HostConstants::evaluate(const Expr &Value) {
+  if (const auto *Cast = dyn_cast<CastExpr>(&Value))
+    return integer(*Cast->getSubExpr());
+  if (const auto *List = dyn_cast<InitListExpr>(&Value);
+      List && List->getNumInits() == 1)
+    return integer(*List->getInit(0));
+  if (APValue Constant;
+      Value.isCXX11ConstantExpr(Context, &Constant) && Constant.isInt())
+    return Constant.getInt().tryExtValue();
+  if (const auto *Binary = dyn_cast<BinaryOperator>(&Value)) {
+    const auto Left = integer(*Binary->getLHS());
+    const auto Right = Left ? integer(*Binary->getRHS()) : std::nullopt;
+    return Right ? compute(Binary->getOpcode(), *Left, *Right) : std::nullopt;
   }
-  return static_cast<int>(Product);
+  const Expr *Definition = definitionOf(Value);
+  if (!Definition || Depth > DeepestDefinition)
+    return std::nullopt;
+  if (const auto [Known, IsNew] = Integers.try_emplace(Definition); !IsNew)
+    return Known->second;
+  const SaveAndRestore Deeper(Depth, Depth + 1);
+  const std::optional<int64_t> Result = integer(*Definition);
+  return Integers[Definition] = Result;
+}
+
+/// A negative constant wraps, and the launch then asks for that much.
+std::optional<int64_t> HostConstants::length(const Expr &Value) {
+  if (!Value.isValueDependent())
+    if (const auto Constant = Value.getIntegerConstantExpr(Context))
+      return Constant->tryExtValue();
+  return integer(Value);
+}
+
+HostConstants::Shape HostConstants::shape(const Expr &Dim3) {
+  if (Depth > DeepestDefinition || Dim3.isValueDependent() ||
+      Dim3.containsErrors())
+    return {};
+  const SaveAndRestore Deeper(Depth, Depth + 1);
+  const Expr *Node = Dim3.IgnoreImplicit()->IgnoreParens();
+  if (Node != &Dim3)
+    return shape(*Node);
+  if (const auto *Cast = dyn_cast<ExplicitCastExpr>(Node))
+    return shape(*Cast->getSubExpr());
+  if (const auto *Construct = dyn_cast<CXXConstructExpr>(Node))
+    return constructed(*Construct);
+  if (const Expr *Definition = definitionOf(*Node))
+    return shape(*Definition);
+  if (const auto *Variable = dyn_cast<DeclRefExpr>(Node))
+    return assigned(*Variable);
+  // Such as the call of a constexpr function.
+  Expr::EvalResult Folded;
+  Shape Result;
+  if (isDim3(Node->getType()) && Node->EvaluateAsRValue(Folded, Context) &&
+      Folded.Val.isStruct())
+    for (const auto [Index, Axis] : enumerate(Axes))
+      if (const APValue &Field = Folded.Val.getStructField(Index);
+          Field.isInt())
+        Result.Lengths.*Axis.second = Field.getInt().getExtValue();
+  return Result;
+}
+
+HostConstants::Shape
+HostConstants::constructed(const CXXConstructExpr &Construct) {
+  const CXXConstructorDecl *Constructor = Construct.getConstructor();
+  if (Constructor->isCopyOrMoveConstructor() && Constructor->isTrivial())
+    return shape(*Construct.getArg(0));
+  Shape Result;
+  if (isDim3(Construct.getType())) {
+    if (Construct.getNumArgs() != std::size(Axes))
+      return Result;
+    for (const auto [Axis, Argument] : zip(Axes, Construct.arguments())) {
+      Result.Lengths.*Axis.second = length(*Argument);
+      if (!isa<CXXDefaultArgExpr>(Argument))
+        Result.Factors.push_back(Argument);
+    }
+    return Result;
+  }
+  // A class derived from dim3, whose constructor only passes numbers on.
+  const auto *Definition =
+      cast_or_null<CXXConstructorDecl>(Constructor->getDefinition());
+  const auto *Body = Definition
+                         ? dyn_cast_or_null<CompoundStmt>(Definition->getBody())
+                         : nullptr;
+  if (!Body || !Body->body_empty() ||
+      Definition->getNumCtorInitializers() != 1 ||
+      (*Definition->init_begin())->isAnyMemberInitializer())
+    return Result;
+  for (const auto [Parameter, Argument] :
+       zip(Definition->parameters(), Construct.arguments()))
+    Bindings[Parameter] = Argument;
+  // What was worked out from earlier arguments no longer holds.
+  Integers.clear();
+  return shape(*(*Definition->init_begin())->getInit());
+}
+
+/// `dim3 block; block.x = 32;`
+HostConstants::Shape HostConstants::assigned(const DeclRefExpr &Variable) {
+  const auto *Declared = dyn_cast<VarDecl>(Variable.getDecl());
+  if (!Declared || !Declared->hasInit() || !isDim3(Declared->getType()))
+    return {};
+  Extents Lengths = shape(*Declared->getInit()).Lengths;
+  for (const auto &[Name, Length] : Axes) {
+    const std::optional<const Expr *> Last = lastAssigned(Variable, Name);
+    if (!Last)
+      (Lengths.*Length).reset();
+    else if (*Last)
+      Lengths.*Length = length(**Last);
+  }
+  return {Lengths};
+}
+
+/// The right side of \p Node, if it assigns to \p Target.
+static const Expr *assignedBy(const Stmt *Node, const Expr &Target) {
+  if (const auto *Plain = dyn_cast_or_null<BinaryOperator>(Node))
+    return Plain->getOpcode() == BO_Assign && Plain->getLHS() == &Target
+               ? Plain->getRHS()
+               : nullptr;
+  const auto *Call = dyn_cast_or_null<CXXOperatorCallExpr>(Node);
+  return Call && Call->getOperator() == OO_Equal && Call->getArg(0) == &Target
+             ? Call->getArg(1)
+             : nullptr;
+}
+
+/// Whether \p Use hands the whole object only to what takes it as constant.
+static bool isOnlyRead(const Expr &Use, const ParentMap &Parents) {
+  const Stmt *Parent = Parents.getParentIgnoreParens(&Use);
+  if (const auto *Address = dyn_cast_or_null<UnaryOperator>(Parent);
+      Address && Address->getOpcode() == UO_AddrOf)
+    Parent = Parents.getParentIgnoreParens(Address);
+  const auto *Cast = dyn_cast_or_null<ImplicitCastExpr>(Parent);
+  if (!Cast)
+    return false;
+  const QualType Type = Cast->getType();
+  return Cast->getCastKind() == CK_LValueToRValue ||
+         (Type->isPointerType() ? Type->getPointeeType() : Type)
+             .isConstQualified();
+}
+
+std::optional<const Expr *>
+HostConstants::lastAssigned(const Expr &Object, StringRef Member) const {
+  const auto *Here = dyn_cast<DeclRefExpr>(&Object);
+  const FunctionView *Host = Fixed.Host;
+  const Local *Variable =
+      Here && Host ? Host->Variables.find(Here->getDecl()) : nullptr;
+  if (!Variable || !Variable->Home || !Variable->Decl->hasLocalStorage() ||
+      Variable->Hidden || Host->Blocks.unstructuredAt())
+    return std::nullopt;
+  const ParentMap &Parents = Host->Parents;
+  auto StandsBesideDeclaration = [&](const Stmt *Assignment) {
+    const Stmt *Around = Parents.getParent(Assignment);
+    if (isa_and_nonnull<ExprWithCleanups>(Around))
+      Around = Parents.getParent(Around);
+    return isa_and_nonnull<CompoundStmt>(Around) &&
+           any_of(Around->children(), [&](const Stmt *Each) {
+             const auto *List = dyn_cast<DeclStmt>(Each);
+             return List && is_contained(List->decls(), Variable->Decl);
+           });
+  };
+  const Expr *Last = nullptr;
+  for (const Use &Each : Variable->Uses) {
+    const auto *Part =
+        dyn_cast_or_null<MemberExpr>(Parents.getParent(Each.Ref));
+    if (Part ? Part->getMemberDecl()->getDeclName().getAsString() != Member ||
+                   isOnlyRead(*Part, Parents)
+             : isOnlyRead(*Each.Ref, Parents))
+      continue;
+    const Stmt *Assignment = Part ? Parents.getParent(Part) : nullptr;
+    const Expr *Value = Part ? assignedBy(Assignment, *Part) : nullptr;
+    if (!Value || !StandsBesideDeclaration(Assignment))
+      return std::nullopt;
+    if (Each.Offset < Host->Text.offsetOf(Here->getLocation()))
+      Last = Value;
+  }
+  return Last;
 }
 
 } // namespace regtrim

@@ -1,39 +1,50 @@
+// What the arguments of a launch come to in this build.
 #pragma once
 
-#include "regtrim/Analysis/FunctionView.h"
-#include "regtrim/Frontend/Parser.h"
+#include "regtrim/Analysis/FixedValues.h"
+#include "regtrim/Core/LaunchModel.h"
 
 namespace regtrim {
 
-/// Evaluates the parts of a launch, through local variables that never change.
+/// Evaluates through local variables that never change. Whether other builds
+/// agree is for FixedValues to say.
 class HostConstants {
 public:
-  /// \p Host holds the launch; null if its variables cannot be trusted.
-  HostConstants(const ParsedUnit &Parsed, const FunctionView *Host)
-      : Parsed(Parsed), Host(Host) {}
+  HostConstants(FixedValues &Fixed, clang::ASTContext &Context)
+      : Fixed(Fixed), Context(Context) {}
 
-  /// A value that is the same in every build, and that every integer type here
-  /// holds exactly.
-  std::optional<int> small(const clang::Expr &Value) const;
-  /// The size of a block, if it is the same in every build.
-  std::optional<int> threads(const clang::Expr &Block) const;
+  /// The value, if no conversion or operation on the way wraps it.
+  std::optional<int64_t> integer(const clang::Expr &Value);
 
-  /// The initialiser of the variable that \p Node names, if nothing changes it.
-  const clang::Expr *fixedValueOf(const clang::Expr &Node) const;
-  /// Whether the text of \p Node has an #if, or a name that one redeclares.
-  bool textMayDiffer(const clang::Stmt &Node) const;
-  /// Whether another build may give a constant expression another value.
-  bool variesByBuild(const clang::Stmt &Node, unsigned Depth = 0) const;
+  /// A dim3, and the expressions that give its lengths.
+  struct Shape {
+    Extents Lengths;
+    /// In the order of x, y and z, without those that are left out.
+    llvm::SmallVector<const clang::Expr *, 3> Factors;
+  };
+  Shape shape(const clang::Expr &Dim3);
+
+  /// The expression that \p Node stands for: the initialiser of an unchanged
+  /// variable, or the argument of a constructor that shape() has entered.
+  const clang::Expr *definitionOf(const clang::Expr &Node) const;
+  /// What the member of the local that \p Object names has been given last, at
+  /// that place. Null if it has been given nothing; absent if that is unknown.
+  std::optional<const clang::Expr *> lastAssigned(const clang::Expr &Object,
+                                                  llvm::StringRef Member) const;
+
+  FixedValues &Fixed;
 
 private:
-  bool isConfigurable(clang::SourceLocation Loc) const;
-  /// Whether every build instantiates \p Template with the same numbers.
-  bool hasOnlyLiteralArguments(const clang::Decl &Template) const;
-  bool isRedeclaredElsewhere(const clang::ValueDecl &Constant) const;
-  std::optional<int64_t> integer(const clang::Expr &Value) const;
+  std::optional<int64_t> evaluate(const clang::Expr &Value);
+  std::optional<int64_t> length(const clang::Expr &Value);
+  Shape constructed(const clang::CXXConstructExpr &Construct);
+  Shape assigned(const clang::DeclRefExpr &Variable);
 
-  const ParsedUnit &Parsed;
-  const FunctionView *Host;
+  clang::ASTContext &Context;
+  llvm::DenseMap<const clang::Expr *, std::optional<int64_t>> Integers;
+  llvm::DenseMap<const clang::ValueDecl *, const clang::Expr *> Bindings;
+  /// The definitions that are being followed.
+  unsigned Depth = 0;
 };
 
 } // namespace regtrim

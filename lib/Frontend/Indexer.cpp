@@ -1,5 +1,7 @@
+// Joins the summaries of the units into the index of the project.
 #include "regtrim/Frontend/Indexer.h"
 
+#include "LaunchModels.h"
 #include "regtrim/Support/Files.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
@@ -13,31 +15,42 @@ namespace {
 
 /// What all units together say about who can call or launch what.
 struct World {
-  std::string WhyClosed; ///< Empty if other files may launch and call too.
-  std::set<FunctionId> Shared, ExternC, Exposed, Exported;
-  std::multimap<std::string, const Launch *> Launches;
+  ArrayRef<UnitSummary> Units;
+  const Closure Extent;
+  bool DefinesMain = false, UsesCooperation = false;
+  std::set<FunctionId> Shared, ExternC, InMainFile, Exposed, Exported;
+  /// By signature, with the number of the unit.
+  template <typename T>
+  using Mentions = std::multimap<std::string, std::pair<size_t, const T *>>;
+  Mentions<Launch> Launches;
+  Mentions<KernelSetting> Settings;
+  /// By unit and signature.
+  std::map<std::pair<size_t, std::string>, FunctionId> Definitions;
   std::map<std::string, std::string> OtherRoutes;
   std::set<std::string> Inspected, Signatures;
   /// By bare name, a launch of an instantiation that no unit defines.
   std::map<std::string, const Launch *> Undefined;
 
-  World(ArrayRef<UnitSummary> Units, Closure Extent) {
-    if (Extent == Closure::Database)
-      WhyClosed = "the whole compilation database was read";
-    else if (Extent == Closure::IfMain &&
-             any_of(Units, std::mem_fn(&UnitSummary::DefinesMain)))
-      WhyClosed = "the given files define main";
-    for (const UnitSummary &Each : Units) {
+  World(ArrayRef<UnitSummary> Units, Closure Extent)
+      : Units(Units), Extent(Extent) {
+    for (const auto [Number, Each] : enumerate(Units)) {
+      DefinesMain |= Each.DefinesMain;
+      UsesCooperation |= Each.Survey.UsesCooperation;
       Exposed.insert(Each.Exposed.begin(), Each.Exposed.end());
       Exported.insert(Each.Exported.begin(), Each.Exported.end());
       for (const FunctionId &Id : make_first_range(Each.Functions))
         if (!Each.Private.contains(Id))
           Shared.insert(Id);
       ExternC.insert(Each.ExternC.begin(), Each.ExternC.end());
-      for (const UnitSummary::Instance &Kernel : Each.Instances)
+      InMainFile.insert(Each.InMainFile.begin(), Each.InMainFile.end());
+      for (const UnitSummary::Instance &Kernel : Each.Instances) {
         Signatures.insert(Kernel.Name.Signature);
+        Definitions[{Number, Kernel.Name.Signature}] = Kernel.Kernel;
+      }
       for (const Launch &Site : Each.Survey.Launches)
-        Launches.emplace(Site.Signature, &Site);
+        Launches.insert({Site.Signature, {Number, &Site}});
+      for (const KernelSetting &Call : Each.Survey.Settings)
+        Settings.insert({Call.Signature, {Number, &Call}});
       OtherRoutes.insert(Each.Survey.OtherRoutes.begin(),
                          Each.Survey.OtherRoutes.end());
       Inspected.insert(Each.Survey.Inspected.begin(),
@@ -45,98 +58,83 @@ struct World {
     }
     for (const auto &[Signature, Site] : Launches)
       if (!Signatures.contains(Signature))
-        Undefined[Site->BareName] = Site;
+        Undefined[Site.second->BareName] = Site.second;
   }
 
-  auto launchesOf(const UnitSummary::Instance &Kernel) const {
-    return make_second_range(
-        make_range(Launches.equal_range(Kernel.Name.Signature)));
+  /// Whether no file beyond the units can name the function.
+  bool isClosed(const FunctionId &Id) const {
+    return Extent == Closure::Database ||
+           (Extent == Closure::IfMain && DefinesMain &&
+            InMainFile.contains(Id));
   }
 
-  /// Why some calls or launches of the function may be unknown, or empty.
-  std::string whyOpen(const FunctionId &Id, const std::string &Name) const {
+  /// Why some launches of the kernel may be unknown.
+  std::optional<std::string> whyOpen(const FunctionId &Id,
+                                     const std::string &Name) const {
     if (ExternC.contains(Id))
       return "it is extern \"C\"";
     if (const auto Route = OtherRoutes.find(Name); Route != OtherRoutes.end())
       return Route->second;
-    if (Shared.contains(Id) && WhyClosed.empty())
-      return "other files may launch it";
-    return "";
+    if (!Shared.contains(Id) || isClosed(Id))
+      return std::nullopt;
+    return Extent == Closure::IfMain && DefinesMain
+               ? "other files may include its header and launch it"
+               : "other files may launch it";
+  }
+
+  /// Whether the unit means \p Kernel by its signature. Two programs, or two
+  /// files, may each define a kernel of one name.
+  bool means(size_t Unit, const UnitSummary::Instance &Kernel) const {
+    const auto Own = Definitions.find({Unit, Kernel.Name.Signature});
+    return Own == Definitions.end() ? Shared.contains(Kernel.Kernel)
+                                    : Own->second == Kernel.Kernel;
+  }
+
+  template <typename T>
+  static auto named(const Mentions<T> &All, const std::string &Signature) {
+    return make_second_range(make_range(All.equal_range(Signature)));
+  }
+
+  LaunchEvidence evidenceOn(size_t Unit,
+                            const UnitSummary::Instance &Kernel) const {
+    const std::string &Signature = Kernel.Name.Signature;
+    LaunchEvidence Known = {Kernel};
+    std::set<size_t> Near = {Unit};
+    for (const auto &[From, Site] : named(Launches, Signature)) {
+      if (!means(From, Kernel))
+        continue;
+      Known.Launches.push_back(Site);
+      // A unit with a copy of its own may have built it with other macros.
+      if (From == Unit || (!Definitions.contains({From, Signature}) &&
+                           Units[From].Arch == Units[Unit].Arch)) {
+        Known.OwnLaunches.push_back(Site);
+        Near.insert(From);
+      }
+    }
+    for (const auto &[From, Call] : named(Settings, Signature))
+      if (means(From, Kernel))
+        Known.Settings.push_back(Call);
+    for (const auto &[From, Call] : named(Settings, "")) {
+      Known.DeviceSettings.push_back(Call);
+      if (Near.contains(From))
+        Known.NearDeviceSettings.push_back(Call);
+    }
+    Known.WhyOpen = whyOpen(Kernel.Kernel, Kernel.Name.Bare);
+    Known.WhyClosed = !Shared.contains(Kernel.Kernel)
+                          ? "it has internal linkage"
+                      : Extent == Closure::Database
+                          ? "the whole compilation database was read"
+                          : "the given files define main";
+    if (const auto Route = OtherRoutes.find(Kernel.Name.Bare);
+        Route != OtherRoutes.end())
+      Known.Escape = Route->second;
+    Known.CooperationIsUsed = UsesCooperation;
+    return Known;
   }
 };
 
 std::string describe(const Location &Where) {
   return formatv("{0}:{1}", displayPath(Where.File), Where.Line);
-}
-
-BlockSize sizeFromLaunches(const UnitSummary::Instance &Kernel,
-                           const World &All) {
-  BlockSize Size;
-  Size.Basis = All.whyOpen(Kernel.Kernel, Kernel.Name.Bare);
-  int Largest = 0;
-  for (const Launch *Site : All.launchesOf(Kernel)) {
-    Largest = std::max(Largest, Site->Threads.value_or(0));
-    if (!Site->Threads && Size.Basis.empty())
-      Size.Basis = "the launch at " + describe(Site->Where) +
-                   " has no size that is constant in every build";
-  }
-  if (!Largest && Size.Basis.empty())
-    Size.Basis = "the given files do not launch it";
-  if (!Size.Basis.empty())
-    return Size;
-  return {BlockSize::Source::Launches, Largest,
-          All.Shared.contains(Kernel.Kernel)
-              ? "from its launches; " + All.WhyClosed
-              : "from its launches; it has internal linkage",
-          ""};
-}
-
-/// Code may rely on a bound, as per-thread slots do, so it is never raised. One
-/// that the user gave a name is theirs to change.
-BlockSize withinWrittenBound(BlockSize Size,
-                             const UnitSummary::Instance &Kernel,
-                             const KernelInfo &Info) {
-  if (Kernel.BoundThreads &&
-      (!Size.known() || Size.Threads > *Kernel.BoundThreads ||
-       !Info.Block.Spelling.empty()))
-    return {BlockSize::Source::LaunchBounds, *Kernel.BoundThreads,
-            "from __launch_bounds__", ""};
-  return Size;
-}
-
-void addInstance(const UnitSummary::Instance &Kernel, const World &All,
-                 const std::optional<BlockSize> &Stated, KernelInfo &Info) {
-  BlockSize Size =
-      Stated ? *Stated
-             : withinWrittenBound(sizeFromLaunches(Kernel, All), Kernel, Info);
-  const bool IsFirst = Info.BlockOfInstance.empty();
-  Info.BlockOfInstance[Kernel.Name.Signature] = Size;
-
-  const bool SeesAll = All.whyOpen(Kernel.Kernel, Kernel.Name.Bare).empty();
-  if (Info.Does.UsesDynamicShared && !SeesAll)
-    Info.DynamicShared.reset();
-  for (const Launch *Site : All.launchesOf(Kernel)) {
-    if (Info.DynamicShared && Site->DynamicShared)
-      Info.DynamicShared = std::max(Info.DynamicShared, Site->DynamicShared);
-    else
-      Info.DynamicShared.reset();
-    // Occupancy can be had for any size, but a bound must not break a launch.
-    if (Stated && Site->Threads > Stated->Threads) {
-      Size = {};
-      Size.Basis = "the launch at " + describe(Site->Where) +
-                   " is larger than " +
-                   (Stated->Basis.ends_with("--block-size")
-                        ? "--block-size"
-                        : "the size " + Stated->Basis);
-    }
-  }
-  Size = withinWrittenBound(std::move(Size), Kernel, Info);
-  Size.Spelling = Info.Block.Spelling;
-  Info.BoundThreads =
-      std::max(Info.BoundThreads, Kernel.BoundThreads.value_or(0));
-  if (IsFirst || (Info.Block.known() &&
-                  (!Size.known() || Size.Threads > Info.Block.Threads)))
-    Info.Block = std::move(Size);
 }
 
 CommonArgument commonArgument(ArrayRef<const Launch *> Sites, size_t Position) {
@@ -165,14 +163,14 @@ CommonArgument commonArgument(ArrayRef<const Launch *> Sites, size_t Position) {
 }
 
 KernelLaunches
-summariseLaunches(ArrayRef<const UnitSummary::Instance *> Instances,
+summariseLaunches(ArrayRef<std::pair<size_t, LaunchEvidence>> Instances,
                   const World &All) {
-  const UnitSummary::Instance &Any = *Instances.front();
+  const UnitSummary::Instance &Any = Instances.front().second.Kernel;
   SetVector<const Launch *> Sites;
-  for (const UnitSummary::Instance *Each : Instances)
-    Sites.insert_range(All.launchesOf(*Each));
+  for (const LaunchEvidence &Each : make_second_range(Instances))
+    Sites.insert_range(Each.Launches);
   KernelLaunches Summary;
-  Summary.WhyIncomplete = All.whyOpen(Any.Kernel, Any.Name.Bare);
+  Summary.WhyIncomplete = Instances.front().second.WhyOpen.value_or("");
   Summary.IsInspected = All.Inspected.contains(Any.Name.Bare);
   if (Sites.empty()) {
     if (Summary.WhyIncomplete.empty())
@@ -206,6 +204,10 @@ void mergeDefinitions(const UnitSummary &Unit, ProjectIndex &Index) {
     Merged.Does |= Kernel.Does;
 
     Merged.CanBoundBlock &= Kernel.CanBoundBlock;
+    Merged.StaticShared = std::max(Merged.StaticShared, Kernel.StaticShared);
+    std::erase_if(Merged.MacroSettings, [&](const std::string &Each) {
+      return !Kernel.MacroSettings.contains(Each);
+    });
     for (const FunctionId &Reached : Kernel.Reaches)
       Index.Functions[Reached].Kernels.insert(Id);
   }
@@ -219,21 +221,22 @@ ProjectIndex buildIndex(ArrayRef<UnitSummary> Units, Closure Extent,
   ProjectIndex Index;
   for (const UnitSummary &Each : Units)
     mergeDefinitions(Each, Index);
-  std::map<FunctionId, std::vector<const UnitSummary::Instance *>> Instances;
-  for (const UnitSummary &Each : Units)
-    for (const UnitSummary::Instance &Kernel : Each.Instances) {
-      addInstance(Kernel, All, Stated(Kernel.Name),
-                  Index.Kernels[Kernel.Kernel]);
-      Instances[Kernel.Kernel].push_back(&Kernel);
-    }
-  for (const auto &[Id, Own] : Instances)
+  std::map<FunctionId, std::vector<std::pair<size_t, LaunchEvidence>>>
+      Instances;
+  for (const auto [Number, Each] : enumerate(Units))
+    for (const UnitSummary::Instance &Kernel : Each.Instances)
+      Instances[Kernel.Kernel]
+          .emplace_back(Number, All.evidenceOn(Number, Kernel))
+          .second.Stated = Stated(Kernel.Name);
+  for (const auto &[Id, Own] : Instances) {
+    modelLaunches(Own, Index.Kernels[Id]);
     Index.Kernels[Id].Launches = summariseLaunches(Own, All);
+  }
 
   StringMap<unsigned> Namesakes;
   for (auto &[Id, Function] : Index.Functions) {
-    Function.CallersKnown =
-        !All.Exposed.contains(Id) &&
-        (!All.Exported.contains(Id) || !All.WhyClosed.empty());
+    Function.CallersKnown = !All.Exposed.contains(Id) &&
+                            (!All.Exported.contains(Id) || All.isClosed(Id));
     if (const unsigned Count = ++Namesakes[StringRef(Function.Stem).lower()];
         Count > 1)
       Function.Stem += "_" + utostr(Count);

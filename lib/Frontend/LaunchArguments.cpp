@@ -1,3 +1,5 @@
+// Spells the numbers of a launch for the kernel, with their macros and
+// constants.
 #include "LaunchArguments.h"
 
 #include "regtrim/Analysis/Origins.h"
@@ -5,7 +7,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Basic/SourceManager.h"
-#include "llvm/Support/CheckedArithmetic.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace llvm;
@@ -13,44 +15,25 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-/// How many definitions are followed; `int n = n;` would never end.
-constexpr unsigned DeepestDefinition = 16;
+/// Local variables are written out up to this depth and length.
+constexpr unsigned DeepestDefinition = 8;
+constexpr size_t LongestText = 200;
 
-std::optional<int64_t> compute(BinaryOperatorKind Operation, int64_t Left,
-                               int64_t Right) {
-  switch (Operation) {
-  case BO_Add:
-    return checkedAdd(Left, Right);
-  case BO_Sub:
-    return checkedSub(Left, Right);
-  case BO_Mul:
-    return checkedMul(Left, Right);
-  case BO_Div:
-    return Right > 0 ? std::optional(Left / Right) : std::nullopt;
-  default:
-    return std::nullopt;
-  }
+const FunctionDecl *definitionOf(const FunctionDecl &Kernel) {
+  const FunctionDecl *Definition = Kernel.getDefinition();
+  return Definition && Definition->getBody() ? Definition : nullptr;
 }
 
 struct ArgumentReader {
-  const HostConstants &Constants;
+  HostConstants &Constants;
   const UnitText &Unit;
   ASTContext &Context;
   const FunctionDecl *Kernel; ///< Null if the unit does not define it.
-
-  bool holds(QualType Type, int64_t Value) const {
-    const unsigned Width = Context.getIntWidth(Type);
-    return Type->isSignedIntegerOrEnumerationType()
-               ? isIntN(Width, Value)
-               : Value >= 0 && isUIntN(Width, Value);
-  }
-
-  /// An active `#if` branch may have replaced the usual definition.
-  bool usesRedefinedMacro(SourceRange Range) const {
-    const NameSet Names = Unit.activeNamesIn(Range);
-    return any_of(Names.keys(),
-                  [&](StringRef Name) { return Unit.isRedefined(Name); });
-  }
+  /// The kernel's name in the launch, if the text is for __launch_bounds__.
+  const DeclRefExpr *Bounded = nullptr;
+  SourceLocation LaunchLoc = {}; ///< Of that launch's configuration.
+  /// By the definition of a local variable.
+  mutable std::map<const Expr *, bool> RestsOnName = {};
 
   bool hasDirective(SourceRange Range) const {
     const SourceManager &SM = Context.getSourceManager();
@@ -62,88 +45,13 @@ struct ArgumentReader {
                   std::mem_fn(&RawToken::isDirective));
   }
 
-  /// An enumerator without a value follows from those before it.
-  bool mayBeRenumbered(const EnumConstantDecl &Wanted, unsigned Depth) const {
-    const auto &Enum = cast<EnumDecl>(*Wanted.getDeclContext());
-    const Expr *Start = nullptr;
-    for (const EnumConstantDecl *Each : Enum.enumerators()) {
-      if (Each->getInitExpr())
-        Start = Each->getInitExpr();
-      if (Each == &Wanted)
-        break;
-    }
-    const SourceRange Before = {Enum.getBeginLoc(), Wanted.getLocation()};
-    const NameSet Names = Unit.activeNamesIn(Before);
-    return hasDirective(Before) ||
-           any_of(Names.keys(),
-                  [&](StringRef Name) { return Unit.mayDiffer(Name); }) ||
-           (Start && mayVary(*Start, Depth + 1));
-  }
-
-  /// Stricter than for a block size, which __launch_bounds__ goes on to check:
-  /// only numbers, operators and named constants are trusted.
-  bool mayVary(const Expr &Constant, unsigned Depth) const {
-    if (Depth > DeepestDefinition || Constants.textMayDiffer(Constant) ||
-        Constants.variesByBuild(Constant) ||
-        Unit.mayGainTerms(Constant.getSourceRange()) ||
-        usesRedefinedMacro(Constant.getSourceRange()))
-      return true;
-    return anyNode(Constant, [&](const Stmt &Node) {
-      if (const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(&Node))
-        return !Size->isArgumentType() ||
-               !isa<BuiltinType>(Size->getArgumentType().getTypePtr());
-      const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
-      if (!Ref)
-        return !isa<IntegerLiteral, CharacterLiteral, CXXBoolLiteralExpr,
-                    FloatingLiteral, ParenExpr, CastExpr, UnaryOperator,
-                    BinaryOperator, ConditionalOperator, ConstantExpr,
-                    InitListExpr, SubstNonTypeTemplateParmExpr>(Node);
-      // Another build may choose another specialisation of a class template.
-      if (isa<ClassTemplateSpecializationDecl>(
-              Ref->getDecl()->getDeclContext()->getRedeclContext()) ||
-          isa<VarTemplateSpecializationDecl>(Ref->getDecl()))
-        return true;
-      if (const auto *Enumerator = dyn_cast<EnumConstantDecl>(Ref->getDecl()))
-        return mayBeRenumbered(*Enumerator, Depth);
-      const Expr *Initial = Constants.fixedValueOf(*Ref);
-      return !Initial || mayVary(*Initial, Depth + 1);
-    });
-  }
-
-  /// The value, if no conversion or operation on the way wraps it.
-  std::optional<int64_t> evaluate(const Expr &Value, bool &Varies,
-                                  unsigned Depth) const {
-    if (Depth > DeepestDefinition ||
-        !Value.getType()->isIntegralOrEnumerationType())
-      return std::nullopt;
-    const Expr *Node = Value.IgnoreParens();
-    std::optional<int64_t> Result;
-    Varies |= Constants.textMayDiffer(Value) ||
-              Unit.mayGainTerms(Value.getSourceRange()) ||
-              usesRedefinedMacro(Value.getSourceRange());
-    if (const auto *Cast = dyn_cast<CastExpr>(Node)) {
-      Result = evaluate(*Cast->getSubExpr(), Varies, Depth);
-    } else if (APValue Constant;
-               Node->isCXX11ConstantExpr(Context, &Constant) &&
-               Constant.isInt()) {
-      Varies |= mayVary(*Node, Depth);
-      Result = Constant.getInt().tryExtValue();
-    } else if (const Expr *Initial = Constants.fixedValueOf(*Node)) {
-      Result = evaluate(*Initial, Varies, Depth + 1);
-    } else if (const auto *Binary = dyn_cast<BinaryOperator>(Node)) {
-      const auto Left = evaluate(*Binary->getLHS(), Varies, Depth);
-      const auto Right = evaluate(*Binary->getRHS(), Varies, Depth);
-      if (Left && Right)
-        Result = compute(Binary->getOpcode(), *Left, *Right);
-    }
-    return Result && holds(Value.getType(), *Result) ? Result : std::nullopt;
-  }
-
   /// The macro that \p Value is, if it stands for the same numbers in the
   /// kernel. With one definition, the host and the device agree on it too.
   StringRef macroFor(const Expr &Value, bool Varies) const {
     const StringRef Macro = objectMacroOf(Value, Context);
-    if (Macro.empty() || anyNode(Value, [](const Stmt &Node) {
+    if (Macro.empty() || anyNode(Value, [&](const Stmt &Node) {
+          if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node); Ref && Bounded)
+            return fullNameOf(*Ref->getDecl()) != Ref->getDecl()->getName();
           return isa<DeclRefExpr, UnaryExprOrTypeTraitExpr, ExplicitCastExpr>(
               Node);
         }))
@@ -179,48 +87,127 @@ struct ArgumentReader {
       Scope = Scope->getParent();
     const auto *Variable = dyn_cast<VarDecl>(&Constant);
     const Expr *Initial = Variable ? Variable->getAnyInitializer() : nullptr;
+    // A bound may also name a public member of a plain class.
+    if (const auto *Class = dyn_cast<CXXRecordDecl>(Scope);
+        Class && Bounded && Class->getIdentifier() &&
+        Constant.getAccess() == AS_public &&
+        !isa<ClassTemplateSpecializationDecl>(Class))
+      Scope = Class->getDeclContext();
     if (!Scope->getRedeclContext()->isFileContext() ||
-        Constant.isInAnonymousNamespace() || (Variable && !Initial) ||
+        isa<VarTemplateSpecializationDecl>(Constant) ||
+        (Variable &&
+         (!Initial ||
+          (Bounded && !Variable->isUsableInConstantExpressions(Context)))) ||
         !SM.isBeforeInTranslationUnit(
             SM.getExpansionLoc(Initial ? Initial->getEndLoc()
                                        : Constant.getLocation()),
             Kernel->getBody()->getBeginLoc()))
       return "";
-    const std::string Name = Constant.getQualifiedNameAsString();
+    PrintingPolicy Policy = Context.getPrintingPolicy();
+    Policy.SuppressUnwrittenScope = true;
+    std::string Name;
+    raw_string_ostream Out(Name);
+    Constant.printQualifiedName(Out, Policy);
+    // Without its unnamed namespace, the name may be another's.
+    if (Constant.isInAnonymousNamespace() &&
+        (!Bounded || Name != Constant.getName() ||
+         !Context.getTranslationUnitDecl()
+              ->lookup(Constant.getDeclName())
+              .empty()))
+      return "";
+    if (Bounded &&
+        Scope->getRedeclContext()->Equals(
+            Kernel->getDeclContext()->getRedeclContext()) &&
+        Constant.getDeclContext()->getRedeclContext()->isFileContext() &&
+        !isParameter(Constant.getName()))
+      return Constant.getName().str();
     return mayHide(StringRef(Name).split("::").first) ? "::" + Name : Name;
   }
 
-  /// Whether \p Global may mean something else at the top of the kernel.
-  bool mayHide(StringRef Global) const {
+  bool isParameter(StringRef Name) const {
     auto IsNamesake = [&](const NamedDecl *Each) {
-      return Each->getIdentifier() && Each->getName() == Global;
+      return Each->getIdentifier() && Each->getName() == Name;
     };
     const FunctionDecl &Written = writtenAs(*Kernel);
     const TemplateParameterList *Template =
         Written.getDescribedTemplateParams();
-    return !Kernel->getDeclContext()->getRedeclContext()->isTranslationUnit() ||
-           any_of(Written.parameters(), IsNamesake) ||
+    return any_of(Written.parameters(), IsNamesake) ||
            (Template && any_of(*Template, IsNamesake));
   }
 
+  /// Whether \p Global may mean something else at the top of the kernel.
+  bool mayHide(StringRef Global) const {
+    return !Kernel->getDeclContext()->getRedeclContext()->isTranslationUnit() ||
+           isParameter(Global);
+  }
+
   /// Whether a macro, or a constant from outside the function, gives \p Value.
-  bool restsOnName(const Expr &Value, unsigned Depth) const {
+  /// For a bound, so does a local constant or a template's parameter.
+  bool restsOnName(const Expr &Value) const {
     const SourceManager &SM = Context.getSourceManager();
-    return Depth > DeepestDefinition || anyNode(Value, [&](const Stmt &Node) {
-             if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node)) {
-               const Expr *Initial = localValueOf(*Ref);
-               return !Initial || restsOnName(*Initial, Depth + 1);
-             }
-             const RawToken *Spelled =
-                 tokenAt(SM.getSpellingLoc(Node.getBeginLoc()));
-             return Spelled && Spelled->isDirective();
-           });
+    // A number in the macro that holds the launch has no name of its own.
+    const RawToken *LaunchText =
+        Bounded ? tokenAt(SM.getSpellingLoc(LaunchLoc)) : nullptr;
+    return anyNode(Value, [&](const Stmt &Node) {
+      if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node)) {
+        const Expr *Initial = localValueOf(*Ref);
+        return !Initial || isLocalConstant(*Ref) ||
+               definitionRestsOnName(*Initial);
+      }
+      if (const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(&Node))
+        return !isa<BuiltinType>(Size->getTypeOfArgument().getTypePtr());
+      const RawToken *Spelled = tokenAt(SM.getSpellingLoc(Node.getBeginLoc()));
+      return (Bounded && isa<SubstNonTypeTemplateParmExpr>(Node)) ||
+             (Spelled && Spelled->isDirective() && Spelled != LaunchText);
+    });
+  }
+
+  bool definitionRestsOnName(const Expr &Initial) const {
+    if (const auto [Known, IsNew] = RestsOnName.try_emplace(&Initial, true);
+        !IsNew)
+      return Known->second;
+    const bool Result = restsOnName(Initial);
+    return RestsOnName[&Initial] = Result;
+  }
+
+  bool isLocalConstant(const DeclRefExpr &Ref) const {
+    return Bounded && !isa<ParmVarDecl>(Ref.getDecl()) &&
+           Ref.getType().isConstQualified();
   }
 
   const Expr *localValueOf(const DeclRefExpr &Ref) const {
     const auto *Variable = dyn_cast<VarDecl>(Ref.getDecl());
-    return Variable && Variable->isLocalVarDecl() ? Constants.fixedValueOf(Ref)
-                                                  : nullptr;
+    return Variable && Variable->isLocalVarDeclOrParm()
+               ? Constants.definitionOf(Ref)
+               : nullptr;
+  }
+
+  /// The kernel's template parameter that the launch gives \p Value, or empty.
+  StringRef parameterGiven(const Expr &Value) const {
+    const TemplateParameterList *Parameters =
+        writtenAs(*Kernel).getDescribedTemplateParams();
+    if (!Parameters || Parameters->hasParameterPack())
+      return "";
+    auto WordOf = [&](const Expr &Node) {
+      const SourceManager &SM = Context.getSourceManager();
+      const RawToken *Token = tokenAt(Node.getBeginLoc());
+      const CharSourceRange Text = SM.getExpansionRange(Node.getSourceRange());
+      return Token && Token->isWord() && Text.getBegin() == Text.getEnd() &&
+                     (Node.getBeginLoc().isFileID() ||
+                      !objectMacroOf(Node, Context).empty())
+                 ? Token->Text
+                 : "";
+    };
+    for (const auto [Parameter, Argument] :
+         zip(*Parameters, Bounded->template_arguments()))
+      if (Argument.getArgument().getKind() == TemplateArgument::Expression &&
+          !WordOf(Value).empty() &&
+          WordOf(Value) == WordOf(*Argument.getSourceExpression()) &&
+          Constants.integer(Value) ==
+              Constants.integer(*Argument.getSourceExpression()) &&
+          cast<NonTypeTemplateParmDecl>(Parameter)->getType()->isIntegerType())
+        return Parameter->getName();
+    return "";
   }
 
   /// How a value is written for the kernel.
@@ -234,6 +221,9 @@ struct ArgumentReader {
   /// \p Value as it is written, with each local replaced by its definition.
   /// Empty if the kernel cannot say it.
   std::string textOf(const Expr &Value, Writing How) const {
+    if (const StringRef Parameter = Bounded ? parameterGiven(Value) : "";
+        !Parameter.empty())
+      return Parameter.str();
     const Expr &Node = *Value.IgnoreImpCasts();
     if (Unit.mayGainTerms(Node.getSourceRange()))
       return "";
@@ -241,8 +231,11 @@ struct ArgumentReader {
       return Macro.str();
     if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node)) {
       const Expr *Initial = localValueOf(*Ref);
-      if (How.Varies && (!Initial || Constants.textMayDiffer(*Ref) ||
-                         usesRedefinedMacro(Ref->getSourceRange())))
+      if (How.Varies &&
+          (!Initial || Constants.Fixed.textMayDiffer(Ref->getSourceRange())))
+        return "";
+      // A number would go stale when the local constant is edited.
+      if (Initial && isLocalConstant(*Ref) && !restsOnName(*Initial))
         return "";
       // A macro that leads to the name may be edited to lead elsewhere.
       if (!objectMacroOf(Node, Context).empty())
@@ -282,8 +275,8 @@ struct ArgumentReader {
     if (How.Depth > DeepestDefinition ||
         (Converts && Context.getIntWidth(To) < 32))
       return "";
-    const std::string Text = textOf(Written, How);
-    if (Text.empty())
+    const std::string Text = textOf(Value, How);
+    if (Text.empty() || Text.size() > LongestText)
       return "";
     // Compilers warn of an int that is compared with an unsigned constant.
     const bool GainsSign = To->isSignedIntegerType() &&
@@ -306,11 +299,12 @@ struct ArgumentReader {
     const auto *Default = dyn_cast<CXXDefaultArgExpr>(&Given);
     const Expr &Value = Default ? *Default->getExpr() : Given;
     Launch::Argument Result;
-    Result.Value = evaluate(Value, Result.VariesByBuild, 0);
+    Result.Value = Constants.integer(Value);
     if (!Result.Value)
       return Result;
+    Result.VariesByBuild = !Constants.Fixed.isFixed(Value);
     // A number would go stale when the constant behind it is edited.
-    const bool NeedsName = Result.VariesByBuild || restsOnName(Value, 0);
+    const bool NeedsName = Result.VariesByBuild || restsOnName(Value);
     if (NeedsName && Kernel && !ListMayDiffer)
       Result.Name = nameFor(Value, {.Varies = Result.VariesByBuild});
     Result.VariesByBuild = NeedsName || ListMayDiffer;
@@ -334,19 +328,52 @@ struct ArgumentReader {
 } // namespace
 
 std::vector<Launch::Argument> argumentsOf(const CUDAKernelCallExpr &Call,
-                                          const HostConstants &Constants,
+                                          HostConstants &Constants,
                                           const ParsedUnit &Parsed) {
   if (Call.isInstantiationDependent() || Call.containsErrors())
     return {};
-  const FunctionDecl *Kernel = Call.getDirectCallee()->getDefinition();
   const ArgumentReader Reader = {Constants, Parsed.Text, Parsed.Context,
-                                 Kernel && Kernel->getBody() ? Kernel
-                                                             : nullptr};
+                                 definitionOf(*Call.getDirectCallee())};
   const bool ListMayDiffer = Reader.listMayDiffer(Call);
   std::vector<Launch::Argument> Arguments;
   for (const Expr *Each : Call.arguments())
     Arguments.push_back(Reader.read(*Each, ListMayDiffer));
   return Arguments;
+}
+
+std::optional<std::string> spellBlock(const HostConstants::Shape &Block,
+                                      const DeclRefExpr &Callee,
+                                      SourceLocation LaunchLoc,
+                                      HostConstants &Constants,
+                                      const ParsedUnit &Parsed) {
+  const std::optional<int64_t> Threads = Block.Lengths.volume();
+  assert(Threads && "the size is known");
+  const ArgumentReader Reader = {
+      Constants,      Parsed.Text,
+      Parsed.Context, definitionOf(cast<FunctionDecl>(*Callee.getDecl())),
+      &Callee,        LaunchLoc};
+  SmallVector<const Expr *> Factors;
+  bool HasName = false;
+  for (const Expr *Each : Block.Factors) {
+    const bool IsNamed = Reader.restsOnName(*Each);
+    HasName |= IsNamed;
+    if (IsNamed || Constants.integer(*Each) != 1)
+      Factors.push_back(Each);
+  }
+  if (!HasName)
+    return itostr(Threads.value_or(0));
+  if (!Reader.Kernel)
+    return std::nullopt;
+  SmallVector<std::string> Parts;
+  for (const Expr *Each : Factors) {
+    const std::string Text = Reader.textOf(*Each, {});
+    if (Text.empty())
+      return std::nullopt;
+    const bool IsOperand =
+        !isa<BinaryOperator, ConditionalOperator>(Each->IgnoreImpCasts());
+    Parts.push_back(IsOperand || Factors.size() == 1 ? Text : "(" + Text + ")");
+  }
+  return join(Parts, " * ");
 }
 
 } // namespace regtrim

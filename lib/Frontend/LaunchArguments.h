@@ -1,3 +1,4 @@
+// Puts what a launch passes in words that the kernel's own text can use.
 #pragma once
 
 #include "HostConstants.h"
@@ -9,7 +10,17 @@ namespace regtrim {
 /// What \p Call passes, default arguments included; nothing if that depends on
 /// a template argument, or Clang rejects it.
 std::vector<Launch::Argument> argumentsOf(const clang::CUDAKernelCallExpr &Call,
-                                          const HostConstants &Constants,
+                                          HostConstants &Constants,
                                           const ParsedUnit &Parsed);
+
+/// The threads of \p Block, which is a known size, for the __launch_bounds__ of
+/// the kernel that \p Callee names: a number, unless a macro or a constant
+/// gives the size. Absent if the kernel cannot name that. \p LaunchLoc is where
+/// the configuration of the launch ends.
+std::optional<std::string> spellBlock(const HostConstants::Shape &Block,
+                                      const clang::DeclRefExpr &Callee,
+                                      clang::SourceLocation LaunchLoc,
+                                      HostConstants &Constants,
+                                      const ParsedUnit &Parsed);
 
 } // namespace regtrim

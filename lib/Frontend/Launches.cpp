@@ -1,7 +1,7 @@
+// Finds every way in which a unit reaches a kernel, in this build or another.
 #include "regtrim/Frontend/Launches.h"
 
-#include "HostConstants.h"
-#include "LaunchArguments.h"
+#include "RuntimeCalls.h"
 #include "regtrim/Analysis/LaunchShape.h"
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Support/Files.h"
@@ -12,6 +12,7 @@
 #include "clang/AST/Mangle.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 using namespace llvm;
@@ -19,11 +20,23 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-/// These look at a kernel and cannot launch it.
-bool onlyInspects(const FunctionDecl *Callee) {
-  const StringRef Name =
-      Callee && Callee->getIdentifier() ? Callee->getName() : "";
-  return Name.starts_with("cudaFunc") || Name.starts_with("cudaOccupancy");
+/// The words that only other builds compile: those of inactive branches, and
+/// those in the calls of macros that another build defines otherwise.
+NameSet namesOfOtherBuilds(const UnitText &Unit) {
+  NameSet Names;
+  for (const UnitText::File &File : make_second_range(Unit.files())) {
+    const ArrayRef<RawToken> Tokens = File.Source.tokens();
+    for (const auto [Index, Token] : enumerate(Tokens)) {
+      if (!Token.isWord())
+        continue;
+      if (File.isInactive(Token.Begin))
+        Unit.addExpansions(Token.Text, Names);
+      else if (Unit.variesByBuild(Token.Text))
+        for (const RawToken &Part : leadingCall(Tokens.drop_front(Index)))
+          Unit.addExpansions(Part.Text, Names);
+    }
+  }
+  return Names;
 }
 
 struct Surveyor : ConstDynamicRecursiveASTVisitor {
@@ -33,6 +46,9 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
   const FunctionDecl *Inside = nullptr;
   std::map<const FunctionDecl *, FunctionView> Views;
   CallGraph Calls;
+  FixedValues Fixed;
+  HostConstants Constants;
+  bool IsReachable = true;
   DenseSet<const Expr *> Callees;
   DenseSet<SourceLocation> Explained;
   NameSet KernelNames;
@@ -41,7 +57,8 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
   DenseSet<SourceLocation> Surveyed;
 
   explicit Surveyor(const ParsedUnit &Parsed)
-      : Parsed(Parsed), SM(Parsed.Context.getSourceManager()) {
+      : Parsed(Parsed), SM(Parsed.Context.getSourceManager()),
+        Fixed(Parsed.Text, Parsed.Context), Constants(Fixed, Parsed.Context) {
     ShouldVisitTemplateInstantiations = true;
   }
 
@@ -79,16 +96,53 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
     return true;
   }
 
+  bool TraverseIfStmt(const IfStmt *If) override {
+    const Expr *Condition = If->getCond();
+    bool Holds = false;
+    const bool IsConstant =
+        Condition && !Condition->isValueDependent() &&
+        Condition->EvaluateAsBooleanCondition(Holds, Parsed.Context);
+    for (const Stmt *Part : If->children()) {
+      const SaveAndRestore Within(
+          IsReachable,
+          IsReachable &&
+              !(IsConstant && Part == (Holds ? If->getElse() : If->getThen())));
+      TraverseStmt(Part);
+    }
+    return true;
+  }
+
   bool VisitCallExpr(const CallExpr *Call) override {
     Callees.insert(Call->getCallee()->IgnoreParenImpCasts());
-    if (!onlyInspects(Call->getDirectCallee()))
+    const RuntimeCall Kind = classifyCall(*Call);
+    if (Kind == RuntimeCall::Other)
       return true;
-    for (const Expr *Argument : Call->arguments()) {
-      Callees.insert(Argument->IgnoreParenCasts());
-      if (const auto *Ref = dyn_cast<DeclRefExpr>(Argument->IgnoreParenCasts());
-          Ref && isa<FunctionDecl>(Ref->getDecl()))
-        Result.Inspected.insert(Ref->getDecl()->getNameAsString());
+    Fixed.Host = viewOfHost();
+    const bool IsInTemplate = Inside && Inside->isDependentContext();
+    if (Kind == RuntimeCall::SetDeviceCacheConfig && !IsInTemplate)
+      Result.Settings.push_back(readSetting(*Call, Constants));
+    const DeclRefExpr *Kernel = kernelNamedIn(*Call, Fixed);
+    if (!Kernel)
+      return true;
+    // One in a variable has been met, as an address that is taken.
+    Callees.insert(Kernel);
+    const auto &Function = cast<FunctionDecl>(*Kernel->getDecl());
+    const bool Sets = Kind == RuntimeCall::SetAttribute ||
+                      Kind == RuntimeCall::SetCacheConfig;
+    if (Sets || Kind == RuntimeCall::Inspect)
+      Result.Inspected.insert(Function.getNameAsString());
+    if (Kind == RuntimeCall::Inspect)
+      return true;
+    if (IsInTemplate) {
+      InTemplates[Call->getBeginLoc()] = Function.getNameAsString();
+      return true;
     }
+    Surveyed.insert(Call->getBeginLoc());
+    if (Sets)
+      Result.Settings.emplace_back(readSetting(*Call, Constants)).Signature =
+          nameOfKernel(Function).Signature;
+    else
+      addLaunch(*Call, *Kernel);
     return true;
   }
 
@@ -110,38 +164,29 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
                 .first->second;
   }
 
-  bool VisitCUDAKernelCallExpr(const CUDAKernelCallExpr *Call) override {
-    const FunctionDecl *Kernel = Call->getDirectCallee();
-    if (!Kernel)
-      return true;
-    if (Inside && Inside->isDependentContext()) {
-      InTemplates[Call->getBeginLoc()] = Kernel->getNameAsString();
-      return true;
-    }
-    Surveyed.insert(Call->getBeginLoc());
+  void addLaunch(const CallExpr &Call, const DeclRefExpr &Kernel) {
     // What is known and edited at a launch rests on its being host code.
-    if (Inside && (isKernel(*Inside) || Inside->hasAttr<CUDADeviceAttr>()) &&
-        isDeviceLaunch(*Call)) {
-      addRoute(Kernel->getNameAsString(), "device code launches it",
-               locate(Call->getBeginLoc(), Parsed.Context));
-      return true;
-    }
-    const HostConstants Constants(Parsed, viewOfHost());
-    const ArrayRef<const Expr *> Shape = shapeOf(*Call);
-    Launch Found = {nameOfKernel(*Kernel).Signature,
-                    locate(Call->getBeginLoc(), Parsed.Context),
-                    {},
-                    {},
-                    SM.getFileOffset(SM.getExpansionLoc(Call->getBeginLoc())),
-                    argumentsOf(*Call, Constants, Parsed),
-                    Kernel->getNameAsString()};
-    if (Shape.size() > 2 && !Call->getConfig()->isInstantiationDependent() &&
-        !Call->containsErrors()) {
-      Found.Threads = Constants.threads(*Shape[1]);
-      Found.DynamicShared = Constants.small(*Shape[2]);
-    }
-    Result.Launches.push_back(std::move(Found));
-    return true;
+    if (const auto *Chevrons = dyn_cast<CUDAKernelCallExpr>(&Call);
+        Chevrons && Inside &&
+        (isKernel(*Inside) || Inside->hasAttr<CUDADeviceAttr>()) &&
+        isDeviceLaunch(*Chevrons))
+      return addRoute(Kernel.getDecl()->getNameAsString(),
+                      "device code launches it",
+                      locate(Call.getBeginLoc(), Parsed.Context));
+    Result.Launches.emplace_back(readLaunch(Call, Kernel, Constants, Parsed))
+        .IsReachable = IsReachable;
+  }
+
+  /// A name that `##` makes starts with a word that is written out.
+  void findPasted(const NameSet &OtherBuilds) {
+    if (!OtherBuilds.contains("##"))
+      return;
+    for (const StringRef Name : KernelNames.keys())
+      for (size_t Length = 1; Length < Name.size(); ++Length)
+        if (OtherBuilds.contains(Name.take_front(Length)))
+          Result.OtherRoutes.try_emplace(
+              Name.str(), "code that this build leaves out may paste its name "
+                          "together");
   }
 
   /// Finds mentions of kernels in code that this parse does not show.
@@ -150,17 +195,23 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
       if (!Surveyed.contains(Loc))
         addRoute(Name, "code that this build leaves out launches it",
                  locate(Loc, Parsed.Context));
+    const NameSet OtherBuilds = namesOfOtherBuilds(Parsed.Text);
     for (const auto &[Id, File] : Parsed.Text.files())
       for (const RawToken &Outer : File.Source.tokens())
         for (const RawToken &Token :
-             Outer.isDirective() ? ArrayRef(Outer.Parts) : ArrayRef(Outer))
+             Outer.isDirective() ? ArrayRef(Outer.Parts) : ArrayRef(Outer)) {
+          Result.UsesCooperation |= is_contained(
+              {"cudaLaunchCooperativeKernel", "cudaLaunchAttributeCooperative",
+               "cuLaunchCooperativeKernel", "CU_LAUNCH_ATTRIBUTE_COOPERATIVE"},
+              Token.Text);
           if (KernelNames.contains(Token.Text) &&
               (Outer.Is == Directive::None || Outer.Is == Directive::Define) &&
               (!Explained.contains(SM.getComposedLoc(Id, Token.Begin)) ||
-               (Outer.isDirective() &&
-                Parsed.Text.occursInInactiveCode(Token.Text))))
+               (Outer.isDirective() && OtherBuilds.contains(Token.Text))))
             addRoute(Token.Text, "code that this build leaves out names it",
                      File.Source.locate(Token.Begin));
+        }
+    findPasted(OtherBuilds);
   }
 };
 

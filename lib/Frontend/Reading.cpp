@@ -17,18 +17,33 @@ REGTRIM_FIELDS(FunctionInfo, Name, Where, Stem, IsKernel, RunsOnHost,
                CallersKnown, NotEditable, Tokens, Kernels)
 REGTRIM_FIELDS(CommonArgument, Value, Name, IsVariable, Obstacle)
 REGTRIM_FIELDS(KernelLaunches, WhyIncomplete, Places, IsInspected, Arguments)
-REGTRIM_FIELDS(KernelInfo, Reaches, Does, Block, BlockOfInstance, BoundThreads,
-               CanBoundBlock, DynamicShared, Launches)
+REGTRIM_FIELDS(Extents, X, Y, Z)
+REGTRIM_FIELDS(LaunchRequest, Place, Grid, Block, DynamicShared)
+REGTRIM_FIELDS(DeclaredLimits, MostThreads, MostClusterBlocks, Block, Cluster)
+REGTRIM_FIELDS(HostSettings, DynamicSharedLimit, MayRaiseSharedLimit,
+               MayAllowLargeClusters, CarveOut)
+REGTRIM_FIELDS(LaunchModel, Block, DynamicShared, Requests, Declared, Host,
+               MayBeCooperative, SetsRegisterCount, WhyNoMoreShared)
+REGTRIM_FIELDS(BlockBound, Spelling, Values, IsFixed, Obstacle)
+REGTRIM_FIELDS(KernelInfo, Reaches, Does, Launch, LaunchOfInstance, Bound,
+               BoundThreads, CanBoundBlock, DynamicSharedIsKnown, StaticShared,
+               MacroSettings, Launches)
 REGTRIM_FIELDS(ValueLayout, Size, Element, Pointers)
 REGTRIM_FIELDS(ValueLayout::Pointer, Offset, Path, Target)
 REGTRIM_FIELDS(KernelName, Bare, Qualified, Instance, Signature)
 REGTRIM_FIELDS(Launch::Argument, Value, VariesByBuild, Name)
-REGTRIM_FIELDS(Launch, Signature, Where, Threads, DynamicShared, Offset,
-               Arguments, BareName)
-REGTRIM_FIELDS(LaunchSurvey, Launches, OtherRoutes, Inspected)
-REGTRIM_FIELDS(UnitSummary::Instance, Name, Kernel, BoundThreads, Parameters)
+REGTRIM_FIELDS(Launch, Signature, BareName, Where, Offset, Request,
+               BlockIsFixed, SharedIsFixed, BlockSpelling, IsCooperative,
+               HasAttributes, IsReachable, Arguments)
+REGTRIM_FIELDS(KernelSetting, Signature, Sets, LimitMayDiffer, ChoosesCarveOut,
+               MayShrinkCarveOut)
+REGTRIM_FIELDS(LaunchSurvey, Launches, Settings, UsesCooperation, OtherRoutes,
+               Inspected)
+REGTRIM_FIELDS(UnitSummary::Instance, Name, Kernel, Declared, WrittenBound,
+               SynchronisesGrid, Parameters)
 REGTRIM_FIELDS(UnitSummary, DeviceVariables, Instances, Functions, Kernels,
-               Private, ExternC, Exposed, Exported, Survey, DefinesMain)
+               Private, ExternC, InMainFile, Exposed, Exported, Survey,
+               DefinesMain, Arch)
 REGTRIM_FIELDS(Callable, Type, Where, IsLambda)
 REGTRIM_FIELDS(Reading, Summary, Callables, Skipped, HasErrors, Fatal, TooLarge)
 
@@ -82,6 +97,7 @@ Expected<Reading> readUnit(Parser &Clang, const Unit &Source,
   Reading Result;
   auto Keep = [&](const ParsedUnit &Parsed) {
     Result.Summary = summariseUnit(Parsed, Source.Compiler.Flags.Relocatable);
+    Result.Summary.Arch = Source.Arch.Real;
     Result.Callables = findCallables(Parsed);
     Result.Skipped = skippedWords(Parsed, Texts);
     Result.TooLarge = whyTooLarge(Parsed);

@@ -1,3 +1,5 @@
+// What one parse contributes to the index of functions and kernels.
+#include "KernelTraits.h"
 #include "regtrim/Analysis/Annotation.h"
 #include "regtrim/Analysis/CallGraph.h"
 #include "regtrim/Frontend/Functions.h"
@@ -6,6 +8,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace llvm;
@@ -22,13 +25,17 @@ struct Summariser {
   std::map<std::pair<std::string, unsigned>, FunctionId> OwnerOfText;
   /// Functions that may have a printf or an assert in another build.
   std::set<FunctionId> MayPrint;
+  FixedValues Fixed = {Parsed.Text, Parsed.Context};
+  SharedGrowthFinder Growth = SharedGrowthFinder(Parsed);
+
+  bool isInMainFile(const FunctionDecl &Function) const {
+    const SourceManager &SM = Parsed.Context.getSourceManager();
+    return SM.isInMainFile(SM.getExpansionLoc(Function.getBody()->getEndLoc()));
+  }
 
   bool isPrivate(const FunctionDecl &Function) const {
-    const SourceManager &SM = Parsed.Context.getSourceManager();
-    return SM.isInMainFile(
-               SM.getExpansionLoc(Function.getBody()->getEndLoc())) &&
-           (!Function.isExternallyVisible() ||
-            (!isKernel(Function) && !Relocatable));
+    return isInMainFile(Function) && (!Function.isExternallyVisible() ||
+                                      (!isKernel(Function) && !Relocatable));
   }
 
   FunctionId addFunction(const FunctionDecl &Function) {
@@ -43,6 +50,8 @@ struct Summariser {
       Info.NotEditable = whyNotEditable(Function, Parsed);
     if (isPrivate(Function))
       Result.Private.insert(Id);
+    if (isInMainFile(Function))
+      Result.InMainFile.insert(Id);
     if (!Info.NotEditable.empty() || Info.Tokens)
       return Id;
 
@@ -64,7 +73,8 @@ struct Summariser {
     const SourceManager &SM = Parsed.Context.getSourceManager();
     KernelInfo &Info = Result.Kernels[Id];
     Info.Does |= Calls.effectsOf(Kernel);
-    for (const FunctionDecl *Reached : Calls.reachableFrom(Kernel)) {
+    const CallGraph::Functions Runs = Calls.reachableFrom(Kernel);
+    for (const FunctionDecl *Reached : Runs) {
       if (Reached != &Kernel && SM.isInSystemHeader(Reached->getLocation()))
         continue;
       const FunctionId Callee = addFunction(*Reached);
@@ -78,13 +88,14 @@ struct Summariser {
     Added.Name = nameOfKernel(Kernel);
     Added.Kernel = Id;
     Added.Parameters = layoutsOfParameters(Kernel);
-    if (const auto *Bounds = Kernel.getAttr<CUDALaunchBoundsAttr>())
-      if (const auto Threads =
-              Bounds->getMaxThreads()->getIntegerConstantExpr(Parsed.Context);
-          Threads && Threads->isStrictlyPositive())
-        Added.BoundThreads = static_cast<int>(Threads->getExtValue());
-    if (Result.Functions[Id].NotEditable.empty())
-      readBounds(Kernel, Info);
+    Added.Declared = limitsDeclaredBy(Kernel);
+    Added.SynchronisesGrid = synchronisesGrid(Runs.getArrayRef());
+    Info.StaticShared =
+        std::max(Info.StaticShared, Growth.of(Runs.getArrayRef()));
+    if (!Result.Functions[Id].NotEditable.empty())
+      return;
+    Info.MacroSettings.merge(macroSettingsOf(Runs.getArrayRef(), Parsed));
+    readBounds(Kernel, Info, Added);
   }
 
   /// Marks what \p Root runs, if unknown kernels may run \p Root.
@@ -103,15 +114,25 @@ struct Summariser {
         (Exposed ? Result.Exposed : Result.Exported).insert(idOf(*Reached));
   }
 
-  void readBounds(const FunctionDecl &Kernel, KernelInfo &Info) const {
+  void readBounds(const FunctionDecl &Kernel, KernelInfo &Info,
+                  UnitSummary::Instance &Added) {
     const Annotation Written =
         readAnnotation(Kernel, FunctionText(Kernel, Parsed.Text));
-    Info.CanBoundBlock =
-        Written.Obstacle.empty() && Written.Is != Annotation::Kind::MaxNReg;
-    if (Written.Is == Annotation::Kind::LaunchBounds &&
-        !Written.Arguments.empty() &&
-        !wordsIn(Written.Arguments.front()).empty())
-      Info.Block.Spelling = Written.Arguments.front();
+    const bool IsBounded = Written.Original.Is == Cap::Kind::LaunchBounds;
+    Info.CanBoundBlock = Written.Obstacle.empty() && !Written.hasMaxNReg();
+    if (!IsBounded || !Added.Declared.MostThreads)
+      return;
+    // In this build a tighter number may stand in the place of a number.
+    const std::string &Spelling = Written.Original.Arguments.front();
+    int Threads = *Added.Declared.MostThreads;
+    const bool IsNumber = to_integer(Spelling, Threads, 10);
+    Added.WrittenBound = {
+        Spelling,
+        {Threads},
+        IsNumber ||
+            Fixed.isFixed(
+                *Kernel.getAttr<CUDALaunchBoundsAttr>()->getMaxThreads(),
+                Spelling)};
   }
 };
 

@@ -9,6 +9,9 @@ namespace regtrim {
 static std::string describeChange(const KernelReport &Kernel) {
   std::string Text = describeRecord(recordOf(Kernel, *Kernel.Before)) + " -> " +
                      describeRecord(recordOf(Kernel, *Kernel.After));
+  if (Kernel.After->SetsRegisterCount &&
+      Kernel.After->Used.Registers < Kernel.Before->Used.Registers)
+    Text += "; with fewer registers its setmaxnreg may wait for ever";
   if (!Kernel.Replay || !Kernel.Replay->After)
     return Text;
   const Judgement &Ran = *Kernel.Replay->After;
@@ -46,6 +49,10 @@ GateReport judgeEdit(Report Compared, bool RequiresGain) {
     if (auto Said = explain(Kernel))
       Gate.Findings.push_back(findingAbout(Gate.Measured, Number, Said->first,
                                            std::move(Said->second)));
+    if (Kernel.After)
+      for (const std::string &Failure : Kernel.After->FailedLaunches)
+        Gate.Findings.push_back(
+            findingAbout(Gate.Measured, Number, Rule::Launch, Failure));
   }
   if (RequiresGain && none_of(Kernels, [](const KernelReport &Each) {
         return Each.verdict() == Verdict::Better;

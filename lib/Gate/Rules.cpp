@@ -69,7 +69,14 @@ struct Examination {
     if (New.Registers > Old.Registers && New.Warps == OldWarps && New.MaxWarps)
       add(Rule::Growth, "{0} -> {1} registers, within the same occupancy step",
           Old.Registers, New.Registers);
-    const bool Lost = New.Warps < OldWarps || New.SpillBytes > Old.SpillBytes ||
+    const bool MayHang = Now.SetsRegisterCount && New.Registers < Old.Registers;
+    if (MayHang)
+      add(Rule::Launch,
+          "it starts with {0} registers, not {1}, so its setmaxnreg may wait "
+          "for ever",
+          New.Registers, Old.Registers);
+    const bool Lost = MayHang || New.Warps < OldWarps ||
+                      New.SpillBytes > Old.SpillBytes ||
                       New.StackBytes > Old.StackBytes;
     if (!Lost &&
         (New.Warps > OldWarps || New.SpillBytes < Old.SpillBytes ||
@@ -97,19 +104,9 @@ struct Examination {
           Now.Resident->Blocks, *Budget.MinBlocks);
   }
 
-  void checkLaunch() {
-    if (!Now.Resident)
-      return;
-    const BlockSize &Block = Kernel.LargestLaunch.value_or(Kernel.Block);
-    const int Largest = Now.Resident->LargestBlock;
-    if (!Largest)
-      add(Rule::Launch, "no block can start: it asks for more shared memory "
-                        "than a block can have");
-    else if (Block.known() && Block.Threads > Largest)
-      add(Rule::Launch,
-          "too many resources requested for launch: {0} registers allow {1} "
-          "threads in a block, not {2} ({3})",
-          New.Registers, Largest, Block.Threads, Block.Basis);
+  void checkLaunches() {
+    for (const std::string &Failure : Now.FailedLaunches)
+      add(Rule::Launch, "{0}", Failure);
   }
 
   void checkCertainty(const std::optional<KernelRecord> &Old) {
@@ -138,7 +135,7 @@ std::vector<Breach> applyRules(const KernelReport &Kernel, const Figures &Now,
     Test.compareMemory(0, 0);
   }
   Test.checkBudget(Wanted);
-  Test.checkLaunch();
+  Test.checkLaunches();
   Test.checkCertainty(Old);
   return std::move(Test.Found);
 }

@@ -20,6 +20,7 @@ void putFigures(json::OStream &Out, const Figures &Kernel) {
   Out.attribute("callee_stack", Used.CalleeStack);
   Out.attribute("code_bytes", Used.CodeBytes);
   Out.attribute("provisional", Used.Provisional);
+  putTexts(Out, "failed_launches", Kernel.FailedLaunches);
   if (!Kernel.Resident)
     return Out.attribute("occupancy", nullptr);
 

@@ -58,7 +58,10 @@ static std::string describeLimit(const Figures &Kernel) {
   std::string Text = join(Resident.LimitedBy, " and ");
   if (!Resident.Blocks)
     Text += "; a block of this size cannot start";
-  if (const auto Next = Resident.nextStep())
+  if (Kernel.SetsRegisterCount)
+    Text += "; its setmaxnreg may wait for ever if it starts with fewer than "
+            "it counts on";
+  else if (const auto Next = Resident.nextStep())
     Text += formatv("; {0} fewer ({1} registers) would reach {2}",
                     Kernel.Used.Registers - Next->Registers, Next->Registers,
                     percent(Next->Warps, Resident.MaxWarps));
@@ -139,8 +142,11 @@ static void printKernel(const KernelReport &Kernel, Report::Command Kind,
     if (Kernel.After)
       printRow(Out, "after", describe(*Kernel.After));
   }
-  if (const auto &Latest = Kernel.After ? Kernel.After : Kernel.Before)
+  if (const auto &Latest = Kernel.After ? Kernel.After : Kernel.Before) {
     printRow(Out, "limited by", describeLimit(*Latest));
+    for (const std::string &Failure : Latest->FailedLaunches)
+      printRow(Out, "cannot start", Failure);
+  }
   std::string Block = describeBlock(Kernel.Block);
   if (Kernel.BlockBefore && Kernel.BlockBefore->Threads != Kernel.Block.Threads)
     Block += formatv(" (before: {0})", describeBlock(*Kernel.BlockBefore));

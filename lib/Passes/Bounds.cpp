@@ -1,11 +1,16 @@
 // bounds: tells the compiler how many registers a kernel may use.
 //
-//   __global__ void k()   ->   __launch_bounds__(128, 8)
+//   __global__ void k()   ->   #if <the build that was measured>
+//                              #define K_BOUNDS __launch_bounds__(THREADS, 8)
+//                              #else
+//                              #define K_BOUNDS
+//                              #endif
+//                              K_BOUNDS
 //                              __global__ void k()
 //
-// __launch_bounds__ is written only where the block size is known, since the
-// runtime refuses a larger launch; otherwise __maxnreg__, which limits none.
-// Whatever another compiler or GPU would warn about goes behind an #if.
+// __launch_bounds__ is written only where no launch can be larger, since the
+// runtime refuses one that is; otherwise __maxnreg__, which limits none. The
+// #else keeps whatever annotation the kernel had.
 #include "Site.h"
 #include "regtrim/Analysis/Annotation.h"
 #include "llvm/ADT/StringExtras.h"
@@ -16,26 +21,52 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-/// What the smallest multiprocessor that nvcc supports can hold.
-constexpr int PortableThreads = 1024, PortableBlocks = 16;
+using Kind = Cap::Kind;
 
-/// An annotation, and the lines that define it if it is a macro.
-struct Wording {
-  std::string Text, Definition, Summary;
+/// A cap for the measured builds.
+struct Tuning {
+  std::map<int, Cap> ByArch; ///< By the value of __CUDA_ARCH__.
+  std::string Summary;
   CapDirectives Directives;
 };
 
 /// A multiprocessor has four partitions of 16K registers, and grants a thread
 /// its registers in eights: \p Registers is rounded down to that.
 int blocksThatFit(int Registers, int Threads) {
-  return 4 * (512 / (Registers / 8 * 8)) / (Threads / 32);
+  return 4 * (512 / (Registers / 8 * 8)) / (Threads / WarpSize);
+}
+
+/// Joins \p Terms with `&&`, in lines of a readable length.
+std::string conjunction(ArrayRef<std::string> Terms) {
+  constexpr size_t LongestLine = 72;
+  std::string Text;
+  size_t LineStart = 0;
+  for (const std::string &Term : Terms) {
+    if (Text.size() - LineStart + Term.size() > LongestLine - 4 &&
+        !Text.empty()) {
+      Text += " && \\\n";
+      LineStart = Text.size();
+      Text += "    ";
+    } else if (!Text.empty()) {
+      Text += " && ";
+    }
+    Text += Term;
+  }
+  return Text;
+}
+
+/// A formatter may have laid a condition out anew.
+bool isSameCondition(std::string One, std::string Other) {
+  for (std::string *Text : {&One, &Other})
+    erase_if(*Text, [](char Each) { return isSpace(Each) || Each == '\\'; });
+  return One == Other;
 }
 
 class Annotator {
 public:
   Annotator(Site &At, Annotation Present, unsigned FileScope)
-      : At(At), Kernel(At.Index.Kernels.at(At.Id)), Present(std::move(Present)),
-        FileScope(FileScope) {
+      : At(At), Kernel(At.Index.Kernels.at(At.Id)), Bound(Kernel.Bound),
+        Present(std::move(Present)), FileScope(FileScope) {
     const SourceText &Source = At.Function.source();
     Macro =
         this->Present.Definition
@@ -46,182 +77,272 @@ public:
   }
 
   void run(const KernelFacts &Facts) {
-    const bool CanSpill = canSpillToShared();
-    // With no size and no budget, --force takes the next step.
-    const bool TakesNextStep = !Kernel.Block.known() && !Facts.Budget &&
-                               Present.Is == Annotation::Kind::None;
-    for (const int Cap : Facts.Budget && !At.Target.Timed
-                             ? ArrayRef(Facts.Budget)
-                             : ArrayRef(Facts.Caps)) {
-      const std::string Name = itostr(Cap);
-      const bool IsBudget = Cap == Facts.Budget;
-      const auto Bounds =
-          Kernel.Block.known() ? launchBounds(Cap) : std::nullopt;
+    const bool CanSpill = !Bound.Obstacle && canSpillToShared();
+    const bool IsBare =
+        Present.Original.Is == Kind::None && Present.Tuned.empty();
+    // With no bound to write and no budget, --force takes the next step.
+    const bool TakesNextStep = Bound.Obstacle && !Facts.Budget && IsBare;
+    for (const int Limit : Facts.Budget && !At.Target.Timed
+                               ? ArrayRef(Facts.Budget)
+                               : ArrayRef(Facts.Caps)) {
+      const std::string Name = itostr(Limit);
+      const bool IsBudget = Limit == Facts.Budget;
+      const auto Bounds = Bound.Obstacle ? std::nullopt : launchBounds(Limit);
       if (Bounds)
-        offer(Name, *Bounds, false,
-              {.IsDefault = IsBudget, .RegisterCap = Cap});
-      if (Bounds && CanSpill && Cap < MostRegisters)
-        offer(Name + "-spill", *Bounds, true, {.RegisterCap = Cap});
-      if (const auto Limit = maxNReg(Cap, Facts))
-        offer(Name + "-maxnreg", *Limit, false,
-              {.IsDefault =
-                   IsBudget ? !Bounds : TakesNextStep && Cap < Facts.Registers,
-               .RegisterCap = Cap});
+        offer(Name, *Bounds, {.IsDefault = IsBudget, .RegisterCap = Limit});
+      if (Bounds && CanSpill && Limit < MostRegisters) {
+        Tuning Spilling = *Bounds;
+        Spilling.Summary += ", spilling to shared memory";
+        Spilling.Directives.SpillsToShared = true;
+        offer(Name + "-spill", Spilling,
+              {.RegisterCap = Limit, .Class = Safety::Assumptions});
+      }
+      if (const auto Registers = maxNReg(Limit, Facts))
+        offer(Name + "-maxnreg", *Registers,
+              {.IsDefault = IsBudget ? !Bounds
+                                     : TakesNextStep && Limit < Facts.Registers,
+               .RegisterCap = Limit});
     }
 
-    if (!Kernel.Block.known())
-      At.refuse("no __launch_bounds__, as the block size is unknown: " +
-                Kernel.Block.Basis);
-    else if (Present.Is != Annotation::Kind::LaunchBounds ||
-             (Present.Arguments.size() == 1 && !Present.Definition))
-      offer("block", plainBounds(), Present.Spilling.has_value(),
-            {.IsDefault =
-                 !Facts.Budget && Present.Is != Annotation::Kind::MaxNReg});
+    if (Bound.Obstacle)
+      return At.refuse("no __launch_bounds__, as " + *Bound.Obstacle);
+    const Cap &Original = Present.Original;
+    if (Original.Is != Kind::LaunchBounds ||
+        (Original.Arguments.size() == 1 && Original != boundsWith("")))
+      offer("block", plainBounds(),
+            {.IsDefault = !Facts.Budget && Present.Tuned.empty() &&
+                          Original.Is != Kind::MaxNReg});
+    if (Original.Is == Kind::None)
+      offerForEveryBuild();
   }
 
 private:
-  std::string threads() const {
-    return Kernel.Block.Spelling.empty() ? itostr(Kernel.Block.Threads)
-                                         : Kernel.Block.Spelling;
+  /// Keeps a bound on clusters.
+  Cap boundsWith(StringRef MinBlocks) const {
+    const std::vector<std::string> &Old = Present.Original.Arguments;
+    Cap Result = {Kind::LaunchBounds, {Bound.Spelling}};
+    if (!MinBlocks.empty() || Old.size() > 2)
+      Result.Arguments.push_back(MinBlocks.empty() ? "0" : MinBlocks.str());
+    if (Old.size() > 2)
+      Result.Arguments.push_back(Old[2]);
+    return Result;
   }
 
-  Wording plainBounds() const {
-    const std::string Text = "__launch_bounds__(" + threads() + ")";
-    return {Text, "", Text, {Kernel.Block.Threads}};
+  Tuning everywhere(const Cap &Chosen, CapDirectives Directives) const {
+    Tuning Result = {{}, Chosen.text(), Directives};
+    for (const int Arch : At.Target.ArchMacros)
+      Result.ByArch[Arch] = Chosen;
+    return Result;
   }
 
-  std::optional<Wording> launchBounds(int Cap) const {
-    if (Cap >= MostRegisters) {
+  Tuning plainBounds() const {
+    return everywhere(boundsWith(""), {Bound.largest()});
+  }
+
+  /// \p Blocks of the largest size, as a minimum that follows a named size.
+  std::string spellMinimum(int Blocks,
+                           const TargetFacts::Architecture &Arch) const {
+    if (Bound.isNumber())
+      return itostr(Blocks);
+    const std::string &Name = Bound.Spelling;
+    const std::string Size =
+        is_contained(wordsIn(Name), Name) &&
+                (Bound.IsFixed || !At.Function.Text.unit().isMacro(Name))
+            ? Name
+            : "(" + Name + ")";
+    const int Warps =
+        Blocks * static_cast<int>(divideCeil(Bound.largest(), WarpSize));
+    // A size that was not measured keeps the minimum that it had.
+    std::string Text;
+    for (const int Threads : Bound.Values)
+      Text += formatv("{0} == {1} ? {2} : ", Size, Threads,
+                      std::clamp<int>(Warps / divideCeil(Threads, WarpSize), 1,
+                                      Arch.MaxBlocks));
+    const Cap &Old = Present.Original;
+    return Text + (Old.Arguments.size() > 1 ? Old.Arguments[1] : "0");
+  }
+
+  std::optional<Tuning> launchBounds(int Limit) const {
+    if (Limit >= MostRegisters)
       // A minimum of one block invites ptxas to use all the registers it can.
-      const std::string Text = "__launch_bounds__(" + threads() + ", 1)";
-      return At.Target.Timed
-                 ? Wording{Text, "", Text, {Kernel.Block.Threads, 1}}
-                 : plainBounds();
-    }
-    const int Threads = static_cast<int>(alignTo(Kernel.Block.Threads, 32));
-    const int Blocks = std::max(blocksThatFit(Cap, Threads),
-                                blocksThatFit(Cap + 8, Threads) + 1);
-    const CapDirectives Directives = {Kernel.Block.Threads, Blocks};
-    // A named size may differ by build or instantiation: the minimum follows
-    // it.
-    auto Spell = [&](int Minimum) {
-      const std::string &Size = Kernel.Block.Spelling;
-      return Size.empty()
-                 ? itostr(Minimum)
-                 : formatv(wordsIn(Size).front() == Size ? "{0} / {1}"
-                                                         : "{0} / ({1})",
-                           Minimum * Kernel.Block.Threads, Size)
-                       .str();
-    };
-    auto Call = [&](StringRef Minimum) {
-      return formatv("__launch_bounds__({0}, {1})", threads(), Minimum).str();
-    };
-    // What was tuned for other architectures stays.
-    std::map<int, std::string> Minimums = Present.MinBlocks;
+      return At.Target.Timed ? everywhere(boundsWith("1"), {Bound.largest(), 1})
+                             : plainBounds();
+    const int Threads = static_cast<int>(alignTo(Bound.largest(), WarpSize));
+    const int Blocks = std::max(blocksThatFit(Limit, Threads),
+                                blocksThatFit(Limit + 8, Threads) + 1);
+    Tuning Result = {.Directives = {Bound.largest(), Blocks}};
     int Largest = 0;
     for (const TargetFacts::Architecture &Arch : At.Target.Architectures) {
       const int Fitting =
           std::min({Blocks, Arch.MaxBlocks, Arch.MaxThreads / Threads});
-      Minimums[Arch.Macro] = Spell(Fitting);
+      const Cap &Chosen = Result.ByArch[Arch.Macro] =
+          boundsWith(spellMinimum(Fitting, Arch));
+      if (Fitting > Largest)
+        Result.Summary = Chosen.text();
       Largest = std::max(Largest, Fitting);
     }
     // No architecture holds enough blocks to force this cap.
-    if (Largest <= blocksThatFit(Cap + 8, Threads))
+    if (Largest <= blocksThatFit(Limit + 8, Threads))
       return std::nullopt;
-    if (Blocks <= PortableBlocks && Blocks * Threads <= PortableThreads &&
-        Minimums.size() == At.Target.Architectures.size())
-      return Wording{Call(Spell(Blocks)), "", Call(Spell(Blocks)), Directives};
-
-    std::string Lines = formatv("{0}{1}. Not every GPU has room for this many "
-                                "blocks.\n",
-                                BoundsComment, At.Info.Name);
-    for (const auto &[Arch, Minimum] : Minimums)
-      Lines += formatv("#{0} defined(__CUDA_ARCH__) && __CUDA_ARCH__ == {1}\n"
-                       "#define {2} {3}\n",
-                       Arch == Minimums.begin()->first ? "if" : "elif", Arch,
-                       Macro, Call(Minimum));
-    Lines += formatv("#else\n#define {0} {1}\n#endif\n\n", Macro,
-                     plainBounds().Text);
-    return Wording{Macro, Lines, Call(Spell(Largest)), Directives};
+    return Result;
   }
 
-  std::optional<Wording> maxNReg(int Cap, const KernelFacts &Facts) const {
+  std::optional<Tuning> maxNReg(int Limit, const KernelFacts &Facts) const {
     // With the size unknown, more registers could keep a launch from starting.
     constexpr int AnyBlockFits = 64;
-    if (Present.Is == Annotation::Kind::LaunchBounds ||
+    if (Present.Original.Is == Kind::LaunchBounds ||
         At.Target.CudaVersion < 1204 ||
-        (!Kernel.Block.known() &&
-         Cap > std::max(Facts.Registers, AnyBlockFits)))
+        (!Kernel.Launch.Block.known() &&
+         Limit > std::max(Facts.Registers, AnyBlockFits)))
       return std::nullopt;
-    const std::string Call = formatv("__maxnreg__({0})", Cap);
-    if (Present.Is == Annotation::Kind::MaxNReg && !Present.Definition)
-      return Wording{Call, "", Call, {.Registers = Cap}};
-    return Wording{
-        Macro,
-        formatv("{0}{1}. Only nvcc 12.4 and later knows __maxnreg__.\n"
-                "#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + "
-                "__CUDACC_VER_MINOR__ >= 1204\n"
-                "#define {2} {3}\n#else\n#define {2}\n#endif\n\n",
-                BoundsComment, At.Info.Name, Macro, Call),
-        Call,
-        {.Registers = Cap}};
+    return everywhere({Kind::MaxNReg, {itostr(Limit)}}, {.Registers = Limit});
   }
 
   bool canSpillToShared() {
-    StringRef Obstacle;
+    std::optional<std::string> Obstacle;
     if (At.Target.CudaVersion < 1300)
       Obstacle = "it needs CUDA 13";
     else if (At.Target.SeparateOrDebug)
       Obstacle = "it does not work with -rdc or -G";
-    else if (Kernel.Does.UsesDynamicShared || Kernel.DynamicShared != 0)
+    else if (Kernel.Does.UsesDynamicShared || Kernel.Launch.DynamicShared ||
+             Kernel.Launch.Host.DynamicSharedLimit)
       Obstacle = "the kernel has dynamic shared memory";
     else if (Kernel.Does.Prints || Kernel.Does.Recurses)
       Obstacle = "the kernel may call printf, assert or malloc, or recurse";
     else if (At.Function.Blocks.root().Items.empty())
       Obstacle = "the kernel is empty";
-    if (!Obstacle.empty() && Kernel.Block.known())
-      At.refuse("no spilling to shared memory: " + Obstacle);
-    return Obstacle.empty();
+    else
+      Obstacle = Kernel.Launch.WhyNoMoreShared;
+    if (Obstacle)
+      At.refuse("no spilling to shared memory: " + *Obstacle);
+    return !Obstacle;
   }
 
-  void writeSpilling(EditBuilder &Edits) const {
-    Edits.insertAtTop(
-        formatv("{0}, not local memory, where the compiler can.\n"
-                "#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ >= 13 && \\\n"
-                "{1}!defined(__CUDACC_DEBUG__) && !defined(__CUDACC_RDC__)\n"
-                "asm volatile(\".pragma \\\"enable_smem_spilling\\\";\");\n"
-                "#endif\n",
-                SpillingComment, Edits.indentStep())
-            .str());
+  /// What tells the measured builds for \p Archs from all others.
+  std::string conditionFor(ArrayRef<int> Archs,
+                           ArrayRef<std::string> More = {}) const {
+    SmallVector<std::string> Choices;
+    for (const int Arch : Archs)
+      Choices.push_back("__CUDA_ARCH__ == " + itostr(Arch));
+    std::vector<std::string> Terms = {"defined(__CUDA_ARCH__)",
+                                      Choices.size() == 1
+                                          ? Choices.front()
+                                          : "(" + join(Choices, " || ") + ")"};
+    append_range(Terms, At.Target.CompilerSettings);
+    append_range(Terms, Kernel.MacroSettings);
+    append_range(Terms, More);
+    return conjunction(Terms);
   }
 
-  void offer(StringRef Variant, const Wording &New, bool Spills,
-             Candidate Traits) {
-    const SourceText &Source = At.Function.source();
-    EditBuilder Edits(At.Function);
+  std::string conditionFor(ArrayRef<int> Archs, Kind Is) const {
+    if (Is != Kind::MaxNReg)
+      return conditionFor(Archs);
+    return conditionFor(
+        Archs, {"__CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204"});
+  }
+
+  /// The branches that stay: what was tuned for other builds.
+  std::vector<Annotation::Branch> otherBranches() const {
+    std::vector<Annotation::Branch> Others = Present.Tuned;
+    erase_if(Others, [&](const Annotation::Branch &Each) {
+      return any_of(At.Target.ArchMacros, [&](int Arch) {
+        return isSameCondition(Each.Condition,
+                               conditionFor(Arch, Each.Chosen.Is));
+      });
+    });
+    return Others;
+  }
+
+  /// Makes \p Tuned and \p Original the kernel's annotation.
+  void write(ArrayRef<Annotation::Branch> Tuned, const Cap &Original,
+             EditBuilder &Edits) const {
+    auto Define = [&](const Cap &Chosen) {
+      return StringRef("#define " + Macro + " " + Chosen.text()).rtrim().str() +
+             "\n";
+    };
+    std::string Lines;
+    for (const Annotation::Branch &Each : Tuned)
+      Lines += (Lines.empty() ? "#if " : "#elif ") + Each.Condition + "\n" +
+               Define(Each.Chosen);
+    if (!Tuned.empty())
+      Lines = formatv("{0}{1}, only in the builds that it was measured for.\n"
+                      "{2}#else\n{3}#endif\n\n",
+                      BoundsComment, At.Info.Name, Lines, Define(Original));
     Edits.replace(Present.Definition.value_or(Span{FileScope, FileScope}),
-                  New.Definition);
-    std::string Text = New.Text;
-    if (Present.Is == Annotation::Kind::None)
+                  Lines);
+
+    const SourceText &Source = At.Function.source();
+    std::string Text = Tuned.empty() ? Original.text() : Macro;
+    if (Present.Where.Begin == Present.Where.End)
       Text += Source.tokenAt(Present.Where.Begin).Text == "__global__"
                   ? ("\n" + Source.indentAt(Present.Where.Begin)).str()
                   : " ";
     Edits.replace(Present.Where, Text);
-    if (Spills && !Present.Spilling)
-      writeSpilling(Edits);
-    if (!Spills && Present.Spilling)
-      Edits.replace(*Present.Spilling, "");
+  }
+
+  /// No macro shows -Ofc, under which the pragma is fatal.
+  void writeSpilling(bool Spills, EditBuilder &Edits) const {
+    const std::string Condition = conditionFor(
+        to_vector(At.Target.ArchMacros),
+        {"!defined(__CUDACC_EWP__)", "__CUDACC_VER_MAJOR__ >= 13"});
+    const auto Own = find_if(Present.Spilling, [&](const auto &Each) {
+      return isSameCondition(Each.Condition, Condition);
+    });
+    if (Own != Present.Spilling.end() && !Spills)
+      Edits.replace(Own->Lines, "");
+    if (Own == Present.Spilling.end() && Spills)
+      Edits.insertAtTop(
+          formatv("{0}, not local memory. Assumes that no build passes\n"
+                  "// -Ofc or -Xptxas -c, under which ptxas rejects this.\n"
+                  "#if {1}\n"
+                  "asm volatile(\".pragma \\\"enable_smem_spilling\\\";\");\n"
+                  "#endif\n",
+                  SpillingComment, Condition)
+              .str());
+  }
+
+  void offer(StringRef Variant, const Tuning &New, Candidate Traits) {
+    std::vector<Annotation::Branch> Tuned;
+    const std::vector<Annotation::Branch> Others = otherBranches();
+    for (const auto &[Arch, Chosen] : New.ByArch)
+      if (Chosen != Present.Original || !Others.empty())
+        Tuned.push_back({conditionFor(Arch, Chosen.Is), Chosen});
+    append_range(Tuned, Others);
+    auto IsSame = [](const auto &One, const auto &Other) {
+      return One.Chosen == Other.Chosen &&
+             isSameCondition(One.Condition, Other.Condition);
+    };
+    EditBuilder Edits(At.Function);
+    if (!std::ranges::is_permutation(Tuned, Present.Tuned, IsSame))
+      write(Tuned, Present.Original, Edits);
+    writeSpilling(New.Directives.SpillsToShared, Edits);
     Traits.IsAnnotation = true;
     Traits.Directives = New.Directives;
-    Traits.Directives.SpillsToShared = Spills;
-    Traits.BoundsBlock = New.Summary.starts_with("__launch_bounds__");
-    At.propose(Variant,
-               New.Summary + (Spills ? ", spilling to shared memory" : ""),
-               Edits, Traits);
+    At.propose(Variant, New.Summary, Edits, Traits);
+  }
+
+  /// Per-thread slots must refuse a larger block in whichever build.
+  void offerForEveryBuild() {
+    std::vector<Annotation::Branch> Tuned = Present.Tuned;
+    auto IsMaxNReg = [](const Annotation::Branch &Each) {
+      return Each.Chosen.Is == Kind::MaxNReg;
+    };
+    if (any_of(otherBranches(), IsMaxNReg))
+      return;
+    erase_if(Tuned, IsMaxNReg);
+    EditBuilder Edits(At.Function);
+    const Cap Plain = boundsWith("");
+    erase_if(Tuned, [&](const auto &Each) { return Each.Chosen == Plain; });
+    write(Tuned, Plain, Edits);
+    At.propose("every-build", Plain.text(), Edits,
+               {.BoundsBlock = true,
+                .IsAnnotation = true,
+                .Directives = {Bound.largest()}});
   }
 
   Site &At;
   const KernelInfo &Kernel;
+  const BlockBound &Bound;
   const Annotation Present;
   const unsigned FileScope;
   std::string Macro;
@@ -237,9 +358,13 @@ void proposeBounds(Site &At) {
   const std::optional<unsigned> FileScope = At.Function.Text.fileScopeOffset();
   if (!Present.Obstacle.empty() || !FileScope)
     return At.refuse(Present.Obstacle);
-  if (At.Index.Kernels.at(At.Id).Does.CallsUnknown)
+  const KernelInfo &Kernel = At.Index.Kernels.at(At.Id);
+  if (Kernel.Does.CallsUnknown)
     return At.refuse("a cap could break the link with code that it calls but "
                      "that is compiled elsewhere");
+  if (Kernel.Launch.SetsRegisterCount)
+    return At.refuse(
+        "its setmaxnreg counts on the registers that it starts with");
   Annotator(At, std::move(Present), *FileScope).run(Facts->second);
 }
 

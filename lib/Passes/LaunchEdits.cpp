@@ -255,7 +255,8 @@ std::vector<EditableLaunch> editableLaunchesOf(Site &At) {
     ByPlace[{Found.Source->path(), Found.Statement.Begin}] = Found;
   }
   if (ByPlace.size() != Known.Places)
-    return Refuse("another file launches it, or code outside any function");
+    return Refuse("another file launches it, or a call of the runtime, or code "
+                  "outside any function");
   if (refuseIfNamesake(At))
     return {};
   const auto Launches = make_second_range(ByPlace);

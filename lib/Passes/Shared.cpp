@@ -71,11 +71,16 @@ void proposeShared(Site &At) {
   const FunctionView &Function = At.Function;
   if (refuseIfUnfitForSlots(At))
     return;
-  const std::vector<SharedValue> Values = findSharedValues(At);
+  std::vector<SharedValue> Values = findSharedValues(At);
+  erase_if(Values, [&](const SharedValue &Each) {
+    return refuseIfResizable(*Each.Variable, At);
+  });
   const std::optional<Room> Space =
       Values.empty() ? std::nullopt : findRoom(At);
   if (!Space)
     return;
+  if (Space->WhyNoBytes)
+    return At.refuse(*Space->WhyNoBytes);
 
   for (const Variant &Each :
        {Variant{"all", true, true, 4}, Variant{"arrays", true, false, 0},

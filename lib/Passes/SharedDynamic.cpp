@@ -28,7 +28,7 @@ namespace regtrim {
 namespace {
 
 constexpr int KiB = 1024;
-constexpr int MostStaticShared = 48 * KiB;
+constexpr int MostStaticShared = DefaultSharedLimit;
 constexpr int Alignment = 16;
 
 /// What a block can opt in to. The macro may be that of older PTX than the GPU,
@@ -51,107 +51,13 @@ CallGraph::Functions instantiationsOf(const FunctionView &Kernel) {
   return Found;
 }
 
-bool mayDiffer(const Expr &Constant, const FunctionView &Kernel, int Depth);
-
-/// Whether another build may give a template's parameter another number.
-bool argumentMayDiffer(const SubstNonTypeTemplateParmExpr &Given,
-                       const FunctionView &Kernel, int Depth) {
-  const FunctionDecl *Function = Given.getAssociatedDecl()->getAsFunction();
-  if (!Function || Kernel.Calls.isAddressTaken(*Function) ||
-      Kernel.Text.unit().occursInInactiveCode(Function->getNameAsString()))
-    return true;
-  for (const CallGraph::CallSite &Site : Kernel.Calls.callsOf(*Function)) {
-    const auto *Name =
-        dyn_cast<DeclRefExpr>(Site.Call->getCallee()->IgnoreImpCasts());
-    if (!Name || Name->getNumTemplateArgs() <= Given.getIndex())
-      return true;
-    for (const TemplateArgumentLoc &Each : Name->template_arguments())
-      if (Each.getArgument().getKind() == TemplateArgument::Expression &&
-          mayDiffer(*Each.getSourceExpression(), Kernel, Depth))
-        return true;
-  }
-  return false;
-}
-
-bool mayDiffer(const ValueDecl &Named, const FunctionView &Kernel, int Depth) {
-  // A type that another build passes to a template may choose another constant.
-  const DeclContext *Scope = Named.getDeclContext()->getRedeclContext();
-  if (isa<ClassTemplateSpecializationDecl>(Scope) ||
-      isa<VarTemplateSpecializationDecl>(Named) ||
-      (Scope->isRecord() && Kernel.Decl.isTemplateInstantiation()))
-    return true;
-  const Expr *Initial = nullptr;
-  if (const auto *Variable = dyn_cast<VarDecl>(&Named))
-    Initial = Variable->getAnyInitializer();
-  if (const auto *Enum = dyn_cast<EnumDecl>(Named.getDeclContext())) {
-    if (Kernel.Text.unit().mayGainTerms(
-            {Enum->getLocation(), Named.getLocation()}))
-      return true;
-    // An enumerator without a value follows from those before it.
-    for (const EnumConstantDecl *Each : Enum->enumerators()) {
-      if (Each->getInitExpr())
-        Initial = Each->getInitExpr();
-      if (Each == &Named)
-        break;
-    }
-  }
-  return Initial && mayDiffer(*Initial, Kernel, Depth);
-}
-
-/// Follows \p Constant through named constants and template arguments.
-bool mayDiffer(const Expr &Constant, const FunctionView &Kernel, int Depth) {
-  constexpr int Deepest = 8;
-  const UnitText &Unit = Kernel.Text.unit();
-  const NameSet Names = Unit.activeNamesIn(Constant.getSourceRange());
-  return Depth > Deepest || Unit.mayGainTerms(Constant.getSourceRange()) ||
-         any_of(Names.keys(),
-                [&](StringRef Name) { return Unit.mayDiffer(Name); }) ||
-         anyNode(Constant, [&](const Stmt &Node) {
-           if (const auto *Given =
-                   dyn_cast<SubstNonTypeTemplateParmExpr>(&Node))
-             return argumentMayDiffer(*Given, Kernel, Depth + 1);
-           if (const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(&Node))
-             return !isa<BuiltinType>(Size->getTypeOfArgument().getTypePtr());
-           if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node))
-             return mayDiffer(*Ref->getDecl(), Kernel, Depth + 1);
-           return isa<CallExpr, SizeOfPackExpr>(Node);
-         });
-}
-
-bool mayBeResized(const VarDecl &Variable, const FunctionView &Kernel) {
-  for (auto Level = Variable.getTypeSourceInfo()
-                        ->getTypeLoc()
-                        .getAsAdjusted<ArrayTypeLoc>();
-       Level; Level = Level.getElementLoc().getAsAdjusted<ArrayTypeLoc>())
-    if (Level.getSizeExpr() && mayDiffer(*Level.getSizeExpr(), Kernel, 0))
-      return true;
-  return false;
-}
-
-/// The launches ask for a fixed number of bytes, so a larger array would fail
-/// its static_assert.
-bool refuseIfResizable(const Local &Variable, Site &At) {
-  if (!mayBeResized(*Variable.Decl, At.Function))
-    return false;
-  At.refuse(Variable, Variable.Offset, "may be larger in another build");
-  return true;
-}
-
 /// What the largest instantiation has.
-struct StaticShared {
-  int64_t Bytes = 0;
-  bool MayGrow = false; ///< In another build.
-};
-
-StaticShared staticSharedOf(const FunctionView &Kernel) {
+int64_t staticSharedOf(const FunctionView &Kernel) {
   const ASTContext &Context = Kernel.Context;
-  StaticShared Found;
+  int64_t Most = 0;
   for (const FunctionDecl *Instance : instantiationsOf(Kernel)) {
     std::set<const VarDecl *> Variables;
     for (const FunctionDecl *Each : Kernel.Calls.reachableFrom(*Instance)) {
-      Found.MayGrow |= Kernel.Text.unit()
-                           .inactiveNamesIn(Each->getBody()->getSourceRange())
-                           .contains("__shared__");
       forEachNode(*Each->getBody(), [&](const Stmt &Node) {
         const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
         const auto *Variable =
@@ -164,14 +70,10 @@ StaticShared staticSharedOf(const FunctionView &Kernel) {
     for (const VarDecl *Each : Variables) {
       if (const auto Size = Context.getTypeSizeInCharsIfKnown(Each->getType()))
         Bytes += (*Size + Context.getDeclAlign(Each)).getQuantity();
-      Found.MayGrow |=
-          mayBeResized(*Each, Kernel) || typeVariesByBuild(*Each, Kernel) ||
-          typeVariesByBuild(Context.getBaseElementType(Each->getType()),
-                            Kernel);
     }
-    Found.Bytes = std::max(Found.Bytes, Bytes);
+    Most = std::max(Most, Bytes);
   }
-  return Found;
+  return Most;
 }
 
 struct Array {
@@ -295,7 +197,11 @@ void proposeSharedDynamic(Site &At) {
 
   const std::vector<Array> Arrays =
       findArrays(Values, Space->Threads, Function);
-  const auto [Static, StaticMayGrow] = staticSharedOf(Function);
+  const KernelInfo &Kernel = At.Index.Kernels.at(At.Id);
+  if (Kernel.Launch.MayBeCooperative)
+    return At.refuse("a cooperative launch needs room for all its blocks");
+  const int64_t Static = staticSharedOf(Function);
+  const bool StaticMayGrow = Kernel.StaticShared == SharedGrowth::OtherBuilds;
   if (Static + bytesOf(Arrays) <= MostStaticShared)
     return At.refuse("its arrays would fit in static shared memory");
   const int Limit =

@@ -1,5 +1,7 @@
+// Sizes the slots of `shared` and `shared-dynamic`, and writes them.
 #include "SharedSlots.h"
 
+#include "regtrim/Analysis/FixedValues.h"
 #include "regtrim/Analysis/Origins.h"
 #include "clang/AST/TypeLoc.h"
 #include "llvm/ADT/SmallPtrSet.h"
@@ -57,6 +59,33 @@ static bool mayBeHidden(StringRef Bound, const FunctionView &Function) {
   });
 }
 
+/// A helper can use a name only if it is a macro, which has no scope.
+static bool canSpell(StringRef Bound, bool IsOwn,
+                     const FunctionView &Function) {
+  const UnitText &Unit = Function.Text.unit();
+  NameSet Names;
+  for (const StringRef Word : wordsIn(Bound))
+    Unit.addExpansions(Word, Names);
+  return !mayBeHidden(Bound, Function) &&
+         (IsOwn || all_of(Names.keys(), [&](StringRef Name) {
+            return wordsIn(Name).empty() ||
+                   Unit.isFixedMacro(Name, Function.Decl.getLocation());
+          }));
+}
+
+bool refuseIfResizable(const Local &Variable, Site &At) {
+  FixedValues Fixed(At.Function.Text.unit(), At.Function.Context);
+  for (auto Level = Variable.Decl->getTypeSourceInfo()
+                        ->getTypeLoc()
+                        .getAsAdjusted<ArrayTypeLoc>();
+       Level; Level = Level.getElementLoc().getAsAdjusted<ArrayTypeLoc>())
+    if (Level.getSizeExpr() && !Fixed.isFixed(*Level.getSizeExpr())) {
+      At.refuse(Variable, Variable.Offset, "may be larger in another build");
+      return true;
+    }
+  return false;
+}
+
 std::optional<Room> findRoom(Site &At) {
   if (gainedDynamicShared(At)) {
     At.refuse("an earlier edit has given its kernel dynamic shared memory");
@@ -64,6 +93,7 @@ std::optional<Room> findRoom(Site &At) {
   }
   Room Found = {std::numeric_limits<int>::max()};
   std::string NoSlots;
+  std::set<std::string> Extents; ///< Empty for a number.
   if (!At.Info.IsKernel && !At.Info.CallersKnown)
     NoSlots = "kernels that this build does not show may call it";
   for (const FunctionId &Id : At.Info.Kernels) {
@@ -74,27 +104,32 @@ std::optional<Room> findRoom(Site &At) {
       At.refuse(Name + " makes calls that may be recursive");
       return std::nullopt;
     }
-    if (!Kernel.DynamicShared || Facts == At.Target.Kernels.end()) {
+    if (!Kernel.DynamicSharedIsKnown || Facts == At.Target.Kernels.end()) {
       At.refuse("how much shared memory " + Name + " uses is not known");
       return std::nullopt;
     }
     Found.Bytes = std::min(Found.Bytes, Facts->second.SpareShared);
+    if (Kernel.Launch.WhyNoMoreShared)
+      Found.WhyNoBytes = "no more shared memory for " + Name + ": " +
+                         *Kernel.Launch.WhyNoMoreShared;
+    const BlockBound &Bound = Kernel.Bound;
     Found.Threads =
-        std::max({Found.Threads, Kernel.Block.Threads, Kernel.BoundThreads});
-    Found.Extent = Kernel.Block.Spelling;
-    if (!Kernel.Block.known())
-      NoSlots =
-          "the block size of " + Name + " is unknown: " + Kernel.Block.Basis;
-    else if (!Kernel.CanBoundBlock)
+        std::max({Found.Threads, Bound.largest(), Kernel.BoundThreads});
+    Extents.insert(Bound.isNumber() ? "" : Bound.Spelling);
+    if (Bound.Obstacle)
+      NoSlots = Name + " can have no __launch_bounds__, as " + *Bound.Obstacle;
+    else if (!Kernel.CanBoundBlock ||
+             (Kernel.Launch.SetsRegisterCount && !Kernel.BoundThreads))
       NoSlots = Name + " cannot be given __launch_bounds__";
-    else if (At.Function.Text.unit().mayDiffer(Kernel.Block.Spelling))
+    else if (!Bound.IsFixed)
       NoSlots = "another build may give " + Name + " larger blocks";
-    else if (!Kernel.Block.Spelling.empty() &&
-             (Id != At.Id || mayBeHidden(Kernel.Block.Spelling, At.Function)))
+    else if (Extents.size() > 1 ||
+             !canSpell(Bound.Spelling, Id == At.Id, At.Function))
       NoSlots = "the constant that bounds " + Name + " may not be visible here";
   }
-  if (Found.Extent.empty())
-    Found.Extent = itostr(Found.Threads);
+  Found.Extent = Extents.empty() || Extents.begin()->empty()
+                     ? itostr(Found.Threads)
+                     : *Extents.begin();
   if (!NoSlots.empty()) {
     At.refuse("no slot for each thread: " + NoSlots);
     Found.Threads = 0;
@@ -233,15 +268,14 @@ void SlotWriter::spellOut(const Use &Write, StringRef Subscript) {
     Edits.insert(End, formatv(" = {0} {1} 1", Object, Operator.Text.front()));
     return;
   }
-  const Expr *Right = Compound->getRHS()->IgnoreImpCasts();
-  const auto *Inner = dyn_cast<BinaryOperator>(Right);
-  const bool Adds = is_contained({"+=", "-="}, Operator.Text);
+  const Expr *Right = Compound->getRHS()->IgnoreUnlessSpelledInSource();
   const bool BindsTighter =
-      Inner ? Adds && Inner->isMultiplicativeOp() &&
-                  Inner->getOperatorLoc().isFileID()
-            : isa<ParenExpr, DeclRefExpr, IntegerLiteral, FloatingLiteral,
-                  ArraySubscriptExpr, ExplicitCastExpr, CallExpr, MemberExpr>(
-                  Right);
+      isa<ParenExpr, DeclRefExpr, IntegerLiteral, FloatingLiteral,
+          ArraySubscriptExpr, CXXNamedCastExpr, CXXFunctionalCastExpr, CallExpr,
+          MemberExpr>(Right) &&
+      (!isa<CXXOperatorCallExpr>(Right) ||
+       is_contained({OO_Call, OO_Subscript},
+                    cast<CXXOperatorCallExpr>(Right)->getOperator()));
   Edits.replace(Operator,
                 formatv("= {0} {1}", Object, Operator.Text.drop_back()));
   if (BindsTighter && !Text.usesVaryingMacro({Operator.End, End}))

@@ -9,10 +9,16 @@ namespace regtrim {
 bool refuseIfUnfitForSlots(Site &At);
 
 struct Room {
-  int Bytes = 0;      ///< Of static shared memory.
+  int Bytes = 0; ///< Of static shared memory.
+  /// Why a kernel can have no more of that.
+  std::optional<std::string> WhyNoBytes;
   int Threads = 0;    ///< 0 if per-thread slots cannot be sized.
   std::string Extent; ///< Threads, as code.
 };
+
+/// Refuses an array that another build may make longer than its slots have room
+/// for, and says whether it did.
+bool refuseIfResizable(const Local &Variable, Site &At);
 
 /// What every kernel that runs the function can afford.
 std::optional<Room> findRoom(Site &At);

@@ -85,7 +85,7 @@ std::vector<Plan> Bench::screen(ArrayRef<Plan> Plans) {
         Completed != Next.Steps.end() &&
         Completed->second.size() == Plans[Number].at(Kernel).size();
     Next.Clean &=
-        (Cap.BoundsBlock || !WasBounded) && !Given.Wanted.isOutOfTime();
+        (Cap.Directives.Threads || !WasBounded) && !Given.Wanted.isOutOfTime();
     if (!Next.Clean)
       return;
     Next.IsScreened = true;
@@ -221,6 +221,7 @@ AppliedStep Bench::describe(const Plan &Steps, const Step &Id) {
          Book.appliedBy({Own.begin(), Position + 1}, Function))
       for (const FunctionId &Kernel : Info.Kernels) {
         Described.Replaces |= Done.IsAnnotation || Done.Undoes;
+        Described.Class = std::max(Described.Class, Done.Class);
         std::string &Text = Described.Summaries[Kernel];
         Text += (Text.empty() ? "" : "; ") + Done.Summary +
                 (Kernel == Function ? "" : " in " + Info.Name);

@@ -28,8 +28,8 @@ static std::string whyWithheld(const Trial &Measured, bool IsCap,
     if (IsCap && !Given.Wanted.AllowSpills &&
         After.Used.spillBytes() > Before.Used.spillBytes())
       return "the cap causes spills, which need --allow spills";
-    if (Each.BlockKnown && Before.warps() && !After.warps())
-      return "the kernel would need too many registers to start";
+    if (const auto Why = whyLaunchMayFail(Each.Launch, Before, After))
+      return *Why;
     if (Before.Resident &&
         After.Used.Shared - Before.Used.Shared > Before.Resident->SpareShared)
       return "it needs more shared memory than the block can spare";

@@ -15,7 +15,7 @@ Score Judge::score(const Plan &Steps, const Trial &Measured) const {
   for (const auto [Index, Each] : enumerate(Given.Instances)) {
     const Figures &Before = Given.Baseline.Kernels[Index];
     const Figures &After = Measured.Result.Kernels[Index];
-    Result.Harmless &= stillStarts(Each, Before, After);
+    Result.Harmless &= !whyLaunchMayFail(Each.Launch, Before, After);
     if (Each.Kernel != Kernel || !Each.Selected) {
       Result.Harmless &= compare(Before, After) != Verdict::Worse;
       continue;

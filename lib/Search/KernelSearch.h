@@ -11,9 +11,9 @@ namespace regtrim {
 /// in step and share their compiles.
 class KernelSearch {
 public:
-  KernelSearch(Bench &Trials, const FunctionId &Kernel)
+  KernelSearch(Bench &Trials, const FunctionId &Kernel, CapChoice Choice)
       : Trials(Trials), Given(Trials.Given), Kernel(Kernel),
-        Open(Trials, Kernel) {}
+        Open(Trials, Kernel, Choice) {}
 
   /// The annotation that alone gives most occupancy, whatever work it adds.
   /// Under a budget that none meets acceptably, the one that spills least.

@@ -6,9 +6,9 @@ using namespace llvm;
 
 namespace regtrim {
 
-Moves::Moves(Bench &Trials, const FunctionId &Kernel)
+Moves::Moves(Bench &Trials, const FunctionId &Kernel, CapChoice Choice)
     : Levels(Trials.Given.Target.Kernels.at(Kernel).Caps), Trials(Trials),
-      Given(Trials.Given), Kernel(Kernel) {
+      Given(Trials.Given), Kernel(Kernel), Choice(Choice) {
   constexpr unsigned SmallestHelper = 60;
   for (const FunctionId &Function : Given.Index.Kernels.at(Kernel).Reaches)
     if (Function == Kernel ||
@@ -27,7 +27,9 @@ ArrayRef<Candidate> Moves::offers(const FunctionId &Function,
 std::vector<Step> Moves::capsAt(int Level) const {
   std::vector<Step> Caps;
   for (const Candidate &Offer : offers(Kernel))
-    if (Offer.IsAnnotation && Offer.RegisterCap == Level)
+    if (Offer.IsAnnotation && Offer.RegisterCap == Level &&
+        !Offer.BoundsBlock &&
+        (Choice == CapChoice::Any || Given.Allowed.contains(Offer.Class)))
       Caps.push_back(Offer.Id);
   return Caps;
 }

@@ -6,10 +6,13 @@ namespace regtrim {
 
 using Field = std::vector<Plan>;
 
+/// The best of the compiler alone is shown even where it needs an `--allow`.
+enum class CapChoice : char { Allowed, Any };
+
 /// The plans that are open to one kernel, whatever judges them.
 class Moves {
 public:
-  Moves(Bench &Trials, const FunctionId &Kernel);
+  Moves(Bench &Trials, const FunctionId &Kernel, CapChoice Choice);
 
   /// The kinds of cap that hold the kernel to \p Level registers; for 0, the
   /// annotations that set no cap.
@@ -41,6 +44,7 @@ private:
   Bench &Trials;
   const Problem &Given;
   const FunctionId Kernel;
+  const CapChoice Choice;
   /// The functions worth rewriting: the kernel and its larger helpers.
   std::vector<FunctionId> Bodies;
 };

@@ -24,15 +24,4 @@ bool Aim::hasBudgetFor(const FunctionId &Kernel,
          });
 }
 
-bool stillStarts(const Instance &Kernel, const Figures &Before,
-                 const Figures &After) {
-  if (!Before.Resident || !After.Resident)
-    return true;
-  if (Kernel.IsCooperative && After.warps() < Before.warps())
-    return false;
-  return Kernel.BlockKnown
-             ? After.warps() || !Before.warps()
-             : After.Resident->LargestBlock >= Before.Resident->LargestBlock;
-}
-
 } // namespace regtrim

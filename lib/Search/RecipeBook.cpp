@@ -113,18 +113,28 @@ std::optional<Plan> RecipeBook::complete(Plan Wanted) {
                std::mem_fn(&Candidate::NeedsBoundedBlock)))
       for (const FunctionId &Kernel :
            Given.Index.Functions.at(Function).Kernels)
-        if (!proposalsAfter({}).BoundedKernels.contains(Kernel))
-          ToBound.insert(Kernel);
+        ToBound.insert(Kernel);
 
   for (const FunctionId &Kernel : ToBound) {
+    // Only a kernel that lacks them in some build is offered bounds for all.
+    const ArrayRef<Candidate> Offers = offersFor(proposalsAfter({}), Kernel);
+    const Candidate *Bounds =
+        find_if(Offers, std::mem_fn(&Candidate::BoundsBlock));
+    if (Bounds == Offers.end()) {
+      if (!proposalsAfter({}).BoundedKernels.contains(Kernel))
+        return std::nullopt;
+      continue;
+    }
+    // They go before a cap, which leaves other builds as it finds them.
     Recipe &Steps = Wanted[Kernel];
+    const auto Cap = find_if(
+        Steps, [&](const Step &Each) { return Each.Pass == Bounds->Id.Pass; });
+    if (!is_contained(Steps, Bounds->Id))
+      Steps.insert(Cap, Bounds->Id);
     if (none_of(allApplied(Steps, Kernel),
-                std::mem_fn(&Candidate::IsAnnotation)))
-      for (const Candidate &Offer : offersFor(proposalsAfter(Steps), Kernel))
-        if (Offer.BoundsBlock && !Offer.RegisterCap)
-          Steps.push_back(Offer.Id);
-    if (none_of(allApplied(Steps, Kernel),
-                std::mem_fn(&Candidate::BoundsBlock)))
+                std::mem_fn(&Candidate::BoundsBlock)) ||
+        (Steps.back().Pass == Bounds->Id.Pass &&
+         appliedBy(Steps, Kernel).empty()))
       return std::nullopt;
   }
   return Wanted;

@@ -12,10 +12,10 @@ namespace {
 /// A search for each kernel. They advance together, and so share compiles.
 template <typename Search> class Searches {
 public:
-  Searches(Bench &Trials, const std::set<FunctionId> &Kernels)
+  Searches(Bench &Trials, const std::set<FunctionId> &Kernels, CapChoice Choice)
       : Trials(Trials) {
     for (const FunctionId &Kernel : Kernels)
-      Each.try_emplace(Kernel, Trials, Kernel);
+      Each.try_emplace(Kernel, Trials, Kernel, Choice);
   }
 
   std::map<FunctionId, Plan> run(std::optional<Plan> (Search::*Stage)()) {
@@ -30,31 +30,34 @@ public:
     return Answers;
   }
 
-  std::map<FunctionId, AnnotationResult> bestAnnotations() {
-    std::map<FunctionId, AnnotationResult> Results;
-    for (const auto &[Kernel, Steps] : run(&Search::bestAnnotation))
-      Results[Kernel] = {Steps.empty()
-                             ? ""
-                             : Trials.describe(Steps, Steps.at(Kernel).back())
-                                   .Summaries[Kernel],
-                         Trials[Steps].Result};
-    return Results;
-  }
-
   std::map<FunctionId, Search> Each;
 
 private:
   Bench &Trials;
 };
 
+template <typename Search>
+std::map<FunctionId, AnnotationResult>
+bestAnnotations(Bench &Trials, const std::set<FunctionId> &Kernels) {
+  std::map<FunctionId, AnnotationResult> Results;
+  for (const auto &[Kernel, Steps] :
+       Searches<Search>(Trials, Kernels, CapChoice::Any)
+           .run(&Search::bestAnnotation)) {
+    AppliedStep Cap = Steps.empty()
+                          ? AppliedStep()
+                          : Trials.describe(Steps, Steps.at(Kernel).back());
+    Results[Kernel] = {Cap.Summaries[Kernel], Trials[Steps].Result, Cap.Class};
+  }
+  return Results;
+}
+
 } // namespace
 
 std::map<FunctionId, AnnotationResult>
 searchAnnotations(const Problem &Given, const std::set<FunctionId> &Kernels) {
   Bench Trials(Given);
-  return Given.Replay
-             ? Searches<TimedSearch>(Trials, Kernels).bestAnnotations()
-             : Searches<KernelSearch>(Trials, Kernels).bestAnnotations();
+  return Given.Replay ? bestAnnotations<TimedSearch>(Trials, Kernels)
+                      : bestAnnotations<KernelSearch>(Trials, Kernels);
 }
 
 static void describeSteps(Bench &Trials, const Plan &Chosen, Round &Into) {
@@ -139,17 +142,17 @@ static Round joinPlans(Bench &Trials, const std::map<FunctionId, Plan> &Plans) {
 }
 
 static Round searchUntimed(Bench &Trials, const std::set<FunctionId> &Kernels) {
-  Searches<KernelSearch> All(Trials, Kernels);
+  Searches<KernelSearch> All(Trials, Kernels, CapChoice::Allowed);
   Round Result = joinPlans(Trials, All.run(&KernelSearch::bestPlan));
-  Result.CompilerOnly = All.bestAnnotations();
+  Result.CompilerOnly = bestAnnotations<KernelSearch>(Trials, Kernels);
   return Result;
 }
 
 static Round searchTimed(Bench &Trials, const std::set<FunctionId> &Kernels) {
-  Searches<TimedSearch> All(Trials, Kernels);
+  Searches<TimedSearch> All(Trials, Kernels, CapChoice::Allowed);
   const std::map<FunctionId, Plan> Plans = All.run(&TimedSearch::bestPlan);
   Round Result = joinPlans(Trials, Plans);
-  Result.CompilerOnly = All.bestAnnotations();
+  Result.CompilerOnly = bestAnnotations<TimedSearch>(Trials, Kernels);
   for (auto &[Kernel, Own] : All.Each)
     if (const std::optional<Plan> Missed = Own.nearMiss(Plans.at(Kernel))) {
       if (!Trials.hasExactly(*Missed))

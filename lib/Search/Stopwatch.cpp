@@ -15,7 +15,7 @@ bool Stopwatch::isRunnable(const Trial &Compiled) const {
   for (const auto [Each, Before, After] :
        zip(Given.Instances, Given.Baseline.Kernels, Compiled.Result.Kernels)) {
     const bool IsOwn = Each.Kernel == Kernel && Each.Selected;
-    if (!stillStarts(Each, Before, After) ||
+    if (whyLaunchMayFail(Each.Launch, Before, After) ||
         (IsOwn && !Given.Wanted.of(Each).isMetBy(After)))
       return false;
     if (Each.RecordedShare || (IsOwn && Given.Wanted.AllowSpills))

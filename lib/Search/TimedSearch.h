@@ -9,8 +9,8 @@ namespace regtrim {
 /// KernelSearch, it returns nothing while it waits for a compile.
 class TimedSearch {
 public:
-  TimedSearch(Bench &Trials, const FunctionId &Kernel)
-      : Trials(Trials), Open(Trials, Kernel), Watch(Trials, Kernel),
+  TimedSearch(Bench &Trials, const FunctionId &Kernel, CapChoice Choice)
+      : Trials(Trials), Open(Trials, Kernel, Choice), Watch(Trials, Kernel),
         Registers(Trials.Given.Target.Kernels.at(Kernel).Registers) {}
 
   /// The fastest annotation alone; empty if none beats the source as written.

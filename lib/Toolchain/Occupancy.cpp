@@ -10,10 +10,6 @@
 namespace regtrim {
 namespace {
 
-constexpr int WarpSize = 32;
-constexpr int MostThreadsInBlock = 1024;
-constexpr int MostStaticShared = 48 * 1024;
-
 /// The calculator takes these from a device, which need not be present.
 struct Multiprocessor {
   int Level, Threads, SharedKiB;
@@ -40,7 +36,7 @@ std::optional<cudaOccDeviceProp> describeDevice(int Level) {
   Device.regsPerBlock = Device.regsPerMultiprocessor = 64 * 1024;
   Device.warpSize = WarpSize;
   Device.numSms = 1;
-  Device.sharedMemPerBlock = MostStaticShared;
+  Device.sharedMemPerBlock = DefaultSharedLimit;
   Device.sharedMemPerMultiprocessor = Found->SharedKiB * size_t{1024};
   Device.reservedSharedMemPerBlock = Level >= 80 ? 1024 : 0;
   Device.sharedMemPerBlockOptin =
@@ -50,6 +46,7 @@ std::optional<cudaOccDeviceProp> describeDevice(int Level) {
 
 struct Launch {
   int Registers, StaticShared, DynamicShared, Barriers, Threads;
+  std::optional<int> CarveOut = {};
 };
 
 std::optional<cudaOccResult> calculate(const cudaOccDeviceProp &Device,
@@ -61,7 +58,8 @@ std::optional<cudaOccResult> calculate(const cudaOccDeviceProp &Device,
   Kernel.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
   Kernel.maxDynamicSharedSizeBytes = Shape.DynamicShared;
   Kernel.numBlockBarriers = Shape.Barriers;
-  const cudaOccDeviceState State;
+  cudaOccDeviceState State;
+  State.carveoutConfig = Shape.CarveOut.value_or(SHAREDMEM_CARVEOUT_DEFAULT);
   cudaOccResult Result{};
   if (cudaOccMaxActiveBlocksPerMultiprocessor(&Result, &Device, &Kernel, &State,
                                               Shape.Threads,
@@ -85,6 +83,37 @@ std::vector<std::string> nameLimits(unsigned Factors) {
   return Limits;
 }
 
+int largestBlock(const cudaOccDeviceProp &Device, int Registers) {
+  int Threads = MostThreadsInBlock;
+  for (; Threads > 0; Threads -= WarpSize)
+    if (const auto Fit = calculate(Device, {Registers, 0, 0, 0, Threads});
+        Fit && Fit->activeBlocksPerMultiprocessor)
+      break;
+  return Threads;
+}
+
+/// What costs none of the launches a block, and leaves the opt-in valid on any
+/// GPU.
+int spareShared(int Level, const Resources &Used, const LaunchModel &Launch,
+                int AtLargest) {
+  if (Launch.WhyNoMoreShared)
+    return 0;
+  auto Spare = std::min<int64_t>(
+      AtLargest, DefaultSharedLimit - Used.Shared -
+                     Launch.Host.DynamicSharedLimit.value_or(0));
+  std::set<int64_t> Sizes;
+  for (const LaunchRequest &Each : Launch.Requests)
+    if (const auto Threads = Each.Block.volume();
+        !Launch.Declared.Block && Threads > 0 && Threads < Launch.Block.Threads)
+      Sizes.insert(*Threads);
+  for (const int64_t Threads : Sizes)
+    if (const auto Smaller =
+            computeOccupancy(Level, Used, static_cast<int>(Threads),
+                             Launch.DynamicShared, Launch.Host.CarveOut))
+      Spare = std::min<int64_t>(Spare, Smaller->SpareShared);
+  return static_cast<int>(std::max<int64_t>(Spare, 0));
+}
+
 } // namespace
 
 std::optional<TargetFacts::Architecture> limitsOf(int Level) {
@@ -98,9 +127,10 @@ std::optional<TargetFacts::Architecture> limitsOf(int Level) {
 }
 
 std::optional<Occupancy> computeOccupancy(int Level, const Resources &Used,
-                                          int Threads, int DynamicShared) {
+                                          int Threads, int DynamicShared,
+                                          std::optional<int> CarveOut) {
   const Launch Actual = {Used.Registers, Used.Shared, DynamicShared,
-                         Used.Barriers, Threads};
+                         Used.Barriers,  Threads,     CarveOut};
   const auto Device = describeDevice(Level);
   const auto Calculated = Device ? calculate(*Device, Actual) : std::nullopt;
   if (!Device || !Calculated)
@@ -127,18 +157,31 @@ std::optional<Occupancy> computeOccupancy(int Level, const Resources &Used,
       Best = Blocks;
     }
 
-  Result.LargestBlock = MostThreadsInBlock;
-  while (Result.LargestBlock > 0 &&
-         !BlocksWith(&Launch::Threads, Result.LargestBlock))
-    Result.LargestBlock -= WarpSize;
+  Result.LargestBlock = largestBlock(*Device, Used.Registers);
 
   // Past 48 KiB a launch needs the kernel to have opted in.
   constexpr int Granule = 128;
   for (int Shared = Used.Shared + Granule;
-       Shared + DynamicShared <= MostStaticShared &&
+       Shared + DynamicShared <= DefaultSharedLimit &&
        BlocksWith(&Launch::StaticShared, Shared) >= Result.Blocks;
        Shared += Granule)
     Result.SpareShared += Granule;
+  return Result;
+}
+
+Figures figuresOf(int Level, const Resources &Used, const LaunchModel &Launch) {
+  Figures Result = {
+      Used, computeOccupancy(Level, Used, Launch.Block.Threads,
+                             Launch.DynamicShared + Used.AddedDynamicShared,
+                             Launch.Host.CarveOut)};
+  BlockLimits Limits;
+  if (const auto Device = describeDevice(Level); Device && Result.Resident) {
+    Limits = {Result.Resident->LargestBlock,
+              static_cast<int>(Device->sharedMemPerBlockOptin)};
+    Result.Resident->SpareShared =
+        spareShared(Level, Used, Launch, Result.Resident->SpareShared);
+  }
+  Result.FailedLaunches = failedLaunches(Launch, Used, Limits);
   return Result;
 }
 

@@ -24,8 +24,8 @@ inline KernelReport kernelOf(const Sketch &From) {
   const Resources Used = {.Registers = From.Registers,
                           .SpillStores = From.Spills,
                           .Stack = From.Stack};
-  Kernel.Before = {Used, computeOccupancy(std::stoi(From.Arch.substr(3)), Used,
-                                          Kernel.Block.Threads)};
+  Kernel.Before =
+      figuresOf(std::stoi(From.Arch.substr(3)), Used, {Kernel.Block});
   return Kernel;
 }
 

@@ -83,7 +83,7 @@ struct Toy {
       if (Wanted.MaxRegisters)
         Target.Kernels[Kernel].Caps = {*Wanted.MaxRegisters};
       Target.Kernels[Kernel].Registers = 64;
-      Instances.push_back({Kernel, true, true, Takes ? 1.0 : 0});
+      Instances.push_back({Kernel, true, Takes ? 1.0 : 0});
     }
     auto TextOf = [&](const Sources &Edited) {
       return (Edited.empty() ? Base : Edited).at("k.cu");

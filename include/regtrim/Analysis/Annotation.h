@@ -1,3 +1,4 @@
+// The register cap of a kernel, as the user or regtrim wrote it.
 #pragma once
 
 #include "regtrim/Analysis/FunctionText.h"
@@ -10,22 +11,42 @@ constexpr llvm::StringLiteral BoundsMacroSuffix = "_BOUNDS";
 constexpr llvm::StringLiteral BoundsComment = "// Register cap for ";
 constexpr llvm::StringLiteral SpillingComment = "// Spill to shared memory";
 
-/// A kernel's __launch_bounds__ or __maxnreg__, as text.
-struct Annotation {
+/// A __launch_bounds__ or a __maxnreg__, or neither.
+struct Cap {
   enum class Kind : char { None, LaunchBounds, MaxNReg } Is = Kind::None;
-  /// The annotation or the macro for it; else empty, where one can go.
-  Span Where;
   std::vector<std::string> Arguments;
 
-  /// The lines that define the macro, if regtrim wrote them.
+  std::string text() const;
+  bool operator==(const Cap &) const = default;
+};
+
+/// What a kernel is annotated with in each build.
+struct Annotation {
+  /// The annotation or the macro for it; else empty, where one can go.
+  Span Where;
+  /// What the builds have that none of Tuned is for.
+  Cap Original;
+
+  struct Branch {
+    std::string Condition; ///< As its #if spells it.
+    Cap Chosen;
+  };
+  /// The lines that define the macro, if regtrim wrote them, and their
+  /// branches.
   std::optional<Span> Definition;
-  /// What they ask for, by the value of __CUDA_ARCH__.
-  std::map<int, std::string> MinBlocks;
-  /// The lines of a spilling pragma that regtrim wrote.
-  std::optional<Span> Spilling;
+  std::vector<Branch> Tuned;
+
+  /// A spilling pragma that regtrim wrote.
+  struct Pragma {
+    std::string Condition;
+    Span Lines;
+  };
+  std::vector<Pragma> Spilling;
 
   /// Why it cannot be changed, or empty.
   std::string Obstacle;
+
+  bool hasMaxNReg() const; ///< In any build.
 };
 
 Annotation readAnnotation(const clang::FunctionDecl &Kernel,

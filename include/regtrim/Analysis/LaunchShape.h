@@ -1,8 +1,16 @@
+// The parts of a `<<<...>>>` in the AST.
 #pragma once
 
 #include "clang/AST/ExprCXX.h"
 
 namespace regtrim {
+
+/// Whether \p Type is CUDA's dim3 itself, and no class derived from it.
+inline bool isDim3(clang::QualType Type) {
+  const clang::CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  return Class && Class->getName() == "dim3" &&
+         Class->getDeclContext()->getRedeclContext()->isTranslationUnit();
+}
 
 /// Whether Clang lowers the launch as one from device code. Under -rdc it does
 /// so in any lambda, the host's too.

@@ -8,6 +8,7 @@
 #include <set>
 
 namespace clang {
+class MacroInfo;
 class Preprocessor;
 } // namespace clang
 
@@ -19,9 +20,15 @@ using NameSet = llvm::StringSet<>;
 /// inactive branches, and every definition that each macro has in any build.
 class UnitText {
 public:
+  /// One branch of an #if that is no include guard.
+  struct Branch : Span {
+    /// The #if and the #elifs of its group.
+    std::vector<const RawToken *> Tests;
+  };
   struct File {
     SourceText Source;
     std::vector<Span> Inactive; ///< In order.
+    std::vector<Branch> Branches;
     bool isInactive(unsigned Offset) const;
   };
 
@@ -48,6 +55,20 @@ public:
   /// One definition of the macro is in force at both places.
   bool isSameMacroAt(llvm::StringRef Name, clang::SourceLocation First,
                      clang::SourceLocation Second) const;
+  /// The macro that is in force at \p Loc, or null.
+  const clang::MacroInfo *macroAt(llvm::StringRef Name,
+                                  clang::SourceLocation Loc) const;
+  /// Where the user's files define the macro, be the branches active or not.
+  std::vector<clang::SourceLocation> placesOfMacro(llvm::StringRef Name) const;
+  /// Every build that compiles \p Use gives the macro the same definition, or
+  /// leaves it to the same library.
+  bool isFixedMacro(llvm::StringRef Name, clang::SourceLocation Use) const;
+  /// Every build that compiles \p Use compiles \p Definition, which is in the
+  /// user's files.
+  bool isCompiledWith(clang::SourceLocation Definition,
+                      clang::SourceLocation Use) const;
+  /// The branches around \p Loc, and around the #includes that lead to it.
+  std::vector<const Branch *> branchesAround(clang::SourceLocation Loc) const;
   /// Some definition is more than a plain expression or type.
   bool mayActAsStatement(llvm::StringRef Name) const;
   /// Some definition applies `#` or `##`.
@@ -80,16 +101,19 @@ private:
     bool FunctionLike = false;
     bool Inactive = false;
     std::vector<llvm::StringRef> Body; ///< A parameter is an empty string.
+    clang::SourceLocation Where;
   };
   NameSet namesIn(clang::SourceRange Range, bool Inactive) const;
-  void readDirectives(const File &Each);
+  void readDirectives(clang::FileID Id, const File &Each);
   void readNames(const File &Each);
   llvm::ArrayRef<Definition> definitionsOf(llvm::StringRef Name) const;
 
   const clang::Preprocessor &PP;
   std::map<clang::FileID, File> Files;
   llvm::StringMap<std::vector<Definition>> Macros;
-  NameSet AllNames, TestedNames;
+  NameSet AllNames;
+  /// Macros that a build can define ahead of the user's files, or go without.
+  NameSet OptionalMacros;
   NameSet InactiveNames, InactiveDeclarations, InactiveByReference;
 };
 

@@ -68,7 +68,7 @@ struct Candidate {
   bool Undoes = false;
   /// Legal only if each kernel that runs the function has __launch_bounds__.
   bool NeedsBoundedBlock = false;
-  /// Gives the kernel __launch_bounds__.
+  /// Gives the kernel __launch_bounds__ in every build, for the sake of those.
   bool BoundsBlock = false;
   /// Changes only the kernel's annotations, and leaves the rest to nvcc.
   bool IsAnnotation = false;
@@ -83,6 +83,8 @@ struct Candidate {
   int DynamicSharedBytes = 0;
   /// Applying the step again may find more to do.
   bool Repeats = false;
+  /// What it promises, where that is less than its pass does.
+  Safety Class = Safety::Safe;
 };
 
 /// Why a pass left something alone.

@@ -7,6 +7,6 @@
 namespace regtrim {
 
 REGTRIM_FIELDS(Location, File, Line)
-REGTRIM_FIELDS(BlockSize, From, Threads, Basis, Spelling)
+REGTRIM_FIELDS(BlockSize, From, Threads, Basis)
 
 } // namespace regtrim

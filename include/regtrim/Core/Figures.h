@@ -63,9 +63,10 @@ struct Occupancy {
   std::vector<std::string> LimitedBy;
   /// The present step, then the better ones that fewer registers would reach.
   std::vector<OccupancyStep> Steps;
-  /// The largest block that can start with this many registers.
+  /// The largest block that this many registers allow.
   int LargestBlock = 0;
-  /// Static shared memory that can be added without losing a block.
+  /// Static shared memory that can be added without losing a block, or putting
+  /// a launch at risk.
   int SpareShared = 0;
 
   double fraction() const { return static_cast<double>(Warps) / MaxWarps; }
@@ -76,6 +77,10 @@ struct Figures {
   Resources Used;
   /// Absent for an architecture that the occupancy calculator does not know.
   std::optional<Occupancy> Resident;
+  /// Why each of the launches that cannot start fails.
+  std::vector<std::string> FailedLaunches = {};
+  /// Its `setmaxnreg` hands out the registers that it starts with.
+  bool SetsRegisterCount = false;
 
   int warps() const { return Resident ? Resident->Warps : 0; }
 };
@@ -92,7 +97,8 @@ enum class Verdict : char {
 
 const char *nameOf(Verdict Outcome);
 
-/// Worse is a lost occupancy step, or more spills or stack.
+/// Worse is a launch that no longer starts, fewer registers for `setmaxnreg` to
+/// hand out, a lost occupancy step, or more spills or stack.
 Verdict compare(const Figures &Before, const Figures &After);
 
 } // namespace regtrim

@@ -2,27 +2,12 @@
 
 #include "regtrim/Core/Candidate.h"
 #include "regtrim/Core/Effects.h"
-#include "regtrim/Core/Figures.h"
+#include "regtrim/Core/LaunchModel.h"
 
 #include <cstdint>
 #include <set>
 
 namespace regtrim {
-
-/// The block size assumed for occupancy when the real one is unknown.
-constexpr int AssumedBlockSize = 256;
-
-struct BlockSize {
-  enum class Source : char { Unknown, Option, LaunchBounds, Launches };
-  Source From = Source::Unknown;
-  int Threads = AssumedBlockSize;
-  /// How the size is known, or why it is not.
-  std::string Basis;
-  /// The size as __launch_bounds__ gives it, unless that is a plain number.
-  std::string Spelling;
-
-  bool known() const { return From != Source::Unknown; }
-};
 
 /// A device function whose text is the user's.
 struct FunctionInfo {
@@ -51,7 +36,7 @@ struct CommonArgument {
   std::string Obstacle;
 };
 
-/// The `<<<...>>>` of all instantiations of a kernel, in all units.
+/// The launches of all instantiations of a kernel, in all units.
 struct KernelLaunches {
   /// Why there may be others, or none; empty if these are all.
   std::string WhyIncomplete;
@@ -62,21 +47,44 @@ struct KernelLaunches {
   std::vector<CommonArgument> Arguments; ///< By position.
 };
 
+/// The first argument that __launch_bounds__ can have without stopping a launch
+/// of any instantiation, in any build.
+struct BlockBound {
+  /// As code, in the names that the launches or the kernel's own bounds use.
+  std::string Spelling;
+  /// What that comes to in the instantiations of this build.
+  std::set<int> Values;
+  /// No other build gives it other values.
+  bool IsFixed = true;
+  /// Why there is none.
+  std::optional<std::string> Obstacle;
+
+  int largest() const { return Values.empty() ? 0 : *Values.rbegin(); }
+  bool isNumber() const { return Spelling == std::to_string(largest()); }
+};
+
+/// What can give a kernel more static shared memory than was measured.
+enum class SharedGrowth : char { Nothing, TemplateArguments, OtherBuilds };
+
 struct KernelInfo {
   /// The functions of the user's that it runs, itself included.
   std::set<FunctionId> Reaches;
   Effects Does;
-  /// The largest over all instantiations: what an annotation must admit.
-  BlockSize Block;
-  /// By demangled signature.
-  std::map<std::string, BlockSize> BlockOfInstance;
-
-  /// The largest block that its __launch_bounds__ admit, or 0.
+  /// What holds for whichever instantiation. It lists no requests.
+  LaunchModel Launch;
+  /// By the number of the unit and the demangled signature.
+  std::map<std::pair<size_t, std::string>, LaunchModel> LaunchOfInstance;
+  BlockBound Bound;
+  /// The largest block that its own __launch_bounds__ admit in any build, or 0.
   int BoundThreads = 0;
   /// It has __launch_bounds__, or they can be written.
   bool CanBoundBlock = false;
-  /// The most that a launch asks for; absent if that is not a constant.
-  std::optional<int> DynamicShared = 0;
+  /// No launch in any build asks for more than Launch.DynamicShared.
+  bool DynamicSharedIsKnown = true;
+  SharedGrowth StaticShared = SharedGrowth::Nothing;
+  /// Preprocessor conditions, such as `!defined(USE_TILE)`, that hold in the
+  /// measured builds and choose the code that it runs.
+  std::set<std::string> MacroSettings;
   KernelLaunches Launches;
 };
 
@@ -107,6 +115,11 @@ struct TargetFacts {
     int MaxBlocks = 0;
   };
   std::vector<Architecture> Architectures;
+  /// The values of __CUDA_ARCH__, also of those whose limits are unknown.
+  std::set<int> ArchMacros;
+  /// Preprocessor conditions that tell the measured compiler and its mode from
+  /// others.
+  std::vector<std::string> CompilerSettings;
   int CudaVersion = 0;          ///< 1300 for CUDA 13.0.
   bool FastMath = false;        ///< Run-time arithmetic may differ from folded.
   bool SeparateOrDebug = false; ///< -rdc or -G.

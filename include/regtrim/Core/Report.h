@@ -63,8 +63,6 @@ struct KernelReport {
   std::optional<bool> BudgetMet;
   std::string Note; ///< Why `fix` left the kernel alone.
   std::optional<ReplayReport> Replay;
-  /// Of a constant size, if Block is unknown or does not admit it.
-  std::optional<BlockSize> LargestLaunch;
 
   Verdict verdict() const;
 
@@ -127,7 +125,8 @@ struct Report {
   std::optional<RunReport> Runs;
   std::optional<ShardResult> Part;
 
-  /// A regression in `verify`, or a budget that `fix` did not meet.
+  /// A regression or a launch that cannot start in `verify`, or a budget that
+  /// `fix` did not meet.
   bool hasFinding() const;
   /// Leaves out those that it has.
   void addWarnings(llvm::ArrayRef<std::string> More);

@@ -11,7 +11,11 @@ struct UnitSummary {
   struct Instance {
     KernelName Name;
     FunctionId Kernel;
-    std::optional<int> BoundThreads; ///< From __launch_bounds__.
+    DeclaredLimits Declared;
+    /// What its __launch_bounds__ say in every build; with no values if
+    /// nothing.
+    BlockBound WrittenBound;
+    bool SynchronisesGrid = false;
     std::vector<std::pair<std::string, ValueLayout>> Parameters;
   };
   std::map<std::string, ValueLayout> DeviceVariables;
@@ -21,12 +25,15 @@ struct UnitSummary {
   /// Functions that no other unit can name.
   std::set<FunctionId> Private;
   std::set<FunctionId> ExternC;
+  /// Functions whose text is in the main file, and in no header.
+  std::set<FunctionId> InMainFile;
   /// Functions that a pointer or code left out of this build may lead to.
   std::set<FunctionId> Exposed;
   /// Functions that a device function which other units can name leads to.
   std::set<FunctionId> Exported;
   LaunchSurvey Survey;
   bool DefinesMain = false;
+  std::string Arch;
 
   /// The kernel that nvcc compiled as \p Name, or null.
   const Instance *find(const KernelName &Name) const;
@@ -36,7 +43,7 @@ UnitSummary summariseUnit(const ParsedUnit &Parsed, bool Relocatable);
 
 /// Whether the units are all that can launch or call what they define.
 enum class Closure : char {
-  IfMain,   ///< They are if one defines `main`.
+  IfMain, ///< They are if one defines `main`, but not for what a header holds.
   Database, ///< They are a whole build.
   Open      ///< Some unit could not be read.
 };

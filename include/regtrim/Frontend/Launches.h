@@ -1,12 +1,14 @@
+// What one unit does with kernels: launches, settings and other mentions.
 #pragma once
 
+#include "regtrim/Core/LaunchModel.h"
 #include "regtrim/Frontend/Parser.h"
 #include "regtrim/Toolchain/Symbol.h"
 #include "clang/AST/Decl.h"
 
 namespace regtrim {
 
-/// One `<<<...>>>`.
+/// One `<<<...>>>`, or a call such as cudaLaunchKernel.
 struct Launch {
   struct Argument {
     /// Absent unless it is an integer that this build fixes.
@@ -17,16 +19,39 @@ struct Launch {
   };
 
   std::string Signature; ///< Of the kernel.
-  Location Where;
-  std::optional<int> Threads;       ///< If the same in every run and build.
-  std::optional<int> DynamicShared; ///< Likewise.
-  unsigned Offset = 0;              ///< In the file.
-  std::vector<Argument> Arguments;  ///< One for each parameter.
   std::string BareName;
+  Location Where;
+  unsigned Offset = 0; ///< In the file.
+  LaunchRequest Request;
+  /// That part of the request is the same in every run and build.
+  bool BlockIsFixed = false, SharedIsFixed = false;
+  /// The threads as __launch_bounds__ can give them: a number only if the
+  /// launch has no name for them. Absent if the kernel cannot use that name.
+  std::optional<std::string> BlockSpelling;
+  bool IsCooperative = false;
+  bool HasAttributes = false; ///< Which may make it cooperative.
+  /// No `if` on a constant keeps this build from it.
+  bool IsReachable = true;
+  /// One for each parameter, if it is a `<<<...>>>`.
+  std::vector<Argument> Arguments;
+};
+
+/// A call that sets an attribute or a cache configuration.
+struct KernelSetting {
+  std::string Signature; ///< Of the kernel; empty for the whole device.
+  HostSettings Sets;
+  /// The limit on dynamic shared memory may be another in some run or build.
+  bool LimitMayDiffer = false;
+  /// It overrides the device's choice between shared memory and L1 cache.
+  bool ChoosesCarveOut = false;
+  bool MayShrinkCarveOut = false;
 };
 
 struct LaunchSurvey {
   std::vector<Launch> Launches;
+  std::vector<KernelSetting> Settings;
+  /// Its text names a way to launch cooperatively, be that text active or not.
+  bool UsesCooperation = false;
   /// By bare name: how a function may be reached other than by the calls and
   /// launches that the AST shows.
   std::map<std::string, std::string> OtherRoutes;

@@ -13,18 +13,12 @@ namespace regtrim {
 struct Instance {
   FunctionId Kernel; ///< Empty if the parser did not find it.
   bool Selected = false;
-  bool BlockKnown = false;
   /// Its part of the recorded GPU time; 0 if it cannot be judged by replay.
   double RecordedShare = 0;
-  /// All its blocks must fit on the GPU at once.
-  bool IsCooperative = false;
   /// A budget of its own, for where the aim has none.
   std::optional<int> MaxRegisters, MinBlocks;
+  LaunchModel Launch;
 };
-
-/// Whether every launch that \p Before could make is still possible.
-bool stillStarts(const Instance &Kernel, const Figures &Before,
-                 const Figures &After);
 
 /// What compiling one state of the sources gave.
 struct Outcome {
@@ -83,6 +77,8 @@ struct Problem {
   /// The passes whose edits may be in the patch, in table order.
   std::vector<std::string> Passes;
   unsigned Jobs = 1;
+  /// An edit of another class is never in the patch.
+  std::set<Safety> Allowed = {Safety::Safe};
 
   /// Caps on the untouched source are all compiled, and none is screened.
   bool CompilesEveryCap = false;

@@ -13,11 +13,13 @@ struct AppliedStep {
   Outcome With;
   /// It takes the place of what its pass wrote before.
   bool Replaces = false;
+  Safety Class = Safety::Safe; ///< The least that one of its edits promises.
 };
 
 struct AnnotationResult {
   std::string Summary; ///< Empty if no annotation helps.
   Outcome Result;
+  Safety Class = Safety::Safe; ///< It need not be one that is allowed.
 };
 
 /// A patch that would have won on time, but for its output.

@@ -4,6 +4,11 @@
 
 #undef __maxnreg__
 #define __maxnreg__(count) __attribute__((annotate("maxnreg")))
+#undef __block_size__
+#define REGTRIM_EXTENTS(...) __VA_ARGS__
+#define __block_size__(block, ...)                                             \
+  __attribute__((annotate("block_size", REGTRIM_EXTENTS block) __VA_OPT__(     \
+      , annotate("cluster_size", REGTRIM_EXTENTS __VA_ARGS__))))
 #undef __managed__
 #define __managed__ __attribute__((device))
 

@@ -1,0 +1,37 @@
+// Reads `<<<...>>>` and the calls of the CUDA runtime that launch a kernel or
+// change how it is launched.
+#pragma once
+
+#include "HostConstants.h"
+#include "regtrim/Frontend/Launches.h"
+
+namespace regtrim {
+
+enum class RuntimeCall : char {
+  Launch, ///< `<<<...>>>`
+  LaunchKernel,
+  LaunchCooperativeKernel,
+  LaunchKernelEx,
+  SetAttribute,
+  SetCacheConfig,
+  SetDeviceCacheConfig,
+  Inspect, ///< It neither launches the kernel nor changes its limits.
+  Other
+};
+
+RuntimeCall classifyCall(const clang::CallExpr &Call);
+
+/// Where \p Call names a kernel, itself or in a variable that never changes.
+const clang::DeclRefExpr *kernelNamedIn(const clang::CallExpr &Call,
+                                        const FixedValues &Fixed);
+
+/// \p Call launches \p Kernel.
+Launch readLaunch(const clang::CallExpr &Call, const clang::DeclRefExpr &Kernel,
+                  HostConstants &Constants, const ParsedUnit &Parsed);
+
+/// \p Call sets an attribute or a cache configuration. The result has no
+/// signature.
+KernelSetting readSetting(const clang::CallExpr &Call,
+                          HostConstants &Constants);
+
+} // namespace regtrim
