@@ -116,7 +116,9 @@ std::optional<Room> findRoom(Site &At) {
     Found.Threads =
         std::max({Found.Threads, Bound.largest(), Kernel.BoundThreads});
     Extents.insert(Bound.isNumber() ? "" : Bound.Spelling);
-    if (Bound.Obstacle)
+    if (!Kernel.Launch.Block.known() && Bound.Obstacle)
+      NoSlots = "the block size of " + Name + " is unknown: " + Kernel.Launch.Block.Basis;
+    else if (Bound.Obstacle)
       NoSlots = Name + " can have no __launch_bounds__, as " + *Bound.Obstacle;
     else if (!Kernel.CanBoundBlock ||
              (Kernel.Launch.SetsRegisterCount && !Kernel.BoundThreads))

@@ -7,16 +7,13 @@
 #define BLOCK 128
 #endif
 
-// CODE: __launch_bounds__(192)
-// CODE-NEXT: void shaped(
+// CODE: SHAPED_BOUNDS __launch_bounds__(192)
 __global__ void shaped(float* p) { *p = 1; }
 
-// CODE: __launch_bounds__(512)
-// CODE-NEXT: void twice(
+// CODE: TWICE_BOUNDS __launch_bounds__(512)
 __global__ void twice(float* p) { *p = 1; }
 
-// CODE: __launch_bounds__(96)
-// CODE-NEXT: void inspected(
+// CODE: INSPECTED_BOUNDS __launch_bounds__(96)
 __global__ void inspected(float* p) { *p = 1; }
 
 // CHECK-DAG: :[[@LINE+1]]: refused: {{.*}} has no size that is constant in every build
@@ -61,7 +58,8 @@ int main(int count, char**) {
   configured<<<1, BLOCK>>>(p);
   pointed_to<<<1, 64>>>(p);
   void* arguments[] = {&p};
-  cudaLaunchKernel(pointed_to, 1, 1024, arguments);
+  void* kernels[] = {reinterpret_cast<void*>(pointed_to)};
+  cudaLaunchKernel(kernels[0], 1, 1024, arguments);
   exported<<<1, 64>>>(p);
   also_when_big<<<1, 64>>>(p);
 #ifdef BIG

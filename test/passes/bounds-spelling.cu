@@ -9,7 +9,7 @@ struct Tile {
   static constexpr int threads = Rows * Columns;
 };
 
-// CHECK: __launch_bounds__(Tile<16, 8>::threads{{.*}}) tiled(
+// CHECK: __launch_bounds__(Tile<16, 8>::threads, (Tile<16, 8>::threads) == 128 ? 8 : 0)
 __global__ void __launch_bounds__(Tile<16, 8>::threads) tiled(float* p) { *p = 1; }
 
 // CHECK: __launch_bounds__(128 /* one tile */,
@@ -20,5 +20,5 @@ __global__ void __launch_bounds__(128 /* one tile */, 2) commented(float* p) { *
 #endif
 
 // The block minimum must fit whatever BLOCK another build sets.
-// CHECK: __launch_bounds__({{\(?}}BLOCK
+// CHECK: __launch_bounds__(BLOCK, (BLOCK) == 128 ? 8 : 0)
 __global__ void __launch_bounds__(BLOCK) configured(float* p) { *p = 1; }

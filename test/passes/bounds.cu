@@ -14,29 +14,30 @@
 // RUN: diff %t.cu %t.back.cu
 // LOG-NOT: withheld
 
-// CHECK: {{^}}__launch_bounds__(128, 8){{$}}
-// CHECK-NEXT: __global__ void bare(
+// CHECK: #define BARE_BOUNDS __launch_bounds__(128, 8){{$}}
 // TIGHT: #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
-// TIGHT-NEXT: #define BARE_BOUNDS __launch_bounds__(128, 16)
+// TIGHT: #define BARE_BOUNDS __launch_bounds__(128, 16)
 // TIGHT-NEXT: #else
-// TIGHT-NEXT: #define BARE_BOUNDS __launch_bounds__(128){{$}}
+// TIGHT-NEXT: #define BARE_BOUNDS{{$}}
 // TIGHT: {{^}}BARE_BOUNDS
 // TIGHT-NEXT: __global__ void bare(
 __global__ void bare(float* p) { p[threadIdx.x] = 1; }
 
-// CHECK: static __global__ void __launch_bounds__(256, 4) too_loose(
+// CHECK: #define TOO_LOOSE_BOUNDS __launch_bounds__(256, 4)
+// CHECK: static __global__ void TOO_LOOSE_BOUNDS too_loose(
 static __global__ void __launch_bounds__(1024, 1) too_loose(float* p) { p[threadIdx.x] = 1; }
 
-// CHECK: __launch_bounds__(512, 2) too_tight(
+// CHECK: #define TOO_TIGHT_BOUNDS __launch_bounds__(512, 2)
 __global__ void __launch_bounds__(512, 4) too_tight(float* p) { p[threadIdx.x] = 1; }
 
 constexpr int Threads = 256;
 
-// CHECK: __launch_bounds__(Threads, {{.+}}) named(
+// CHECK: #define NAMED_BOUNDS __launch_bounds__(Threads, Threads == 256 ? 4 : 0)
 __global__ void __launch_bounds__(Threads) named(float* p) { p[threadIdx.x] = 1; }
 
+// CHECK: #define TEMPLATED_BOUNDS __launch_bounds__(256, 4)
 // CHECK: template <class T>
-// CHECK-NEXT: __launch_bounds__(256, 4)
+// CHECK-NEXT: TEMPLATED_BOUNDS
 // CHECK-NEXT: __global__ void templated(
 template <class T>
 __global__ void templated(T* p) {

@@ -1,0 +1,135 @@
+// A block size is known only in forms that are fixed in every build. Occupancy goes by this build's size all the same.
+// Each kernel's name says whether its size is known, and what it is.
+// REQUIRES: cuda-13
+// RUN: regtrim report --arch sm_90 --format json %s -- -DFROM_COMMAND=96 | %query "len(kernels) == 33" \
+// RUN:   "not [k['name'] for k in kernels if not k['name'].endswith('_%%d' %% k['block_size'])]" \
+// RUN:   "not [k['name'] for k in kernels if k['block_size_known'] != k['name'].startswith('known')]" \
+// RUN:   "not any(k['failed_launches'] for k in kernels)"
+
+#define KERNEL(name) __global__ void name(float* p) { *p = 1; }
+
+#ifdef IN_ELSE
+#else
+#define IN_ELSE 64
+#endif
+#if ! defined(SPACED)
+#define SPACED 64
+#endif
+#if !(defined BRACKETED)
+#define BRACKETED 64
+#endif
+#ifndef CUSTOM_TUNING
+#define TUNED 64
+constexpr int tuned = 64;
+#endif
+#ifndef REAL
+#define REAL double
+#endif
+typedef REAL real;
+typedef double wide;
+#define PLAIN 96
+#if PLAIN > 1024
+#error too large
+#endif
+enum { Lanes = 32, AfterLanes };
+
+struct Square : dim3 { Square(unsigned side) : dim3(side, side) {} };
+struct Grown : dim3 { Grown(unsigned side) : dim3(side) { y = 4; } };
+struct Shape { unsigned side; operator dim3() const { return dim3(side, side); } };
+template <class T> struct Tune { static constexpr int threads = 64; };
+template <> struct Tune<float> { static constexpr int threads = 256; };
+constexpr int twice(int n) { return 2 * n; }
+
+KERNEL(known_derived_256)
+KERNEL(known_macro_96)
+KERNEL(known_enumerator_33)
+KERNEL(known_function_192)
+KERNEL(known_size_of_128)
+KERNEL(known_traits_64)
+KERNEL(known_variables_384)
+KERNEL(known_runtime_call_160)
+KERNEL(known_cooperative_64)
+KERNEL(known_template_128)
+KERNEL(unknown_grown_256)
+KERNEL(unknown_converted_256)
+KERNEL(unknown_in_else_64)
+KERNEL(unknown_spaced_64)
+KERNEL(unknown_bracketed_64)
+KERNEL(unknown_tuned_macro_64)
+KERNEL(unknown_tuned_constant_64)
+KERNEL(unknown_command_96)
+KERNEL(unknown_size_of_128)
+KERNEL(unknown_traits_64)
+KERNEL(unknown_template_64)
+KERNEL(unknown_wrapped_64)
+KERNEL(unknown_members_512)
+KERNEL(unknown_maybe_assigned_256)
+KERNEL(unknown_configured_192)
+KERNEL(unknown_pointer_320)
+KERNEL(pasted_64)
+__block_size__((16, 8, 2)) KERNEL(known_attribute_256)
+__block_size__((128, 1, 1), (2, 1, 1)) KERNEL(known_attribute_and_cluster_128)
+// A bound is a maximum, and stands for the size only where nothing says more.
+__launch_bounds__(512) KERNEL(known_below_bound_64)
+__launch_bounds__(512) KERNEL(unknown_below_bound_64)
+__launch_bounds__(512) KERNEL(known_only_bound_512)
+__launch_bounds__(512) KERNEL(known_bound_and_variable_512)
+
+#define RUN(size, threads) pasted_##size<<<1, threads>>>(p)
+template <class F> void cudaFuncRun(F kernel, float* p) { kernel<<<1, 512>>>(p); }
+template <int Threads> void with_number(float* p) { known_template_128<<<1, Threads>>>(p); }
+template <int Threads> void with_macro(float* p) { unknown_template_64<<<1, Threads>>>(p); }
+
+int main(int count, char**) {
+  float* p = nullptr;
+  void* arguments[] = {&p};
+  known_derived_256<<<1, Square(16)>>>(p);
+  known_macro_96<<<1, PLAIN>>>(p);
+  known_enumerator_33<<<1, AfterLanes>>>(p);
+  known_function_192<<<1, twice(PLAIN)>>>(p);
+  known_size_of_128<<<1, 1024 / sizeof(wide)>>>(p);
+  known_traits_64<<<1, Tune<wide>::threads>>>(p);
+  int rows = 3;
+  dim3 block(Lanes, rows * 2, 2);
+  known_variables_384<<<1, block>>>(p);
+  cudaLaunchKernel(known_runtime_call_160, 1, 160, arguments);
+  cudaLaunchCooperativeKernel((void*)known_cooperative_64, count, 64, arguments);
+  with_number<128>(p);
+
+  unknown_grown_256<<<1, Grown(16)>>>(p);
+  unknown_converted_256<<<1, Shape{8}>>>(p);
+  unknown_in_else_64<<<1, IN_ELSE>>>(p);
+  unknown_spaced_64<<<1, SPACED>>>(p);
+  unknown_bracketed_64<<<1, BRACKETED>>>(p);
+  unknown_tuned_macro_64<<<1, TUNED>>>(p);
+  unknown_tuned_constant_64<<<1, tuned>>>(p);
+  unknown_command_96<<<1, FROM_COMMAND>>>(p);
+  unknown_size_of_128<<<1, 1024 / sizeof(real)>>>(p);
+  unknown_traits_64<<<1, Tune<real>::threads>>>(p);
+  with_macro<SPACED>(p);
+  unknown_wrapped_64<<<1, 64>>>(p);
+  cudaFuncRun(unknown_wrapped_64, p);
+  dim3 members, maybe(32);
+  members.x = 64;
+  members.y = 8;
+  unknown_members_512<<<1, members>>>(p);
+  if (count > 1) maybe.x = 2048;
+  unknown_maybe_assigned_256<<<1, maybe>>>(p);
+  cudaLaunchConfig_t config = {};
+  config.gridDim = 1;
+  config.blockDim = dim3(96, 2);
+  cudaLaunchKernelEx(&config, unknown_configured_192, p);
+  const auto pointer = unknown_pointer_320;
+  pointer<<<1, 320>>>(p);
+  RUN(64, 64);
+#ifdef BIG
+  RUN(64, 512);
+#endif
+
+  known_attribute_256<<<4, 1>>>(p);
+  known_attribute_and_cluster_128<<<3, 1>>>(p);
+  known_below_bound_64<<<1, 64>>>(p);
+  unknown_below_bound_64<<<1, SPACED>>>(p);
+  known_bound_and_variable_512<<<1, 64>>>(p);
+  known_bound_and_variable_512<<<1, count>>>(p);
+}
