@@ -129,8 +129,10 @@ bool FixedValues::hasFixedForms(TypeLoc Written) {
 bool FixedValues::areFixedNames(const NameSet &Names,
                                 SourceLocation Use) const {
   return all_of(Names.keys(), [&](StringRef Name) {
+    const bool MayBeMacro =
+        Unit.macroAt(Name, Use) || !Unit.placesOfMacro(Name).empty();
     return !Unit.isDeclaredInInactiveCode(Name) &&
-           (!Unit.isMacro(Name) || Unit.isFixedMacro(Name, Use));
+           (!MayBeMacro || Unit.isFixedMacro(Name, Use));
   });
 }
 

@@ -368,7 +368,11 @@ bool UnitText::mayGainTerms(SourceRange Range) const {
   const unsigned End = Source.tokenAt(SM.getFileOffset(Text.getEnd())).End;
   const RawToken &Before = Source.tokenBefore(Begin),
                  &After = Source.tokenAt(End);
-  return isMacro(Before.Text) || isMacro(After.Text) ||
+  // Clang's own headers make `dim3` a macro for a moment.
+  auto MayBeMacro = [&](const RawToken &Token) {
+    return Macros.contains(Token.Text) || macroAt(Token.Text, Text.getBegin());
+  };
+  return MayBeMacro(Before) || MayBeMacro(After) ||
          any_of(Source.tokens({Before.Begin, After.End}),
                 std::mem_fn(&RawToken::isDirective));
 }

@@ -28,9 +28,8 @@ std::optional<int> positiveValueOf(const Expr *Argument,
 
 Extents extentsOf(ArrayRef<Expr *> Arguments, const ASTContext &Context) {
   auto Length = [&](size_t Index) -> std::optional<int64_t> {
-    return Index < Arguments.size() && Arguments[Index]
-               ? positiveValueOf(Arguments[Index], Context)
-               : 1;
+    return Index < Arguments.size() ? positiveValueOf(Arguments[Index], Context)
+                                    : 1;
   };
   return {Length(0), Length(1), Length(2)};
 }
@@ -147,10 +146,7 @@ DeclaredLimits limitsDeclaredBy(const FunctionDecl &Kernel) {
     Limits.MostThreads = positiveValueOf(Bounds->getMaxThreads(), Context);
     Limits.MostClusterBlocks = positiveValueOf(Bounds->getMaxBlocks(), Context);
   }
-  if (const auto *Cluster = Kernel.getAttr<CUDAClusterDimsAttr>())
-    Limits.Cluster =
-        extentsOf({Cluster->getX(), Cluster->getY(), Cluster->getZ()}, Context);
-  // The prelude gives __block_size__ this form.
+  // The prelude gives __block_size__ and __cluster_dims__ this form.
   for (const auto *Note : Kernel.specific_attrs<AnnotateAttr>()) {
     const ArrayRef Arguments(Note->args_begin(), Note->args_end());
     if (Note->getAnnotation() == "block_size")

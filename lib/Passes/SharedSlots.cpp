@@ -117,7 +117,8 @@ std::optional<Room> findRoom(Site &At) {
         std::max({Found.Threads, Bound.largest(), Kernel.BoundThreads});
     Extents.insert(Bound.isNumber() ? "" : Bound.Spelling);
     if (!Kernel.Launch.Block.known() && Bound.Obstacle)
-      NoSlots = "the block size of " + Name + " is unknown: " + Kernel.Launch.Block.Basis;
+      NoSlots = "the block size of " + Name +
+                " is unknown: " + Kernel.Launch.Block.Basis;
     else if (Bound.Obstacle)
       NoSlots = Name + " can have no __launch_bounds__, as " + *Bound.Obstacle;
     else if (!Kernel.CanBoundBlock ||

@@ -11,8 +11,9 @@
 // RUN: %exits 1 regtrim verify --arch sm_90a %s %t.cu | FileCheck %s --check-prefix=VERIFY
 // VERIFY: specialised [sm_90a]: worse
 // VERIFY: its setmaxnreg may wait for ever
-// RUN: rm -f %t.json && regtrim check --arch sm_90a %s --baseline %t.json --update-baseline
-// RUN: %exits 1 regtrim check --arch sm_90a %t.cu --baseline %t.json | FileCheck %s --implicit-check-not=improved
+// RUN: rm -f %t.json && cp %s %t.gate.cu && regtrim check --arch sm_90a %t.gate.cu --baseline %t.json --update-baseline
+// RUN: cp %t.cu %t.gate.cu
+// RUN: %exits 1 regtrim check --arch sm_90a %t.gate.cu --baseline %t.json | FileCheck %s --implicit-check-not=improved
 // CHECK: it starts with 80 registers, not 168, so its setmaxnreg may wait for ever [launch]
 
 __device__ __forceinline__ void take_registers() { asm volatile("setmaxnreg.inc.sync.aligned.u32 232;"); }

@@ -94,12 +94,15 @@ TEST(Launch, TheCarveOutLimitsOccupancy) {
   LaunchModel Launch = launchedWith(128);
   Launch.Host.CarveOut = 0;
   EXPECT_EQ(figuresOf(90, {.Registers = 64}, Launch).warps(), 8 * 4);
-  EXPECT_EQ(figuresOf(90, {.Registers = 40, .Shared = 9216}, Launch).warps(), 4);
+  EXPECT_EQ(figuresOf(90, {.Registers = 40, .Shared = 9216}, Launch).warps(),
+            4);
 }
 
 TEST(Launch, SpareSharedMemoryCostsNoLaunchABlock) {
   auto SpareFor = [](const LaunchModel &Launch) {
-    return figuresOf(90, {.Registers = 64}, Launch).Resident.value().SpareShared;
+    return figuresOf(90, {.Registers = 64}, Launch)
+        .Resident.value()
+        .SpareShared;
   };
   LaunchModel Both = launchedWith(512);
   Both.Requests.push_back(launchedWith(64).Requests[0]);

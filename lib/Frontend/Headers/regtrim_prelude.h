@@ -9,6 +9,10 @@
 #define __block_size__(block, ...)                                             \
   __attribute__((annotate("block_size", REGTRIM_EXTENTS block) __VA_OPT__(     \
       , annotate("cluster_size", REGTRIM_EXTENTS __VA_ARGS__))))
+// Clang's own attribute rejects the larger clusters that the host can allow.
+#undef __cluster_dims__
+#define __cluster_dims__(...)                                                  \
+  __attribute__((annotate("cluster_size" __VA_OPT__(, ) __VA_ARGS__)))
 #undef __managed__
 #define __managed__ __attribute__((device))
 
