@@ -417,6 +417,7 @@ class Statements(Expressions):
         hidden = self.variable("real", to_write=True)
         if not hidden or not hidden.name.isalnum() or not self.can_nest():
             return None
+        self.members = [each for each in self.members if each != hidden.name]
         with self.scope():
             self.forget(hidden.name)
             lines = [f"double {hidden.name} = {self.real()};"]
