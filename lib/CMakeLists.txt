@@ -35,7 +35,9 @@ target_precompile_headers(regtrimAnalysis PRIVATE ${clang_headers})
 
 regtrim_module(Frontend USES Toolchain Analysis)
 
-regtrim_module(Passes USES Core Analysis)
+regtrim_module(Rewrite USES Analysis)
+
+regtrim_module(Passes USES Rewrite)
 
 regtrim_module(Explain USES Frontend)
 
@@ -67,7 +69,7 @@ target_precompile_headers(regtrimLSP PRIVATE ${llvm_headers} <llvm/Support/LSP/P
 foreach(module Core Toolchain Search Replay Gate Output)
   target_precompile_headers(regtrim${module} REUSE_FROM regtrimSupport)
 endforeach()
-foreach(module Frontend Passes Explain Engine)
+foreach(module Frontend Rewrite Passes Explain Engine)
   target_precompile_headers(regtrim${module} REUSE_FROM regtrimAnalysis)
 endforeach()
 

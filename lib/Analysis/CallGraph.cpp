@@ -6,6 +6,7 @@
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Lexer.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -13,112 +14,6 @@ using namespace llvm;
 
 namespace regtrim {
 namespace {
-
-bool containsAny(StringRef Text, std::initializer_list<StringRef> Words) {
-  return any_of(Words, [&](StringRef Word) { return Text.contains(Word); });
-}
-
-/// The toolkit's intrinsics and the PTX instructions are named alike.
-Effects effectsByName(StringRef Name) {
-  Effects Does;
-  Does.Synchronises =
-      containsAny(Name, {"sync", "bar_", "bar.", "bar0", "barrier", "shfl",
-                         "vote", "match", "redux", "activemask", "ballot",
-                         "elect.", "ldmatrix"}) ||
-      Name.count("mma") > Name.count("gamma");
-  Does.Exits = containsAny(Name, {"trap", "exit", "abort", "assert", "bra "});
-  Does.Communicates = containsAny(Name, {"tom", "red.", "fence", "membar",
-                                         "volatile", "acquire", "release",
-                                         "relaxed", "ldcv", "ldcg", "sleep"});
-  Does.Prints =
-      containsAny(Name, {"printf", "assert", "malloc"}) || Name == "free";
-  Does.SetsRegisterCount = Name.contains("setmaxnreg");
-  Does.UsesTextures = containsAny(
-      Name, {"tex1D", "tex2D", "tex3D", "texCube", "surf1D", "surf2D", "surf3D",
-             "surfCube", "tex.", "tld4.", "suld.", "sust.", "sured."});
-  return Does;
-}
-
-bool isVirtual(const FunctionDecl &Function) {
-  const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
-  return Method && Method->isVirtual();
-}
-
-struct Summariser : ConstDynamicRecursiveASTVisitor {
-  CallGraph::Summary Result;
-  Summariser() { ShouldVisitImplicitCode = true; }
-
-  void addCallee(const FunctionDecl *Callee) {
-    if (!Callee || Callee->isTrivial())
-      return;
-    if (isToolkits(*Callee) && Callee->getIdentifier())
-      Result.Does.UsesTextures |= effectsByName(Callee->getName()).UsesTextures;
-    const FunctionDecl *Definition = nullptr;
-    if (Callee->hasBody(Definition))
-      Result.Callees.insert(Definition);
-    else if (!isToolkits(*Callee))
-      Result.Does.CallsUnknown = true;
-    else if (Callee->getIdentifier())
-      Result.Does |= effectsByName(Callee->getName());
-  }
-  void addDestructor(QualType Type) {
-    const auto *Class = Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-    if (Class && Class->hasDefinition())
-      addCallee(Class->getDestructor());
-  }
-
-  bool VisitCallExpr(const CallExpr *Call) override {
-    const FunctionDecl *Callee = Call->getDirectCallee();
-    const bool IsIndirect = isIndirect(*Call);
-    if (Callee && !isToolkits(*Callee))
-      Result.DirectCalls.push_back(Call);
-    Result.Does.CallsUnknown |= IsIndirect || isa<CUDAKernelCallExpr>(Call);
-    // A generic lambda's call has no callee until it is instantiated.
-    Result.CallsIndirectly |= IsIndirect && !Call->isTypeDependent();
-    if (!isa<CUDAKernelCallExpr>(Call))
-      addCallee(Callee);
-    return true;
-  }
-  bool VisitCXXConstructExpr(const CXXConstructExpr *Construct) override {
-    addCallee(Construct->getConstructor());
-    addDestructor(Construct->getType());
-    return true;
-  }
-  bool VisitVarDecl(const VarDecl *Variable) override {
-    addDestructor(Variable->getType());
-    return true;
-  }
-  bool VisitDeclRefExpr(const DeclRefExpr *Ref) override {
-    const auto *Variable = dyn_cast<VarDecl>(Ref->getDecl());
-    Result.Does.UsesDynamicShared |= Variable &&
-                                     Variable->hasAttr<CUDASharedAttr>() &&
-                                     Variable->hasExternalStorage();
-    Result.UsesGlobals |=
-        Variable && !Variable->hasLocalStorage() &&
-        !Variable->getType().isConstant(Variable->getASTContext());
-    return true;
-  }
-  bool VisitCastExpr(const CastExpr *Cast) override {
-    Result.UsesGlobals |= Cast->getCastKind() == CK_IntegralToPointer;
-    return true;
-  }
-  bool VisitExpr(const Expr *Node) override {
-    Result.Does.Prints |= isa<CXXNewExpr, CXXDeleteExpr>(Node);
-    Result.Does.Communicates |=
-        isa<AtomicExpr>(Node) ||
-        (!Node->getType().isNull() && Node->getType().isVolatileQualified());
-    // Clang could not make out what the user calls here.
-    Result.Does.CallsUnknown |= isa<RecoveryExpr>(Node);
-    return true;
-  }
-  bool VisitGCCAsmStmt(const GCCAsmStmt *Asm) override {
-    const std::string Code = Asm->getAsmString();
-    Result.Does |= effectsByName(Code);
-    Result.Does.Communicates |= Asm->getNumClobbers() > 0;
-    Result.UsesGlobals |= StringRef(Code).contains('[');
-    return true;
-  }
-};
 
 const Decl *textOf(const FunctionDecl &Function) {
   return writtenAs(Function).getCanonicalDecl();
@@ -184,25 +79,12 @@ struct CallFinder : ConstDynamicRecursiveASTVisitor {
 
 } // namespace
 
-bool isToolkits(const FunctionDecl &Function) {
-  return Function.getBuiltinID() || Function.isImplicit() ||
-         Function.getASTContext().getSourceManager().isInSystemHeader(
-             Function.getLocation());
-}
-
-bool isIndirect(const CallExpr &Call) {
-  const FunctionDecl *Callee = Call.getDirectCallee();
-  return Callee
-             ? isVirtual(*Callee)
-             : !isa<CXXPseudoDestructorExpr>(Call.getCallee()->IgnoreParens());
-}
-
-void CallGraph::findCalls(const FunctionDecl &InUnit) {
+void CallGraph::findCalls(const ASTContext &Context) {
   if (Callers)
     return;
   CallFinder Finder;
   // What is precompiled is the toolkit's.
-  for (const Decl *Each : InUnit.getTranslationUnitDecl()->noload_decls())
+  for (const Decl *Each : Context.getTranslationUnitDecl()->noload_decls())
     Finder.TraverseDecl(Each);
   Callers = std::move(Finder.Found);
   AddressTaken = std::move(Finder.AddressTaken);
@@ -218,7 +100,7 @@ void CallGraph::findCalls(const FunctionDecl &InUnit) {
 void CallGraph::followDeviceCode(const FunctionDecl &InUnit) {
   if (RunBy)
     return;
-  findCalls(InUnit);
+  findCalls(InUnit.getASTContext());
   RunBy.emplace();
   for (size_t Index = 0; Index < DeviceCode.size(); ++Index) {
     const FunctionDecl *Caller = DeviceCode[Index];
@@ -236,7 +118,7 @@ void CallGraph::followDeviceCode(const FunctionDecl &InUnit) {
 }
 
 ArrayRef<CallGraph::CallSite> CallGraph::callsOf(const FunctionDecl &Callee) {
-  findCalls(Callee);
+  findCalls(Callee.getASTContext());
   return (*Callers)[textOf(Callee)];
 }
 
@@ -257,7 +139,7 @@ CallGraph::Functions CallGraph::callersOf(const FunctionDecl &Definition) {
 }
 
 bool CallGraph::isAddressTaken(const FunctionDecl &Callee) {
-  findCalls(Callee);
+  findCalls(Callee.getASTContext());
   return AddressTaken.contains(textOf(Callee));
 }
 
@@ -267,21 +149,42 @@ bool CallGraph::hasUnlistedCalls(const FunctionDecl &Callee) {
          CalledUnlisted.contains(textOf(Callee));
 }
 
+CallGraph::Summary CallGraph::withOtherBuilds(OwnEffects Own, SourceRange Text,
+                                              const ASTContext &Context) {
+  if (!OtherBuilds) {
+    findCalls(Context);
+    OtherBuilds.emplace(Unit, Context, DeviceCode.getArrayRef());
+  }
+  OwnEffects Other = OtherBuilds->of(Text);
+  Own.Does |= Other.Does;
+  return {std::move(Own), std::move(Other.Callees)};
+}
+
+static bool takesOnlyNumbers(const FunctionDecl &Function) {
+  return !isa<CXXMethodDecl>(Function) &&
+         all_of(Function.parameters(), [](const ParmVarDecl *Parameter) {
+           return Parameter->getType()->isArithmeticType();
+         });
+}
+
 const CallGraph::Summary &CallGraph::summaryOf(const FunctionDecl &Definition) {
   const auto [Entry, IsNew] = Summaries.try_emplace(&Definition);
+  if (IsNew)
+    Entry->second = withOtherBuilds(ownEffectsOf(Definition),
+                                    writtenAs(Definition).getSourceRange(),
+                                    Definition.getASTContext());
+  return Entry->second;
+}
+
+const CallGraph::Summary &CallGraph::summaryOf(const Stmt &Node,
+                                               const ASTContext &Context) {
+  const auto [Entry, IsNew] = StatementSummaries.try_emplace(&Node);
   if (IsNew) {
-    Summariser Visitor;
-    if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Definition))
-      for (const CXXCtorInitializer *Member : Constructor->inits())
-        Visitor.TraverseStmt(Member->getInit());
-    if (const auto *Destructor = dyn_cast<CXXDestructorDecl>(&Definition)) {
-      for (const FieldDecl *Field : Destructor->getParent()->fields())
-        Visitor.addDestructor(Field->getType());
-      for (const CXXBaseSpecifier &Base : Destructor->getParent()->bases())
-        Visitor.addDestructor(Base.getType());
-    }
-    Visitor.TraverseStmt(Definition.getBody());
-    Entry->second = std::move(Visitor.Result);
+    Summary &Own = Entry->second =
+        withOtherBuilds(ownEffectsOf(Node), Node.getSourceRange(), Context);
+    for (const FunctionDecl *Callee : concat<const FunctionDecl *const>(
+             Own.Callees, Own.CalleesInOtherBuilds))
+      Own.Does |= effectsOf(*Callee);
   }
   return Entry->second;
 }
@@ -299,7 +202,9 @@ bool CallGraph::closesCycle(const FunctionDecl &Node,
   const auto [Entry, IsNew] = Finished.try_emplace(&Node, false);
   if (!IsNew)
     return !Entry->second;
-  for (const FunctionDecl *Callee : summaryOf(Node).Callees)
+  const Summary &Own = summaryOf(Node);
+  for (const FunctionDecl *Callee :
+       concat<const FunctionDecl *const>(Own.Callees, Own.CalleesInOtherBuilds))
     if (closesCycle(*Callee, Finished))
       return true;
   Entry->second = true;
@@ -308,45 +213,64 @@ bool CallGraph::closesCycle(const FunctionDecl &Node,
 
 Effects CallGraph::effectsOf(const FunctionDecl &Root) {
   const auto [Entry, IsNew] = Totals.try_emplace(&Root);
-  if (IsNew) {
-    for (const FunctionDecl *Each : reachableFrom(Root))
-      Entry->second |= summaryOf(*Each).Does;
-    std::map<const FunctionDecl *, bool> Finished;
-    Entry->second.Recurses = closesCycle(Root, Finished);
+  Effects &Total = Entry->second;
+  if (!IsNew)
+    return Total;
+  Functions Reached;
+  Reached.insert(&Root);
+  for (size_t Index = 0; Index < Reached.size(); ++Index) {
+    const Summary &Own = summaryOf(*Reached[Index]);
+    Total |= Own.Does;
+    Reached.insert_range(Own.Callees);
+    Reached.insert_range(Own.CalleesInOtherBuilds);
   }
-  return Entry->second;
+  std::map<const FunctionDecl *, bool> Finished;
+  Total.Recurses = closesCycle(Root, Finished);
+  // Given no address and taking none, it reaches only its own variables.
+  if (isToolkits(Root) && takesOnlyNumbers(Root) && !Total.UsesGlobals)
+    Total.WritesMemory = Total.DefeatsConst = false;
+  return Total;
 }
 
-Effects CallGraph::effectsOf(const Stmt &Node) {
-  Summariser Visitor;
-  Visitor.TraverseStmt(&Node);
-  for (const FunctionDecl *Callee : Visitor.Result.Callees)
-    Visitor.Result.Does |= effectsOf(*Callee);
-  return Visitor.Result.Does;
+Effects CallGraph::effectsOf(const Stmt &Node, const ASTContext &Context) {
+  return summaryOf(Node, Context).Does;
+}
+
+ArrayRef<const VarDecl *>
+CallGraph::localsWrittenBy(const Stmt &Node, const ASTContext &Context) {
+  return summaryOf(Node, Context).WrittenLocals.getArrayRef();
+}
+
+/// The text of a system header is not read for other builds' branches. Those of
+/// the headers that every CUDA file gets, which are precompiled, are all alike.
+static bool mayHaveOtherBody(const FunctionDecl *Definition) {
+  const ASTContext &Context = Definition->getASTContext();
+  const SourceManager &SM = Context.getSourceManager();
+  return !writtenAs(*Definition).isFromASTFile() &&
+         Lexer::getSourceText(
+             SM.getExpansionRange(Definition->getBody()->getSourceRange()), SM,
+             Context.getLangOpts())
+             .contains('#');
 }
 
 bool CallGraph::isPureMath(const FunctionDecl &Callee) {
-  const auto IsNumber = [](QualType Type) { return Type->isArithmeticType(); };
   if (!isToolkits(Callee) || !Callee.getIdentifier() || Callee.param_empty() ||
-      isa<CXXMethodDecl>(Callee) || !IsNumber(Callee.getReturnType()) ||
-      !all_of(Callee.parameters(), [&](const ParmVarDecl *Parameter) {
-        return IsNumber(Parameter->getType());
-      }))
+      !takesOnlyNumbers(Callee) || !Callee.getReturnType()->isArithmeticType())
     return false;
-  // A texture or a surface is passed as a number.
-  if (containsAny(Callee.getName(), {"tex", "surf"}))
-    return false;
-  Effects Does = effectsByName(Callee.getName());
-  if (const FunctionDecl *Definition = nullptr; Callee.hasBody(Definition)) {
-    // A library that comes in through -isystem may keep state.
-    if (any_of(reachableFrom(*Definition), [&](const FunctionDecl *Each) {
-          return summaryOf(*Each).UsesGlobals;
-        }))
-      return false;
-    Does |= effectsOf(*Definition);
-  }
-  return !Does.Synchronises && !Does.Communicates && !Does.Exits &&
-         !Does.CallsUnknown;
+  const Effects Does = effectsOfCalling(Callee);
+  const FunctionDecl *Definition = nullptr;
+  return !Does.ordersMemory() && !Does.Exits && !Does.UsesGlobals &&
+         !Does.UsesTextures && !Does.WritesMemory &&
+         !(Callee.hasBody(Definition) &&
+           any_of(reachableFrom(*Definition), mayHaveOtherBody));
+}
+
+Effects CallGraph::effectsOfCalling(const FunctionDecl &Callee) {
+  OwnEffects Call;
+  Call.addCallee(&Callee);
+  for (const FunctionDecl *Definition : Call.Callees)
+    Call.Does |= effectsOf(*Definition);
+  return Call.Does;
 }
 
 } // namespace regtrim

@@ -239,15 +239,6 @@ const RawToken *FunctionText::spelledToken(SourceLocation Loc) const {
   return Token.isDirective() ? nullptr : &Token;
 }
 
-bool FunctionText::callsInInactiveCode() const {
-  return any_of(source().tokens(Body), [&](const RawToken &Token) {
-    return Token.isWord() && (&Token)[1].Text == "(" &&
-           File.isInactive(Token.Begin) &&
-           !is_contained({"if", "for", "while", "sizeof", "volatile"},
-                         Token.Text);
-  });
-}
-
 bool FunctionText::isUnseen(unsigned Offset) const {
   return any_of(Unseen, [&](Span Part) { return Part.contains(Offset); });
 }
@@ -265,12 +256,17 @@ bool FunctionText::differsByBuild(Span Part) const {
          });
 }
 
-unsigned FunctionText::branchAt(unsigned Offset) const {
+Span FunctionText::branchAround(unsigned Offset) const {
   // Inner branches close, and so are listed, first.
   for (const Span Branch : Branches)
     if (Branch.contains(Offset))
-      return Branch.Begin;
-  return 0;
+      return Branch;
+  return Body;
+}
+
+unsigned FunctionText::branchAt(unsigned Offset) const {
+  const Span Branch = branchAround(Offset);
+  return Branch == Body ? 0 : Branch.Begin;
 }
 
 bool FunctionText::changesMacros(Span Part) const {

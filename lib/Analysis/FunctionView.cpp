@@ -7,8 +7,14 @@ namespace regtrim {
 
 Effects FunctionView::effectsOf(const Item &Statement) const {
   Effects Total;
-  for (const Stmt *Node : Statement.Statements)
-    Total |= Calls.effectsOf(*Node);
+  for (const Stmt *Node : Statement.Statements) {
+    Total |= Calls.effectsOf(*Node, Context);
+    // Others may have the address of a variable that is not tracked.
+    for (const VarDecl *Written : Calls.localsWrittenBy(*Node, Context)) {
+      const Local *Own = Variables.find(Written);
+      Total.WritesMemory |= !Own || !Own->isTracked();
+    }
+  }
   return Total;
 }
 
@@ -20,8 +26,9 @@ bool FunctionView::mayLeave(const Item &Statement) const {
     return !all_of(source().tokens(Statement), [](const RawToken &Token) {
       return Token.Is == Directive::Define;
     });
-  const Effects Does = effectsOf(Statement);
-  return Does.Exits || Does.CallsUnknown;
+  return any_of(Statement.Statements, [&](const Stmt *Node) {
+    return Calls.effectsOf(*Node, Context).Exits;
+  });
 }
 
 bool FunctionView::readsTheSame(StringRef Code, unsigned From,
@@ -45,7 +52,7 @@ const Use *
 FunctionView::firstQualifierSensitiveUse(const Local &Variable) const {
   for (const Use &Each : Variable.Uses)
     if (Each.How == Access::Escape ||
-        (Each.How == Access::Read && feedsOverloadedTemplate(Each, Parents)))
+        (Each.How == Access::Read && mayChangeOverload(Each, Parents)))
       return &Each;
   return nullptr;
 }

@@ -1,6 +1,7 @@
 #include "regtrim/Analysis/Locals.h"
 
 #include "regtrim/Analysis/Origins.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
@@ -15,6 +16,8 @@ namespace {
 struct NameCollector : ConstDynamicRecursiveASTVisitor {
   SetVector<const NamedDecl *> Declarations;
   SetVector<const DeclRefExpr *> References;
+  /// Those that are named without an object, and so can be hidden.
+  SetVector<const MemberExpr *> Members;
 
   bool VisitNamedDecl(const NamedDecl *Named) override {
     if (Named->getIdentifier())
@@ -24,6 +27,12 @@ struct NameCollector : ConstDynamicRecursiveASTVisitor {
   bool VisitDeclRefExpr(const DeclRefExpr *Ref) override {
     if (Ref->getDecl()->getIdentifier())
       References.insert(Ref);
+    return true;
+  }
+  bool VisitMemberExpr(const MemberExpr *Member) override {
+    if (Member->getMemberDecl()->getIdentifier() &&
+        Member->getBeginLoc() == Member->getMemberLoc())
+      Members.insert(Member);
     return true;
   }
 };
@@ -67,14 +76,26 @@ static bool leaksWhenConstructed(QualType Type) {
          });
 }
 
+static bool keepsTemporary(const VarDecl &Variable) {
+  return !isa<ParmVarDecl>(Variable) && Variable.hasInit() &&
+         anyNode(*Variable.getInit(), [&](const Stmt &Node) {
+           const auto *Temporary = dyn_cast<MaterializeTemporaryExpr>(&Node);
+           return Temporary && Temporary->getExtendingDecl() == &Variable;
+         });
+}
+
 bool Local::isTracked() const {
   const QualType Type = Decl->getType();
   return Decl->hasLocalStorage() && !Hidden && !escape() &&
          !Type->isReferenceType() && !Type.isVolatileQualified() &&
          !isa<DecompositionDecl>(Decl) &&
          Type.isTriviallyCopyableType(Decl->getASTContext()) &&
-         !LeaksWhenConstructed &&
-         !Decl->needsDestruction(Decl->getASTContext());
+         !LeaksWhenConstructed && !runsCodeAtEnd();
+}
+
+bool Local::runsCodeAtEnd() const {
+  return Decl->needsDestruction(Decl->getASTContext()) ||
+         Decl->hasAttr<CleanupAttr>();
 }
 
 bool Local::isInitialised() const {
@@ -100,7 +121,7 @@ bool Local::isWrittenIn(Span Part) const {
 
 Locals::Locals(const FunctionDecl &Function, const FunctionText &Text,
                const Outline &Blocks, const ParentMap &Parents,
-               const NameSet &Distrusted) {
+               const NameSet &Excluded) {
   NameCollector Names;
   Names.Declarations.insert_range(
       make_filter_range(Function.parameters(), [](const ParmVarDecl *Each) {
@@ -118,9 +139,10 @@ Locals::Locals(const FunctionDecl &Function, const FunctionText &Text,
     Local &Added = Variables.emplace_back();
     Added.Decl = Variable;
     Added.Offset = Offset;
-    Added.Hidden =
-        Text.isHidden(Added.name()) || Distrusted.contains(Added.name());
-    Added.LeaksWhenConstructed = leaksWhenConstructed(Variable->getType());
+    Added.Excluded = Excluded.contains(Added.name());
+    Added.Hidden = Added.Excluded || Text.isHidden(Added.name());
+    Added.LeaksWhenConstructed =
+        leaksWhenConstructed(Variable->getType()) || keepsTemporary(*Variable);
     Added.InPack =
         isa<ParmVarDecl>(Variable) &&
         any_of(writtenAs(Function).parameters(), [&](const ParmVarDecl *Each) {
@@ -134,6 +156,9 @@ Locals::Locals(const FunctionDecl &Function, const FunctionText &Text,
     if (Local *Variable = ByDecl.lookup(Ref->getDecl()))
       Variable->Uses.emplace_back(classifyUse(*Ref, Parents)).Offset = Offset;
   }
+  for (const MemberExpr *Member : Names.Members)
+    Referenced[Member->getMemberDecl()->getName()].push_back(
+        {Text.offsetOf(Member->getMemberLoc()), Member->getMemberDecl()});
   for (Local &Variable : Variables) {
     std::ranges::stable_sort(Variable.Uses, {}, &Use::Offset);
     const auto Escape =

@@ -1,6 +1,8 @@
 #include "regtrim/Analysis/Operands.h"
 
 #include "regtrim/Analysis/Lifetimes.h"
+#include "regtrim/Analysis/Origins.h"
+#include "regtrim/Analysis/Spelling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
@@ -12,24 +14,23 @@ namespace regtrim {
 namespace {
 
 /// warpSize is a constant to Clang, but not to nvcc.
-bool dependsOnWarpSize(const Stmt &Node) {
-  if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node)) {
-    const auto *Variable = dyn_cast<VarDecl>(Ref->getDecl());
-    if (!Variable ||
+bool dependsOnWarpSize(const Stmt &Node, DenseSet<const VarDecl *> &Seen) {
+  return anyNode(Node, [&](const Stmt &Part) {
+    const auto *Ref = dyn_cast<DeclRefExpr>(&Part);
+    const auto *Variable = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+    if (!Variable || !Seen.insert(Variable).second ||
         !Variable->isUsableInConstantExpressions(Variable->getASTContext()))
       return false;
     return Variable->getName() == "warpSize" ||
            (!Variable->isConstexpr() &&
-            dependsOnWarpSize(*Variable->getAnyInitializer()));
-  }
-  return any_of(Node.children(), [](const Stmt *Child) {
-    return Child && dependsOnWarpSize(*Child);
+            dependsOnWarpSize(*Variable->getAnyInitializer(), Seen));
   });
 }
 
 struct OperandWalk {
   const FunctionView &Function;
   Operands Found;
+  DenseSet<const VarDecl *> Constants = {};
 
   void name(const DeclRefExpr &Ref) {
     ++Found.Names;
@@ -48,7 +49,7 @@ struct OperandWalk {
     const bool Constant =
         Variable->getType().isConstQualified() &&
         Variable->isUsableInConstantExpressions(Function.Context);
-    Found.ReadsLaunch |= Constant && dependsOnWarpSize(Ref);
+    Found.ReadsLaunch |= Constant && dependsOnWarpSize(Ref, Constants);
     // No kernel can write constant memory.
     const bool ReadOnly = Variable->hasAttr<CUDAConstantAttr>() &&
                           !Variable->getType()->isReferenceType();
@@ -57,16 +58,30 @@ struct OperandWalk {
                     Variable->getType()->isReferenceType());
   }
 
+  /// threadIdx.x and its like.
   void builtIn(const PseudoObjectExpr &Node) {
-    const auto *Member = dyn_cast<MSPropertyRefExpr>(Node.getSyntacticForm());
-    const CXXRecordDecl *Class =
-        Member ? Member->getBaseExpr()->getType()->getAsCXXRecordDecl()
-               : nullptr;
-    const StringRef Name = Class ? Class->getName() : "";
+    const Effects Does = Function.Calls.effectsOf(Node, Function.Context);
     ++Found.Names;
-    Found.Pure &= Name.starts_with("__cuda_builtin_");
+    Found.Pure &=
+        !Does.ordersMemory() && !Does.WritesMemory && Does.ReadsLaunch;
     Found.ReadsLaunch = true;
-    Found.ReadsThread |= Name.contains("threadIdx");
+    Found.ReadsThread |= Does.ReadsThread;
+  }
+
+  void call(const CallExpr &Call) {
+    const FunctionDecl *Callee = Call.getDirectCallee();
+    Found.Calls = Found.MayFail = true;
+    // Another build may have a function of the user's by that name.
+    Found.Pure &=
+        Callee && Function.Calls.isPureMath(*Callee) &&
+        isa<DeclRefExpr>(Call.getCallee()->IgnoreParenImpCasts()) &&
+        !Function.Text.unit().isDeclaredInInactiveCode(Callee->getName());
+    const Effects Does = Callee ? Function.Calls.effectsOfCalling(*Callee)
+                                : Effects::unknownCall();
+    Found.ReadsLaunch |= Does.ReadsLaunch;
+    Found.ReadsThread |= Does.ReadsThread;
+    for (const Expr *Argument : Call.arguments())
+      walk(*Argument);
   }
 
   /// Whether the node's own operation is free of side effects.
@@ -110,15 +125,15 @@ struct OperandWalk {
       return builtIn(*Property);
     if (isa<SubstNonTypeTemplateParmExpr, UnaryExprOrTypeTraitExpr>(Node)) {
       ++Found.Names;
+      // A template's parameter can be a reference to a variable.
+      Found.Loads |= Node.isGLValue() && !Node.getType().isConstQualified();
       return;
     }
-    if (const auto *Call = dyn_cast<CallExpr>(&Node)) {
-      const FunctionDecl *Callee = Call->getDirectCallee();
-      Found.Calls = Found.MayFail = true;
-      Found.Pure &= Callee && Function.Calls.isPureMath(*Callee);
-      for (const Expr *Argument : Call->arguments())
-        walk(*Argument);
-      return;
+    if (const auto *Call = dyn_cast<CallExpr>(&Node))
+      return call(*Call);
+    if (!placeMacroOf(Node, Function.Context).empty()) {
+      Found.DependsOnPlace = true;
+      Found.Pure = false;
     }
     if (!operation(Node)) {
       Found.Pure = false;

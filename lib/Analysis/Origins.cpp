@@ -107,60 +107,6 @@ std::vector<Origins::Value> Origins::objectsOf(const FunctionDecl &Method) {
   return Found;
 }
 
-const VarDecl *Origins::privateObjectOf(const VarDecl &Variable) {
-  if (!Variable.hasLocalStorage())
-    return nullptr;
-  if (!Variable.getType()->isPointerOrReferenceType())
-    return Variable.getType()->isScalarType() ? nullptr : &Variable;
-  const auto [Entry, IsNew] = Objects.try_emplace(&Variable);
-  const Definitions &All = definitionsOf(Variable);
-  for (const Value &Each : concat<const Value>(All.Initial, All.Assigned))
-    if (IsNew && !Entry->second)
-      Entry->second = privateObjectOf(Each);
-  return Entry->second;
-}
-
-const VarDecl *Origins::privateObjectOf(Value Place) {
-  const Expr *Node = Place.Node->IgnoreParens();
-  auto Within = [&](const Expr *Part) {
-    return Part ? privateObjectOf({Part, Place.In}) : nullptr;
-  };
-  if (const auto *Ref = dyn_cast<DeclRefExpr>(Node)) {
-    const auto *Variable = dyn_cast<VarDecl>(Ref->getDecl());
-    return Variable ? privateObjectOf(*Variable) : nullptr;
-  }
-  if (isa<CXXThisExpr>(Node)) {
-    const auto [Entry, IsNew] = Objects.try_emplace(Place.In);
-    for (const Value &Each : objectsOf(*Place.In))
-      if (IsNew && !Entry->second)
-        Entry->second = privateObjectOf(Each);
-    return Entry->second;
-  }
-  if (const auto *Cast = dyn_cast<CastExpr>(Node)) {
-    // A pointer that is kept in a private object points somewhere else.
-    const bool Loads = Cast->getCastKind() == CK_LValueToRValue &&
-                       !isa<DeclRefExpr>(Cast->getSubExpr()->IgnoreParens());
-    return Loads ? nullptr : Within(Cast->getSubExpr());
-  }
-  if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Node))
-    return Within(Element->getBase());
-  if (const auto *Member = dyn_cast<MemberExpr>(Node))
-    return Within(Member->getBase());
-  if (const auto *Unary = dyn_cast<UnaryOperator>(Node))
-    return Within(Unary->getSubExpr());
-  if (const auto *Sum = dyn_cast<BinaryOperator>(Node);
-      Sum && Sum->getType()->isPointerType())
-    return Within(Sum->getLHS()->getType()->isPointerType() ? Sum->getLHS()
-                                                            : Sum->getRHS());
-  // An accessor, such as operator[].
-  if (const auto *Call = dyn_cast<CallExpr>(Node);
-      Call && (Call->isGLValue() || Call->getType()->isPointerType())) {
-    const VarDecl *Object = Within(objectOf(*Call));
-    return Object && holdsArray(Object->getType()) ? Object : nullptr;
-  }
-  return nullptr;
-}
-
 bool holdsArray(QualType Type) {
   const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
   if (!Class || !Class->hasDefinition())

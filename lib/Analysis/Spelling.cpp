@@ -127,6 +127,19 @@ StringRef objectMacroOf(const Expr &Node, const ASTContext &Context) {
   return Name;
 }
 
+StringRef placeMacroOf(const Expr &Node, const ASTContext &Context) {
+  const SourceManager &SM = Context.getSourceManager();
+  SourceLocation Loc =
+      isa<IntegerLiteral>(Node) ? Node.getBeginLoc() : SourceLocation();
+  while (SM.isMacroArgExpansion(Loc))
+    Loc = SM.getImmediateSpellingLoc(Loc);
+  const StringRef Name =
+      Loc.isMacroID()
+          ? tokenAt(SM.getImmediateExpansionRange(Loc).getBegin(), Context)
+          : "";
+  return Name == "__LINE__" || Name == "__COUNTER__" ? Name : "";
+}
+
 std::optional<std::string> spellOperand(const Expr &Node,
                                         const FunctionView &Function) {
   Printer Out = {Function};

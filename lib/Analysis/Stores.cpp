@@ -35,25 +35,12 @@ static void collectGlobals(const CallExpr &Call, CallGraph &Calls,
 
 /// Adds every variable through which \p Place may have been reached.
 void Origins::collectOwners(Value Place, Owners &Into) {
-  // In a generic lambda, the `(a, b)` of an initialiser has no type.
-  if (const QualType Type = Place.Node->getType();
-      Place.Node->isPRValue() && !Type.isNull() && Type->isArithmeticType())
-    return;
-  if (isa<CXXThisExpr>(Place.Node) && Into.Named.insert(Place.In).second)
-    for (const Value &Each : objectsOf(*Place.In))
-      collectOwners(Each, Into);
-  if (const auto *Call = dyn_cast<CallExpr>(Place.Node))
-    collectGlobals(*Call, Calls, Into.Guessed);
-  const VarDecl *Variable = variableNamedBy(*Place.Node);
-  if (Variable && Into.Named.insert(Variable->getCanonicalDecl()).second &&
-      Variable->hasLocalStorage() && !Variable->getType()->isArithmeticType()) {
-    const Definitions &All = definitionsOf(*Variable);
-    for (const Value &Each : concat<const Value>(All.Initial, All.Assigned))
-      collectOwners(Each, Into);
-  }
-  for (const Stmt *Child : Place.Node->children())
-    if (const auto *Part = dyn_cast_or_null<Expr>(Child))
-      collectOwners({Part, Place.In}, Into);
+  forEachSource(Place, [&](Value Source) {
+    if (const auto *Call = dyn_cast<CallExpr>(Source.Node))
+      collectGlobals(*Call, Calls, Into.Guessed);
+    const VarDecl *Variable = variableNamedBy(*Source.Node);
+    return !Variable || Into.Named.insert(Variable->getCanonicalDecl()).second;
+  });
 }
 
 static StringRef plainNameOf(const FunctionDecl &Function) {

@@ -121,7 +121,14 @@ bool letsThisEscape(const Stmt &Code) {
   });
 }
 
-bool feedsOverloadedTemplate(const Use &Read, const ParentMap &Parents) {
+/// A reference that an lvalue binds to only without a qualifier, or only with.
+static bool tellsQualifiersApart(const ParmVarDecl *Parameter) {
+  const QualType Type = Parameter->getType();
+  return Type->isReferenceType() &&
+         (Type->isDependentType() || !Type->getPointeeType()->isRecordType());
+}
+
+bool mayChangeOverload(const Use &Read, const ParentMap &Parents) {
   const Stmt *Parent = Parents.getParent(Read.Operation);
   while (isa_and_nonnull<ImplicitCastExpr, MaterializeTemporaryExpr>(Parent))
     Parent = Parents.getParent(Parent);
@@ -132,17 +139,14 @@ bool feedsOverloadedTemplate(const Use &Read, const ParentMap &Parents) {
     Callee = Construct->getConstructor();
   if (!Callee)
     return false;
-  // Only a template can see the qualifiers of an argument passed by value.
   const SourceManager &SM = Callee->getASTContext().getSourceManager();
   const DeclContext *Scope = Callee->getDeclContext()->getRedeclContext();
-  return any_of(Scope->lookup(Callee->getDeclName()), [&](NamedDecl *Rival) {
-    const auto *Template = dyn_cast<FunctionTemplateDecl>(Rival);
-    return Template && !SM.isInSystemHeader(Template->getLocation()) &&
-           !declaresSameEntity(Template, Callee->getPrimaryTemplate()) &&
-           any_of(Template->getTemplatedDecl()->parameters(),
-                  [](const ParmVarDecl *Parameter) {
-                    return Parameter->getType()->isReferenceType();
-                  });
+  return any_of(Scope->lookup(Callee->getDeclName()), [&](NamedDecl *Named) {
+    const FunctionDecl *Rival = Named->getAsFunction();
+    return Rival && !SM.isInSystemHeader(Rival->getLocation()) &&
+           !declaresSameEntity(Named, Callee) &&
+           !declaresSameEntity(Named, Callee->getPrimaryTemplate()) &&
+           any_of(Rival->parameters(), tellsQualifiersApart);
   });
 }
 

@@ -12,12 +12,14 @@ Effects &Effects::operator|=(const Effects &Other) {
   UsesDynamicShared |= Other.UsesDynamicShared;
   UsesTextures |= Other.UsesTextures;
   SetsRegisterCount |= Other.SetsRegisterCount;
+  WritesMemory |= Other.WritesMemory;
   UsesGlobals |= Other.UsesGlobals;
   ReadsThread |= Other.ReadsThread;
   ReadsLaunch |= Other.ReadsLaunch;
   ReadsClock |= Other.ReadsClock;
-  RunsUnlisted |= Other.RunsUnlisted;
-  ForgesPointers |= Other.ForgesPointers;
+  DefeatsConst |= Other.DefeatsConst;
+  TestsConstness |= Other.TestsConstness;
+  RunsAsm |= Other.RunsAsm;
   return *this;
 }
 

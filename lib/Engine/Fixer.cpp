@@ -154,8 +154,8 @@ Problem Fixer::problem(const std::set<FunctionId> &Kernels) {
   Next.Allowed = Fix.Allowed;
   for (const Step &Each : Passes)
     Next.Passes.push_back(Each.Pass);
-  const auto Views =
-      std::make_shared<Proposer>(Files, Functions, Next.Passes, Target);
+  const auto Views = std::make_shared<Proposer>(sourcesOf(Files), Functions,
+                                                Next.Passes, Target);
   Next.Propose = [this, Views](const Sources &Edited) {
     auto Ask = [&] { return Views->propose(editedFiles(Edited)); };
     if (!Edited.empty())
@@ -163,6 +163,13 @@ Problem Fixer::problem(const std::set<FunctionId> &Kernels) {
     if (!OfCurrent)
       OfCurrent = Ask();
     return *OfCurrent;
+  };
+  Next.Confirm = [this, Views](const Sources &Edited,
+                               std::map<FunctionId, Candidate> &Chosen) {
+    const std::vector<Refusal> Why =
+        Views->confirm(editedFiles(Edited), Chosen);
+    const std::scoped_lock Guard(RefusalsLock);
+    Log.Refusals.insert(Why.begin(), Why.end());
   };
   Next.CompilesEveryCap = Files.Common.Replay.Sweeps;
   Next.Evaluate = std::bind_front(&Fixer::evaluate, this);

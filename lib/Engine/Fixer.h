@@ -48,6 +48,7 @@ private:
   TargetFacts Target;
   std::optional<Proposals> OfCurrent;
   FixLog Log;
+  std::mutex RefusalsLock; ///< For Log, during a round.
 };
 
 } // namespace regtrim

@@ -138,7 +138,7 @@ std::vector<KernelSource> readKernelSources(const ParsedUnit &Parsed,
   for (const FunctionDecl *Each : definitionsIn(Parsed, Search::Everywhere))
     if (isKernel(*Each))
       Defined.emplace_back(nameOfKernel(*Each), Each);
-  CallGraph Calls;
+  CallGraph Calls(Parsed.Text);
   std::vector<KernelSource> Result;
   for (const KernelName &Name : Kernels) {
     const FunctionDecl *Kernel = findKernel(Name, Defined);

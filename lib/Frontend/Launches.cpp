@@ -45,7 +45,7 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
   LaunchSurvey Result;
   const FunctionDecl *Inside = nullptr;
   std::map<const FunctionDecl *, FunctionView> Views;
-  CallGraph Calls;
+  CallGraph Calls{Parsed.Text};
   FixedValues Fixed;
   HostConstants Constants;
   bool IsReachable = true;

@@ -11,8 +11,8 @@ namespace regtrim {
 
 REGTRIM_FIELDS(Effects, Synchronises, Exits, Communicates, Prints, CallsUnknown,
                Recurses, UsesDynamicShared, UsesTextures, SetsRegisterCount,
-               UsesGlobals, ReadsThread, ReadsLaunch, ReadsClock, RunsUnlisted,
-               ForgesPointers)
+               WritesMemory, UsesGlobals, ReadsThread, ReadsLaunch, ReadsClock,
+               DefeatsConst, TestsConstness, RunsAsm)
 REGTRIM_FIELDS(FunctionInfo, Name, Where, Stem, IsKernel, RunsOnHost,
                CallersKnown, NotEditable, Tokens, Kernels)
 REGTRIM_FIELDS(CommonArgument, Value, Name, IsVariable, Obstacle)

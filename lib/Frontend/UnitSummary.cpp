@@ -20,11 +20,9 @@ struct Summariser {
   const ParsedUnit &Parsed;
   bool Relocatable;
   UnitSummary Result;
-  CallGraph Calls;
+  CallGraph Calls{Parsed.Text};
   /// One text can define several functions, as an included template does.
   std::map<std::pair<std::string, unsigned>, FunctionId> OwnerOfText;
-  /// Functions that may have a printf or an assert in another build.
-  std::set<FunctionId> MayPrint;
   FixedValues Fixed = {Parsed.Text, Parsed.Context};
   SharedGrowthFinder Growth = SharedGrowthFinder(Parsed);
 
@@ -57,9 +55,6 @@ struct Summariser {
 
     const FunctionText Text(Function, Parsed.Text);
     Info.Tokens = Text.source().tokens(Text.body()).size();
-    if (Text.mentions("printf") || Text.mentions("assert") ||
-        Text.callsInInactiveCode())
-      MayPrint.insert(Id);
     const auto [Owner, IsNew] =
         OwnerOfText.try_emplace({Info.Where.File, Text.body().Begin}, Id);
     if (!IsNew)
@@ -77,9 +72,7 @@ struct Summariser {
     for (const FunctionDecl *Reached : Runs) {
       if (Reached != &Kernel && SM.isInSystemHeader(Reached->getLocation()))
         continue;
-      const FunctionId Callee = addFunction(*Reached);
-      Info.Reaches.insert(Callee);
-      Info.Does.Prints |= MayPrint.contains(Callee);
+      Info.Reaches.insert(addFunction(*Reached));
     }
     if (Kernel.isExternC())
       Result.ExternC.insert(Id);
@@ -139,7 +132,7 @@ struct Summariser {
 } // namespace
 
 UnitSummary summariseUnit(const ParsedUnit &Parsed, bool Relocatable) {
-  Summariser Builder = {Parsed, Relocatable, {}, {}, {}, {}};
+  Summariser Builder = {Parsed, Relocatable};
   for (const FunctionDecl *Each : definitionsIn(Parsed, Search::Everywhere)) {
     Builder.Result.DefinesMain |= Each->isMain();
     if (isKernel(*Each))

@@ -72,9 +72,10 @@ static const CallExpr *offsetLaunchOf(const Local &Pointer, Origins &Values,
   for (const auto &Launch : Function.Calls.callsOf(Function.Decl)) {
     bool Offset = false;
     if (const Expr *Argument = argumentFor(*Pointer.Decl, *Launch.Call))
-      forEachSource(*Argument, Values, [&](const Expr &Address) {
-        Offset |= mayBeOffset(Address, Values, Function.Context);
-      });
+      forEachAddressBehind(
+          {Argument, Launch.Caller}, Values, [&](const Expr &Address) {
+            Offset |= mayBeOffset(Address, Values, Function.Context);
+          });
     if (Offset)
       return Launch.Call;
   }
@@ -105,8 +106,9 @@ static bool readsAddressOf(const Local &Pointer, Origins &Values,
                   forEachNode(*Each->getBody(), [&](const Stmt &Node) {
                     const auto *Cast = dyn_cast<CastExpr>(&Node);
                     if (Cast && Cast->getCastKind() == CK_PointerToIntegral)
-                      forEachSource(
-                          *Cast->getSubExpr(), Values, [&](const Expr &From) {
+                      forEachAddressBehind(
+                          {Cast->getSubExpr(), Each}, Values,
+                          [&](const Expr &From) {
                             const auto *Ref = dyn_cast<DeclRefExpr>(&From);
                             Found |= Ref && Ref->getDecl() == Pointer.Decl;
                           });

@@ -60,6 +60,12 @@ static bool drawsWarning(const Use &Read, const APValue &Value,
 
 bool refuseIfFoldingShows(const Local &Variable, const Expr &Value, Site &At) {
   const FunctionView &Function = At.Function;
+  if (Function.Calls.effectsOf(Value, Function.Context).TestsConstness &&
+      Value.isEvaluatable(Function.Context)) {
+    At.refuse(Variable, Variable.Offset,
+              "has an initialiser that may give another value as a constant");
+    return true;
+  }
   Expr::EvalResult Result;
   if (!Variable.Decl->getType()->isRealType() ||
       !Value.EvaluateAsRValue(Result, Function.Context) ||

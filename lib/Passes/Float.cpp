@@ -47,7 +47,8 @@ public:
       Parts.push_back(counted(Narrowed, "expression") + " in float");
     if (Products)
       Parts.push_back(counted(Products, "power") + " multiplied out");
-    At.propose("all", join(Parts, ", "), Edits, {.IsDefault = true});
+    At.propose("all", join(Parts, ", "), Edits,
+               {.IsDefault = true, .Intent = {.ChangesArithmeticTypes = true}});
   }
 
 private:

@@ -334,7 +334,8 @@ private:
         ", and all that is computed from them, fit in int or unsigned as "
         "declared; nothing unsigned stands for a negative number."));
     At.propose("all", counted(All.size(), "index", "indices") + " in 32 bits",
-               Edits, {.IsDefault = true});
+               Edits,
+               {.IsDefault = true, .Intent = {.ChangesArithmeticTypes = true}});
   }
 
   Site &At;

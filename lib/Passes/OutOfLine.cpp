@@ -70,9 +70,10 @@ static StringRef whyInlined(const Site &At, Origins &Values) {
   const Effects Does = At.Function.Calls.effectsOf(Helper);
   if (Helper.hasAttr<AlwaysInlineAttr>())
     return "it is __forceinline__";
-  if (Does.Synchronises || Does.CallsUnknown ||
-      At.Function.Text.callsInInactiveCode())
+  if (Does.Synchronises)
     return "it may synchronise, and a call can change which threads converge";
+  if (Does.RunsAsm && Does.Exits)
+    return "its asm may hold a `ret`, which leaves whatever it is inlined into";
   if (At.Target.SeparateOrDebug && Helper.isExternallyVisible())
     return "under -rdc it could exceed a kernel's register cap, and break the "
            "link";

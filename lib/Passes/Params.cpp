@@ -58,50 +58,10 @@ static bool needsAddress(const Use &Each, const ASTContext &Context) {
           }));
 }
 
-/// Whether \p Node could write through a pointer to const, or tell which memory
-/// it points into.
-static bool defeatsConst(const Stmt &Node, const ASTContext &Context) {
-  if (isa<BuiltinBitCastExpr>(Node))
-    return true;
-  // Clang puts the conversion of `(void *)p` in an implicit cast.
-  if (const auto *Cast = dyn_cast<CastExpr>(&Node)) {
-    const bool YieldsAddress =
-        Cast->isGLValue() || Cast->getType()->isPointerType();
-    const Expr &From = *Cast->getSubExpr();
-    const CastKind Kind = Cast->getCastKind();
-    const bool TakesAddress =
-        Cast->isGLValue() || Kind == CK_ArrayToPointerDecay ||
-        (From.isPRValue() && From.getType()->isPointerType());
-    if (!TakesAddress || objectTypeOf(From).isNull())
-      return false;
-    // The bytes of a pointer to const can be copied into one that is not.
-    const bool Reinterprets = isa<ExplicitCastExpr>(Cast) || Kind == CK_BitCast;
-    return (YieldsAddress && Reinterprets &&
-            holdsPointer(objectTypeOf(From))) ||
-           (reachesConst(From, Context) &&
-            (YieldsAddress ? !reachesConst(*Cast, Context)
-                           : Kind == CK_PointerToIntegral));
-  }
-  if (const auto *Asm = dyn_cast<AsmStmt>(&Node))
-    return any_of(Asm->inputs(), [](const Expr *Input) {
-      return !Input->getType()->isArithmeticType();
-    });
-  if (const auto *Member = dyn_cast<MemberExpr>(&Node)) {
-    const auto *Field = dyn_cast<FieldDecl>(Member->getMemberDecl());
-    return Field && Field->getParent()->isUnion() &&
-           Field->getType()->isPointerType();
-  }
-  const auto *Call = dyn_cast<CallExpr>(&Node);
-  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-  return Callee && Callee->getIdentifier() &&
-         (Callee->getName().starts_with("__cvta") ||
-          is_contained(
-              {"__isLocal", "__isGlobal", "__isConstant", "__isGridConstant"},
-              Callee->getName()));
-}
-
-/// Whether another build may have other code, or another signature, for it.
-static bool differsByBuild(const FunctionDecl &Callee, const UnitText &Unit) {
+/// Whether another build may have another signature for it, which could take
+/// the parameter where this one takes a reference to const.
+static bool mayBeDeclaredOtherwise(const FunctionDecl &Callee,
+                                   const UnitText &Unit) {
   const FunctionDecl &Written = writtenAs(Callee);
   const auto *Method = dyn_cast<CXXMethodDecl>(&Written);
   auto IsRedeclared = [&](const NamedDecl &Named) {
@@ -131,30 +91,11 @@ static bool differsByBuild(const FunctionDecl &Callee, const UnitText &Unit) {
 }
 
 static bool mayDefeatConst(const FunctionView &Function) {
-  if (Function.Calls.effectsOf(Function.Decl).CallsUnknown)
-    return true;
-  return any_of(
-      Function.Calls.reachableFrom(Function.Decl),
-      [&](const FunctionDecl *Each) {
-        auto Defeats = [&](const Stmt &Node) {
-          return defeatsConst(Node, Function.Context);
-        };
-        auto TakesAddress = [](const ParmVarDecl *Parameter) {
-          return !Parameter->getType()->isArithmeticType();
-        };
-        // The toolkit's math casts only its own locals.
-        if (isToolkits(*Each) && !isa<CXXMethodDecl>(Each) &&
-            none_of(Each->parameters(), TakesAddress))
-          return false;
-        const auto *Constructor = dyn_cast<CXXConstructorDecl>(Each);
-        if (Constructor &&
-            any_of(Constructor->inits(), [&](const CXXCtorInitializer *Member) {
-              return anyNode(*Member->getInit(), Defeats);
-            }))
-          return true;
-        return anyNode(*Each->getBody(), Defeats) ||
-               differsByBuild(*Each, Function.Text.unit());
-      });
+  return Function.Calls.effectsOf(Function.Decl).DefeatsConst ||
+         any_of(Function.Calls.reachableFrom(Function.Decl),
+                [&](const FunctionDecl *Each) {
+                  return mayBeDeclaredOtherwise(*Each, Function.Text.unit());
+                });
 }
 
 /// nvcc wants the same annotation on each declaration.
@@ -199,8 +140,7 @@ static bool isNeverWritten(const Local &Parameter, Site &At) {
       return Refuse(Each.Offset, "is modified");
     if (Each.How == Access::Escape && !escapesAsConst(Each, Function))
       return Refuse(Each.Offset, "is used where const would matter");
-    if (Each.How == Access::Read &&
-        feedsOverloadedTemplate(Each, Function.Parents))
+    if (Each.How == Access::Read && mayChangeOverload(Each, Function.Parents))
       return Refuse(Each.Offset, "could select another overload");
   }
   return true;

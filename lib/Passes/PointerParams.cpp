@@ -54,43 +54,21 @@ static bool isAddress(const Expr &Node) {
   return Node.getType()->isPointerType() || Node.getType()->isArrayType();
 }
 
-/// The addresses that \p Node is made from directly.
-static SmallVector<const Expr *> partsOf(const Expr &Node, Origins &Values) {
-  SmallVector<const Expr *> Parts;
-  if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node)) {
-    const auto *Variable = dyn_cast<VarDecl>(Ref->getDecl());
-    if (!Variable || !Variable->hasLocalStorage())
-      return Parts;
-    const Origins::Definitions &All = Values.definitionsOf(*Variable);
-    for (const auto &Each :
-         concat<const Origins::Value>(All.Initial, All.Assigned))
-      Parts.push_back(Each.Node);
-  } else if (const auto *Unary = dyn_cast<UnaryOperator>(&Node);
-             Unary && Unary->getOpcode() == UO_AddrOf) {
-    if (const auto *Element =
-            dyn_cast<ArraySubscriptExpr>(Unary->getSubExpr()->IgnoreParens()))
-      Parts.push_back(Element->getBase());
-  } else if (const auto *Choice = dyn_cast<ConditionalOperator>(&Node)) {
-    Parts = {Choice->getLHS(), Choice->getRHS()};
-  } else if (const auto *Binary = dyn_cast<BinaryOperator>(&Node)) {
-    Parts = {Binary->getLHS(), Binary->getRHS()};
-  } else if (const auto *Call = dyn_cast<CallExpr>(&Node)) {
-    append_range(Parts, Call->arguments());
-  }
-  erase_if(Parts, [](const Expr *Each) { return !isAddress(*Each); });
-  return Parts;
-}
-
-void forEachSource(const Expr &Pointer, Origins &Values,
-                   function_ref<void(const Expr &)> Visit) {
-  SetVector<const Expr *> Reached;
-  Reached.insert(Pointer.IgnoreParenCasts());
-  for (size_t Index = 0; Index < Reached.size(); ++Index) {
-    const Expr &Node = *Reached[Index];
-    Visit(Node);
-    for (const Expr *Part : partsOf(Node, Values))
-      Reached.insert(Part->IgnoreParenCasts());
-  }
+void forEachAddressBehind(Origins::Value Pointer, Origins &Values,
+                          function_ref<void(const Expr &)> Visit) {
+  Values.forEachSource(Pointer, [&](Origins::Value Source) {
+    const Expr &Node = *Source.Node;
+    if (const Expr *Place = loadedFromMemory(Node)) {
+      Visit(*Place);
+      return false;
+    }
+    if (isa<ParenExpr, CastExpr>(Node))
+      return true;
+    if (isAddress(Node))
+      Visit(Node);
+    return isa<ArraySubscriptExpr>(Node) ||
+           (isAddress(Node) && !isa<MemberExpr, CXXThisExpr>(Node));
+  });
 }
 
 const Expr *argumentFor(const VarDecl &Parameter, const CallExpr &Launch) {

@@ -19,8 +19,8 @@ std::vector<PointerParam> pointerParamsOf(Site &At);
 
 /// Calls \p Visit on \p Pointer, and on each address that it may be copied or
 /// offset from, through local variables and the callers' arguments.
-void forEachSource(const clang::Expr &Pointer, Origins &Values,
-                   llvm::function_ref<void(const clang::Expr &)> Visit);
+void forEachAddressBehind(Origins::Value Pointer, Origins &Values,
+                          llvm::function_ref<void(const clang::Expr &)> Visit);
 
 /// The argument of \p Launch for \p Parameter, or null.
 const clang::Expr *argumentFor(const clang::VarDecl &Parameter,

@@ -244,8 +244,7 @@ private:
     for (const Item &Each : Run.items(Chunk)) {
       if (Each.Jumps || Each.Labelled)
         return "they hold a jump or a label";
-      const Effects Does = Function.effectsOf(Each);
-      if (Does.Synchronises || Does.CallsUnknown)
+      if (Function.effectsOf(Each).Synchronises)
         return "they may synchronise";
       if (any_of(Each.Statements, [](const Stmt *Node) {
             return isa<DeclStmt>(Node) || anyNode(*Node, hasIdentity);
@@ -343,9 +342,9 @@ private:
                                 Table, Counter, Index));
       }
       if (Each.IsOffset)
-        Edits.replace({Model.Name->End,
+        Edits.replace({Model.Name->Begin,
                        (Model.Literal ? Model.Literal : Model.Name)->End},
-                      " + " + Names[Index]);
+                      Model.Name->Text + " + " + Names[Index]);
       else
         Edits.replace(*Model.Literal, Names[Index]);
     }

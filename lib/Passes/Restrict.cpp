@@ -21,26 +21,6 @@ static bool pointsToConst(QualType Type) {
   return Type->isPointerType() && Type->getPointeeType().isConstQualified();
 }
 
-/// Whether the user's code that the kernel runs may write through a pointer to
-/// const.
-static bool castsConstAway(const FunctionView &Function) {
-  return any_of(Function.Calls.reachableFrom(Function.Decl),
-                [](const FunctionDecl *Each) {
-                  return !isToolkits(*Each) &&
-                         anyNode(*Each->getBody(), [](const Stmt &Node) {
-                           const auto *Cast = dyn_cast<ExplicitCastExpr>(&Node);
-                           if (!Cast)
-                             return false;
-                           const QualType From = Cast->getSubExpr()->getType();
-                           return Cast->isGLValue()
-                                      ? From.isConstQualified() &&
-                                            !Cast->getType().isConstQualified()
-                                      : pointsToConst(From) &&
-                                            !pointsToConst(Cast->getType());
-                         });
-                });
-}
-
 static bool onlyLoadsElement(const Use &Each, const ParentMap &Parents) {
   if (Each.How != Access::Read)
     return false;
@@ -57,7 +37,7 @@ class RestrictPass {
 public:
   explicit RestrictPass(Site &At)
       : At(At), Function(At.Function), Values(At.Function),
-        TrustsConst(!castsConstAway(At.Function)) {}
+        Does(Function.Calls.effectsOf(Function.Decl)) {}
 
   /// Refuses \p Pointer if anything in sight speaks against the qualifier.
   bool canRestrict(const Local &Pointer) {
@@ -66,7 +46,7 @@ public:
     if (const Use *Sensitive = Function.firstQualifierSensitiveUse(Pointer))
       return refuse(Pointer, Sensitive->Offset,
                     "could select another overload");
-    if (!isOnlyRead(Pointer) && threadsMayCommunicate())
+    if (!isOnlyRead(Pointer) && (Does.Synchronises || Does.Communicates))
       return refuse(Pointer, Pointer.Offset,
                     "may be written for other threads, across a barrier or "
                     "an atomic");
@@ -98,39 +78,28 @@ private:
   }
 
   bool isOnlyRead(const Local &Pointer) const {
-    return (TrustsConst && pointsToConst(Pointer.Decl->getType())) ||
+    return (!Does.DefeatsConst && pointsToConst(Pointer.Decl->getType())) ||
            (!Pointer.Hidden && all_of(Pointer.Uses, [&](const Use &Each) {
              return onlyLoadsElement(Each, Function.Parents);
            }));
   }
 
-  bool threadsMayCommunicate() const {
-    const Effects Does = Function.Calls.effectsOf(Function.Decl);
-    const UnitText &Unit = Function.Text.unit();
-    // A barrier may be in a macro or a helper that another build selects.
-    const bool InOtherBuild =
-        any_of(ArrayRef<StringRef>{"__syncthreads", "__syncwarp",
-                                   "__threadfence", "sync"},
-               [&](StringRef Name) { return Unit.occursInInactiveCode(Name); });
-    return Does.Synchronises || Does.Communicates || Does.CallsUnknown ||
-           InOtherBuild || Function.Text.callsInInactiveCode();
-  }
-
   /// What names the memory that \p Pointer may point into.
   std::set<FoldingSetNodeID> arraysOf(const Expr &Pointer) {
     std::set<FoldingSetNodeID> Found;
-    forEachSource(Pointer, Values, [&](const Expr &Node) {
-      FoldingSetNodeID Key;
-      if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node))
-        Key.AddPointer(Ref->getDecl()->getCanonicalDecl());
-      // Two calls of a free function may each allocate.
-      else if (isa<MemberExpr, ArraySubscriptExpr, UnaryOperator,
-                   CXXMemberCallExpr, CXXOperatorCallExpr>(Node))
-        Node.Profile(Key, Function.Context, /*Canonical=*/true);
-      else
-        return;
-      Found.insert(Key);
-    });
+    forEachAddressBehind(
+        {&Pointer, &Function.Decl}, Values, [&](const Expr &Node) {
+          FoldingSetNodeID Key;
+          if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node))
+            Key.AddPointer(Ref->getDecl()->getCanonicalDecl());
+          // Two calls of a free function may each allocate.
+          else if (isa<MemberExpr, ArraySubscriptExpr, UnaryOperator,
+                       CXXMemberCallExpr, CXXOperatorCallExpr>(Node))
+            Node.Profile(Key, Function.Context, /*Canonical=*/true);
+          else
+            return;
+          Found.insert(Key);
+        });
     return Found;
   }
 
@@ -167,10 +136,11 @@ private:
   const Expr *comparisonOf(const Local &Pointer) {
     auto Derives = [&](const Expr *Side) {
       bool Found = false;
-      forEachSource(*Side, Values, [&](const Expr &Node) {
-        const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
-        Found |= Ref && Ref->getDecl() == Pointer.Decl;
-      });
+      forEachAddressBehind({Side, &Function.Decl}, Values,
+                           [&](const Expr &Node) {
+                             const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
+                             Found |= Ref && Ref->getDecl() == Pointer.Decl;
+                           });
       return Found;
     };
     auto IsAddress = [&](const Expr *Side) {
@@ -192,7 +162,7 @@ private:
   Site &At;
   const FunctionView &Function;
   Origins Values;
-  const bool TrustsConst;
+  const Effects Does;
 };
 
 } // namespace

@@ -45,7 +45,10 @@ public:
     At.propose("chunks",
                counted(ChunkCount, "chunk") + " in braces, " +
                    counted(DeclarationCount, "declaration") + " moved",
-               Edits, {.IsDefault = true, .Repeats = true});
+               Edits,
+               {.IsDefault = true,
+                .Repeats = true,
+                .Intent = {.DividesVariables = true}});
   }
 
 private:

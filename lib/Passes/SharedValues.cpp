@@ -4,6 +4,7 @@
 #include "regtrim/Analysis/Lifetimes.h"
 #include "regtrim/Analysis/Operands.h"
 #include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Analysis/Uniformity.h"
 
 using namespace clang;
 using namespace llvm;
@@ -113,44 +114,12 @@ unsigned longestLife(const Local &Variable, const FunctionView &Function) {
   return static_cast<unsigned>(Longest);
 }
 
-/// The variables to which every thread of a block gives one and the same value.
-DenseSet<const Local *> uniformVariables(const FunctionView &Function) {
-  DenseSet<const Local *> Found;
-  auto IsUniform = [&](const Local &Variable) {
-    if (isa<ParmVarDecl>(Variable.Decl))
-      return true;
-    const Operands Value = operandsOf(*Variable.Decl->getInit(), Function);
-    return Value.Pure && !Value.ReadsThread &&
-           !Function.Text.usesVaryingMacro(
-               Function.Text.coverOf(Variable.Decl->getSourceRange())) &&
-           all_of(Value.Variables, [&](const Local *Operand) {
-             return Operand->Offset < Variable.Offset &&
-                    Found.contains(Operand);
-           });
-  };
-  for (const Local &Variable : Function.Variables.all())
-    if (Variable.isTracked() && Variable.isInitialised() &&
-        !Variable.isWrittenIn(Function.Text.body()) && IsUniform(Variable))
-      Found.insert(&Variable);
-  return Found;
-}
-
-/// The first statement after which some threads may not reach a new barrier.
-std::optional<unsigned> firstObstacle(const FunctionView &Function) {
-  for (const Item &Each : Function.Blocks.root().Items)
-    // A thread that waits for another may be the one that the barrier awaits.
-    if (const Effects Does = Function.effectsOf(Each);
-        Function.mayLeave(Each) || Does.Communicates || Does.Synchronises)
-      return Each.Begin;
-  return std::nullopt;
-}
-
 /// One thread can compute a uniform \p Variable for all, behind a barrier that
 /// all of them reach.
 bool canShareOneCopy(const Local &Variable, std::optional<unsigned> Obstacle,
                      Site &At) {
   const FunctionView &Function = At.Function;
-  if (!At.Info.IsKernel || Variable.Statement->Declarators.size() > 1)
+  if (Variable.Statement->Declarators.size() > 1)
     return false;
   // The compiler recomputes plain arithmetic on parameters by itself.
   const Operands Value = operandsOf(*Variable.Decl->getInit(), Function);
@@ -182,8 +151,9 @@ static std::vector<SharedValue> findValues(Site &At, bool OnlyArrays) {
   const FunctionView &Function = At.Function;
   const ASTContext &Context = Function.Context;
   const std::set<const clang::Decl *> Folded = inputsOfFoldableMath(At);
-  const DenseSet<const Local *> Uniform = uniformVariables(Function);
-  const std::optional<unsigned> Obstacle = firstObstacle(Function);
+  const DenseSet<const Local *> Uniform =
+      At.Info.IsKernel ? uniformVariables(Function) : DenseSet<const Local *>();
+  const std::optional<unsigned> Obstacle = firstDivergence(Function);
   std::vector<SharedValue> Found;
   for (const Local &Variable : Function.Variables.all()) {
     const VarDecl &Decl = *Variable.Decl;

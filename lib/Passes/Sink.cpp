@@ -6,11 +6,11 @@
 //
 // A definition moves down within its block, so it runs at most when it did.
 // Legal because it has no effect, and passes nothing that changes an operand
-// or the meaning of a name. One that loads passes only statements that touch
+// or the meaning of a name. One that loads passes only statements that write
 // nothing but local variables, or stores if the source declares that they
 // cannot reach what it reads.
-#include "LoadOrder.h"
 #include "Site.h"
+#include "regtrim/Analysis/LoadOrder.h"
 #include "regtrim/Analysis/Operands.h"
 #include "regtrim/Analysis/Origins.h"
 #include "regtrim/Analysis/Spelling.h"
@@ -59,7 +59,7 @@ public:
 
     // Definitions do not pass each other for its own sake. So a second run
     // finds each where the first left it.
-    std::map<size_t, SmallVector<std::string>> Arrivals;
+    std::map<size_t, SmallVector<Span>> Arrivals;
     size_t Moved = 0;
     for (auto &[Index, Each] : reverse(Movable)) {
       Each.Limit = headingOver(In, limitOf(Each, In, Index, Movable), Index);
@@ -70,13 +70,11 @@ public:
         continue;
       }
       ++Moved;
-      const Span Text = {Items[Index].Begin,
-                         Source.pastTrailingComment(Items[Index].End)};
-      Edits.remove(Text);
-      Arrivals[Each.Limit].push_back(linesOf(Text));
+      Arrivals[Each.Limit].push_back(
+          {Items[Index].Begin, Source.pastTrailingComment(Items[Index].End)});
     }
-    for (const auto &[Limit, Lines] : Arrivals)
-      Edits.insertAbove(In, Limit, join(reverse(Lines), "\n"));
+    for (const auto &[Limit, Texts] : Arrivals)
+      Edits.moveAbove(In, Limit, to_vector(reverse(Texts)));
     return Moved;
   }
 
@@ -90,16 +88,6 @@ private:
                            !Each->Decl->getInit()->isEvaluatable(
                                Function.Context);
                   });
-  }
-
-  /// Without the indentation and the line endings that the builder adds.
-  std::string linesOf(Span Text) const {
-    SmallVector<StringRef> Lines;
-    for (StringRef Line : split(Source.text(Text), '\n')) {
-      Line.consume_front(Source.indentAt(Text.Begin));
-      Lines.push_back(Line.rtrim('\r'));
-    }
-    return join(Lines, "\n");
   }
 
   bool hasCommentAbove(const Item &Statement) const {
@@ -181,6 +169,8 @@ private:
       At.refuse(*Variable, Variable->Offset, Why);
       return std::nullopt;
     };
+    if (Reads.DependsOnPlace)
+      return Refuse("stays, as its value depends on its place");
     if (!Reads.Pure)
       return Refuse("stays, as computing it may have an effect");
     if (Variable->Hidden || Function.Text.usesVaryingMacro(Statement))
@@ -202,8 +192,6 @@ private:
       if (!is_contained({".", "->"}, Source.tokenBefore(Token.Begin).Text) ||
           Function.Text.unit().isMacro(Token.Text))
         Function.Text.unit().addExpansions(Token.Text, Names);
-    if (Names.contains("__COUNTER__") || Names.contains("__LINE__"))
-      return Refuse("stays, as its value depends on its place");
     // An earlier namesake counts too: it may move below, and a second run must
     // not then decide otherwise.
     for (const Local *Other : Function.Variables.named(Names))
@@ -253,7 +241,7 @@ private:
         Moving.Variable->Home != &In)
       return "a jump, after which it may be read";
     if (Moving.Reads.Loads && Memory.stops(Other, Moving.LoadsOnlyConstants))
-      return "a store, a barrier or a call, as it loads";
+      return "a store, a barrier or an unknown call, as it loads";
     if (Other.only<DeclStmt>() &&
         !Function.readsTheSame(Code, Other.Begin, Other.End))
       return "a declaration of a name that it uses";

@@ -12,11 +12,12 @@ void Site::propose(StringRef Variant, std::string Summary,
   auto Finished = Edits.finish();
   if (!Finished)
     return refuse("its statements are too entangled to edit as text");
-  if (Finished->empty())
+  if (Finished->Edits.empty())
     return;
   Traits.Id = {PassName.str(), Variant.str()};
   Traits.Summary = std::move(Summary);
-  append_range(Traits.Edits, *Finished);
+  append_range(Traits.Edits, Finished->Edits);
+  Traits.Intent.Kept = std::move(Finished->Kept);
   Result.Candidates.push_back(std::move(Traits));
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "EditBuilder.h"
 #include "regtrim/Passes/Passes.h"
+#include "regtrim/Rewrite/EditBuilder.h"
 #include "regtrim/Support/Text.h"
 #include "llvm/Support/FormatVariadic.h"
 

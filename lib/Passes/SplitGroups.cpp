@@ -178,14 +178,16 @@ static bool assignsAsItInitialises(QualType Type) {
 
 bool GroupPlanner::canLift(const Local &Variable, Span Within) const {
   const VarDecl &Decl = *Variable.Decl;
-  if (!Variable.Piece || !Decl.hasLocalStorage() || Decl.hasAttrs() ||
-      Decl.getType().isVolatileQualified() ||
+  if (!Variable.Piece || Variable.Excluded || !Decl.hasLocalStorage() ||
+      Decl.hasAttrs() || Decl.getType().isVolatileQualified() ||
       !Decl.getType().isTrivialType(Function.Context) ||
       !Variable.Statement->mutableType(*Variable.Piece))
     return false;
   if (Variable.isInitialised() &&
       (Variable.Piece->Initialiser != Declarator::Style::Equals ||
-       !assignsAsItInitialises(Decl.getType())))
+       !assignsAsItInitialises(Decl.getType()) ||
+       // An initialiser can read the members that it has already set.
+       !Variable.usesIn(*Variable.Piece).empty()))
     return false;
   // Where another build drops its uses, it would be set and never used.
   if (Variable.Hidden && Variable.isInitialised() &&

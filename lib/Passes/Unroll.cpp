@@ -201,22 +201,9 @@ private:
 
   /// What Clang takes to be convergent, and will not give a remainder loop.
   bool isConvergent(const Loop &Each) const {
-    auto HasAsm = [](const Stmt &Root) {
-      return anyNode(Root, [](const Stmt &Node) { return isa<AsmStmt>(Node); });
-    };
-    const Effects Does = Function.Calls.effectsOf(*Each.Node);
-    return Does.Synchronises || Does.CallsUnknown || Does.Recurses ||
-           Does.Prints || Does.UsesTextures || HasAsm(*Each.Node) ||
-           anyNode(*Each.Node, [&](const Stmt &Node) {
-             const auto *Call = dyn_cast<CallExpr>(&Node);
-             const FunctionDecl *Callee = nullptr;
-             return Call && Call->getDirectCallee() &&
-                    Call->getDirectCallee()->hasBody(Callee) &&
-                    any_of(Function.Calls.reachableFrom(*Callee),
-                           [&](const FunctionDecl *Reached) {
-                             return HasAsm(*Reached->getBody());
-                           });
-           });
+    const Effects Does = Function.Calls.effectsOf(*Each.Node, Function.Context);
+    return Does.Synchronises || Does.Recurses || Does.Prints ||
+           Does.UsesTextures || Does.RunsAsm;
   }
 
   /// A small factor is someone's tuning, perhaps this pass's, and stays.

@@ -56,8 +56,7 @@ static bool needsNoBraces(const Block &Inner, const FunctionView &Function) {
            all_of(Function.Variables.declaredBy(Statement),
                   [&](const Local *Each) {
                     const StringRef Name = Each->name();
-                    return !Each->Hidden &&
-                           !Each->Decl->needsDestruction(Function.Context) &&
+                    return !Each->Hidden && !Each->runsCodeAtEnd() &&
                            !Function.Variables.isDeclaredIn(Name, Around,
                                                             Each->Decl) &&
                            !Function.Variables.meansOtherIn(Name, Around,

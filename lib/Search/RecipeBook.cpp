@@ -55,16 +55,20 @@ void RecipeBook::draft(Page &Into, Recipe Steps) {
 
   constexpr int MostRepeats = 32;
   for (int Repeat = 0; Repeat < MostRepeats; ++Repeat) {
+    std::map<FunctionId, Candidate> Chosen;
+    for (const auto &[Function, Candidates] : Offers->Candidates)
+      if (const Candidate *Offer = pick(Candidates, Last);
+          Offer && (!Repeat || Offer->Repeats))
+        Chosen.emplace(Function, *Offer);
+    Given.Confirm(Text.text(), Chosen);
     std::vector<Draft::OwnedEdit> Edits;
     bool MayFindMore = false;
-    for (const auto &[Function, Candidates] : Offers->Candidates) {
-      const Candidate *Chosen = pick(Candidates, Last);
-      if (!Chosen || (Repeat && !Chosen->Repeats))
-        continue;
-      for (const Edit &Change : Chosen->Edits)
-        Edits.push_back({Function, Change});
-      Into.Applied[Function].emplace_back(*Chosen).Edits.clear();
-      MayFindMore |= Chosen->Repeats;
+    for (auto &[Function, Change] : Chosen) {
+      for (Edit &Each : std::exchange(Change.Edits, {}))
+        Edits.push_back({Function, std::move(Each)});
+      Change.Intent = {};
+      MayFindMore |= Change.Repeats;
+      Into.Applied[Function].push_back(std::move(Change));
     }
     if (Edits.empty()) {
       Into.Offers = Proposals(*Offers);

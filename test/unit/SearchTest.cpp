@@ -93,6 +93,7 @@ struct Toy {
     Given.Propose = [&](const Sources &Edited) {
       return propose(TextOf(Edited), Passes);
     };
+    Given.Confirm = [](const Sources &, std::map<FunctionId, Candidate> &) {};
     Given.Evaluate = [&](llvm::ArrayRef<Variant> Variants) {
       std::vector<Outcome> Results;
       for (const auto &[Edited, AddedShared] : Variants) {

@@ -1,28 +1,32 @@
+// Who calls whom in one unit, and what each function or statement may do once
+// its calls are followed. This is the one analysis of effects that passes use.
 #pragma once
 
-#include "regtrim/Core/ProjectIndex.h"
+#include "regtrim/Analysis/OtherBuildEffects.h"
 #include "clang/AST/Decl.h"
-#include "llvm/ADT/SetVector.h"
 
 namespace regtrim {
-
-/// Whether \p Function is the compiler's, or from a system header.
-bool isToolkits(const clang::FunctionDecl &Function);
-
-/// Whether \p Call goes through a pointer or to a virtual function.
-bool isIndirect(const clang::CallExpr &Call);
 
 /// Follows calls through every body in the unit, the toolkit's included.
 class CallGraph {
 public:
   using Functions = llvm::SetVector<const clang::FunctionDecl *>;
 
-  /// The definitions that \p Root may run, itself first.
+  explicit CallGraph(const UnitText &Unit) : Unit(Unit) {}
+
+  /// The definitions that \p Root may run in this build, itself first.
   Functions reachableFrom(const clang::FunctionDecl &Root);
   Effects effectsOf(const clang::FunctionDecl &Root);
-  Effects effectsOf(const clang::Stmt &Node);
+  /// The same for a function that may have no body.
+  Effects effectsOfCalling(const clang::FunctionDecl &Callee);
+  /// \p Node is in a function of \p Context.
+  Effects effectsOf(const clang::Stmt &Node, const clang::ASTContext &Context);
+  /// Those that \p Node assigns to by name, which its effects leave out.
+  llvm::ArrayRef<const clang::VarDecl *>
+  localsWrittenBy(const clang::Stmt &Node, const clang::ASTContext &Context);
 
-  /// A toolkit function of numbers alone, such as sqrt or min.
+  /// A library function of numbers alone, such as sqrt or min, that gives one
+  /// thread the same result whenever it asks, and does nothing else.
   bool isPureMath(const clang::FunctionDecl &Callee);
 
   struct CallSite {
@@ -45,25 +49,24 @@ public:
   /// default initialiser, or from inside the toolkit.
   bool hasUnlistedCalls(const clang::FunctionDecl &Callee);
 
-  /// What one body or statement does itself.
-  struct Summary {
-    Effects Does;
-    Functions Callees;
-    /// Those that name a function of the user's.
-    std::vector<const clang::CallExpr *> DirectCalls;
-    /// It reaches memory that no pointer was passed for.
-    bool UsesGlobals = false;
-    bool CallsIndirectly = false;
-  };
-
 private:
-  void findCalls(const clang::FunctionDecl &InUnit);
+  struct Summary : OwnEffects {
+    Functions CalleesInOtherBuilds;
+  };
+  Summary withOtherBuilds(OwnEffects Own, clang::SourceRange Text,
+                          const clang::ASTContext &Context);
+  const Summary &summaryOf(const clang::Stmt &Node,
+                           const clang::ASTContext &Context);
+  void findCalls(const clang::ASTContext &Context);
   void followDeviceCode(const clang::FunctionDecl &InUnit);
   const Summary &summaryOf(const clang::FunctionDecl &Definition);
   bool closesCycle(const clang::FunctionDecl &Node,
                    std::map<const clang::FunctionDecl *, bool> &Finished);
 
+  const UnitText &Unit;
+  std::optional<OtherBuildEffects> OtherBuilds;
   std::map<const clang::FunctionDecl *, Summary> Summaries;
+  std::map<const clang::Stmt *, Summary> StatementSummaries;
   std::map<const clang::FunctionDecl *, Effects> Totals;
   std::optional<std::map<const clang::Decl *, std::vector<CallSite>>> Callers;
   std::map<const clang::Decl *, std::vector<CallSite>> InstanceCallers;

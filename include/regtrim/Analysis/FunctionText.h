@@ -42,13 +42,13 @@ public:
   /// A macro here stringifies or pastes its arguments.
   bool spellingMatters() const { return SpellingMatters; }
 
-  bool callsInInactiveCode() const;
-
   /// The code here differs between architectures or instantiations.
   bool isUnseen(unsigned Offset) const;
   /// Another build may have other statements in \p Part.
   bool differsByBuild(Span Part) const;
-  /// The start of the innermost #if branch around \p Offset, or 0.
+  /// The innermost #if branch around \p Offset, or else the body.
+  Span branchAround(unsigned Offset) const;
+  /// The start of that branch, or 0.
   unsigned branchAt(unsigned Offset) const;
   bool changesMacros(Span Part) const;
   bool hasDirectiveInHead() const;

@@ -9,11 +9,11 @@ namespace regtrim {
 struct FunctionView {
   /// \p Function must pass FunctionText::whyNotEditable.
   FunctionView(const clang::FunctionDecl &Function, const UnitText &Unit,
-               CallGraph &Calls, const NameSet &Distrusted)
+               CallGraph &Calls, const NameSet &Excluded)
       : Decl(Function), Context(Function.getASTContext()), Calls(Calls),
         Parents(Function.getBody()), Text(Function, Unit),
         Blocks(Function, Text),
-        Variables(Function, Text, Blocks, Parents, Distrusted) {}
+        Variables(Function, Text, Blocks, Parents, Excluded) {}
 
   const clang::FunctionDecl &Decl;
   clang::ASTContext &Context;

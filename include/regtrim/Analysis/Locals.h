@@ -17,7 +17,10 @@ struct Local {
   const Declarator *Piece = nullptr;
   /// Another build may use it in any way.
   bool Hidden = false;
-  /// Others may have its address from the start.
+  /// An earlier attempt shows that it must be left as it is. It is hidden too.
+  bool Excluded = false;
+  /// Others may have its address from the start, or that of a temporary which
+  /// lives as long as it does.
   bool LeaksWhenConstructed = false;
   /// One of the parameters that a pack expands to, which share their text.
   bool InPack = false;
@@ -28,6 +31,8 @@ struct Local {
   const Use *escape() const { return Escape; }
   /// Every read and write of it is in Uses.
   bool isTracked() const;
+  /// A destructor or a cleanup function runs when it leaves its scope.
+  bool runsCodeAtEnd() const;
   /// It has a written initialiser, or is a parameter.
   bool isInitialised() const;
   llvm::ArrayRef<Use> usesIn(Span Part) const;
@@ -36,10 +41,9 @@ struct Local {
 
 class Locals {
 public:
-  /// The names in \p Distrusted count as hidden.
   Locals(const clang::FunctionDecl &Function, const FunctionText &Text,
          const Outline &Blocks, const clang::ParentMap &Parents,
-         const NameSet &Distrusted);
+         const NameSet &Excluded);
   Locals(const Locals &) = delete;
 
   /// In the order of their declarations.

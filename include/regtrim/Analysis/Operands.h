@@ -11,8 +11,10 @@ struct Operands {
   bool Calls = false;
   bool MayFail = false;     ///< Signed overflow, integer division or a shift.
   bool ReadsLaunch = false; ///< threadIdx, blockDim, warpSize and the like.
-  bool ReadsThread = false; ///< threadIdx.
-  unsigned Names = 0;       ///< Leaves other than literals.
+  bool ReadsThread = false; ///< threadIdx, or a lane's number.
+  /// It holds `__LINE__` or `__COUNTER__`, and so is not pure.
+  bool DependsOnPlace = false;
+  unsigned Names = 0; ///< Leaves other than literals.
   llvm::SmallVector<const Local *> Variables;
 };
 

@@ -41,6 +41,11 @@ public:
   /// \p Variable is a parameter or has local storage.
   const Definitions &definitionsOf(const clang::VarDecl &Variable);
 
+  /// Calls \p Follows on \p Address, a pointer or an lvalue. Where that returns
+  /// true, it goes on to what the address is made from: operands, arguments,
+  /// what a variable is set to, and the objects that a method is called on.
+  void forEachSource(Value Address, llvm::function_ref<bool(Value)> Follows);
+
   /// An array or a struct on some thread's stack that \p Place, an lvalue or a
   /// pointer, may lie in; or null.
   const clang::VarDecl *privateObjectOf(Value Place);
@@ -72,7 +77,6 @@ private:
   bool follows(CallGraph::CallSite Site, const clang::FunctionDecl &Callee);
   std::vector<CallGraph::CallSite> callsInto(const clang::FunctionDecl &Callee);
   std::vector<Value> objectsOf(const clang::FunctionDecl &Method);
-  const clang::VarDecl *privateObjectOf(const clang::VarDecl &Variable);
   bool isKnownOnlyAtRunTime(const clang::VarDecl &Variable);
   bool returnsRunTimeValue(const clang::FunctionDecl &Function);
   void scanBody(const clang::FunctionDecl &Function);
@@ -110,10 +114,12 @@ private:
   std::set<const clang::VarDecl *> Summed;
   std::set<const clang::FunctionDecl *> Scanned;
   std::map<const clang::VarDecl *, Definitions> Defined;
-  std::map<const clang::Decl *, const clang::VarDecl *> Objects;
   llvm::SetVector<Subject> Unfoldable;
   llvm::DenseSet<Subject> Foldable;
 };
+
+/// The element, member or pointee whose value \p Node loads; or null.
+const clang::Expr *loadedFromMemory(const clang::Expr &Node);
 
 /// An array, or a class with one among its members.
 bool holdsArray(clang::QualType Type);

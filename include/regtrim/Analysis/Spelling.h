@@ -8,6 +8,10 @@ namespace regtrim {
 llvm::StringRef objectMacroOf(const clang::Expr &Node,
                               const clang::ASTContext &Context);
 
+/// `__LINE__` or `__COUNTER__`, if \p Node is what one expands to; else empty.
+llvm::StringRef placeMacroOf(const clang::Expr &Node,
+                             const clang::ASTContext &Context);
+
 /// \p Node as code that can stand as any operand. The user's text and macro
 /// names are kept; what comes from the body of a function-like macro is written
 /// out. Absent for an expression that cannot be written faithfully.

@@ -35,7 +35,7 @@ bool letsThisEscape(const clang::Stmt &Code);
 bool isDiscarded(const clang::Expr &Node, const clang::ParentMap &Parents);
 
 /// Whether the call that \p Read feeds might choose another overload if the
-/// variable's qualifiers changed.
-bool feedsOverloadedTemplate(const Use &Read, const clang::ParentMap &Parents);
+/// variable's qualifiers changed, in this build or with other types.
+bool mayChangeOverload(const Use &Read, const clang::ParentMap &Parents);
 
 } // namespace regtrim

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "regtrim/Core/EditIntent.h"
+
 #include <compare>
 #include <map>
 #include <set>
@@ -85,6 +87,7 @@ struct Candidate {
   bool Repeats = false;
   /// What it promises, where that is less than its pass does.
   Safety Class = Safety::Safe;
+  EditIntent Intent = {};
 };
 
 /// Why a pass left something alone.

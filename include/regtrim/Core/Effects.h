@@ -4,7 +4,6 @@
 namespace regtrim {
 
 /// What a function or anything that it calls may do, in this build or another.
-/// Code that cannot be read may do anything.
 struct Effects {
   bool Synchronises = false; ///< A barrier or a warp collective.
   bool Exits = false;        ///< May end the thread.
@@ -16,6 +15,8 @@ struct Effects {
   bool UsesTextures = false; ///< Or surfaces.
   /// `setmaxnreg`, which counts on the registers that the kernel starts with.
   bool SetsRegisterCount = false;
+  /// Stores to something other than its own local variables.
+  bool WritesMemory = false;
   /// Reaches memory that no pointer was passed for.
   bool UsesGlobals = false;
   /// Reads what differs between the threads of a block, such as threadIdx.
@@ -24,10 +25,37 @@ struct Effects {
   bool ReadsLaunch = false;
   /// Reads what changes by itself, such as a clock.
   bool ReadsClock = false;
-  /// Runs an instruction or a library function that is on no reviewed list.
-  bool RunsUnlisted = false;
-  /// Casts `const` away, or makes a pointer from a number or from bytes.
-  bool ForgesPointers = false;
+  /// May write through a pointer to const, or look at where one points.
+  bool DefeatsConst = false;
+  /// Asks whether it is being evaluated as a constant.
+  bool TestsConstness = false;
+  bool RunsAsm = false;
+
+  /// What code that is on no reviewed list may do.
+  static constexpr Effects unlisted() {
+    return {.Synchronises = true,
+            .Exits = true,
+            .Communicates = true,
+            .Prints = true,
+            .WritesMemory = true,
+            .UsesGlobals = true,
+            .ReadsThread = true,
+            .ReadsLaunch = true,
+            .ReadsClock = true,
+            .DefeatsConst = true,
+            .TestsConstness = true};
+  }
+  /// The same for a call whose code is somewhere else.
+  static constexpr Effects unknownCall() {
+    Effects Does = unlisted();
+    Does.CallsUnknown = true;
+    return Does;
+  }
+
+  /// Whether it orders accesses to memory, or can tell when they happen.
+  bool ordersMemory() const {
+    return Synchronises || Communicates || Prints || ReadsClock;
+  }
 
   Effects &operator|=(const Effects &Other);
 };

@@ -85,6 +85,10 @@ struct Problem {
 
   /// Takes the files that differ from Base, on any number of threads.
   std::function<Proposals(const Sources &)> Propose;
+  /// Takes the same, and offers for that text. It drops or narrows those that
+  /// do not mean what they should.
+  std::function<void(const Sources &, std::map<FunctionId, Candidate> &)>
+      Confirm;
   std::function<std::vector<Outcome>(llvm::ArrayRef<Variant>)> Evaluate;
   /// Assembles a build of the instance with this number again under a cap, on
   /// any number of threads. That is close to what compiling the cap gives, but

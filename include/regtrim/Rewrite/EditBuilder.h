@@ -1,3 +1,4 @@
+// How passes write their edits.
 #pragma once
 
 #include "regtrim/Analysis/FunctionView.h"
@@ -21,6 +22,9 @@ public:
   /// Puts \p Lines before a statement and its comment. If the statement opens a
   /// paragraph, the lines of all such calls form one of their own.
   void insertAbove(const Block &In, size_t Index, llvm::StringRef Lines);
+  /// Moves statements, each with its lines to itself, to where insertAbove
+  /// would put them.
+  void moveAbove(const Block &In, size_t Index, llvm::ArrayRef<Span> Texts);
   /// Puts \p Lines first in the function, whose body is not empty.
   void insertAtTop(llvm::StringRef Lines);
   /// Puts \p Lines after a statement and its trailing comment.
@@ -50,20 +54,29 @@ public:
   llvm::StringRef indentOf(const Item &Statement) const;
   llvm::StringRef indentStep() const { return Step; }
 
+  struct Result {
+    std::vector<Edit> Edits;
+    std::vector<KeptText> Kept;
+  };
   /// Absent if two changes overlap.
-  std::optional<std::vector<Edit>> finish() const;
+  std::optional<Result> finish() const;
 
 private:
   struct Change : Span {
     std::string Text;
     int IndentBefore = 0, IndentAfter = 0;
     bool RemovesLines = false;
+    /// Where the text is from, but for its white space, if it is not new.
+    std::vector<Span> MovedFrom = {};
   };
   using Redeclarations = std::map<const Declarator *, Redeclaration>;
+  Change &addAbove(const Block &In, size_t Index, llvm::StringRef Lines);
   unsigned endOfLineAfter(const Item &Statement) const;
   void rewrite(const Declaration &Statement, const Redeclarations &Wanted);
   std::string freshName(const llvm::Twine &Wanted, bool Global);
   std::string renderBody(llvm::ArrayRef<Change> Inside) const;
+  std::vector<KeptText> traceBody(llvm::ArrayRef<Change> Inside,
+                                  llvm::StringRef Rendered) const;
 
   const FunctionView &Function;
   const SourceText &Source;

@@ -1,4 +1,4 @@
-#include "Propose.h"
+#include "regtrim/Engine/Proposer.h"
 
 #include "ExemptText.h"
 #include "regtrim/Frontend/Functions.h"
@@ -17,15 +17,15 @@ struct Consensus {
   std::set<Refusal> Refusals;
   bool Disagreed = false;
 
-  void add(PassResult View) {
-    Refusals.insert(View.Refusals.begin(), View.Refusals.end());
+  void add(PassResult Vote) {
+    Refusals.insert(Vote.Refusals.begin(), Vote.Refusals.end());
     if (!Agreed) {
-      Agreed = std::move(View.Candidates);
+      Agreed = std::move(Vote.Candidates);
       return;
     }
-    const size_t Most = std::max(Agreed->size(), View.Candidates.size());
+    const size_t Most = std::max(Agreed->size(), Vote.Candidates.size());
     erase_if(*Agreed, [&](const Candidate &Mine) {
-      return none_of(View.Candidates, [&](const Candidate &Theirs) {
+      return none_of(Vote.Candidates, [&](const Candidate &Theirs) {
         return Mine.Id == Theirs.Id && Mine.Edits == Theirs.Edits;
       });
     });
@@ -37,7 +37,7 @@ struct Consensus {
 
 struct Proposer::Voter {
   const Proposer &Asking;
-  const Distrust &Distrusted;
+  const ExcludedVariables &Excluded;
   ExemptText Exempt;
   Ballot Result = {};
 
@@ -51,11 +51,8 @@ struct Proposer::Voter {
           PassResult{{}, {{Where, Each.Name.str(), Reason, ""}}});
   }
 
-  void ask(const clang::FunctionDecl &Definition, const ParsedUnit &Parsed,
-           CallGraph &Calls) {
-    const FunctionId Id = idOf(Definition);
-    if (!Asking.Functions.contains(Id))
-      return;
+  void ask(const FunctionId &Id, const clang::FunctionDecl &Definition,
+           const ParsedUnit &Parsed, CallGraph &Calls) {
     if (Definition.hasAttr<clang::CUDALaunchBoundsAttr>())
       Result.Bounded.insert(Id);
     const ProjectIndex &Index = Asking.Files.Index;
@@ -70,6 +67,8 @@ struct Proposer::Voter {
       Result.WhollyExempt[Id] = Why;
       return veto(Id, locate(Definition), Why);
     }
+    if (Excluded.empty())
+      Result.Bodies[Id].push_back(meaningOf(Trusting));
     for (const Local &Variable : Trusting.Variables.all()) {
       const clang::QualType Type = Variable.Decl->getType();
       Result.KindsOfType.emplace(Id, Variable.name(), Type->isArithmeticType(),
@@ -78,7 +77,7 @@ struct Proposer::Voter {
     for (const Pass &Each : Asking.Passes) {
       const PassKey Key = {Id, Each.Name.str()};
       auto RunWithout = [&](NameSet Names) {
-        if (const auto More = Distrusted.find(Key); More != Distrusted.end())
+        if (const auto More = Excluded.find(Key); More != Excluded.end())
           Names.insert_range(More->second.keys());
         std::optional<FunctionView> Wary;
         if (!Names.empty())
@@ -90,20 +89,15 @@ struct Proposer::Voter {
     }
   }
 
-  void askUnit(const Unit &Source, Side Pass, const Sources &Texts) {
-    Error Failed = Asking.Files.Clang.parse(
-        Source, Pass, Texts, [&](const ParsedUnit &Parsed) {
-          CallGraph Calls;
-          for (const auto *Each : definitionsIn(Parsed, Search::UserFiles))
-            if (Pass == Side::Device || runsOnHost(*Each))
-              ask(*Each, Parsed, Calls);
-        });
+  void askUnit(View From, const Sources &Texts) {
+    Error Failed = Asking.forEachDefinition(From, Texts, Asking.Functions,
+                                            std::bind_front(&Voter::ask, this));
     if (!Failed)
       return;
     const std::string Why = toString(std::move(Failed));
-    Asking.Files.warn("edits may have been missed: " + Why);
+    Asking.Files.Warn("edits may have been missed: " + Why);
     for (const FunctionId &Id : Asking.Functions)
-      if (Asking.sees(Source, Pass, Id))
+      if (Asking.sees(From, Id))
         veto(Id, Asking.Files.Index.Functions.at(Id).Where, Why);
   }
 };
@@ -116,8 +110,8 @@ struct Proposer::Tally {
   std::map<FunctionId, StringMap<std::set<std::pair<bool, bool>>>> KindsOfType;
 
   void add(const Ballot &Cast) {
-    for (const auto &[Key, View] : Cast.Votes)
-      Votes[Key].add(View);
+    for (const auto &[Key, Vote] : Cast.Votes)
+      Votes[Key].add(Vote);
     WhollyExempt.insert(Cast.WhollyExempt.begin(), Cast.WhollyExempt.end());
     Bounded.insert(Cast.Bounded.begin(), Cast.Bounded.end());
     for (const auto &[Id, Name, IsNumber, IsConst] : Cast.KindsOfType)
@@ -125,8 +119,8 @@ struct Proposer::Tally {
   }
 
   /// The variables without which asking again could bring agreement.
-  Distrust disputed() {
-    Distrust Found;
+  ExcludedVariables disputed() {
+    ExcludedVariables Found;
     for (const auto &[Key, Vote] : Votes) {
       if (!Vote.Disagreed)
         continue;
@@ -141,53 +135,81 @@ struct Proposer::Tally {
   }
 };
 
-Proposer::Proposer(Project &Files, std::set<FunctionId> Functions,
+Proposer::Proposer(ParsableSources Files, std::set<FunctionId> Functions,
                    ArrayRef<std::string> Passes, const TargetFacts &Target)
-    : Files(Files), Functions(std::move(Functions)), Target(Target) {
+    : Files(std::move(Files)), Functions(std::move(Functions)), Target(Target) {
   // Caps are the yardstick, and other passes' edits may need launch bounds.
   copy_if(allPasses(), std::back_inserter(this->Passes), [&](const Pass &Each) {
     return Each.Name == "bounds" || is_contained(Passes, Each.Name);
   });
 }
 
-bool Proposer::sees(const Unit &Source, Side Pass, const FunctionId &Id) const {
+bool Proposer::sees(View From, const FunctionId &Id) const {
   const FunctionInfo &Info = Files.Index.Functions.at(Id);
-  return Source.UserFiles.contains(Info.Where.File) &&
-         (Pass == Side::Device ||
+  return From.Source->UserFiles.contains(Info.Where.File) &&
+         (From.Pass == Side::Device ||
           (Info.RunsOnHost && Info.NotEditable.empty()));
 }
 
-const Proposer::Ballot &Proposer::ballotOf(const Unit &Source, Side Pass,
-                                           const Sources &Texts,
-                                           const Distrust &Distrusted) {
+std::vector<Proposer::View> Proposer::views() const {
+  std::vector<View> Found;
+  for (const Unit &Source : Files.Units)
+    for (const Side Pass : {Side::Device, Side::Host})
+      if ((Pass == Side::Device || Files.HasOwnHostSide(Source)) &&
+          any_of(Functions, [&](const FunctionId &Id) {
+            return sees({&Source, Pass}, Id);
+          }))
+        Found.push_back({&Source, Pass});
+  return Found;
+}
+
+Sources Proposer::withUnedited(Sources Edited) const {
+  Edited.insert(Files.Texts.begin(), Files.Texts.end());
+  return Edited;
+}
+
+Error Proposer::forEachDefinition(
+    View From, const Sources &Texts, const std::set<FunctionId> &Wanted,
+    function_ref<void(const FunctionId &, const clang::FunctionDecl &,
+                      const ParsedUnit &, CallGraph &)>
+        Visit) const {
+  return Files.Clang.parse(
+      *From.Source, From.Pass, Texts, [&](const ParsedUnit &Parsed) {
+        CallGraph Calls(Parsed.Text);
+        for (const auto *Each : definitionsIn(Parsed, Search::UserFiles))
+          if (From.Pass == Side::Device || runsOnHost(*Each))
+            if (const FunctionId Id = idOf(*Each); Wanted.contains(Id))
+              Visit(Id, *Each, Parsed, Calls);
+      });
+}
+
+const Proposer::Ballot &Proposer::ballotOf(View From, const Sources &Texts,
+                                           const ExcludedVariables &Excluded) {
   Digest State;
-  State.add(itostr(&Source - Files.Units.data()));
-  State.add(Pass == Side::Device ? "device" : "host");
-  for (const std::string &File : Source.UserFiles)
+  State.add(itostr(From.Source - Files.Units.data()));
+  State.add(From.Pass == Side::Device ? "device" : "host");
+  for (const std::string &File : From.Source->UserFiles)
     State.add(Texts.at(File));
-  for (const auto &[Key, Names] : Distrusted)
-    if (sees(Source, Pass, Key.first))
+  ExcludedVariables Seen;
+  for (const auto &[Key, Names] : Excluded)
+    if (sees(From, Key.first)) {
       State.add(Key.first).add(Key.second).add(join(Names.keys(), " "));
+      Seen.emplace(Key, Names);
+    }
   return Ballots.get(State.hex(), [&] {
-    Voter View = {*this, Distrusted, ExemptText(Texts)};
-    View.askUnit(Source, Pass, Texts);
-    return std::move(View.Result);
+    Voter Reader = {*this, Seen, ExemptText(Texts)};
+    Reader.askUnit(From, Texts);
+    return std::move(Reader.Result);
   });
 }
 
-Proposer::Tally Proposer::poll(const Sources &Texts, const Distrust &Distrusted,
+Proposer::Tally Proposer::poll(const Sources &Texts,
+                               const ExcludedVariables &Excluded,
                                unsigned Jobs) {
-  std::vector<std::pair<const Unit *, Side>> Views;
-  for (const Unit &Source : Files.Units)
-    for (const Side Pass : {Side::Device, Side::Host})
-      if ((Pass == Side::Device || Files.isFirstOfItsCommand(Source)) &&
-          any_of(Functions,
-                 [&](const FunctionId &Id) { return sees(Source, Pass, Id); }))
-        Views.emplace_back(&Source, Pass);
+  const std::vector<View> Views = views();
   std::vector<const Ballot *> Cast(Views.size());
   forEachInParallel(Jobs, Views.size(), [&](size_t Number) {
-    const auto &[Source, Pass] = Views[Number];
-    Cast[Number] = &ballotOf(*Source, Pass, Texts, Distrusted);
+    Cast[Number] = &ballotOf(Views[Number], Texts, Excluded);
   });
   Tally Count;
   for (const Ballot *Each : Cast)
@@ -196,17 +218,25 @@ Proposer::Tally Proposer::poll(const Sources &Texts, const Distrust &Distrusted,
 }
 
 Proposals Proposer::propose(const Sources &Edited) {
-  Files.announce("looking for edits");
-  Sources Texts = Edited;
-  Texts.insert(Files.Texts.begin(), Files.Texts.end());
-  // Only edited texts are asked about on several threads.
-  const unsigned Jobs = Edited.empty() ? Files.Common.Jobs : 1;
-  Tally Count = poll(Texts, {}, Jobs);
-  if (const Distrust Disputed = Count.disputed(); !Disputed.empty())
-    Count = poll(Texts, Disputed, Jobs);
+  return proposeWithout(Edited, {});
+}
+
+Proposals Proposer::proposeWithout(const Sources &Edited,
+                                   ExcludedVariables Excluded) {
+  Files.Announce("looking for edits");
+  const Sources Texts = withUnedited(Edited);
+  // Only this question is not asked on several threads at once.
+  const bool IsFirst = Edited.empty() && Excluded.empty();
+  const unsigned Jobs = IsFirst ? Files.Jobs : 1;
+  Tally Count = poll(Texts, Excluded, Jobs);
+  if (const ExcludedVariables Disputed = Count.disputed(); !Disputed.empty()) {
+    for (const auto &[Key, Names] : Disputed)
+      Excluded[Key].insert_range(Names.keys());
+    Count = poll(Texts, Excluded, Jobs);
+  }
 
   // For the report to give as its reason.
-  if (Edited.empty())
+  if (IsFirst)
     for (auto &[Id, Why] : Count.WhollyExempt)
       Files.Index.Functions.at(Id).NotEditable = std::move(Why);
 

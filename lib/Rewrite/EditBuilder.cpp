@@ -1,4 +1,4 @@
-#include "EditBuilder.h"
+#include "regtrim/Rewrite/EditBuilder.h"
 
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/StringExtras.h"
@@ -72,10 +72,13 @@ void EditBuilder::insertBefore(const Item &Statement, StringRef Lines) {
             "\n" + Text + Indent);
 }
 
-void EditBuilder::insertAbove(const Block &In, size_t Index, StringRef Lines) {
+EditBuilder::Change &EditBuilder::addAbove(const Block &In, size_t Index,
+                                           StringRef Lines) {
   const Item &Statement = In.Items[Index];
-  if (!Statement.OpensParagraph || !Source.startsLine(Statement.Begin))
-    return insertBefore(Statement, Lines);
+  if (!Statement.OpensParagraph || !Source.startsLine(Statement.Begin)) {
+    insertBefore(Statement, Lines);
+    return Changes.back();
+  }
   const unsigned Previous = Index ? In.Items[Index - 1].End : In.Begin + 1;
   unsigned Start = Source.nextLine(Source.pastTrailingComment(Previous));
   while (Source.endsLine(Start))
@@ -85,6 +88,24 @@ void EditBuilder::insertAbove(const Block &In, size_t Index, StringRef Lines) {
     insert(Start, "\n");
   std::string &Text = Changes[Entry->second].Text;
   Text.insert(Text.size() - 1, indented(Lines, indentOf(Statement)));
+  return Changes[Entry->second];
+}
+
+void EditBuilder::insertAbove(const Block &In, size_t Index, StringRef Lines) {
+  addAbove(In, Index, Lines);
+}
+
+void EditBuilder::moveAbove(const Block &In, size_t Index,
+                            ArrayRef<Span> Texts) {
+  SmallVector<StringRef> Lines;
+  for (const Span Text : Texts) {
+    remove(Text);
+    for (StringRef Line : split(Source.text(Text), '\n')) {
+      Line.consume_front(Source.indentAt(Text.Begin));
+      Lines.push_back(Line.rtrim('\r'));
+    }
+  }
+  append_range(addAbove(In, Index, join(Lines, "\n")).MovedFrom, Texts);
 }
 
 /// Past the brace and the floating-point pragmas, which must come first.
@@ -271,7 +292,45 @@ std::string EditBuilder::renderBody(ArrayRef<Change> Inside) const {
   return reindent(Text, std::move(Levels), Step);
 }
 
-std::optional<std::vector<Edit>> EditBuilder::finish() const {
+/// Rendering changes only white space, so the other bytes can be counted off.
+std::vector<KeptText> EditBuilder::traceBody(ArrayRef<Change> Inside,
+                                             StringRef Rendered) const {
+  const Span Body = Function.Text.body();
+  std::vector<KeptText> Kept;
+  unsigned New = 0;
+  auto Advance = [&] {
+    while (isSpace(Rendered[New]))
+      ++New;
+    return New++;
+  };
+  auto Keep = [&](Span Text, bool Moved) {
+    bool Continues = false;
+    for (unsigned At = Text.Begin; At < Text.End; ++At) {
+      if (isSpace(Source.text()[At]))
+        continue;
+      const unsigned From = At - Body.Begin, To = Advance();
+      assert(Rendered[To] == Source.text()[At] && "kept text has changed");
+      if (!std::exchange(Continues, true) ||
+          To - Kept.back().New != From - Kept.back().Old)
+        Kept.push_back({.Old = From, .New = To, .Moved = Moved});
+      Kept.back().Size = To + 1 - Kept.back().New;
+    }
+  };
+  unsigned From = Body.Begin;
+  for (const Change &Each : Inside) {
+    Keep({From, Each.Begin}, /*Moved=*/false);
+    for (const Span Text : Each.MovedFrom)
+      Keep(Text, /*Moved=*/true);
+    for (const char Byte : Each.Text)
+      if (Each.MovedFrom.empty() && !isSpace(Byte))
+        Advance();
+    From = Each.End;
+  }
+  Keep({From, Body.End}, /*Moved=*/false);
+  return Kept;
+}
+
+std::optional<EditBuilder::Result> EditBuilder::finish() const {
   EditBuilder Complete = *this;
   for (const auto &[Statement, Wanted] : Redeclared)
     Complete.rewrite(*Statement, Wanted);
@@ -291,9 +350,11 @@ std::optional<std::vector<Edit>> EditBuilder::finish() const {
     else if (Each.Text != Source.text(Each))
       Edits.push_back({Source.path(), Each.Begin, Each.End, Each.Text});
   }
-  if (std::string Text = renderBody(Inside); Text != Source.text(Body))
+  std::string Text = renderBody(Inside);
+  std::vector<KeptText> Kept = traceBody(Inside, Text);
+  if (Text != Source.text(Body))
     Edits.push_back({Source.path(), Body.Begin, Body.End, std::move(Text)});
-  return Edits;
+  return Result{std::move(Edits), std::move(Kept)};
 }
 
 } // namespace regtrim

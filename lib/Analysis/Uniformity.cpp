@@ -1,0 +1,43 @@
+#include "regtrim/Analysis/Uniformity.h"
+
+#include "regtrim/Analysis/Operands.h"
+#include "clang/AST/Attr.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+
+DenseSet<const Local *> uniformVariables(const FunctionView &Kernel) {
+  assert(Kernel.Decl.hasAttr<CUDAGlobalAttr>() && "only a launch is uniform");
+  DenseSet<const Local *> Found;
+  auto IsUniform = [&](const Local &Variable) {
+    if (isa<ParmVarDecl>(Variable.Decl))
+      return true;
+    const Operands Value = operandsOf(*Variable.Decl->getInit(), Kernel);
+    const Span Text = Kernel.Text.coverOf(Variable.Decl->getSourceRange());
+    return Value.Pure && !Value.ReadsThread &&
+           !Kernel.Text.usesVaryingMacro(Text) &&
+           !Kernel.Text.differsByBuild(Text) &&
+           all_of(Value.Variables, [&](const Local *Operand) {
+             return Operand->Offset < Variable.Offset &&
+                    Found.contains(Operand);
+           });
+  };
+  for (const Local &Variable : Kernel.Variables.all())
+    if (Variable.isTracked() && Variable.isInitialised() &&
+        !Variable.isWrittenIn(Kernel.Text.body()) && IsUniform(Variable))
+      Found.insert(&Variable);
+  return Found;
+}
+
+std::optional<unsigned> firstDivergence(const FunctionView &Kernel) {
+  for (const Item &Each : Kernel.Blocks.root().Items)
+    // A thread that waits for another may be the one that the barrier awaits.
+    if (const Effects Does = Kernel.effectsOf(Each);
+        Kernel.mayLeave(Each) || Does.Communicates || Does.Synchronises)
+      return Each.Begin;
+  return std::nullopt;
+}
+
+} // namespace regtrim
