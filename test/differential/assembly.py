@@ -47,12 +47,14 @@ class Assembly(Statements):
         self.expose(loaded, "real")
         return lines
 
-    def early_end(self):
+    def early_end(self, has_stored=True):
         if not self.may_end_thread():
             return None
         # What `ret` leaves in another function depends on whether that is inlined.
         instruction = "exit" if self.in_method else self.pick("exit", "ret")
-        statement = f'asm volatile("{instruction};" : : : "memory");'
+        # Without this, the compiler may move an earlier store below it.
+        clobber = ' : : : "memory"' if has_stored else ""
+        statement = f'asm volatile("{instruction};"{clobber});'
         if instruction == "exit" and self.chance(0.5):
             name = self.outer_name("stop")
             self.define([f"__device__ inline void {name}() {{ {statement} }}"])

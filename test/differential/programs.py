@@ -27,7 +27,8 @@ class Function(Objects, Calls, Assembly, Launches):
     def __init__(self, seed):
         super().__init__(seed)
         self.launch_style = self.pick(*LAUNCH_STYLES)
-        if self.chance(TRICKY_SHARE):
+        self.is_tricky = self.chance(TRICKY_SHARE)
+        if self.is_tricky:
             tricky = self.object_constructs() + self.call_constructs()
             tricky += self.assembly_constructs() + self.build_constructs()
             self.menu += self.shape.sample(tricky, self.shape.randint(1, 3)) * 2
@@ -49,9 +50,23 @@ class Function(Objects, Calls, Assembly, Launches):
             lines += [f"{self.pick(*types)} {', '.join(names)};"] * bool(names)
         return lines
 
+    def opening(self):
+        """Only before any barrier or jump can one thread compute a value for all."""
+        if self.chance(0.6):
+            return []
+        if not self.is_tricky:
+            return self.uniform()
+        return self.one_of(
+            *(self.uniform, self.thread_reader, self.thread_reader),
+            *(self.special_register, self.library_state),
+            lambda: self.early_end(has_stored=False),
+            # Reading CUB's header is slow.
+            lambda: self.chance(0.3) and self.cub(),
+        )
+
     def work(self, count):
         lines = ["real sum = 0;", "unsigned mark = 1;", *self.temporaries()]
-        lines += self.block(count)
+        lines += self.block(count, self.opening)
         if any("tile[" in each for each in lines):
             # The other build may leave no room for more shared memory.
             length = self.setting("TILE", 64, 12280) if self.chance(0.2) else "THREADS"

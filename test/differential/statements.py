@@ -45,7 +45,7 @@ class Statements(Expressions):
         self.menu = [self.declare, self.assign, self.assign, self.consume, self.store]
         self.menu += [self.act]
         self.menu += self.shape.sample(self.constructs(), self.shape.randint(3, 8))
-        self.menu += [self.large_array] * (self.constants.random() < 0.3)
+        self.menu += [self.large_array] * (self.constants.random() < 0.4)
 
     def constructs(self):
         return [
@@ -108,9 +108,10 @@ class Statements(Expressions):
     def statement(self):
         return self.one_of(*self.menu)
 
-    def block(self, count):
+    def block(self, count, opening=list):
         before = dict(self.visible)
-        lines = [line for _ in range(count) for line in self.statement()]
+        lines = opening()
+        lines += [line for _ in range(count) for line in self.statement()]
         for each in self.visible.values():
             if before.get(each.name) != each and each.assigned:
                 lines += self.use(each)
