@@ -160,6 +160,7 @@ Annotation readAnnotation(const FunctionDecl &Kernel,
 
   Annotation Found;
   Found.Where = {Name, Name};
+  Found.BeforeName = Name;
   for (const auto [Index, Token] : enumerate(Head)) {
     if (Token.Text == "__launch_bounds__" || Token.Text == "__maxnreg__")
       Found.Where = {Token.Begin,

@@ -45,6 +45,14 @@ struct ArgumentReader {
                   std::mem_fn(&RawToken::isDirective));
   }
 
+  /// Whether each file that includes the kernel may have its own \p Definition.
+  /// Their copies of the kernel must not differ in their bounds.
+  bool isIncludersOwn(SourceLocation Definition) const {
+    const SourceManager &SM = Context.getSourceManager();
+    return Bounded && SM.isInMainFile(SM.getExpansionLoc(Definition)) &&
+           !SM.isInMainFile(SM.getExpansionLoc(Kernel->getLocation()));
+  }
+
   /// The macro that \p Value is, if it stands for the same numbers in the
   /// kernel. With one definition, the host and the device agree on it too.
   StringRef macroFor(const Expr &Value, bool Varies) const {
@@ -66,6 +74,9 @@ struct ArgumentReader {
       if (Name.starts_with("__") ||
           (Unit.isMacro(Name) &&
            (Unit.isRedefined(Name) ||
+            any_of(
+                Unit.placesOfMacro(Name),
+                [&](SourceLocation Place) { return isIncludersOwn(Place); }) ||
             !Unit.isSameMacroAt(Name, Value.getBeginLoc(),
                                 Kernel->getBody()->getBeginLoc()))))
         return "";
@@ -95,6 +106,7 @@ struct ArgumentReader {
       Scope = Class->getDeclContext();
     if (!Scope->getRedeclContext()->isFileContext() ||
         isa<VarTemplateSpecializationDecl>(Constant) ||
+        isIncludersOwn(Constant.getLocation()) ||
         (Variable &&
          (!Initial ||
           (Bounded && !Variable->isUsableInConstantExpressions(Context)))) ||
@@ -328,12 +340,13 @@ struct ArgumentReader {
 } // namespace
 
 std::vector<Launch::Argument> argumentsOf(const CUDAKernelCallExpr &Call,
+                                          const FunctionDecl &Kernel,
                                           HostConstants &Constants,
                                           const ParsedUnit &Parsed) {
   if (Call.isInstantiationDependent() || Call.containsErrors())
     return {};
   const ArgumentReader Reader = {Constants, Parsed.Text, Parsed.Context,
-                                 definitionOf(*Call.getDirectCallee())};
+                                 definitionOf(Kernel)};
   const bool ListMayDiffer = Reader.listMayDiffer(Call);
   std::vector<Launch::Argument> Arguments;
   for (const Expr *Each : Call.arguments())

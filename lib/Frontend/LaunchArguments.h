@@ -7,9 +7,10 @@
 
 namespace regtrim {
 
-/// What \p Call passes, default arguments included; nothing if that depends on
-/// a template argument, or Clang rejects it.
+/// What \p Call passes \p Kernel, default arguments included; nothing if that
+/// depends on a template argument, or Clang rejects it.
 std::vector<Launch::Argument> argumentsOf(const clang::CUDAKernelCallExpr &Call,
+                                          const clang::FunctionDecl &Kernel,
                                           HostConstants &Constants,
                                           const ParsedUnit &Parsed);
 

@@ -145,12 +145,38 @@ LaunchModel modelOf(const LaunchEvidence &Known, const KernelInfo &Info) {
   return Model;
 }
 
+auto keyOf(const Extents &Shape) {
+  return std::tuple(Shape.X, Shape.Y, Shape.Z);
+}
+
+auto keyOf(const LaunchRequest &Request) {
+  return std::tuple(Request.Place, keyOf(Request.Grid), keyOf(Request.Block),
+                    Request.DynamicShared);
+}
+
+auto keyOf(const DeclaredLimits &Limits) {
+  return std::tuple(Limits.MostThreads, Limits.MostClusterBlocks,
+                    keyOf(Limits.Block.value_or(Extents())),
+                    keyOf(Limits.Cluster.value_or(Extents())));
+}
+
 /// Makes \p Whole hold for \p One too.
 void widen(LaunchModel &Whole, const LaunchModel &One) {
   if (std::pair(!One.Block.known(), One.Block.Threads) >
       std::pair(!Whole.Block.known(), Whole.Block.Threads))
     Whole.Block = One.Block;
   Whole.DynamicShared = std::max(Whole.DynamicShared, One.DynamicShared);
+  erase_if(Whole.Requests, [&](const LaunchRequest &Each) {
+    return none_of(One.Requests, [&](const LaunchRequest &Other) {
+      return keyOf(Each) == keyOf(Other);
+    });
+  });
+  if (keyOf(Whole.Declared) != keyOf(One.Declared))
+    Whole.Declared = {};
+  Whole.Host.MayRaiseSharedLimit |=
+      One.Host.MayRaiseSharedLimit ||
+      One.Host.DynamicSharedLimit != Whole.Host.DynamicSharedLimit;
+  Whole.Host.MayAllowLargeClusters |= One.Host.MayAllowLargeClusters;
   Whole.Host.DynamicSharedLimit =
       std::max(Whole.Host.DynamicSharedLimit, One.Host.DynamicSharedLimit);
   Whole.MayBeCooperative |= One.MayBeCooperative;
@@ -254,11 +280,8 @@ void modelLaunches(ArrayRef<std::pair<size_t, LaunchEvidence>> Instances,
   assert(!Instances.empty() && "a kernel in the index has an instantiation");
   for (const auto &[Unit, Known] : Instances) {
     const LaunchModel Model = modelOf(Known, Info);
-    if (Info.LaunchOfInstance.empty()) {
+    if (Info.LaunchOfInstance.empty())
       Info.Launch = Model;
-      Info.Launch.Requests.clear();
-      Info.Launch.Declared = {};
-    }
     widen(Info.Launch, Model);
     Info.LaunchOfInstance[{Unit, Known.Kernel.Name.Signature}] = Model;
     Info.DynamicSharedIsKnown &= knowsDynamicShared(Known, Info);

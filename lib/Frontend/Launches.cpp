@@ -117,8 +117,8 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
     const RuntimeCall Kind = classifyCall(*Call);
     if (Kind == RuntimeCall::Other)
       return true;
-    Fixed.Host = viewOfHost();
     const bool IsInTemplate = Inside && Inside->isDependentContext();
+    Fixed.Host = IsInTemplate ? nullptr : viewOfHost();
     if (Kind == RuntimeCall::SetDeviceCacheConfig && !IsInTemplate)
       Result.Settings.push_back(readSetting(*Call, Constants));
     const DeclRefExpr *Kernel = kernelNamedIn(*Call, Fixed);

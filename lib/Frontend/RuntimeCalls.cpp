@@ -140,9 +140,8 @@ Launch readLaunch(const CallExpr &Call, const DeclRefExpr &Kernel,
       formatv("{0}:{1}", displayPath(Found.Where.File), Found.Where.Line);
   Found.IsCooperative = Kind == RuntimeCall::LaunchCooperativeKernel;
   Found.HasAttributes = Kind == RuntimeCall::LaunchKernelEx;
-  if (const auto *Chevrons = dyn_cast<CUDAKernelCallExpr>(&Call);
-      Chevrons && Call.getDirectCallee())
-    Found.Arguments = argumentsOf(*Chevrons, Constants, Parsed);
+  if (const auto *Chevrons = dyn_cast<CUDAKernelCallExpr>(&Call))
+    Found.Arguments = argumentsOf(*Chevrons, Function, Constants, Parsed);
 
   const auto [Grid, Block, Shared] = operandsOf(Call, Constants);
   // Another build may assign the members of a configuration anywhere.

@@ -5,8 +5,7 @@
 //                              #else
 //                              #define K_BOUNDS
 //                              #endif
-//                              K_BOUNDS
-//                              __global__ void k()
+//                              __global__ void K_BOUNDS k()
 //
 // __launch_bounds__ is written only where no launch can be larger, since the
 // runtime refuses one that is; otherwise __maxnreg__, which limits none. The
@@ -272,12 +271,14 @@ private:
                   Lines);
 
     const SourceText &Source = At.Function.source();
-    std::string Text = Tuned.empty() ? Original.text() : Macro;
-    if (Present.Where.Begin == Present.Where.End)
-      Text += Source.tokenAt(Present.Where.Begin).Text == "__global__"
-                  ? ("\n" + Source.indentAt(Present.Where.Begin)).str()
-                  : " ";
-    Edits.replace(Present.Where, Text);
+    const std::string Text = Tuned.empty() ? Original.text() : Macro;
+    if (Present.Where.Begin != Present.Where.End)
+      Edits.replace(Present.Where, Text);
+    else if (Tuned.empty() && Present.Where.Begin != Present.BeforeName)
+      Edits.insert(Present.Where.Begin,
+                   Text + "\n" + Source.indentAt(Present.Where.Begin));
+    else
+      Edits.insert(Present.BeforeName, Text + " ");
   }
 
   /// No macro shows -Ofc, under which the pragma is fatal.

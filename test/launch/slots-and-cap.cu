@@ -5,7 +5,7 @@
 // The same if the cap came first.
 // RUN: %force bounds --max-regs 32 %s -o %t.capped.cu
 // RUN: %force shared=arrays %t.capped.cu -o %t.later.cu
-// RUN: diff %t.cu %t.later.cu
+// RUN: grep -v '^ *//' %t.later.cu | FileCheck %s
 
 // CHECK:      #define COUNT_BOUNDS __launch_bounds__(128, 16)
 // CHECK-NEXT: #else

@@ -5,7 +5,7 @@
 
 // RUN: %force bounds --max-regs 32 %t.cu -o %t.tight.cu
 // RUN: grep -v '^ *//' %t.tight.cu | FileCheck --check-prefix=TIGHT %s
-// RUN: nvcc -arch=sm_75 -Werror all-warnings -cubin %t.tight.cu -o %t.cubin
+// RUN: nvcc -arch=sm_80 -Werror all-warnings -cubin %t.tight.cu -o %t.cubin
 // RUN: %clang-cuda -Werror -fsyntax-only --cuda-device-only %t.tight.cu
 // RUN: %cpu-run %t.tight.cu
 
@@ -19,8 +19,7 @@
 // TIGHT: #define BARE_BOUNDS __launch_bounds__(128, 16)
 // TIGHT-NEXT: #else
 // TIGHT-NEXT: #define BARE_BOUNDS{{$}}
-// TIGHT: {{^}}BARE_BOUNDS
-// TIGHT-NEXT: __global__ void bare(
+// TIGHT: __global__ void BARE_BOUNDS bare(
 __global__ void bare(float* p) { p[threadIdx.x] = 1; }
 
 // CHECK: #define TOO_LOOSE_BOUNDS __launch_bounds__(256, 4)
@@ -37,16 +36,14 @@ __global__ void __launch_bounds__(Threads) named(float* p) { p[threadIdx.x] = 1;
 
 // CHECK: #define TEMPLATED_BOUNDS __launch_bounds__(256, 4)
 // CHECK: template <class T>
-// CHECK-NEXT: TEMPLATED_BOUNDS
-// CHECK-NEXT: __global__ void templated(
+// CHECK-NEXT: __global__ void TEMPLATED_BOUNDS templated(
 template <class T>
 __global__ void templated(T* p) {
   p[threadIdx.x] = 1;
 }
 
 // CHECK: #define ANY_SIZE_BOUNDS __maxnreg__(64)
-// CHECK: {{^}}ANY_SIZE_BOUNDS
-// CHECK-NEXT: __global__ void any_size(
+// CHECK: __global__ void ANY_SIZE_BOUNDS any_size(
 // TIGHT: #define ANY_SIZE_BOUNDS __maxnreg__(32)
 __global__ void any_size(float* p) { p[threadIdx.x] = 1; }
 

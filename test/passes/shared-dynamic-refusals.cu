@@ -24,7 +24,7 @@ __global__ void unsized(int* p) { int a[64]; a[p[0]] = 1; p[1] = a[p[2]]; }
 // CHECK-DAG: :[[@LINE+1]]: refused: the launch at {{.*}} is in a macro
 __global__ void in_macro(int* p) { int a[64]; a[p[0]] = 1; p[1] = a[p[2]]; }
 // CHECK-DAG: :[[@LINE+1]]: refused: the launch at {{.*}} takes its configuration from a macro
-__global__ void shaped(int* p) { int a[64]; a[p[0]] = 1; p[1] = a[p[2]]; }
+__global__ __launch_bounds__(256) void shaped(int* p) { int a[64]; a[p[0]] = 1; p[1] = a[p[2]]; }
 // CHECK-DAG: :[[@LINE+1]]: refused: the launch at {{.*}} is not a statement of its own
 __global__ void in_expression(int* p) { int a[64]; a[p[0]] = 1; p[1] = a[p[2]]; }
 // CHECK-DAG: :[[@LINE+1]]: refused: the launch at {{.*}} has a directive or a macro before it

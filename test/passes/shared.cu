@@ -10,7 +10,10 @@
 // RUN: grep -v '^ *//' %t/scalars.cu | FileCheck --check-prefix=SCALARS %s
 // RUN: %cpu-run -I %examples %t/scalars.cu | diff %t/expected -
 
-// RUN: %force shared %t/main.cu -- -I %examples 2>&1 | FileCheck --check-prefix=LOG %s
+// Only a database shows that no other program includes the helper's header.
+// RUN: %force shared %t/main.cu --diff -- -I %examples 2>&1 | grep 'kernels that this build does not show may call it'
+// RUN: echo '[{"directory": "%t", "file": "main.cu", "command": "nvcc -c main.cu"}]' > %t/compile_commands.json
+// RUN: %force shared %t/main.cu -p %t -- -I %examples 2>&1 | FileCheck --check-prefix=LOG %s
 // RUN: grep -v '^ *//' %t/main.cu | FileCheck %s
 // RUN: FileCheck --check-prefix=HEADER %s < %t/Inputs/shared-histogram.cuh
 // RUN: %cpu-run -I %examples %t/main.cu | diff %t/expected -

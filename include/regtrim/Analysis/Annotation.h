@@ -24,6 +24,9 @@ struct Cap {
 struct Annotation {
   /// The annotation or the macro for it; else empty, where one can go.
   Span Where;
+  /// Where a macro can go that some builds leave empty. Ahead of `__global__`,
+  /// those builds would not see it as a part of the kernel.
+  unsigned BeforeName = 0;
   /// What the builds have that none of Tuned is for.
   Cap Original;
 

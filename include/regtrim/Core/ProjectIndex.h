@@ -70,7 +70,7 @@ struct KernelInfo {
   /// The functions of the user's that it runs, itself included.
   std::set<FunctionId> Reaches;
   Effects Does;
-  /// What holds for whichever instantiation. It lists no requests.
+  /// What holds for whichever instantiation.
   LaunchModel Launch;
   /// By the number of the unit and the demangled signature.
   std::map<std::pair<size_t, std::string>, LaunchModel> LaunchOfInstance;
