@@ -150,7 +150,11 @@ Expected<TreeEdits> editsOfPatch(const std::string &PatchFile) {
   std::vector<std::string> Roots = {realPath(".")};
   if (std::string Top = workTreeAround(Roots[0]);
       !Top.empty() && Top != Roots[0])
-    Roots.push_back(std::move(Top));
+    // git's own form of a patch has paths from the top.
+    Roots.insert(("\n" + Patch).find("\ndiff --git ") == std::string::npos
+                     ? Roots.end()
+                     : Roots.begin(),
+                 std::move(Top));
   // The last two are for a patch and a file whose line endings differ.
   const std::vector<std::string> Attempts[] = {
       {}, {"-p0"}, {"--ignore-whitespace"}, {"--ignore-whitespace", "-p0"}};

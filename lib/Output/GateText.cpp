@@ -1,6 +1,5 @@
 #include "GateWording.h"
 #include "regtrim/Output/Output.h"
-#include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Files.h"
 #include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
@@ -66,10 +65,7 @@ std::string onOneLine(StringRef Text) {
 }
 
 std::string patchOf(const GateReport &Gate) {
-  std::string Text;
-  for (const FileChange &Each : Gate.Patch)
-    Text += unifiedDiff(pathInRoot(Gate, Each.File), Each.Before, Each.After);
-  return Text;
+  return patchText(Gate.Patch, Gate.Root);
 }
 
 void printGatePatch(const GateReport &Gate, raw_ostream &Out) {

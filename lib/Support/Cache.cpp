@@ -46,15 +46,26 @@ std::string Cache::pathOf(StringRef Key) const {
   return (Directory + "/llvmcache-" + Key).str();
 }
 
+/// It covers the key, so that one entry cannot pass for another.
+static std::string checksumLine(StringRef Key, StringRef Text) {
+  return Digest().add(Key).add(Text).hex() + "\n";
+}
+
 std::optional<std::string> Cache::load(StringRef Key) const {
   if (Directory.empty())
     return std::nullopt;
-  return expectedToOptional(readFile(pathOf(Key)));
+  const std::string Entry =
+      expectedToOptional(readFile(pathOf(Key))).value_or("");
+  const StringRef Text = StringRef(Entry).split('\n').second;
+  if (!Entry.starts_with(checksumLine(Key, Text)))
+    return std::nullopt;
+  return Text.str();
 }
 
 void Cache::store(StringRef Key, StringRef Text) const {
   if (!Directory.empty())
-    consumeError(replaceFile(pathOf(Key), Text));
+    consumeError(
+        replaceFile(pathOf(Key), checksumLine(Key, Text) + Text.str()));
 }
 
 } // namespace regtrim

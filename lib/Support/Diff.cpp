@@ -188,6 +188,16 @@ std::string unifiedDiff(StringRef Path, StringRef OldText, StringRef NewText) {
   return Out;
 }
 
+std::string gitDiff(StringRef Path, StringRef Old, StringRef New) {
+  if (Old == New)
+    return "";
+  auto Name = [&](StringRef Side) {
+    return StringRef(patchName(Side, Path)).rtrim('\t').str();
+  };
+  return "diff --git " + Name("a/") + " " + Name("b/") + "\n" +
+         unifiedDiff(Path, Old, New);
+}
+
 unsigned changedLines(StringRef Old, StringRef New) {
   size_t Total = 0;
   for (const Change &Each : changesIgnoringIndent(Old, New))

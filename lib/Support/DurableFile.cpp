@@ -2,6 +2,7 @@
 
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
+#include "regtrim/Support/Paths.h"
 #include "regtrim/Support/Shutdown.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
@@ -91,11 +92,43 @@ Error moveIntoPlace(const std::string &Staged, const std::string &Target) {
   return Error::success();
 }
 
+static Error writeThrough(const std::string &Path, StringRef Text) {
+  // Otherwise a FIFO that nothing reads would keep regtrim waiting for ever.
+  const int File =
+      open(Path.c_str(), O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+  if (File < 0)
+    return errno == ENXIO
+               ? failure("cannot write '{0}': nothing reads from it", Path)
+               : cannotWrite(Path, errnoAsErrorCode());
+  fcntl(File, F_SETFL, O_WRONLY);
+  const std::error_code Code = writeAndSync(File, Text);
+  close(File);
+  return Code ? cannotWrite(Path, Code) : Error::success();
+}
+
+/// The standard output or error, if \p Path leads to it; otherwise null.
+static raw_ostream *standardStreamAt(StringRef Path) {
+  auto LeadsTo = [&](int Stream) {
+    sys::fs::file_status Named, Open;
+    return !sys::fs::status(Path, Named) && !sys::fs::status(Stream, Open) &&
+           sys::fs::equivalent(Named, Open);
+  };
+  if (Path == "-" || LeadsTo(STDOUT_FILENO))
+    return &outs();
+  return LeadsTo(STDERR_FILENO) ? &errs() : nullptr;
+}
+
 Error saveFile(StringRef Path, StringRef Text) {
-  if (Path == "-" || (sys::fs::exists(Path) && !sys::fs::is_regular_file(Path)))
-    return replaceFile(Path, Text);
-  const std::string Existing = realPath(Path);
-  const std::string Target = Existing.empty() ? absolutePath(Path) : Existing;
+  if (raw_ostream *Stream = standardStreamAt(Path)) {
+    *Stream << Text;
+    return Error::success();
+  }
+  if (sys::fs::exists(Path) && !sys::fs::is_regular_file(Path))
+    return writeThrough(Path.str(), Text);
+  const std::string Target = destinationOf(Path);
+  if (sys::fs::is_symlink_file(Target))
+    return cannotWrite(
+        Path, std::make_error_code(std::errc::too_many_symbolic_link_levels));
   SmallString<32> Name;
   sys::fs::createUniquePath("/.regtrim-new-%%%%%%%%%%%%", Name, false);
   const std::string Staged = (sys::path::parent_path(Target) + Name).str();

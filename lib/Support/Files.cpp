@@ -22,19 +22,11 @@ Expected<std::string> readFile(StringRef Path) {
 }
 
 Error replaceFile(StringRef Path, StringRef Text) {
-  const std::string Existing = realPath(Path);
-  const std::string Target = Existing.empty() ? Path.str() : Existing;
-  const auto Mode = sys::fs::getPermissions(Target);
-  // A pipe may block for ever.
-  std::optional<Uninterrupted> Step;
-  if (Target != "-" && (!Mode || sys::fs::is_regular_file(Target)))
-    Step.emplace();
-  Error Failed = writeToOutput(Target, [&](raw_ostream &Out) {
+  const Uninterrupted Step;
+  Error Failed = writeToOutput(Path, [&](raw_ostream &Out) {
     Out << Text;
     return Error::success();
   });
-  if (!Failed && Mode && sys::fs::is_regular_file(Target))
-    Failed = errorCodeToError(sys::fs::setPermissions(Target, *Mode));
   if (Failed)
     return failure("cannot write {0}", toString(std::move(Failed)));
   return Error::success();

@@ -5,6 +5,8 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
+#include <filesystem>
+
 using namespace llvm;
 
 namespace regtrim {
@@ -34,6 +36,24 @@ std::string workTreeAround(StringRef Path) {
     if (sys::fs::exists(Path + "/.git"))
       return Path.str();
   return "";
+}
+
+std::string destinationOf(StringRef Path) {
+  namespace fs = std::filesystem;
+  constexpr int MostLinks = 40;
+  fs::path Place = absolutePath(Path);
+  std::error_code Code;
+  for (int Link = 0; Link < MostLinks && fs::is_symlink(Place, Code); ++Link)
+    Place = Place.parent_path() / fs::read_symlink(Place, Code);
+  const fs::path Real = fs::weakly_canonical(Place, Code);
+  return Code ? Place : Real;
+}
+
+bool wouldReplace(StringRef Output, StringRef Other) {
+  if (sys::fs::exists(Output))
+    return sys::fs::is_regular_file(Output) &&
+           sys::fs::equivalent(Output, Other);
+  return !Other.empty() && destinationOf(Output) == destinationOf(Other);
 }
 
 std::string stampOf(StringRef Path) {

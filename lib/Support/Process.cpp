@@ -5,13 +5,17 @@
 #include "regtrim/Support/Files.h"
 #include "regtrim/Support/Shutdown.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 
 #include <fcntl.h>
 #include <fstream>
 #include <future>
+#include <linux/memfd.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -46,28 +50,67 @@ static pid_t startToolGroup() {
   return Group;
 }
 
+namespace {
+
+/// Takes what a tool prints. It is in memory, so a full disk cannot cut it
+/// short.
+class CapturedStream {
+public:
+  // glibc has memfd_create only from 2.27.
+  CapturedStream()
+      : File(static_cast<int>(syscall(SYS_memfd_create, "tool", MFD_CLOEXEC))) {
+  }
+  CapturedStream(const CapturedStream &) = delete;
+  ~CapturedStream() { close(File); }
+
+  Error readInto(std::string &Text) const {
+    SmallString<0> Bytes;
+    lseek(File, 0, SEEK_SET);
+    Error Failed = sys::fs::readNativeFileToEOF(File, Bytes);
+    Text = Bytes.str();
+    return Failed;
+  }
+
+  const int File;
+};
+
+} // namespace
+
 static Expected<pid_t> startTool(ArrayRef<std::string> Command,
-                                 const ScratchDirectory &Scratch) {
+                                 Child::Setup How) {
   const Uninterrupted Step;
   static const pid_t Group = startToolGroup();
-  constexpr int Fresh = O_WRONLY | O_CREAT | O_CLOEXEC;
-  const Child::Setup How = {
-      .Environment = {{"TMPDIR", Scratch.path("tmp")}},
-      .Input = open("/dev/null", O_RDONLY | O_CLOEXEC),
-      .Output = open(Scratch.path("out").c_str(), Fresh, 0600),
-      .Messages = open(Scratch.path("err").c_str(), Fresh, 0600),
-      .Group = Group};
-  const scope_exit Close([&] {
-    for (const int Stream : {How.Input, How.Output, How.Messages})
-      close(Stream);
-  });
-  if (How.Input < 0 || How.Output < 0 || How.Messages < 0 ||
-      sys::fs::create_directory(Scratch.path("tmp")))
+  How.Group = Group;
+  How.Input = open("/dev/null", O_RDONLY | O_CLOEXEC);
+  const scope_exit Close([&] { close(How.Input); });
+  if (How.Input < 0 || How.Output < 0 || How.Messages < 0)
     return failure("cannot run '{0}': {1}", Command.front(), sys::StrError());
   auto Tool = Child::start(Command, How);
   if (!Tool)
     return Tool.takeError();
   return Tool->release();
+}
+
+bool isOutOfSpace(StringRef Message) {
+  // The last is how nvcc reports SIGXFSZ.
+  const StringRef Phrases[] = {"No space left on device", "Disk quota exceeded",
+                               "File too large", "File size limit exceeded",
+                               "died due to signal 25"};
+  return any_of(Phrases,
+                [&](StringRef Each) { return Message.contains(Each); });
+}
+
+/// Why a tool that failed must have done so for lack of space, or empty. Not
+/// every tool says so.
+static std::string whyOutOfSpace(StringRef Messages, StringRef Temporary) {
+  for (const StringRef Line : split(Messages, '\n'))
+    if (isOutOfSpace(Line))
+      return Line.trim().str();
+  constexpr uint64_t LeastBytes = 4 << 20;
+  const auto Space = sys::fs::disk_space(Temporary);
+  return Space && Space->capacity && Space->available < LeastBytes
+             ? "No space left on device"
+             : "";
 }
 
 /// The tools share a process group, so one is killed by way of its children.
@@ -93,8 +136,9 @@ static bool endsWithin(pid_t Tool, double Seconds) {
   return false;
 }
 
-Expected<ProcessResult> runProcess(ArrayRef<std::string> Command,
-                                   StringRef Directory, double MostSeconds) {
+Expected<ProcessResult>
+runProcess(ArrayRef<std::string> Command, StringRef Directory,
+           double MostSeconds, std::map<std::string, std::string> Environment) {
   std::vector<std::string> Words = Command;
   if (!Directory.empty()) {
     if (!sys::fs::is_directory(Directory))
@@ -109,7 +153,11 @@ Expected<ProcessResult> runProcess(ArrayRef<std::string> Command,
   if (!Scratch)
     return Scratch.takeError();
   const auto Start = std::chrono::steady_clock::now();
-  auto Tool = startTool(Words, *Scratch);
+  const std::string Temporary = Environment["TMPDIR"] = Scratch->path(".");
+  const CapturedStream Output, Messages;
+  auto Tool = startTool(Words, {.Environment = std::move(Environment),
+                                .Output = Output.File,
+                                .Messages = Messages.File});
   if (!Tool)
     return Tool.takeError();
   const bool Hung = MostSeconds && !endsWithin(*Tool, MostSeconds);
@@ -129,14 +177,19 @@ Expected<ProcessResult> runProcess(ArrayRef<std::string> Command,
   Result.Seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)
           .count();
-  if (Error Failed = readFile(Scratch->path("out")).moveInto(Result.Output))
+  if (Error Failed = Output.readInto(Result.Output))
     return Failed;
-  if (Error Failed = readFile(Scratch->path("err")).moveInto(Result.Messages))
+  if (Error Failed = Messages.readInto(Result.Messages))
     return Failed;
   // How a shell or the loader says that it could not start a program.
   if (WEXITSTATUS(Status) == 126 || WEXITSTATUS(Status) == 127)
     return failure("cannot run '{0}': {1}", Command.front(),
                    StringRef(Result.Messages).trim());
+  if (!Result.Succeeded)
+    if (const std::string Why = whyOutOfSpace(Result.Messages, Temporary);
+        !Why.empty())
+      return failure("'{0}' has no room for its temporary files: {1}",
+                     Command.front(), Why);
   return Result;
 }
 

@@ -14,9 +14,12 @@ void printJson(const RecordReport &Result, llvm::raw_ostream &Out);
 /// One line for each place that a pass left alone, with the reason.
 void printRefusals(const Report &Result, llvm::raw_ostream &Out);
 
-/// Where a patch of \p Changes applies: the working directory if it holds them
-/// all, else their git work tree, else the directory that they share.
+/// Where the paths in a patch of \p Changes start: at the top of their git work
+/// tree, else in the working directory if it holds them all, else in the
+/// directory that they share.
 std::string patchRoot(llvm::ArrayRef<FileChange> Changes);
+/// Paths start at \p Root.
+std::string patchText(llvm::ArrayRef<FileChange> Changes, llvm::StringRef Root);
 void printPatch(llvm::ArrayRef<FileChange> Changes, llvm::raw_ostream &Out);
 
 } // namespace regtrim

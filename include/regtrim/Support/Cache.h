@@ -19,7 +19,8 @@ private:
 };
 
 /// Texts by key in a directory, safe under concurrent runs. Trouble with the
-/// directory only costs time, so none is reported.
+/// directory only costs time, so none is reported. Each entry has a checksum,
+/// and one that is damaged counts as absent.
 class Cache {
 public:
   /// With an empty \p Directory nothing is stored.

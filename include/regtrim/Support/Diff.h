@@ -11,6 +11,11 @@ namespace regtrim {
 std::string unifiedDiff(llvm::StringRef Path, llvm::StringRef Old,
                         llvm::StringRef New);
 
+/// The same for a \p Path from the top of a git work tree, with the heading
+/// that makes `git apply` read it so in every directory.
+std::string gitDiff(llvm::StringRef Path, llvm::StringRef Old,
+                    llvm::StringRef New);
+
 /// Lines removed plus lines added, not counting changes of indentation.
 unsigned changedLines(llvm::StringRef Old, llvm::StringRef New);
 

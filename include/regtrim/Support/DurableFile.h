@@ -21,7 +21,9 @@ llvm::Error stageFile(const std::string &Staged, const std::string &Target,
 /// Removes \p Staged if it fails.
 llvm::Error moveIntoPlace(const std::string &Staged, const std::string &Target);
 
-/// replaceFile for the user's files: it also survives a power cut.
+/// Writes a file that the user named. A regular file is replaced in one step,
+/// which survives a power cut. A link, a FIFO, a device and regtrim's own
+/// standard streams are written through, and stay what they are.
 llvm::Error saveFile(llvm::StringRef Path, llvm::StringRef Text);
 
 } // namespace regtrim

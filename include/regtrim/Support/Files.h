@@ -9,7 +9,7 @@ namespace regtrim {
 
 llvm::Expected<std::string> readFile(llvm::StringRef Path);
 
-/// Replaces the file in one step. A symbolic link and the file's mode survive.
+/// Replaces a file of regtrim's own in one step. saveFile is for the user's.
 llvm::Error replaceFile(llvm::StringRef Path, llvm::StringRef Text);
 
 /// \p Path made absolute, with `..` and links left as they are spelled.

@@ -19,6 +19,14 @@ llvm::StringRef commonAncestor(llvm::StringRef One, llvm::StringRef Other);
 /// The top of the git work tree at or above \p Path, or empty.
 std::string workTreeAround(llvm::StringRef Path);
 
+/// The real path of the file that a write to \p Path makes or changes. Neither
+/// it, nor what a link at \p Path leads to, has to exist.
+std::string destinationOf(llvm::StringRef Path);
+
+/// Whether a write to \p Output would replace the regular file \p Other, or
+/// make it, however the two are spelled.
+bool wouldReplace(llvm::StringRef Output, llvm::StringRef Other);
+
 /// Changes whenever the file is replaced, without reading it.
 std::string stampOf(llvm::StringRef Path);
 
