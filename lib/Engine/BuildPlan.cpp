@@ -97,7 +97,7 @@ struct BuildReader {
     auto Files = expandPaths(Asked.Paths);
     if (!Files)
       return Files.takeError();
-    auto Flags = parseNvccFlags(Common.NvccArguments);
+    auto Flags = parseNvccCommand(Common.NvccArguments);
     if (!Flags)
       return Flags.takeError();
     BuildEntry Model;

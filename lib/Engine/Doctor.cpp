@@ -32,7 +32,7 @@ public:
     if (!Compiler)
       return failure("cannot be tried without nvcc");
     if (Error Failed =
-            parseNvccFlags(Common.NvccArguments).moveInto(Compiler->Flags))
+            parseNvccCommand(Common.NvccArguments).moveInto(Compiler->Flags))
       return Failed;
     auto Targets = chooseArchitectures(*Compiler, {}, Tools);
     if (!Targets)

@@ -47,11 +47,12 @@ Expected<KernelTable> Assembler::run(const std::string &Key, StringRef Ptx) {
       return Process.takeError();
     if (!Process->Succeeded || countWarnings(Process->Messages))
       return KernelTable();
-    Result = {true, "", parsePtxasLog(Process->Messages, false)};
     if (Error Failed = readFile(Output).moveInto(Cubin))
       return Failed;
-    if (Error Failed = readMachineCode(*Cubin, Result->Kernels))
-      return Failed;
+    auto Code = readDeviceCode(*Cubin, Process->Messages, false);
+    if (!Code)
+      return Code.takeError();
+    Result = {true, "", std::move(Code->Kernels)};
     storeCompilation(Results, Key, *Result);
     if (Shelf)
       Results.store(Key + "-cubin", *Cubin);

@@ -108,14 +108,17 @@ Expected<Compilation> compileDeviceCode(const Unit &Source,
     if (!Result.Succeeded)
       return Result;
 
-    Result.Kernels = parsePtxasLog(Process->Messages, Flags.Relocatable);
-    if (Flags.Relocatable && !Flags.LinkTimeOptimised)
-      refineByLinking(Source, Cubin, Result.Kernels);
     auto Bytes = readFile(Cubin);
     if (!Bytes)
       return Bytes.takeError();
-    if (Error Failed = readMachineCode(*Bytes, Result.Kernels))
-      return Failed;
+    auto Code = readDeviceCode(*Bytes, Process->Messages, Flags.Relocatable);
+    if (!Code)
+      return Code.takeError();
+    Result.Kernels = std::move(Code->Kernels);
+    if (Flags.Relocatable && !Flags.LinkTimeOptimised) {
+      Result.Functions = std::move(Code->Functions);
+      refineByLinking(Source, Cubin, Result.Kernels);
+    }
     if (Keep.Ptx) {
       Ptx = expectedToOptional(
                 readFile(Scratch.path(

@@ -1,5 +1,6 @@
 #include "regtrim/Toolchain/CompileFlags.h"
 
+#include "NvccWords.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 #include "regtrim/Support/Paths.h"
@@ -123,22 +124,34 @@ std::string withoutDependencyFile(StringRef List) {
   return Regex("-MF[, ]*[^, ]+[, ]?").sub("", List);
 }
 
+constexpr const char *PrependVariable = "NVCC_PREPEND_FLAGS";
+constexpr const char *AppendVariable = "NVCC_APPEND_FLAGS";
+
 struct FlagReader {
   ArrayRef<Option> Options;
   StringRef Directory;
   CompileFlags Flags = {};
+
+  bool isClang() const { return Options.data() == std::data(ClangOptions); }
 
   Error addOptionsFiles(StringRef Paths, unsigned Depth) {
     constexpr unsigned Deepest = 16;
     if (Depth == Deepest)
       return failure("the options file '{0}' includes itself", Paths);
     for (const StringRef Path : split(Paths, ',')) {
-      auto Text =
-          readFile(Directory.empty() ? Path.str() : resolveIn(Directory, Path));
+      const std::string File =
+          Directory.empty() ? Path.str() : resolveIn(Directory, Path);
+      auto Text = readFile(File);
       if (!Text)
         return Text.takeError();
-      if (Error Failed =
-              add(splitWords(withoutByteOrderMark(*Text)), Depth + 1))
+      Flags.OptionsFiles.push_back(File);
+      const StringRef Contents = withoutByteOrderMark(*Text);
+      const auto Words = isClang() ? std::optional(splitWords(Contents))
+                                   : splitNvccOptionsFile(Contents);
+      if (!Words)
+        return failure("the options file '{0}' has a stray quote or backslash",
+                       Path);
+      if (Error Failed = add(*Words, Depth + 1))
         return Failed;
     }
     return Error::success();
@@ -191,7 +204,7 @@ struct FlagReader {
   }
 
   Error add(ArrayRef<std::string> Words, unsigned Depth) {
-    const bool IsClang = Options.data() == std::data(ClangOptions);
+    const bool IsClang = isClang();
     while (!Words.empty()) {
       const StringRef Word = Words.consume_front();
       auto [Name, Value] = Word.split('=');
@@ -222,6 +235,20 @@ struct FlagReader {
       else if (Error Failed = addOptionsFiles(Value, Depth))
         return Failed;
     }
+    return Error::success();
+  }
+
+  Error addVariable(const char *Name) {
+    const char *Value = std::getenv(Name);
+    const auto Words = splitNvccVariable(Value ? Value : "");
+    if (!Words)
+      return failure("${0} has a stray quote", Name);
+    const size_t Earlier = Flags.Architecture.size();
+    if (Error Failed = add(*Words, 0))
+      return failure("${0}: {1}", Name, toString(std::move(Failed)));
+    if (Flags.Architecture.size() > Earlier)
+      Flags.ArchitectureSource =
+          (Earlier ? "the compile command and " : "") + std::string(Name);
     return Error::success();
   }
 
@@ -294,8 +321,11 @@ void CompileFlags::dropInputs(StringRef Source, StringRef Directory) {
 void CompileFlags::append(const CompileFlags &Later) {
   append_range(Common, Later.Common);
   append_range(PreIncludes, Later.PreIncludes);
-  if (!Later.Architecture.empty())
+  append_range(OptionsFiles, Later.OptionsFiles);
+  if (!Later.Architecture.empty()) {
     Architecture = Later.Architecture;
+    ArchitectureSource = Later.ArchitectureSource;
+  }
   Relocatable |= Later.Relocatable;
   LinkTimeOptimised |= Later.LinkTimeOptimised;
 }
@@ -324,6 +354,25 @@ std::vector<std::string> splitWords(StringRef Text) {
 Expected<CompileFlags> parseNvccFlags(ArrayRef<std::string> Arguments,
                                       StringRef Directory) {
   return FlagReader{NvccOptions, Directory}.read(Arguments);
+}
+
+Expected<CompileFlags> parseNvccCommand(ArrayRef<std::string> Arguments,
+                                        StringRef Directory) {
+  FlagReader Reader = {NvccOptions, Directory};
+  if (Error Failed = Reader.addVariable(PrependVariable))
+    return Failed;
+  const size_t Prepended = Reader.Flags.Architecture.size();
+  if (Error Failed = Reader.add(Arguments, 0))
+    return Failed;
+  if (Prepended && Reader.Flags.Architecture.size() > Prepended)
+    Reader.Flags.ArchitectureSource += " and the compile command";
+  if (Error Failed = Reader.addVariable(AppendVariable))
+    return Failed;
+  return std::move(Reader.Flags);
+}
+
+std::map<std::string, std::string> compilerEnvironment() {
+  return {{PrependVariable, ""}, {AppendVariable, ""}};
 }
 
 Expected<CompileFlags> parseClangFlags(ArrayRef<std::string> Arguments,

@@ -1,12 +1,13 @@
 #include "regtrim/Toolchain/Cubin.h"
 
+#include "CubinSections.h"
 #include "regtrim/Recording/CubinSymbols.h"
 #include "regtrim/Support/Cache.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Toolchain/MachineCode.h"
 #include "regtrim/Toolchain/Symbol.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Object/ObjectFile.h"
+#include "llvm/Object/ELFObjectFile.h"
 
 #include <set>
 
@@ -58,40 +59,75 @@ std::map<std::string, Code> readFunctions(const object::ObjectFile &File) {
   return Functions;
 }
 
+/// Fills in the size, the work and the hash of a kernel's machine code.
+void measureCode(const std::map<std::string, Code> &Functions,
+                 const std::string &Symbol, Resources &Used) {
+  // Under -rdc and -G the callees have sections of their own.
+  Digest Hash;
+  std::vector<std::string> Pending = {".nv.constant4", Symbol};
+  std::set<std::string> Seen;
+  while (!Pending.empty()) {
+    const auto Function = Functions.find(Pending.back());
+    Pending.pop_back();
+    if (Function == Functions.end() || !Seen.insert(Function->first).second)
+      continue;
+    const StringRef Instructions = Function->second.Instructions;
+    if (!Instructions.empty())
+      Hash.add(Function->second.Bytes);
+    Used.CodeBytes += static_cast<int>(Instructions.size());
+    countWork(Instructions, Used.Work);
+    for (const std::string &Target : Function->second.References) {
+      Hash.add(stableName(Target));
+      Pending.push_back(Target);
+    }
+  }
+  Used.CodeHash = Hash.hex();
+}
+
+/// When it spills to shared memory, ptxas takes too much off its figures for
+/// local memory. Where that leaves none or less, the machine code has the
+/// truth.
+void correctSpills(const SpillTraffic &Marked, Resources &Used) {
+  auto Correct = [&](int &Own, int OfCallees, int InCode) {
+    if (Own < 0 || (!Own && !OfCallees && Marked.Shared))
+      Own = std::max(0, InCode - OfCallees);
+  };
+  Correct(Used.SpillStores, Used.CalleeSpillStores, Marked.LocalStores);
+  Correct(Used.SpillLoads, Used.CalleeSpillLoads, Marked.LocalLoads);
+}
+
+bool isKernel(const object::ELFSymbolRef &Symbol) {
+  constexpr uint8_t EntryPoint = 0x10;
+  return Symbol.getELFType() == ELF::STT_FUNC &&
+         Symbol.getOther() & EntryPoint && Symbol.getSize();
+}
+
 } // namespace
 
-Error readMachineCode(StringRef Cubin, KernelTable &Kernels) {
+Expected<DeviceCode> readDeviceCode(StringRef Cubin, StringRef Log,
+                                    bool Relocatable) {
   auto File =
       object::ObjectFile::createELFObjectFile(MemoryBufferRef(Cubin, "cubin"));
   if (!File)
     return failure("cannot read nvcc's output: {0}",
                    toString(File.takeError()));
+  DeviceCode Result = {.Functions = readCallGraph(**File)};
+  Result.Kernels = parsePtxasLog(Log, Relocatable, Result.Functions);
+  for (const object::ELFSymbolRef Each : (*File)->symbols())
+    if (isKernel(Each) && !Result.Kernels.contains(nameOf(Each).str()))
+      return failure("ptxas gave no figures for '{0}'", nameOf(Each));
+
   const std::map<std::string, Code> Functions = readFunctions(**File);
-  for (auto &[Symbol, Used] : Kernels) {
+  auto Attributes = readAttributes(**File);
+  for (auto &[Symbol, Used] : Result.Kernels) {
     if (!Functions.contains(Symbol))
       return failure("nvcc's output has no code for '{0}'", Symbol);
-    // Under -rdc and -G the callees have sections of their own.
-    Digest Hash;
-    std::vector<std::string> Pending = {".nv.constant4", Symbol};
-    std::set<std::string> Seen;
-    while (!Pending.empty()) {
-      const auto Function = Functions.find(Pending.back());
-      Pending.pop_back();
-      if (Function == Functions.end() || !Seen.insert(Function->first).second)
-        continue;
-      const StringRef Instructions = Function->second.Instructions;
-      if (!Instructions.empty())
-        Hash.add(Function->second.Bytes);
-      Used.CodeBytes += static_cast<int>(Instructions.size());
-      countWork(Instructions, Used.Work);
-      for (const std::string &Target : Function->second.References) {
-        Hash.add(stableName(Target));
-        Pending.push_back(Target);
-      }
-    }
-    Used.CodeHash = Hash.hex();
+    measureCode(Functions, Symbol, Used);
+    correctSpills(countSpills(Functions.at(Symbol).Instructions,
+                              Attributes[Symbol].Spills),
+                  Used);
   }
-  return Error::success();
+  return Result;
 }
 
 Expected<std::string> hashInitialData(StringRef Cubin) {

@@ -1,5 +1,6 @@
 #include "regtrim/Toolchain/Disassembly.h"
 
+#include "CubinSections.h"
 #include "regtrim/Support/Archive.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
@@ -7,7 +8,6 @@
 #include "regtrim/Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELFObjectFile.h"
-#include "llvm/Support/DataExtractor.h"
 #include "llvm/Support/Program.h"
 
 using namespace llvm;
@@ -19,29 +19,6 @@ REGTRIM_FIELDS(Disassembly, WithLines, WithRanges, ParameterOffset, Spills)
 namespace {
 
 using ByKernel = std::map<std::string, Disassembly>;
-
-/// A kernel's `.nv.info` is a list of attributes, each of a format, a name, and
-/// two bytes that are either its value or the size of its value.
-void readAttributes(StringRef Section, Disassembly &Into) {
-  constexpr uint8_t SizedFormat = 4, ParameterBank = 0x0a, Annotations = 0x55;
-  constexpr uint32_t SpillOrReload = 1;
-  const DataExtractor Bytes(Section, /*IsLittleEndian=*/true, 8);
-  for (uint64_t At = 0; Bytes.isValidOffsetForDataOfSize(At, 4);) {
-    const uint8_t Format = Bytes.getU8(&At), Name = Bytes.getU8(&At);
-    const uint16_t Size = Bytes.getU16(&At);
-    if (Format != SizedFormat)
-      continue;
-    const uint64_t End = At + Size;
-    if (Name == ParameterBank) {
-      Bytes.getU32(&At);
-      Into.ParameterOffset = Bytes.getU16(&At);
-    }
-    if (Name == Annotations)
-      while (At < End && Bytes.getU32(&At) == SpillOrReload)
-        Into.Spills.insert(Bytes.getU32(&At));
-    At = End;
-  }
-}
 
 void shareOut(StringRef Listing, std::string Disassembly::*Part,
               ByKernel &Kernels) {
@@ -63,11 +40,11 @@ Expected<ByKernel> run(const std::string &Nvdisasm, StringRef Cubin,
     if (const std::string Name(expectedToOptional(Each.getName()).value_or(""));
         Symbols.contains(Name) && Kernels.try_emplace(Name).second)
       Indices.push_back(utostr(Each.getRawDataRefImpl().d.b));
-  for (const object::SectionRef &Each : (*File)->sections())
-    if (StringRef Name = expectedToOptional(Each.getName()).value_or("");
-        Name.consume_front(".nv.info.") && Kernels.contains(Name.str()))
-      readAttributes(expectedToOptional(Each.getContents()).value_or(""),
-                     Kernels[Name.str()]);
+  for (auto &[Name, Attributes] : readAttributes(**File))
+    if (const auto Found = Kernels.find(Name); Found != Kernels.end()) {
+      Found->second.ParameterOffset = Attributes.ParameterOffset;
+      Found->second.Spills = std::move(Attributes.Spills);
+    }
 
   auto Scratch = ScratchDirectory::create();
   if (!Scratch)

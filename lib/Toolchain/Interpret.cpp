@@ -58,7 +58,7 @@ struct Interpreter {
 
   Expected<CommandMeaning> asNvcc(ArrayRef<std::string> Words,
                                   bool AlwaysCuda = false) const {
-    auto Flags = parseNvccFlags(Words.drop_front(), Command.Directory);
+    auto Flags = parseNvccCommand(Words.drop_front(), Command.Directory);
     if (!Flags)
       return Flags.takeError();
     Flags->dropInputs(Command.File, Command.Directory);

@@ -37,7 +37,14 @@ std::string encode(const Compilation &Result) {
                                    {"code", Used.CodeHash},
                                    {"provisional", Used.Provisional}};
   }
+  json::Object Functions;
+  for (const auto &[Symbol, Each] : Result.Functions)
+    Functions[Symbol] = json::Object{{"stack", Each.Stack},
+                                     {"stores", Each.SpillStores},
+                                     {"loads", Each.SpillLoads},
+                                     {"callees", Each.Callees}};
   return formatv("{0}", json::Value(json::Object{
+                            {"functions", std::move(Functions)},
                             {"diagnostics", toHex(Result.Diagnostics)},
                             {"seconds", Result.Seconds},
                             {"kernels", std::move(Kernels)}}));
@@ -58,6 +65,15 @@ static bool fromJSON(const json::Value &Value, Resources &Used, json::Path At) {
          Fields.map("provisional", Used.Provisional);
 }
 
+static bool fromJSON(const json::Value &Value, DeviceFunction &Function,
+                     json::Path At) {
+  json::ObjectMapper Fields(Value, At);
+  return Fields && Fields.map("stack", Function.Stack) &&
+         Fields.map("stores", Function.SpillStores) &&
+         Fields.map("loads", Function.SpillLoads) &&
+         Fields.map("callees", Function.Callees);
+}
+
 static bool fromJSON(const json::Value &Value, Compilation &Result,
                      json::Path At) {
   json::ObjectMapper Fields(Value, At);
@@ -66,6 +82,7 @@ static bool fromJSON(const json::Value &Value, Compilation &Result,
   return Fields && Fields.map("diagnostics", Hex) &&
          tryGetFromHex(Hex, Result.Diagnostics) &&
          Fields.map("seconds", Result.Seconds) &&
+         Fields.map("functions", Result.Functions) &&
          Fields.map("kernels", Result.Kernels);
 }
 

@@ -93,12 +93,12 @@ Expected<LineBuild> compileWithLines(const Unit &Source, const Sources &Edited,
     if (Source.isUnchanged())
       Results.store(Key, archive(*Made));
   }
-  LineBuild Built = {
-      parsePtxasLog(Made->Log, Source.Compiler.Flags.Relocatable),
-      std::move(Made->Cubin), std::move(Made->Ptx), std::move(Made->Mirror)};
-  if (Error Failed = readMachineCode(Built.Cubin, Built.Kernels))
-    return Failed;
-  return Built;
+  auto Code =
+      readDeviceCode(Made->Cubin, Made->Log, Source.Compiler.Flags.Relocatable);
+  if (!Code)
+    return Code.takeError();
+  return LineBuild{std::move(Code->Kernels), std::move(Made->Cubin),
+                   std::move(Made->Ptx), std::move(Made->Mirror)};
 }
 
 } // namespace regtrim

@@ -1,5 +1,6 @@
 #include "regtrim/Toolchain/Linker.h"
 
+#include "KeptResults.h"
 #include "regtrim/Support/Error.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Object/ObjectFile.h"
@@ -50,9 +51,28 @@ static Expected<ProcessResult> runNvlink(const Unit &Any,
   return runProcess(Command);
 }
 
+/// Counts what the kernels call in all of \p Parts, and not only in their own.
+static void countCallees(ArrayRef<const Compilation *> Parts,
+                         KernelTable &Kernels) {
+  FunctionTable All;
+  for (const Compilation *Part : Parts)
+    for (const auto &[Symbol, Each] : Part->Functions)
+      if (const auto [Known, IsNew] = All.try_emplace(Symbol, Each); !IsNew)
+        append_range(Known->second.Callees, Each.Callees);
+  for (auto &[Symbol, Used] : Kernels) {
+    const DeviceFunction Sum = sumOfCallees(All, Symbol);
+    Used.CalleeStack = Sum.Stack;
+    Used.CalleeSpillStores = Sum.SpillStores;
+    Used.CalleeSpillLoads = Sum.SpillLoads;
+  }
+}
+
 Compilation Linker::link(const Unit &Any, ArrayRef<const Compilation *> Parts) {
   Digest Inputs;
-  Inputs.add("link").add(Any.Compiler.Version).add(Any.Arch.Real);
+  Inputs.add(CacheLayout)
+      .add("link")
+      .add(Any.Compiler.Version)
+      .add(Any.Arch.Real);
   // An object is named after its contents.
   for (const Compilation *Each : Parts)
     Inputs.add(sys::path::filename(Each->ObjectPath));
@@ -76,6 +96,7 @@ Compilation Linker::link(const Unit &Any, ArrayRef<const Compilation *> Parts) {
   }
   for (const Compilation *Each : Parts)
     Linked.Kernels.insert(Each->Kernels.begin(), Each->Kernels.end());
+  countCallees(Parts, Linked.Kernels);
   applyNvlinkLog(Log.Messages, Any.Arch.level(), Linked.Kernels);
   return Linked;
 }

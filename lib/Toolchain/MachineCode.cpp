@@ -1,6 +1,6 @@
 // NVIDIA does not document the encoding. The control bits are as in Jia et al.,
 // "Dissecting the NVIDIA Volta GPU Architecture via Microbenchmarking" (2018).
-// The counts only steer a choice, and are never shown.
+// The counts of work only steer a choice, and are never shown.
 #include "regtrim/Toolchain/MachineCode.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -29,6 +29,7 @@ enum Opcode : uint16_t {
 struct Instruction {
   explicit Instruction(StringRef Bytes)
       : Does(support::endian::read16le(Bytes.begin()) & 0x1ff),
+        Width((support::endian::read16le(Bytes.begin() + 8) >> 9) & 7),
         Control(support::endian::read64le(Bytes.begin() + 8) >> 41) {}
 
   /// The scoreboard that tells when its result is there; past the last if none.
@@ -37,7 +38,10 @@ struct Instruction {
     return (Control >> (11 + Scoreboard)) & 1;
   }
 
-  uint16_t Does;
+  /// What a load or a store moves.
+  int bytes() const { return Width < 4 ? 1 << (Width / 2) : 1 << (Width - 2); }
+
+  uint16_t Does, Width;
   uint64_t Control;
 };
 
@@ -71,6 +75,23 @@ void countWork(StringRef Instructions, StaticWork &Into) {
       ArrivesAfter[Next.signals()] = Waits + 1;
   }
   Into.LoadWaits += Waits;
+}
+
+SpillTraffic countSpills(StringRef Instructions,
+                         const std::set<unsigned> &Offsets) {
+  SpillTraffic Moved;
+  for (const unsigned Offset : Offsets) {
+    if (Offset + InstructionBytes > Instructions.size())
+      continue;
+    const Instruction Spill(Instructions.drop_front(Offset));
+    if (Spill.Does == StoreLocal)
+      Moved.LocalStores += Spill.bytes();
+    else if (Spill.Does == LoadLocal)
+      Moved.LocalLoads += Spill.bytes();
+    else if (Spill.Does == StoreShared || Spill.Does == LoadShared)
+      Moved.Shared += Spill.bytes();
+  }
+  return Moved;
 }
 
 } // namespace regtrim

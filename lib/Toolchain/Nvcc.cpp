@@ -2,6 +2,7 @@
 
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
+#include "regtrim/Toolchain/Database.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -55,7 +56,7 @@ std::vector<std::vector<std::string>> dryRunSteps(StringRef Log) {
   std::vector<std::vector<std::string>> Steps;
   for (StringRef Line : split(Log, '\n'))
     if (Line.consume_front("#$ ") && !Line.split(' ').first.contains('='))
-      Steps.push_back(splitWords(Line));
+      Steps.push_back(splitCommand(Line));
   return Steps;
 }
 
@@ -155,7 +156,7 @@ architecturesOfNvcc(const CudaCompiler &Compiler,
     return From(checkRequested(Compiler, Requested, Tools), "--arch");
   if (!Compiler.Flags.Architecture.empty())
     return From(askNvcc(Compiler, Compiler.Flags.Architecture, Tools),
-                "the compile command");
+                Compiler.Flags.ArchitectureSource);
   if (auto Local =
           expectedToOptional(askNvcc(Compiler, {"-arch=native"}, Tools)))
     return From(std::move(*Local), "the local GPU");

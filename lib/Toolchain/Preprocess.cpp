@@ -23,6 +23,41 @@ bool isToolkits(const std::string &Dir) {
                 [&](const char *Mark) { return sys::fs::exists(Dir + Mark); });
 }
 
+/// Whether a flag that nvcc hands to one of its tools lets math be approximate.
+/// By then nvcc has settled its own spellings, and which of them came last.
+bool isApproximateForNvcc(StringRef Flag) {
+  // `-R __CUDA_FTZ=1` sets what libdevice asks for.
+  if (!Flag.starts_with("-") && !Flag.starts_with("__CUDA"))
+    return false;
+  std::string Plain = Flag.ltrim('-').lower();
+  std::ranges::replace(Plain, '_', '-');
+  const auto [Name, Value] = StringRef(Plain).split('=');
+  if (Name.ends_with("ftz") || Name.contains("fast-math") ||
+      Name.contains("approx") || Name.contains("unsafe-fp"))
+    return Value != "0" && Value != "false";
+  // LLVM's own option for division has three levels, of which the last is
+  // exact.
+  if (Name.ends_with("prec-divf32"))
+    return Value != "2";
+  return (Name.ends_with("prec-div") || Name.contains("prec-sqrt")) &&
+         (Value == "0" || Value == "false");
+}
+
+/// The same for what Clang's driver hands to its compiler.
+bool isApproximateForClang(StringRef Flag) {
+  const auto [Name, Value] = Flag.split('=');
+  if (Name.starts_with("-fdenormal-fp-math"))
+    return Value != "ieee" && Value != "ieee,ieee";
+  if (Name.ltrim('-').starts_with("nvptx-") || Name.ends_with("unsafe-fp-math"))
+    return isApproximateForNvcc(Flag);
+  return is_contained(
+      {"-ffast-math", "-fapprox-func", "-fgpu-approx-transcendentals",
+       "-funsafe-math-optimizations", "-freciprocal-math", "-mreassociate",
+       "-fno-signed-zeros", "-ffinite-math-only", "-menable-no-infs",
+       "-menable-no-nans"},
+      Flag);
+}
+
 struct Inquiry {
   const Unit &Source;
   ArrayRef<std::string> Command;
@@ -64,12 +99,13 @@ struct Inquiry {
   void readNvccPlan(StringRef Log) {
     Out.ToolDirectory = resolve(dryRunVariable(Log, "_HERE_"));
     for (const std::vector<std::string> &Step : dryRunSteps(Log)) {
+      // The preprocessor gets the host's flags, which change no device code.
       if (is_contained(Step, "-E"))
         readPreprocessorStep(Step);
+      else
+        Out.FastMath |= any_of(Step, isApproximateForNvcc);
       Out.Debug |= is_contained(Step, "-D__CUDACC_DEBUG__");
       Out.Contracts |= is_contained(Step, "-fmad=1");
-      Out.FastMath |=
-          is_contained(Step, "-ftz=1") || is_contained(Step, "-prec_div=0");
     }
   }
 
@@ -78,10 +114,7 @@ struct Inquiry {
       if (is_contained(Step, "-cc1")) {
         readPreprocessorStep(Step);
         Out.Contracts = !is_contained(Step, "-ffp-contract=off");
-        Out.FastMath = any_of(Step, [](StringRef Flag) {
-          return Flag == "-ffast-math" || Flag.contains("approx") ||
-                 Flag.contains("-f32=preserve-sign");
-        });
+        Out.FastMath = any_of(Step, isApproximateForClang);
       } else if (is_contained(Step, "--gpu-name")) {
         Out.ToolDirectory = resolve(sys::path::parent_path(Step.front()));
         Out.Debug = is_contained(Step, "-g");
@@ -144,6 +177,9 @@ struct Inquiry {
                         : runWith({"--dryrun", "-cubin"});
     if (!Plan)
       return Plan.takeError();
+    if (!Plan->Succeeded)
+      return failure("'{0}' does not compile for {1}:\n{2}", Source.Name,
+                     Source.Arch.Real, StringRef(Plan->Messages).trim());
     if (IsClang)
       readClangPlan(Plan->Messages);
     else

@@ -3,6 +3,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
+#include <set>
+
 using namespace llvm;
 
 namespace regtrim {
@@ -24,8 +26,42 @@ static bool isFrameLine(StringRef Line) {
   return Line.starts_with("    ") && Line.contains(" bytes stack frame, ");
 }
 
-KernelTable parsePtxasLog(StringRef Log, bool Relocatable) {
+DeviceFunction sumOfCallees(const FunctionTable &Functions,
+                            const std::string &Kernel) {
+  DeviceFunction Sum;
+  std::set<std::string> Seen;
+  for (std::vector<std::string> Pending = {Kernel}; !Pending.empty();) {
+    const auto Found = Functions.find(Pending.back());
+    Pending.pop_back();
+    if (Found == Functions.end() || !Seen.insert(Found->first).second)
+      continue;
+    const DeviceFunction &Each = Found->second;
+    append_range(Pending, Each.Callees);
+    if (Found->first == Kernel)
+      continue;
+    Sum.Stack += Each.Stack;
+    Sum.SpillStores += Each.SpillStores;
+    Sum.SpillLoads += Each.SpillLoads;
+  }
+  return Sum;
+}
+
+static DeviceFunction frameIn(StringRef Line) {
+  return {.Stack = std::max(0, countOf(Line, "bytes stack frame")),
+          .SpillStores = countOf(Line, "bytes spill stores"),
+          .SpillLoads = countOf(Line, "bytes spill loads")};
+}
+
+static void addCallee(const DeviceFunction &Frame, Resources &Kernel) {
+  Kernel.CalleeStack += Frame.Stack;
+  Kernel.CalleeSpillStores += std::max(0, Frame.SpillStores);
+  Kernel.CalleeSpillLoads += std::max(0, Frame.SpillLoads);
+}
+
+KernelTable parsePtxasLog(StringRef Log, bool Relocatable,
+                          FunctionTable &Functions) {
   KernelTable Kernels;
+  std::map<StringRef, int> CumulativeStacks;
   Resources *Kernel = nullptr;
   StringRef Entry, Described;
   for (const StringRef Line : split(Log, '\n')) {
@@ -41,17 +77,28 @@ KernelTable parsePtxasLog(StringRef Log, bool Relocatable) {
       Kernel->Registers = countOf(Line, "registers");
       Kernel->Barriers = countOf(Line, "barriers");
       Kernel->Shared = countOf(Line, "bytes smem");
-    } else if (Kernel && isFrameLine(Line)) {
-      const bool Own = Described == Entry;
-      if (!Own && Relocatable)
-        continue;
-      (Own ? Kernel->Stack : Kernel->CalleeStack) +=
-          countOf(Line, "bytes stack frame");
-      (Own ? Kernel->SpillStores : Kernel->CalleeSpillStores) +=
-          countOf(Line, "bytes spill stores");
-      (Own ? Kernel->SpillLoads : Kernel->CalleeSpillLoads) +=
-          countOf(Line, "bytes spill loads");
+      CumulativeStacks[Entry] = countOf(Line, "bytes cumulative stack size");
+    } else if (isFrameLine(Line)) {
+      const DeviceFunction Frame = frameIn(Line);
+      const auto Separate = Functions.find(Described.str());
+      if (Kernel && Described == Entry) {
+        Kernel->Stack = Frame.Stack;
+        Kernel->SpillStores = Frame.SpillStores;
+        Kernel->SpillLoads = Frame.SpillLoads;
+      } else if (Separate != Functions.end()) {
+        Separate->second.Stack = Frame.Stack;
+        Separate->second.SpillStores = std::max(0, Frame.SpillStores);
+        Separate->second.SpillLoads = std::max(0, Frame.SpillLoads);
+      } else if (Kernel && !Relocatable) {
+        addCallee(Frame, *Kernel);
+      }
     }
+  }
+  for (auto &[Symbol, Used] : Kernels) {
+    addCallee(sumOfCallees(Functions, Symbol), Used);
+    // That is the deepest chain of calls, which recursion leaves unknown.
+    if (const int Deepest = CumulativeStacks[Symbol]; Deepest > Used.Stack)
+      Used.CalleeStack = Deepest - Used.Stack;
   }
   return Kernels;
 }
@@ -66,7 +113,9 @@ void applyNvlinkLog(StringRef Log, int Level, KernelTable &Kernels) {
     } else if (Found != Kernels.end() && Line.contains(": used ")) {
       Resources &Kernel = Found->second;
       Kernel.Registers = countOf(Line, "registers");
-      Kernel.CalleeStack = std::max(0, countOf(Line, "stack") - Kernel.Stack);
+      Kernel.Barriers = std::max(Kernel.Barriers, countOf(Line, "barriers"));
+      if (const int Deepest = countOf(Line, "stack"); Deepest > Kernel.Stack)
+        Kernel.CalleeStack = Deepest - Kernel.Stack;
       Kernel.Shared =
           std::max(Kernel.Shared, countOf(Line, "bytes smem") - ReservedShared);
       Kernel.Provisional = false;

@@ -17,7 +17,7 @@ using namespace llvm;
 namespace regtrim {
 
 /// Raise it when the meaning of a stored scan changes.
-static constexpr StringLiteral ScanLayout = "scan 1";
+static constexpr StringLiteral ScanLayout = "scan 2";
 
 REGTRIM_FIELDS(Preprocessing, LanguageFlags, PreIncludes, UserIncludeDirs,
                SystemIncludeDirs, Reads, ToolDirectory, Debug, FastMath,

@@ -3,6 +3,7 @@
 #include "regtrim/Support/Archive.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Paths.h"
+#include "regtrim/Toolchain/CompileFlags.h"
 #include "llvm/Support/Program.h"
 
 using namespace llvm;
@@ -20,8 +21,7 @@ static std::string valuesOf(ArrayRef<const char *> Variables) {
 }
 
 std::string flagsInEnvironment() {
-  return valuesOf({"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN",
-                   "PTXAS_FLAGS", "CCC_OVERRIDE_OPTIONS"});
+  return valuesOf({"NVCC_CCBIN", "PTXAS_FLAGS", "CCC_OVERRIDE_OPTIONS"});
 }
 
 std::string toolEnvironment() {
@@ -51,7 +51,7 @@ Expected<ProcessResult> ToolAnswers::answer(ArrayRef<std::string> Command,
                                 .hex();
     if (auto Stored = unarchive<ProcessResult>(Store.load(Key).value_or("")))
       return {std::move(*Stored), ""};
-    auto Result = runProcess(Command, Directory);
+    auto Result = runProcess(Command, Directory, 0, compilerEnvironment());
     if (!Result)
       return {{}, toString(Result.takeError())};
     if (Result->Succeeded)

@@ -36,10 +36,11 @@ static void readCommand(StringRef Text) {
 
 static void readLog(StringRef Text) {
   for (const bool Relocatable : {false, true}) {
-    KernelTable Kernels = parsePtxasLog(Text, Relocatable);
+    FunctionTable Functions = {{"k", {.Callees = {"helper"}}}, {"helper", {}}};
+    KernelTable Kernels = parsePtxasLog(Text, Relocatable, Functions);
     applyNvlinkLog(Text, 90, Kernels);
     for (const Resources &Used : make_second_range(Kernels))
-      if (Used.spillBytes() < 0 || Used.stackBytes() < 0)
+      if (Used.CalleeSpillStores < 0 || Used.stackBytes() < 0)
         report_fatal_error("a negative count");
   }
   countWarnings(diagnosticsIn(Text));

@@ -48,7 +48,8 @@ ptxas warning : Value of threads per SM for entry k is out of range
 )";
 
 TEST(ResourceLog, KeepsACalleesSpillsApart) {
-  const Resources Used = parsePtxasLog(PtxasLog, false).at("k");
+  FunctionTable None;
+  const Resources Used = parsePtxasLog(PtxasLog, false, None).at("k");
   EXPECT_EQ(Used.Registers, 40);
   EXPECT_EQ(Used.Stack, 16);
   EXPECT_EQ(Used.SpillStores, -4);
@@ -59,14 +60,16 @@ TEST(ResourceLog, KeepsACalleesSpillsApart) {
 }
 
 TEST(ResourceLog, TheLinkSettlesRelocatableCode) {
-  KernelTable Kernels = parsePtxasLog(PtxasLog, true);
+  FunctionTable None;
+  KernelTable Kernels = parsePtxasLog(PtxasLog, true, None);
   EXPECT_TRUE(Kernels["k"].Provisional);
   applyNvlinkLog("nvlink info    : Function properties for 'k':\n"
-                 "nvlink info    : used 254 registers, used 1 barriers, 168 "
+                 "nvlink info    : used 254 registers, used 16 barriers, 168 "
                  "stack, 1424 bytes smem, 536 bytes cmem[0], 0 bytes lmem\n",
                  90, Kernels);
   EXPECT_FALSE(Kernels["k"].Provisional);
   EXPECT_EQ(Kernels["k"].Registers, 254);
+  EXPECT_EQ(Kernels["k"].Barriers, 16);
   EXPECT_EQ(Kernels["k"].stackBytes(), 168);
   EXPECT_EQ(Kernels["k"].Shared, 400);
 }

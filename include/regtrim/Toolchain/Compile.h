@@ -14,8 +14,9 @@ struct Compilation {
   bool Succeeded = false;
   std::string Diagnostics;
   KernelTable Kernels;
-  std::string ObjectPath = {}; ///< Of relocatable code, if that was kept.
-  double Seconds = 0;          ///< What it took when it was not in the cache.
+  std::string ObjectPath = {};  ///< Of relocatable code, if that was kept.
+  double Seconds = 0;           ///< What it took when it was not in the cache.
+  FunctionTable Functions = {}; ///< Of relocatable code, for its link.
 };
 
 /// Where to keep what a compile makes; null for nowhere.

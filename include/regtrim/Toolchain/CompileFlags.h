@@ -3,6 +3,7 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,9 @@ struct CompileFlags {
   std::string Output;                    ///< The value of -o.
   bool Relocatable = false;
   bool LinkTimeOptimised = false;
+  std::vector<std::string> OptionsFiles; ///< Those that were expanded.
+  /// Where Architecture is from, as a report says it.
+  std::string ArchitectureSource = "the compile command";
 
   /// Those without which nvcc might compile nothing at all.
   CompileFlags hostCompilerOnly() const;
@@ -44,12 +48,21 @@ struct CompileFlags {
 llvm::Expected<CompileFlags>
 parseNvccFlags(llvm::ArrayRef<std::string> Arguments,
                llvm::StringRef Directory = "");
+/// A whole command of nvcc's: \p Arguments between those of $NVCC_PREPEND_FLAGS
+/// and $NVCC_APPEND_FLAGS.
+llvm::Expected<CompileFlags>
+parseNvccCommand(llvm::ArrayRef<std::string> Arguments,
+                 llvm::StringRef Directory = "");
 /// Also reads GCC's.
 llvm::Expected<CompileFlags>
 parseClangFlags(llvm::ArrayRef<std::string> Arguments,
                 llvm::StringRef Directory = "");
 
-/// Splits a line that `nvcc --dryrun` printed, or an options file, into words.
+/// The environment for a compiler. It blanks the variables that
+/// parseNvccCommand has read, which nvcc would otherwise apply again.
+std::map<std::string, std::string> compilerEnvironment();
+
+/// Splits a line that `clang -###` printed, or a response file, into words.
 std::vector<std::string> splitWords(llvm::StringRef Text);
 
 } // namespace regtrim

@@ -5,8 +5,16 @@
 
 namespace regtrim {
 
-/// Fills in the size, the work and the hash of each kernel's machine code.
-llvm::Error readMachineCode(llvm::StringRef Cubin, KernelTable &Kernels);
+struct DeviceCode {
+  KernelTable Kernels;
+  FunctionTable Functions;
+};
+
+/// What each kernel of \p Cubin needs, from its machine code and from the \p
+/// Log of `ptxas -v`. No count is negative. Fails if the two do not agree on
+/// which kernels there are.
+llvm::Expected<DeviceCode>
+readDeviceCode(llvm::StringRef Cubin, llvm::StringRef Log, bool Relocatable);
 
 /// Covers the variables that do not start as zeros.
 llvm::Expected<std::string> hashInitialData(llvm::StringRef Cubin);

@@ -44,7 +44,7 @@ struct CudaCompiler {
 
   llvm::Expected<ProcessResult> run(llvm::ArrayRef<std::string> Command,
                                     double MostSeconds = 0) const {
-    return runProcess(Command, Directory, MostSeconds);
+    return runProcess(Command, Directory, MostSeconds, compilerEnvironment());
   }
 };
 

@@ -10,9 +10,26 @@ namespace regtrim {
 /// Resources by kernel symbol.
 using KernelTable = std::map<std::string, Resources>;
 
-/// Reads what `ptxas -v` printed. Unless the code is \p Relocatable, a callee's
-/// block follows its kernel's and is counted there.
-KernelTable parsePtxasLog(llvm::StringRef Log, bool Relocatable);
+/// A function with machine code of its own, which its callers share. Kernels
+/// are, and under -G, -Ofc and -rdc so are the functions that they call.
+struct DeviceFunction {
+  int Stack = 0, SpillStores = 0, SpillLoads = 0;
+  std::vector<std::string> Callees;
+};
+
+/// By symbol. A call through a pointer goes to an entry for its prototype,
+/// whose callees are the functions that the pointer may hold.
+using FunctionTable = std::map<std::string, DeviceFunction>;
+
+/// Reads what `ptxas -v` printed, and gives \p Functions their frames. The
+/// block of any other function follows that of the kernel which has a copy of
+/// it. Spills may be negative, as ptxas prints them.
+KernelTable parsePtxasLog(llvm::StringRef Log, bool Relocatable,
+                          FunctionTable &Functions);
+
+/// The sums over all that \p Kernel calls among \p Functions, however deeply.
+DeviceFunction sumOfCallees(const FunctionTable &Functions,
+                            const std::string &Kernel);
 
 /// Replaces the counts that only the link settles with those of `nvlink -v`.
 /// \p Level is 90 for sm_90.

@@ -32,7 +32,7 @@ private:
   Memo<Answer> Known;
 };
 
-/// The variables through which flags reach a compiler.
+/// The variables through which flags reach a compiler past its command.
 std::string flagsInEnvironment();
 /// Those, and the ones that decide which tools and headers it finds.
 std::string toolEnvironment();
