@@ -4,6 +4,8 @@
 #include "regtrim/Support/DurableFile.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Paths.h"
+#include "regtrim/Support/RefusedOutput.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -29,6 +31,8 @@ Expected<Baseline> readBaseline(const CheckTerms &Terms,
                    "--update-baseline, or compare with a revision by --base",
                    Name);
   }
+  if (Terms.Updates && !sys::fs::is_regular_file(Terms.BaselineFile))
+    return failure("cannot update '{0}', which is no regular file", Name);
   auto Text = readFile(Terms.BaselineFile);
   if (!Text)
     return Text.takeError();
@@ -104,12 +108,14 @@ static void suggest(GateReport &Gate, const CodeBase &Base,
 
   // A search that broke off does not show that nothing is fixable.
   Report &Measured = Gate.Measured;
-  auto &Problems = Check.ReportsFixable ? Measured.Errors : Measured.Warnings;
+  auto Note = [&](const std::string &Why) {
+    (Check.ReportsFixable || isOutOfSpace(Why) ? Measured.Errors
+                                               : Measured.Warnings)
+        .push_back("no patch: " + Why);
+  };
   if (!Fixed)
-    return Problems.push_back("no patch: " + toString(Fixed.takeError()));
-  for (const std::string &Each :
-       concat<const std::string>(Fixed->Errors, Fixed->Skipped))
-    Problems.push_back("no patch: " + Each);
+    return Note(toString(Fixed.takeError()));
+  for_each(concat<const std::string>(Fixed->Errors, Fixed->Skipped), Note);
   Measured.Refusals = Fixed->Refusals;
   if (Fixed->Errors.empty())
     attachPatch(Gate, *Fixed, Wanted, Check.ReportsFixable);
@@ -128,6 +134,11 @@ static Expected<CheckResult> checkRevision(const Measured &Now,
   auto Old = measureRevision(*Now.Base, Revision);
   if (!Old)
     return Old.takeError();
+  if (Now.Result.Errors.empty())
+    if (Error Failed = refuseUnmatched(
+            set_intersection(Now.Base->unmatchedPatterns(),
+                             Old->Kernels.Base->unmatchedPatterns())))
+      return Failed;
   Wanted.Earlier = baselineOf(Old->Kernels.Result);
   // Both sides are the same part of the project, so only a path tells which.
   const std::vector<std::string> &Places = Now.Base->Plan.Places;
@@ -148,6 +159,12 @@ static Expected<CheckResult> checkRevision(const Measured &Now,
 
 static Expected<CheckResult> checkBaseline(Measured &Now, Standard &Wanted,
                                            CheckTerms &Terms) {
+  for (const std::string &Output : Now.Base->Common.Outputs)
+    if (wouldReplace(Output, Terms.BaselineFile))
+      return make_error<RefusedOutput>(Output, "which is the baseline");
+  if (Terms.Updates)
+    if (Error Failed = Now.Base->checkIsNoInput(Terms.BaselineFile))
+      return Failed;
   Wanted.File = Terms.BaselineFile;
   if (Error Failed =
           readBaseline(Terms, Now.Result.Warnings).moveInto(Wanted.Earlier))
@@ -164,7 +181,8 @@ Expected<CheckResult> checkKernels(ArrayRef<std::string> Paths,
                                    const Options &Common,
                                    const CheckOptions &Check) {
   return catching([&]() -> Expected<CheckResult> {
-    auto Now = measureWorkTree(Paths, Common, true);
+    auto Now = measureWorkTree(Paths, Common, /*IsOriginal=*/true,
+                               /*HasOtherVersion=*/!Check.Revision.empty());
     if (!Now)
       return Now.takeError();
     const CodeBase &Base = *Now->Base;

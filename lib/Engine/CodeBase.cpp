@@ -3,6 +3,7 @@
 #include "Groups.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Paths.h"
+#include "regtrim/Support/RefusedOutput.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -52,7 +53,15 @@ Expected<std::unique_ptr<CodeBase>> CodeBase::load(const Request &Asked,
   Self->scanEntries(0);
   if (Error Failed = Self->addStrays())
     return Failed;
+  for (const std::string &Output : Common.Outputs)
+    if (Error Failed = Self->checkIsNoInput(Output))
+      return Failed;
   Self->parse();
+  // That is the machine's fault, and says nothing of the file.
+  for (const Member &Each : Self->Members)
+    for (const std::string &Fault : {Each.Problem, Each.Unparsed})
+      if (isOutOfSpace(Fault))
+        return failure("{0}", Fault);
   if (Error Failed = Self->chooseMembers())
     return Failed;
   // Only its compiler can tell whether a unit that Clang objects to is broken.
@@ -161,6 +170,10 @@ void CodeBase::parse() {
     if (!Read.Fatal.empty())
       Each.Unparsed = formatv("Clang cannot parse '{0}': {1}", Each.Source.Name,
                               Read.Fatal);
+    else if (Read.LostLaunch)
+      Each.LostLaunch =
+          formatv("Clang cannot parse the launch at {0}:{1}",
+                  displayPath(Read.LostLaunch->File), Read.LostLaunch->Line);
     // Before the wait for the compiler, which each candidate would repeat.
     if (Asked.Kind == Report::Command::Fix && !Read.TooLarge.empty())
       Each.Problem = formatv("'{0}' is too large to search for edits: {1}",
@@ -268,10 +281,51 @@ std::vector<std::string> CodeBase::errors() const {
   std::set<size_t> Reported;
   std::set<std::string> Messages;
   for (const Member &Each : Members)
-    if (Each.IsAsked && !Each.Problem.empty() &&
+    if (const std::string &Fault =
+            Each.Problem.empty() ? Each.LinkFailure : Each.Problem;
+        Each.IsAsked && !Fault.empty() &&
         Reported.insert(Each.EntryNumber).second)
-      Messages.insert(Each.Problem);
+      Messages.insert(Fault);
   return {Messages.begin(), Messages.end()};
+}
+
+void CodeBase::requireParses(Report &Measured) const {
+  for (const Member &Each : Members)
+    for (const std::string &Gap : {Each.Unparsed, Each.LostLaunch})
+      if (Each.IsAsked && Each.Problem.empty() && !Gap.empty() &&
+          !is_contained(Measured.Errors, Gap)) {
+        erase(Measured.Warnings, Gap);
+        Measured.Errors.push_back(Gap);
+      }
+}
+
+Error CodeBase::checkIsNoInput(const std::string &Output) const {
+  std::set<std::string> Inputs = {Plan.Database, Plan.Settings.File};
+  for (const std::string &File : make_first_range(Readers))
+    Inputs.insert(File);
+  for (const BuildEntry &Each :
+       concat<const BuildEntry>(Plan.Entries, Plan.HostEntries)) {
+    const std::vector<std::string> &Files =
+        Each.Seed.Compiler.Flags.OptionsFiles;
+    Inputs.insert(Files.begin(), Files.end());
+    // A build may well compile what an earlier `fix -o` wrote for it.
+    if (Plan.isGenerated(Each.Real) && !is_contained(Plan.Places, Each.Real))
+      Inputs.erase(Each.Real);
+    else
+      Inputs.insert(Each.Real);
+  }
+  if (Scans.isSystemHeader(realPath(Output)) ||
+      (sys::fs::exists(Output) && any_of(Inputs, [&](StringRef Input) {
+         return wouldReplace(Output, Input);
+       })))
+    return make_error<RefusedOutput>(Output, "which this run reads");
+  return Error::success();
+}
+
+Error refuseUnmatched(const std::set<std::string> &Patterns) {
+  return Patterns.empty() ? Error::success()
+                          : failure("no kernel matches --kernel '{0}'",
+                                    join(Patterns, "', '"));
 }
 
 Report CodeBase::newReport() const {
@@ -287,6 +341,8 @@ Report CodeBase::newReport() const {
       Warnings.insert(StringRef(Each.Problem).split(":\n").first.str());
     if (Each.Problem.empty() && !Each.Unparsed.empty())
       Warnings.insert(Each.Unparsed);
+    if (Each.IsAsked && !Each.Unresolved.empty())
+      Warnings.insert(Each.Unresolved);
     if (From.IsBorrowed && Asked.Versions.empty())
       Warnings.insert(formatv("'{0}' is not in '{1}', so it has the command "
                               "of the nearest file that is",
@@ -301,7 +357,7 @@ Report CodeBase::newReport() const {
   return Result;
 }
 
-Error CodeBase::check(bool Strict) const {
+Error CodeBase::check(bool Strict, bool HasOtherVersion) const {
   const bool HasKernels = any_of(Members, [](const Member &Each) {
     return Each.IsWanted && !Each.Instances.empty();
   });
@@ -311,8 +367,11 @@ Error CodeBase::check(bool Strict) const {
   if (const std::vector<std::string> Errors = errors();
       !Errors.empty() && (Strict || (!HasSelected && !Common.Part)))
     return failure("{0}", join(Errors, "\n"));
+  // A file that fails may hold the kernel that a pattern is for.
   if (HasSelected || MayBeEmpty)
-    return Error::success();
+    return HasOtherVersion || !Asked.Versions.empty() || !errors().empty()
+               ? Error::success()
+               : refuseUnmatched(Unmatched);
   const std::string Scope =
       Asked.Paths.empty()
           ? "'" + displayPath(Plan.Database) + "'"

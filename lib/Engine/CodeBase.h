@@ -19,6 +19,7 @@ struct InstanceDetail {
   Location Where;
   std::optional<Location> DefinedAt; ///< Its own line in that case.
   KernelRoots Roots;
+  KernelIdentity Identity;
 };
 
 /// Every unit of a build, as it is on disk. All are scanned and indexed, since
@@ -34,6 +35,10 @@ public:
     std::string Problem;   ///< Why it does not compile, or empty.
     std::string Unparsed;  ///< Why Clang has not seen all of it, or empty.
     std::vector<FunctionId> Kernels; ///< As Clang sees them.
+    std::string LostLaunch; ///< Says which launch Clang has not seen, or empty.
+    /// What nvlink said, if it failed: of symbols that only a library can
+    /// define, or of something that no library would mend.
+    std::string Unresolved, LinkFailure;
     std::optional<Compilation> Built;
     std::optional<size_t>
         Link; ///< In Links, if other units bear on its counts.
@@ -48,9 +53,17 @@ public:
                                                         const Options &Common);
 
   /// Fails unless there is a kernel to work on and, if \p Strict, no error.
-  llvm::Error check(bool Strict) const;
+  /// Unless it \p HasOtherVersion, each --kernel pattern has to match one.
+  llvm::Error check(bool Strict, bool HasOtherVersion = false) const;
   /// Of the files that were asked for.
   std::vector<std::string> errors() const;
+  /// A gate does not pass what Clang has not read, so this makes errors of
+  /// that.
+  void requireParses(Report &Measured) const;
+  /// Those of the --kernel patterns that match no kernel of any unit.
+  const std::set<std::string> &unmatchedPatterns() const { return Unmatched; }
+  /// Fails if a write to \p Output would replace a file that the build reads.
+  llvm::Error checkIsNoInput(const std::string &Output) const;
   /// The heading of a report, and the warnings about files.
   Report newReport() const;
 
@@ -122,6 +135,10 @@ private:
   std::string WhyHeadersFrozen;
   std::set<std::string> MainFiles;
   size_t LibraryKernelsLeftOut = 0;
+  std::set<std::string> Unmatched;
 };
+
+/// Fails unless \p Patterns, which match no kernel, is empty.
+llvm::Error refuseUnmatched(const std::set<std::string> &Patterns);
 
 } // namespace regtrim

@@ -2,6 +2,7 @@
 #include "Measure.h"
 #include "regtrim/Gate/Matching.h"
 #include "regtrim/Toolchain/Occupancy.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -26,8 +27,13 @@ static bool isVaguer(const BlockSize &One, const BlockSize &Other) {
 static void pairKernels(Measured &Old, Measured &New) {
   const std::vector<KernelReport> Originals = Old.Result.Kernels;
   std::vector<KernelReport> &Kernels = Old.Result.Kernels;
-  const auto Matches = matchKernels(baselineOf(Old.Result).Kernels,
-                                    baselineOf(New.Result).Kernels);
+  std::vector<KernelRecord> Earlier = baselineOf(Old.Result).Kernels;
+  // The two files of `verify OLD NEW` are versions of one.
+  if (const auto &Versions = Old.Base->Asked.Versions; !Versions.empty())
+    for (KernelRecord &Each : Earlier)
+      if (Each.File == realPath(Versions.front()))
+        Each.File = realPath(Versions.back());
+  const auto Matches = matchKernels(Earlier, baselineOf(New.Result).Kernels);
   for (const auto [Next, Number, Was] :
        zip(New.Result.Kernels, New.Numbers, Matches)) {
     if (!Was) {
@@ -72,12 +78,17 @@ static StringRef doubtAbout(const KernelReport &Kernel) {
 }
 
 Expected<Report> compareVersions(Measured &Old, Measured &New) {
+  if (Error Failed = refuseUnmatched(set_intersection(
+          Old.Base->unmatchedPatterns(), New.Base->unmatchedPatterns())))
+    return Failed;
   pairKernels(Old, New);
   if (Old.Recorded)
     if (Error Failed = Old.Recorded->takeError())
       return Failed;
   Report &Result = Old.Result;
   Result.addWarnings(New.Result.Warnings);
+  Old.Base->requireParses(Result);
+  New.Base->requireParses(Result);
   Result.Kind = Report::Command::Verify;
   if (!New.Result.Compiler.empty())
     Result.Compiler = New.Result.Compiler;

@@ -51,6 +51,10 @@ Expected<Report> patch(Project &Files, const FixOptions &Fix,
     Work.force();
   else
     Work.search();
+  // A search that lost variants to a full disk has not shown what is best.
+  for (const std::string &Each : Files.newReport().Warnings)
+    if (isOutOfSpace(Each))
+      return failure("{0}", Each);
   if (Error Failed = Work.confirm())
     return Failed;
   return Work.report();
@@ -119,6 +123,21 @@ Expected<Report> patchGroup(Project &Files, const FixOptions &Fix,
   return patch(Files, Fix, Passes, Recorded.get());
 }
 
+/// Nothing is edited where Clang has failed, so the patch stays valid. But the
+/// job is not done.
+void reportFailedParses(const CodeBase &Base, Report &Result) {
+  std::set<StringRef> Unparsed;
+  for (const CodeBase::Member &Each : Base.Members)
+    if (Each.IsAsked)
+      Unparsed.insert(Each.Unparsed);
+  for (std::string &Each : std::exchange(Result.Warnings, {})) {
+    const bool IsFailedParse = Unparsed.contains(Each) ||
+                               Each.starts_with("edits may have been missed");
+    (IsFailedParse ? Result.Skipped : Result.Warnings)
+        .push_back(std::move(Each));
+  }
+}
+
 Expected<Report> fix(ArrayRef<std::string> Paths, const Options &Common,
                      const FixOptions &Given) {
   auto Passes = choosePasses(Given, !Common.Replay.Directory.empty());
@@ -150,8 +169,10 @@ Expected<Report> fix(ArrayRef<std::string> Paths, const Options &Common,
   auto Result = fixInGroups(Base, Fix, MayGoOn, [&](Project &Files) {
     return patchGroup(Files, Fix, *Passes);
   });
-  if (Result)
-    sealShard(*Result, Base, &Fix);
+  if (!Result)
+    return Result;
+  reportFailedParses(Base, *Result);
+  sealShard(*Result, Base, &Fix);
   return Result;
 }
 

@@ -3,6 +3,9 @@
 #include "CodeBase.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -71,13 +74,40 @@ struct LinkFinder {
     return Units;
   }
 
-  bool links(ArrayRef<size_t> Units) const {
+  Compilation link(ArrayRef<size_t> Units) const {
     const auto Parts = map_to_vector(
         Units, [&](size_t Each) { return &*Base.Members[Each].Built; });
-    return Base.Nvlink.link(Base.Members[Units.front()].Source, Parts)
-        .Succeeded;
+    return Base.Nvlink.link(Base.Members[Units.front()].Source, Parts);
   }
 };
+
+/// Keeps nvlink's \p Log of a failed link with the unit that needed it.
+void noteFailure(StringRef Log, CodeBase::Member &Unit) {
+  // Its scratch files mean nothing to the user, and differ from run to run.
+  const Regex ScratchFile("( in|, first defined in) '/[^']*\\.cubin'");
+  std::vector<std::string> Complaints;
+  for (const StringRef Line : split(Log, '\n')) {
+    if (Line.trim().empty() || Line.starts_with("nvlink info"))
+      continue;
+    std::string &Text = Complaints.emplace_back(Line);
+    while (ScratchFile.match(Text))
+      Text = ScratchFile.sub("", Text);
+  }
+  // A library that the build links may define what is missing here.
+  auto IsUnresolved = [](StringRef Line) {
+    return Line.contains("Undefined reference to");
+  };
+  const bool LacksOnlySymbols =
+      any_of(Complaints, IsUnresolved) &&
+      all_of(Complaints, [&](StringRef Line) {
+        return IsUnresolved(Line) || Line.starts_with("nvlink warning");
+      });
+  (LacksOnlySymbols ? Unit.Unresolved : Unit.LinkFailure) =
+      formatv("the device code of '{0}' does not link for {1}{2}:\n{3}",
+              Unit.Source.Name, Unit.Source.Arch.Real,
+              LacksOnlySymbols ? " with the files that regtrim knows" : "",
+              join(Complaints, "\n"));
+}
 
 } // namespace
 
@@ -103,14 +133,20 @@ void CodeBase::findLinks() {
   for (const auto [Number, Each] : enumerate(Members))
     if (Each.Built && isLinked(Each))
       Finder.add(Number);
-  std::map<std::vector<size_t>, std::optional<size_t>> Tried;
-  auto LinkOf = [&](const std::vector<size_t> &Start) {
+  struct Attempt {
+    std::optional<size_t> Link;
+    std::string Log;
+  };
+  std::map<std::vector<size_t>, Attempt> Tried;
+  auto Try = [&](const std::vector<size_t> &Start) -> const Attempt & {
     const auto [Known, IsNew] = Tried.try_emplace(Start);
     if (!IsNew)
       return Known->second;
-    if (std::vector<size_t> Units = Finder.complete(Start);
-        Finder.links(Units)) {
-      Known->second = Links.size();
+    std::vector<size_t> Units = Finder.complete(Start);
+    const Compilation Linked = Finder.link(Units);
+    Known->second.Log = Linked.Diagnostics;
+    if (Linked.Succeeded) {
+      Known->second.Link = Links.size();
       Links.push_back(std::move(Units));
     }
     return Known->second;
@@ -118,10 +154,12 @@ void CodeBase::findLinks() {
   for (const auto [Number, Each] : enumerate(Members)) {
     if (!NeedsOthers(Number) || !(Edits || Each.IsWanted))
       continue;
-    Each.Link = LinkOf(Finder.Targets.at(Finder.targetOf(Number)));
+    Each.Link = Try(Finder.Targets.at(Finder.targetOf(Number))).Link;
     // What passes for one target may be several programs.
     if (!Each.Link)
-      Each.Link = LinkOf({Number});
+      Each.Link = Try({Number}).Link;
+    if (!Each.Link)
+      noteFailure(Try({Number}).Log, Each);
   }
 }
 

@@ -133,6 +133,8 @@ Expected<OtherVersion> measureOtherVersion(const CodeBase &Work,
 
   for (const CodeBase::Member &Each : (*Base)->Members) {
     const std::string &Main = Build.Plan.Entries[Each.EntryNumber].Real;
+    if (Each.IsAsked && !Each.LinkFailure.empty())
+      return Named(failure("{0}", Each.LinkFailure));
     if (!Each.IsAsked || Each.Problem.empty())
       continue;
     if (!Build.Extras.contains(Main))
@@ -153,6 +155,9 @@ Expected<OtherVersion> measureOtherVersion(const CodeBase &Work,
     return Named(std::move(Failed));
   Report &Result = Other.Kernels.Result;
   Result.Errors.clear();
+  Other.Kernels.Base->requireParses(Result);
+  if (!Result.Errors.empty())
+    return Named(failure("{0}", join(Result.Errors, "\n")));
   append_range(Result.Warnings, Build.Warnings);
   warnOfBuildFiles(Tree, Result);
   leaveMirror(Tree, Result);
@@ -185,16 +190,20 @@ bool hasDatabase(const Options &Common) {
 }
 
 Expected<Measured> measureWorkTree(ArrayRef<std::string> Paths,
-                                   const Options &Common, bool IsOriginal) {
+                                   const Options &Common, bool IsOriginal,
+                                   bool HasOtherVersion) {
   Request Asked = {Report::Command::Report, Paths};
   if (Paths.empty() && !hasDatabase(Common))
     Asked.Paths = {"."};
   auto Base = CodeBase::load(Asked, Common);
   if (!Base)
     return Base.takeError();
-  if (Error Failed = (*Base)->check(/*Strict=*/false))
+  if (Error Failed = (*Base)->check(/*Strict=*/false, HasOtherVersion))
     return Failed;
-  return measureLoaded(std::move(*Base), IsOriginal);
+  auto Version = measureLoaded(std::move(*Base), IsOriginal);
+  if (Version)
+    Version->Base->requireParses(Version->Result);
+  return Version;
 }
 
 std::string someSourceOf(const CodeBase &Base) {

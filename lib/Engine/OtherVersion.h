@@ -26,10 +26,10 @@ llvm::Expected<OtherVersion> measureOtherVersion(const CodeBase &Work,
 llvm::Expected<OtherVersion> measureRevision(const CodeBase &Work,
                                              const std::string &Revision);
 
-/// Loads and measures the files on disk, as `report` does.
+/// Loads and measures the files on disk, as `report` does, but for a gate.
 llvm::Expected<Measured> measureWorkTree(llvm::ArrayRef<std::string> Paths,
-                                         const Options &Common,
-                                         bool IsOriginal);
+                                         const Options &Common, bool IsOriginal,
+                                         bool HasOtherVersion);
 
 bool hasDatabase(const Options &Common);
 

@@ -284,6 +284,7 @@ KernelReport Project::describe(size_t Number) const {
   Entry.Name = Facts.Name.Instance;
   Entry.Signature = Facts.Name.Signature;
   Entry.Symbol = Facts.Symbol;
+  Entry.Identity = Facts.Identity;
   Entry.Where = Facts.Where;
   Entry.DefinedAt = Facts.DefinedAt;
   if (!Base.Plan.Database.empty())

@@ -1,5 +1,6 @@
 #include "Prospects.h"
 
+#include "regtrim/Support/Process.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -41,9 +42,11 @@ void addProspects(ArrayRef<std::string> Paths, const Options &Common,
       }))
     return;
   auto Fixed = fixKernels(Paths, Common, Fix);
-  if (!Fixed)
-    return Summary.Warnings.push_back("no search for edits: " +
-                                      toString(Fixed.takeError()));
+  if (!Fixed) {
+    const std::string Why = toString(Fixed.takeError());
+    return (isOutOfSpace(Why) ? Summary.Errors : Summary.Warnings)
+        .push_back("no search for edits: " + Why);
+  }
   std::map<KernelReport::Key, const KernelReport *> ByKernel;
   for (const KernelReport &Each : Fixed->Kernels)
     ByKernel[Each.key()] = &Each;

@@ -61,9 +61,13 @@ static Expected<RecordReport> record(ArrayRef<std::string> Command,
   if (!Settings.KernelPatterns.empty() &&
       none_of(Contents.Kernels, [&](const RecordedKernel &Each) {
         return Settings.selects(Each.Symbol);
-      }))
-    Result.Warnings.push_back("no kernel that ran matches --kernel '" +
-                              join(Settings.KernelPatterns, "', '") + "'");
+      })) {
+    const std::string Why = "no kernel that ran matches --kernel '" +
+                            join(Settings.KernelPatterns, "', '") + "'";
+    if (!Status)
+      return failure("{0}", Why);
+    Result.Warnings.push_back(Why);
+  }
   return Result;
 }
 

@@ -153,6 +153,9 @@ void CodeBase::addInstance(size_t Number, const std::string &Symbol) {
   if (const UnitSummary::Instance *Found = Summary.find(Name)) {
     const KernelInfo &Kernel = Index.Kernels.at(Found->Kernel);
     Added.Kernel = Found->Kernel;
+    const auto &Bodies = Readings[Number].KernelBodies;
+    if (const auto Hash = Bodies.find(Found->Kernel); Hash != Bodies.end())
+      Facts.Identity.Body = Hash->second;
     // A match by a part of the name may be another instantiation.
     Added.Launch =
         Found->Name.Instance == Name.Instance
@@ -170,12 +173,21 @@ void CodeBase::addInstance(size_t Number, const std::string &Symbol) {
   }
   IsLibrary = IsLibrary || isLibrary(Facts.Where.File);
 
-  // A function object says less than a kernel of the user's own does.
-  const auto Body = find_if(Callables, [&](const Callable &Each) {
-    return (Each.IsLambda || IsLibrary) && Each.isArgumentOf(Name.Instance) &&
+  auto IsRun = [&](const Callable &Each) {
+    return Each.isArgumentOf(Name.Instance) &&
            Owner.Source.UserFiles.contains(Each.Where.File) &&
            !isLibrary(Each.Where.File);
-  });
+  };
+  auto Body = find_if(Callables, IsRun);
+  // The kernel's own body is the same whatever it is built from.
+  if (Body != Callables.end())
+    Facts.Identity = Body->Identity;
+  else if (StringRef(Name.Instance).contains("'lambda"))
+    Facts.Identity = {};
+  // A function object says less of where it is than a kernel of the user's
+  // does.
+  if (Body != Callables.end() && !Body->IsLambda && !IsLibrary)
+    Body = Callables.end();
   const bool InScope = Asked.Kind == Report::Command::Verify || isNamed(Main) ||
                        isNamed(Facts.Where.File) ||
                        (Body != Callables.end() && isNamed(Body->Where.File));
@@ -199,17 +211,36 @@ Error CodeBase::listInstances() {
             GlobPattern::create(Text).moveInto(Patterns.emplace_back()))
       return failure("--kernel '{0}': {1}", Text, toString(std::move(Failed)));
 
+  Unmatched = {Common.KernelPatterns.begin(), Common.KernelPatterns.end()};
+  auto Match = [&](const KernelName &Name, StringRef Symbol) {
+    bool Matches = false;
+    for (const auto [Each, Text] : zip(Patterns, Common.KernelPatterns))
+      if (Each.match(Name.Bare) || Each.match(Name.Qualified) ||
+          Each.match(Name.Instance) || Each.match(Symbol)) {
+        Unmatched.erase(Text);
+        Matches = true;
+      }
+    return Matches;
+  };
+
   for (const auto [Number, Owner] : enumerate(Members)) {
-    if (!Owner.Built)
+    if (!Owner.Built) {
+      // Another shard compiles it, or it is unchanged. Clang knows its kernels,
+      // but not their symbols.
+      for (const UnitSummary::Instance &Each :
+           Readings[Number].Summary.Instances) {
+        Match(Each.Name, Each.Name.Bare);
+        std::erase_if(Unmatched, [&](StringRef Text) {
+          return Text.ltrim('*').starts_with("_Z") &&
+                 Text.contains(Each.Name.Bare);
+        });
+      }
       continue;
+    }
     for (const std::string &Symbol : make_first_range(Owner.Built->Kernels)) {
       const size_t LeftOut = LibraryKernelsLeftOut;
       addInstance(Number, Symbol);
-      const KernelName &Name = Owner.Details.back().Name;
-      if (!Patterns.empty() && none_of(Patterns, [&](const GlobPattern &Each) {
-            return Each.match(Name.Bare) || Each.match(Name.Qualified) ||
-                   Each.match(Name.Instance) || Each.match(Symbol);
-          })) {
+      if (!Patterns.empty() && !Match(Owner.Details.back().Name, Symbol)) {
         Owner.Instances.back().Selected = false;
         LibraryKernelsLeftOut = LeftOut;
       }

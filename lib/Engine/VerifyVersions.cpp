@@ -11,7 +11,8 @@ namespace regtrim {
 
 static Expected<Measured> measureAll(ArrayRef<std::string> Paths,
                                      const Options &Common, bool IsOriginal) {
-  auto Work = measureWorkTree(Paths, Common, IsOriginal);
+  auto Work =
+      measureWorkTree(Paths, Common, IsOriginal, /*HasOtherVersion=*/true);
   if (Work && !Work->Result.Errors.empty())
     return failure("{0}", join(Work->Result.Errors, "\n"));
   return Work;

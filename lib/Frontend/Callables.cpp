@@ -1,5 +1,8 @@
+// Finds the lambdas and function objects that kernels are built from, and what
+// identifies them and the kernels themselves from one version to the next.
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Frontend/Reading.h"
+#include "regtrim/Support/Text.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
@@ -8,6 +11,7 @@
 #include "clang/AST/Mangle.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 
 using namespace clang;
 using namespace llvm;
@@ -15,14 +19,105 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-struct CallableFinder : ConstDynamicRecursiveASTVisitor {
-  ASTContext &Context;
-  const std::unique_ptr<MangleContext> Mangler;
-  std::vector<Callable> Found;
+/// The text as it is written, so that it is the same in every build. Empty
+/// outside the user's files.
+std::string hashOfBody(const FunctionDecl &Function, const ParsedUnit &Parsed) {
+  const FunctionDecl *Pattern = Function.getTemplateInstantiationPattern();
+  const Stmt *Body = (Pattern ? *Pattern : Function).getBody();
+  if (!Body)
+    return "";
+  // A body in a macro's argument is in the file; one in its definition is not.
+  const SourceManager &SM = Parsed.Context.getSourceManager();
+  SourceRange Range(SM.getFileLoc(Body->getBeginLoc()),
+                    SM.getFileLoc(Body->getEndLoc()));
+  if (Range.getBegin() == Range.getEnd())
+    Range = SM.getExpansionRange(Body->getSourceRange()).getAsRange();
+  const auto [Id, Begin] = SM.getDecomposedLoc(Range.getBegin());
+  const auto [LastId, End] = SM.getDecomposedLoc(Range.getEnd());
+  const UnitText::File *File = Parsed.Text.fileOf(Id);
+  if (!File || LastId != Id || End <= Begin)
+    return "";
+  std::vector<StringRef> Tokens;
+  for (const RawToken &Each : File->Source.tokens({Begin + 1, End}))
+    if (!Each.isDirective())
+      Tokens.push_back(Each.Text);
+  return hashBody(Tokens);
+}
 
-  explicit CallableFinder(ASTContext &Context)
-      : Context(Context), Mangler(Context.createMangleContext()) {
+/// The first string in \p Node, such as the one in `std::string("a") + Name`.
+/// One made from `__FILE__` differs between checkouts, and is passed over.
+StringRef firstStringIn(const Stmt &Node, const SourceManager &SM) {
+  if (const auto *Literal = dyn_cast<clang::StringLiteral>(&Node)) {
+    const StringRef File = sys::path::filename(
+        SM.getFilename(SM.getExpansionLoc(Literal->getBeginLoc())));
+    return Literal->getCharByteWidth() == 1 &&
+                   !Literal->getString().contains(File)
+               ? Literal->getString()
+               : "";
+  }
+  if (isa<LambdaExpr, PredefinedExpr>(Node))
+    return "";
+  for (const Stmt *Child : Node.children())
+    if (const StringRef Found = Child ? firstStringIn(*Child, SM) : "";
+        !Found.empty())
+      return Found;
+  return "";
+}
+
+const CXXRecordDecl *lambdaOfType(QualType Type) {
+  const CXXRecordDecl *Class =
+      Type.isNull() ? nullptr : Type->getAsCXXRecordDecl();
+  return Class && Class->isLambda() ? Class : nullptr;
+}
+
+struct CallableFinder : ConstDynamicRecursiveASTVisitor {
+  const ParsedUnit &Parsed;
+  ASTContext &Context = Parsed.Context;
+  const std::unique_ptr<MangleContext> Mangler;
+  std::vector<std::pair<const CXXRecordDecl *, Callable>> Found;
+  /// For each lambda: a string that is passed with it, as Kokkos and RAJA have
+  /// it, and the variable that holds it.
+  DenseMap<const CXXRecordDecl *, StringRef> Strings, Variables;
+
+  explicit CallableFinder(const ParsedUnit &Parsed)
+      : Parsed(Parsed), Mangler(Context.createMangleContext()) {
     ShouldVisitTemplateInstantiations = true;
+  }
+
+  /// Whether \p Use is where the lambda was written, and not in a function that
+  /// it was handed to, which has the same names for every lambda.
+  bool isAtHome(const Expr &Use, const CXXRecordDecl &Lambda) const {
+    const auto *Name = dyn_cast<DeclRefExpr>(Use.IgnoreUnlessSpelledInSource());
+    return isa<LambdaExpr>(Use.IgnoreUnlessSpelledInSource()) ||
+           (Name &&
+            Name->getDecl()->getDeclContext() == Lambda.getDeclContext());
+  }
+
+  bool VisitCallExpr(const CallExpr *Call) override {
+    for (const Expr *Argument : Call->arguments())
+      if (const CXXRecordDecl *Lambda = lambdaOfType(Argument->getType());
+          Lambda && isAtHome(*Argument, *Lambda))
+        for (const Expr *Other : Call->arguments())
+          if (const StringRef Text =
+                  firstStringIn(*Other, Context.getSourceManager());
+              !Text.empty())
+            Strings.try_emplace(Lambda, Text);
+    return true;
+  }
+
+  bool VisitVarDecl(const VarDecl *Variable) override {
+    if (const CXXRecordDecl *Lambda =
+            lambdaOfType(Variable->getType().getNonReferenceType());
+        Lambda && Variable->getIdentifier() && Variable->getInit() &&
+        isAtHome(*Variable->getInit(), *Lambda))
+      Variables.try_emplace(Lambda, Variable->getName());
+    return true;
+  }
+
+  StringRef labelOf(const CXXRecordDecl &Class) const {
+    if (!Class.isLambda())
+      return Class.getName();
+    return Strings.lookup_or(&Class, Variables.lookup(&Class));
   }
 
   void add(const CXXRecordDecl &Class, const FunctionDecl *Call) {
@@ -34,10 +129,14 @@ struct CallableFinder : ConstDynamicRecursiveASTVisitor {
     Mangler->mangleCXXRTTIName(Context.getCanonicalTagType(&Class), Out);
     const std::string Name = stableName(Symbol);
     const FunctionDecl *Body = Call->getDefinition();
-    Found.push_back({StringRef(Name).split(" name for ").second.str(),
-                     Class.isLambda() ? locate(Class.getLocation(), Context)
-                                      : locate(Body ? *Body : *Call),
-                     Class.isLambda()});
+    Found.emplace_back(
+        &Class,
+        Callable{.Type = StringRef(Name).split(" name for ").second.str(),
+                 .Where = Class.isLambda()
+                              ? locate(Class.getLocation(), Context)
+                              : locate(Body ? *Body : *Call),
+                 .IsLambda = Class.isLambda(),
+                 .Identity = {.Body = hashOfBody(*Call, Parsed)}});
   }
 
   bool TraverseDecl(const Decl *Node) override {
@@ -64,17 +163,31 @@ struct CallableFinder : ConstDynamicRecursiveASTVisitor {
 } // namespace
 
 std::vector<Callable> findCallables(const ParsedUnit &Parsed) {
-  CallableFinder Finder(Parsed.Context);
+  CallableFinder Finder(Parsed);
   for (const Decl *Each : Parsed.declarations())
     Finder.TraverseDecl(Each);
+  std::vector<Callable> Found;
+  for (auto &[Class, Each] : Finder.Found) {
+    Each.Identity.Label = asUtf8(Finder.labelOf(*Class));
+    Found.push_back(std::move(Each));
+  }
   // The name of one that wraps another holds the other's.
   auto Rank = [](const Callable &Each) {
     return std::tuple(!Each.IsLambda, Each.Type.size(), Each.Where);
   };
-  stable_sort(Finder.Found, [&](const Callable &One, const Callable &Other) {
+  stable_sort(Found, [&](const Callable &One, const Callable &Other) {
     return Rank(One) < Rank(Other);
   });
-  return std::move(Finder.Found);
+  return Found;
+}
+
+std::map<FunctionId, std::string> hashKernelBodies(const ParsedUnit &Parsed) {
+  std::map<FunctionId, std::string> Hashes;
+  for (const FunctionDecl *Each : definitionsIn(Parsed, Search::UserFiles))
+    if (isKernel(*Each))
+      if (const auto [Known, IsNew] = Hashes.try_emplace(idOf(*Each)); IsNew)
+        Known->second = hashOfBody(*Each, Parsed);
+  return Hashes;
 }
 
 bool Callable::isArgumentOf(StringRef Instance) const {

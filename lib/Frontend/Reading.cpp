@@ -44,8 +44,9 @@ REGTRIM_FIELDS(UnitSummary::Instance, Name, Kernel, Declared, WrittenBound,
 REGTRIM_FIELDS(UnitSummary, DeviceVariables, Instances, Functions, Kernels,
                Private, ExternC, InMainFile, Exposed, Exported, Survey,
                DefinesMain, Arch)
-REGTRIM_FIELDS(Callable, Type, Where, IsLambda)
-REGTRIM_FIELDS(Reading, Summary, Callables, Skipped, HasErrors, Fatal, TooLarge)
+REGTRIM_FIELDS(Callable, Type, Where, IsLambda, Identity)
+REGTRIM_FIELDS(Reading, Summary, Callables, KernelBodies, LostLaunch, Skipped,
+               HasErrors, Fatal, TooLarge)
 
 static Reading::Words skippedWords(const ParsedUnit &Parsed,
                                    const Sources &Texts) {
@@ -99,6 +100,8 @@ Expected<Reading> readUnit(Parser &Clang, const Unit &Source,
     Result.Summary = summariseUnit(Parsed, Source.Compiler.Flags.Relocatable);
     Result.Summary.Arch = Source.Arch.Real;
     Result.Callables = findCallables(Parsed);
+    Result.KernelBodies = hashKernelBodies(Parsed);
+    Result.LostLaunch = findLostLaunch(Parsed);
     Result.Skipped = skippedWords(Parsed, Texts);
     Result.TooLarge = whyTooLarge(Parsed);
     Result.HasErrors = !Parsed.Errors.empty();

@@ -21,7 +21,8 @@ KernelRecord recordOf(const KernelReport &Kernel, const Figures &Built) {
           .ThreadsKnown = Kernel.Block.known(),
           .Warps = Built.warps(),
           .MaxWarps = Built.Resident ? Built.Resident->MaxWarps : 0,
-          .Provisional = Built.Used.Provisional};
+          .Provisional = Built.Used.Provisional,
+          .Identity = Kernel.Identity};
 }
 
 std::vector<std::string> namesOfKernel(StringRef Name) {

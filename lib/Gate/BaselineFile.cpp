@@ -31,6 +31,10 @@ static void putRecord(json::OStream &Out, const KernelRecord &Kernel,
                       bool NeedsObject) {
   putText(Out, "name", Kernel.Name);
   putText(Out, "parameters", Kernel.Parameters);
+  if (!Kernel.Identity.Label.empty())
+    putText(Out, "label", Kernel.Identity.Label);
+  if (!Kernel.Identity.Body.empty())
+    putText(Out, "body", Kernel.Identity.Body);
   putText(Out, "file", Kernel.File);
   if (NeedsObject && !Kernel.Object.empty())
     putText(Out, "object", Kernel.Object);
@@ -76,6 +80,8 @@ static bool fromJSON(const json::Value &Entry, KernelRecord &Into,
   if (!Keys || !Keys.map("name", Into.Name) ||
       !Keys.map("parameters", Into.Parameters) ||
       !Keys.map("file", Into.File) || !Keys.map("arch", Into.Arch) ||
+      !Keys.mapOptional("label", Into.Identity.Label) ||
+      !Keys.mapOptional("body", Into.Identity.Body) ||
       !Keys.mapOptional("object", Into.Object) ||
       !Keys.mapOptional("provisional", Into.Provisional) ||
       !Keys.map("block_size_known", Into.ThreadsKnown))
@@ -126,6 +132,12 @@ Expected<Baseline> parseBaseline(StringRef Text, StringRef Name,
   for (KernelRecord &Each : Result.Kernels)
     Each.File = (fs::path(Root.str()) / Each.File).lexically_normal();
   return Result;
+}
+
+bool isBaseline(StringRef Text) {
+  return withoutByteOrderMark(Text).ltrim().starts_with("{") &&
+         Regex(R"("format"[[:space:]]*:[[:space:]]*")" + FormatName.str() + '"')
+             .match(Text);
 }
 
 bool isDamagedBaseline(StringRef Text) {

@@ -1,4 +1,6 @@
+// Holds measured kernels to a baseline, or writes them to it.
 #include "Findings.h"
+#include "Resemblance.h"
 #include "Rules.h"
 #include "regtrim/Gate/Matching.h"
 #include "regtrim/Support/Error.h"
@@ -11,14 +13,29 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
+/// \p Old without the differences from \p Now that are no change of the kernel.
+KernelRecord comparableWith(KernelRecord Old, const KernelReport &Now) {
+  if (withoutLambdaNumbers(Old.Name) == withoutLambdaNumbers(Now.Name))
+    Old.Name = Now.Name;
+  // 0.1.0, which kept no bodies, left out the spills of callees that are
+  // compiled apart. New ones would have made the stack grow.
+  const Resources &Used = Now.Before->Used;
+  if (Old.Identity.Body.empty() && Old.StackBytes >= Used.stackBytes() &&
+      Old.SpillBytes == Used.SpillStores + Used.SpillLoads)
+    Old.SpillBytes = Used.spillBytes();
+  return Old;
+}
+
 /// The measured kernels beside the earlier ones.
 struct Pairing {
   Pairing(const Report &Measured, const Standard &Wanted)
       : Now(baselineOf(Measured)),
         Unmatched(Wanted.Earlier.Kernels.size(), true) {
     const std::vector<KernelRecord> &Old = Wanted.Earlier.Kernels;
-    for (const auto Was : matchKernels(Old, Now.Kernels, Wanted.Run)) {
-      Earlier.push_back(Was ? std::optional(Old[*Was]) : std::nullopt);
+    const auto Matches = matchKernels(Old, Now.Kernels, Wanted.Run);
+    for (const auto [Was, Kernel] : zip(Matches, Measured.Kernels)) {
+      Earlier.push_back(Was ? std::optional(comparableWith(Old[*Was], Kernel))
+                            : std::nullopt);
       if (Was)
         Unmatched[*Was] = false;
     }
@@ -33,6 +50,13 @@ struct Pairing {
   std::vector<bool> Unmatched; ///< By earlier kernel.
   std::string ToolkitChange;   ///< Empty if there is none.
 };
+
+std::string describeRemoval(const KernelRecord &Old) {
+  // Another lambda may have its name by now.
+  const bool NeedsLabel = runsLambda(Old) && !Old.Identity.Label.empty();
+  return (NeedsLabel ? "the lambda '" + Old.Identity.Label + "' was " : "") +
+         "removed; it had " + describeRecord(Old);
+}
 
 /// There every kernel would pass as new.
 void refuseNewArchitectures(Report &Measured, const Standard &Wanted) {
@@ -115,7 +139,7 @@ GateReport judge(Report Measured, const Standard &Wanted) {
                                  {Old.File},
                                  Old.Name,
                                  Old.Arch,
-                                 "removed; it had " + describeRecord(Old)});
+                                 describeRemoval(Old)});
   if (!Pairs.ToolkitChange.empty())
     Gate.Findings.push_back(
         {.Broken = Rule::Toolkit,

@@ -1,9 +1,10 @@
 #include "regtrim/Gate/Matching.h"
 
+#include "Lambdas.h"
+#include "Resemblance.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -20,10 +21,7 @@ enum Trait : unsigned {
   Object = 32,
   Counts = 64,
   /// Having spills or a stack. Small kernels have the same counts by chance.
-  LocalMemory = 128,
-  /// For a kernel that runs a lambda: its name without the signature of the
-  /// function around the lambda, and without what the lambda captures.
-  LambdaHost = 256
+  LocalMemory = 128
 };
 
 /// What all the builds of an unchanged declaration share.
@@ -36,26 +34,20 @@ constexpr unsigned Stages[] = {Name | File | Object,
                                Name | FileName,
                                Name | Parameters,
                                Name,
-                               LambdaHost | File,
-                               LambdaHost,
                                Template | Parameters | File,
-                               Template | Parameters,
-                               LocalMemory | Counts | Parameters,
-                               LocalMemory | Counts};
+                               Template | Parameters};
 
-/// nvcc spells a lambda `__nv_dl_tag<void (*)(int), &host(int), 1u>`.
-std::string lambdaHostOf(StringRef Instance) {
-  static const Regex Tag("__nv_dl_[a-z_]*tag<[^&]*(&[,)][^&]*)*&\\(?"
-                         "([^,()]+)");
-  SmallVector<StringRef> Parts;
-  if (!Instance.contains("__nv_") || !Tag.match(Instance, &Parts))
-    return "";
-  return namesOfKernel(Instance)[1] + " " + Parts[2].str();
-}
+/// For a kernel that resembles none.
+constexpr unsigned LastStages[] = {LocalMemory | Counts | Parameters,
+                                   LocalMemory | Counts};
 
 /// Empty if \p Kernel lacks one of the traits.
 std::vector<std::string> keyOf(const KernelRecord &Kernel, unsigned Traits) {
   if (Traits & LocalMemory && !Kernel.SpillBytes && !Kernel.StackBytes)
+    return {};
+  // A lambda has been followed already, as far as its name goes.
+  if (Traits & (Name | Template) && (Traits & Declaration) != Declaration &&
+      runsLambda(Kernel))
     return {};
   std::vector<std::string> Key = {Kernel.Arch};
   const std::pair<Trait, StringRef> Texts[] = {
@@ -71,14 +63,7 @@ std::vector<std::string> keyOf(const KernelRecord &Kernel, unsigned Traits) {
   if (Traits & Counts)
     Key.push_back(formatv("{0} {1} {2} {3}", Kernel.Registers,
                           Kernel.SpillBytes, Kernel.StackBytes, Kernel.Shared));
-  if (Traits & LambdaHost &&
-      Key.emplace_back(lambdaHostOf(Kernel.Name)).empty())
-    return {};
   return Key;
-}
-
-auto weightOf(const KernelRecord &Kernel) {
-  return std::tie(Kernel.SpillBytes, Kernel.StackBytes, Kernel.Registers);
 }
 
 struct Matcher {
@@ -109,9 +94,9 @@ struct Matcher {
     Groups.erase(std::vector<std::string>());
     for (Group &Each : make_second_range(Groups)) {
       std::ranges::stable_sort(Each.Before, std::greater(),
-                               [&](size_t At) { return weightOf(Old[At]); });
+                               [&](size_t At) { return Old[At].weight(); });
       std::ranges::stable_sort(Each.After, std::greater(),
-                               [&](size_t At) { return weightOf(New[At]); });
+                               [&](size_t At) { return New[At].weight(); });
     }
     return Groups;
   }
@@ -126,6 +111,23 @@ struct Matcher {
         }
   }
 
+  /// \p Originals are the old kernels under their old names.
+  void pairRenamed(ArrayRef<KernelRecord> Originals) {
+    std::vector<const KernelRecord *> Gone, Added;
+    for (const auto [Number, Each] : enumerate(Originals))
+      if (!Taken[Number] && Reaches[Number] == Reach::Covered)
+        Gone.push_back(&Each);
+    for (const auto [Number, Each] : enumerate(New))
+      if (!Was[Number])
+        Added.push_back(&Each);
+    for (const auto &[From, To] :
+         pairByResemblance(Gone, Added, [](KernelPair) { return true; })) {
+      const size_t Number = Gone[From] - Originals.data();
+      Taken[Number] = true;
+      Was[Added[To] - New.data()] = Number;
+    }
+  }
+
   /// Builds with the same machine code are reported as one. So one that gets
   /// worse may split off from the others, or vanish into a heavier one.
   void pairSplitAndMerged(const Group &Builds) {
@@ -136,13 +138,13 @@ struct Matcher {
       if (Was[To])
         continue;
       const auto Same = find_if(Builds.Before, [&](size_t From) {
-        return weightOf(Old[From]) == weightOf(New[To]);
+        return Old[From].weight() == New[To].weight();
       });
       Was[To] = Same == Builds.Before.end() ? Lightest : *Same;
     }
     for (const size_t From : Builds.Before) {
       if (!Taken[From] && Reaches[From] == Reach::Covered &&
-          weightOf(Old[From]) < weightOf(New[Builds.After.back()]))
+          Old[From].weight() < New[Builds.After.back()].weight())
         Was[Builds.After.back()] = From;
       Taken[From] = true;
     }
@@ -154,7 +156,8 @@ struct Matcher {
 std::vector<std::optional<size_t>> matchKernels(ArrayRef<KernelRecord> Old,
                                                 ArrayRef<KernelRecord> New,
                                                 const Scope &Run) {
-  Matcher Work = {Old, New};
+  const std::vector<KernelRecord> Renumbered = renumberLambdas(Old, New, Run);
+  Matcher Work = {Renumbered, New};
   for (const KernelRecord &Each : Old)
     Work.Reaches.push_back(Run.reachOf(Each));
   const auto Declarations = Work.groupBy(Declaration);
@@ -163,6 +166,9 @@ std::vector<std::optional<size_t>> matchKernels(ArrayRef<KernelRecord> Old,
   for (const auto &[Key, Builds] : Declarations)
     Work.pairSplitAndMerged(Builds);
   for (const unsigned Traits : Stages)
+    Work.pairBy(Traits);
+  Work.pairRenamed(Old);
+  for (const unsigned Traits : LastStages)
     Work.pairBy(Traits);
   return std::move(Work.Was);
 }

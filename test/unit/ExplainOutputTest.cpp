@@ -18,7 +18,8 @@ Figures figuresWith(int Registers, int Shared = 0) {
 }
 
 KernelReport kernelNamed(const std::string &Name, const Figures &Before) {
-  KernelReport Kernel = {Name, Name + "(float*)", Name, {"/src/a.cu", 3}};
+  KernelReport Kernel = {Name, Name + "(float*)", Name};
+  Kernel.Where = {"/src/a.cu", 3};
   Kernel.Arch = "sm_90";
   Kernel.Before = Before;
   return Kernel;

@@ -13,12 +13,14 @@ struct Sketch {
   std::string File = "/p/a.cu", Parameters = "(float*)", Arch = "sm_90";
   int Threads = 128; ///< 0 if unknown.
   unsigned Line = 3;
+  KernelIdentity Identity = {};
 };
 
 inline KernelReport kernelOf(const Sketch &From) {
   KernelReport Kernel = {From.Name, From.Name + From.Parameters};
   Kernel.Where = {From.File, From.Line};
   Kernel.Arch = From.Arch;
+  Kernel.Identity = From.Identity;
   if (From.Threads)
     Kernel.Block = {BlockSize::Source::Option, From.Threads, "stated"};
   const Resources Used = {.Registers = From.Registers,

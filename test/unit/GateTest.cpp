@@ -41,8 +41,10 @@ TEST(Gate, FailsOnWhatMatters) {
 }
 
 TEST(Gate, ReportsNewAndRemovedKernels) {
-  EXPECT_EQ(change({{"a", 40}}, {{"b", 90}}), "passed: removed a, added b");
-  EXPECT_EQ(change({{"a", 10}}, {{"b", 10}}), "passed: removed a, added b");
+  EXPECT_EQ(change({{"a", 40}}, {{"b", 90, 0, 0, "/p/a.cu", "(int)"}}),
+            "passed: removed a, added b");
+  EXPECT_EQ(change({{"a", 10}}, {{"b", 10, 0, 0, "/p/a.cu", "(int)"}}),
+            "passed: removed a, added b");
   EXPECT_EQ(change({{"a"}}, {{"a"}, {"b", 90, 4}}),
             "failed: spills b, added b");
 }

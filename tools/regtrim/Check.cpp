@@ -1,4 +1,5 @@
 #include "GateOutputs.h"
+#include "OutputFiles.h"
 #include "regtrim/Support/Error.h"
 
 #include <CLI/CLI.hpp>
@@ -31,6 +32,17 @@ Error refuseClashes(const CLI::App &Parser, const CheckRequest &Request) {
     return failure("--format {0} shows findings, and this run judges nothing",
                    Request.To.Format);
   return Error::success();
+}
+
+ExitStatus runCheck(const CheckRequest &Request, Session Run) {
+  Run.Common.Outputs = Request.To.paths();
+  std::vector<std::string> Inputs = Request.Paths;
+  Inputs.push_back(Request.Check.BaselineFile);
+  if (Error Failed = checkOutputs(Run.Common.Outputs, OutputKind::Report,
+                                  Inputs, Run.Common))
+    return fail(std::move(Failed));
+  return Request.To.presentCheck(
+      checkKernels(Request.Paths, Run.Common, Request.Check), Run);
 }
 
 } // namespace
@@ -77,8 +89,7 @@ Command addCheckCommand(CLI::App &Program) {
   return {Parser, [Parser, Request](const Session &Run) {
             if (Error Failed = refuseClashes(*Parser, *Request))
               return fail(std::move(Failed));
-            return Request->To.presentCheck(
-                checkKernels(Request->Paths, Run.Common, Request->Check), Run);
+            return runCheck(*Request, Run);
           }};
 }
 

@@ -34,8 +34,7 @@ Error write(const Delivery &To, bool InPage, Report &Result) {
   if (!To.FixesFile.empty())
     if (Error Failed = writeFixes(To, Result); Failed || !To.Diff)
       return Failed;
-  if (!To.OutputFile.empty() &&
-      realPath(To.OutputFile) != realPath(To.InputFile))
+  if (To.writesElsewhere())
     return writeElsewhere(To, Result);
   if (!To.Diff) {
     append_range(Result.Warnings, hardLinkWarnings(Result.Changes));
@@ -46,11 +45,15 @@ Error write(const Delivery &To, bool InPage, Report &Result) {
   printPatch(Result.Changes, outs());
   outs().flush();
   if (const std::string Root = patchRoot(Result.Changes); Root != realPath("."))
-    errs() << "The patch applies in " << Root << ".\n";
+    errs() << "The paths in the patch start at " << Root << ".\n";
   return Error::success();
 }
 
 } // namespace
+
+bool Delivery::writesElsewhere() const {
+  return !OutputFile.empty() && realPath(OutputFile) != realPath(InputFile);
+}
 
 ExitStatus deliver(Expected<Report> Result, const Delivery &To,
                    const Session &Run) {

@@ -9,6 +9,9 @@ struct Delivery {
   bool Diff = false;
   std::string FixesFile;
   std::string OutputFile, InputFile; ///< Of -o.
+
+  /// An -o that names the input asks for what a plain `fix` does.
+  bool writesElsewhere() const;
 };
 
 /// Adds --diff and --export-fixes.

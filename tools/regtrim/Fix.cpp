@@ -1,4 +1,5 @@
 #include "Delivery.h"
+#include "OutputFiles.h"
 #include "regtrim/Support/Error.h"
 
 #include "regtrim/Toolchain/CudaCompiler.h"
@@ -20,7 +21,7 @@ struct FixRequest {
   std::optional<unsigned> Seconds;
 };
 
-ExitStatus runFix(FixRequest Request, const Session &Run) {
+ExitStatus runFix(FixRequest Request, Session Run) {
   Request.Fix.MainFilesOnly = !Request.To.OutputFile.empty();
   Request.Fix.Wanted.Breadth = StringSwitch<Effort>(Request.Breadth)
                                    .Case("low", Effort::Low)
@@ -45,6 +46,16 @@ ExitStatus runFix(FixRequest Request, const Session &Run) {
     return fail(failure("-o takes exactly one input file"));
   if (Request.Fix.MainFilesOnly)
     Request.To.InputFile = Request.Paths.front();
+  const Delivery &To = Request.To;
+  if (To.writesElsewhere())
+    Run.Common.Outputs = {To.OutputFile};
+  else if (!To.FixesFile.empty())
+    Run.Common.Outputs = {To.FixesFile};
+  if (Error Failed = checkOutputs(Run.Common.Outputs,
+                                  To.writesElsewhere() ? OutputKind::Source
+                                                       : OutputKind::Report,
+                                  Request.Paths, Run.Common))
+    return fail(std::move(Failed));
   return deliver(fixKernels(Request.Paths, Run.Common, Request.Fix), Request.To,
                  Run);
 }

@@ -2,7 +2,9 @@
 
 #include "regtrim/Output/GateOutput.h"
 #include "regtrim/Output/Output.h"
+#include "regtrim/Support/DurableFile.h"
 #include "regtrim/Support/Files.h"
+#include "regtrim/Support/RefusedOutput.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/WithColor.h"
@@ -38,6 +40,13 @@ void GateOutputs::addOptions(CLI::App &Parser) {
       });
 }
 
+std::vector<std::string> GateOutputs::paths() const {
+  std::vector<std::string> Paths;
+  for (const StringRef Each : Files)
+    Paths.emplace_back(Each.split('=').second);
+  return Paths;
+}
+
 static void printMessages(const Report &Measured, const Session &Run) {
   outs().flush();
   if (Run.Verbose)
@@ -67,7 +76,7 @@ ExitStatus GateOutputs::present(const GateReport &Gate,
     std::string Text;
     raw_string_ostream Out(Text);
     printers().at(Name.str())(Gate, Out);
-    if (Error Failed = replaceFile(File, Text))
+    if (Error Failed = saveFile(File, Text))
       Status = fail(std::move(Failed));
   }
   return Status;
@@ -75,6 +84,8 @@ ExitStatus GateOutputs::present(const GateReport &Gate,
 
 ExitStatus GateOutputs::presentFailure(Error Problem,
                                        const Session &Run) const {
+  if (Problem.isA<RefusedOutput>())
+    return fail(std::move(Problem));
   GateReport Gate = {.Root = realPath(".")};
   Gate.Measured.Errors = {toString(std::move(Problem))};
   return present(Gate, Run);

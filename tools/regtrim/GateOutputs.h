@@ -12,6 +12,7 @@ struct GateOutputs {
 
   /// Adds --format and --output.
   void addOptions(CLI::App &Parser);
+  std::vector<std::string> paths() const;
   /// Whether a plain Report can be shown as asked on standard output.
   bool isPlain() const { return Format == "text" || Format == "json"; }
 

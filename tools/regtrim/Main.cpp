@@ -16,6 +16,9 @@
 
 #include <CLI/CLI.hpp>
 #include <chrono>
+#include <fcntl.h>
+#include <sstream>
+#include <unistd.h>
 
 using namespace llvm;
 using namespace regtrim;
@@ -148,7 +151,9 @@ static ExitStatus run(int Count, char **Words) {
   try {
     Program.parse(static_cast<int>(Dashes - Words), Words);
   } catch (const CLI::Success &Help) {
-    Program.exit(Help);
+    std::ostringstream Text;
+    Program.exit(Help, Text);
+    outs() << Text.str();
     return ExitStatus::Done;
   } catch (const CLI::ParseError &Mistake) {
     return fail(failure("{0} (see --help)", Mistake.what()));
@@ -176,7 +181,27 @@ static ExitStatus run(int Count, char **Words) {
   return Status;
 }
 
+/// A verdict that nobody could read is none. Left alone, the streams would end
+/// the process with status 1.
+static ExitStatus checkStreams(ExitStatus Status) {
+  outs().flush();
+  if (outs().has_error())
+    Status = fail(failure("cannot write to the standard output: {0}",
+                          outs().error().message()));
+  if (errs().has_error())
+    Status = ExitStatus::Failed;
+  outs().clear_error();
+  errs().clear_error();
+  return Status;
+}
+
 int main(int Count, char **Words) {
+  // The next file to be opened would take the place of a closed stream.
+  if (fcntl(STDOUT_FILENO, F_GETFD) < 0)
+    return static_cast<int>(
+        checkStreams(fail(failure("the standard output is closed"))));
+  if (sys::Process::FixupStandardFileDescriptors())
+    return static_cast<int>(ExitStatus::Failed);
   const std::set<int> Ignored = ignoredRequests();
   const InitLLVM Runtime(Count, Words);
   // LLVM has put handlers in their place, which would undo nohup.
@@ -186,10 +211,11 @@ int main(int Count, char **Words) {
   std::signal(SIGCHLD, SIG_DFL);
   shutDownOnSignals();
   setBugReportMsg("regtrim crashed. Please report this, with the input.\n");
+  ExitStatus Status = ExitStatus::Failed;
   try {
-    return static_cast<int>(run(Count, Words));
+    Status = run(Count, Words);
   } catch (const std::exception &Problem) {
     errs() << "regtrim: error: " << Problem.what() << '\n';
-    return static_cast<int>(ExitStatus::Failed);
   }
+  return static_cast<int>(checkStreams(Status));
 }

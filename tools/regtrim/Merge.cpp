@@ -1,5 +1,6 @@
 #include "Delivery.h"
 #include "GateOutputs.h"
+#include "OutputFiles.h"
 #include "regtrim/Support/Error.h"
 
 #include <CLI/CLI.hpp>
@@ -19,6 +20,11 @@ Command addMergeCommand(CLI::App &Program, Session &Shared) {
   addOutputOptions(*Parser, Shared);
   auto Merge = [Files, To, Outputs](Session Run) {
     Run.Format = Outputs->Format;
+    std::vector<std::string> Written = Outputs->paths();
+    Written.push_back(To->FixesFile);
+    if (llvm::Error Failed =
+            checkOutputs(Written, OutputKind::Report, *Files, Run.Common))
+      return fail(std::move(Failed));
     auto Result = mergeShards(*Files);
     if (!Result)
       return Outputs->presentFailure(Result.takeError(), Run);

@@ -1,7 +1,7 @@
-#include "Command.h"
+#include "OutputFiles.h"
 #include "regtrim/Output/Output.h"
+#include "regtrim/Support/DurableFile.h"
 #include "regtrim/Support/Error.h"
-#include "regtrim/Support/Files.h"
 #include "llvm/Support/WithColor.h"
 
 #include <CLI/CLI.hpp>
@@ -22,6 +22,9 @@ ExitStatus runRecord(RecordRequest Request, const Session &Run) {
   if (Run.AfterDashes.empty())
     return fail(failure(
         "name the program after --, as in: regtrim record -o DIR -- ./app"));
+  if (Error Failed = checkOutputs({Request.JsonFile}, OutputKind::Report,
+                                  Run.AfterDashes, Run.Common))
+    return fail(std::move(Failed));
   Options Common = Run.Common;
   Common.KernelPatterns = Request.KernelPatterns;
   Request.Record.LeastShare = Request.LeastPercent / 100;
@@ -36,7 +39,7 @@ ExitStatus runRecord(RecordRequest Request, const Session &Run) {
   raw_string_ostream Out(Json);
   printJson(*Result, Out);
   if (!Request.JsonFile.empty())
-    if (Error Failed = replaceFile(Request.JsonFile, Json))
+    if (Error Failed = saveFile(Request.JsonFile, Json))
       return fail(std::move(Failed));
   return static_cast<ExitStatus>(Result->ExitStatus);
 }

@@ -1,4 +1,5 @@
 #include "GateOutputs.h"
+#include "OutputFiles.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 
@@ -27,7 +28,13 @@ Expected<Report> compare(const VerifyRequest &Request, const Options &Common) {
   return verifyEdit(Request.Files[0], Request.Files[1], Common);
 }
 
-ExitStatus runVerify(const VerifyRequest &Request, const Session &Run) {
+ExitStatus runVerify(const VerifyRequest &Request, Session Run) {
+  Run.Common.Outputs = Request.To.paths();
+  std::vector<std::string> Inputs = Request.Files;
+  Inputs.push_back(Request.PatchFile == "-" ? "/dev/stdin" : Request.PatchFile);
+  if (Error Failed = checkOutputs(Run.Common.Outputs, OutputKind::Report,
+                                  Inputs, Run.Common))
+    return fail(std::move(Failed));
   auto Compared = compare(Request, Run.Common);
   if (!Compared)
     return Request.To.presentFailure(Compared.takeError(), Run);

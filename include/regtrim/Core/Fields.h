@@ -1,11 +1,13 @@
 // What archives need to know of the values that several of them hold.
 #pragma once
 
+#include "regtrim/Core/KernelIdentity.h"
 #include "regtrim/Core/ProjectIndex.h"
 #include "regtrim/Support/Archive.h"
 
 namespace regtrim {
 
+REGTRIM_FIELDS(KernelIdentity, Label, Body)
 REGTRIM_FIELDS(Location, File, Line)
 REGTRIM_FIELDS(BlockSize, From, Threads, Basis)
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "regtrim/Core/Judgement.h"
+#include "regtrim/Core/KernelIdentity.h"
 #include "regtrim/Core/ProjectIndex.h"
 #include "llvm/ADT/ArrayRef.h"
 
@@ -48,6 +49,7 @@ struct KernelReport {
   std::string Name;      ///< Qualified, with template arguments.
   std::string Signature; ///< The name and the parameter types.
   std::string Symbol;
+  KernelIdentity Identity;
   /// Its own line, or that of the lambda or function object that it runs.
   Location Where;
   std::optional<Location> DefinedAt; ///< Its own line in that case.

@@ -37,6 +37,8 @@ struct Options {
   std::string ResourceDirectory;
   std::string HelperDirectory; ///< Of the recorder and the replayer.
   ReplayOptions Replay;
+  /// The files that the caller will write. A run that reads one of them fails.
+  std::vector<std::string> Outputs;
   /// An editor's texts, which take the place of those files on disk.
   Sources Unsaved;
   /// Where the runs of one session share precompiled headers, or empty.

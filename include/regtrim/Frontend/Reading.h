@@ -1,5 +1,6 @@
 #pragma once
 
+#include "regtrim/Core/KernelIdentity.h"
 #include "regtrim/Frontend/Indexer.h"
 #include "regtrim/Support/Cache.h"
 
@@ -10,6 +11,7 @@ struct Callable {
   std::string Type; ///< As it stands in a demangled name.
   Location Where;
   bool IsLambda = false;
+  KernelIdentity Identity;
 
   /// Whether the kernel called \p Instance has it among its template arguments.
   bool isArgumentOf(llvm::StringRef Instance) const;
@@ -18,10 +20,19 @@ struct Callable {
 /// Lambdas first, and the innermost of them first.
 std::vector<Callable> findCallables(const ParsedUnit &Parsed);
 
+/// The hash of each kernel's body, for its KernelIdentity.
+std::map<FunctionId, std::string> hashKernelBodies(const ParsedUnit &Parsed);
+
+/// The first `<<<` in the user's active text that an error has kept out of the
+/// AST.
+std::optional<Location> findLostLaunch(const ParsedUnit &Parsed);
+
 /// All that is kept of the first parse of a unit.
 struct Reading {
   UnitSummary Summary;
   std::vector<Callable> Callables;
+  std::map<FunctionId, std::string> KernelBodies;
+  std::optional<Location> LostLaunch;
   /// The words in the user's text that this parse skipped: by file, each once,
   /// with its line.
   using Words =

@@ -21,6 +21,12 @@ struct KernelRecord {
   bool ThreadsKnown = false;
   int Warps = 0, MaxWarps = 0; ///< Both 0 if the occupancy is unknown.
   bool Provisional = false;
+  KernelIdentity Identity = {}; ///< Empty in a baseline that 0.1.0 wrote.
+
+  /// Orders kernels from the lightest to the heaviest.
+  std::tuple<int, int, int> weight() const {
+    return {SpillBytes, StackBytes, Registers};
+  }
 
   auto operator<=>(const KernelRecord &) const = default;
 };
@@ -43,6 +49,9 @@ std::string printBaseline(Baseline Stored, llvm::StringRef Root);
 /// Messages call the file \p Name.
 llvm::Expected<Baseline>
 parseBaseline(llvm::StringRef Text, llvm::StringRef Name, llvm::StringRef Root);
+
+/// Whether \p Text starts as a baseline of any version does.
+bool isBaseline(llvm::StringRef Text);
 
 /// Whether \p Text, which does not parse, is still no loss: it is blank, or a
 /// baseline of this version that a merge or an edit has damaged.

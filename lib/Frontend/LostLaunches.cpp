@@ -1,0 +1,52 @@
+// Clang drops a statement that it cannot make sense of. A launch that goes that
+// way is one that no gate has judged.
+#include "regtrim/Frontend/Reading.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+/// Lists where the `<<<` of each launch in the AST is written.
+struct LaunchFinder : ConstDynamicRecursiveASTVisitor {
+  const SourceManager &SM;
+  std::set<FileIDAndOffset> Found;
+
+  explicit LaunchFinder(const SourceManager &SM) : SM(SM) {}
+
+  bool TraverseDecl(const Decl *Node) override {
+    return !Node || SM.isInSystemHeader(Node->getLocation()) ||
+           ConstDynamicRecursiveASTVisitor::TraverseDecl(Node);
+  }
+
+  bool VisitCUDAKernelCallExpr(const CUDAKernelCallExpr *Call) override {
+    if (const CallExpr *Shape = Call->getConfig();
+        Shape && !Shape->containsErrors())
+      Found.insert(SM.getDecomposedSpellingLoc(Shape->getBeginLoc()));
+    return true;
+  }
+};
+
+} // namespace
+
+std::optional<Location> findLostLaunch(const ParsedUnit &Parsed) {
+  if (Parsed.Errors.empty())
+    return std::nullopt;
+  LaunchFinder Finder(Parsed.Context.getSourceManager());
+  for (const Decl *Each : Parsed.declarations())
+    Finder.TraverseDecl(Each);
+  for (const auto &[Id, File] : Parsed.Text.files())
+    for (const RawToken &Token : File.Source.tokens())
+      if (Token.Text == "<<<" && !File.isInactive(Token.Begin) &&
+          File.Source.tokenBefore(Token.Begin).Text != "operator" &&
+          !Finder.Found.contains({Id, Token.Begin}))
+        return File.Source.locate(Token.Begin);
+  return std::nullopt;
+}
+
+} // namespace regtrim
