@@ -62,10 +62,13 @@ static bool missesCap(const FinishedFix &Run, size_t Number) {
       Fix.Allowed.contains(Alone->second.Class))
     return false;
   const Figures &Capped = Alone->second.Result.Kernels[Number];
+  const Figures &Patched = Measured.Kernels[Number];
   const Aim Wanted = Fix.Wanted.of(Kernel);
-  return Target.Timed ||
-         compare(Measured.Kernels[Number], Capped) == Verdict::Better ||
-         (Wanted.isMetBy(Capped) && !Wanted.isMetBy(Measured.Kernels[Number]));
+  const bool MeetsBudget =
+      Wanted.isMetBy(Capped) &&
+      (Wanted.AllowSpills || compare(Patched, Capped) != Verdict::Worse);
+  return Target.Timed || compare(Patched, Capped) == Verdict::Better ||
+         (MeetsBudget && !Wanted.isMetBy(Patched));
 }
 
 static KernelReport describe(const FinishedFix &Run, size_t Number) {

@@ -40,7 +40,7 @@ __device__ __noinline__ float pick(const float *in, int which) {
 extern "C" __global__ void calls(float *data, int which) { data[0] = pick(data, which); }
 
 // CHECK: exported [sm_90]
-// CHECK:   block size     unknown, assuming 256 threads: other files may launch it
+// CHECK:   block size     unknown, assuming 32 threads: other files may launch it
 __global__ void exported(int *out) { *out = 1; }
 
 void launch(float *singles, double *doubles, int *out) {
