@@ -65,6 +65,9 @@ std::string lambdaHostOf(const KernelRecord &Kernel) {
 
 namespace {
 
+/// More shared runs of tokens than two short statements have by chance.
+constexpr unsigned ManySamples = 8;
+
 /// What is compared of a kernel, worked out once.
 struct Profile {
   const KernelRecord &Kernel;
@@ -115,8 +118,8 @@ std::optional<Evidence> evidenceFor(const Profile &Old, const Profile &New) {
       .SameLabel = !Old.Label.empty() && Old.Label == New.Label,
       .SameBareName = !HasCallable && Old.bareName() == New.bareName(),
       // The second is a body that has grown around its old text.
-      .SimilarBodies = Shared.OfBoth >= 0.4 ||
-                       (Shared.OfSmaller >= 0.6 && Shared.Samples >= 8),
+      .SimilarBodies = Shared.OfBoth >= 0.4 || (Shared.OfSmaller >= 0.6 &&
+                                                Shared.Samples >= ManySamples),
       .SameUnnumberedName = Old.Unnumbered == New.Unnumbered,
       .SameHost = Old.isLambda() && Old.Host == New.Host,
       .SimilarNames = HasCallable ? areAlike(Old.Label, New.Label)
@@ -144,6 +147,18 @@ std::optional<Evidence> evidenceFor(const Profile &Old, const Profile &New) {
   return IsEnough ? std::optional(Found) : std::nullopt;
 }
 
+/// Small kernels are alike by chance. Such a pair is made only where calling
+/// one removed and the other added would hide a loss.
+bool isWorthPairing(const KernelRecord &Old, const KernelRecord &New,
+                    const Evidence &Found) {
+  return runsLambda(Old) || Found.SameLabel || Found.SameBareName ||
+         (Found.SimilarBodies &&
+          overlapOf(Old.Identity.Body, New.Identity.Body).Samples >=
+              ManySamples) ||
+         New.Warps < Old.Warps || New.SpillBytes > Old.SpillBytes ||
+         New.StackBytes > Old.StackBytes;
+}
+
 } // namespace
 
 std::vector<KernelPair>
@@ -167,11 +182,14 @@ pairByResemblance(ArrayRef<const KernelRecord *> Old,
 
   std::vector<KernelPair> Pairs;
   std::vector<bool> OldTaken(Old.size()), NewTaken(New.size());
-  for (const auto &[From, To] : make_second_range(Candidates))
-    if (!OldTaken[From] && !NewTaken[To]) {
-      OldTaken[From] = NewTaken[To] = true;
-      Pairs.emplace_back(From, To);
-    }
+  for (const auto &[Found, Both] : Candidates) {
+    const auto [From, To] = Both;
+    if (OldTaken[From] || NewTaken[To])
+      continue;
+    OldTaken[From] = NewTaken[To] = true;
+    if (isWorthPairing(*Old[From], *New[To], Found))
+      Pairs.push_back(Both);
+  }
   return Pairs;
 }
 

@@ -34,7 +34,8 @@ std::optional<std::vector<std::string>> splitNvccOptionsFile(StringRef Text) {
       InQuotes = !InQuotes;
       continue;
     }
-    if (Text[At] == '\\' && ++At == Text.size())
+    At += Text[At] == '\\';
+    if (At == Text.size())
       return std::nullopt;
     Words.back() += Text[At];
   }

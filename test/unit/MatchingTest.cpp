@@ -157,6 +157,12 @@ TEST(Renames, AreFollowed) {
               ElementsAre(Added));
 }
 
+TEST(Renames, OfShortKernelsCountOnlyIfTheyHideALoss) {
+  const std::vector<Sketch> Old = {kernel("clear", 8, Clear)};
+  EXPECT_THAT(origins(Old, {kernel("fill", 10, Fill)}), ElementsAre(Added));
+  EXPECT_THAT(origins(Old, {kernel("fill", 82, Fill)}), ElementsAre(0));
+}
+
 TEST(Renames, AreFollowedFromABaselineWithoutBodies) {
   const std::vector<Sketch> Old = {kernel("total", 38, "")};
   EXPECT_THAT(origins(Old, {kernel("fold", 82, WiderSum)}), ElementsAre(0));
