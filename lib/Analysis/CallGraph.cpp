@@ -205,7 +205,9 @@ bool CallGraph::closesCycle(const FunctionDecl &Node,
   const Summary &Own = summaryOf(Node);
   for (const FunctionDecl *Callee :
        concat<const FunctionDecl *const>(Own.Callees, Own.CalleesInOtherBuilds))
-    if (closesCycle(*Callee, Finished))
+    // In other builds' text, every `[` or `+` passes for a call of an operator.
+    if ((Callee->getIdentifier() || Own.Callees.contains(Callee)) &&
+        closesCycle(*Callee, Finished))
       return true;
   Entry->second = true;
   return false;
@@ -239,6 +241,14 @@ Effects CallGraph::effectsOf(const Stmt &Node, const ASTContext &Context) {
 ArrayRef<const VarDecl *>
 CallGraph::localsWrittenBy(const Stmt &Node, const ASTContext &Context) {
   return summaryOf(Node, Context).WrittenLocals.getArrayRef();
+}
+
+bool CallGraph::callsOnlyToolkit(const Stmt &Node, const ASTContext &Context) {
+  const Summary &Own = summaryOf(Node, Context);
+  return Own.CalleesInOtherBuilds.empty() &&
+         all_of(Own.Callees, [&](const FunctionDecl *Each) {
+           return writtenAs(*Each).isFromASTFile() || isPureMath(*Each);
+         });
 }
 
 /// The text of a system header is not read for other builds' branches. Those of

@@ -48,6 +48,8 @@ std::string checkDirectives(ArrayRef<RawToken> Tokens,
   int Depth = 0;
   for (const auto [Index, Token] : enumerate(Tokens)) {
     Depth += (Token.Text == "{") - (Token.Text == "}");
+    if (!DepthAtIf.empty() && Depth < DepthAtIf.back())
+      return "an #if branch in it has unbalanced braces";
     if (Token.Is == Directive::Include)
       return "its body has an #include";
     if (!Token.isDirective() && Token.Text.contains('\n'))
@@ -145,6 +147,73 @@ void FunctionText::hide(ArrayRef<RawToken> Tokens) {
     Unit.addExpansions(Token.Text, Hidden);
 }
 
+/// False only if each of \p Callees is a type, or a global function that takes
+/// its arguments by value.
+bool FunctionText::mayTakeReference(const NameSet &Callees) const {
+  const ASTContext &Context = Function.getASTContext();
+  auto TakesValues = [](const NamedDecl *Named) {
+    const FunctionDecl *Callee = Named->getUnderlyingDecl()->getAsFunction();
+    return Callee ? none_of(Callee->parameters(),
+                            [](const ParmVarDecl *Each) {
+                              return Each->getType()->isReferenceType();
+                            })
+                  : isa<TypedefNameDecl, UsingDecl>(Named);
+  };
+  return any_of(Callees.keys(), [&](StringRef Name) {
+    if (wordsIn(Name).empty() || Name == "std" || Unit.isObjectLikeMacro(Name))
+      return false;
+    IdentifierInfo &Word = Context.Idents.get(Name);
+    const auto Found = Context.getTranslationUnitDecl()->lookup(&Word);
+    return !Word.isKeyword(Context.getLangOpts()) &&
+           (Found.empty() || !all_of(Found, TakesValues) ||
+            Unit.takesReferenceInInactiveCode(Name));
+  });
+}
+
+/// \p From starts with a macro in active code.
+void FunctionText::readMacroCall(ArrayRef<RawToken> From) {
+  const RawToken &Token = From.front();
+  const ArrayRef<RawToken> Call = leadingCall(From);
+  const StringRef Before = source().tokenBefore(Token.Begin).Text;
+  const size_t Length = Call.size() == 1 ? 1 : Call.size() + 1;
+  const bool IsStatement =
+      (is_contained({";", "{", "}", ")", "else"}, Before) ||
+       Before.starts_with("#")) &&
+      Length < From.size() && From[Length].Text == ";";
+  NameSet Reached;
+  Unit.addExpansions(Token.Text, Reached);
+  for (const StringRef Macro : Reached.keys()) {
+    SpellingMatters |= Unit.usesSpelling(Macro) || Macro == "assert";
+    if (!Unit.variesByBuild(Macro))
+      continue;
+    VaryingMacros.push_back(Token.Begin);
+    NameSet Words;
+    Unit.addExpansions(Macro, Words);
+    Hidden.insert_range(Words.keys());
+    // A whole statement may be a declaration, unless its name is all that
+    // varies.
+    const bool IsName = Unit.isObjectLikeMacro(Macro);
+    const bool Acts = Unit.mayActAsStatement(Macro) ||
+                      (IsStatement && (!IsName || Call.size() == 1));
+    if (Acts)
+      StatementMacros.push_back(Token.Begin);
+    if (Acts || !IsName ||
+        (Unit.isObjectLikeMacro(Token.Text) && mayTakeReference(Words)))
+      hide(Call);
+    for (const StringRef Word : Words.keys())
+      for (const StringRef Prefix : Unit.pastedPrefixes(Word)) {
+        if (!Prefix.empty())
+          HiddenPrefixes.insert(Prefix);
+        for (const RawToken &Argument : Call.drop_front())
+          if (Prefix.empty() && Argument.isWord())
+            HiddenPrefixes.insert(Argument.Text);
+      }
+  }
+  // With NDEBUG the arguments are not expanded at all.
+  if (Reached.contains("assert"))
+    hide(Call);
+}
+
 void FunctionText::findHiddenNames() {
   Explained Visitor;
   Visitor.TraverseDecl(&Function);
@@ -170,32 +239,41 @@ void FunctionText::findHiddenNames() {
     if (File.isInactive(Token.Begin) || isUnseen(Token.Begin)) {
       hide(Token);
     } else if (Unit.isMacro(Token.Text)) {
-      NameSet Reached;
-      Unit.addExpansions(Token.Text, Reached);
-      for (const StringRef Macro : Reached.keys()) {
-        SpellingMatters |= Unit.usesSpelling(Macro) || Macro == "assert";
-        if (!Unit.variesByBuild(Macro))
-          continue;
-        VaryingMacros.push_back(Token.Begin);
-        if (Unit.mayActAsStatement(Macro))
-          StatementMacros.push_back(Token.Begin);
-        Unit.addExpansions(Macro, Hidden);
-        if (!Unit.isObjectLikeMacro(Macro) || Unit.mayActAsStatement(Macro))
-          hide(leadingCall(Tokens.drop_front(Index)));
-      }
-      // With NDEBUG the arguments are not expanded at all.
-      if (Reached.contains("assert"))
-        hide(leadingCall(Tokens.drop_front(Index)));
+      readMacroCall(Tokens.drop_front(Index));
     }
-    const bool IsCall = source().tokenAt(Token.End).Text == "(";
-    if (IsCall && Body.contains(Token.Begin) &&
+    const StringRef Next = source().tokenAt(Token.End).Text;
+    const bool IsCall = Next == "(";
+    // If it is not called, it is the type in a declaration.
+    if (Body.contains(Token.Begin) &&
         Unit.takesReferenceInInactiveCode(Token.Text))
-      hide(leadingCall(Tokens.drop_front(Index)));
+      hide(IsCall ? leadingCall(Tokens.drop_front(Index))
+                  : Tokens.drop_front(Index).take_until(
+                        [](const RawToken &Each) { return Each.Text == ";"; }));
     if (Body.contains(Token.Begin) && !ExplainedAt.contains(Token.Begin) &&
         !(IsCall && Unit.isMacro(Token.Text)))
       Unexplained.push_back(Token.Text);
   }
   Hidden.insert_range(Unexplained);
+  hideOtherHeads();
+}
+
+/// The other branches of an #if that the head starts in may declare the same
+/// parameters with other types.
+void FunctionText::hideOtherHeads() {
+  int Depth = 0;
+  for (const RawToken &Token : reverse(source().tokens({0, Body.Begin}))) {
+    if (Depth <= 0 && Token.Begin < Whole.Begin)
+      break;
+    Depth += (Token.Is == Directive::Endif) - (Token.Is == Directive::If);
+    if (Token.isWord() && File.isInactive(Token.Begin))
+      hide(Token);
+  }
+}
+
+bool FunctionText::isHidden(StringRef Name) const {
+  return Hidden.contains(Name) ||
+         any_of(HiddenPrefixes.keys(),
+                [&](StringRef Prefix) { return Name.starts_with(Prefix); });
 }
 
 unsigned FunctionText::offsetOf(SourceLocation Loc) const {
@@ -295,6 +373,50 @@ static const Decl &outermost(const Decl *Inner) {
   }
 }
 
+/// The token or the #if before \p Begin, if it belongs to the declaration
+/// there.
+static const RawToken *specifierBefore(unsigned Begin,
+                                       const UnitText::File &File,
+                                       const UnitText &Unit) {
+  const SourceText &Source = File.Source;
+  const RawToken &Before = Source.tokenBefore(Begin);
+  auto EndsDeclaration = [](StringRef Text) {
+    return is_contained({";", "}", "{"}, Text);
+  };
+  auto IsPrefix = [&](const RawToken &Last) {
+    NameSet Words;
+    Unit.addExpansions(Last.Text, Words);
+    return Last.Text == "]" || Last.Text == "\"C\"" ||
+           is_contained({"static", "inline", "extern"}, Last.Text) ||
+           (Unit.isObjectLikeMacro(Last.Text) &&
+            none_of(Words.keys(), EndsDeclaration));
+  };
+  if (Before.Is == Directive::Endif) {
+    const RawToken *At = &Before;
+    bool Dangles = false;
+    for (int Depth = 1; Depth && At != Source.tokens().begin();) {
+      --At;
+      Dangles |= !At->isDirective() && At[1].isDirective() && IsPrefix(*At);
+      Depth += (At->Is == Directive::Endif) - (At->Is == Directive::If);
+    }
+    return Dangles ? At : nullptr;
+  }
+  if (Before.Text.empty() || Before.isDirective() ||
+      EndsDeclaration(Before.Text))
+    return nullptr;
+  return Before.End > Source.lineStart(Begin) || IsPrefix(Before) ? &Before
+                                                                  : nullptr;
+}
+
+bool FunctionText::isInArchitectureBranch() const {
+  return any_of(Unit.branchesAround(Function.getBody()->getBeginLoc()),
+                [](const UnitText::Branch *Around) {
+                  return any_of(Around->Tests, [](const RawToken *Test) {
+                    return Test->Text.contains("__CUDA_ARCH");
+                  });
+                });
+}
+
 std::optional<unsigned> FunctionText::fileScopeOffset() const {
   const Decl &Outer = outermost(&writtenAs(Function));
   const Decl *Template = Outer.getDescribedTemplate();
@@ -305,16 +427,10 @@ std::optional<unsigned> FunctionText::fileScopeOffset() const {
   if (Template)
     Begin = std::min(Begin, offsetOf(Template->getBeginLoc()));
 
-  // Attributes and empty macros come before the start that Clang records.
-  while (true) {
-    const RawToken &Before = source().tokenBefore(Begin);
-    const bool SameLine = Before.End > source().lineStart(Begin);
-    if (Before.Text.empty() || Before.isDirective() ||
-        is_contained({";", "}", "{"}, Before.Text) ||
-        (!SameLine && Before.Text != "]"))
-      break;
-    Begin = Before.Begin;
-  }
+  // Attributes, empty macros and other builds' specifiers come before the start
+  // that Clang records.
+  while (const RawToken *Earlier = specifierBefore(Begin, File, Unit))
+    Begin = Earlier->Begin;
   int Depth = 0;
   for (const RawToken &Token : source().tokens({Begin, Body.Begin})) {
     Depth += (Token.Is == Directive::If) - (Token.Is == Directive::Endif);

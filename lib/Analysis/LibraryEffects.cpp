@@ -5,6 +5,7 @@
 #include "clang/Basic/Builtins.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 
 using namespace clang;
 using namespace llvm;
@@ -40,23 +41,26 @@ constexpr Family Families[] = {
      {.Prints = true, .WritesMemory = true}},
     {"memcpy memset __builtin_memcpy __builtin_memmove __builtin_memset "
      "__nvvm_memcpy __nvvm_memset __stcg __stcs __stwb __stwt "
-     "__builtin_add_overflow __builtin_sub_overflow __builtin_mul_overflow",
+     "__builtin_add_overflow __builtin_sub_overflow __builtin_mul_overflow "
+     "__builtin_frexp* __builtin_modf* __builtin_remquo* __builtin_sincos*",
      {.WritesMemory = true}},
     {"__nvvm_isspacep_* __nvvm_get_smem_pointer __nv_cvta_* __nv_is*",
      {.DefeatsConst = true}},
     {"__builtin_is_constant_evaluated __builtin_constant_p",
      {.TestsConstness = true}},
     {"__builtin_assume __nvvm_ldg_* __ldca __ldcs __nvvm_fns __tanhf __fadd2_* "
-     "__fmul2_* __ffma2_* min max",
+     "__fmul2_* __ffma2_* min max __builtin_lgamma*",
      {}},
 };
 
-/// libdevice is the toolkit's math library, which keeps no state.
-bool isLibdevice(const FunctionDecl &Function) {
-  return Function.getASTContext()
-      .getSourceManager()
-      .getFilename(Function.getFirstDecl()->getLocation())
-      .ends_with("/__clang_cuda_libdevice_declares.h");
+/// The headers that declare nothing but math, for the device and for the host.
+bool isDeclaredAsMath(const FunctionDecl &Function) {
+  const SourceManager &SM = Function.getASTContext().getSourceManager();
+  const StringRef File = sys::path::filename(SM.getFilename(
+      SM.getExpansionLoc(Function.getFirstDecl()->getLocation())));
+  return is_contained({"__clang_cuda_libdevice_declares.h",
+                       "__clang_cuda_math_forward_declares.h", "mathcalls.h"},
+                      File);
 }
 
 /// Clang's own table says so of sqrt, std::move and their like.
@@ -83,10 +87,11 @@ std::optional<Effects> reviewedEffectsOf(StringRef Name) {
 Effects effectsOfLibraryFunction(const FunctionDecl &Function) {
   if (Function.isReplaceableGlobalAllocationFunction())
     return *reviewedEffectsOf("malloc");
-  if (isLibdevice(Function))
+  if (isDeclaredAsMath(Function))
     return {.WritesMemory =
                 any_of(Function.parameters(), [](const ParmVarDecl *Each) {
-                  return Each->getType()->isPointerType();
+                  return Each->getType()->isPointerType() &&
+                         !Each->getType()->getPointeeType().isConstQualified();
                 })};
   const StringRef Name = Function.getIdentifier() ? Function.getName() : "";
   if (const std::optional<Effects> Listed = reviewedEffectsOf(Name))

@@ -110,7 +110,12 @@ bool LoadOrder::loadsOnlyConstants(const Expr &Value) {
 
 bool LoadOrder::stops(const Item &Statement, bool LoadsOnlyConstants) const {
   const Effects Does = Function.effectsOf(Statement);
-  return Does.ordersMemory() || Does.RunsAsm ||
+  return Does.ordersMemory() ||
+         !all_of(Statement.Statements,
+                 [&](const Stmt *Node) {
+                   return Function.Calls.callsOnlyToolkit(*Node,
+                                                          Function.Context);
+                 }) ||
          (Does.WritesMemory && !LoadsOnlyConstants) ||
          Function.Text.usesVaryingMacro(Statement);
 }

@@ -84,6 +84,62 @@ static bool keepsTemporary(const VarDecl &Variable) {
          });
 }
 
+static bool namesNumberType(StringRef Word, const ASTContext &Context) {
+  IdentifierInfo &Name = Context.Idents.get(Word);
+  return Name.isKeyword(Context.getLangOpts()) ||
+         is_contained({"std", "half", "__half", "nv_bfloat16", "__nv_bfloat16"},
+                      Word) ||
+         any_of(Context.getTranslationUnitDecl()->lookup(&Name),
+                [](const NamedDecl *Each) {
+                  const auto *Alias = dyn_cast<TypedefNameDecl>(Each);
+                  return Alias &&
+                         Alias->getUnderlyingType()->isArithmeticType();
+                });
+}
+
+static bool mayBeOtherKind(const Local &Variable, const FunctionText &Text) {
+  const UnitText &Unit = Text.unit();
+  const VarDecl &Declared = *Variable.Decl;
+  // An empty macro or an #if can come before the start that Clang records.
+  const unsigned Begin = Variable.Home
+                             ? Variable.Home->itemAt(Variable.Offset).Begin
+                             : Text.offsetOf(Declared.getBeginLoc());
+  const ArrayRef<RawToken> Specifiers =
+      Variable.Piece ? Variable.Statement->Specifiers
+                     : Text.source().tokens({Begin, Variable.Offset});
+  // Without a plain declaration, other statements may come first.
+  const ArrayRef<RawToken> Own = Specifiers.take_back(
+      find_if(reverse(Specifiers),
+              [](const RawToken &Each) {
+                return is_contained({";", "{", "}", "="}, Each.Text);
+              }) -
+      Specifiers.rbegin());
+  NameSet Words;
+  for (const RawToken &Token : Own)
+    if (Text.isInactive(Token.Begin))
+      Words.insert(Token.Text);
+    else
+      Unit.addOtherMeanings(Token.Text, Words);
+  const QualType Element =
+      Declared.getASTContext().getBaseElementType(Declared.getType());
+  for (QualType Type = Element; const auto *Alias = Type->getAs<TypedefType>();
+       Type = Alias->desugar()) {
+    const NameSet Names =
+        Unit.activeNamesIn(Alias->getDecl()->getSourceRange());
+    for (const StringRef Name : Names.keys())
+      Unit.addOtherMeanings(Name, Words);
+  }
+  return any_of(Words.keys(), [&](StringRef Word) {
+    if (is_contained({"__shared__", "static", "extern", "volatile", "&"}, Word))
+      return true;
+    return Element->isArithmeticType() && !wordsIn(Word).empty() &&
+           !Word.starts_with("#") &&
+           (Word == "struct" || Word == "class" ||
+            !(Unit.isMacro(Word) ||
+              namesNumberType(Word, Declared.getASTContext())));
+  });
+}
+
 bool Local::isTracked() const {
   const QualType Type = Decl->getType();
   return Decl->hasLocalStorage() && !Hidden && !escape() &&
@@ -169,6 +225,10 @@ Locals::Locals(const FunctionDecl &Function, const FunctionText &Text,
     for (auto &Each : *All)
       std::ranges::stable_sort(Each.second, {}, &Mention::Offset);
   findHomes(Text, Blocks);
+  for (Local &Variable : Variables) {
+    Variable.MayBeOtherKind = mayBeOtherKind(Variable, Text);
+    Variable.Hidden |= Variable.MayBeOtherKind;
+  }
 }
 
 /// The declarations that \p Statement makes in the scope that it stands in.

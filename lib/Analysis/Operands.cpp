@@ -93,7 +93,7 @@ struct OperandWalk {
       Found.MayFail |= Signed || Binary->isShiftOp() ||
                        Node.getType()->isPointerType() ||
                        (Divides && Node.getType()->isIntegerType());
-      return !Binary->isAssignmentOp();
+      return !Binary->isAssignmentOp() && !Binary->isPtrMemOp();
     }
     if (const auto *Unary = dyn_cast<UnaryOperator>(&Node)) {
       Found.MayFail |= Signed && Unary->getOpcode() == UO_Minus &&
@@ -126,7 +126,7 @@ struct OperandWalk {
     if (isa<SubstNonTypeTemplateParmExpr, UnaryExprOrTypeTraitExpr>(Node)) {
       ++Found.Names;
       // A template's parameter can be a reference to a variable.
-      Found.Loads |= Node.isGLValue() && !Node.getType().isConstQualified();
+      Found.Loads |= Node.isGLValue();
       return;
     }
     if (const auto *Call = dyn_cast<CallExpr>(&Node))
@@ -208,6 +208,46 @@ Operands operandsOf(const Expr &Node, const FunctionView &Function) {
   return std::move(Walk.Found);
 }
 
+/// Whether the text of \p Value, and of the constants that it names, is the
+/// same in every build. A macro that a build can set to another number is the
+/// same.
+static bool isAlikeInEveryBuild(const Expr &Value, bool NumbersMayVary,
+                                const UnitText &Unit,
+                                DenseSet<const VarDecl *> &Seen) {
+  const NameSet Names = Unit.activeNamesIn(Value.getSourceRange());
+  return none_of(Names.keys(),
+                 [&](StringRef Name) {
+                   return Unit.variesByBuild(Name) ||
+                          (!NumbersMayVary && Unit.isConfigurable(Name));
+                 }) &&
+         Unit.inactiveNamesIn(Value.getSourceRange()).empty() &&
+         !anyNode(Value, [&](const Stmt &Node) {
+           const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
+           const auto *Named =
+               Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+           return Named && Seen.insert(Named).second &&
+                  (Unit.isDeclaredInInactiveCode(Named->getName()) ||
+                   (Named->getAnyInitializer() &&
+                    !isAlikeInEveryBuild(*Named->getAnyInitializer(),
+                                         NumbersMayVary, Unit, Seen)));
+         });
+}
+
+bool isConstantInEveryBuild(const Expr &Value, const FunctionView &Function) {
+  const Operands Reads = operandsOf(Value, Function);
+  // A division by zero is harmless in a branch that never runs, but no
+  // constant.
+  const bool Divides = anyNode(Value, [](const Stmt &Node) {
+    const auto *Binary = dyn_cast<BinaryOperator>(&Node);
+    return Binary && (Binary->isShiftOp() || Binary->getOpcode() == BO_Div ||
+                      Binary->getOpcode() == BO_Rem);
+  });
+  DenseSet<const VarDecl *> Seen;
+  return Reads.Pure && !Reads.Loads && !Reads.Calls && !Reads.ReadsLaunch &&
+         Value.isCXX11ConstantExpr(Function.Context) &&
+         isAlikeInEveryBuild(Value, !Divides, Function.Text.unit(), Seen);
+}
+
 bool isInvariant(const Operands &Value, const Block &In, size_t First,
                  unsigned End, const FunctionView &Function) {
   const Span During = {In.Items[First].Begin, End};
@@ -216,6 +256,7 @@ bool isInvariant(const Operands &Value, const Block &In, size_t First,
            // Another build cannot change a constant, but may redeclare it.
            const bool Fixed = Variable->Decl->getType().isConstQualified() &&
                               Variable->Decl->getType()->isScalarType() &&
+                              !Variable->MayBeOtherKind &&
                               !Function.Text.differsByBuild(During);
            return (Fixed || Variable->isTracked()) &&
                   Variable->Offset < During.Begin &&

@@ -28,8 +28,10 @@ OtherBuildEffects::OtherBuildEffects(const UnitText &Unit,
   for (const FunctionDecl *Each : Defined)
     if (!isToolkits(*Each))
       Functions[tokenNaming(*Each)].push_back(Each);
-  for (const UnitText::File &File : make_second_range(Unit.files()))
+  for (const UnitText::File &File : make_second_range(Unit.files())) {
+    findOtherBuilds(File);
     index(File);
+  }
 }
 
 static bool onlyChoosesSide(const RawToken &Line) {
@@ -40,65 +42,104 @@ static bool onlyChoosesSide(const RawToken &Line) {
   });
 }
 
-/// The braces that follow a function's name and parameters; empty if none do.
+void OtherBuildEffects::findOtherBuilds(const UnitText::File &File) {
+  struct OpenIf {
+    bool ChoosesSide = true, IsInactive = false;
+  };
+  std::vector<OpenIf> Open;
+  for (const RawToken &Token : File.Source.tokens()) {
+    if (Token.Is == Directive::If)
+      Open.emplace_back();
+    if (!Open.empty() &&
+        is_contained({Directive::If, Directive::Else}, Token.Is))
+      Open.back() = {Open.back().ChoosesSide && onlyChoosesSide(Token),
+                     File.isInactive(Token.End)};
+    if (!Open.empty() && Token.Is == Directive::Endif)
+      Open.pop_back();
+    if (const auto Outermost = find_if(Open, std::mem_fn(&OpenIf::IsInactive));
+        Outermost != Open.end() && !Outermost->ChoosesSide)
+      InOtherBuilds.insert(&Token);
+  }
+}
+
+/// What follows the parentheses after the first of \p Tokens.
+static ArrayRef<RawToken> pastCall(ArrayRef<RawToken> Tokens) {
+  return Tokens.drop_front(
+      std::min(leadingCall(Tokens).size() + 1, Tokens.size()));
+}
+
+/// \p Name with its template arguments, if it has any, up to the `(` of a call
+/// or a declaration; empty if there is none.
+static ArrayRef<RawToken> calleeAt(ArrayRef<RawToken> Name) {
+  if (Name.size() < 2 || !is_contained({"(", "<"}, Name[1].Text))
+    return {};
+  const ArrayRef<RawToken> Callee = Name.take_until([](const RawToken &Each) {
+    return is_contained({"(", ";", "{", "}", ")"}, Each.Text);
+  });
+  return Callee.size() < Name.size() && Callee.end()->Text == "(" &&
+                 (Callee.size() == 1 || Callee.back().Text.ends_with(">"))
+             ? Callee
+             : ArrayRef<RawToken>();
+}
+
+/// The body of the function whose definition \p Name is in; empty if none.
 static ArrayRef<RawToken> bodyAfter(ArrayRef<RawToken> Name) {
+  const size_t Length = calleeAt(Name).size();
+  if (!Length)
+    return {};
   const ArrayRef<RawToken> Rest =
-      Name.drop_front(std::min(leadingCall(Name).size() + 1, Name.size()))
-          .drop_until([](const RawToken &Each) {
-            return is_contained({"{", ";", ")", "}"}, Each.Text);
+      pastCall(Name.drop_front(Length - 1))
+          .drop_while([](const RawToken &Each) {
+            return Each.isWord() ||
+                   is_contained({"->", "::", "*", "&"}, Each.Text);
           });
-  if (Rest.empty() || Rest.front().Text != "{")
+  if (Rest.empty() || !is_contained({"{", ":"}, Rest.front().Text))
     return {};
   int Depth = 0;
   return Rest.take_while([&](const RawToken &Each) {
-    return (Depth += (Each.Text == "{") - (Each.Text == "}")) > 0;
+    Depth += (Each.Text == "{") - (Each.Text == "}");
+    return Depth > 0 || (Each.Text != "}" && Each.Text != ";");
   });
+}
+
+/// The first name that the declaration which \p Start is in declares.
+static StringRef declaredName(ArrayRef<RawToken> Start) {
+  const ArrayRef<RawToken> Head = Start.take_until([](const RawToken &Each) {
+    return is_contained({"[", ";", ",", ")", "(", "=", "{"}, Each.Text);
+  });
+  return Head.size() > 1 && Head.back().isWord() ? Head.back().Text : "";
 }
 
 void OtherBuildEffects::index(const UnitText::File &File) {
   const Tokens All = File.Source.tokens();
-  std::vector<bool> ChoosesSide;
   for (const auto [Index, Token] : enumerate(All)) {
-    if (Token.Is == Directive::If)
-      ChoosesSide.push_back(true);
-    if (!ChoosesSide.empty() &&
-        is_contained({Directive::If, Directive::Else}, Token.Is)) {
-      ChoosesSide.back() = ChoosesSide.back() && onlyChoosesSide(Token);
-      if (ChoosesSide.back())
-        OtherSide.emplace(&File, Token.Begin);
-    }
-    if (Token.Is == Directive::Endif && !ChoosesSide.empty())
-      ChoosesSide.pop_back();
     if (Token.Parts.size() > 2 && Token.Parts[0].Text == "define") {
       const Tokens Macro = Tokens(Token.Parts).drop_front();
       const bool HasParameters = Macro[0].End == Macro[1].Begin;
-      MacroBodies[Macro[0].Text].push_back(Macro.drop_front(
-          HasParameters ? std::min(leadingCall(Macro).size() + 1, Macro.size())
-                        : 1));
+      MacroBodies[Macro[0].Text].push_back(HasParameters ? pastCall(Macro)
+                                                         : Macro.drop_front());
     }
-
     const Tokens Rest = All.drop_front(Index);
-    if (Token.Text == "__shared__" && Index &&
-        (All[Index - 1].Text == "extern" ||
-         (Rest.size() > 1 && Rest[1].Text == "extern")))
+    const StringRef Before = Index ? All[Index - 1].Text : "";
+    if (Token.Text == "__shared__" &&
+        (Before == "extern" || (Rest.size() > 1 && Rest[1].Text == "extern")))
       for (const RawToken *At = Rest.begin();
            At + 1 != Rest.end() && At->Text != ";"; ++At)
         if (At[1].Text == "[")
           DynamicSharedArrays.insert(At->Text);
-    if (Token.isWord() && Rest.size() > 1 && Rest[1].Text == "(" &&
-        isInOtherBuild(File, Token.Begin) &&
-        Unit.isDeclaredInInactiveCode(Token.Text))
-      if (const Tokens Body = bodyAfter(Rest); !Body.empty())
-        FunctionBodies[Token.Text].push_back(Body);
+    if (Token.Text == "volatile" && !Before.contains("asm"))
+      VolatileNames.insert(declaredName(Rest));
+    const bool FollowsType =
+        Index && (All[Index - 1].isWord() ||
+                  is_contained({"*", "&", ">", "::"}, Before));
+    if (Token.isWord() && FollowsType && !isKeyword(Token.Text))
+      if (const Tokens Body = bodyAfter(Rest); !Body.empty()) {
+        if (InOtherBuilds.contains(&Token))
+          InactiveBodies[Token.Text].push_back(Body);
+        else if (!File.isInactive(Token.Begin))
+          ActiveBodies[Token.Text].push_back(Body);
+      }
   }
-}
-
-bool OtherBuildEffects::isInOtherBuild(const UnitText::File &File,
-                                       unsigned Offset) const {
-  const auto Branch = partition_point(
-      File.Inactive, [&](Span Part) { return Part.End <= Offset; });
-  return Branch != File.Inactive.end() && Branch->contains(Offset) &&
-         !OtherSide.contains({&File, Branch->Begin});
 }
 
 bool OtherBuildEffects::leadsToOtherText(StringRef Word) {
@@ -108,37 +149,65 @@ bool OtherBuildEffects::leadsToOtherText(StringRef Word) {
     Unit.addExpansions(Word, Reached);
     Entry->second = any_of(Reached.keys(), [&](StringRef Name) {
       return Unit.variesByBuild(Name) || Name == "assert" ||
-             FunctionBodies.contains(Name);
+             InactiveBodies.contains(Name);
     });
   }
   return Entry->second;
 }
 
+/// As in `Policy::step(x)` and `step<Setting>(x)`.
+bool OtherBuildEffects::mayChooseOtherCallee(Tokens From) const {
+  const Tokens Callee = calleeAt(From);
+  const RawToken *First = From.begin();
+  if (Callee.empty() || !ActiveBodies.contains(First->Text))
+    return false;
+  return (First[-1].Text == "::" &&
+          (!First[-2].isWord() || Unit.mayDiffer(First[-2].Text))) ||
+         Unit.mayDiffer(spell(Callee.drop_front()));
+}
+
+/// The `if constexpr` statement that \p From starts with, and perhaps more.
+static ArrayRef<RawToken> constantIfAt(ArrayRef<RawToken> From) {
+  if (From.size() < 3 || From[0].Text != "if" || From[1].Text != "constexpr")
+    return {};
+  int Depth = 0;
+  return From.take_while([&](const RawToken &Each) {
+    Depth += (Each.Text == "{") - (Each.Text == "}");
+    return Depth > 0 || !is_contained({";", "}"}, Each.Text) ||
+           (&Each)[1].Text == "else";
+  });
+}
+
 OwnEffects OtherBuildEffects::of(SourceRange Range) {
-  OwnEffects Found;
   if (Range.isInvalid())
-    return Found;
+    return {};
   const SourceManager &SM = Context.getSourceManager();
   const CharSourceRange Text = SM.getExpansionRange(Range);
   const auto [Id, Begin] = SM.getDecomposedLoc(Text.getBegin());
   const UnitText::File *File = Unit.fileOf(Id);
   if (!File)
-    return Found;
-  NameSet Seen;
+    return {};
+  Reading State;
   Tokens Rest =
       File->Source.tokens({Begin, SM.getFileOffset(Text.getEnd()) + 1});
   while (!Rest.empty()) {
-    Tokens Part = Rest.take_while([&](const RawToken &Each) {
-      return isInOtherBuild(*File, Each.Begin);
-    });
+    Tokens Part = Rest.take_while(
+        [&](const RawToken &Each) { return InOtherBuilds.contains(&Each); });
     const RawToken &First = Rest.front();
-    if (Part.empty() && First.isWord() && !File->isInactive(First.Begin) &&
-        leadsToOtherText(First.Text))
-      Part = Unit.isMacro(First.Text) ? leadingCall(Rest) : Rest.take_front();
-    read(Part, Seen, Found);
+    if (Part.empty() && First.isWord() && !File->isInactive(First.Begin)) {
+      if (const Tokens If = constantIfAt(Rest);
+          !If.empty() && Unit.mayDiffer(spell(leadingCall(If.drop_front()))))
+        Part = If;
+      else if (Unit.isMacro(First.Text) && leadsToOtherText(First.Text))
+        Part = leadingCall(Rest);
+      readBodies(InactiveBodies, First.Text, State);
+      if (mayChooseOtherCallee(Rest))
+        readBodies(ActiveBodies, First.Text, State);
+    }
+    read(Part, State);
     Rest = Rest.drop_front(std::max<size_t>(Part.size(), 1));
   }
-  return Found;
+  return std::move(State.Found);
 }
 
 static Effects effectsOfToken(StringRef Text) {
@@ -167,8 +236,47 @@ bool OtherBuildEffects::isKeyword(StringRef Word) const {
   return Context.Idents.get(Word).isKeyword(Context.getLangOpts());
 }
 
-void OtherBuildEffects::read(Tokens Text, NameSet &Seen,
-                             OwnEffects &Into) const {
+bool OtherBuildEffects::isTypeName(const RawToken &Token) const {
+  return Token.isWord() && (isKeyword(Token.Text) || Unit.isMacro(Token.Text) ||
+                            any_of(Context.getTranslationUnitDecl()->lookup(
+                                       &Context.Idents.get(Token.Text)),
+                                   IsaPred<TypeDecl>));
+}
+
+/// Whether a `(` after \p Before calls a template, or through a pointer.
+bool OtherBuildEffects::callsWithoutName(Tokens Before) const {
+  const StringRef Close = Before.empty() ? "" : Before.back().Text;
+  if (!is_contained({")", ">"}, Close))
+    return Close == "]";
+  const StringRef Open = Close == ")" ? "(" : "<";
+  int Depth = 0;
+  const RawToken *At = Before.end();
+  do {
+    // With no `<` in its operand, the `>` compares.
+    if (At == Before.begin() ||
+        (Close == ">" &&
+         is_contained({"(", ")", ";", "&&", "||", "?"}, At[-1].Text)))
+      return Close == ")";
+    --At;
+    Depth += (At->Text == Close) - (At->Text == Open);
+  } while (Depth);
+  const StringRef Leader = At == Before.begin() ? "" : At[-1].Text;
+  if (Close == ">")
+    return !Leader.ends_with("_cast");
+  return !is_contained({"if", "for", "while", "constexpr"}, Leader) &&
+         !isTypeName(At[1]);
+}
+
+void OtherBuildEffects::readBodies(const Bodies &Table, StringRef Name,
+                                   Reading &Into) const {
+  if (const auto Found = Table.find(Name); Found != Table.end())
+    for (const Tokens Body : Found->second)
+      if (Into.BodiesRead.insert(Body.begin()).second)
+        read(Body, Into);
+}
+
+void OtherBuildEffects::read(Tokens Text, Reading &Into) const {
+  Effects &Does = Into.Found.Does;
   // Before the first token, the index wraps around to one past the last.
   auto At = [&](size_t Index) {
     return Index < Text.size() ? Text[Index].Text : "";
@@ -176,70 +284,65 @@ void OtherBuildEffects::read(Tokens Text, NameSet &Seen,
   for (const auto [Index, Token] : enumerate(Text)) {
     const StringRef Name = Token.Text, Before = At(Index - 1),
                     After = At(Index + 1);
-    Into.Does |= effectsOfToken(Name);
-    Into.Does.UsesDynamicShared |=
+    Does |= effectsOfToken(Name);
+    Does.Communicates |= Token.isWord() && VolatileNames.contains(Name);
+    Does.UsesDynamicShared |=
         DynamicSharedArrays.contains(Name) ||
         (Name == "__shared__" && (Before == "extern" || After == "extern"));
     // A cast to a pointer or a reference, or to a name that may stand for one.
-    Into.Does.DefeatsConst |=
-        (is_contained({"*", "&"}, Name) && After == ")") ||
-        (Token.isWord() && !isKeyword(Name) && Before == "(" && After == ")" &&
-         Index + 2 < Text.size() && !(Index > 1 && Text[Index - 2].isWord()) &&
-         (Text[Index + 2].isWord() || is_contained({"(", "&"}, At(Index + 2))));
+    Does.DefeatsConst |= (is_contained({"*", "&"}, Name) && After == ")") ||
+                         (Before == "(" && After == ")" && !isKeyword(Name) &&
+                          Index + 2 < Text.size() &&
+                          (Text[Index + 2].isWord() ||
+                           is_contained({"(", "&"}, At(Index + 2))) &&
+                          isTypeName(Token));
 
-    const auto Own = Functions.find(Name);
-    if (Own != Functions.end())
-      Into.Callees.insert_range(Own->second);
-    bool IsKnown = Own != Functions.end() || Name == "assert";
-    const bool IsNew = Token.isWord() && Seen.insert(Name).second;
-    for (const auto *Table : {&MacroBodies, &FunctionBodies})
-      if (const auto Bodies = Table->find(Name); Bodies != Table->end()) {
-        IsKnown |= Table == &FunctionBodies || !Unit.isObjectLikeMacro(Name);
-        for (const Tokens Body :
-             IsNew ? ArrayRef(Bodies->second) : ArrayRef<Tokens>())
-          read(Body, Seen, Into);
-      }
+    if (const auto Own = Functions.find(Name); Own != Functions.end())
+      Into.Found.Callees.insert_range(Own->second);
+    readBodies(MacroBodies, Name, Into);
+    readBodies(InactiveBodies, Name, Into);
     const bool IsQualified = is_contained({".", "->"}, Before) ||
                              (Before == "::" && At(Index - 2) != "std");
-    if (Token.isWord() && !IsKnown && !isKeyword(Name) && After == "(")
-      readCall(Name, IsQualified, Into);
-    // As in `f<int>(x)`, where the name is not next to its arguments.
-    if (Name == ">" && After == "(" && Index && Text[Index - 1].isWord() &&
-        is_contained({"<", ","}, At(Index - 2)) &&
-        !At(Index - 3).ends_with("_cast"))
-      Into.Does |= Effects::unlisted();
+    if (Name == "(" ? callsWithoutName(Text.take_front(Index))
+                    : Token.isWord() && After == "(" &&
+                          !readCall(Name, IsQualified, Into.Found))
+      Does |= Effects::unlisted();
   }
 }
 
-void OtherBuildEffects::readCall(StringRef Name, bool IsQualified,
-                                 OwnEffects &Into) const {
-  // An object-like macro stands for the name that each definition ends in.
-  if (const auto Bodies = MacroBodies.find(Name); Bodies != MacroBodies.end()) {
-    for (const Tokens Body : Bodies->second)
-      if (Body.empty() || !Body.back().isWord() ||
-          MacroBodies.contains(Body.back().Text))
-        Into.Does |= Effects::unlisted();
-      else if (const StringRef Last = Body.back().Text;
-               !Functions.contains(Last) && !isKeyword(Last))
-        readCall(Last, /*IsQualified=*/false, Into);
-    return;
-  }
-  if (const auto Listed = reviewedEffectsOf(Name); Listed && !IsQualified) {
+bool OtherBuildEffects::readLibraryCall(StringRef Name,
+                                        OwnEffects &Into) const {
+  if (const std::optional<Effects> Listed = reviewedEffectsOf(Name)) {
     Into.Does |= *Listed;
-    return;
+    return true;
   }
   bool Found = false;
-  if (!IsQualified)
-    for (const NamedDecl *Each :
-         Context.getTranslationUnitDecl()->lookup(&Context.Idents.get(Name))) {
-      const auto *Function = dyn_cast<FunctionDecl>(Each->getUnderlyingDecl());
-      const bool OnDevice = Function && Function->hasAttr<CUDADeviceAttr>();
-      if (OnDevice)
-        Into.addCallee(Function);
-      Found |= OnDevice || isa<TypeDecl>(Each);
-    }
-  if (!Found)
-    Into.Does |= Effects::unlisted();
+  for (const NamedDecl *Each :
+       Context.getTranslationUnitDecl()->lookup(&Context.Idents.get(Name))) {
+    const auto *Function = dyn_cast<FunctionDecl>(Each->getUnderlyingDecl());
+    const bool OnDevice = Function && Function->hasAttr<CUDADeviceAttr>();
+    if (OnDevice)
+      Into.addCallee(Function);
+    Found |= OnDevice || isa<TypeDecl>(Each);
+  }
+  return Found;
+}
+
+/// Returns whether it is known what the name calls.
+bool OtherBuildEffects::readCall(StringRef Name, bool IsQualified,
+                                 OwnEffects &Into) const {
+  if (isKeyword(Name) || Name == "assert")
+    return true;
+  // An object-like macro stands for the name that each definition ends in.
+  if (const auto Macro = MacroBodies.find(Name); Macro != MacroBodies.end())
+    return !Unit.isObjectLikeMacro(Name) ||
+           all_of(Macro->second, [&](Tokens Body) {
+             return !Body.empty() && Body.back().isWord() &&
+                    !MacroBodies.contains(Body.back().Text) &&
+                    readCall(Body.back().Text, /*IsQualified=*/false, Into);
+           });
+  return (!IsQualified && readLibraryCall(Name, Into)) ||
+         Functions.contains(Name) || InactiveBodies.contains(Name);
 }
 
 } // namespace regtrim

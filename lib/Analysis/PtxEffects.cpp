@@ -49,7 +49,8 @@ constexpr Family SpecialRegisters[] = {
     {"tid laneid lanemask_eq lanemask_ge lanemask_gt lanemask_le lanemask_lt",
      {.ReadsThread = true, .ReadsLaunch = true}},
     {"ntid ctaid nctaid clusterid nclusterid cluster_ctaid cluster_nctaid "
-     "cluster_ctarank cluster_nctarank dynamic_smem_size WARP_SZ",
+     "cluster_ctarank cluster_nctarank dynamic_smem_size WARP_SZ envreg1 "
+     "envreg2 reserved_smem_offset_0 reserved_smem_offset_1",
      {.ReadsLaunch = true}},
     {"clock clock_hi clock64 globaltimer globaltimer_hi globaltimer_lo smid "
      "nsmid warpid nwarpid",

@@ -163,11 +163,17 @@ bool typeVariesByBuild(QualType Type, const FunctionView &Function) {
           SM.getFileOffset(SM.getExpansionLoc(Named->getBeginLoc()));
       const unsigned End = File->Source.nextLine(SM.getFileOffset(Loc));
       if (Unit.occursInInactiveCode(Named->getName()) ||
+          !Unit.isCompiledWith(Loc, Function.Decl.getBody()->getBeginLoc()) ||
           any_of(File->Source.tokens({Begin, End}), [&](const RawToken &Each) {
             return Each.isWord() && Unit.isConfigurable(Each.Text);
           }))
         return true;
     }
+    // As in `Config::index`, where another build chooses another Config.
+    if (const NestedNameSpecifier Scope = Alias->getQualifier();
+        Scope.getKind() == NestedNameSpecifier::Kind::Type &&
+        typeVariesByBuild(QualType(Scope.getAsType(), 0), Function))
+      return true;
     Type = Alias->desugar();
   }
   return Type->getAs<SubstTemplateTypeParmType>();
@@ -180,6 +186,25 @@ bool typeVariesByBuild(const VarDecl &Variable, const FunctionView &Function) {
   return typeVariesByBuild(Variable.getType(), Function) ||
          any_of(Names.keys(),
                 [&](StringRef Name) { return Unit.isConfigurable(Name); });
+}
+
+bool mayBeHalf(const VarDecl &Variable, const FunctionView &Function) {
+  const UnitText &Unit = Function.Text.unit();
+  NameSet Words;
+  const NameSet Written = Unit.activeNamesIn(
+      {Variable.getTypeSpecStartLoc(), Variable.getLocation()});
+  for (const StringRef Word : Written.keys())
+    Unit.addOtherMeanings(Word, Words);
+  const QualType Element =
+      Function.Context.getBaseElementType(Variable.getType());
+  return (typeVariesByBuild(Variable, Function) ||
+          typeVariesByBuild(Element, Function)) &&
+         any_of(ArrayRef<StringRef>{"half", "__half", "nv_bfloat16",
+                                    "__nv_bfloat16"},
+                [&](StringRef Name) {
+                  return Words.contains(Name) ||
+                         Unit.occursInInactiveCode(Name);
+                });
 }
 
 } // namespace regtrim

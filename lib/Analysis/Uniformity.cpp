@@ -1,5 +1,6 @@
 #include "regtrim/Analysis/Uniformity.h"
 
+#include "regtrim/Analysis/LoadOrder.h"
 #include "regtrim/Analysis/Operands.h"
 #include "clang/AST/Attr.h"
 
@@ -11,14 +12,18 @@ namespace regtrim {
 DenseSet<const Local *> uniformVariables(const FunctionView &Kernel) {
   assert(Kernel.Decl.hasAttr<CUDAGlobalAttr>() && "only a launch is uniform");
   DenseSet<const Local *> Found;
+  const LoadOrder Memory(Kernel);
   auto IsUniform = [&](const Local &Variable) {
     if (isa<ParmVarDecl>(Variable.Decl))
       return true;
     const Operands Value = operandsOf(*Variable.Decl->getInit(), Kernel);
-    const Span Text = Kernel.Text.coverOf(Variable.Decl->getSourceRange());
+    const Span Text =
+        Kernel.Text.coverOf(Variable.Decl->getInit()->getSourceRange());
     return Value.Pure && !Value.ReadsThread &&
-           !Kernel.Text.usesVaryingMacro(Text) &&
-           !Kernel.Text.differsByBuild(Text) &&
+           !Kernel.Text.unit().mayDiffer(Kernel.source().text(Text)) &&
+           !Memory.mayBecomeVolatile(*Variable.Decl->getInit()) &&
+           !Kernel.Text.differsByBuild(
+               Kernel.Text.coverOf(Variable.Decl->getSourceRange())) &&
            all_of(Value.Variables, [&](const Local *Operand) {
              return Operand->Offset < Variable.Offset &&
                     Found.contains(Operand);

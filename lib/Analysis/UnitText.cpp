@@ -93,34 +93,7 @@ UnitText::UnitText(const Preprocessor &PP,
   }
   for (const auto &[Id, Each] : Files)
     readNames(Each);
-}
-
-void UnitText::readNames(const File &Each) {
-  const ArrayRef<RawToken> Tokens = Each.Source.tokens();
-  for (const auto [Index, Token] : enumerate(Tokens)) {
-    if (!Token.isWord())
-      continue;
-    AllNames.insert(Token.Text);
-    if (!Each.isInactive(Token.Begin))
-      continue;
-    addExpansions(Token.Text, InactiveNames);
-    const RawToken &Before = Tokens[Index - 1];
-    const StringRef After = Each.Source.tokenAt(Token.End).Text;
-    const bool FollowsType =
-        Before.isWord() &&
-        !is_contained({"return", "else", "case"}, Before.Text);
-    const bool IsKeyword =
-        PP.getIdentifierInfo(Token.Text)->isKeyword(PP.getLangOpts());
-    if (!IsKeyword &&
-        ((FollowsType && is_contained({";", "{", "(", "[", ","}, After)) ||
-         After == "="))
-      InactiveDeclarations.insert(Token.Text);
-    if (FollowsType &&
-        any_of(leadingCall(Tokens.drop_front(Index)), [](const RawToken &Part) {
-          return Part.Text == "&" && (&Part)[-1].isWord();
-        }))
-      InactiveByReference.insert(Token.Text);
-  }
+  findVaryingReferences();
 }
 
 /// Whether the #define of \p Name is a default or a setting, rather than a part
@@ -346,6 +319,16 @@ bool UnitText::usesSpelling(StringRef Name) const {
   return any_of(definitionsOf(Name), [](const Definition &Each) {
     return is_contained(Each.Body, "#") || is_contained(Each.Body, "##");
   });
+}
+
+std::vector<StringRef> UnitText::pastedPrefixes(StringRef Name) const {
+  std::vector<StringRef> Prefixes;
+  for (const Definition &Each : definitionsOf(Name))
+    for (size_t Index = 1; Index < Each.Body.size(); ++Index)
+      if (Each.Body[Index] == "##" &&
+          (Index == 1 || Each.Body[Index - 2] != "##"))
+        Prefixes.push_back(Each.Body[Index - 1]);
+  return Prefixes;
 }
 
 bool UnitText::mayDiffer(StringRef Code) const {

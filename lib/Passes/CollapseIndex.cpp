@@ -197,7 +197,7 @@ private:
                  Array.Value.Variables;
     });
     if (!OneArray || Array.Value.MayFail || !holdsFrom(Array, Start) ||
-        !First.Array->IgnoreImpCasts()->getType()->isPointerType())
+        !First.IsPointer)
       return nullptr;
     const Polynomial Centre = medianOfStableTerms();
     const IndexSite *Best = nullptr;

@@ -209,8 +209,7 @@ private:
   }
 
   bool isConstant(const Product &Each) const {
-    return !Each.Value.ReadsLaunch && !Each.Value.Loads &&
-           Each.Occurrences[0].Node->isCXX11ConstantExpr(Function.Context);
+    return isConstantInEveryBuild(*Each.Occurrences[0].Node, Function);
   }
 
   bool isSure(const Product &Each, const Block &In, size_t Index) const {

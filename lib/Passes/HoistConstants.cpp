@@ -51,16 +51,8 @@ std::vector<Constant> singleValuesOf(const Local &Variable,
 }
 
 bool isConstant(const Constant &Each, const FunctionView &Function) {
-  const Operands Value = operandsOf(*Each.Value, Function);
-  return Value.Pure && !Value.Loads && !Value.Calls && !Value.ReadsLaunch &&
-         !Function.Text.usesVaryingMacro(Each.Life.first()) &&
-         Each.Value->isCXX11ConstantExpr(Function.Context);
-}
-
-bool mayUseHalfTypes(const UnitText &Unit) {
-  const StringRef Names[] = {"half", "__half", "nv_bfloat16", "__nv_bfloat16"};
-  return any_of(
-      Names, [&](StringRef Name) { return Unit.occursInInactiveCode(Name); });
+  return !Function.Text.usesVaryingMacro(Each.Life.first()) &&
+         isConstantInEveryBuild(*Each.Value, Function);
 }
 
 /// Whether the declaration can follow the constants, refusing it if not.
@@ -74,8 +66,7 @@ bool canRedeclare(const Local &Variable, ArrayRef<Constant> Values, Site &At) {
         return refuseIfFoldingShows(Variable, *Each.Value, At);
       }))
     return false;
-  if (typeVariesByBuild(*Variable.Decl, Function) &&
-      mayUseHalfTypes(Function.Text.unit()))
+  if (mayBeHalf(*Variable.Decl, Function))
     return Refuse(Variable.Offset,
                   "may have a type that cannot be constexpr in another build");
   if (const Use *Call = Function.firstQualifierSensitiveUse(Variable))

@@ -1,5 +1,6 @@
 #include "IndexSites.h"
 
+#include "regtrim/Analysis/FixedTypes.h"
 #include "regtrim/Analysis/Spelling.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -59,7 +60,7 @@ std::optional<IndexSite> siteAt(const Expr &Node,
 
 /// Why the expansion that this build sees may not be the only one, or empty.
 StringRef whyNotFixed(const IndexSite &Found, const IndexExpansion &Algebra,
-                      const FunctionView &Function) {
+                      const FixedTypes &Types, const FunctionView &Function) {
   const UnitText &Unit = Function.Text.unit();
   if (Function.Text.usesVaryingMacro(
           Function.Text.coverOf(Found.Index->getSourceRange())) ||
@@ -70,8 +71,8 @@ StringRef whyNotFixed(const IndexSite &Found, const IndexExpansion &Algebra,
                Unit.isConfigurable(Token.Text);
       }))
     return "the index macro has another definition in another build";
-  for (const unsigned Number : make_first_range(Found.Expanded.Occurrences))
-    if (typeVariesByBuild(Algebra[Number].Type, Function) ||
+  for (const auto &[Number, Node] : Found.Expanded.Occurrences)
+    if (!Types.holdBelow(*Node) ||
         any_of(Algebra[Number].Value.Variables, [&](const Local *Variable) {
           return typeVariesByBuild(*Variable->Decl, Function);
         }))
@@ -96,6 +97,7 @@ static std::map<Span, IndexSite> findSites(Site &At, IndexExpansion &Algebra) {
   const FunctionView &Function = At.Function;
   std::map<Span, IndexSite> Sites;
   std::set<Span> Ambiguous;
+  const FixedTypes Types(Function);
   forEachExpression(Function, [&](const Expr &Node) {
     std::optional<IndexSite> Found = siteAt(Node, Function);
     if (!Found)
@@ -110,7 +112,13 @@ static std::map<Span, IndexSite> findSites(Site &At, IndexExpansion &Algebra) {
       return false;
     }
     Found->Expanded = std::move(*Expanded);
-    const StringRef Why = whyNotFixed(*Found, Algebra, Function);
+    // Another build may have a class there, with a subscript of its own.
+    Found->IsPointer =
+        Found->Array &&
+        Found->Array->IgnoreImpCasts()->getType()->isPointerType() &&
+        (isa<clang::PointerType>(Found->Array->IgnoreImpCasts()->getType()) ||
+         Types.holdBelow(*Found->Array));
+    const StringRef Why = whyNotFixed(*Found, Algebra, Types, Function);
     const IndexSite &First =
         Sites.try_emplace(Found->Text, *Found).first->second;
     if (!Why.empty())

@@ -75,19 +75,22 @@ static bool mayBeDeclaredOtherwise(const FunctionDecl &Callee,
        (IsRedeclared(*Method->getParent()) ||
         !Unit.inactiveNamesIn(Method->getParent()->getSourceRange()).empty())))
     return true;
-  // A macro that only stands for a number or a type's name is harmless.
-  const NameSet Names = Unit.activeNamesIn(Written.getSourceRange());
+  // A name that only stands for a number or a number's type is harmless. Any
+  // other constant or type may choose other code.
+  auto MayMatter = [&](StringRef Name) {
+    NameSet Parts;
+    Unit.addOtherMeanings(Name, Parts);
+    const bool IsPlain = none_of(Parts.keys(), [](StringRef Part) {
+      return is_contained({"const", "const_cast", "&", "*", "=", ";"}, Part);
+    });
+    if (Unit.variesByBuild(Name))
+      return !IsPlain || !Unit.isObjectLikeMacro(Name);
+    return Unit.isDeclaredInInactiveCode(Name) &&
+           !((Parts.contains("float") || Parts.contains("double")) &&
+             !Parts.contains("*") && !Parts.contains("&"));
+  };
   return !Unit.inactiveNamesIn(Written.getSourceRange()).empty() ||
-         any_of(Names.keys(), [&](StringRef Name) {
-           NameSet Parts;
-           Unit.addExpansions(Name, Parts);
-           return Unit.variesByBuild(Name) &&
-                  (!Unit.isObjectLikeMacro(Name) ||
-                   any_of(Parts.keys(), [](StringRef Part) {
-                     return is_contained(
-                         {"const", "const_cast", "&", "*", "=", ";"}, Part);
-                   }));
-         });
+         any_of(Unit.activeNamesIn(Written.getSourceRange()).keys(), MayMatter);
 }
 
 static bool mayDefeatConst(const FunctionView &Function) {

@@ -10,8 +10,8 @@
 // (after Rawat et al., PPoPP 2018). Legal because only rounding changes: no
 // term has a side effect, all are evaluated before the one store, and every
 // operation that is regrouped keeps its floating-point type.
-#include "FixedTypes.h"
 #include "Site.h"
+#include "regtrim/Analysis/FixedTypes.h"
 #include "regtrim/Analysis/Operands.h"
 #include "regtrim/Analysis/Origins.h"
 #include "clang/AST/ASTContext.h"

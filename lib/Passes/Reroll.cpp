@@ -11,11 +11,11 @@
 // Legal because the chunks have the same tokens and, with every macro expanded,
 // the same tree of operations and types, but for the numbers in the table. Each
 // of those is an operand of integer arithmetic that need not be a constant.
-#include "FixedTypes.h"
 #include "FoldedMath.h"
 #include "Repeats.h"
 #include "Site.h"
 #include "Unsplit.h"
+#include "regtrim/Analysis/FixedTypes.h"
 #include "regtrim/Analysis/Operands.h"
 #include "regtrim/Analysis/Origins.h"
 #include "clang/AST/ASTContext.h"
@@ -264,7 +264,8 @@ private:
   StringRef whyNotRolled(const Repeat &Run, ArrayRef<Column> Columns) {
     const FunctionText &Text = Function.Text;
     const Span All = Run.span();
-    if (!Text.fileScopeOffset() || Text.branchAt(All.Begin) ||
+    if (!Text.fileScopeOffset() || Text.isInArchitectureBranch() ||
+        At.mayRunOnHost() || Text.branchAt(All.Begin) ||
         Text.differsByBuild(All) || Text.usesVaryingMacro(All) ||
         any_of(Source.tokens(All), std::mem_fn(&RawToken::isDirective)))
       return "they have a directive, or differ between builds";

@@ -23,7 +23,7 @@ bool refuseIfUnfitForSlots(Site &At) {
     At.refuse(Why);
     return true;
   };
-  if (At.Info.RunsOnHost)
+  if (At.mayRunOnHost())
     return Refuse("it also runs on the host, which has no shared memory");
   if (Function.source().text(Function.Text.body()).contains(SlotComment))
     return Refuse("it already keeps values in shared memory");

@@ -188,6 +188,9 @@ static std::vector<SharedValue> findValues(Site &At, bool OnlyArrays) {
                 "has an initialiser other than zero");
     } else if (Function.Text.unit().mayDiffer(Head.substr(Head.find('[')))) {
       At.refuse(Variable, Variable.Offset, "may be larger in another build");
+    } else if (mayBeHalf(Decl, Function)) {
+      At.refuse(Variable, Variable.Offset,
+                "may have a type that cannot be volatile in another build");
     } else if (Folded.contains(&Decl)) {
       At.refuse(Variable, Variable.Offset,
                 "may bring a constant to approximate math");

@@ -173,6 +173,9 @@ private:
       return Refuse("stays, as its value depends on its place");
     if (!Reads.Pure)
       return Refuse("stays, as computing it may have an effect");
+    if (Variable->MayBeOtherKind)
+      return Refuse("stays, as '" + Variable->name() +
+                    "' may be in memory in another build");
     if (Variable->Hidden || Function.Text.usesVaryingMacro(Statement))
       return Refuse(
           "may be used differently in another build or instantiation");
@@ -180,11 +183,6 @@ private:
       if (!Operand->isTracked() && !isFixed(*Operand, Reads))
         return Refuse("stays, as other code may change '" + Operand->name() +
                       "'");
-    for (const Local *Each :
-         concat<const Local *const>(ArrayRef(Variable), Reads.Variables))
-      if (Each->isTracked() && mayBeInMemory(*Each))
-        return Refuse("stays, as '" + Each->name() +
-                      "' may be in memory in another build");
     if (Reads.Loads && Memory.mayBecomeVolatile(*Found->Value))
       return Refuse("stays, as its load may be volatile in another build");
     NameSet Names;
@@ -203,23 +201,11 @@ private:
     return Found;
   }
 
-  /// Whether a macro or an #if may make \p Variable shared or a reference.
-  bool mayBeInMemory(const Local &Variable) const {
-    const unsigned Begin =
-        Variable.Home ? Variable.Home->itemAt(Variable.Offset).Begin
-                      : Function.Text.offsetOf(Variable.Decl->getBeginLoc());
-    NameSet Names;
-    for (const RawToken &Token : Source.tokens({Begin, Variable.Offset}))
-      if (Token.isWord())
-        Function.Text.unit().addExpansions(Token.Text, Names);
-    return Names.contains("__shared__") || Names.contains("static") ||
-           Names.contains("&");
-  }
-
   /// A constant, or an object in memory, whose reading counts as a load.
   static bool isFixed(const Local &Operand, const Operands &Reads) {
     const QualType Type = Operand.Decl->getType();
-    return (Type.isConstQualified() && Type->isScalarType()) ||
+    return (Type.isConstQualified() && Type->isScalarType() &&
+            !Operand.MayBeOtherKind) ||
            (Reads.Loads && !Operand.Hidden &&
             (!Operand.Decl->hasLocalStorage() || Type->isReferenceType()));
   }
@@ -241,7 +227,7 @@ private:
         Moving.Variable->Home != &In)
       return "a jump, after which it may be read";
     if (Moving.Reads.Loads && Memory.stops(Other, Moving.LoadsOnlyConstants))
-      return "a store, a barrier or an unknown call, as it loads";
+      return "a store, a barrier or a call, as it loads";
     if (Other.only<DeclStmt>() &&
         !Function.readsTheSame(Code, Other.Begin, Other.End))
       return "a declaration of a name that it uses";

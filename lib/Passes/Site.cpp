@@ -45,7 +45,10 @@ bool Site::refuseIfUnstructured() {
 bool Site::refuseIfUntracked(const Local &Variable) {
   if (Variable.isTracked())
     return false;
-  if (Variable.Hidden)
+  if (Variable.MayBeOtherKind)
+    refuse(Variable, Variable.Offset,
+           "may be in memory, or of a class, in another build");
+  else if (Variable.Hidden)
     refuse(Variable, Variable.Offset,
            "may be used differently in another build or instantiation");
   else if (const Use *Escape = Variable.escape())
@@ -64,9 +67,15 @@ bool Site::mayRunOnHost() const {
                Each->isInherited() || Each->isImplicit())
              return false;
            const unsigned Offset = Text.offsetOf(Each->getLocation());
+           // An #if that opens later holds some other part of the head.
+           int Depth = 0;
            return Text.usesVaryingMacro({Offset, Offset + 1}) ||
                   any_of(Function.source().tokens({Offset, Text.body().Begin}),
-                         std::mem_fn(&RawToken::isDirective));
+                         [&](const RawToken &Token) {
+                           Depth += (Token.Is == Directive::If) -
+                                    (Token.Is == Directive::Endif);
+                           return Depth < 0;
+                         });
          });
 }
 

@@ -114,11 +114,14 @@ static void writeGuards(ArrayRef<Group> Groups, unsigned FileScope, Site &At,
 void proposeSplit(Site &At) {
   if (proposeUnsplit(At))
     return;
-  if (At.Info.RunsOnHost)
+  if (At.mayRunOnHost())
     return At.refuse("it also runs on the host, which has no constant memory");
   const std::optional<unsigned> FileScope = At.Function.Text.fileScopeOffset();
   if (!FileScope)
     return At.refuse("its head differs between builds");
+  if (At.Function.Text.isInArchitectureBranch())
+    return At.refuse("an #if on the architecture would hide the guards' array "
+                     "from the host compiler");
 
   GroupPlanner Planner(At);
   bool Offered = false;

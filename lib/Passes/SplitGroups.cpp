@@ -178,8 +178,9 @@ static bool assignsAsItInitialises(QualType Type) {
 
 bool GroupPlanner::canLift(const Local &Variable, Span Within) const {
   const VarDecl &Decl = *Variable.Decl;
-  if (!Variable.Piece || Variable.Excluded || !Decl.hasLocalStorage() ||
-      Decl.hasAttrs() || Decl.getType().isVolatileQualified() ||
+  if (!Variable.Piece || Variable.Excluded || Variable.MayBeOtherKind ||
+      !Decl.hasLocalStorage() || Decl.hasAttrs() ||
+      Decl.getType().isVolatileQualified() ||
       !Decl.getType().isTrivialType(Function.Context) ||
       !Variable.Statement->mutableType(*Variable.Piece))
     return false;

@@ -37,29 +37,43 @@ static size_t countBefore(ArrayRef<unsigned> Sorted, unsigned Offset) {
   return lower_bound(Sorted, Offset) - Sorted.begin();
 }
 
+namespace {
+
+/// Where some of the variations are, in each of the two bodies.
+class Landmarks {
+public:
+  Landmarks(const Correspondence &Edit, bool OnlyStatements) {
+    for (const Variation &Each : Edit.Before.Variations)
+      if (const auto Kept = Edit.newOffsetOf(Each.Offset);
+          Kept && (Each.ChangesStatements || !OnlyStatements)) {
+        Old.push_back(Each.Offset);
+        New.push_back(*Kept);
+      }
+    sort(New);
+  }
+
+  /// Whether what has gone from \p From to \p To is on another side of one.
+  bool isPassedBy(unsigned From, unsigned To) const {
+    return countBefore(Old, From) != countBefore(New, To);
+  }
+  bool isIn(const KeptText &Run) const {
+    return countBefore(Old, Run.Old) != countBefore(Old, Run.Old + Run.Size);
+  }
+
+private:
+  std::vector<unsigned> Old, New;
+};
+
+} // namespace
+
 void checkOtherBuilds(const Correspondence &Edit, const EditIntent &Intent,
                       std::vector<Objection> &Into) {
   checkVariationsStay(Edit, Into);
 
-  // The places where another build may have other statements.
-  std::vector<unsigned> Old, New, All;
-  for (const Variation &Each : Edit.Before.Variations) {
-    All.push_back(Each.Offset);
-    if (const auto Kept = Edit.newOffsetOf(Each.Offset);
-        Kept && Each.ChangesStatements) {
-      Old.push_back(Each.Offset);
-      New.push_back(*Kept);
-    }
-  }
-  sort(New);
-  auto HasPassedOne = [&](unsigned From, unsigned To) {
-    return countBefore(Old, From) != countBefore(New, To);
-  };
-
+  const Landmarks Statements(Edit, /*OnlyStatements=*/true),
+      All(Edit, /*OnlyStatements=*/false);
   for (const KeptText &Run : Intent.Kept)
-    if (Run.Moved &&
-        (HasPassedOne(Run.Old, Run.New) ||
-         countBefore(All, Run.Old) != countBefore(All, Run.Old + Run.Size)))
+    if (Run.Moved && (Statements.isPassedBy(Run.Old, Run.New) || All.isIn(Run)))
       Into.push_back(Edit.objection(
           Run.Old,
           "it would move code that differs between builds, or past it"));
@@ -73,8 +87,8 @@ void checkOtherBuilds(const Correspondence &Edit, const EditIntent &Intent,
                                : nullptr;
     if (!Now || Now->QualifiedType != Variable.QualifiedType ||
         Now->IsAutomatic != Variable.IsAutomatic ||
-        HasPassedOne(Variable.At.Token, Now->At.Token) ||
-        HasPassedOne(Variable.ScopeEnd, Now->ScopeEnd))
+        All.isPassedBy(Variable.At.Token, Now->At.Token) ||
+        All.isPassedBy(Variable.ScopeEnd, Now->ScopeEnd))
       Into.push_back(Edit.objection(Variable.At.Expansion,
                                     "another build may use '" + Variable.Name +
                                         "' as it is declared now",

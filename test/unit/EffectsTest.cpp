@@ -34,7 +34,8 @@ bool mayDoAnything(const Effects &Does) {
 
 TEST(Effects, ArithmeticAndMathAreHarmless) {
   EXPECT_TRUE(isHarmless(effectsOf(
-      "float a[2] = {c[0], __ldg(c)}; a[1] += tgammaf(a[0]) * min(n, 2);"
+      "float a[2] = {c[0], __ldg(c)}; a[1] += tgammaf(a[0]) * nanf(\"\") * "
+      "__dp4a(n, n, n) * min(n, 2);"
       "float2 v = make_float2(std::sqrt(a[1]), __int_as_float(n)), w; w = "
       "v;")));
 }
@@ -85,7 +86,7 @@ TEST(Effects, AsmIsReadInstructionByInstruction) {
   for (const char *Unlisted :
        {"griddepcontrol.wait;", "bra OUTSIDE;", "mov.u32 %0, earlier;",
         ".reg .b32 later;", "{", "addc.u32 %0, %0, 0;", "add.cc.u32 %0, %0, 1;",
-        "mov.u32 %0, %%envreg3;"})
+        "mov.u32 %0, %%pm0;"})
     EXPECT_TRUE(mayDoAnything(Of(Unlisted))) << Unlisted;
 }
 
@@ -153,6 +154,37 @@ TEST(Effects, OtherBuildsCount) {
   EXPECT_TRUE(
       effectsOf("assert(n);", "#define NDEBUG\n#include <cassert>").Exits);
 
+  for (const char *Call : {"clear<4>(p);", "(*hooks[0])(p);", "hooks[0](p);"})
+    EXPECT_TRUE(mayDoAnything(effectsOf(In(Call)))) << Call;
+  EXPECT_TRUE(effectsOf(In("atomicExch(p, 0.f);"),
+                        "__device__ void atomicExch(char) {}")
+                  .Communicates);
+  EXPECT_TRUE(
+      effectsOf(In("while (*flag) {}"), "__device__ volatile int *flag;")
+          .Communicates);
+  EXPECT_TRUE(effectsOf("#if !defined(__CUDA_ARCH__)\n#elif __CUDA_ARCH__ < "
+                        "800\n__trap();\n#else\n#endif")
+                  .Exits);
+  const std::string Settings =
+      In("constexpr bool Stops = true; using Policy = Loud;\n#else\n"
+         "constexpr bool Stops = false; using Policy = struct Quiet;") +
+      R"(
+    struct Quiet { static __device__ void mark() {} };
+    struct Loud { static __device__ void mark() { __trap(); } };
+    template <class T> __device__ void chosen(T) { if constexpr (Stops) __trap(); }
+    template <bool> __device__ void special() {}
+    template <> __device__ void special<true>() { __trap(); })";
+  for (const char *Call :
+       {"chosen(n);", "Policy::mark();", "special<Stops>();"})
+    EXPECT_TRUE(effectsOf(Call, Settings).Exits) << Call;
+
+  EXPECT_FALSE(
+      effectsOf(
+          "step();",
+          In("__device__ void step() {}\n#else\n__device__ void step() {}"))
+          .Recurses);
+  EXPECT_FALSE(effectsOf(In("if (n > (float)(n)) (void)static_cast<int>(n);"))
+                   .ordersMemory());
   EXPECT_FALSE(effectsOf(In("n = sqrtf(n) * float(n);")).ordersMemory());
   // The host side is parsed on its own.
   EXPECT_TRUE(isHarmless(effectsOf("#ifndef __CUDA_ARCH__\nabort();\n#endif")));

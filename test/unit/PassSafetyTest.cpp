@@ -7,26 +7,6 @@ using testing::Not;
 namespace regtrim {
 namespace {
 
-/// \p Code, with enough work in the place of each `$` for a pass to take
-/// notice.
-std::string withWork(const std::string &Code) {
-  std::string Result;
-  for (const char Each : Code)
-    Result += Each == '$'
-                  ? "out[i] += in[i] * in[i + 1] + in[i + 2] * in[i + 3] "
-                    "+ in[i + 4] * in[i + 5] + in[i + 6];"
-                  : std::string(1, Each);
-  return Result;
-}
-
-/// A kernel with \p Body, launched with 64 threads, after \p Before.
-std::string kernel(const std::string &Body, const std::string &Before = "") {
-  return withWork(Before +
-                  "\n__global__ void k(const float *in, float *out, int n) {\n"
-                  "  const int i = threadIdx.x;\n" +
-                  Body + "\n}\nint main() { k<<<1, 64>>>(0, 0, 0); }\n");
-}
-
 TEST(Split, LiftsADeclarationThatLaterCodeNeeds) {
   EXPECT_THAT(rewrite("split", kernel("$\nfloat w = in[i];\n\n$\nout[0] = w;")),
               AllOf(Writes("float w = 0; if (k_zero[0] == 0) {"),
@@ -184,18 +164,32 @@ TEST(Outline, KeepsInlineAHelperWhoseAsmReturnsForItsCaller) {
   EXPECT_THAT(With("ret;"), AllOf(IsUnchanged(), Refuses("may hold a `ret`")));
 }
 
-TEST(Sink, ALoadPassesOnlyCallsThatAreShownToWriteNothing) {
-  auto Past = [](const std::string &Helper) {
-    return rewrite(
-        "sink",
-        kernel("float a = in[i];\nif (helper(out) > 0) n = 1;\nout[n] = a;",
-               "__device__ float helper(float *p) {\n" + Helper +
-                   "\nreturn *p; }"));
+TEST(Sink, ALoadPassesOnlyWhatIsShownToWriteNothing) {
+  auto Past = [](const std::string &Code) {
+    return rewrite("sink", kernel("float a = in[i];\n" + Code + "\nout[n] = a;",
+                                  "__device__ void own() {}"));
   };
-  EXPECT_THAT(Past(""), Writes("n = 1; float a = in[i];"));
-  EXPECT_THAT(Past("*p = 0;"), IsUnchanged());
-  EXPECT_THAT(Past("#ifdef OTHER\n*p = 0;\n#endif"), IsUnchanged());
+  EXPECT_THAT(Past("n += __dp4a(n, n, n);"), Writes("n, n); float a = in[i];"));
+  EXPECT_THAT(Past("sincosf(1, out, out);"), IsUnchanged());
   EXPECT_THAT(Past("asm(\"pmevent 1;\");"), IsUnchanged());
+  EXPECT_THAT(Past("own();"), IsUnchanged());
+}
+
+TEST(Sink, AMemberPointerOrAReferenceInATemplateLoads) {
+  EXPECT_THAT(
+      rewrite("sink",
+              kernel("S *p = (S *)out; float S::*m = &S::x;\n"
+                     "const float old = p->*m;\np->x = 0;\nout[1] = old;",
+                     "struct S { float x; };")),
+      Keeps("old = p->*m; p->x = 0;"));
+  EXPECT_THAT(rewrite("sink", R"(__device__ int g;
+    template <const int &R> __global__ void k(int *out, int n) {
+      const int old = R + n;
+      g = 7;
+      out[0] = old;
+    }
+    template __global__ void k<g>(int *, int);)"),
+              IsUnchanged());
 }
 
 } // namespace

@@ -23,6 +23,19 @@ static const ScratchDirectory &systemFolder() {
   return Folder;
 }
 
+std::string withWork(StringRef Code) {
+  return join(split(Code, '$'),
+              "out[i] += in[i] * in[i + 1] + in[i + 2] * in[i + 3] "
+              "+ in[i + 4] * in[i + 5] + in[i + 6];");
+}
+
+std::string kernel(const std::string &Body, const std::string &Before) {
+  return withWork(Before +
+                  "\n__global__ void k(const float *in, float *out, int n) {\n"
+                  "  const int i = threadIdx.x;\n" +
+                  Body + "\n}\nint main() { k<<<1, 64>>>(0, 0, 0); }\n");
+}
+
 TestSource::TestSource(StringRef Code, StringRef SystemHeader)
     : Folder(cantFail(ScratchDirectory::create())) {
   std::ofstream(Folder.path("k.cu")) << Code.str();

@@ -40,6 +40,14 @@ inline TestSource::Rewritten rewrite(llvm::StringRef Step, llvm::StringRef Code,
   return TestSource(Code, SystemHeader).rewrite(Step);
 }
 
+/// \p Code, with enough work in the place of each `$` for a pass to take
+/// notice.
+std::string withWork(llvm::StringRef Code);
+
+/// The same for a kernel with \p Body, after \p Before. It has `in`, `out`, `n`
+/// and the thread's index `i`, and is launched with 64 threads.
+std::string kernel(const std::string &Body, const std::string &Before = "");
+
 inline void PrintTo(const TestSource::Rewritten &Result, // NOLINT: for gtest
                     std::ostream *Out) {
   *Out << Result.Code

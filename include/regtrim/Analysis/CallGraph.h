@@ -25,6 +25,11 @@ public:
   llvm::ArrayRef<const clang::VarDecl *>
   localsWrittenBy(const clang::Stmt &Node, const clang::ASTContext &Context);
 
+  /// Whether \p Node calls nothing but pure math and the headers that every
+  /// CUDA file gets, so that no setting of the user's can choose other code.
+  bool callsOnlyToolkit(const clang::Stmt &Node,
+                        const clang::ASTContext &Context);
+
   /// A library function of numbers alone, such as sqrt or min, that gives one
   /// thread the same result whenever it asks, and does nothing else.
   bool isPureMath(const clang::FunctionDecl &Callee);

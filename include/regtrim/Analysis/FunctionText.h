@@ -36,12 +36,13 @@ public:
   const RawToken *spelledToken(clang::SourceLocation Loc) const;
 
   /// Another build may do anything with this name.
-  bool isHidden(llvm::StringRef Name) const { return Hidden.contains(Name); }
+  bool isHidden(llvm::StringRef Name) const;
   /// The name is in the text, or in a macro that the text may expand.
   bool mentions(llvm::StringRef Name) const { return Mentioned.contains(Name); }
   /// A macro here stringifies or pastes its arguments.
   bool spellingMatters() const { return SpellingMatters; }
 
+  bool isInactive(unsigned Offset) const { return File.isInactive(Offset); }
   /// The code here differs between architectures or instantiations.
   bool isUnseen(unsigned Offset) const;
   /// Another build may have other statements in \p Part.
@@ -58,10 +59,16 @@ public:
   /// Where a declaration at namespace scope can go, ahead of the function and
   /// its comment; absent if the function's head differs by build.
   std::optional<unsigned> fileScopeOffset() const;
+  /// An #if around the function tests the architecture, so the host compiler
+  /// may not see what is declared beside it.
+  bool isInArchitectureBranch() const;
 
 private:
   void findBranches();
   void findHiddenNames();
+  void readMacroCall(llvm::ArrayRef<RawToken> From);
+  bool mayTakeReference(const NameSet &Callees) const;
+  void hideOtherHeads();
   void hide(llvm::ArrayRef<RawToken> Tokens);
 
   const clang::FunctionDecl &Function;
@@ -72,6 +79,8 @@ private:
   std::vector<Span> Branches, Unseen;
   std::vector<unsigned> StatementMacros, VaryingMacros;
   NameSet Hidden, Mentioned;
+  /// How the names start that another build may paste together.
+  NameSet HiddenPrefixes;
   bool SpellingMatters = false;
 };
 

@@ -19,6 +19,9 @@ struct Local {
   bool Hidden = false;
   /// An earlier attempt shows that it must be left as it is. It is hidden too.
   bool Excluded = false;
+  /// Another build may make it static, shared, volatile, a reference, or an
+  /// object of some class where it is a number now. It is hidden too.
+  bool MayBeOtherKind = false;
   /// Others may have its address from the start, or that of a temporary which
   /// lives as long as it does.
   bool LeaksWhenConstructed = false;

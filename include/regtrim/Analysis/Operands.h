@@ -20,6 +20,10 @@ struct Operands {
 
 Operands operandsOf(const clang::Expr &Node, const FunctionView &Function);
 
+/// Whether \p Value can initialise a `constexpr` variable, for nvcc too.
+bool isConstantInEveryBuild(const clang::Expr &Value,
+                            const FunctionView &Function);
+
 /// Whether \p Value, computed just before item \p First of \p In, equals its
 /// value anywhere up to \p End, the end of an item of that block.
 bool isInvariant(const Operands &Value, const Block &In, size_t First,

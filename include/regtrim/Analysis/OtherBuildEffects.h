@@ -20,23 +20,36 @@ public:
 
 private:
   using Tokens = llvm::ArrayRef<RawToken>;
+  using Bodies = llvm::StringMap<std::vector<Tokens>>;
+  /// What one question has found so far.
+  struct Reading {
+    OwnEffects Found;
+    llvm::DenseSet<const RawToken *> BodiesRead;
+  };
+
+  void findOtherBuilds(const UnitText::File &File);
   void index(const UnitText::File &File);
-  bool isInOtherBuild(const UnitText::File &File, unsigned Offset) const;
   bool leadsToOtherText(llvm::StringRef Word);
+  bool mayChooseOtherCallee(Tokens From) const;
   bool isKeyword(llvm::StringRef Word) const;
-  void read(Tokens Text, NameSet &Seen, OwnEffects &Into) const;
-  void readCall(llvm::StringRef Name, bool IsQualified, OwnEffects &Into) const;
+  bool isTypeName(const RawToken &Token) const;
+  bool callsWithoutName(Tokens Before) const;
+  void read(Tokens Text, Reading &Into) const;
+  void readBodies(const Bodies &Table, llvm::StringRef Name,
+                  Reading &Into) const;
+  /// Returns whether the toolkit has something of that name.
+  bool readLibraryCall(llvm::StringRef Name, OwnEffects &Into) const;
+  bool readCall(llvm::StringRef Name, bool IsQualified, OwnEffects &Into) const;
 
   const UnitText &Unit;
   const clang::ASTContext &Context;
   /// By name; an operator by its first token, a constructor by its class.
   llvm::StringMap<std::vector<const clang::FunctionDecl *>> Functions;
-  /// Every definition of each macro, and the inactive ones of functions.
-  llvm::StringMap<std::vector<Tokens>> MacroBodies, FunctionBodies;
-  NameSet DynamicSharedArrays;
-  /// Where the inactive branches start that only choose between host and
-  /// device. Each side is parsed on its own.
-  std::set<std::pair<const UnitText::File *, unsigned>> OtherSide;
+  Bodies MacroBodies, ActiveBodies, InactiveBodies;
+  NameSet DynamicSharedArrays, VolatileNames;
+  /// The inactive tokens, but for those that are only for the other side: the
+  /// host's or the device's, which is parsed on its own.
+  llvm::DenseSet<const RawToken *> InOtherBuilds;
   llvm::StringMap<bool> LeadsToOtherText;
 };
 

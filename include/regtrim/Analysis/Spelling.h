@@ -25,4 +25,9 @@ bool typeVariesByBuild(clang::QualType Type, const FunctionView &Function);
 bool typeVariesByBuild(const clang::VarDecl &Variable,
                        const FunctionView &Function);
 
+/// Whether another build may give \p Variable a 16-bit floating-point type.
+/// Those are classes, which can be neither `constexpr` nor `volatile` in
+/// arithmetic.
+bool mayBeHalf(const clang::VarDecl &Variable, const FunctionView &Function);
+
 } // namespace regtrim

@@ -44,6 +44,10 @@ public:
   /// Adds \p Word and whatever it may expand to, under any definition.
   void addExpansions(llvm::StringRef Word, NameSet &Names) const;
 
+  /// Adds the tokens that another build may put for \p Word, as a macro or as
+  /// the name of a type.
+  void addOtherMeanings(llvm::StringRef Word, NameSet &Names) const;
+
   bool isMacro(llvm::StringRef Name) const;
   bool isObjectLikeMacro(llvm::StringRef Name) const;
   /// An inactive branch gives the macro another definition.
@@ -73,6 +77,8 @@ public:
   bool mayActAsStatement(llvm::StringRef Name) const;
   /// Some definition applies `#` or `##`.
   bool usesSpelling(llvm::StringRef Name) const;
+  /// How the tokens start that it pastes together; empty for an argument.
+  std::vector<llvm::StringRef> pastedPrefixes(llvm::StringRef Name) const;
 
   bool occursInInactiveCode(llvm::StringRef Name) const {
     return InactiveNames.contains(Name);
@@ -81,7 +87,8 @@ public:
   bool isDeclaredInInactiveCode(llvm::StringRef Name) const {
     return InactiveDeclarations.contains(Name);
   }
-  /// That declaration is of a function with a reference parameter.
+  /// Another build may make it a reference, or a function or a class that
+  /// takes one.
   bool takesReferenceInInactiveCode(llvm::StringRef Name) const {
     return InactiveByReference.contains(Name);
   }
@@ -106,6 +113,8 @@ private:
   NameSet namesIn(clang::SourceRange Range, bool Inactive) const;
   void readDirectives(clang::FileID Id, const File &Each);
   void readNames(const File &Each);
+  void readAlias(llvm::ArrayRef<RawToken> Start);
+  void findVaryingReferences();
   llvm::ArrayRef<Definition> definitionsOf(llvm::StringRef Name) const;
 
   const clang::Preprocessor &PP;
@@ -115,6 +124,8 @@ private:
   /// Macros that a build can define ahead of the user's files, or go without.
   NameSet OptionalMacros;
   NameSet InactiveNames, InactiveDeclarations, InactiveByReference;
+  /// By the name of a type, the rest of its inactive declarations.
+  llvm::StringMap<std::vector<llvm::StringRef>> InactiveAliases;
 };
 
 } // namespace regtrim

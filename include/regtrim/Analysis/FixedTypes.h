@@ -12,14 +12,17 @@ public:
   /// Covers the operands too, but not the index of a subscript.
   bool holdIn(const clang::Expr &Node) const;
   bool holdFor(const clang::ValueDecl &Named) const;
+  /// For the names in \p Node, whatever a template's arguments make of it.
+  bool holdBelow(const clang::Stmt &Node) const;
 
 private:
-  bool holdBelow(const clang::Stmt &Node) const;
   bool isSpelledAlike(clang::SourceLocation Type) const;
 
   const FunctionView &Function;
   /// The expressions of a template whose type depends on its arguments.
   std::vector<Span> Dependent;
+  /// By variable of type `auto`: whether they hold in its initialiser.
+  mutable llvm::DenseMap<const clang::VarDecl *, bool> Deduced;
 };
 
 /// Whether \p Root calls pow(float, int), which is a float to Clang but a

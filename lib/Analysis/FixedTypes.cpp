@@ -1,4 +1,4 @@
-#include "FixedTypes.h"
+#include "regtrim/Analysis/FixedTypes.h"
 
 #include "regtrim/Analysis/Origins.h"
 #include "regtrim/Analysis/Spelling.h"
@@ -56,11 +56,17 @@ bool FixedTypes::holdFor(const ValueDecl &Named) const {
   }
   const QualType Type = Callee ? Callee->getReturnType() : Named.getType();
   const auto *Variable = dyn_cast<VarDecl>(&Named);
-  if (Type->getContainedAutoType() &&
-      !(Variable && Variable->hasInit() &&
-        !holdsIntegerPower(*Variable->getInit()) &&
-        holdBelow(*Variable->getInit())))
-    return false;
+  if (Type->getContainedAutoType()) {
+    if (!Variable || !Variable->hasInit())
+      return false;
+    if (Deduced.try_emplace(Variable, false).second) {
+      const bool Holds = !holdsIntegerPower(*Variable->getInit()) &&
+                         holdBelow(*Variable->getInit());
+      Deduced[Variable] = Holds;
+    }
+    if (!Deduced[Variable])
+      return false;
+  }
   return !typeVariesByBuild(Type, Function) &&
          isSpelledAlike(Declared->getTypeSpecStartLoc());
 }
