@@ -160,6 +160,18 @@ CallGraph::Summary CallGraph::withOtherBuilds(OwnEffects Own, SourceRange Text,
   return {std::move(Own), std::move(Other.Callees)};
 }
 
+/// Empty for the headers that every CUDA file gets, which are precompiled. They
+/// do the same in every build.
+static StringRef bodyTextOf(const FunctionDecl &Definition) {
+  const ASTContext &Context = Definition.getASTContext();
+  const SourceManager &SM = Context.getSourceManager();
+  return writtenAs(Definition).isFromASTFile()
+             ? ""
+             : Lexer::getSourceText(
+                   SM.getExpansionRange(Definition.getBody()->getSourceRange()),
+                   SM, Context.getLangOpts());
+}
+
 static bool takesOnlyNumbers(const FunctionDecl &Function) {
   return !isa<CXXMethodDecl>(Function) &&
          all_of(Function.parameters(), [](const ParmVarDecl *Parameter) {
@@ -169,10 +181,15 @@ static bool takesOnlyNumbers(const FunctionDecl &Function) {
 
 const CallGraph::Summary &CallGraph::summaryOf(const FunctionDecl &Definition) {
   const auto [Entry, IsNew] = Summaries.try_emplace(&Definition);
-  if (IsNew)
+  if (IsNew) {
     Entry->second = withOtherBuilds(ownEffectsOf(Definition),
                                     writtenAs(Definition).getSourceRange(),
                                     Definition.getASTContext());
+    // Missing it could hang the GPU, so any mention counts: in a system header,
+    // an inactive branch, or one that this instantiation discards.
+    Entry->second.Does.SetsRegisterCount |=
+        bodyTextOf(Definition).contains("setmaxnreg.");
+  }
   return Entry->second;
 }
 
@@ -251,16 +268,9 @@ bool CallGraph::callsOnlyToolkit(const Stmt &Node, const ASTContext &Context) {
          });
 }
 
-/// The text of a system header is not read for other builds' branches. Those of
-/// the headers that every CUDA file gets, which are precompiled, are all alike.
+/// The text of a system header is not read for other builds' branches.
 static bool mayHaveOtherBody(const FunctionDecl *Definition) {
-  const ASTContext &Context = Definition->getASTContext();
-  const SourceManager &SM = Context.getSourceManager();
-  return !writtenAs(*Definition).isFromASTFile() &&
-         Lexer::getSourceText(
-             SM.getExpansionRange(Definition->getBody()->getSourceRange()), SM,
-             Context.getLangOpts())
-             .contains('#');
+  return bodyTextOf(*Definition).contains('#');
 }
 
 bool CallGraph::isPureMath(const FunctionDecl &Callee) {

@@ -21,6 +21,13 @@ static StringRef tokenNaming(const FunctionDecl &Function) {
   return Named->getIdentifier() ? Named->getName() : "";
 }
 
+/// The toolkit's macros that drop their arguments in some builds.
+static bool dropsArguments(StringRef Macro) {
+  return is_contained(
+      {"assert", "NV_IF_TARGET", "NV_IF_ELSE_TARGET", "NV_DISPATCH_TARGET"},
+      Macro);
+}
+
 OtherBuildEffects::OtherBuildEffects(const UnitText &Unit,
                                      const ASTContext &Context,
                                      ArrayRef<const FunctionDecl *> Defined)
@@ -148,7 +155,7 @@ bool OtherBuildEffects::leadsToOtherText(StringRef Word) {
     NameSet Reached;
     Unit.addExpansions(Word, Reached);
     Entry->second = any_of(Reached.keys(), [&](StringRef Name) {
-      return Unit.variesByBuild(Name) || Name == "assert" ||
+      return Unit.variesByBuild(Name) || dropsArguments(Name) ||
              InactiveBodies.contains(Name);
     });
   }
@@ -221,8 +228,7 @@ static Effects effectsOfToken(StringRef Text) {
       .Exits = Asserts,
       .Communicates = Text == "volatile",
       .Prints = Asserts || Text == "new" || Text == "delete",
-      .SetsRegisterCount =
-          Text.starts_with("\"") && Text.contains("setmaxnreg"),
+      .SetsRegisterCount = Text.contains("setmaxnreg"),
       .WritesMemory = is_contained({"=", "+=", "-=", "*=", "/=", "%=", "&=",
                                     "|=", "^=", "<<=", ">>=", "++", "--"},
                                    Text),
@@ -331,7 +337,7 @@ bool OtherBuildEffects::readLibraryCall(StringRef Name,
 /// Returns whether it is known what the name calls.
 bool OtherBuildEffects::readCall(StringRef Name, bool IsQualified,
                                  OwnEffects &Into) const {
-  if (isKeyword(Name) || Name == "assert")
+  if (isKeyword(Name) || dropsArguments(Name))
     return true;
   // An object-like macro stands for the name that each definition ends in.
   if (const auto Macro = MacroBodies.find(Name); Macro != MacroBodies.end())

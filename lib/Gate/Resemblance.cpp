@@ -79,6 +79,9 @@ struct Profile {
   bool isLambda() const { return !Host.empty(); }
   StringRef qualifiedName() const { return Names[1]; }
   StringRef bareName() const { return Names[2]; }
+  StringRef templateArguments() const {
+    return StringRef(Unnumbered).split('<').second;
+  }
 };
 
 /// As `flux` is to `flux_v2`, `compute_flux` and `Flux`.
@@ -99,6 +102,7 @@ struct Evidence {
   bool SameUnnumberedName = false;
   bool SameHost = false;
   bool SimilarNames = false;
+  bool SameTemplateArguments = false;
   double Overlap = 0;
   bool SameParameters = false;
   bool SameFile = false;
@@ -124,6 +128,8 @@ std::optional<Evidence> evidenceFor(const Profile &Old, const Profile &New) {
       .SameHost = Old.isLambda() && Old.Host == New.Host,
       .SimilarNames = HasCallable ? areAlike(Old.Label, New.Label)
                                   : areAlike(Old.bareName(), New.bareName()),
+      .SameTemplateArguments =
+          Old.templateArguments() == New.templateArguments(),
       .Overlap = Shared.OfBoth,
       .SameParameters = Old.Kernel.Parameters == New.Kernel.Parameters,
       .SameFile = sys::path::filename(Old.Kernel.File) ==

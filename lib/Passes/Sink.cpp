@@ -45,7 +45,7 @@ public:
         Moves(Moves), Memory(Function) {
     for (const Local &Variable : Function.Variables.all())
       for (const Use &Each : Variable.Uses)
-        if (Each.writes() && Variable.isTracked())
+        if (Each.writes() && (Variable.isTracked() || Variable.MayBeOtherKind))
           Assigned[Each.Operation] = &Variable;
   }
 
@@ -173,9 +173,13 @@ private:
       return Refuse("stays, as its value depends on its place");
     if (!Reads.Pure)
       return Refuse("stays, as computing it may have an effect");
-    if (Variable->MayBeOtherKind)
-      return Refuse("stays, as '" + Variable->name() +
-                    "' may be in memory in another build");
+    if (Reads.Loads && Memory.mayBecomeVolatile(*Found->Value))
+      return Refuse("stays, as its load may be volatile in another build");
+    for (const Local *Each :
+         concat<const Local *const>(ArrayRef(Variable), Reads.Variables))
+      if (Each->MayBeOtherKind)
+        return Refuse("stays, as '" + Each->name() +
+                      "' may be in memory, or of a class, in another build");
     if (Variable->Hidden || Function.Text.usesVaryingMacro(Statement))
       return Refuse(
           "may be used differently in another build or instantiation");
@@ -183,8 +187,6 @@ private:
       if (!Operand->isTracked() && !isFixed(*Operand, Reads))
         return Refuse("stays, as other code may change '" + Operand->name() +
                       "'");
-    if (Reads.Loads && Memory.mayBecomeVolatile(*Found->Value))
-      return Refuse("stays, as its load may be volatile in another build");
     NameSet Names;
     for (const RawToken &Token : Source.tokens(Statement))
       if (!is_contained({".", "->"}, Source.tokenBefore(Token.Begin).Text) ||
@@ -204,8 +206,7 @@ private:
   /// A constant, or an object in memory, whose reading counts as a load.
   static bool isFixed(const Local &Operand, const Operands &Reads) {
     const QualType Type = Operand.Decl->getType();
-    return (Type.isConstQualified() && Type->isScalarType() &&
-            !Operand.MayBeOtherKind) ||
+    return (Type.isConstQualified() && Type->isScalarType()) ||
            (Reads.Loads && !Operand.Hidden &&
             (!Operand.Decl->hasLocalStorage() || Type->isReferenceType()));
   }

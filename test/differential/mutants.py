@@ -15,58 +15,70 @@ from typing import NamedTuple
 import hunt
 from trial import trial
 
-PASSES = Path(__file__).resolve().parents[2] / "lib" / "Passes"
+LIB = Path(__file__).resolve().parents[2] / "lib"
 
 
-class Mutant(NamedTuple):
-    name: str
-    passes: str
+class Change(NamedTuple):
     file: str
     check: str
     instead: str
 
     def text(self):
-        original = (PASSES / self.file).read_text()
+        original = (LIB / self.file).read_text()
         if original.count(self.check) != 1:
             sys.exit(f"{self.file} no longer has exactly one {self.check!r}")
         return original.replace(self.check, self.instead)
 
 
+class Mutant(NamedTuple):
+    name: str
+    passes: str
+    changes: list
+
+
+# The check of edits would make up for what some mutants lack.
+UNCHECKED = Change("Engine/ConfirmEdits.cpp", "!Next->second.IsAnnotation", "false")
 # fmt: off
 MUTANTS = [
-    Mutant("sink-past-operand", "sink=assignments", "Sink.cpp", 'return "a change to one of its operands";', "{}"),
-    Mutant("sink-past-store", "sink=assignments", "Sink.cpp", 'return "a store, a barrier or a call, as it loads";', "{}"),
-    Mutant("const-overload", "const", "Const.cpp", "Function.firstQualifierSensitiveUse(Variable)", "nullptr"),
-    Mutant("scope-aliased", "scope", "Scope.cpp", "At.refuseIfUntracked(Variable)", "false"),
-    Mutant("hoist-changed", "hoist", "Hoist.cpp", "if (!isInvariant(", "if (false && !isInvariant("),
-    Mutant("hoist-trap", "hoist", "Hoist.cpp", "!Each.Value.MayFail ||", "true ||"),
-    Mutant("collapse-changed", "collapse-index=offset", "CollapseIndex.cpp", "return isInvariant(", "return true || isInvariant("),
-    Mutant("collapse-unsigned", "collapse-index=offset", "CollapseIndex.cpp", "Narrow && IndexType->isSignedIntegerType() &&", "Narrow &&"),
-    Mutant("shared-not-uniform", "shared=uniform", "SharedValues.cpp", "!Value.ReadsThread &&", ""),
-    Mutant("shared-initialiser", "shared=arrays", "SharedValues.cpp", "!isAllZero(*Decl.getInit(), Function)", "false"),
-    Mutant("shared-overload", "shared=scalars", "SharedValues.cpp", "return Function.firstQualifierSensitiveUse(Variable);", "return nullptr;"),
-    Mutant("split-overload", "split=by-4", "SplitGroups.cpp", "Function.firstQualifierSensitiveUse(Variable) ||", ""),
+    Mutant("sink-past-operand", "sink=assignments", [Change("Passes/Sink.cpp", 'return "a change to one of its operands";', "{}")]),
+    Mutant("sink-past-store", "sink=assignments", [Change("Passes/Sink.cpp", 'return "a store, a barrier or a call, as it loads";', "{}")]),
+    Mutant("const-overload", "const", [Change("Passes/Const.cpp", "Function.firstQualifierSensitiveUse(Variable)", "nullptr"), UNCHECKED]),
+    Mutant("scope-aliased", "scope", [Change("Passes/Scope.cpp", "At.refuseIfUntracked(Variable)", "false"), UNCHECKED]),
+    Mutant("hoist-changed", "hoist", [Change("Passes/Hoist.cpp", "if (!isInvariant(", "if (false && !isInvariant(")]),
+    Mutant("hoist-trap", "hoist", [Change("Passes/Hoist.cpp", "!Each.Value.MayFail ||", "true ||")]),
+    Mutant("collapse-changed", "collapse-index=offset", [Change("Passes/CollapseIndex.cpp", "return isInvariant(", "return true || isInvariant(")]),
+    Mutant("collapse-unsigned", "collapse-index=offset", [Change("Passes/CollapseIndex.cpp", "Narrow && IndexType->isSignedIntegerType() &&", "Narrow &&")]),
+    Mutant("shared-not-uniform", "shared=uniform", [Change("Analysis/Uniformity.cpp", "!Value.ReadsThread &&", "")]),
+    Mutant("shared-initialiser", "shared=arrays", [Change("Passes/SharedValues.cpp", "!isAllZero(*Decl.getInit(), Function)", "false")]),
+    Mutant("shared-overload", "shared=scalars", [Change("Passes/SharedValues.cpp", "return Function.firstQualifierSensitiveUse(Variable);", "return nullptr;"), UNCHECKED]),
+    Mutant("split-overload", "split=by-4", [Change("Passes/SplitGroups.cpp", "Function.firstQualifierSensitiveUse(Variable) ||", ""), UNCHECKED]),
 ]
 # fmt: on
 
 
+def compile_with(change, build, folder):
+    path = LIB / change.file
+    source = folder / path.name
+    source.write_text(change.text())
+    entries = json.loads((build / "compile_commands.json").read_text())
+    (entry,) = [each for each in entries if each["file"] == str(path)]
+    words = shlex.split(entry["command"])
+    changed = source.with_suffix(".o")
+    words[words.index("-o") :] = ["-w", f"-I{path.parent}", "-o", changed, "-c", source]
+    subprocess.run(words, cwd=entry["directory"], check=True)
+    return changed
+
+
 def build_with(mutant, build, folder):
-    """Returns a regtrim whose object for one file hides the library's."""
-    source, changed = folder / mutant.file, folder / "mutant.o"
+    """Returns a regtrim whose objects for the changed files hide the libraries'."""
     program = folder / "bin" / "regtrim"
     program.parent.mkdir(parents=True)
     (folder / "share").symlink_to(build / "share")
-    source.write_text(mutant.text())
-    entries = json.loads((build / "compile_commands.json").read_text())
-    (entry,) = [each for each in entries if each["file"] == str(PASSES / mutant.file)]
-    words = shlex.split(entry["command"])
-    words[words.index("-o") :] = ["-w", f"-I{PASSES}", "-o", changed, "-c", source]
-    subprocess.run(words, cwd=entry["directory"], check=True)
-
+    objects = [compile_with(each, build, folder) for each in mutant.changes]
     steps = ["ninja", "-C", build, "-t", "commands", "-s", "bin/regtrim"]
     words = shlex.split(subprocess.check_output(steps, text=True).split("&&")[1])
     output = words.index("-o")
-    words[output : output + 2] = [changed, "-o", program]
+    words[output : output + 2] = [*objects, "-o", program]
     subprocess.run(words, cwd=build, check=True)
     return program
 
@@ -95,7 +107,8 @@ def main():
     parser.add_argument("--programs", type=int, default=12, help="to try on each")
     given = parser.parse_args()
     for each in MUTANTS:
-        each.text()
+        for change in each.changes:
+            change.text()
     chosen = [each for each in MUTANTS if each.name in (given.only or names)]
     with ThreadPoolExecutor(2) as pool:
         sys.exit(not all(list(pool.map(lambda each: is_caught(each, given), chosen))))

@@ -43,7 +43,7 @@ __global__ void variable_elsewhere(int* out, int n) {
 }
 
 __global__ void shared_elsewhere(int* out, int n) {
-  STORAGE int cell; // CHECK-DAG: :[[@LINE]]: refused: 'cell' stays, as 'cell' may be in memory in another build
+  STORAGE int cell; // CHECK-DAG: :[[@LINE]]: refused: 'cell' stays, as 'cell' may be in memory, or of a class, in another build
   cell = n * 2;
   __syncthreads();
   out[0] = cell;

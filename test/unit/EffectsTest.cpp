@@ -130,6 +130,24 @@ TEST(Effects, EachWayAroundConstIsSeen) {
           .DefeatsConst);
 }
 
+TEST(Effects, SetmaxnregIsSeenWhereverItIsWritten) {
+  const std::string Asm = "asm(R\"(setmaxnreg.inc.sync.aligned.u32 232;)\");";
+  EXPECT_TRUE(effectsOf("grow();", "#include <library.h>",
+                        "__device__ inline void grow() {\n#ifdef OTHER\n" +
+                            Asm + "\n#endif\n}")
+                  .SetsRegisterCount);
+  EXPECT_TRUE(
+      effectsOf(
+          "grow<false>();",
+          "template <bool On> __device__ void grow() { if constexpr (On) " +
+              Asm + "}")
+          .SetsRegisterCount);
+  EXPECT_TRUE(
+      effectsOf("NV_IF_TARGET(NV_IS_HOST, (grow();))",
+                "#include <nv/target>\n__device__ void grow() {" + Asm + "}")
+          .SetsRegisterCount);
+}
+
 TEST(Effects, OtherBuildsCount) {
   auto In = [](const std::string &Code) {
     return "#ifdef OTHER\n" + Code + "\n#endif\n";

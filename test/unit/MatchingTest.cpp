@@ -157,6 +157,12 @@ TEST(Renames, AreFollowed) {
               ElementsAre(Added));
 }
 
+TEST(Renames, KeepTheInstantiationsOfATemplateApart) {
+  EXPECT_THAT(origins({kernel("k<1>", 32, Sum), kernel("k<2>", 96, Sum)},
+                      {kernel("n::k<1>", 96, Sum), kernel("n::k<2>", 32, Sum)}),
+              ElementsAre(0, 1));
+}
+
 TEST(Renames, OfShortKernelsCountOnlyIfTheyHideALoss) {
   const std::vector<Sketch> Old = {kernel("clear", 8, Clear)};
   EXPECT_THAT(origins(Old, {kernel("fill", 10, Fill)}), ElementsAre(Added));

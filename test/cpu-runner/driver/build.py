@@ -60,6 +60,8 @@ SIDE_FLAGS = {
     "device": [
         "--cuda-device-only",
         "--cuda-feature=+ptx80",
+        # The caps that regtrim writes are for nvcc alone.
+        "-D__NVCC__",
         # Keeps printf an ordinary variadic call.
         "-fno-builtin-printf",
         "-fno-discard-value-names",
