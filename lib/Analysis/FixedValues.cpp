@@ -79,7 +79,8 @@ struct FixedValues::FormChecker : ConstDynamicRecursiveASTVisitor {
       return false;
     if (isa<VarDecl>(Named) && !Values.initialiserOf(Ref))
       return false;
-    return Values.isFixedAt(Named, Ref.getLocation());
+    return Values.hasFixedRoute(Named, Ref.getQualifier(), Ref.getLocation()) &&
+           Values.isFixedAt(Named, Ref.getLocation());
   }
 
   bool isEntered(const DeclContext &Class) const {
@@ -89,17 +90,16 @@ struct FixedValues::FormChecker : ConstDynamicRecursiveASTVisitor {
 
   bool VisitTypeLoc(TypeLoc Written) override {
     const Type *Kind = Written.getTypePtr();
-    const SourceLocation Use = Written.getBeginLoc();
     if (const auto *Alias = dyn_cast<TypedefType>(Kind))
       return (!isInClassTemplate(*Alias->getDecl()) || Alias->getQualifier() ||
               isEntered(*Alias->getDecl()->getDeclContext())) &&
-             isFixedType(*Alias->getDecl(), Use);
+             isFixedType(*Alias->getDecl(), Written);
     if (const auto *Tag = dyn_cast<TagType>(Kind))
       return !isa<ClassTemplateSpecializationDecl>(Tag->getDecl()) &&
-             isFixedType(*Tag->getDecl(), Use);
+             isFixedType(*Tag->getDecl(), Written);
     if (const auto *Instance = dyn_cast<TemplateSpecializationType>(Kind))
       return !Instance->isTypeAlias() && Kind->getAsTagDecl() &&
-             isFixedType(*Kind->getAsTagDecl(), Use);
+             isFixedType(*Kind->getAsTagDecl(), Written);
     if (const auto *Given = dyn_cast<SubstTemplateTypeParmType>(Kind))
       return Values.isFixedArgument(*Given->getAssociatedDecl(),
                                     Given->getIndex());
@@ -111,9 +111,12 @@ struct FixedValues::FormChecker : ConstDynamicRecursiveASTVisitor {
   }
 
   /// A library's types, such as size_t and float4, are trusted.
-  bool isFixedType(const NamedDecl &Named, SourceLocation Use) {
+  bool isFixedType(const NamedDecl &Named, TypeLoc Written) {
+    const SourceLocation Use = Written.getBeginLoc();
     return SM.isInSystemHeader(Named.getLocation()) ||
-           Values.isFixedAt(Named, Use);
+           (Values.hasFixedRoute(Named, Written.getTypePtr()->getPrefix(),
+                                 Use) &&
+            Values.isFixedAt(Named, Use));
   }
 };
 
@@ -175,6 +178,25 @@ bool FixedValues::isFixed(const Expr &Value, StringRef Spelling) {
 bool FixedValues::hasFixedType(const DeclaratorDecl &Variable) {
   const TypeSourceInfo *Written = Variable.getTypeSourceInfo();
   return Written && hasFixedForms(Written->getTypeLoc());
+}
+
+bool FixedValues::hasFixedRoute(const NamedDecl &Named,
+                                NestedNameSpecifier Qualifier,
+                                SourceLocation Use) {
+  if (!Routes)
+    Routes.emplace(Unit, Context);
+  return Routes->isFixed(Named, Qualifier, Use,
+                         [&](SourceRange Text) { return textMayDiffer(Text); });
+}
+
+bool FixedValues::isFixedName(const DeclRefExpr &Ref) {
+  FormChecker Checker(*this);
+  return !textMayDiffer(Ref.getSourceRange()) &&
+         hasFixedRoute(*Ref.getDecl(), Ref.getQualifier(), Ref.getLocation()) &&
+         Checker.TraverseNestedNameSpecifierLoc(Ref.getQualifierLoc()) &&
+         all_of(Ref.template_arguments(), [&](const TemplateArgumentLoc &Each) {
+           return Checker.TraverseTemplateArgumentLoc(Each);
+         });
 }
 
 const Expr *FixedValues::initialiserOf(const Expr &Node) const {

@@ -164,7 +164,9 @@ std::vector<std::string> failedLaunches(const LaunchModel &Kernel,
         Failures.push_back(std::move(Text));
   // A stated size stands for launches that the source does not show.
   const BlockSize &Block = Kernel.Block;
-  if (Failures.empty() && Block.known() && Block.Threads > Limits.Threads)
+  if (Failures.empty() && Block.known() &&
+      Block.From != BlockSize::Source::Launches &&
+      Block.Threads > Limits.Threads)
     if (const Fault Found = checkThreads(Block.Threads, {}, Used, Limits))
       Failures.push_back(*Found + " (" + Block.Basis + ")");
   return Failures;

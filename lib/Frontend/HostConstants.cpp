@@ -32,6 +32,32 @@ static std::optional<int64_t> compute(BinaryOperatorKind Operation,
   case BO_Shl:
     return Left >= 0 && isUInt<5>(Right) ? checkedMul(Left, int64_t{1} << Right)
                                          : std::nullopt;
+  case BO_Shr:
+    return isUInt<5>(Right) ? std::optional(Left >> Right) : std::nullopt;
+  case BO_Rem:
+    return Right > 0 ? std::optional(Left % Right) : std::nullopt;
+  case BO_And:
+    return Left & Right;
+  case BO_Or:
+    return Left | Right;
+  case BO_Xor:
+    return Left ^ Right;
+  case BO_LT:
+    return Left < Right;
+  case BO_GT:
+    return Left > Right;
+  case BO_LE:
+    return Left <= Right;
+  case BO_GE:
+    return Left >= Right;
+  case BO_EQ:
+    return Left == Right;
+  case BO_NE:
+    return Left != Right;
+  case BO_LAnd:
+    return Left && Right;
+  case BO_LOr:
+    return Left || Right;
   default:
     return std::nullopt;
   }
@@ -41,7 +67,13 @@ const Expr *HostConstants::definitionOf(const Expr &Node) const {
   if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node))
     if (const Expr *Argument = Bindings.lookup(Ref->getDecl()))
       return Argument;
-  return Fixed.initialiserOf(Node);
+  const Expr *Initial = Fixed.initialiserOf(Node);
+  // What a reference is bound to may be assigned afterwards.
+  const auto *Target =
+      Initial && Initial->isGLValue()
+          ? dyn_cast<DeclRefExpr>(Initial->IgnoreParenImpCasts())
+          : nullptr;
+  return Target && !Target->getType().isConstQualified() ? nullptr : Initial;
 }
 
 std::optional<int64_t> HostConstants::integer(const Expr &Value) {
@@ -58,8 +90,13 @@ std::optional<int64_t> HostConstants::integer(const Expr &Value) {
 }
 
 std::optional<int64_t> HostConstants::evaluate(const Expr &Value) {
-  if (const auto *Cast = dyn_cast<CastExpr>(&Value))
-    return integer(*Cast->getSubExpr());
+  if (const auto *Cast = dyn_cast<CastExpr>(&Value);
+      Cast && Cast->getCastKind() != CK_FloatingToIntegral) {
+    const std::optional<int64_t> Operand = integer(*Cast->getSubExpr());
+    return Operand && Cast->getCastKind() == CK_IntegralToBoolean
+               ? *Operand != 0
+               : Operand;
+  }
   if (const auto *List = dyn_cast<InitListExpr>(&Value);
       List && List->getNumInits() == 1)
     return integer(*List->getInit(0));
@@ -71,14 +108,81 @@ std::optional<int64_t> HostConstants::evaluate(const Expr &Value) {
     const auto Right = Left ? integer(*Binary->getRHS()) : std::nullopt;
     return Right ? compute(Binary->getOpcode(), *Left, *Right) : std::nullopt;
   }
-  const Expr *Definition = definitionOf(Value);
-  if (!Definition || Depth > DeepestDefinition)
+  if (const auto *Unary = dyn_cast<UnaryOperator>(&Value)) {
+    const auto Operand = integer(*Unary->getSubExpr());
+    if (Operand && Unary->getOpcode() == UO_LNot)
+      return !*Operand;
+    return Operand && Unary->getOpcode() == UO_Minus
+               ? compute(BO_Sub, 0, *Operand)
+               : std::nullopt;
+  }
+  if (const auto *Choice = dyn_cast<ConditionalOperator>(&Value)) {
+    const auto Holds = integer(*Choice->getCond());
+    return Holds ? integer(*(*Holds ? Choice->getTrueExpr()
+                                    : Choice->getFalseExpr()))
+                 : std::nullopt;
+  }
+  if (Depth > DeepestDefinition)
     return std::nullopt;
-  if (const auto [Known, IsNew] = Integers.try_emplace(Definition); !IsNew)
+  if (const auto [Known, IsNew] = Integers.try_emplace(&Value); !IsNew)
     return Known->second;
   const SaveAndRestore Deeper(Depth, Depth + 1);
-  const std::optional<int64_t> Result = integer(*Definition);
-  return Integers[Definition] = Result;
+  const std::optional<int64_t> Result = stored(Value);
+  return Integers[&Value] = Result;
+}
+
+/// What a variable, or a member of a dim3, holds where \p Place names it.
+std::optional<int64_t> HostConstants::stored(const Expr &Place) {
+  if (const Expr *Definition = definitionOf(Place))
+    return integer(*Definition);
+  if (const auto *Member = dyn_cast<MemberExpr>(&Place);
+      Member && isDim3(Member->getBase()->getType()))
+    for (const auto &[Name, Length] : Axes)
+      if (Member->getMemberDecl()->getName() == Name)
+        return shape(*Member->getBase()).Lengths.*Length;
+  const std::optional<const Expr *> Last = lastAssigned(Place, "");
+  if (!Last)
+    return std::nullopt;
+  const auto &Variable = cast<VarDecl>(*cast<DeclRefExpr>(Place).getDecl());
+  const Expr *Given = *Last ? *Last : Variable.getInit();
+  return Given ? integer(*Given) : std::nullopt;
+}
+
+std::optional<bool> HostConstants::truth(const Expr &Condition) {
+  if (Condition.isValueDependent() || Condition.containsErrors())
+    return std::nullopt;
+  if (bool Holds = false; Condition.EvaluateAsBooleanCondition(Holds, Context))
+    return Holds;
+  const Expr *Node = Condition.IgnoreParens();
+  if (const auto *Not = dyn_cast<UnaryOperator>(Node);
+      Not && Not->getOpcode() == UO_LNot) {
+    const std::optional<bool> Operand = truth(*Not->getSubExpr());
+    return Operand ? std::optional(!*Operand) : std::nullopt;
+  }
+  if (const auto *Both = dyn_cast<BinaryOperator>(Node);
+      Both && Both->isLogicalOp()) {
+    const bool Decides = Both->getOpcode() == BO_LOr;
+    const auto Left = truth(*Both->getLHS()), Right = truth(*Both->getRHS());
+    if (Left == Decides || Right == Decides)
+      return Decides;
+    return Left ? Right : std::nullopt;
+  }
+  const std::optional<int64_t> Value = integer(Condition);
+  return Value ? std::optional(*Value != 0) : std::nullopt;
+}
+
+std::optional<bool> HostConstants::isEntered(const ForStmt &Loop) {
+  // What is worked out from the counters' first values is not kept.
+  HostConstants AtStart(Fixed, Context);
+  if (const auto *List = dyn_cast_or_null<DeclStmt>(Loop.getInit()))
+    for (const Decl *Each : List->decls())
+      if (const auto *Counter = dyn_cast<VarDecl>(Each))
+        AtStart.Bindings[Counter] = Counter->getInit();
+  if (const auto *Start = dyn_cast_or_null<BinaryOperator>(Loop.getInit());
+      Start && Start->getOpcode() == BO_Assign)
+    if (const auto *Counter = dyn_cast<DeclRefExpr>(Start->getLHS()))
+      AtStart.Bindings[Counter->getDecl()] = Start->getRHS();
+  return AtStart.truth(*Loop.getCond());
 }
 
 /// A negative constant wraps, and the launch then asks for that much.
@@ -157,12 +261,19 @@ HostConstants::Shape HostConstants::assigned(const DeclRefExpr &Variable) {
   if (!Declared || !Declared->hasInit() || !isDim3(Declared->getType()))
     return {};
   Extents Lengths = shape(*Declared->getInit()).Lengths;
+  // The last assignment to the whole is the same for each length.
+  std::optional<Extents> Whole;
   for (const auto &[Name, Length] : Axes) {
     const std::optional<const Expr *> Last = lastAssigned(Variable, Name);
-    if (!Last)
+    if (!Last) {
       (Lengths.*Length).reset();
-    else if (*Last)
+    } else if (*Last && isDim3((*Last)->getType())) {
+      if (!Whole)
+        Whole = shape(**Last).Lengths;
+      Lengths.*Length = *Whole.*Length;
+    } else if (*Last) {
       Lengths.*Length = length(**Last);
+    }
   }
   return {Lengths};
 }
@@ -182,6 +293,11 @@ static const Expr *assignedBy(const Stmt *Node, const Expr &Target) {
 /// Whether \p Use hands the whole object only to what takes it as constant.
 static bool isOnlyRead(const Expr &Use, const ParentMap &Parents) {
   const Stmt *Parent = Parents.getParentIgnoreParens(&Use);
+  // What the lambda does with it is a use of its own.
+  if (const auto *Lambda = dyn_cast_or_null<LambdaExpr>(Parent))
+    return none_of(Lambda->captures(), [&](const LambdaCapture &Each) {
+      return Lambda->isInitCapture(&Each);
+    });
   if (const auto *Address = dyn_cast_or_null<UnaryOperator>(Parent);
       Address && Address->getOpcode() == UO_AddrOf)
     Parent = Parents.getParentIgnoreParens(Address);
@@ -201,7 +317,9 @@ HostConstants::lastAssigned(const Expr &Object, StringRef Member) const {
   const Local *Variable =
       Here && Host ? Host->Variables.find(Here->getDecl()) : nullptr;
   if (!Variable || !Variable->Home || !Variable->Decl->hasLocalStorage() ||
-      Variable->Hidden || Host->Blocks.unstructuredAt())
+      Variable->Decl->getType()->isReferenceType() ||
+      Variable->Decl->getType().isVolatileQualified() || Variable->Hidden ||
+      Host->Blocks.unstructuredAt())
     return std::nullopt;
   const ParentMap &Parents = Host->Parents;
   auto StandsBesideDeclaration = [&](const Stmt *Assignment) {
@@ -222,11 +340,18 @@ HostConstants::lastAssigned(const Expr &Object, StringRef Member) const {
                    isOnlyRead(*Part, Parents)
              : isOnlyRead(*Each.Ref, Parents))
       continue;
-    const Stmt *Assignment = Part ? Parents.getParent(Part) : nullptr;
-    const Expr *Value = Part ? assignedBy(Assignment, *Part) : nullptr;
-    if (!Value || !StandsBesideDeclaration(Assignment))
+    const Expr *Target = Part ? cast<Expr>(Part) : Each.Ref;
+    const Stmt *Assignment = Parents.getParent(Target);
+    const Expr *Value = assignedBy(Assignment, *Target);
+    if (!Value || !StandsBesideDeclaration(Assignment) ||
+        !(Part || Member.empty() || isDim3(Object.getType())))
       return std::nullopt;
-    if (Each.Offset < Host->Text.offsetOf(Here->getLocation()))
+    const unsigned End = Host->Text.offsetOf(Assignment->getEndLoc()),
+                   At = Host->Text.offsetOf(Here->getLocation());
+    // A macro hides the order, and a lambda may run later than it is written.
+    if (End == At || (End > At && Here->refersToEnclosingVariableOrCapture()))
+      return std::nullopt;
+    if (End < At)
       Last = Value;
   }
   return Last;

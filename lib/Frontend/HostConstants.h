@@ -16,6 +16,11 @@ public:
   /// The value, if no conversion or operation on the way wraps it.
   std::optional<int64_t> integer(const clang::Expr &Value);
 
+  /// The same for a condition, of which one side may decide.
+  std::optional<bool> truth(const clang::Expr &Condition);
+  /// Whether \p Loop, which has a condition, runs at least once.
+  std::optional<bool> isEntered(const clang::ForStmt &Loop);
+
   /// A dim3, and the expressions that give its lengths.
   struct Shape {
     Extents Lengths;
@@ -28,19 +33,21 @@ public:
   /// variable, or the argument of a constructor that shape() has entered.
   const clang::Expr *definitionOf(const clang::Expr &Node) const;
   /// What the member of the local that \p Object names has been given last, at
-  /// that place. Null if it has been given nothing; absent if that is unknown.
+  /// that place; for an integer or a dim3, that may be the whole. Null if it
+  /// has been given nothing; absent if that is unknown.
   std::optional<const clang::Expr *> lastAssigned(const clang::Expr &Object,
                                                   llvm::StringRef Member) const;
 
   FixedValues &Fixed;
+  clang::ASTContext &Context;
 
 private:
   std::optional<int64_t> evaluate(const clang::Expr &Value);
+  std::optional<int64_t> stored(const clang::Expr &Place);
   std::optional<int64_t> length(const clang::Expr &Value);
   Shape constructed(const clang::CXXConstructExpr &Construct);
   Shape assigned(const clang::DeclRefExpr &Variable);
 
-  clang::ASTContext &Context;
   llvm::DenseMap<const clang::Expr *, std::optional<int64_t>> Integers;
   llvm::DenseMap<const clang::ValueDecl *, const clang::Expr *> Bindings;
   /// The definitions that are being followed.

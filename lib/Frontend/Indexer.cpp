@@ -4,6 +4,7 @@
 #include "LaunchModels.h"
 #include "regtrim/Support/Files.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -191,6 +192,32 @@ summariseLaunches(ArrayRef<std::pair<size_t, LaunchEvidence>> Instances,
   return Summary;
 }
 
+/// What all the units have in common, and one condition for the rest.
+std::set<std::string> mergeSettings(const FunctionId &Id,
+                                    ArrayRef<UnitSummary> Units) {
+  std::set<std::set<std::string>> Builds;
+  for (const UnitSummary &Each : Units)
+    if (const auto Kernel = Each.Kernels.find(Id); Kernel != Each.Kernels.end())
+      Builds.insert(Kernel->second.MacroSettings);
+  std::set<std::string> Common = *Builds.begin();
+  for (const std::set<std::string> &Each : Builds)
+    set_intersect(Common, Each);
+  std::vector<std::string> Choices;
+  for (const std::set<std::string> &Each : Builds) {
+    const std::set<std::string> Own = set_difference(Each, Common);
+    if (Own.empty())
+      return Common;
+    Choices.push_back(Own.size() == 1 ? *Own.begin()
+                                      : "(" + join(Own, " && ") + ")");
+  }
+  // A cap names its architecture in any case.
+  if (!all_of(Choices, [](StringRef Each) {
+        return Each.starts_with("__CUDA_ARCH__ ==");
+      }))
+    Common.insert("(" + join(Choices, " || ") + ")");
+  return Common;
+}
+
 void mergeDefinitions(const UnitSummary &Unit, ProjectIndex &Index) {
   for (const auto &[Id, Function] : Unit.Functions) {
     FunctionInfo &Merged =
@@ -205,9 +232,6 @@ void mergeDefinitions(const UnitSummary &Unit, ProjectIndex &Index) {
 
     Merged.CanBoundBlock &= Kernel.CanBoundBlock;
     Merged.StaticShared = std::max(Merged.StaticShared, Kernel.StaticShared);
-    std::erase_if(Merged.MacroSettings, [&](const std::string &Each) {
-      return !Kernel.MacroSettings.contains(Each);
-    });
     for (const FunctionId &Reached : Kernel.Reaches)
       Index.Functions[Reached].Kernels.insert(Id);
   }
@@ -229,6 +253,7 @@ ProjectIndex buildIndex(ArrayRef<UnitSummary> Units, Closure Extent,
           .emplace_back(Number, All.evidenceOn(Number, Kernel))
           .second.Stated = Stated(Kernel.Name);
   for (const auto &[Id, Own] : Instances) {
+    Index.Kernels[Id].MacroSettings = mergeSettings(Id, Units);
     modelLaunches(Own, Index.Kernels[Id]);
     Index.Kernels[Id].Launches = summariseLaunches(Own, All);
   }

@@ -9,6 +9,7 @@
 #include "clang/Basic/SourceManager.h"
 #include "clang/Lex/MacroInfo.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace llvm;
@@ -38,7 +39,29 @@ Extents extentsOf(ArrayRef<Expr *> Arguments, const ASTContext &Context) {
 /// name in turn.
 struct NameFinder : ConstDynamicRecursiveASTVisitor {
   SetVector<const NamedDecl *> Found;
+  /// The instantiations whose arguments it uses.
+  SetVector<const Decl *> Templates;
+  /// The integers in macros that it takes as floating-point numbers.
+  std::vector<const Expr *> Reals;
 
+  bool VisitSubstNonTypeTemplateParmExpr(
+      const SubstNonTypeTemplateParmExpr *Given) override {
+    addTemplate(*Given->getAssociatedDecl());
+    return true;
+  }
+  void addTemplate(const Decl &Owner) {
+    if (const auto *Template = dyn_cast<FunctionTemplateDecl>(&Owner))
+      Templates.insert_range(Template->specializations());
+    Templates.insert(Owner.getCanonicalDecl());
+  }
+  bool VisitCastExpr(const CastExpr *Cast) override {
+    const Expr *Operand = Cast->getSubExpr()->IgnoreParens();
+    if (Cast->getCastKind() == CK_IntegralToFloating &&
+        Operand->getBeginLoc().isMacroID() &&
+        isa<IntegerLiteral, UnaryOperator>(Operand))
+      Reals.push_back(Operand);
+    return true;
+  }
   bool VisitDeclRefExpr(const DeclRefExpr *Ref) override {
     Found.insert(Ref->getDecl());
     return true;
@@ -70,6 +93,10 @@ struct SettingReader {
   const SourceManager &SM;
   SourceLocation Kernel;
   SetVector<const UnitText::Branch *> Branches = {};
+  /// The words of the code, and those of them that stand for a real number.
+  NameSet Words = {}, Reals = {};
+  /// It uses a system header that not every CUDA file gets.
+  bool UsesLibrary = false;
 
   void addText(SourceRange Range) {
     Branches.insert_range(Unit.branchesAround(Range.getBegin()));
@@ -79,10 +106,86 @@ struct SettingReader {
       for (const UnitText::Branch &Each : File->Branches)
         if (Span{Begin, SM.getFileOffset(Text.getEnd())}.contains(Each))
           Branches.insert(&Each);
+    addNames(Range);
+  }
+
+  void addNames(SourceRange Range) {
     const NameSet Names = Unit.activeNamesIn(Range);
+    Words.insert_range(Names.keys());
     for (const StringRef Name : Names.keys())
       for (const SourceLocation Place : Unit.placesOfMacro(Name))
         Branches.insert_range(Unit.branchesAround(Place));
+  }
+
+  static bool isIntegerText(ArrayRef<StringRef> Body) {
+    auto IsNumber = [](StringRef Text) {
+      uint64_t Ignored = 0;
+      return Text == "true" || Text == "false" ||
+             to_integer(Text.rtrim("uUlL"), Ignored);
+    };
+    return any_of(Body, IsNumber) && all_of(Body, [&](StringRef Text) {
+             return IsNumber(Text) ||
+                    is_contained({"(", ")", "+", "-", "*", "<<"}, Text);
+           });
+  }
+
+  SmallVector<StringRef> bodyOf(const MacroInfo &Macro) const {
+    SmallVector<StringRef> Body;
+    for (const Token &Each : Macro.tokens())
+      Body.emplace_back(SM.getCharacterData(Each.getLocation()),
+                        Each.getLength());
+    return Body;
+  }
+
+  /// A test of the macro that the code takes as a value, if an #if can read it
+  /// in every build.
+  std::optional<std::string> valueOf(StringRef Name) const {
+    if (Name.starts_with("__") || !Unit.isConfigurable(Name) ||
+        !Unit.isMacro(Name))
+      return std::nullopt;
+    const MacroInfo *Macro = Unit.macroAt(Name, Kernel);
+    // Its default comes after the kernel.
+    if (!Macro)
+      return ("!defined(" + Name + ")").str();
+    const SmallVector<StringRef> Body = bodyOf(*Macro);
+    auto GivesInteger = [&](SourceLocation Place) {
+      const auto [Id, Offset] = SM.getDecomposedLoc(Place);
+      const ArrayRef<RawToken> Parts =
+          Unit.fileOf(Id)->Source.tokenAt(Offset).Parts;
+      return isIntegerText(to_vector(
+          map_range(Parts.drop_front(2), std::mem_fn(&RawToken::Text))));
+    };
+    if (Macro->isFunctionLike() || Reals.contains(Name) ||
+        !isIntegerText(Body) || !all_of(Unit.placesOfMacro(Name), GivesInteger))
+      return std::nullopt;
+    return (Name + " == " + join(Body, "")).str();
+  }
+
+  /// Whether the word may tell sm_90a from sm_90, or sm_100f from sm_100.
+  bool mayTellVariant(StringRef Name) const {
+    const MacroInfo *Macro = Unit.macroAt(Name, Kernel);
+    return Name.contains("ARCH_FEAT") || Name.contains("HAS_FEATURE") ||
+           Name.ends_with("_SPECIFIC__") ||
+           (Macro && !Macro->isBuiltinMacro() &&
+            SM.isLocalSourceLocation(Macro->getDefinitionLoc()) &&
+            SM.isInSystemHeader(Macro->getDefinitionLoc()) &&
+            !SM.isInPredefinedFile(Macro->getDefinitionLoc()));
+  }
+
+  void addVariant(std::set<std::string> &Settings) const {
+    const MacroInfo *Arch = Unit.macroAt("__CUDA_ARCH__", Kernel);
+    int Number = 0;
+    if (!Arch || !to_integer(join(bodyOf(*Arch), ""), Number))
+      return;
+    Settings.insert("__CUDA_ARCH__ == " + itostr(Number));
+    auto Add = [&](const std::string &Name) {
+      Settings.insert((Unit.macroAt(Name, Kernel) ? "defined(" : "!defined(") +
+                      Name + ")");
+    };
+    if (Number >= 900)
+      Add("__CUDA_ARCH_FEAT_SM" + itostr(Number / 10) + "_ALL");
+    if (Number >= 1000)
+      Add("__CUDA_ARCH_FAMILY_SPECIFIC__");
   }
 
   std::optional<std::string> settingOf(StringRef Name, bool ByValue,
@@ -119,10 +222,14 @@ struct SettingReader {
     for (const UnitText::Branch *Own : Unit.branchesAround(Kernel))
       Branches.remove(Own);
     std::set<std::string> Settings;
+    for (const StringRef Name : Words.keys())
+      if (auto Setting = valueOf(Name))
+        Settings.insert(std::move(*Setting));
     for (const UnitText::Branch *Each : Branches)
       for (const RawToken *Test : Each->Tests) {
         const ArrayRef<RawToken> Parts = Test->Parts;
         for (size_t At = 1; At < Parts.size(); ++At) {
+          Unit.addExpansions(Parts[At].Text, Words);
           const bool IsDefinedTest =
               Parts[0].Text.ends_with("def") ||
               Parts[At - 1].Text == "defined" ||
@@ -133,6 +240,10 @@ struct SettingReader {
               Settings.insert(std::move(*Setting));
         }
       }
+    if (UsesLibrary || any_of(Words.keys(), [&](StringRef Name) {
+          return mayTellVariant(Name);
+        }))
+      addVariant(Settings);
     return Settings;
   }
 };
@@ -165,30 +276,72 @@ bool synchronisesGrid(ReachedFunctions Reached) {
   });
 }
 
-std::set<std::string> macroSettingsOf(ReachedFunctions Reached,
-                                      const ParsedUnit &Parsed) {
+MacroSettingFinder::MacroSettingFinder(const ParsedUnit &Parsed)
+    : Parsed(Parsed) {
+  struct Finder : ConstDynamicRecursiveASTVisitor {
+    std::multimap<const Decl *, const DeclRefExpr *> Found;
+    bool VisitDeclRefExpr(const DeclRefExpr *Ref) override {
+      if (Ref->hasExplicitTemplateArgs())
+        Found.emplace(Ref->getDecl()->getCanonicalDecl(), Ref);
+      return true;
+    }
+  } Visitor;
+  Visitor.ShouldVisitTemplateInstantiations = true;
+  for (const Decl *Each : Parsed.declarations())
+    if (!Parsed.Context.getSourceManager().isInSystemHeader(
+            Each->getLocation()))
+      Visitor.TraverseDecl(Each);
+  Instantiations = std::move(Visitor.Found);
+}
+
+std::set<std::string> MacroSettingFinder::of(ReachedFunctions Reached) const {
   const SourceManager &SM = Parsed.Context.getSourceManager();
   SettingReader Reader = {Parsed.Text, SM,
                           writtenAs(*Reached.front()).getBeginLoc()};
   NameFinder Names;
   Names.Found.insert_range(Reached);
+  // The kernel's template arguments, and those of the templates that give them.
+  Names.Templates.insert(Reached.front()->getCanonicalDecl());
+  for (size_t Next = 0; Next < Names.Templates.size(); ++Next)
+    for (const DeclRefExpr *Ref : make_second_range(
+             make_range(Instantiations.equal_range(Names.Templates[Next])))) {
+      Reader.addNames({Ref->getLAngleLoc(), Ref->getRAngleLoc()});
+      for (const TemplateArgumentLoc &Each : Ref->template_arguments())
+        Names.TraverseTemplateArgumentLoc(Each);
+    }
   // It grows while it is read.
   for (size_t Next = 0; Next < Names.Found.size(); ++Next) {
     const NamedDecl *Each = Names.Found[Next];
-    if (SM.isInSystemHeader(Each->getLocation()) ||
-        Each->getParentFunctionOrMethod())
+    if (SM.isInSystemHeader(Each->getLocation())) {
+      Reader.UsesLibrary |= !Each->getCanonicalDecl()->isFromASTFile() &&
+                            !Each->isImplicit() &&
+                            !SM.isLoadedSourceLocation(Each->getLocation());
       continue;
-    if (const auto *Function = dyn_cast<FunctionDecl>(Each)) {
+    }
+    if (const auto *Record = dyn_cast<RecordDecl>(Each)) {
+      for (const FieldDecl *Field : Record->fields())
+        Reader.addNames(Field->getSourceRange());
+      continue;
+    }
+    if (Each->getParentFunctionOrMethod()) {
+      const auto *Local = dyn_cast<VarDecl>(Each);
+      if (!Local || !Local->getType().isConstQualified())
+        continue;
+      Reader.addNames(Local->getSourceRange());
+    } else if (const auto *Function = dyn_cast<FunctionDecl>(Each)) {
       // Its head has the annotation, whose own #if says nothing of the code.
       if (Function->doesThisDeclarationHaveABody() && Function->getBody())
         Reader.addText(Function->getBody()->getSourceRange());
       for (const ParmVarDecl *Parameter : Function->parameters())
         Reader.addText(Parameter->getSourceRange());
-    } else if (!isa<RecordDecl>(Each)) {
+    } else {
       Reader.addText(Each->getSourceRange());
     }
-    if (!isa<RecordDecl>(Each))
-      Names.TraverseDecl(Each);
+    Names.TraverseDecl(Each);
+  }
+  for (const Expr *Each : Names.Reals) {
+    const NameSet Words = Parsed.Text.activeNamesIn(Each->getSourceRange());
+    Reader.Reals.insert_range(Words.keys());
   }
   return Reader.settings();
 }

@@ -17,8 +17,16 @@ DeclaredLimits limitsDeclaredBy(const clang::FunctionDecl &Kernel);
 bool synchronisesGrid(ReachedFunctions Reached);
 
 /// See KernelInfo::MacroSettings.
-std::set<std::string> macroSettingsOf(ReachedFunctions Reached,
-                                      const ParsedUnit &Parsed);
+class MacroSettingFinder {
+public:
+  explicit MacroSettingFinder(const ParsedUnit &Parsed);
+  std::set<std::string> of(ReachedFunctions Reached) const;
+
+private:
+  const ParsedUnit &Parsed;
+  /// The mentions that write out template arguments, by what they name.
+  std::multimap<const clang::Decl *, const clang::DeclRefExpr *> Instantiations;
+};
 
 /// Tells whether the kernels of a unit may have more static shared memory in
 /// another build.

@@ -53,13 +53,22 @@ struct ArgumentReader {
            !SM.isInMainFile(SM.getExpansionLoc(Kernel->getLocation()));
   }
 
+  /// Whether an #if may leave out \p Definition with \p Use, but keep the
+  /// kernel.
+  bool mayGoWithout(SourceLocation Definition, SourceLocation Use) const {
+    return any_of(Unit.branchesAround(Definition), [&](const auto *Each) {
+      return is_contained(Unit.branchesAround(Use), Each) &&
+             !is_contained(Unit.branchesAround(Kernel->getLocation()), Each);
+    });
+  }
+
   /// The macro that \p Value is, if it stands for the same numbers in the
   /// kernel. With one definition, the host and the device agree on it too.
   StringRef macroFor(const Expr &Value, bool Varies) const {
     const StringRef Macro = objectMacroOf(Value, Context);
     if (Macro.empty() || anyNode(Value, [&](const Stmt &Node) {
           if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node); Ref && Bounded)
-            return fullNameOf(*Ref->getDecl()) != Ref->getDecl()->getName();
+            return fullNameOf(*Ref) != Ref->getDecl()->getName();
           return isa<DeclRefExpr, UnaryExprOrTypeTraitExpr, ExplicitCastExpr>(
               Node);
         }))
@@ -74,9 +83,11 @@ struct ArgumentReader {
       if (Name.starts_with("__") ||
           (Unit.isMacro(Name) &&
            (Unit.isRedefined(Name) ||
-            any_of(
-                Unit.placesOfMacro(Name),
-                [&](SourceLocation Place) { return isIncludersOwn(Place); }) ||
+            any_of(Unit.placesOfMacro(Name),
+                   [&](SourceLocation Place) {
+                     return isIncludersOwn(Place) ||
+                            mayGoWithout(Place, Value.getBeginLoc());
+                   }) ||
             !Unit.isSameMacroAt(Name, Value.getBeginLoc(),
                                 Kernel->getBody()->getBeginLoc()))))
         return "";
@@ -91,7 +102,8 @@ struct ArgumentReader {
   }
 
   /// The full name of a constant that the kernel can see, or empty.
-  std::string fullNameOf(const ValueDecl &Constant) const {
+  std::string fullNameOf(const DeclRefExpr &Ref) const {
+    const ValueDecl &Constant = *Ref.getDecl();
     const SourceManager &SM = Context.getSourceManager();
     const DeclContext *Scope = Constant.getDeclContext();
     if (isa<EnumDecl>(Scope))
@@ -107,6 +119,7 @@ struct ArgumentReader {
     if (!Scope->getRedeclContext()->isFileContext() ||
         isa<VarTemplateSpecializationDecl>(Constant) ||
         isIncludersOwn(Constant.getLocation()) ||
+        mayGoWithout(Constant.getLocation(), Ref.getLocation()) ||
         (Variable &&
          (!Initial ||
           (Bounded && !Variable->isUsableInConstantExpressions(Context)))) ||
@@ -253,7 +266,7 @@ struct ArgumentReader {
       if (!objectMacroOf(Node, Context).empty())
         return "";
       ++How.Depth;
-      return Initial ? nameFor(*Initial, How) : fullNameOf(*Ref->getDecl());
+      return Initial ? nameFor(*Initial, How) : fullNameOf(*Ref);
     }
     if (Node.getExprLoc().isMacroID())
       return "";

@@ -94,7 +94,12 @@ HostSettings hostSettingsOf(const LaunchEvidence &Known) {
 
 bool knowsDynamicShared(const LaunchEvidence &Known, const KernelInfo &Info) {
   return !(Info.Does.UsesDynamicShared && Known.WhyOpen) &&
-         all_of(Known.Launches, std::mem_fn(&Launch::SharedIsFixed));
+         all_of(Known.Launches, [](const Launch *Site) {
+           // An amount that is not checked cannot be shown to leave room.
+           return Site->SharedIsFixed &&
+                  Site->Request.DynamicShared ==
+                      Site->Unguarded.DynamicShared.value_or(0);
+         });
 }
 
 Reason whyNoMoreShared(const LaunchEvidence &Known, const KernelInfo &Info,
@@ -140,7 +145,7 @@ LaunchModel modelOf(const LaunchEvidence &Known, const KernelInfo &Info) {
   }
   for (const Launch *Site : Known.OwnLaunches)
     if (Site->IsReachable)
-      Model.Requests.push_back(Site->Request);
+      Model.Requests.push_back(Site->Unguarded);
   Model.WhyNoMoreShared = whyNoMoreShared(Known, Info, Model);
   return Model;
 }

@@ -1,6 +1,7 @@
 // Finds every way in which a unit reaches a kernel, in this build or another.
 #include "regtrim/Frontend/Launches.h"
 
+#include "Callees.h"
 #include "RuntimeCalls.h"
 #include "regtrim/Analysis/LaunchShape.h"
 #include "regtrim/Frontend/Functions.h"
@@ -11,8 +12,8 @@
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/Mangle.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 using namespace llvm;
@@ -48,7 +49,13 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
   CallGraph Calls{Parsed.Text};
   FixedValues Fixed;
   HostConstants Constants;
-  bool IsReachable = true;
+  std::map<const Stmt *, ParentMap> Parents;
+  /// The launches so far in each function, by their place in the result.
+  std::multimap<const FunctionDecl *, size_t> LaunchesIn;
+  /// As they are written, without instantiations.
+  SetVector<const FunctionDecl *> Kernels;
+  /// Each mention of a kernel, with the `<<<...>>>` that it is the callee of.
+  MapVector<const DeclRefExpr *, const CallExpr *> Mentions;
   DenseSet<const Expr *> Callees;
   DenseSet<SourceLocation> Explained;
   NameSet KernelNames;
@@ -85,6 +92,8 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
     if (!Function || !isKernel(*Function) || !Function->getIdentifier())
       return true;
     KernelNames.insert(Function->getName());
+    if (!Function->isTemplateInstantiation())
+      Kernels.insert(Function->getCanonicalDecl());
     if (Function->getTemplateSpecializationKind() >=
         TSK_ExplicitInstantiationDeclaration)
       Explained.insert(SM.getSpellingLoc(Function->getPointOfInstantiation()));
@@ -93,22 +102,6 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
 
   bool VisitMemberExpr(const MemberExpr *Member) override {
     Explained.insert(SM.getSpellingLoc(Member->getMemberLoc()));
-    return true;
-  }
-
-  bool TraverseIfStmt(const IfStmt *If) override {
-    const Expr *Condition = If->getCond();
-    bool Holds = false;
-    const bool IsConstant =
-        Condition && !Condition->isValueDependent() &&
-        Condition->EvaluateAsBooleanCondition(Holds, Parsed.Context);
-    for (const Stmt *Part : If->children()) {
-      const SaveAndRestore Within(
-          IsReachable,
-          IsReachable &&
-              !(IsConstant && Part == (Holds ? If->getElse() : If->getThen())));
-      TraverseStmt(Part);
-    }
     return true;
   }
 
@@ -126,6 +119,8 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
       return true;
     // One in a variable has been met, as an address that is taken.
     Callees.insert(Kernel);
+    if (Kind == RuntimeCall::Launch)
+      Mentions[Kernel] = Call;
     const auto &Function = cast<FunctionDecl>(*Kernel->getDecl());
     const bool Sets = Kind == RuntimeCall::SetAttribute ||
                       Kind == RuntimeCall::SetCacheConfig;
@@ -139,8 +134,7 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
     }
     Surveyed.insert(Call->getBeginLoc());
     if (Sets)
-      Result.Settings.emplace_back(readSetting(*Call, Constants)).Signature =
-          nameOfKernel(Function).Signature;
+      addSetting(*Call, Function);
     else
       addLaunch(*Call, *Kernel);
     return true;
@@ -149,6 +143,8 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
   bool VisitDeclRefExpr(const DeclRefExpr *Ref) override {
     Explained.insert(SM.getSpellingLoc(Ref->getLocation()));
     const auto *Function = dyn_cast<FunctionDecl>(Ref->getDecl());
+    if (Function && Function->getIdentifier() && isKernel(*Function))
+      Mentions.try_emplace(Ref);
     if (Function && Function->getIdentifier() && !Callees.contains(Ref))
       addRoute(Function->getName(), "its address is taken",
                locate(Ref->getLocation(), Parsed.Context));
@@ -173,8 +169,39 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
       return addRoute(Kernel.getDecl()->getNameAsString(),
                       "device code launches it",
                       locate(Call.getBeginLoc(), Parsed.Context));
-    Result.Launches.emplace_back(readLaunch(Call, Kernel, Constants, Parsed))
-        .IsReachable = IsReachable;
+    const Stmt *Body = Inside && Inside->getBody() ? Inside->getBody() : &Call;
+    const Guards Before(
+        Call, *Body,
+        Parents.try_emplace(Body, const_cast<Stmt *>(Body)).first->second,
+        Constants);
+    LaunchesIn.emplace(Inside, Result.Launches.size());
+    Result.Launches.push_back(
+        readLaunch(Call, Kernel, Before, Constants, Parsed));
+  }
+
+  void addSetting(const CallExpr &Call, const FunctionDecl &Kernel) {
+    KernelSetting &Added =
+        Result.Settings.emplace_back(readSetting(Call, Constants));
+    Added.Signature = nameOfKernel(Kernel).Signature;
+    // A lower limit does not hold for a launch that comes before it.
+    for (const size_t Index :
+         make_second_range(make_range(LaunchesIn.equal_range(Inside)))) {
+      Launch &Earlier = Result.Launches[Index];
+      std::optional<int64_t> &Bytes = Earlier.Unguarded.DynamicShared;
+      if (Earlier.Signature == Added.Signature &&
+          Added.Sets.DynamicSharedLimit &&
+          Bytes > Added.Sets.DynamicSharedLimit && Bytes <= DefaultSharedLimit)
+        Bytes.reset();
+    }
+  }
+
+  void findOtherCallees() {
+    Fixed.Host = nullptr;
+    for (const auto &[Ref, Call] : Mentions)
+      for (const std::string &Name :
+           otherCallees(*Ref, Call, Kernels.getArrayRef(), Fixed, Parsed.Text))
+        addRoute(Name, "another build may choose it",
+                 locate(Ref->getLocation(), Parsed.Context));
   }
 
   /// A name that `##` makes starts with a word that is written out.
@@ -222,6 +249,7 @@ LaunchSurvey surveyLaunches(const ParsedUnit &Parsed) {
   for (const Decl *Each : Parsed.declarations())
     Visitor.TraverseDecl(Each);
   Visitor.findUnexplained();
+  Visitor.findOtherCallees();
   return std::move(Visitor.Result);
 }
 

@@ -1,5 +1,6 @@
 #include "regtrim/Frontend/Reading.h"
 
+#include "HostSide.h"
 #include "Limits.h"
 #include "regtrim/Core/Fields.h"
 #include "regtrim/Support/Paths.h"
@@ -32,7 +33,7 @@ REGTRIM_FIELDS(ValueLayout, Size, Element, Pointers)
 REGTRIM_FIELDS(ValueLayout::Pointer, Offset, Path, Target)
 REGTRIM_FIELDS(KernelName, Bare, Qualified, Instance, Signature)
 REGTRIM_FIELDS(Launch::Argument, Value, VariesByBuild, Name)
-REGTRIM_FIELDS(Launch, Signature, BareName, Where, Offset, Request,
+REGTRIM_FIELDS(Launch, Signature, BareName, Where, Offset, Request, Unguarded,
                BlockIsFixed, SharedIsFixed, BlockSpelling, IsCooperative,
                HasAttributes, IsReachable, Arguments)
 REGTRIM_FIELDS(KernelSetting, Signature, Sets, LimitMayDiffer, ChoosesCarveOut,
@@ -96,9 +97,11 @@ Expected<Reading> readUnit(Parser &Clang, const Unit &Source,
     if (Error Failed = Source.read(File).moveInto(Texts[File]))
       return Failed;
   Reading Result;
+  bool ReadsHost = false;
   auto Keep = [&](const ParsedUnit &Parsed) {
     Result.Summary = summariseUnit(Parsed, Source.Compiler.Flags.Relocatable);
     Result.Summary.Arch = Source.Arch.Real;
+    ReadsHost = hostMayDiffer(Parsed, Result.Summary.Survey);
     Result.Callables = findCallables(Parsed);
     Result.KernelBodies = hashKernelBodies(Parsed);
     Result.LostLaunch = findLostLaunch(Parsed);
@@ -111,6 +114,12 @@ Expected<Reading> readUnit(Parser &Clang, const Unit &Source,
   };
   if (Error Failed = Clang.parse(Source, Side::Device, Texts, Keep))
     return Failed;
+  auto KeepHost = [&](const ParsedUnit &Parsed) {
+    takeHostValues(Result.Summary.Survey, surveyLaunches(Parsed));
+  };
+  if (ReadsHost)
+    if (Error Failed = Clang.parse(Source, Side::Host, Texts, KeepHost))
+      return Failed;
   if (Source.isUnchanged())
     Results.store(Key, archive(Result));
   return Result;

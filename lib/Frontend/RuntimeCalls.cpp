@@ -127,7 +127,8 @@ static LaunchOperands operandsOf(const CallExpr &Call,
 }
 
 Launch readLaunch(const CallExpr &Call, const DeclRefExpr &Kernel,
-                  HostConstants &Constants, const ParsedUnit &Parsed) {
+                  const Guards &Before, HostConstants &Constants,
+                  const ParsedUnit &Parsed) {
   const SourceManager &SM = Parsed.Context.getSourceManager();
   const auto &Function = cast<FunctionDecl>(*Kernel.getDecl());
   const RuntimeCall Kind = classifyCall(Call);
@@ -166,6 +167,17 @@ Launch readLaunch(const CallExpr &Call, const DeclRefExpr &Kernel,
     Found.Request.DynamicShared = Constants.integer(*Shared);
     Found.SharedIsFixed = Found.Request.DynamicShared && IsFixed(*Shared);
   }
+
+  Found.IsReachable = Before.isReachable();
+  Found.Unguarded.Place = Found.Request.Place;
+  if (!Found.IsReachable || Before.asksDevice())
+    return Found;
+  if (Grid && !Before.mayLimit(*Grid))
+    Found.Unguarded.Grid = Found.Request.Grid;
+  if (Block && !Before.mayLimit(*Block))
+    Found.Unguarded.Block = Found.Request.Block;
+  if (Shared && !Before.mayLimit(*Shared))
+    Found.Unguarded.DynamicShared = Found.Request.DynamicShared;
   return Found;
 }
 

@@ -2,7 +2,7 @@
 // change how it is launched.
 #pragma once
 
-#include "HostConstants.h"
+#include "Guards.h"
 #include "regtrim/Frontend/Launches.h"
 
 namespace regtrim {
@@ -27,7 +27,8 @@ const clang::DeclRefExpr *kernelNamedIn(const clang::CallExpr &Call,
 
 /// \p Call launches \p Kernel.
 Launch readLaunch(const clang::CallExpr &Call, const clang::DeclRefExpr &Kernel,
-                  HostConstants &Constants, const ParsedUnit &Parsed);
+                  const Guards &Before, HostConstants &Constants,
+                  const ParsedUnit &Parsed);
 
 /// \p Call sets an attribute or a cache configuration. The result has no
 /// signature.

@@ -25,6 +25,7 @@ struct Summariser {
   std::map<std::pair<std::string, unsigned>, FunctionId> OwnerOfText;
   FixedValues Fixed = {Parsed.Text, Parsed.Context};
   SharedGrowthFinder Growth = SharedGrowthFinder(Parsed);
+  MacroSettingFinder Settings = MacroSettingFinder(Parsed);
 
   bool isInMainFile(const FunctionDecl &Function) const {
     const SourceManager &SM = Parsed.Context.getSourceManager();
@@ -87,7 +88,7 @@ struct Summariser {
         std::max(Info.StaticShared, Growth.of(Runs.getArrayRef()));
     if (!Result.Functions[Id].NotEditable.empty())
       return;
-    Info.MacroSettings.merge(macroSettingsOf(Runs.getArrayRef(), Parsed));
+    Info.MacroSettings.merge(Settings.of(Runs.getArrayRef()));
     readBounds(Kernel, Info, Added);
   }
 

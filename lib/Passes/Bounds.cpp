@@ -228,7 +228,9 @@ private:
                                           ? Choices.front()
                                           : "(" + join(Choices, " || ") + ")"};
     append_range(Terms, At.Target.CompilerSettings);
-    append_range(Terms, Kernel.MacroSettings);
+    for (const std::string &Each : Kernel.MacroSettings)
+      if (!is_contained(Terms, Each))
+        Terms.push_back(Each);
     append_range(Terms, More);
     return conjunction(Terms);
   }

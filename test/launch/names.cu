@@ -47,6 +47,15 @@ __global__ void by_two(float* p) { *p = 1; }
 // LOG-DAG: :[[@LINE+1]]: refused: {{.*}} cannot stand beside __block_size__
 __block_size__((128, 1, 1)) __global__ void by_attribute(float* p) { *p = 1; }
 
+// CHECK-NEXT: BY_OPTIONAL_BOUNDS __maxnreg__(32)
+// LOG-DAG: :[[@LINE+6]]: refused: {{.*}} takes its size from a constant that the kernel cannot name
+__global__ void by_optional(float* p);
+#ifndef NO_DEMO
+constexpr int Demo = 64;
+void demo(float* p) { by_optional<<<1, Demo>>>(p); }
+#endif
+__global__ void by_optional(float* p) { *p = 1; }
+
 #define LATER 128
 template <int Threads> void run(float* p) { by_parameter<Threads><<<1, Threads>>>(p); }
 

@@ -1,9 +1,9 @@
 // A block size is known only in forms that are fixed in every build. Occupancy goes by this build's size all the same.
 // Each kernel's name says whether its size is known, and what it is.
 // REQUIRES: cuda-13
-// RUN: regtrim report --arch sm_90 --format json %s -- -DFROM_COMMAND=96 | %query "len(kernels) == 33" \
+// RUN: regtrim report --arch sm_90 --format json %s -- -DFROM_COMMAND=96 | %query "len(kernels) == 45" \
 // RUN:   "not [k['name'] for k in kernels if not k['name'].endswith('_%%d' %% k['block_size'])]" \
-// RUN:   "not [k['name'] for k in kernels if k['block_size_known'] != k['name'].startswith('known')]" \
+// RUN:   "not [k['name'] for k in kernels if k['block_size_known'] != ('unknown' not in k['name'] and 'known' in k['name'])]" \
 // RUN:   "not any(k['failed_launches'] for k in kernels)"
 
 #define KERNEL(name) __global__ void name(float* p) { *p = 1; }
@@ -67,6 +67,19 @@ KERNEL(unknown_maybe_assigned_256)
 KERNEL(unknown_configured_192)
 KERNEL(unknown_pointer_320)
 KERNEL(pasted_64)
+KERNEL(unknown_directive_64)
+KERNEL(unknown_declaration_64)
+KERNEL(unknown_base_64)
+KERNEL(known_qualified_64)
+// Another build may send them the launch of a namesake, or of another kernel.
+__global__ void unknown_overload_64(float* p) { *p = 1; }
+__global__ void unknown_overload_64(double* p) { *p = 1; }
+__global__ void known_overload_64(float* p) { *p = 1; }
+__global__ void known_overload_64(int* p) { *p = 1; }
+namespace small { constexpr int N = 64, M = 64; KERNEL(unknown_scope_64) }
+namespace big { constexpr int N = 512, M = 512; KERNEL(unknown_scope_64) }
+KERNEL(unknown_alias_64)
+KERNEL(known_base_64)
 __block_size__((16, 8, 2)) KERNEL(known_attribute_256)
 __block_size__((128, 1, 1), (2, 1, 1)) KERNEL(known_attribute_and_cluster_128)
 // A bound is a maximum, and stands for the size only where nothing says more.
@@ -79,6 +92,37 @@ __launch_bounds__(512) KERNEL(known_bound_and_variable_512)
 template <class F> void cudaFuncRun(F kernel, float* p) { kernel<<<1, 512>>>(p); }
 template <int Threads> void with_number(float* p) { known_template_128<<<1, Threads>>>(p); }
 template <int Threads> void with_macro(float* p) { unknown_template_64<<<1, Threads>>>(p); }
+
+struct Small { static constexpr int W = 64; };
+struct Big { static constexpr int W = 512; };
+struct Only { static constexpr int V = 64; };
+#ifndef CONFIG
+#define CONFIG Small
+#define SCOPE small
+#endif
+struct App : CONFIG { void run(float* p) { unknown_base_64<<<1, W>>>(p); } };
+struct Plain : Only { void run(float* p) { known_base_64<<<1, V>>>(p); } };
+void by_route(float* p, real* r) {
+#ifdef BIG
+  using namespace big;
+  using big::M;
+  namespace chosen = big;
+#else
+  using namespace small;
+  using small::M;
+  namespace chosen = small;
+#endif
+  unknown_directive_64<<<1, N>>>(p);
+  unknown_declaration_64<<<1, M>>>(p);
+  unknown_alias_64<<<1, chosen::N>>>(p);
+  known_qualified_64<<<1, small::N>>>(p);
+  unknown_overload_64<<<1, 64>>>(r);
+  unknown_overload_64<<<1, 64>>>(p);
+  known_overload_64<<<1, 64>>>(p);
+  known_overload_64<<<1, 64>>>((int*)p);
+  SCOPE::unknown_scope_64<<<1, 64>>>(p);
+  big::unknown_scope_64<<<1, 64>>>(p);
+}
 
 int main(int count, char**) {
   float* p = nullptr;

@@ -71,7 +71,7 @@ __global__ __launch_bounds__(256) void configured(int* p) {
 }
 
 namespace fast {
-// CHECK-DAG: :[[@LINE+1]]: refused: another build may give it the launches of another kernel
+// CHECK-DAG: :[[@LINE+1]]: refused: {{.*}} fast::step is unknown: another build may choose it
 __global__ void step(int* p) {
   int a[64];
   a[p[0]] = 1;

@@ -65,7 +65,7 @@ __global__ void defaulted(int* out, int n = 2) { *out /= n; }
 template <int N>
 __global__ void instances(int* out, int n) { *out = N / n; }
 
-// CHECK-DAG: :[[@LINE+1]]: refused: another build may give it the launches of another kernel
+// CHECK-DAG: :[[@LINE+1]]: refused: not every launch is known: another build may choose it
 __global__ void overloaded(float* out, int n) { *out = n; }
 __global__ void overloaded(double* out, int n) { *out = n; }
 

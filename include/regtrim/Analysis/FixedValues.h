@@ -2,6 +2,7 @@
 #pragma once
 
 #include "regtrim/Analysis/FunctionView.h"
+#include "regtrim/Analysis/NameRoutes.h"
 
 namespace regtrim {
 
@@ -23,6 +24,8 @@ public:
   bool isFixed(const clang::Expr &Value, llvm::StringRef Spelling);
   /// Its type, and so its size.
   bool hasFixedType(const clang::DeclaratorDecl &Variable);
+  /// Its qualifier, its template arguments and the way that it is looked up.
+  bool isFixedName(const clang::DeclRefExpr &Ref);
 
   /// Whether \p Range has an #if, or a name that another build may redefine.
   bool textMayDiffer(clang::SourceRange Range) const;
@@ -36,6 +39,9 @@ private:
   struct FormChecker;
   bool areFixedNames(const NameSet &Names, clang::SourceLocation Use) const;
   bool isFixedAt(const clang::NamedDecl &Named, clang::SourceLocation Use);
+  bool hasFixedRoute(const clang::NamedDecl &Named,
+                     clang::NestedNameSpecifier Qualifier,
+                     clang::SourceLocation Use);
   bool examine(const clang::NamedDecl &Named);
   bool examineEnumerator(const clang::EnumConstantDecl &Wanted);
   bool examineFunction(const clang::FunctionDecl &Function);
@@ -47,6 +53,7 @@ private:
   const UnitText &Unit;
   clang::ASTContext &Context;
   const Instantiators Chooser;
+  std::optional<NameRoutes> Routes;
   llvm::DenseMap<const clang::Decl *, bool> Declarations;
   std::map<std::pair<const clang::Decl *, unsigned>, bool> Arguments;
   /// The declarations under examination, the outermost first.

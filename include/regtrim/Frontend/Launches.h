@@ -23,6 +23,8 @@ struct Launch {
   Location Where;
   unsigned Offset = 0; ///< In the file.
   LaunchRequest Request;
+  /// The same, less what a condition at run time may keep within its limit.
+  LaunchRequest Unguarded;
   /// That part of the request is the same in every run and build.
   bool BlockIsFixed = false, SharedIsFixed = false;
   /// The threads as __launch_bounds__ can give them: a number only if the
@@ -30,7 +32,7 @@ struct Launch {
   std::optional<std::string> BlockSpelling;
   bool IsCooperative = false;
   bool HasAttributes = false; ///< Which may make it cooperative.
-  /// No `if` on a constant keeps this build from it.
+  /// No condition on constants keeps this build from it.
   bool IsReachable = true;
   /// One for each parameter, if it is a `<<<...>>>`.
   std::vector<Argument> Arguments;

@@ -1,0 +1,36 @@
+// Tells whether a name leads to the same declaration in every build.
+#pragma once
+
+#include "regtrim/Analysis/UnitText.h"
+#include "clang/AST/Decl.h"
+
+namespace regtrim {
+
+/// A route is what lets a name be found outside its own scope: a
+/// using-directive, a using-declaration, a namespace alias or a base class.
+class NameRoutes {
+public:
+  NameRoutes(const UnitText &Unit, const clang::ASTContext &Context);
+
+  /// Whether every build finds \p Named at \p Use, given that the name and a
+  /// type in \p Qualifier are the same.
+  bool isFixed(const clang::NamedDecl &Named,
+               clang::NestedNameSpecifier Qualifier, clang::SourceLocation Use,
+               llvm::function_ref<bool(clang::SourceRange)> MayDiffer) const;
+
+private:
+  struct Finder;
+  struct Route {
+    clang::SourceRange Text;
+    const clang::Decl *Target = nullptr; ///< A scope, or one declaration.
+    bool IsBase = false;
+  };
+
+  const UnitText &Unit;
+  std::vector<Route> Routes;
+  bool HasInactiveRoute = false;
+  /// By name, the namespaces and classes that declare it.
+  llvm::StringMap<std::set<const clang::DeclContext *>> Scopes;
+};
+
+} // namespace regtrim

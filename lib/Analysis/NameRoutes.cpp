@@ -1,0 +1,97 @@
+// Lists the routes of a unit, and the names that they could lead elsewhere.
+#include "regtrim/Analysis/NameRoutes.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclCXX.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+
+static const DeclContext *scopeOf(const Decl &Named) {
+  return Named.getDeclContext()->getRedeclContext()->getPrimaryContext();
+}
+
+struct NameRoutes::Finder : ConstDynamicRecursiveASTVisitor {
+  NameRoutes &Into;
+  explicit Finder(NameRoutes &Into) : Into(Into) {}
+
+  bool VisitNamedDecl(const NamedDecl *Named) override {
+    const SourceRange Text = Named->getSourceRange();
+    if (const auto *Directive = dyn_cast<UsingDirectiveDecl>(Named))
+      Into.Routes.push_back({Text, Directive->getNominatedNamespace()});
+    else if (const auto *Alias = dyn_cast<NamespaceAliasDecl>(Named))
+      Into.Routes.push_back({Text, Alias->getNamespace()});
+    else if (const auto *Using = dyn_cast<BaseUsingDecl>(Named))
+      for (const UsingShadowDecl *Each : Using->shadows())
+        Into.Routes.push_back({Text, Each->getTargetDecl()});
+    else if (Named->getIdentifier() && !Named->isTemplateParameter() &&
+             !isa<ParmVarDecl>(Named) && !Named->getParentFunctionOrMethod())
+      Into.Scopes[Named->getName()].insert(scopeOf(*Named));
+    return true;
+  }
+
+  bool VisitCXXRecordDecl(const CXXRecordDecl *Class) override {
+    if (Class->isThisDeclarationADefinition())
+      for (const CXXBaseSpecifier &Base : Class->bases())
+        Into.Routes.push_back(
+            {{Class->getLocation(), Class->getBraceRange().getBegin()},
+             Base.getType()->getAsCXXRecordDecl(),
+             true});
+    return true;
+  }
+};
+
+NameRoutes::NameRoutes(const UnitText &Unit, const ASTContext &Context)
+    : Unit(Unit) {
+  Finder Visitor(*this);
+  for (const Decl *Each : Context.getTranslationUnitDecl()->noload_decls())
+    if (!Context.getSourceManager().isInSystemHeader(Each->getLocation()))
+      Visitor.TraverseDecl(Each);
+  for (const UnitText::File &File : make_second_range(Unit.files()))
+    for (const Span Part : File.Inactive)
+      for (ArrayRef<RawToken> Rest = File.Source.tokens(Part); Rest.size() > 2;
+           Rest.consume_front())
+        HasInactiveRoute |= Rest[2].Text == "=" ? Rest[0].Text == "namespace"
+                                                : Rest[0].Text == "using";
+}
+
+static bool leadsTo(const Decl *Target, const NamedDecl &Named) {
+  const auto *Class = dyn_cast_or_null<CXXRecordDecl>(Target);
+  const auto *Owner = dyn_cast<CXXRecordDecl>(scopeOf(Named));
+  const auto *Scope = dyn_cast_or_null<DeclContext>(Target);
+  return (declaresSameEntity(Target, &Named) && !isa<NamespaceDecl>(Named)) ||
+         (Scope && Scope->Encloses(scopeOf(Named))) ||
+         (Class && Owner && Class->hasDefinition() &&
+          Class->isDerivedFrom(Owner));
+}
+
+bool NameRoutes::isFixed(const NamedDecl &Named, NestedNameSpecifier Qualifier,
+                         SourceLocation Use,
+                         function_ref<bool(SourceRange)> MayDiffer) const {
+  using Kind = NestedNameSpecifier::Kind;
+  if (!Named.getIdentifier() || Named.getParentFunctionOrMethod() ||
+      Qualifier.getKind() == Kind::Type)
+    return true;
+  if (Qualifier.getKind() == Kind::Namespace) {
+    const auto [Written, Prefix] = Qualifier.getAsNamespaceAndPrefix();
+    if (const auto *Space = dyn_cast<NamespaceDecl>(Written);
+        Space && Space->Equals(scopeOf(Named)))
+      return isFixed(*Space, Prefix, Use, MayDiffer);
+  }
+  const auto Declarers = Scopes.find(Named.getName());
+  const bool HasNamesake =
+      Declarers != Scopes.end() && Declarers->second.size() > 1;
+  return !(HasNamesake && HasInactiveRoute) &&
+         none_of(Routes, [&](const Route &Each) {
+           return (HasNamesake || leadsTo(Each.Target, Named)) &&
+                  (MayDiffer(Each.Text) ||
+                   (!Each.IsBase &&
+                    !Unit.isCompiledWith(Each.Text.getBegin(), Use)));
+         });
+}
+
+} // namespace regtrim

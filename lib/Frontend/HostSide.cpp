@@ -1,0 +1,86 @@
+// Tells when the host's side needs a parse of its own, and merges what it
+// shows.
+#include "HostSide.h"
+
+#include "regtrim/Analysis/Annotation.h"
+#include "regtrim/Frontend/Functions.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+
+static bool testsArchitecture(const UnitText::Branch &Branch,
+                              const UnitText &Unit) {
+  NameSet Names;
+  for (const RawToken *Test : Branch.Tests)
+    for (const RawToken &Part : Test->Parts)
+      Unit.addExpansions(Part.Text, Names);
+  return any_of(Names.keys(), [](StringRef Name) {
+    return Name.starts_with("__CUDA_ARCH_");
+  });
+}
+
+bool hostMayDiffer(const ParsedUnit &Parsed, const LaunchSurvey &Device) {
+  if (Device.Launches.empty() && Device.Settings.empty() &&
+      Device.OtherRoutes.empty())
+    return false;
+  const SourceManager &SM = Parsed.Context.getSourceManager();
+  std::multimap<FileID, Span> DeviceCode;
+  for (const FunctionDecl *Each : definitionsIn(Parsed, Search::UserFiles))
+    if (isKernel(*Each) || !runsOnHost(*Each)) {
+      const CharSourceRange Text = SM.getExpansionRange(Each->getSourceRange());
+      const auto [Id, Begin] = SM.getDecomposedLoc(Text.getBegin());
+      DeviceCode.emplace(Id, Span{Begin, SM.getFileOffset(Text.getEnd())});
+    }
+  for (const auto &[Id, File] : Parsed.Text.files())
+    for (const UnitText::Branch &Each : File.Branches) {
+      if (!testsArchitecture(Each, Parsed.Text))
+        continue;
+      const bool IsDeviceCode =
+          any_of(make_second_range(make_range(DeviceCode.equal_range(Id))),
+                 [&](Span Function) { return Function.contains(Each); });
+      for (const RawToken &Token : File.Source.tokens(Each))
+        if (Token.Is == Directive::Define
+                ? !Token.Text.contains(BoundsMacroSuffix)
+                : !IsDeviceCode)
+          return true;
+    }
+  return false;
+}
+
+void takeHostValues(LaunchSurvey &Device, const LaunchSurvey &Host) {
+  std::multimap<std::tuple<StringRef, unsigned, StringRef>, const Launch *>
+      Unmatched;
+  for (const Launch &Each : Host.Launches)
+    Unmatched.insert({{Each.Where.File, Each.Offset, Each.Signature}, &Each});
+  for (Launch &Each : Device.Launches) {
+    const auto [Twin, End] =
+        Unmatched.equal_range({Each.Where.File, Each.Offset, Each.Signature});
+    if (Twin == End) {
+      Each.Unguarded = {.Place = Each.Request.Place};
+      continue;
+    }
+    const Launch &Real = *Twin->second;
+    Unmatched.erase(Twin);
+    Each.BlockIsFixed &= Real.BlockIsFixed;
+    Each.SharedIsFixed &= Real.SharedIsFixed;
+    if (Each.Request.Block.volume() != Real.Request.Block.volume())
+      Each.BlockSpelling.reset();
+    Each.Request = Real.Request;
+    Each.Unguarded = Real.Unguarded;
+    Each.IsReachable = Real.IsReachable;
+  }
+  for (const Launch *Each : make_second_range(Unmatched))
+    Device.Launches.push_back(*Each);
+
+  if (Device.Settings.size() == Host.Settings.size())
+    for (auto [Seen, Real] : zip(Device.Settings, Host.Settings))
+      Seen.Sets = Real.Sets;
+  else
+    append_range(Device.Settings, Host.Settings);
+}
+
+} // namespace regtrim

@@ -1,0 +1,15 @@
+// A launch runs on the host, where __CUDA_ARCH__ is not defined.
+#pragma once
+
+#include "regtrim/Frontend/Launches.h"
+
+namespace regtrim {
+
+/// Whether the host may see other launches than \p Device, the survey of
+/// \p Parsed, shows.
+bool hostMayDiffer(const ParsedUnit &Parsed, const LaunchSurvey &Device);
+
+/// Gives the launches and the settings in \p Device the values of \p Host.
+void takeHostValues(LaunchSurvey &Device, const LaunchSurvey &Host);
+
+} // namespace regtrim
