@@ -214,7 +214,7 @@ std::set<std::string> mergeSettings(const FunctionId &Id,
   if (!all_of(Choices, [](StringRef Each) {
         return Each.starts_with("__CUDA_ARCH__ ==");
       }))
-    Common.insert("(" + join(Choices, " || ") + ")");
+    Common.insert("(" + join(Choices, " || \\\n     ") + ")");
   return Common;
 }
 

@@ -52,6 +52,13 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
   std::map<const Stmt *, ParentMap> Parents;
   /// The launches so far in each function, by their place in the result.
   std::multimap<const FunctionDecl *, size_t> LaunchesIn;
+  /// By callee, each call and the function that makes it.
+  std::multimap<const FunctionDecl *,
+                std::pair<const CallExpr *, const FunctionDecl *>>
+      Callers;
+  /// How a function comes to run, from the least certain way to the most.
+  enum class Entry : char { Never, OnSomeDevices, Freely };
+  std::map<const FunctionDecl *, Entry> Entries;
   /// As they are written, without instantiations.
   SetVector<const FunctionDecl *> Kernels;
   /// Each mention of a kernel, with the `<<<...>>>` that it is the callee of.
@@ -108,6 +115,9 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
   bool VisitCallExpr(const CallExpr *Call) override {
     Callees.insert(Call->getCallee()->IgnoreParenImpCasts());
     const RuntimeCall Kind = classifyCall(*Call);
+    if (const FunctionDecl *Callee = Call->getDirectCallee();
+        Callee && Inside && !Inside->isDependentContext())
+      Callers.insert({Callee->getCanonicalDecl(), {Call, Inside}});
     if (Kind == RuntimeCall::Other)
       return true;
     const bool IsInTemplate = Inside && Inside->isDependentContext();
@@ -160,6 +170,13 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
                 .first->second;
   }
 
+  Guards guardsOf(const CallExpr &Call) {
+    const Stmt *Body = Inside && Inside->getBody() ? Inside->getBody() : &Call;
+    return {Call, *Body,
+            Parents.try_emplace(Body, const_cast<Stmt *>(Body)).first->second,
+            Constants};
+  }
+
   void addLaunch(const CallExpr &Call, const DeclRefExpr &Kernel) {
     // What is known and edited at a launch rests on its being host code.
     if (const auto *Chevrons = dyn_cast<CUDAKernelCallExpr>(&Call);
@@ -169,11 +186,7 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
       return addRoute(Kernel.getDecl()->getNameAsString(),
                       "device code launches it",
                       locate(Call.getBeginLoc(), Parsed.Context));
-    const Stmt *Body = Inside && Inside->getBody() ? Inside->getBody() : &Call;
-    const Guards Before(
-        Call, *Body,
-        Parents.try_emplace(Body, const_cast<Stmt *>(Body)).first->second,
-        Constants);
+    const Guards Before = guardsOf(Call);
     LaunchesIn.emplace(Inside, Result.Launches.size());
     Result.Launches.push_back(
         readLaunch(Call, Kernel, Before, Constants, Parsed));
@@ -192,6 +205,47 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
           Added.Sets.DynamicSharedLimit &&
           Bytes > Added.Sets.DynamicSharedLimit && Bytes <= DefaultSharedLimit)
         Bytes.reset();
+    }
+  }
+
+  Entry entryOf(const FunctionDecl &Function, unsigned Depth = 0) {
+    constexpr unsigned DeepestCall = 16;
+    const auto Sites =
+        make_range(Callers.equal_range(Function.getCanonicalDecl()));
+    const auto [Known, IsNew] = Entries.try_emplace(&Function, Entry::Freely);
+    if (!IsNew || Sites.empty() || Depth > DeepestCall ||
+        Result.OtherRoutes.contains(Function.getNameAsString()))
+      return Known->second;
+    Entry Best = Entry::Never;
+    for (const auto &[Call, Caller] : make_second_range(Sites)) {
+      const Entry Outer = entryOf(*Caller, Depth + 1);
+      Inside = Caller;
+      Fixed.Host = viewOfHost();
+      if (const Guards Before = guardsOf(*Call); Before.isReachable())
+        Best = std::max(Best, std::min(Outer, Before.asksDevice()
+                                                  ? Entry::OnSomeDevices
+                                                  : Entry::Freely));
+      if (Best == Entry::Freely)
+        break;
+    }
+    return Known->second = Best;
+  }
+
+  /// A test of the device that is far from a launch may have nothing to do with
+  /// it, so it excuses only shared memory that has been opted in to.
+  void applyGuardsOfCallers() {
+    for (const auto &[Function, Index] : LaunchesIn) {
+      Launch &Site = Result.Launches[Index];
+      const Entry How = Function ? entryOf(*Function) : Entry::Freely;
+      if (How == Entry::Never)
+        Site.Unguarded = {.Place = Site.Request.Place};
+      if (How == Entry::OnSomeDevices &&
+          any_of(Result.Settings, [&](const KernelSetting &Each) {
+            return Each.Signature == Site.Signature &&
+                   (Each.Sets.MayRaiseSharedLimit ||
+                    Each.Sets.DynamicSharedLimit >= Site.Request.DynamicShared);
+          }))
+        Site.Unguarded.DynamicShared.reset();
     }
   }
 
@@ -250,6 +304,7 @@ LaunchSurvey surveyLaunches(const ParsedUnit &Parsed) {
     Visitor.TraverseDecl(Each);
   Visitor.findUnexplained();
   Visitor.findOtherCallees();
+  Visitor.applyGuardsOfCallers();
   return std::move(Visitor.Result);
 }
 

@@ -1,14 +1,14 @@
 // Each launch of a kernel named `bad...` cannot start, and each of the others can.
 // REQUIRES: cuda-13
-// RUN: regtrim report --arch sm_90 --format json %s | %query "len(kernels) == 48" \
+// RUN: regtrim report --arch sm_90 --format json %s | %query "len(kernels) == 51" \
 // RUN:   "not [k['name'] for k in kernels if bool(k['failed_launches']) != k['name'].startswith('bad')]"
 
 // They fail `check` even against a baseline of themselves, and `verify` with no change.
 // RUN: rm -f %t.json && regtrim check --arch sm_90 %s --baseline %t.json --update-baseline
 // RUN: %exits 1 regtrim check --arch sm_90 %s --baseline %t.json > %t.log
-// RUN: grep -c 'error: .bad.*\[launch\]$' %t.log | grep -x 25
+// RUN: grep -c 'error: .bad.*\[launch\]$' %t.log | grep -x 26
 // RUN: FileCheck %s --implicit-check-not="'good" < %t.log
-// RUN: %exits 1 regtrim verify --arch sm_90 %s %s | grep -c 'cannot start  ' | grep -x 25
+// RUN: %exits 1 regtrim verify --arch sm_90 %s %s | grep -c 'cannot start  ' | grep -x 26
 
 // An edit that stops a launch is worse, though the machine code is the same.
 // RUN: sed 's/^KERNEL(good_plain)/__launch_bounds__(128) &/' %s > %t.cu
@@ -71,6 +71,9 @@ KERNEL(bad_host_only)
 __launch_bounds__(NARROW) KERNEL(bad_on_host)
 __launch_bounds__(256) KERNEL(good_on_host)
 
+KERNEL(bad_on_any_device)
+KERNEL(good_by_caller)
+KERNEL(good_device_by_caller)
 KERNEL(good_after_return)
 KERNEL(good_in_case)
 KERNEL(good_in_choice)
@@ -97,7 +100,15 @@ __cluster_dims__(16, 1, 1) KERNEL(good_large_cluster)
 constexpr auto Limit = cudaFuncAttributeMaxDynamicSharedMemorySize;
 template <class F> void allow(F kernel) { cudaFuncSetAttribute(kernel, Limit, 40960); }
 
+template <int N> void called(float* p) { good_by_caller<<<1, N>>>(p); }
+void on_newer(float* p) {
+  cudaFuncSetAttribute(good_device_by_caller, Limit, 300 * 1024);
+  good_device_by_caller<<<1, 32, 300 * 1024>>>(p);
+  bad_on_any_device<<<1, 32, 65536>>>(p);
+}
+
 template <int N> void guarded(float* p, int count) {
+  if (N <= 1024) called<N>(p);
   switch (N) {
     case 256: good_in_case<<<1, N>>>(p); break;
     default: break;
@@ -115,6 +126,7 @@ template <int N> void guarded(float* p, int count) {
 }
 
 void by_device(float* p, const cudaDeviceProp& device) {
+  if (device.major >= 10) on_newer(p);
   if (device.major >= 10) good_newer_device<<<1, 32, 300 * 1024>>>(p);
   if (cudaFuncSetAttribute(good_if_granted, Limit, 300 * 1024) == cudaSuccess)
     good_if_granted<<<1, 32, 300 * 1024>>>(p);
