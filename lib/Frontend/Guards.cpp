@@ -58,13 +58,28 @@ struct Ingredients {
 
 /// Follows a value through variables and calls, to a property of the device.
 struct DeviceReader {
-  DenseSet<const Decl *> Followed;
+  bool OnlySizes = false;
+  DenseSet<const Decl *> Followed = {};
 
-  static bool isQuery(const CallExpr &Call) {
+  /// \p Property is a member of cudaDeviceProp, or an attribute.
+  bool counts(const ValueDecl &Property) const {
+    const std::string Name = StringRef(Property.getNameAsString()).lower();
+    return !OnlySizes ||
+           any_of(
+               ArrayRef<StringRef>{"thread", "grid", "blockdim", "reg"},
+               [&](StringRef Word) { return StringRef(Name).contains(Word); });
+  }
+
+  bool isQuery(const CallExpr &Call) const {
     const FunctionDecl *Callee = Call.getDirectCallee();
     return classifyCall(Call) == RuntimeCall::Inspect ||
-           (Callee &&
-            Callee->getNameAsString().ends_with("DeviceGetAttribute"));
+           (Callee && Call.getNumArgs() > 1 &&
+            Callee->getNameAsString().ends_with("DeviceGetAttribute") &&
+            anyNode(*Call.getArg(1), [&](const Stmt &Node) {
+              const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
+              return Ref && (!isa<EnumConstantDecl>(Ref->getDecl()) ||
+                             counts(*Ref->getDecl()));
+            }));
   }
 
   bool stores(const Stmt &Node, const VarDecl &Variable, const Stmt &Body) {
@@ -92,8 +107,9 @@ struct DeviceReader {
       if (const auto *Member = dyn_cast<MemberExpr>(&Node)) {
         const auto *Owner =
             dyn_cast<RecordDecl>(Member->getMemberDecl()->getDeclContext());
-        return Owner && is_contained({"cudaDeviceProp", "cudaFuncAttributes"},
-                                     Owner->getName());
+        return Owner && counts(*Member->getMemberDecl()) &&
+               is_contained({"cudaDeviceProp", "cudaFuncAttributes"},
+                            Owner->getName());
       }
       if (const auto *Call = dyn_cast<CallExpr>(&Node))
         return classifyCall(*Call) == RuntimeCall::SetAttribute ||
@@ -262,6 +278,12 @@ bool Guards::mayLimit(const Expr &Operand) const {
          any_of(Given.Numbers, [&](SourceLocation Each) {
            return Tested.Numbers.contains(Each);
          });
+}
+
+bool Guards::asksForSizes() const {
+  DeviceReader Reader = {.OnlySizes = true};
+  return any_of(Undecided,
+                [&](const Expr *Each) { return Reader.reads(*Each, Body); });
 }
 
 bool Guards::asksDevice() const {

@@ -18,6 +18,8 @@ public:
   bool mayLimit(const clang::Expr &Operand) const;
   /// Such a condition reads what the GPU can do.
   bool asksDevice() const;
+  /// It reads the limits on grids or blocks, which every GPU has alike.
+  bool asksForSizes() const;
 
 private:
   enum class Leaves : char { Never, Maybe, Always };

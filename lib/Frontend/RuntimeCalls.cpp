@@ -170,13 +170,13 @@ Launch readLaunch(const CallExpr &Call, const DeclRefExpr &Kernel,
 
   Found.IsReachable = Before.isReachable();
   Found.Unguarded.Place = Found.Request.Place;
-  if (!Found.IsReachable || Before.asksDevice())
+  if (!Found.IsReachable || Before.asksForSizes())
     return Found;
   if (Grid && !Before.mayLimit(*Grid))
     Found.Unguarded.Grid = Found.Request.Grid;
   if (Block && !Before.mayLimit(*Block))
     Found.Unguarded.Block = Found.Request.Block;
-  if (Shared && !Before.mayLimit(*Shared))
+  if (Shared && !Before.mayLimit(*Shared) && !Before.asksDevice())
     Found.Unguarded.DynamicShared = Found.Request.DynamicShared;
   return Found;
 }

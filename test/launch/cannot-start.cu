@@ -1,14 +1,14 @@
 // Each launch of a kernel named `bad...` cannot start, and each of the others can.
 // REQUIRES: cuda-13
-// RUN: regtrim report --arch sm_90 --format json %s | %query "len(kernels) == 51" \
+// RUN: regtrim report --arch sm_90 --format json %s | %query "len(kernels) == 52" \
 // RUN:   "not [k['name'] for k in kernels if bool(k['failed_launches']) != k['name'].startswith('bad')]"
 
 // They fail `check` even against a baseline of themselves, and `verify` with no change.
 // RUN: rm -f %t.json && regtrim check --arch sm_90 %s --baseline %t.json --update-baseline
 // RUN: %exits 1 regtrim check --arch sm_90 %s --baseline %t.json > %t.log
-// RUN: grep -c 'error: .bad.*\[launch\]$' %t.log | grep -x 26
+// RUN: grep -c 'error: .bad.*\[launch\]$' %t.log | grep -x 27
 // RUN: FileCheck %s --implicit-check-not="'good" < %t.log
-// RUN: %exits 1 regtrim verify --arch sm_90 %s %s | grep -c 'cannot start  ' | grep -x 26
+// RUN: %exits 1 regtrim verify --arch sm_90 %s %s | grep -c 'cannot start  ' | grep -x 27
 
 // An edit that stops a launch is worse, though the machine code is the same.
 // RUN: sed 's/^KERNEL(good_plain)/__launch_bounds__(128) &/' %s > %t.cu
@@ -123,6 +123,12 @@ template <int N> void guarded(float* p, int count) {
   if (N <= count) good_own_operand<<<1, N>>>(p);
   if (N > 1024) return;
   good_after_return<<<1, N>>>(p);
+}
+
+KERNEL(bad_after_version)
+void after_version(float* p, const cudaDeviceProp& device) {
+  if (device.major < 3) return;
+  bad_after_version<<<1, 2048>>>(p);
 }
 
 void by_device(float* p, const cudaDeviceProp& device) {

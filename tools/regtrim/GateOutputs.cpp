@@ -42,6 +42,7 @@ void GateOutputs::addOptions(CLI::App &Parser) {
 
 std::vector<std::string> GateOutputs::paths() const {
   std::vector<std::string> Paths;
+  Paths.reserve(Files.size());
   for (const StringRef Each : Files)
     Paths.emplace_back(Each.split('=').second);
   return Paths;
