@@ -87,18 +87,24 @@ static KernelReport describe(const FinishedFix &Run, size_t Number) {
     const auto Summary = Each.Summaries.find(Id);
     if (Summary == Each.Summaries.end())
       continue;
-    // Only the last tuning of a cap or a split is in the patch.
+    std::optional<Figures> Without;
+    if (Each.Without)
+      Without = Each.Without->Kernels[Number];
+    // Only the last tuning of a cap or a split is in the patch, so the figures
+    // without it are those from before the first.
     if (Each.Replaces)
       Replacing.insert(Each.Id.Pass);
-    if (Replacing.contains(Each.Id.Pass))
-      erase_if(Entry.Edits, [&](const EditEffect &Old) {
+    if (Replacing.contains(Each.Id.Pass)) {
+      const auto IsReplaced = [&](const EditEffect &Old) {
         return Old.Id.Pass == Each.Id.Pass;
-      });
-    Entry.Edits.push_back({Each.Id, Summary->second,
-                           Each.Without
-                               ? std::optional(Each.Without->Kernels[Number])
-                               : std::nullopt,
-                           Each.With.Kernels[Number]});
+      };
+      if (const auto First = find_if(Entry.Edits, IsReplaced);
+          First != Entry.Edits.end())
+        Without = First->Without;
+      erase_if(Entry.Edits, IsReplaced);
+    }
+    Entry.Edits.push_back(
+        {Each.Id, Summary->second, Without, Each.With.Kernels[Number]});
   }
   if (const Aim Wanted = Fix.Wanted.of(Files.Instances[Number]);
       Wanted.hasBudget())
