@@ -48,15 +48,25 @@ json::Value rowOf(json::Value Old, json::Value New) {
   return json::Object{{"old", std::move(Old)}, {"new", std::move(New)}};
 }
 
+/// Whether \p Longer is \p Line with text inserted at one place.
+bool extends(StringRef Longer, StringRef Line) {
+  const size_t Common = std::ranges::mismatch(Line, Longer).in1 - Line.begin();
+  return !Line.empty() && Longer.size() > Line.size() &&
+         Longer.ends_with(Line.drop_front(Common));
+}
+
 /// Whether the first of \p Lines has no counterpart in \p Others. So a line
-/// that is only indented stays beside itself.
+/// that is only indented, or only gains an annotation, stays beside itself.
 bool startsWithExtra(ArrayRef<StringRef> Lines, ArrayRef<StringRef> Others) {
   if (Others.empty() || Lines.size() <= Others.size())
     return Others.empty();
   const auto Reach = Lines.drop_back(Others.size() - 1);
-  const auto *Same = find_if(Reach, [&](StringRef Each) {
-    return Each.trim() == Others.front().trim();
-  });
+  const StringRef Wanted = Others.front().trim();
+  const auto *Same =
+      find_if(Reach, [&](StringRef Each) { return Each.trim() == Wanted; });
+  if (Same == Reach.end())
+    Same = find_if(
+        Reach, [&](StringRef Each) { return extends(Each.trim(), Wanted); });
   return Same != Reach.begin() && Same != Reach.end();
 }
 

@@ -60,7 +60,8 @@ const scenarios = {
       unchanged.push(lines.filter((_, index) => !changed.has(index)));
     }
     assert.deepEqual(unchanged[0], unchanged[1]);
-    assert.match(await page.locator(".diff ins").first().textContent(), /__launch_bounds__|__maxnreg__/);
+    const inserted = await page.locator(".diff ins").allTextContents();
+    assert.deepEqual(inserted.map((text) => text.trim()), ["GATHER_BOUNDS", "LOOKUP_BOUNDS"]);
     assert.match((await column(page, 4))[0], /^\d+ → \d+$/);
     assert.equal(await page.locator(".staircase .point.after").count(), 1);
     assert.match(await page.locator(".edits").innerText(), /not timed/);
