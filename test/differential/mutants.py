@@ -94,6 +94,8 @@ def is_caught(mutant, given):
         if outcome.is_wrong:
             print(f"{mutant.name}: caught by program {number}", flush=True)
             return True
+        if outcome.fault:
+            print(f"{mutant.name}: program {number} was not tried: {outcome.fault}")
     print(f"{mutant.name}: NOT CAUGHT", flush=True)
     return False
 
