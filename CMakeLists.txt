@@ -25,10 +25,10 @@ add_compile_options(-Wno-deprecated-declarations)
 add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
-# regtrim_module(Name USES modules...): include/regtrim/Name and lib/Name/*.cpp.
+# regtrim_module(Name USES modules...): include/regtrim/Name and every .cpp under lib/Name.
 function(regtrim_module name)
   cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(regtrim${name} STATIC ${sources})
   target_include_directories(regtrim${name} PUBLIC ${PROJECT_SOURCE_DIR}/include)
   list(TRANSFORM ARG_USES PREPEND regtrim)

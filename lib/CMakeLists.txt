@@ -30,8 +30,10 @@ regtrim_module(Core USES Support)
 regtrim_module(Toolchain USES Core Recording)
 target_include_directories(regtrimToolchain SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
-regtrim_module(Analysis USES Core Clang)
-target_precompile_headers(regtrimAnalysis PRIVATE ${clang_headers})
+regtrim_module(Source USES Core Clang)
+target_precompile_headers(regtrimSource PRIVATE ${clang_headers})
+
+regtrim_module(Analysis USES Source)
 
 regtrim_module(Frontend USES Toolchain Analysis)
 
@@ -69,8 +71,8 @@ target_precompile_headers(regtrimLSP PRIVATE ${llvm_headers} <llvm/Support/LSP/P
 foreach(module Core Toolchain Search Replay Gate Output)
   target_precompile_headers(regtrim${module} REUSE_FROM regtrimSupport)
 endforeach()
-foreach(module Frontend Rewrite Passes Explain Engine)
-  target_precompile_headers(regtrim${module} REUSE_FROM regtrimAnalysis)
+foreach(module Analysis Frontend Rewrite Passes Explain Engine)
+  target_precompile_headers(regtrim${module} REUSE_FROM regtrimSource)
 endforeach()
 
 set_source_files_properties(Engine/Helpers.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON

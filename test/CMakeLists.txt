@@ -6,8 +6,9 @@ find_program(LIT NAMES lit llvm-lit HINTS ${llvm_tools} REQUIRED)
 find_program(FILECHECK FileCheck HINTS ${llvm_tools} REQUIRED)
 find_program(CLANG clang++ HINTS ${llvm_tools} REQUIRED)
 
-file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.cpp)
+file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(regtrim-unit-tests ${unit_tests})
+target_include_directories(regtrim-unit-tests PRIVATE unit)
 target_link_libraries(regtrim-unit-tests PRIVATE
   regtrimEngine regtrimOutput regtrimLSP GTest::gmock GTest::gtest_main)
 target_compile_definitions(regtrim-unit-tests PRIVATE

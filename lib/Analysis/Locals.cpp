@@ -176,7 +176,7 @@ bool Local::isWrittenIn(Span Part) const {
 }
 
 Locals::Locals(const FunctionDecl &Function, const FunctionText &Text,
-               const Outline &Blocks, const ParentMap &Parents,
+               const BlockTree &Blocks, const ParentMap &Parents,
                const NameSet &Excluded) {
   NameCollector Names;
   Names.Declarations.insert_range(
@@ -242,7 +242,7 @@ static std::vector<const VarDecl *> variablesOf(const Item &Statement) {
   return Found;
 }
 
-void Locals::findHomes(const FunctionText &Text, const Outline &Blocks) {
+void Locals::findHomes(const FunctionText &Text, const BlockTree &Blocks) {
   for (const Block &Home : Blocks.blocks())
     for (const Item &Statement : Home.Items) {
       for (const VarDecl *Variable : variablesOf(Statement))

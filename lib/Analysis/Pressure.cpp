@@ -18,7 +18,7 @@ static int registersFor(QualType Type, const ASTContext &Context) {
 }
 
 /// A value from outside a loop lives through all of it.
-static unsigned endOfLife(Span Life, const Outline &Blocks) {
+static unsigned endOfLife(Span Life, const BlockTree &Blocks) {
   unsigned End = Life.End;
   for (const Block *Around = &Blocks.innermostAround({Life.End, Life.End});
        Around && !Around->contains(Life.Begin); Around = Around->Parent)

@@ -75,7 +75,7 @@ void CodeBase::markFrozenFunctions() {
 }
 
 void CodeBase::findLaunchFiles() {
-  for (const Reading &Read : Readings) {
+  for (const UnitFacts &Read : Readings) {
     std::multimap<StringRef, const FunctionId *> BySignature;
     for (const UnitSummary::Instance &Kernel : Read.Summary.Instances)
       BySignature.emplace(Kernel.Name.Signature, &Kernel.Kernel);
@@ -88,7 +88,7 @@ void CodeBase::findLaunchFiles() {
 
 void CodeBase::buildIndex() {
   StringSet<> Launchable;
-  for (const Reading &Read : Readings)
+  for (const UnitFacts &Read : Readings)
     for (const UnitSummary::Instance &Kernel : Read.Summary.Instances)
       if (!Read.Summary.Private.contains(Kernel.Kernel) &&
           Readers.contains(Read.Summary.Functions.at(Kernel.Kernel).Where.File))
@@ -101,7 +101,7 @@ void CodeBase::buildIndex() {
                       Where.Line));
   };
   // A unit's own survey knows only the kernels that its active text declares.
-  for (const Reading &Read : Readings) {
+  for (const UnitFacts &Read : Readings) {
     StringSet<> Own;
     for (const UnitSummary::Instance &Kernel : Read.Summary.Instances)
       Own.insert(Kernel.Name.Bare);
@@ -143,7 +143,7 @@ void CodeBase::buildIndex() {
                                    : Closure::IfMain;
   std::vector<UnitSummary> Summaries;
   Summaries.reserve(Readings.size() + 1);
-  for (Reading &Read : Readings)
+  for (UnitFacts &Read : Readings)
     Summaries.push_back(std::move(Read.Summary));
   Summaries.push_back(std::move(Outside));
   Index = regtrim::buildIndex(Summaries, Extent, [&](const KernelName &Name) {

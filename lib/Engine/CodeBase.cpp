@@ -157,7 +157,7 @@ void CodeBase::parse() {
     if (!Each.Problem.empty())
       return;
     Status.announce("parsing " + Each.Source.Name);
-    Reading &Read = Readings[Number];
+    UnitFacts &Read = Readings[Number];
     Each.Unparsed =
         toString(readUnit(Clang, Each.Source, Results).moveInto(Read));
     // Only a replay needs the layouts, which are most of a summary.

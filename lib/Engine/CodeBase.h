@@ -1,7 +1,7 @@
 #pragma once
 
 #include "BuildPlan.h"
-#include "regtrim/Frontend/Reading.h"
+#include "regtrim/Frontend/UnitFacts.h"
 #include "regtrim/Support/Progress.h"
 #include "regtrim/Toolchain/Linker.h"
 #include "regtrim/Toolchain/Scanner.h"
@@ -128,7 +128,7 @@ private:
 
   mutable Scanner Scans;
   /// By member, until the instances are listed.
-  std::vector<Reading> Readings;
+  std::vector<UnitFacts> Readings;
   /// By kernel, the files in which the units that define it launch it.
   std::map<FunctionId, std::set<std::string>> LaunchFiles;
   std::map<std::string, std::string> Frozen; ///< The reasons, by file.

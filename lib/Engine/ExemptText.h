@@ -1,7 +1,7 @@
 #pragma once
 
-#include "regtrim/Analysis/Exemptions.h"
 #include "regtrim/Passes/Passes.h"
+#include "regtrim/Source/Exemptions.h"
 
 namespace regtrim {
 

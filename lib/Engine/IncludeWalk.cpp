@@ -39,12 +39,12 @@ void IncludeWalk::add(const BuildEntry &Start) {
     const auto [Known, IsNew] = Visited.try_emplace(realPath(File));
     if (IsNew)
       Known->second = {
-          skim(Unsaved.contains(Known->first)
-                   ? Unsaved.at(Known->first)
-                   : expectedToOptional(readFile(File)).value_or(""),
-               Names),
+          scanFile(Unsaved.contains(Known->first)
+                       ? Unsaved.at(Known->first)
+                       : expectedToOptional(readFile(File)).value_or(""),
+                   Names),
           Start.Seed.Name};
-    const Skim &Contents = Known->second.Contents;
+    const FileScan &Contents = Known->second.Contents;
     for (const auto &[Name, Line] : Contents.Includes) {
       if (AsHost && Contents.isCudaOnly(Line))
         continue;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "BuildPlan.h"
-#include "regtrim/Frontend/Skim.h"
+#include "regtrim/Frontend/FileScan.h"
 
 namespace regtrim {
 
@@ -9,7 +9,7 @@ namespace regtrim {
 class IncludeWalk {
 public:
   struct Visit {
-    Skim Contents;
+    FileScan Contents;
     std::string From; ///< The name of the first entry that led there.
   };
 

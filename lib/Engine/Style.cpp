@@ -1,8 +1,8 @@
 #include "regtrim/Engine/Style.h"
 
 #include "StyleFile.h"
-#include "regtrim/Analysis/Comments.h"
-#include "regtrim/Analysis/Exemptions.h"
+#include "regtrim/Source/Comments.h"
+#include "regtrim/Source/Exemptions.h"
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"

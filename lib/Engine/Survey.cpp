@@ -2,8 +2,8 @@
 
 #include "IncludeWalk.h"
 #include "Measure.h"
-#include "regtrim/Analysis/Comments.h"
-#include "regtrim/Analysis/SourceText.h"
+#include "regtrim/Source/Comments.h"
+#include "regtrim/Source/SourceText.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Parallel.h"
 #include "llvm/ADT/StringExtras.h"

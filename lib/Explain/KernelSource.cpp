@@ -2,9 +2,9 @@
 
 #include "Statements.h"
 #include "regtrim/Analysis/CallGraph.h"
-#include "regtrim/Analysis/FunctionText.h"
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Frontend/Indexer.h"
+#include "regtrim/Source/FunctionText.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/RecordLayout.h"

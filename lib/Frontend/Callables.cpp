@@ -1,7 +1,7 @@
 // Finds the lambdas and function objects that kernels are built from, and what
 // identifies them and the kernels themselves from one version to the next.
 #include "regtrim/Frontend/Functions.h"
-#include "regtrim/Frontend/Reading.h"
+#include "regtrim/Frontend/UnitFacts.h"
 #include "regtrim/Support/Text.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"

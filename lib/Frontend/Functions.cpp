@@ -1,6 +1,6 @@
 #include "regtrim/Frontend/Functions.h"
 
-#include "regtrim/Analysis/FunctionText.h"
+#include "regtrim/Source/FunctionText.h"
 #include "regtrim/Support/Files.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ASTLambda.h"

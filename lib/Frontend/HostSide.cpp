@@ -2,8 +2,8 @@
 // shows.
 #include "HostSide.h"
 
-#include "regtrim/Analysis/Annotation.h"
 #include "regtrim/Frontend/Functions.h"
+#include "regtrim/Source/Annotation.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Basic/SourceManager.h"
 

@@ -1,7 +1,7 @@
 #include "Limits.h"
 
-#include "regtrim/Analysis/FunctionText.h"
 #include "regtrim/Frontend/Functions.h"
+#include "regtrim/Source/FunctionText.h"
 #include "regtrim/Support/Files.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"

@@ -1,6 +1,6 @@
 // Clang drops a statement that it cannot make sense of. A launch that goes that
 // way is one that no gate has judged.
-#include "regtrim/Frontend/Reading.h"
+#include "regtrim/Frontend/UnitFacts.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"

@@ -1,10 +1,10 @@
 // What one parse contributes to the index of functions and kernels.
 #include "KernelTraits.h"
-#include "regtrim/Analysis/Annotation.h"
 #include "regtrim/Analysis/CallGraph.h"
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Frontend/Indexer.h"
 #include "regtrim/Frontend/Layouts.h"
+#include "regtrim/Source/Annotation.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"

@@ -10,8 +10,8 @@
 // __launch_bounds__ is written only where no launch can be larger, since the
 // runtime refuses one that is; otherwise __maxnreg__, which limits none. The
 // #else keeps whatever annotation the kernel had.
-#include "Site.h"
-#include "regtrim/Analysis/Annotation.h"
+#include "regtrim/Passes/PassContext.h"
+#include "regtrim/Source/Annotation.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;

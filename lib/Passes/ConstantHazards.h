@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Site.h"
+#include "regtrim/Passes/PassContext.h"
 
 namespace regtrim {
 

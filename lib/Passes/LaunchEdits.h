@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Site.h"
+#include "regtrim/Passes/PassContext.h"
 #include "clang/AST/ExprCXX.h"
 
 namespace regtrim {

@@ -7,9 +7,9 @@
 // reaches only subscripts, comparisons and other integers of 32 bits, through
 // arithmetic that keeps its signedness. No overload or deduction sees its type.
 #include "Assumption.h"
-#include "Site.h"
 #include "regtrim/Analysis/FixedTypes.h"
 #include "regtrim/Analysis/Origins.h"
+#include "regtrim/Passes/PassContext.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 

@@ -6,9 +6,9 @@
 // taken. Legal because nothing writes the parameter: every address of it points
 // to const, no member is mutable, and no code that the kernel runs casts a
 // const away.
-#include "Site.h"
 #include "regtrim/Analysis/Origins.h"
 #include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Passes/PassContext.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"

@@ -1,5 +1,5 @@
-#include "Site.h"
 #include "regtrim/Analysis/Pressure.h"
+#include "regtrim/Passes/PassContext.h"
 
 using namespace llvm;
 

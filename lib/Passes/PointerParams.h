@@ -1,7 +1,7 @@
 #pragma once
 
-#include "Site.h"
 #include "regtrim/Analysis/Origins.h"
+#include "regtrim/Passes/PassContext.h"
 
 namespace regtrim {
 

@@ -10,10 +10,10 @@
 // (after Rawat et al., PPoPP 2018). Legal because only rounding changes: no
 // term has a side effect, all are evaluated before the one store, and every
 // operation that is regrouped keeps its floating-point type.
-#include "Site.h"
 #include "regtrim/Analysis/FixedTypes.h"
 #include "regtrim/Analysis/Operands.h"
 #include "regtrim/Analysis/Origins.h"
+#include "regtrim/Passes/PassContext.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/StringExtras.h"

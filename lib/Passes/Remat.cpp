@@ -8,10 +8,10 @@
 // The compiler must take the index for a new value, and so keeps nothing that
 // it derived from the old one. Legal because the empty statement leaves the
 // value as it is, and because no use can see that the variable lost its const.
-#include "Site.h"
 #include "regtrim/Analysis/Operands.h"
 #include "regtrim/Analysis/Origins.h"
 #include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Passes/PassContext.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"

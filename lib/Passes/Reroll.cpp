@@ -12,12 +12,12 @@
 // the same tree of operations and types, but for the numbers in the table. Each
 // of those is an operand of integer arithmetic that need not be a constant.
 #include "FoldedMath.h"
-#include "Repeats.h"
-#include "Site.h"
-#include "Unsplit.h"
+#include "Split/Unsplit.h"
 #include "regtrim/Analysis/FixedTypes.h"
 #include "regtrim/Analysis/Operands.h"
 #include "regtrim/Analysis/Origins.h"
+#include "regtrim/Analysis/Repeats.h"
+#include "regtrim/Passes/PassContext.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/StringExtras.h"

@@ -6,9 +6,9 @@
 //
 // Legal because a variable is divided only where no path carries a value
 // across, and braces go only around declarations that nothing later needs.
-#include "Chunks.h"
-#include "Site.h"
+#include "regtrim/Analysis/Chunks.h"
 #include "regtrim/Analysis/Operands.h"
+#include "regtrim/Passes/PassContext.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace clang;

@@ -9,11 +9,11 @@
 // or the meaning of a name. One that loads passes only statements that write
 // nothing but local variables, or stores if the source declares that they
 // cannot reach what it reads.
-#include "Site.h"
 #include "regtrim/Analysis/LoadOrder.h"
 #include "regtrim/Analysis/Operands.h"
 #include "regtrim/Analysis/Origins.h"
 #include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Passes/PassContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/StringExtras.h"

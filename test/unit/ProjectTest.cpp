@@ -1,5 +1,5 @@
-#include "regtrim/Frontend/Reading.h"
-#include "regtrim/Frontend/Skim.h"
+#include "regtrim/Frontend/FileScan.h"
+#include "regtrim/Frontend/UnitFacts.h"
 #include "regtrim/Support/Archive.h"
 #include "regtrim/Support/Paths.h"
 #include "regtrim/Support/Progress.h"
@@ -67,17 +67,17 @@ TEST(Dependencies, AreReadFromClangsRuleToo) {
               ElementsAre("a b.cu", "c$.h", "d#.h"));
 }
 
-TEST(Skim, KnowsWhatOnlyCudaSees) {
-  const Skim Seen = skim("\xEF\xBB\xBF#include <a/b.h>\r\n"
-                         "#if defined(__CUDACC__)\r\n"
-                         "hidden();\r\n"
-                         "#else\r\n"
-                         "shown(); // hidden\r\n"
-                         "#endif\r\n"
-                         "#if !defined(__CUDACC__)\r\n"
-                         "#include NAME\r\n"
-                         "#endif\r\n",
-                         {"hidden", "shown"});
+TEST(FileScan, KnowsWhatOnlyCudaSees) {
+  const FileScan Seen = scanFile("\xEF\xBB\xBF#include <a/b.h>\r\n"
+                                 "#if defined(__CUDACC__)\r\n"
+                                 "hidden();\r\n"
+                                 "#else\r\n"
+                                 "shown(); // hidden\r\n"
+                                 "#endif\r\n"
+                                 "#if !defined(__CUDACC__)\r\n"
+                                 "#include NAME\r\n"
+                                 "#endif\r\n",
+                                 {"hidden", "shown"});
   ASSERT_EQ(Seen.Includes.size(), 2U);
   EXPECT_EQ(Seen.Includes[0].Name, "a/b.h");
   EXPECT_EQ(Seen.Includes[1].Name, "");

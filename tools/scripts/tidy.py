@@ -1,6 +1,6 @@
-"""Runs clang-tidy on sources of a build, a folder at a time.
+"""Runs clang-tidy on sources of a build, a module at a time.
 
-Nearly all of its time goes to LLVM's headers, so the sources of a folder are joined, and
+Nearly all of its time goes to LLVM's headers, so the sources of a module are joined, and
 read those once. A source with a finding, or with a name that clashes, is then checked
 alone, which gives the verdict and the true line numbers.
 """
@@ -19,7 +19,8 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-CONFIGURATION = Path(__file__).resolve().parents[2] / ".clang-tidy"
+ROOT = Path(__file__).resolve().parents[2]
+CONFIGURATION = ROOT / ".clang-tidy"
 
 
 def clang_tidy(*arguments: str | Path) -> str:
@@ -41,7 +42,7 @@ def check_joined(sources: list[Path], flags: tuple[str, ...]) -> tuple[str, set[
             joined.name,
             "--",
             *flags,
-            f"-iquote{sources[0].parent}",
+            *sorted({f"-iquote{each.parent}" for each in sources}),
             "-ferror-limit=0",
         )
     place = rf"^{re.escape(joined.name)}:(\d+):\d+: error"
@@ -78,7 +79,8 @@ def main() -> None:
             sys.exit(f"{source} is not in the build")
         words = shlex.split(commands[source])
         flags = tuple(words[1 : words.index("-o")])
-        groups[source if options.alone else source.parent, flags].append(source)
+        module = Path(*source.relative_to(ROOT).parts[:2])
+        groups[source if options.alone else module, flags].append(source)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         largest_first = sorted(groups.items(), key=lambda each: -len(each[1]))
         jobs = [

@@ -20,7 +20,7 @@ struct FunctionView {
   CallGraph &Calls;
   const clang::ParentMap Parents;
   const FunctionText Text;
-  const Outline Blocks;
+  const BlockTree Blocks;
   const Locals Variables;
 
   const SourceText &source() const { return Text.source(); }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "regtrim/Analysis/Declaration.h"
 #include "regtrim/Analysis/Uses.h"
+#include "regtrim/Source/Declaration.h"
 
 namespace regtrim {
 
@@ -45,7 +45,7 @@ struct Local {
 class Locals {
 public:
   Locals(const clang::FunctionDecl &Function, const FunctionText &Text,
-         const Outline &Blocks, const clang::ParentMap &Parents,
+         const BlockTree &Blocks, const clang::ParentMap &Parents,
          const NameSet &Excluded);
   Locals(const Locals &) = delete;
 
@@ -75,7 +75,7 @@ private:
   using Mentions = llvm::StringMap<std::vector<Mention>>;
   static bool anyIn(const Mentions &All, llvm::StringRef Name, Span Part,
                     const clang::Decl *Except);
-  void findHomes(const FunctionText &Text, const Outline &Blocks);
+  void findHomes(const FunctionText &Text, const BlockTree &Blocks);
 
   std::deque<Local> Variables;
   std::deque<Declaration> Statements;

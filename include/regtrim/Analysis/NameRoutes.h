@@ -1,7 +1,7 @@
 // Tells whether a name leads to the same declaration in every build.
 #pragma once
 
-#include "regtrim/Analysis/UnitText.h"
+#include "regtrim/Source/UnitText.h"
 #include "clang/AST/Decl.h"
 
 namespace regtrim {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "regtrim/Analysis/OwnEffects.h"
-#include "regtrim/Analysis/UnitText.h"
+#include "regtrim/Source/UnitText.h"
 
 namespace regtrim {
 

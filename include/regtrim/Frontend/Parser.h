@@ -1,6 +1,6 @@
 #pragma once
 
-#include "regtrim/Analysis/UnitText.h"
+#include "regtrim/Source/UnitText.h"
 #include "regtrim/Support/Files.h"
 #include "regtrim/Toolchain/Unit.h"
 

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "regtrim/Core/KernelIdentity.h"
+#include "regtrim/Frontend/Indexer.h"
+#include "regtrim/Support/Cache.h"
+
+namespace regtrim {
+
+/// A lambda or a function object of the user's that a kernel may be built from.
+struct Callable {
+  std::string Type; ///< As it stands in a demangled name.
+  Location Where;
+  bool IsLambda = false;
+  KernelIdentity Identity;
+
+  /// Whether the kernel called \p Instance has it among its template arguments.
+  bool isArgumentOf(llvm::StringRef Instance) const;
+};
+
+/// Lambdas first, and the innermost of them first.
+std::vector<Callable> findCallables(const ParsedUnit &Parsed);
+
+/// The hash of each kernel's body, for its KernelIdentity.
+std::map<FunctionId, std::string> hashKernelBodies(const ParsedUnit &Parsed);
+
+/// The first `<<<` in the user's active text that an error has kept out of the
+/// AST.
+std::optional<Location> findLostLaunch(const ParsedUnit &Parsed);
+
+/// All that is kept of the first parse of a unit.
+struct UnitFacts {
+  UnitSummary Summary;
+  std::vector<Callable> Callables;
+  std::map<FunctionId, std::string> KernelBodies;
+  std::optional<Location> LostLaunch;
+  /// The words in the user's text that this parse skipped: by file, each once,
+  /// with its line.
+  using Words =
+      std::map<std::string, std::vector<std::pair<std::string, unsigned>>>;
+  Words Skipped;
+  bool HasErrors = false;
+  /// The error at which Clang gave up on the rest of the unit, or empty.
+  std::string Fatal;
+  /// The function that is past a limit of the search, or empty.
+  std::string TooLarge;
+};
+
+/// Parses the device side of \p Source as it is on disk, unless \p Results has
+/// the answer of this very program.
+llvm::Expected<UnitFacts> readUnit(Parser &Clang, const Unit &Source,
+                                   const Cache &Results);
+
+} // namespace regtrim

@@ -1,0 +1,131 @@
+#pragma once
+
+#include "regtrim/Source/SourceText.h"
+#include "clang/Basic/SourceLocation.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+
+#include <set>
+
+namespace clang {
+class MacroInfo;
+class Preprocessor;
+} // namespace clang
+
+namespace regtrim {
+
+using NameSet = llvm::StringSet<>;
+
+/// What the AST leaves out of the user's files in one translation unit: the
+/// inactive branches, and every definition that each macro has in any build.
+class UnitText {
+public:
+  /// One branch of an #if that is no include guard.
+  struct Branch : Span {
+    /// The #if and the #elifs of its group.
+    std::vector<const RawToken *> Tests;
+  };
+  struct File {
+    SourceText Source;
+    std::vector<Span> Inactive; ///< In order.
+    std::vector<Branch> Branches;
+    bool isInactive(unsigned Offset) const;
+  };
+
+  UnitText(const clang::Preprocessor &PP,
+           const std::set<std::string> &UserFiles,
+           llvm::ArrayRef<clang::FileID> Entered,
+           llvm::ArrayRef<clang::SourceRange> Skipped);
+
+  /// Null for a file that is not the user's.
+  const File *fileOf(clang::FileID Id) const;
+  const std::map<clang::FileID, File> &files() const { return Files; }
+
+  /// Adds \p Word and whatever it may expand to, under any definition.
+  void addExpansions(llvm::StringRef Word, NameSet &Names) const;
+
+  /// Adds the tokens that another build may put for \p Word, as a macro or as
+  /// the name of a type.
+  void addOtherMeanings(llvm::StringRef Word, NameSet &Names) const;
+
+  bool isMacro(llvm::StringRef Name) const;
+  bool isObjectLikeMacro(llvm::StringRef Name) const;
+  /// An inactive branch gives the macro another definition.
+  bool variesByBuild(llvm::StringRef Name) const;
+  /// It varies, or the command line sets it or could.
+  bool isConfigurable(llvm::StringRef Name) const;
+  /// The user's files define it in two ways, be the branches active or not.
+  bool isRedefined(llvm::StringRef Name) const;
+  /// One definition of the macro is in force at both places.
+  bool isSameMacroAt(llvm::StringRef Name, clang::SourceLocation First,
+                     clang::SourceLocation Second) const;
+  /// The macro that is in force at \p Loc, or null.
+  const clang::MacroInfo *macroAt(llvm::StringRef Name,
+                                  clang::SourceLocation Loc) const;
+  /// Where the user's files define the macro, be the branches active or not.
+  std::vector<clang::SourceLocation> placesOfMacro(llvm::StringRef Name) const;
+  /// Every build that compiles \p Use gives the macro the same definition, or
+  /// leaves it to the same library.
+  bool isFixedMacro(llvm::StringRef Name, clang::SourceLocation Use) const;
+  /// Every build that compiles \p Use compiles \p Definition, which is in the
+  /// user's files.
+  bool isCompiledWith(clang::SourceLocation Definition,
+                      clang::SourceLocation Use) const;
+  /// The branches around \p Loc, and around the #includes that lead to it.
+  std::vector<const Branch *> branchesAround(clang::SourceLocation Loc) const;
+  /// Some definition is more than a plain expression or type.
+  bool mayActAsStatement(llvm::StringRef Name) const;
+  /// Some definition applies `#` or `##`.
+  bool usesSpelling(llvm::StringRef Name) const;
+  /// How the tokens start that it pastes together; empty for an argument.
+  std::vector<llvm::StringRef> pastedPrefixes(llvm::StringRef Name) const;
+
+  bool occursInInactiveCode(llvm::StringRef Name) const {
+    return InactiveNames.contains(Name);
+  }
+  /// An inactive branch has what looks like a declaration of the name.
+  bool isDeclaredInInactiveCode(llvm::StringRef Name) const {
+    return InactiveDeclarations.contains(Name);
+  }
+  /// Another build may make it a reference, or a function or a class that
+  /// takes one.
+  bool takesReferenceInInactiveCode(llvm::StringRef Name) const {
+    return InactiveByReference.contains(Name);
+  }
+  /// The words that the inactive branches within \p Range may expand to.
+  NameSet inactiveNamesIn(clang::SourceRange Range) const;
+  /// The words that the active text of \p Range may expand to, in any build.
+  NameSet activeNamesIn(clang::SourceRange Range) const;
+  /// Another build may give a name in \p Code another meaning.
+  bool mayDiffer(llvm::StringRef Code) const;
+  /// Whether an #if in or beside \p Range, or an empty macro, may add to it.
+  bool mayGainTerms(clang::SourceRange Range) const;
+  /// Anywhere in the unit, in any role.
+  bool occurs(llvm::StringRef Name) const;
+
+private:
+  struct Definition {
+    bool FunctionLike = false;
+    bool Inactive = false;
+    std::vector<llvm::StringRef> Body; ///< A parameter is an empty string.
+    clang::SourceLocation Where;
+  };
+  NameSet namesIn(clang::SourceRange Range, bool Inactive) const;
+  void readDirectives(clang::FileID Id, const File &Each);
+  void readNames(const File &Each);
+  void readAlias(llvm::ArrayRef<RawToken> Start);
+  void findVaryingReferences();
+  llvm::ArrayRef<Definition> definitionsOf(llvm::StringRef Name) const;
+
+  const clang::Preprocessor &PP;
+  std::map<clang::FileID, File> Files;
+  llvm::StringMap<std::vector<Definition>> Macros;
+  NameSet AllNames;
+  /// Macros that a build can define ahead of the user's files, or go without.
+  NameSet OptionalMacros;
+  NameSet InactiveNames, InactiveDeclarations, InactiveByReference;
+  /// By the name of a type, the rest of its inactive declarations.
+  llvm::StringMap<std::vector<llvm::StringRef>> InactiveAliases;
+};
+
+} // namespace regtrim

@@ -1,0 +1,459 @@
+#include "regtrim/Source/FunctionText.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Lexer.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+/// Finds the tokens that the AST explains, and the `if constexpr` statements.
+struct Explained : ConstDynamicRecursiveASTVisitor {
+  std::vector<SourceLocation> Names;
+  std::vector<SourceRange> ConstantBranches;
+
+  bool VisitDeclRefExpr(const DeclRefExpr *Ref) override {
+    Names.push_back(Ref->getLocation());
+    return true;
+  }
+  bool VisitMemberExpr(const MemberExpr *Member) override {
+    Names.push_back(Member->getMemberLoc());
+    return true;
+  }
+  bool VisitMSPropertyRefExpr(const MSPropertyRefExpr *Member) override {
+    Names.push_back(Member->getMemberLoc());
+    return true;
+  }
+  bool VisitNamedDecl(const NamedDecl *Named) override {
+    Names.push_back(Named->getLocation());
+    return true;
+  }
+  bool VisitIfStmt(const IfStmt *If) override {
+    if (If->isConstexpr())
+      ConstantBranches.push_back(If->getSourceRange());
+    return true;
+  }
+};
+
+/// Each branch must stand alone, or no one nesting of blocks fits all builds.
+std::string checkDirectives(ArrayRef<RawToken> Tokens,
+                            const UnitText::File &File) {
+  std::vector<int> DepthAtIf;
+  int Depth = 0;
+  for (const auto [Index, Token] : enumerate(Tokens)) {
+    Depth += (Token.Text == "{") - (Token.Text == "}");
+    if (!DepthAtIf.empty() && Depth < DepthAtIf.back())
+      return "an #if branch in it has unbalanced braces";
+    if (Token.Is == Directive::Include)
+      return "its body has an #include";
+    if (!Token.isDirective() && Token.Text.contains('\n'))
+      return "a literal in it spans lines";
+    if (Token.Is == Directive::If)
+      DepthAtIf.push_back(Depth);
+    if (Token.Is == Directive::Else || Token.Is == Directive::Endif) {
+      if (DepthAtIf.empty() || DepthAtIf.back() != Depth)
+        return "an #if branch in it has unbalanced braces";
+      if (Token.Is == Directive::Endif)
+        DepthAtIf.pop_back();
+    }
+    if (File.isInactive(Token.Begin) &&
+        (is_contained({"goto", "case", "default"}, Token.Text) ||
+         (Token.Text == "else" && Tokens[Index - 1].isDirective())))
+      return "an inactive #if branch changes its control flow";
+  }
+  return DepthAtIf.empty() ? "" : "an #if branch in it has unbalanced braces";
+}
+
+} // namespace
+
+const FunctionDecl &writtenAs(const FunctionDecl &Function) {
+  const FunctionDecl *Pattern = Function.getTemplateInstantiationPattern();
+  return *(Pattern ? Pattern : &Function);
+}
+
+std::string FunctionText::whyNotEditable(const FunctionDecl &Function,
+                                         const UnitText &Unit) {
+  const SourceManager &SM = Function.getASTContext().getSourceManager();
+  const auto *Braces = dyn_cast_or_null<CompoundStmt>(Function.getBody());
+  if (!Braces || Braces->getLBracLoc().isMacroID() ||
+      Braces->getRBracLoc().isMacroID())
+    return "its body comes from a macro";
+  const auto [Id, Open] = SM.getDecomposedLoc(Braces->getLBracLoc());
+  const UnitText::File *File = Unit.fileOf(Id);
+  if (!File)
+    return "it is not in the user's files";
+  if (SM.getFileID(Braces->getRBracLoc()) != Id ||
+      SM.getFileID(SM.getExpansionLoc(writtenAs(Function).getBeginLoc())) != Id)
+    return "it is spread over several files";
+  const StringRef Code =
+      File->Source.text({Open, SM.getFileOffset(Braces->getRBracLoc())});
+  if (Code.count('\r') != Code.count("\r\n"))
+    return "its lines end in a bare carriage return: save the file with LF or "
+           "CRLF";
+  // It would see every change of a qualifier or of a value category.
+  if (any_of(File->Source.tokens({SM.getFileOffset(SM.getExpansionLoc(
+                                      writtenAs(Function).getBeginLoc())),
+                                  SM.getFileOffset(Braces->getRBracLoc())}),
+             [](const RawToken &Token) {
+               return Token.Text == "decltype" && (&Token)[2].Text == "auto";
+             }))
+    return "it uses decltype(auto)";
+  return checkDirectives(
+      File->Source.tokens({Open, SM.getFileOffset(Braces->getRBracLoc())}),
+      *File);
+}
+
+FunctionText::FunctionText(const FunctionDecl &Function, const UnitText &Unit)
+    : Function(Function), SM(Function.getASTContext().getSourceManager()),
+      Unit(Unit),
+      File(*Unit.fileOf(SM.getFileID(Function.getBody()->getBeginLoc()))),
+      Body(coverOf(Function.getBody()->getSourceRange())) {
+  Whole = {offsetOf(writtenAs(Function).getBeginLoc()), Body.End};
+  findBranches();
+  findHiddenNames();
+}
+
+void FunctionText::findBranches() {
+  struct OpenIf {
+    unsigned Begin, BranchBegin;
+    bool TestsArchitecture;
+  };
+  std::vector<OpenIf> Open;
+  for (const RawToken &Token : source().tokens(Body)) {
+    if (Token.Is == Directive::If)
+      Open.push_back({Token.Begin, Token.End, false});
+    if (Token.Is == Directive::If || Token.Is == Directive::Else)
+      Open.back().TestsArchitecture |= Token.Text.contains("__CUDA_ARCH");
+    if (Token.Is != Directive::Else && Token.Is != Directive::Endif)
+      continue;
+    Branches.push_back(
+        {std::exchange(Open.back().BranchBegin, Token.End), Token.Begin});
+    if (Token.Is == Directive::Else)
+      continue;
+    if (Open.back().TestsArchitecture)
+      Unseen.push_back({Open.back().Begin, Token.End});
+    Open.pop_back();
+  }
+}
+
+void FunctionText::hide(ArrayRef<RawToken> Tokens) {
+  for (const RawToken &Token : Tokens)
+    Unit.addExpansions(Token.Text, Hidden);
+}
+
+/// False only if each of \p Callees is a type, or a global function that takes
+/// its arguments by value.
+bool FunctionText::mayTakeReference(const NameSet &Callees) const {
+  const ASTContext &Context = Function.getASTContext();
+  auto TakesValues = [](const NamedDecl *Named) {
+    const FunctionDecl *Callee = Named->getUnderlyingDecl()->getAsFunction();
+    return Callee ? none_of(Callee->parameters(),
+                            [](const ParmVarDecl *Each) {
+                              return Each->getType()->isReferenceType();
+                            })
+                  : isa<TypedefNameDecl, UsingDecl>(Named);
+  };
+  return any_of(Callees.keys(), [&](StringRef Name) {
+    if (wordsIn(Name).empty() || Name == "std" || Unit.isObjectLikeMacro(Name))
+      return false;
+    IdentifierInfo &Word = Context.Idents.get(Name);
+    const auto Found = Context.getTranslationUnitDecl()->lookup(&Word);
+    return !Word.isKeyword(Context.getLangOpts()) &&
+           (Found.empty() || !all_of(Found, TakesValues) ||
+            Unit.takesReferenceInInactiveCode(Name));
+  });
+}
+
+/// \p From starts with a macro in active code.
+void FunctionText::readMacroCall(ArrayRef<RawToken> From) {
+  const RawToken &Token = From.front();
+  const ArrayRef<RawToken> Call = leadingCall(From);
+  const StringRef Before = source().tokenBefore(Token.Begin).Text;
+  const size_t Length = Call.size() == 1 ? 1 : Call.size() + 1;
+  const bool IsStatement =
+      (is_contained({";", "{", "}", ")", "else"}, Before) ||
+       Before.starts_with("#")) &&
+      Length < From.size() && From[Length].Text == ";";
+  NameSet Reached;
+  Unit.addExpansions(Token.Text, Reached);
+  for (const StringRef Macro : Reached.keys()) {
+    SpellingMatters |= Unit.usesSpelling(Macro) || Macro == "assert";
+    if (!Unit.variesByBuild(Macro))
+      continue;
+    VaryingMacros.push_back(Token.Begin);
+    NameSet Words;
+    Unit.addExpansions(Macro, Words);
+    Hidden.insert_range(Words.keys());
+    // A whole statement may be a declaration, unless its name is all that
+    // varies.
+    const bool IsName = Unit.isObjectLikeMacro(Macro);
+    const bool Acts = Unit.mayActAsStatement(Macro) ||
+                      (IsStatement && (!IsName || Call.size() == 1));
+    if (Acts)
+      StatementMacros.push_back(Token.Begin);
+    if (Acts || !IsName ||
+        (Unit.isObjectLikeMacro(Token.Text) && mayTakeReference(Words)))
+      hide(Call);
+    for (const StringRef Word : Words.keys())
+      for (const StringRef Prefix : Unit.pastedPrefixes(Word)) {
+        if (!Prefix.empty())
+          HiddenPrefixes.insert(Prefix);
+        for (const RawToken &Argument : Call.drop_front())
+          if (Prefix.empty() && Argument.isWord())
+            HiddenPrefixes.insert(Argument.Text);
+      }
+  }
+  // With NDEBUG the arguments are not expanded at all.
+  if (Reached.contains("assert"))
+    hide(Call);
+}
+
+void FunctionText::findHiddenNames() {
+  Explained Visitor;
+  Visitor.TraverseDecl(&Function);
+  Visitor.TraverseStmt(Function.getBody());
+  for (const SourceRange Range : Visitor.ConstantBranches)
+    Unseen.push_back(coverOf(Range));
+  DenseSet<unsigned> ExplainedAt;
+  for (const SourceLocation Loc : Visitor.Names)
+    if (const RawToken *Token = spelledToken(Loc))
+      ExplainedAt.insert(Token->Begin);
+
+  // A macro argument that this build drops, say, hides only that very name.
+  std::vector<StringRef> Unexplained;
+  const ArrayRef<RawToken> Tokens = source().tokens(Whole);
+  for (const auto [Index, Token] : enumerate(Tokens)) {
+    for (const RawToken &Part : Token.Parts)
+      Unit.addExpansions(Part.Text, Mentioned);
+    if (Token.Is == Directive::Unroll || Token.Is == Directive::Other)
+      hide(Token.Parts);
+    if (!Token.isWord())
+      continue;
+    Unit.addExpansions(Token.Text, Mentioned);
+    if (File.isInactive(Token.Begin) || isUnseen(Token.Begin)) {
+      hide(Token);
+    } else if (Unit.isMacro(Token.Text)) {
+      readMacroCall(Tokens.drop_front(Index));
+    }
+    const StringRef Next = source().tokenAt(Token.End).Text;
+    const bool IsCall = Next == "(";
+    // If it is not called, it is the type in a declaration.
+    if (Body.contains(Token.Begin) &&
+        Unit.takesReferenceInInactiveCode(Token.Text))
+      hide(IsCall ? leadingCall(Tokens.drop_front(Index))
+                  : Tokens.drop_front(Index).take_until(
+                        [](const RawToken &Each) { return Each.Text == ";"; }));
+    if (Body.contains(Token.Begin) && !ExplainedAt.contains(Token.Begin) &&
+        !(IsCall && Unit.isMacro(Token.Text)))
+      Unexplained.push_back(Token.Text);
+  }
+  Hidden.insert_range(Unexplained);
+  hideOtherHeads();
+}
+
+/// The other branches of an #if that the head starts in may declare the same
+/// parameters with other types.
+void FunctionText::hideOtherHeads() {
+  int Depth = 0;
+  for (const RawToken &Token : reverse(source().tokens({0, Body.Begin}))) {
+    if (Depth <= 0 && Token.Begin < Whole.Begin)
+      break;
+    Depth += (Token.Is == Directive::Endif) - (Token.Is == Directive::If);
+    if (Token.isWord() && File.isInactive(Token.Begin))
+      hide(Token);
+  }
+}
+
+bool FunctionText::isHidden(StringRef Name) const {
+  return Hidden.contains(Name) ||
+         any_of(HiddenPrefixes.keys(),
+                [&](StringRef Prefix) { return Name.starts_with(Prefix); });
+}
+
+unsigned FunctionText::offsetOf(SourceLocation Loc) const {
+  return SM.getFileOffset(SM.getExpansionLoc(Loc));
+}
+
+Span FunctionText::coverOf(SourceRange Range) const {
+  const unsigned Last =
+      SM.getFileOffset(SM.getExpansionRange(Range.getEnd()).getEnd());
+  return {offsetOf(Range.getBegin()), source().tokenAt(Last).End};
+}
+
+std::optional<Span> FunctionText::exactSpanOf(SourceRange Range) const {
+  const CharSourceRange Exact = Lexer::makeFileCharRange(
+      CharSourceRange::getTokenRange(Range), SM, Function.getLangOpts());
+  const Span Cover = coverOf(Range);
+  if (Exact.isInvalid() || SM.getFileOffset(Exact.getBegin()) != Cover.Begin ||
+      SM.getFileOffset(Exact.getEnd()) != Cover.End)
+    return std::nullopt;
+  return Cover;
+}
+
+std::optional<Span> FunctionText::writtenSpanOf(SourceRange Range) const {
+  if (SpellingMatters)
+    return exactSpanOf(Range);
+  const CharSourceRange Text = Lexer::makeFileCharRange(
+      CharSourceRange::getTokenRange(Range), SM, Function.getLangOpts());
+  if (Text.isInvalid() || !spelledToken(Text.getBegin()))
+    return std::nullopt;
+  return Span{SM.getFileOffset(Text.getBegin()),
+              SM.getFileOffset(Text.getEnd())};
+}
+
+const RawToken *FunctionText::spelledToken(SourceLocation Loc) const {
+  if (Loc.isInvalid())
+    return nullptr;
+  const auto [Id, Offset] = SM.getDecomposedSpellingLoc(Loc);
+  if (Unit.fileOf(Id) != &File || !Body.contains(Offset))
+    return nullptr;
+  const RawToken &Token = source().tokenAt(Offset);
+  return Token.isDirective() ? nullptr : &Token;
+}
+
+bool FunctionText::isUnseen(unsigned Offset) const {
+  return any_of(Unseen, [&](Span Part) { return Part.contains(Offset); });
+}
+
+static bool anyWithin(ArrayRef<unsigned> Sorted, Span Part) {
+  const auto *First = lower_bound(Sorted, Part.Begin);
+  return First != Sorted.end() && *First < Part.End;
+}
+
+bool FunctionText::differsByBuild(Span Part) const {
+  return anyWithin(StatementMacros, Part) ||
+         any_of(Unseen, [&](Span Other) { return Other.overlaps(Part); }) ||
+         any_of(source().tokens(Part), [](const RawToken &Token) {
+           return Token.isDirective() && Token.Is != Directive::Unroll;
+         });
+}
+
+Span FunctionText::branchAround(unsigned Offset) const {
+  // Inner branches close, and so are listed, first.
+  for (const Span Branch : Branches)
+    if (Branch.contains(Offset))
+      return Branch;
+  return Body;
+}
+
+unsigned FunctionText::branchAt(unsigned Offset) const {
+  const Span Branch = branchAround(Offset);
+  return Branch == Body ? 0 : Branch.Begin;
+}
+
+bool FunctionText::changesMacros(Span Part) const {
+  return any_of(source().tokens(Part), [](const RawToken &Token) {
+    return Token.Is == Directive::Define || Token.Is == Directive::Other;
+  });
+}
+
+bool FunctionText::hasDirectiveInHead() const {
+  return any_of(source().tokens({Whole.Begin, Body.Begin}),
+                std::mem_fn(&RawToken::isDirective));
+}
+
+bool FunctionText::usesVaryingMacro(Span Part) const {
+  return anyWithin(VaryingMacros, Part);
+}
+
+/// The declaration at namespace scope that \p Inner is written in.
+static const Decl &outermost(const Decl *Inner) {
+  while (true) {
+    const DeclContext *Around = Inner->getLexicalDeclContext();
+    const auto *Linkage = dyn_cast<LinkageSpecDecl>(Around);
+    if (Around->isFileContext() || (Linkage && Linkage->hasBraces()))
+      return *Inner;
+    Inner = cast<Decl>(Around);
+  }
+}
+
+/// The token or the #if before \p Begin, if it belongs to the declaration
+/// there.
+static const RawToken *specifierBefore(unsigned Begin,
+                                       const UnitText::File &File,
+                                       const UnitText &Unit) {
+  const SourceText &Source = File.Source;
+  const RawToken &Before = Source.tokenBefore(Begin);
+  auto EndsDeclaration = [](StringRef Text) {
+    return is_contained({";", "}", "{"}, Text);
+  };
+  auto IsPrefix = [&](const RawToken &Last) {
+    NameSet Words;
+    Unit.addExpansions(Last.Text, Words);
+    return Last.Text == "]" || Last.Text == "\"C\"" ||
+           is_contained({"static", "inline", "extern"}, Last.Text) ||
+           (Unit.isObjectLikeMacro(Last.Text) &&
+            none_of(Words.keys(), EndsDeclaration));
+  };
+  if (Before.Is == Directive::Endif) {
+    const RawToken *At = &Before;
+    bool Dangles = false;
+    for (int Depth = 1; Depth && At != Source.tokens().begin();) {
+      --At;
+      Dangles |= !At->isDirective() && At[1].isDirective() && IsPrefix(*At);
+      Depth += (At->Is == Directive::Endif) - (At->Is == Directive::If);
+    }
+    return Dangles ? At : nullptr;
+  }
+  if (Before.Text.empty() || Before.isDirective() ||
+      EndsDeclaration(Before.Text))
+    return nullptr;
+  return Before.End > Source.lineStart(Begin) || IsPrefix(Before) ? &Before
+                                                                  : nullptr;
+}
+
+bool FunctionText::isInArchitectureBranch() const {
+  return any_of(Unit.branchesAround(Function.getBody()->getBeginLoc()),
+                [](const UnitText::Branch *Around) {
+                  return any_of(Around->Tests, [](const RawToken *Test) {
+                    return Test->Text.contains("__CUDA_ARCH");
+                  });
+                });
+}
+
+std::optional<unsigned> FunctionText::fileScopeOffset() const {
+  const Decl &Outer = outermost(&writtenAs(Function));
+  const Decl *Template = Outer.getDescribedTemplate();
+  if (SM.getFileID(SM.getExpansionLoc(Outer.getBeginLoc())) !=
+      SM.getFileID(Function.getBody()->getBeginLoc()))
+    return std::nullopt;
+  unsigned Begin = offsetOf(Outer.getBeginLoc());
+  if (Template)
+    Begin = std::min(Begin, offsetOf(Template->getBeginLoc()));
+
+  // Attributes, empty macros and other builds' specifiers come before the start
+  // that Clang records.
+  while (const RawToken *Earlier = specifierBefore(Begin, File, Unit))
+    Begin = Earlier->Begin;
+  int Depth = 0;
+  for (const RawToken &Token : source().tokens({Begin, Body.Begin})) {
+    Depth += (Token.Is == Directive::If) - (Token.Is == Directive::Endif);
+    if (Depth < 0 || (Depth == 0 && Token.Is == Directive::Else))
+      return std::nullopt;
+  }
+  if (!source().startsLine(Begin))
+    return Begin;
+
+  // The comment that touches the declaration belongs to it.
+  const RawToken &Before = source().tokenBefore(Begin);
+  const unsigned Earliest =
+      Before.Text.empty()
+          ? source().lineStart(0)
+          : source().nextLine(source().pastTrailingComment(Before.End));
+  unsigned Start = std::min(Earliest, source().lineStart(Begin));
+  for (unsigned Line = Start; Line < source().lineStart(Begin);) {
+    const bool Blank = source().endsLine(Line);
+    Line = source().nextLine(source().pastTrailingComment(Line));
+    if (Blank)
+      Start = Line;
+  }
+  return Start;
+}
+
+} // namespace regtrim

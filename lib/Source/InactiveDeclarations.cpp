@@ -1,0 +1,108 @@
+// The part of UnitText that tells what inactive branches seem to declare. With
+// no tree for them, it goes by tokens, and errs towards finding too much.
+#include "regtrim/Source/UnitText.h"
+
+#include "clang/Lex/Preprocessor.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+
+/// As in `float &x`, `const float *&p` and `float (&row)[4]`.
+static bool mayDeclareReference(ArrayRef<RawToken> Call) {
+  return any_of(Call.drop_front(std::min<size_t>(Call.size(), 3)),
+                [](const RawToken &Part) {
+                  return (Part.Text == "&" || Part.Text == "&&") &&
+                         (&Part)[-1].Text != ",";
+                });
+}
+
+void UnitText::readAlias(ArrayRef<RawToken> Start) {
+  const ArrayRef<RawToken> Statement =
+      Start.take_until([](const RawToken &Each) {
+        return Each.Text == ";" || Each.Text == "{";
+      });
+  if (Statement.size() < 2)
+    return;
+  const bool IsTypedef = Statement.front().Text == "typedef";
+  const RawToken &Name = IsTypedef ? Statement.back() : Statement[1];
+  for (const RawToken &Each : Statement)
+    if (&Each != &Name)
+      InactiveAliases[Name.Text].push_back(Each.Text);
+}
+
+void UnitText::readNames(const File &Each) {
+  const ArrayRef<RawToken> Tokens = Each.Source.tokens();
+  for (const auto [Index, Token] : enumerate(Tokens)) {
+    if (!Token.isWord())
+      continue;
+    AllNames.insert(Token.Text);
+    if (!Each.isInactive(Token.Begin))
+      continue;
+    addExpansions(Token.Text, InactiveNames);
+    if (is_contained({"typedef", "using", "struct", "class"}, Token.Text))
+      readAlias(Tokens.drop_front(Index));
+    if (PP.getIdentifierInfo(Token.Text)->isKeyword(PP.getLangOpts()))
+      continue;
+    const RawToken &Before = Tokens[Index - 1];
+    const StringRef After = Each.Source.tokenAt(Token.End).Text;
+    // As in `float *p`, but not in `y = a * b`.
+    const bool FollowsPointerType =
+        is_contained({"*", "&"}, Before.Text) && Index > 2 &&
+        Tokens[Index - 2].isWord() &&
+        (Tokens[Index - 3].isWord() || Tokens[Index - 3].isDirective() ||
+         is_contained({";", "{", "}"}, Tokens[Index - 3].Text)) &&
+        Tokens[Index - 3].Text != "return";
+    const bool FollowsType =
+        FollowsPointerType ||
+        (Before.isWord() &&
+         !is_contained({"return", "else", "case"}, Before.Text));
+    if ((FollowsType && is_contained({";", "{", "(", "[", ","}, After)) ||
+        After == "=")
+      InactiveDeclarations.insert(Token.Text);
+    if ((FollowsType || is_contained({"*", "&", ">"}, Before.Text)) &&
+        mayDeclareReference(leadingCall(Tokens.drop_front(Index))))
+      InactiveByReference.insert(Token.Text);
+  }
+}
+
+void UnitText::findVaryingReferences() {
+  NameSet Types;
+  for (const auto &[Name, Words] : InactiveAliases)
+    if (is_contained(Words, "&"))
+      Types.insert(Name);
+  for (const auto &[Name, Definitions] : Macros)
+    if (any_of(Definitions,
+               [](const Definition &Each) {
+                 return !Each.Body.empty() && Each.Body.back() == "&";
+               }) &&
+        variesByBuild(Name))
+      Types.insert(Name);
+  if (Types.empty())
+    return;
+  InactiveByReference.insert_range(Types.keys());
+  for (const File &Each : make_second_range(Files))
+    for (ArrayRef<RawToken> Rest = Each.Source.tokens(); !Rest.empty();
+         Rest.consume_front())
+      if (Rest.front().isWord() &&
+          any_of(leadingCall(Rest), [&](const RawToken &Part) {
+            return Types.contains(Part.Text);
+          }))
+        InactiveByReference.insert(Rest.front().Text);
+}
+
+void UnitText::addOtherMeanings(StringRef Word, NameSet &Names) const {
+  NameSet Reached;
+  addExpansions(Word, Reached);
+  for (const StringRef Name : Reached.keys()) {
+    if (variesByBuild(Name))
+      addExpansions(Name, Names);
+    if (const auto Alias = InactiveAliases.find(Name);
+        Alias != InactiveAliases.end())
+      for (const StringRef Part : Alias->second)
+        addExpansions(Part, Names);
+  }
+}
+
+} // namespace regtrim
