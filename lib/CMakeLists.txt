@@ -63,17 +63,27 @@ string(REGEX REPLACE "\nimport [^\n]*" "" page_js "${page_js}")
 configure_file(Output/Page/Files.cpp.in PageFiles.cpp @ONLY)
 target_sources(regtrimOutput PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/PageFiles.cpp)
 
-regtrim_module(Engine USES Frontend Explain Passes Search Replay Gate)
+regtrim_module(Patch USES Analysis Search)
 
-regtrim_module(LSP USES Engine Output)
+regtrim_module(Git USES Support)
+
+regtrim_module(Project USES Frontend Passes Git)
+
+regtrim_module(Measure USES Project Search Replay Gate)
+
+regtrim_module(Optimize USES Measure Patch)
+
+regtrim_module(Commands USES Optimize Explain)
+
+regtrim_module(LSP USES Commands Output)
 target_precompile_headers(regtrimLSP PRIVATE ${llvm_headers} <llvm/Support/LSP/Protocol.h>)
 
-foreach(module Core Toolchain Search Replay Gate Output)
+foreach(module Core Toolchain Search Replay Gate Output Git)
   target_precompile_headers(regtrim${module} REUSE_FROM regtrimSupport)
 endforeach()
-foreach(module Analysis Frontend Rewrite Passes Explain Engine)
+foreach(module Analysis Frontend Rewrite Passes Explain Patch Project Measure Optimize Commands)
   target_precompile_headers(regtrim${module} REUSE_FROM regtrimSource)
 endforeach()
 
-set_source_files_properties(Engine/Helpers.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+set_source_files_properties(Measure/ReplayTools.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
   COMPILE_DEFINITIONS REGTRIM_CUPTI_NAME="libcupti.so.${CUDAToolkit_VERSION_MAJOR}")

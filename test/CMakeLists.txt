@@ -10,7 +10,7 @@ file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(regtrim-unit-tests ${unit_tests})
 target_include_directories(regtrim-unit-tests PRIVATE unit)
 target_link_libraries(regtrim-unit-tests PRIVATE
-  regtrimEngine regtrimOutput regtrimLSP GTest::gmock GTest::gtest_main)
+  regtrimCommands regtrimOutput regtrimLSP GTest::gmock GTest::gtest_main)
 target_compile_definitions(regtrim-unit-tests PRIVATE
   REGTRIM_TEST_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}" REGTRIM_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_precompile_headers(regtrim-unit-tests PRIVATE ${llvm_headers} <gmock/gmock.h>)

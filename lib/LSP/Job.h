@@ -1,7 +1,7 @@
 // What the server and a worker say to each other. Lines count from 1.
 #pragma once
 
-#include "regtrim/Engine/Survey.h"
+#include "regtrim/Commands/Editor.h"
 
 namespace regtrim {
 

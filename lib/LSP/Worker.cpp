@@ -1,5 +1,5 @@
 #include "Wording.h"
-#include "regtrim/Engine/Explain.h"
+#include "regtrim/Commands/Explain.h"
 #include "regtrim/LSP/Server.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"

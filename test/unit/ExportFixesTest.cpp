@@ -1,4 +1,4 @@
-#include "regtrim/Engine/ExportFixes.h"
+#include "regtrim/Patch/ExportFixes.h"
 
 #include <gmock/gmock.h>
 

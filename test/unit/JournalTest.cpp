@@ -1,5 +1,5 @@
-#include "regtrim/Engine/Engine.h"
-#include "regtrim/Engine/Recovery.h"
+#include "regtrim/Patch/Recovery.h"
+#include "regtrim/Project/Options.h"
 #include "regtrim/Support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,7 +1,7 @@
 // Runs passes on a few lines of CUDA in this process, with no nvcc.
 #pragma once
 
-#include "regtrim/Engine/Proposer.h"
+#include "regtrim/Optimize/Proposer.h"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "regtrim/Engine/Style.h"
+#include "regtrim/Patch/Style.h"
 #include "regtrim/Support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "regtrim/Engine/Engine.h"
+#include "regtrim/Project/Options.h"
 
 namespace CLI { // NOLINT(readability-identifier-naming)
 class App;

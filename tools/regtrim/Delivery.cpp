@@ -1,9 +1,9 @@
 #include "Delivery.h"
 
-#include "regtrim/Engine/CommentWarnings.h"
-#include "regtrim/Engine/ExportFixes.h"
-#include "regtrim/Engine/Recovery.h"
+#include "regtrim/Optimize/CommentWarnings.h"
 #include "regtrim/Output/Output.h"
+#include "regtrim/Patch/ExportFixes.h"
+#include "regtrim/Patch/Recovery.h"
 #include "regtrim/Support/DurableFile.h"
 #include "regtrim/Support/Files.h"
 #include "llvm/Support/FileSystem.h"

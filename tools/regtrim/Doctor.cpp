@@ -1,4 +1,4 @@
-#include "regtrim/Engine/Doctor.h"
+#include "regtrim/Commands/Doctor.h"
 
 #include "Command.h"
 #include "regtrim/Output/CheckupOutput.h"

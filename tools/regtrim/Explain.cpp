@@ -1,4 +1,4 @@
-#include "regtrim/Engine/Explain.h"
+#include "regtrim/Commands/Explain.h"
 
 #include "Command.h"
 #include "regtrim/Output/ExplainOutput.h"

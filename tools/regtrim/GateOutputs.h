@@ -1,7 +1,7 @@
 #pragma once
 
 #include "Command.h"
-#include "regtrim/Engine/Check.h"
+#include "regtrim/Commands/Check.h"
 
 namespace regtrim {
 

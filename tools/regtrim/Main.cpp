@@ -1,5 +1,5 @@
 #include "Command.h"
-#include "regtrim/Engine/Recovery.h"
+#include "regtrim/Patch/Recovery.h"
 #include "regtrim/Support/Cache.h"
 #include "regtrim/Support/Child.h"
 #include "regtrim/Support/Error.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "regtrim/Core/Config.h"
-#include "regtrim/Engine/Engine.h"
+#include "regtrim/Project/Options.h"
 
 namespace regtrim {
 

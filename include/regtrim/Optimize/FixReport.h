@@ -1,0 +1,33 @@
+#pragma once
+
+#include "regtrim/Measure/Replays.h"
+#include "regtrim/Search/Search.h"
+
+namespace regtrim {
+
+/// What the rounds of a fix have to tell.
+struct FixLog {
+  std::map<FunctionId, AnnotationResult> CompilerOnly;
+  std::map<FunctionId, NearMiss> NearMisses;
+  std::vector<AppliedStep> Steps;
+  std::set<Refusal> Refusals;
+  std::map<FunctionId, std::string> Notes;
+  std::map<Safety, std::vector<std::string>> Withheld;
+  size_t CandidatesJudged = 0;
+  std::set<std::string> Warnings;
+  bool RanOutOfTime = false;
+};
+
+struct FinishedFix {
+  Project &Files;
+  const FixOptions &Fix;
+  const TargetFacts &Target;
+  const Outcome &Measured; ///< Of the final text.
+  const FixLog &Log;
+};
+
+/// \p Recorded is null without a replay.
+llvm::Expected<Report> reportFix(const FinishedFix &Run, const Sources &Edited,
+                                 Replays *Recorded);
+
+} // namespace regtrim

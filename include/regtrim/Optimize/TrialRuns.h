@@ -1,0 +1,19 @@
+#pragma once
+
+#include "regtrim/Measure/UnitSet.h"
+
+namespace regtrim {
+
+struct Finalist {
+  std::string Summary;
+  Sources Edited;
+};
+
+/// Runs the user's command with the source as written and with each finalist in
+/// its place, in turns, and chooses one of them or none. The files are put back
+/// whatever happens.
+llvm::Expected<RunReport> runFinalists(Project &Files,
+                                       llvm::ArrayRef<Finalist> Finalists,
+                                       const FixOptions &Fix);
+
+} // namespace regtrim

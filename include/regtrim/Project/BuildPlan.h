@@ -1,0 +1,58 @@
+#pragma once
+
+#include "regtrim/Core/Config.h"
+#include "regtrim/Project/Options.h"
+#include "regtrim/Toolchain/Unit.h"
+
+namespace regtrim {
+
+struct BuildPlan;
+
+/// What a command is to work on.
+struct Request {
+  Report::Command Kind = Report::Command::Report;
+  std::vector<std::string> Paths;
+  /// For `verify`, whose one path is either of these: the old and the new file.
+  std::vector<std::string> Versions = {};
+  /// If given, no database and no settings are read.
+  const BuildPlan *Plan = nullptr;
+};
+
+/// One way to compile one file.
+struct BuildEntry {
+  Unit Seed; ///< Yet to be scanned, and without an architecture.
+  std::vector<Architecture> Architectures;
+  std::string ArchSource;
+  std::string Real;        ///< The file's real path.
+  std::string Problem;     ///< Why it cannot be compiled, or empty.
+  bool IsBorrowed = false; ///< It has the command of another file.
+
+  /// The same for the files of one library or program, as far as can be told.
+  std::string target() const;
+};
+
+/// How the user's files are compiled: by a compilation database, or else all
+/// alike, by the command line.
+struct BuildPlan {
+  static llvm::Expected<BuildPlan>
+  read(const Request &Asked, const Options &Common, ToolAnswers &Tools);
+
+  /// Compiles \p Path as \p Model is compiled.
+  static BuildEntry borrow(const std::string &Path, const BuildEntry &Model);
+
+  /// Whether a file of another project has been put among the user's.
+  bool isThirdParty(llvm::StringRef File) const;
+  bool isGenerated(llvm::StringRef File) const;
+
+  std::vector<BuildEntry> Entries;
+  std::vector<BuildEntry> HostEntries; ///< C and C++; only the flags are known.
+  /// The real paths that were named. With a database, empty means everything.
+  std::vector<std::string> Places;
+  std::string Database; ///< Empty if there is none.
+  /// With a database: the directory that holds all sources, and its git work
+  /// tree and the build directory if there are such.
+  std::string Root, WorkTree, BuildDirectory;
+  Config Settings;
+};
+
+} // namespace regtrim

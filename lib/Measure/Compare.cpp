@@ -1,0 +1,104 @@
+// Sets the kernels of two versions side by side.
+#include "regtrim/Gate/Matching.h"
+#include "regtrim/Measure/Version.h"
+#include "regtrim/Toolchain/Occupancy.h"
+#include "llvm/ADT/SetOperations.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+/// Takes the occupancy of a kernel whose block size is unknown at \p Threads.
+static void assumeBlock(KernelReport &Kernel, const Project &Files,
+                        size_t Number, int Threads) {
+  LaunchModel Launch = Files.Instances[Number].Launch;
+  Launch.Block.Threads = Kernel.Block.Threads = Threads;
+  Kernel.Before->Resident = figuresOf(Architecture::named(Kernel.Arch).level(),
+                                      Kernel.Before->Used, Launch)
+                                .Resident;
+}
+
+/// Whether \p One says less of the launches than \p Other does.
+static bool isVaguer(const BlockSize &One, const BlockSize &Other) {
+  return !One.known() && One.From < Other.From;
+}
+
+static void pairKernels(Measured &Old, Measured &New) {
+  const std::vector<KernelReport> Originals = Old.Result.Kernels;
+  std::vector<KernelReport> &Kernels = Old.Result.Kernels;
+  std::vector<KernelRecord> Earlier = baselineOf(Old.Result).Kernels;
+  // The two files of `verify OLD NEW` are versions of one.
+  if (const auto &Versions = Old.Base->Asked.Versions; !Versions.empty())
+    for (KernelRecord &Each : Earlier)
+      if (Each.File == realPath(Versions.front()))
+        Each.File = realPath(Versions.back());
+  const auto Matches = matchKernels(Earlier, baselineOf(New.Result).Kernels);
+  for (const auto [Next, Number, Was] :
+       zip(New.Result.Kernels, New.Numbers, Matches)) {
+    if (!Was) {
+      std::swap(Next.Before, Next.After);
+      Kernels.push_back(std::move(Next));
+      continue;
+    }
+    KernelReport Match = Originals[*Was];
+    const size_t Original = Old.Numbers[*Was];
+    // Learning the block size, or losing sight of it, changes no launch.
+    if (!Old.Recorded && isVaguer(Match.Block, Next.Block))
+      assumeBlock(Match, *Old.Files, Original, Next.Block.Threads);
+    if (!Old.Recorded && isVaguer(Next.Block, Match.Block))
+      assumeBlock(Next, *New.Files, Number, Match.Block.Threads);
+    Next.After = std::exchange(Next.Before, Match.Before);
+    Next.BlockBefore = Match.Block;
+    Next.Baseline = Match.Baseline;
+    Next.Replay = Match.Replay;
+    if (Old.Recorded && Old.Recorded->canReplay(Original))
+      Next.Replay->After = Old.Recorded->judgeFully(
+          Original, {*New.Files, Number, {}, *Next.After});
+    // Several builds may have been one.
+    (Kernels[*Was].After ? Kernels.emplace_back() : Kernels[*Was]) =
+        std::move(Next);
+  }
+}
+
+/// Why it is unknown whether \p Kernel is worse, or empty.
+static StringRef doubtAbout(const KernelReport &Kernel) {
+  if (Kernel.verdict() == Verdict::Undecided)
+    return "has changed, and the replay cannot verify that";
+  if (!Kernel.After && Kernel.Replay && Kernel.Replay->Share)
+    return "is gone, and the replay cannot verify that";
+  if (!Kernel.Before || !Kernel.After ||
+      (Kernel.Replay && Kernel.Replay->After))
+    return "";
+  if (Kernel.Before->Used.Provisional || Kernel.After->Used.Provisional)
+    return "is undecided: its counts are provisional";
+  if (!Kernel.After->Resident && Kernel.verdict() != Verdict::Identical)
+    return "is undecided: its occupancy is unknown";
+  return "";
+}
+
+Expected<Report> compareVersions(Measured &Old, Measured &New) {
+  if (Error Failed = refuseUnmatched(set_intersection(
+          Old.Base->unmatchedPatterns(), New.Base->unmatchedPatterns())))
+    return Failed;
+  pairKernels(Old, New);
+  if (Old.Recorded)
+    if (Error Failed = Old.Recorded->takeError())
+      return Failed;
+  Report &Result = Old.Result;
+  Result.addWarnings(New.Result.Warnings);
+  Old.Base->requireParses(Result);
+  New.Base->requireParses(Result);
+  Result.Kind = Report::Command::Verify;
+  if (!New.Result.Compiler.empty())
+    Result.Compiler = New.Result.Compiler;
+  // An undecided gate does not pass.
+  if (!Result.hasFinding())
+    for (const KernelReport &Kernel : Result.Kernels)
+      if (const StringRef Doubt = doubtAbout(Kernel); !Doubt.empty())
+        Result.Errors.push_back(
+            formatv("'{0}' [{1}] {2}", Kernel.Name, Kernel.Arch, Doubt));
+  return std::move(Result);
+}
+
+} // namespace regtrim

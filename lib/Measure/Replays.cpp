@@ -1,0 +1,210 @@
+#include "regtrim/Measure/Replays.h"
+
+#include "regtrim/Measure/ReplayTools.h"
+#include "regtrim/Support/Error.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+static Build buildOf(const Resources &Used) {
+  return {Used.CubinPath, Used.Symbol,
+          static_cast<unsigned>(Used.AddedDynamicShared)};
+}
+
+Replays::Replays(Project &Files, Manifest Contents)
+    : Files(Files), Contents(std::move(Contents)),
+      Store(Files.Common.Replay.Directory), Entries(Files.Instances.size()) {}
+
+Error Replays::match() {
+  std::map<std::string, const RecordedKernel *> BySignature;
+  for (const RecordedKernel &Kernel : Contents.Kernels)
+    BySignature.try_emplace(demangleKernel(Kernel.Symbol).Signature, &Kernel);
+  for (const auto [Number, Each] : enumerate(Entries)) {
+    const auto Found = BySignature.find(Files.Details[Number].Name.Signature);
+    if (Files.Instances[Number].Selected && Found != BySignature.end())
+      Each.Recorded = Found->second;
+    else
+      Each.AsWritten.Obstacle = "the recorded program did not launch it";
+  }
+  if (none_of(Entries, std::mem_fn(&Entry::Recorded)))
+    return failure("the recording '{0}' has none of these kernels: is it of "
+                   "another program?",
+                   Files.Common.Replay.Directory);
+  return Error::success();
+}
+
+Error Replays::startReplayer() {
+  auto Local = describeGpu(Files.Common);
+  if (!Local)
+    return Local.takeError();
+  // Machine code runs on later GPUs of its own generation.
+  for (const Architecture &Each : Files.Architectures.List)
+    if (Each.level() / 10 == Local->Level / 10 &&
+        Each.level() <= Local->Level && Each.level() > Runnable.level())
+      Runnable = Each;
+  if (Runnable.Real.empty())
+    return failure(
+        "the GPU ({0}) cannot run the chosen architectures: add --arch sm_{1}",
+        Local->Device, Local->Level);
+  Files.ReplayDevice = Local->Device;
+  auto Command = replayerCommand(Files, Runnable);
+  if (Command)
+    Gpu.emplace(std::move(*Command));
+  return Command.takeError();
+}
+
+static std::string whyUnfaithful(const Project &Files, size_t Number) {
+  const auto Kernel = Files.Index.Kernels.find(Files.Instances[Number].Kernel);
+  if (Files.Baseline.Kernels[Number].Used.CubinPath.empty())
+    return "its file does not link on its own, or is built with -dlto";
+  if (Kernel == Files.Index.Kernels.end())
+    return "Clang did not find its definition, so what it relies on is unknown";
+  for (const auto [Other, Facts] : zip(Files.Instances, Files.Details))
+    if (Other.Kernel != Kernel->first &&
+        Facts.Name.Signature == Files.Details[Number].Name.Signature)
+      return "another file has a kernel of the same name, and the recording "
+             "cannot tell them apart";
+  if (Kernel->second.Does.UsesTextures)
+    return "it uses textures or surfaces, which are not recorded";
+  if (Kernel->second.Does.CallsUnknown)
+    return "it launches kernels, or calls code through a pointer or that could "
+           "not be analysed";
+  return "";
+}
+
+Error Replays::calibrate(size_t Number) {
+  Entry &Each = Entries[Number];
+  const RecordedKernel &Recorded = *Each.Recorded;
+  const Project::Detail &Facts = Files.Details[Number];
+  ReplayReport &Known = Each.AsWritten;
+  Known.Share = Contents.shareOf(Recorded);
+  Known.Obstacle = Recorded.Launches.empty() ? Recorded.Obstacle
+                                             : whyUnfaithful(Files, Number);
+  if (Files.Units[Facts.UnitNumber].Arch != Runnable)
+    Known.Obstacle = "the replay is of " + Runnable.Real;
+  if (!Known.Obstacle.empty())
+    return Error::success();
+
+  Files.announce("replaying " + Facts.Name.Instance + " against itself");
+  const ReplayOptions &Given = Files.Common.Replay;
+  Each.Judge.emplace(*Gpu, Store, Recorded, Facts.Roots,
+                     buildOf(Files.Baseline.Kernels[Number].Used),
+                     Referee::Rules{Given.Allowed, Given.MostSeconds});
+  auto Self = Each.Judge->calibrate();
+  if (!Self)
+    return Self.takeError();
+  Known.Obstacle = Self->Obstacle;
+  if (!Known.Obstacle.empty()) {
+    Each.Judge.reset();
+    return Error::success();
+  }
+  Known.Launches = Recorded.Launches.size();
+  Known.Coverage = Recorded.coverage();
+  Known.MayPrint =
+      Files.Index.Kernels.at(Files.Instances[Number].Kernel).Does.Prints;
+  Known.Repeated = Self->Repeated;
+  Known.MatchesRecording = Self->MatchesRecording;
+  Instance &Searched = Files.Instances[Number];
+  Searched.Launch.MayBeCooperative |= Self->IsCooperative;
+  if (Known.Repeated.Output.isSame())
+    Searched.RecordedShare = std::max(Known.Share, 1e-9);
+  return Error::success();
+}
+
+Expected<std::unique_ptr<Replays>> Replays::open(Project &Files) {
+  std::unique_ptr<Replays> Self(
+      new Replays(Files, readManifest(Files.Common.Replay.Directory)));
+  if (Error Failed = Files.adopt(Self->Contents))
+    return Failed;
+  if (Error Failed = Self->match())
+    return Failed;
+  if (Error Failed = Self->startReplayer())
+    return Failed;
+  std::string Reasons;
+  for (const auto [Number, Each] : enumerate(Self->Entries)) {
+    if (!Each.Recorded)
+      continue;
+    if (Error Failed = Self->calibrate(Number))
+      return Failed;
+    Reasons += formatv("\n  {0}: {1}", Files.Details[Number].Name.Instance,
+                       Each.AsWritten.Obstacle);
+  }
+  if (none_of(Self->Entries,
+              [](const Entry &Each) { return Each.Judge.has_value(); }))
+    return failure("none of these kernels can be replayed (see fix --run):{0}",
+                   Reasons);
+  return Self;
+}
+
+Judgement Replays::judge(size_t Number, const Figures &Built, Care How) {
+  Entry &Each = Entries[Number];
+  auto &Tried = Each.AsWritten.Tried;
+  const Resources &Used = Built.Used;
+  const std::tuple Key(Used.CodeHash + Used.InitialData, Used.Registers,
+                       Used.Shared + Used.AddedDynamicShared,
+                       Used.stackBytes());
+  if (const auto Known = Each.Ranked.find(Key);
+      Known != Each.Ranked.end() && Tried[Known->second].second.satisfies(How))
+    return Tried[Known->second].second;
+  Judgement Result = {
+      {OutputCheck::Kind::Fails, "it does not link on its own"}};
+  if (!Trouble.empty() || Used.CubinPath.empty())
+    return Result;
+  Files.announce(formatv("replaying build {0} of {1}", Each.Ranked.size() + 1,
+                         Files.Details[Number].Name.Instance));
+  Trouble = toString(Each.Judge->judge(buildOf(Used), How).moveInto(Result));
+  const auto [Place, IsNew] = Each.Ranked.try_emplace(Key, Tried.size());
+  if (IsNew)
+    Tried.emplace_back(Built, Result);
+  return Tried[Place->second].second = Result;
+}
+
+Judgement Replays::judgeFully(size_t Number, const Version &Candidate) {
+  Figures Built = Candidate.Built;
+  // Another version's launches may ask for more than the recorded ones did.
+  Built.Used.AddedDynamicShared += std::max(
+      0, Candidate.Files.Instances[Candidate.Number].Launch.DynamicShared -
+             Files.Instances[Number].Launch.DynamicShared);
+  Judgement Result = judge(Number, Built, {.Thorough = true});
+  const OutputCheck::Kind Is = Result.Output.Is;
+  if ((Is != OutputCheck::Kind::Differs &&
+       Is != OutputCheck::Kind::WithinTolerance) ||
+      !Files.Units[Files.Details[Number].UnitNumber].Contracts)
+    return Result;
+  // Where the original does not repeat its bits, other bits say nothing.
+  if (describe(Number).Repeated.Output.Is != OutputCheck::Kind::Identical)
+    return Result;
+  const std::optional<Resources> Before = Files.compileUnfused(Number, {});
+  std::optional<Resources> After =
+      Candidate.Files.compileUnfused(Candidate.Number, Candidate.Edited);
+  if (!Before || !After)
+    return Result;
+  After->AddedDynamicShared = Built.Used.AddedDynamicShared;
+  OutputCheck Unfused;
+  Trouble = toString(Entries[Number]
+                         .Judge->compare(buildOf(*Before), buildOf(*After))
+                         .moveInto(Unfused));
+  if (Unfused.Is != OutputCheck::Kind::Fails &&
+      Unfused.Is != OutputCheck::Kind::Undecided)
+    Result.Output.MatchesUnfused = Unfused.Is == OutputCheck::Kind::Identical;
+  return Result;
+}
+
+Error Replays::takeError() {
+  return Trouble.empty() ? Error::success() : failure("{0}", Trouble);
+}
+
+void warnOfMismatches(Report &Result) {
+  for (const KernelReport &Kernel : Result.Kernels)
+    if (const auto &Replay = Kernel.Replay;
+        Replay && !Replay->MatchesRecording && !Replay->Repeated.Output.Worst)
+      Result.Warnings.push_back(formatv("as written, '{0}' does not leave the "
+                                        "bits that it left in the recorded "
+                                        "program, which may have been built "
+                                        "from other source or with other flags",
+                                        Kernel.Name));
+}
+
+} // namespace regtrim

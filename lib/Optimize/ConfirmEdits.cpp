@@ -1,0 +1,121 @@
+// The part of Proposer that reparses chosen edits, and holds them to the check.
+#include "regtrim/Core/Draft.h"
+#include "regtrim/Frontend/Functions.h"
+#include "regtrim/Optimize/Proposer.h"
+#include "regtrim/Support/Diff.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+static Sources withEdits(const Sources &Texts,
+                         const std::map<FunctionId, Candidate> &Chosen) {
+  std::vector<Draft::OwnedEdit> Edits;
+  for (const auto &[Id, Change] : Chosen)
+    for (const Edit &Each : Change.Edits)
+      Edits.push_back({Id, Each});
+  Draft Edited(Texts);
+  Edited.amend(std::move(Edits));
+  Sources All = Edited.text();
+  All.insert(Texts.begin(), Texts.end());
+  return All;
+}
+
+Proposer::Objections
+Proposer::check(const Sources &Texts,
+                const std::map<FunctionId, Candidate> &Chosen) {
+  const Sources Edited = withEdits(Texts, Chosen);
+  Objections Found;
+  for (const View From : views()) {
+    const Meanings &Before = ballotOf(From, Texts, {}).Bodies;
+    std::set<FunctionId> Wanted;
+    for (const FunctionId &Id : make_first_range(Chosen))
+      if (Before.contains(Id))
+        Wanted.insert(Id);
+    if (Wanted.empty())
+      continue;
+    auto Object = [&](const FunctionId &Id, const std::string &Why) {
+      Found[Id].push_back({Before.at(Id).front().BodyOffset, Why});
+    };
+    // Both parses meet the instantiations in the same order.
+    std::map<FunctionId, size_t> Met;
+    Error Failed = forEachDefinition(
+        From, Edited, Wanted,
+        [&](const FunctionId &Id, const clang::FunctionDecl &Definition,
+            const ParsedUnit &Parsed, CallGraph &Calls) {
+          const size_t Number = Met[Id]++;
+          if (const std::string Why = whyNotEditable(Definition, Parsed);
+              !Why.empty())
+            return Object(Id, "the function could not be read again: " + Why);
+          const Meaning After =
+              meaningOf(FunctionView(Definition, Parsed.Text, Calls, {}));
+          const std::vector<Meaning> &Instances = Before.at(Id);
+          if (Number >= Instances.size() ||
+              Instances[Number].Instance != After.Instance)
+            return Object(Id, "the function would be instantiated otherwise");
+          for (Objection &Each :
+               checkEdit(Instances[Number], After, Chosen.at(Id)))
+            Found[Id].push_back(std::move(Each));
+        });
+    const std::string Why = toString(std::move(Failed));
+    if (!Why.empty())
+      Files.Warn("edits may have been missed: " + Why);
+    for (const FunctionId &Id : Wanted)
+      if (!Why.empty() || Met[Id] < Before.at(Id).size())
+        Object(Id, "the function could not be read again");
+  }
+  return Found;
+}
+
+std::vector<Refusal>
+Proposer::confirm(const Sources &Edited,
+                  std::map<FunctionId, Candidate> &Chosen) {
+  const Sources Texts = withUnedited(Edited);
+  // An annotation touches no statement, and the model of launches judges it.
+  std::map<FunctionId, Candidate> Pending;
+  for (auto Each = Chosen.begin(); Each != Chosen.end();)
+    if (const auto Next = Each++; !Next->second.IsAnnotation)
+      Pending.insert(Chosen.extract(Next));
+
+  constexpr int MostAttempts = 4;
+  std::vector<Refusal> Refusals;
+  ExcludedVariables Excluded;
+  for (int Attempt = 1; !Pending.empty(); ++Attempt) {
+    const Objections Found = check(Texts, Pending);
+    std::map<FunctionId, Step> Retried;
+    for (auto &[Id, Change] : std::exchange(Pending, {})) {
+      const auto Own = Found.find(Id);
+      if (Own == Found.end()) {
+        Chosen.emplace(Id, std::move(Change));
+        continue;
+      }
+      const std::string &File = Files.Index.Functions.at(Id).Where.File;
+      const StringRef Text = Texts.at(File);
+      NameSet &Names = Excluded[{Id, Change.Id.Pass}];
+      const size_t Before = Names.size();
+      for (const Objection &Each : Own->second)
+        Names.insert_range(Each.Variables);
+      if (Names.size() > Before && Attempt < MostAttempts)
+        Retried[Id] = Change.Id;
+      // Later objections mostly follow from the first.
+      const Objection &First = Own->second.front();
+      const auto Line =
+          static_cast<unsigned>(Text.take_front(First.Offset).count('\n') + 1);
+      Refusals.push_back(
+          {{File, originalLine(Files.Texts.at(File), Text, Line)},
+           Change.Id.Pass,
+           "the edit fails its check: " + First.Reason,
+           ""});
+    }
+    if (Retried.empty())
+      break;
+    Proposals Offers = proposeWithout(Edited, Excluded);
+    for (const auto &[Id, Wanted] : Retried)
+      for (Candidate &Offer : Offers.Candidates[Id])
+        if (Offer.Id == Wanted)
+          Pending[Id] = std::move(Offer);
+  }
+  return Refusals;
+}
+
+} // namespace regtrim

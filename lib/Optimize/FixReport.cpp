@@ -1,0 +1,164 @@
+#include "regtrim/Optimize/FixReport.h"
+
+#include "FixReplay.h"
+#include "regtrim/Optimize/Target.h"
+#include "regtrim/Passes/Passes.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+static std::string whyUnchanged(const FinishedFix &Run, size_t Number) {
+  const auto &[Files, Fix, Target, Measured, Log] = Run;
+
+  const FunctionId &Id = Files.Instances[Number].Kernel;
+  const Figures &Kernel = Measured.Kernels[Number];
+  const Aim Wanted = Fix.Wanted.of(Files.Instances[Number]);
+  if (Id.empty())
+    return "Clang did not find its definition";
+  // A library's kernel is searched through the user's functions that it runs.
+  const bool RunsOwnCode =
+      Files.Details[Number].DefinedAt &&
+      any_of(Files.Index.Kernels.at(Id).Reaches, [&](const FunctionId &Each) {
+        return Files.Index.Functions.at(Each).NotEditable.empty();
+      });
+  if (const std::string &Why = Files.Index.Functions.at(Id).NotEditable;
+      !Why.empty() && !RunsOwnCode)
+    return Why;
+  if (Files.Instances[Number].Launch.SetsRegisterCount)
+    return "its setmaxnreg counts on the registers that it starts with";
+  if (Fix.Force)
+    return "the passes find nothing that they may change";
+  if (isUnsettled(Files, Number))
+    return "it calls code that could not be linked, so its counts are unknown";
+  if (Log.RanOutOfTime && !Target.Kernels.at(Id).Caps.empty())
+    return "no edit that helps was found in the time";
+  if (Target.Timed)
+    return Wanted.isMetBy(Kernel)
+               ? "no build with the same output is clearly faster"
+               : "no build with the same output meets the budget";
+  if (Wanted.hasBudget() && Wanted.isMetBy(Kernel))
+    return "it is within the budget";
+  if (Wanted.hasBudget() && !Target.Kernels.at(Id).Budget)
+    return "no register count makes room for that many blocks";
+  if (Wanted.hasBudget())
+    return Fix.Wanted.AllowSpills
+               ? "no edit meets the budget"
+               : "no edit meets the budget without new spills (see --allow "
+                 "spills)";
+  if (Kernel.Resident && !Kernel.Resident->nextStep() &&
+      !Kernel.Used.spillBytes())
+    return "fewer registers would not raise its occupancy";
+  return "no edit gains enough occupancy for its spills or its added work";
+}
+
+/// Whether the best cap alone is not allowed, and would do more than the patch.
+static bool missesCap(const FinishedFix &Run, size_t Number) {
+  const auto &[Files, Fix, Target, Measured, Log] = Run;
+
+  const Instance &Kernel = Files.Instances[Number];
+  const auto Alone = Log.CompilerOnly.find(Kernel.Kernel);
+  if (Alone == Log.CompilerOnly.end() || Fix.Force ||
+      Fix.Allowed.contains(Alone->second.Class))
+    return false;
+  const Figures &Capped = Alone->second.Result.Kernels[Number];
+  const Figures &Patched = Measured.Kernels[Number];
+  const Aim Wanted = Fix.Wanted.of(Kernel);
+  const bool MeetsBudget =
+      Wanted.isMetBy(Capped) &&
+      (Wanted.AllowSpills || compare(Patched, Capped) != Verdict::Worse);
+  return Target.Timed || compare(Patched, Capped) == Verdict::Better ||
+         (MeetsBudget && !Wanted.isMetBy(Patched));
+}
+
+static KernelReport describe(const FinishedFix &Run, size_t Number) {
+  const auto &[Files, Fix, Target, Measured, Log] = Run;
+
+  const FunctionId &Id = Files.Instances[Number].Kernel;
+  KernelReport Entry = Files.describe(Number);
+  Entry.After = Measured.Kernels[Number];
+  const auto Alone = Log.CompilerOnly.find(Id);
+  Entry.Baseline = Alone == Log.CompilerOnly.end()
+                       ? CompilerOnly{"", Files.Baseline.Kernels[Number]}
+                       : CompilerOnly{Alone->second.Summary,
+                                      Alone->second.Result.Kernels[Number]};
+  std::set<std::string> Replacing;
+  for (const AppliedStep &Each : Log.Steps) {
+    const auto Summary = Each.Summaries.find(Id);
+    if (Summary == Each.Summaries.end())
+      continue;
+    std::optional<Figures> Without;
+    if (Each.Without)
+      Without = Each.Without->Kernels[Number];
+    // Only the last tuning of a cap or a split is in the patch, so the figures
+    // without it are those from before the first.
+    if (Each.Replaces)
+      Replacing.insert(Each.Id.Pass);
+    if (Replacing.contains(Each.Id.Pass)) {
+      const auto IsReplaced = [&](const EditEffect &Old) {
+        return Old.Id.Pass == Each.Id.Pass;
+      };
+      if (const auto First = find_if(Entry.Edits, IsReplaced);
+          First != Entry.Edits.end())
+        Without = First->Without;
+      erase_if(Entry.Edits, IsReplaced);
+    }
+    Entry.Edits.push_back(
+        {Each.Id, Summary->second, Without, Each.With.Kernels[Number]});
+  }
+  if (const Aim Wanted = Fix.Wanted.of(Files.Instances[Number]);
+      Wanted.hasBudget())
+    Entry.BudgetMet = Wanted.isMetBy(*Entry.After);
+  if (const auto Note = Log.Notes.find(Id); Note != Log.Notes.end())
+    Entry.Note = Note->second;
+  else if (missesCap(Run, Number))
+    Entry.Note = "the best cap spills to shared memory, which breaks a build "
+                 "with -Ofc and so needs --allow assumptions";
+  else if (!Fix.Force && !Entry.BudgetMet.has_value() && !Target.Timed &&
+           Fix.Passes.empty() &&
+           Entry.Baseline->Result.warps() > Entry.After->warps())
+    Entry.Note = "the cap gives more occupancy, but adds work that tends to "
+                 "cost more (see --replay, --max-regs)";
+  else if (Entry.Edits.empty())
+    Entry.Note = whyUnchanged(Run, Number);
+  return Entry;
+}
+
+Expected<Report> reportFix(const FinishedFix &Run, const Sources &Edited,
+                           Replays *Recorded) {
+  const auto &[Files, Fix, Target, Measured, Log] = Run;
+
+  Report Result = Files.newReport();
+  for (const auto &[File, Text] : Edited)
+    Result.Changes.push_back({File, Files.Texts.at(File), Text});
+  if (Log.RanOutOfTime)
+    Result.Warnings.emplace_back(
+        "the time limit ended the search: a longer one may find a better or a "
+        "smaller patch, or a better cap");
+  append_range(Result.Warnings, Log.Warnings);
+  Result.Withheld = Log.Withheld;
+  Result.CandidatesJudged = Log.CandidatesJudged;
+  Result.Refusals = {Log.Refusals.begin(), Log.Refusals.end()};
+  for (const Pass &Each : allPasses())
+    if (any_of(Log.Steps, [&](const AppliedStep &Done) {
+          return Done.Id.Pass == Each.Name;
+        }))
+      Result.Classes.insert(Each.Class);
+  for (const AppliedStep &Done : Log.Steps)
+    if (Done.Class != Safety::Safe)
+      Result.Classes.insert(Done.Class);
+  Result.MayContract = !Result.Changes.empty() &&
+                       any_of(Files.Units, std::mem_fn(&Unit::Contracts));
+  for (const size_t Number : Files.selectedInstances()) {
+    Result.Kernels.push_back(describe(Run, Number));
+    if (missesCap(Run, Number) &&
+        !is_contained(Result.Withheld[Safety::Assumptions], "bounds"))
+      Result.Withheld[Safety::Assumptions].emplace_back("bounds");
+  }
+  if (Recorded)
+    if (Error Failed = replayFix(Run, Edited, *Recorded, Result))
+      return Failed;
+  return Result;
+}
+
+} // namespace regtrim

@@ -1,0 +1,228 @@
+#include "regtrim/Optimize/Fixer.h"
+
+#include "regtrim/Optimize/Propose.h"
+#include "regtrim/Optimize/Target.h"
+#include "regtrim/Passes/Passes.h"
+#include "regtrim/Patch/Style.h"
+#include "regtrim/Support/Diff.h"
+#include "regtrim/Support/Error.h"
+#include "regtrim/Support/Parallel.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+Fixer::Fixer(Project &Files, const FixOptions &Fix, std::vector<Step> Passes,
+             Replays *Recorded)
+    : Files(Files), Fix(Fix), Passes(std::move(Passes)), Recorded(Recorded),
+      Current(Files.Texts), Measured(Files.Baseline),
+      Target(factsOf(Files, Measured, Fix)) {
+  for (const Instance &Each : Files.Instances)
+    if (Each.Selected && !Each.Kernel.empty())
+      Selected.insert(Each.Kernel);
+}
+
+void Fixer::noteWithheld(const std::set<FunctionId> &Kernels) {
+  std::vector<std::string> Names;
+  for (const Pass &Each : allPasses())
+    if (!Fix.Allowed.contains(Each.Class))
+      Names.push_back(Each.Name.str());
+  if (Names.empty() || Kernels.empty() || !Fix.Passes.empty())
+    return;
+  const Proposals Offers = proposeEverywhere(
+      Files, {}, functionsRunBy(Files.Index, Kernels), Names, Target);
+  std::set<StringRef> Offering;
+  for (const std::vector<Candidate> &Own : make_second_range(Offers.Candidates))
+    for (const Candidate &Each : Own)
+      Offering.insert(Each.Id.Pass);
+  for (const Pass &Each : allPasses())
+    if (!Fix.Allowed.contains(Each.Class) && Offering.contains(Each.Name))
+      Log.Withheld[Each.Class].push_back(Each.Name.str());
+}
+
+void Fixer::search() {
+  std::set<FunctionId> Pending = withCaps(Selected);
+  noteWithheld(Pending);
+  if (!Pending.empty()) {
+    Files.keepPtx();
+    Measured = Files.Baseline;
+  }
+  const size_t MostRounds = Pending.size() + 4;
+  for (size_t Number = 0; Number < MostRounds && !Pending.empty(); ++Number) {
+    Round Next = searchRound(problem(Pending), Pending);
+    if (!Number) {
+      Log.CompilerOnly = std::move(Next.CompilerOnly);
+      Log.NearMisses = std::move(Next.NearMisses);
+    }
+    const std::set<FunctionId> Unsettled = std::move(Next.Unsettled);
+    accept(std::move(Next), /*KeepRefusals=*/!Number);
+    Log.RanOutOfTime = Fix.Wanted.isOutOfTime();
+    Pending = Log.RanOutOfTime ? std::set<FunctionId>() : withCaps(Unsettled);
+  }
+}
+
+void Fixer::sweep() {
+  Log.CompilerOnly = searchAnnotations(problem(Selected), withCaps(Selected));
+}
+
+void Fixer::force() {
+  sweep();
+  // A later pass can open the way for an earlier one. A named variant is
+  // applied once, as it would undo and redo its own work.
+  constexpr int MostSweeps = 4;
+  for (int Sweep = 0; Sweep < MostSweeps; ++Sweep) {
+    bool Changed = false;
+    for (const Step &Each : Passes)
+      if (!Sweep || Each.Variant.empty())
+        Changed |= accept(forceStep(problem(Selected), Selected, Each), !Sweep);
+    if (!Changed)
+      break;
+  }
+}
+
+void Fixer::forceOn(const FunctionId &Function, const std::string &Pass) {
+  Problem Narrowed = problem(Selected);
+  Narrowed.Propose = [&, Ask = Narrowed.Propose](const Sources &Edited) {
+    Proposals Offers = Ask(Edited);
+    for (auto &[Id, Own] : Offers.Candidates)
+      if (Id != Function)
+        erase_if(Own,
+                 [&](const Candidate &Each) { return Each.Id.Pass == Pass; });
+    return Offers;
+  };
+  accept(forceStep(Narrowed, Selected, {Pass, ""}), /*KeepRefusals=*/true);
+}
+
+Error Fixer::confirm() {
+  const Sources Edited = editedFiles();
+  std::vector<std::string> Problems(Files.Units.size());
+  forEachInParallel(Files.Common.Jobs, Problems.size(), [&](size_t Number) {
+    Problems[Number] = toString(confirmUnit(Files.Units[Number], Edited));
+  });
+  for (const std::string &Problem : Problems)
+    if (!Problem.empty())
+      return failure("{0}", Problem);
+  return Error::success();
+}
+
+Expected<Report> Fixer::report() const {
+  return reportFix({Files, Fix, Target, Measured, Log}, editedFiles(),
+                   Recorded);
+}
+
+std::set<FunctionId> Fixer::withCaps(std::set<FunctionId> Kernels) const {
+  std::erase_if(Kernels, [&](const FunctionId &Id) {
+    return !Selected.contains(Id) || Target.Kernels.at(Id).Caps.empty();
+  });
+  return Kernels;
+}
+
+Sources Fixer::editedFiles(Sources More) const {
+  for (const auto &[File, Text] : Current)
+    if (Text != Files.Texts.at(File))
+      More.emplace(File, Text);
+  return More;
+}
+
+std::vector<Outcome> Fixer::evaluate(ArrayRef<Variant> Variants) {
+  std::vector<Sources> Complete;
+  for (const Variant &Each : Variants)
+    Complete.push_back(editedFiles(Each.Edited));
+  std::vector<Outcome> Results = Files.measure(Complete);
+  for (const auto [Each, Result] : zip(Variants, Results))
+    for (const auto [Number, Kernel] : enumerate(Result.Kernels)) {
+      const auto Added =
+          Each.AddedDynamicShared.find(Files.Instances[Number].Kernel);
+      Kernel.Used.AddedDynamicShared =
+          Measured.Kernels[Number].Used.AddedDynamicShared +
+          (Added == Each.AddedDynamicShared.end() ? 0 : Added->second);
+      if (Kernel.Used.AddedDynamicShared)
+        Kernel = Files.figuresOf(Number, Kernel.Used);
+    }
+  return Results;
+}
+
+Problem Fixer::problem(const std::set<FunctionId> &Kernels) {
+  std::set<FunctionId> Functions = functionsRunBy(Files.Index, Kernels);
+  // A helper's slots need bounds on every kernel that runs it.
+  for (const FunctionId &Id : std::set(Functions))
+    for (const FunctionId &Kernel : Files.Index.Functions.at(Id).Kernels)
+      Functions.insert(Kernel);
+
+  Problem Next = {Current,  Files.Index, Target, Files.Instances,
+                  Measured, Fix.Wanted,  {},     Files.Common.Jobs};
+  Next.Allowed = Fix.Allowed;
+  for (const Step &Each : Passes)
+    Next.Passes.push_back(Each.Pass);
+  const auto Views = std::make_shared<Proposer>(sourcesOf(Files), Functions,
+                                                Next.Passes, Target);
+  Next.Propose = [this, Views](const Sources &Edited) {
+    auto Ask = [&] { return Views->propose(editedFiles(Edited)); };
+    if (!Edited.empty())
+      return Ask();
+    if (!OfCurrent)
+      OfCurrent = Ask();
+    return *OfCurrent;
+  };
+  Next.Confirm = [this, Views](const Sources &Edited,
+                               std::map<FunctionId, Candidate> &Chosen) {
+    const std::vector<Refusal> Why =
+        Views->confirm(editedFiles(Edited), Chosen);
+    const std::scoped_lock Guard(RefusalsLock);
+    Log.Refusals.insert(Why.begin(), Why.end());
+  };
+  Next.CompilesEveryCap = Files.Common.Replay.Sweeps;
+  Next.Evaluate = std::bind_front(&Fixer::evaluate, this);
+  Next.Screen = std::bind_front(&Project::screen, &Files);
+  if (Recorded)
+    Next.Replay = std::bind_front(&Replays::judge, Recorded);
+  return Next;
+}
+
+bool Fixer::accept(Round Next, bool KeepRefusals) {
+  for (Refusal &Each : Next.Refusals) {
+    const auto Now = Current.find(Each.Where.File);
+    if (Now != Current.end())
+      Each.Where.Line = originalLine(Files.Texts.at(Now->first), Now->second,
+                                     Each.Where.Line);
+    if (KeepRefusals)
+      Log.Refusals.insert(std::move(Each));
+  }
+  Log.Notes.merge(Next.Notes);
+  Log.CandidatesJudged += Next.CandidatesJudged;
+  if (Next.Edited.empty())
+    return false;
+  for (auto &[File, Text] : Next.Edited)
+    Current[File] = std::move(Text);
+  Measured = std::move(Next.Measured);
+  Log.Warnings.merge(followStyle(
+      Files.Texts, Current, Measured, [&](const Sources &Formatted) {
+        return Files.measure({editedFiles(Formatted)}).front();
+      }));
+  Target = factsOf(Files, Measured, Fix);
+  OfCurrent.reset();
+  append_range(Log.Steps, Next.Steps);
+  return true;
+}
+
+Error Fixer::confirmUnit(const Unit &Source, const Sources &Edited) {
+  if (none_of(make_first_range(Edited), [&](const std::string &File) {
+        return Source.UserFiles.contains(File);
+      }))
+    return Error::success();
+  Files.announce("confirming " + Source.Name);
+  auto After = compileWholeUnit(Source, Edited, Files.Results);
+  if (!After || After->Succeeded)
+    return After.takeError();
+  auto Before = compileWholeUnit(Source, {}, Files.Results);
+  if (!Before)
+    return Before.takeError();
+  if (!Before->Succeeded)
+    return failure("'{0}' does not compile:\n{1}", Source.Name,
+                   Before->Diagnostics);
+  return failure("the patch would break the host build of '{0}', so nothing "
+                 "was changed:\n{1}",
+                 Source.Name, After->Diagnostics);
+}
+
+} // namespace regtrim

@@ -1,0 +1,138 @@
+#include "regtrim/Optimize/Target.h"
+
+#include "regtrim/Toolchain/Occupancy.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+/// The most registers with which \p Kernel meets the budget; 0 if none does.
+static int capForBudget(const Figures &Kernel, const Aim &Wanted) {
+  int Cap = Wanted.MaxRegisters.value_or(MostRegisters);
+  if (!Wanted.MinBlocks)
+    return Cap;
+  if (Kernel.Resident)
+    for (const OccupancyStep &Step : Kernel.Resident->Steps)
+      if (Step.Blocks >= *Wanted.MinBlocks)
+        return std::min(Cap, Step.Registers);
+  return 0;
+}
+
+static void addCaps(const Figures &Kernel, std::vector<int> &Caps) {
+  if (!Kernel.Resident)
+    return;
+  // At its present step a kernel can only lose its spills.
+  for (const OccupancyStep &Step : Kernel.Resident->Steps)
+    if (Step.Blocks > Kernel.Resident->Blocks || Kernel.Used.spillBytes())
+      Caps.push_back(Step.Registers);
+}
+
+/// Every step within reach, above the present one as well as below it.
+static void addTimedCaps(const Project &Files, size_t Number, Resources Used,
+                         std::vector<int> &Caps) {
+  const int Registers = std::exchange(Used.Registers, MostRegisters);
+  const auto Fullest = Files.figuresOf(Number, Used).Resident;
+  for (const OccupancyStep &Step :
+       Fullest ? Fullest->Steps : std::vector<OccupancyStep>())
+    if (Step.Registers == Fullest->Steps.front().Registers ||
+        (4 * Step.Registers >= Registers && Step.Registers <= 3 * Registers))
+      Caps.push_back(Step.Registers);
+}
+
+bool isUnsettled(const Project &Files, size_t Number) {
+  const Unit &Source = Files.Units[Files.Details[Number].UnitNumber];
+  return Files.Baseline.Kernels[Number].Used.Provisional &&
+         !Source.Compiler.Flags.LinkTimeOptimised &&
+         Files.Index.Kernels.at(Files.Instances[Number].Kernel)
+             .Does.CallsUnknown;
+}
+
+/// The conditions that hold in all of \p Units, and not with another compiler
+/// or in another mode.
+static std::vector<std::string> compilerSettingsOf(ArrayRef<Unit> Units) {
+  std::vector<std::string> Settings;
+  auto Add = [&](StringRef Macro, function_ref<bool(const Unit &)> IsDefined) {
+    if (all_of(Units, IsDefined))
+      Settings.push_back(("defined(" + Macro + ")").str());
+    else if (none_of(Units, IsDefined))
+      Settings.push_back(("!defined(" + Macro + ")").str());
+  };
+  Add("__NVCC__", [](const Unit &Each) { return !Each.Compiler.IsClang; });
+  if (any_of(Units, [](const Unit &Each) { return Each.Compiler.IsClang; }))
+    return Settings;
+  Add("__CUDACC_DEBUG__", [](const Unit &Each) {
+    return is_contained(Each.LanguageFlags, "__CUDACC_DEBUG__");
+  });
+  Add("__CUDACC_RDC__", [](const Unit &Each) {
+    return is_contained(Each.LanguageFlags, "__CUDACC_RDC__");
+  });
+  return Settings;
+}
+
+TargetFacts factsOf(const Project &Files, const Outcome &Measured,
+                    const FixOptions &Fix) {
+  TargetFacts Facts;
+  Facts.Timed = Files.Shelf.has_value();
+  Facts.CudaVersion = Fix.OldestCuda;
+  for (const Unit &Each : Files.Units) {
+    Facts.CudaVersion =
+        std::min(Facts.CudaVersion, Each.Compiler.versionNumber());
+    Facts.FastMath |= Each.FastMath;
+    Facts.SeparateOrDebug |= Each.Compiler.Flags.Relocatable || Each.Debug;
+  }
+  Facts.CompilerSettings = compilerSettingsOf(Files.Units);
+  for (const Architecture &Arch : Files.Architectures.List) {
+    Facts.ArchMacros.insert(10 * Arch.virtualLevel());
+    if (auto Limits = limitsOf(Arch.level())) {
+      Limits->Macro = 10 * Arch.virtualLevel();
+      Facts.Architectures.push_back(*Limits);
+    }
+  }
+
+  std::set<FunctionId> Budgeted;
+  for (const Instance &Each : Files.Instances)
+    if (Fix.Wanted.of(Each).hasBudget())
+      Budgeted.insert(Each.Kernel);
+  std::set<FunctionId> Wanting;
+  for (const auto [Number, Each, Kernel] :
+       enumerate(Files.Instances, Measured.Kernels)) {
+    if (Each.Kernel.empty())
+      continue;
+    const int Spare = Kernel.Resident ? Kernel.Resident->SpareShared : 0;
+    KernelFacts &Known =
+        Facts.Kernels
+            .try_emplace(Each.Kernel, KernelFacts{.SpareShared = Spare})
+            .first->second;
+    Known.SpareShared = std::min(Known.SpareShared, Spare);
+    if (!Each.Selected)
+      continue;
+    Known.Registers = std::max(Known.Registers, Kernel.Used.Registers);
+    if (Each.RecordedShare)
+      addTimedCaps(Files, Number, Kernel.Used, Known.Caps);
+    if (!Fix.Force &&
+        (isUnsettled(Files, Number) || Each.Launch.SetsRegisterCount))
+      continue;
+    const Aim Wanted = Fix.Wanted.of(Each);
+    if (!Wanted.hasBudget()) {
+      if (!Facts.Timed && !Budgeted.contains(Each.Kernel))
+        addCaps(Kernel, Known.Caps);
+    } else if (const int Cap = capForBudget(Kernel, Wanted)) {
+      Known.Budget = Known.Budget ? std::min(Known.Budget, Cap) : Cap;
+      if (!Wanted.isMetBy(Kernel) || Kernel.Used.spillBytes())
+        Wanting.insert(Each.Kernel);
+    }
+  }
+  for (auto &[Id, Known] : Facts.Kernels) {
+    if (Facts.Timed && Budgeted.contains(Id) && !Known.Caps.empty()) {
+      Known.Caps.push_back(Known.Budget);
+      erase_if(Known.Caps, [&](int Cap) { return !Cap || Cap > Known.Budget; });
+    } else if (!Facts.Timed && Wanting.contains(Id)) {
+      Known.Caps = {Known.Budget};
+    }
+    sort(Known.Caps, std::greater());
+    Known.Caps.erase(unique(Known.Caps), Known.Caps.end());
+  }
+  return Facts;
+}
+
+} // namespace regtrim

@@ -1,0 +1,204 @@
+#include "regtrim/Patch/Style.h"
+
+#include "StyleFile.h"
+#include "regtrim/Source/Comments.h"
+#include "regtrim/Source/Exemptions.h"
+#include "regtrim/Support/Diff.h"
+#include "regtrim/Support/Error.h"
+#include "regtrim/Support/Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace llvm;
+namespace tooling = clang::tooling;
+
+namespace regtrim {
+namespace {
+
+/// The tokens, with those of a directive in its place.
+std::vector<RawToken> flatTokens(const SourceText &Source) {
+  std::vector<RawToken> Flat;
+  for (const RawToken &Token : Source.tokens())
+    append_range(Flat, Token.isDirective() ? ArrayRef(Token.Parts) : Token);
+  return Flat;
+}
+
+/// Tells which macros may make a string of their arguments, spaces and all.
+class Stringifiers {
+public:
+  explicit Stringifiers(const Sources &Texts) : Texts(Texts) {}
+
+  bool includes(const RawToken &Name) {
+    if (!std::exchange(IsRead, true))
+      readDefinitions();
+    StringSet<> Seen;
+    return Name.isWord() && reachesHash(Name.Text, Seen);
+  }
+
+private:
+  void readDefinitions() {
+    for (const std::string &Text : make_second_range(Texts)) {
+      const SourceText Source("", Text, languageOfText());
+      for (const RawToken &Line : Source.tokens())
+        if (Line.Is == Directive::Define && Line.Parts.size() > 1)
+          append_range(Bodies[Line.Parts[1].Text], drop_begin(Line.Parts, 2));
+    }
+  }
+
+  bool reachesHash(StringRef Name, StringSet<> &Seen) const {
+    const auto Found = Bodies.find(Name);
+    // One from a system header is known only by its capitals.
+    if (Found == Bodies.end())
+      return Name == "assert" || (Name.size() > 2 && Name.upper() == Name &&
+                                  !Name.starts_with("__"));
+    const std::vector<RawToken> &Body = Found->second;
+    return Seen.insert(Name).second && any_of(Body, [&](const RawToken &Token) {
+             const bool MayBeCall =
+                 &Token == &Body.back() || (&Token)[1].Text == "(";
+             return Token.Text == "#" ||
+                    (Token.isWord() &&
+                     (MayBeCall || Bodies.contains(Token.Text)) &&
+                     reachesHash(Token.Text, Seen));
+           });
+  }
+
+  const Sources &Texts;
+  bool IsRead = false;
+  StringMap<std::vector<RawToken>> Bodies;
+};
+
+/// The text whose white space is not the formatter's to change.
+std::vector<Span> fixedText(const std::string &Text, Stringifiers &Macros) {
+  std::vector<Span> Fixed = commentsIn(Text);
+  const Exemptions Exempt(Text);
+  append_range(Fixed, Exempt.parts());
+  const std::vector<RawToken> Tokens =
+      flatTokens(SourceText("", Text, languageOfText()));
+  for (const auto [Index, Token] : enumerate(Tokens))
+    if (Index + 1 < Tokens.size() && Tokens[Index + 1].Text == "(" &&
+        Macros.includes(Token))
+      Fixed.push_back(
+          {Token.Begin,
+           leadingCall(ArrayRef(Tokens).drop_front(Index)).back().End});
+  return Fixed;
+}
+
+/// Without the ends that it leaves as they are, such as the break before a line
+/// that it indents.
+Edit narrowed(const tooling::Replacement &Change, StringRef Text) {
+  StringRef Old = Text.substr(Change.getOffset(), Change.getLength());
+  StringRef New = Change.getReplacementText();
+  while (!Old.empty() && New.consume_front(Old.take_front()))
+    Old = Old.drop_front();
+  while (!Old.empty() && New.consume_back(Old.take_back()))
+    Old = Old.drop_back();
+  return {"", static_cast<unsigned>(Old.begin() - Text.begin()),
+          static_cast<unsigned>(Old.end() - Text.begin()), New.str()};
+}
+
+bool hasSameTokens(const std::string &Before, const std::string &After) {
+  const SourceText Old("", Before, languageOfText());
+  const SourceText New("", After, languageOfText());
+  return llvm::equal(Old.tokens(), New.tokens(),
+                     [](const RawToken &A, const RawToken &B) {
+                       return A.Is == B.Is && A.Parts.size() == B.Parts.size();
+                     }) &&
+         llvm::equal(flatTokens(Old), flatTokens(New),
+                     [](const RawToken &A, const RawToken &B) {
+                       return A.Text == B.Text;
+                     });
+}
+
+/// A line number in the code, as `assert` puts there, changes no figure. But a
+/// build that is kept for replay was chosen for its very instructions.
+bool measuresTheSame(const Figures &A, const Figures &B) {
+  auto Counts = [](const Resources &Used) {
+    return std::tie(Used.Registers, Used.SpillStores, Used.SpillLoads,
+                    Used.Stack, Used.Shared, Used.CalleeSpillStores,
+                    Used.CalleeSpillLoads, Used.CalleeStack, Used.CodeBytes);
+  };
+  return Counts(A.Used) == Counts(B.Used) &&
+         (A.Used.CubinPath.empty() || A.Used.CodeHash == B.Used.CodeHash);
+}
+
+Expected<std::string> formatFile(const std::string &File, StringRef Before,
+                                 const std::string &After,
+                                 Stringifiers &Macros) {
+  auto Style = layoutStyleFor(File);
+  if (!Style)
+    return Style.takeError();
+  if (Style->DisableFormat)
+    return After;
+  // Each stops short of its last line break, so that none joins an old line.
+  std::vector<tooling::Range> NewLines;
+  for (const Difference &Lines : differingLines(Before, After))
+    if (const StringRef Text = Lines.New.rtrim("\r\n"); !Text.empty())
+      NewLines.emplace_back(Text.data() - After.data(), Text.size());
+  if (NewLines.empty())
+    return After;
+
+  // clang-format reaches beyond the lines that it is given.
+  const std::vector<Span> Fixed = fixedText(After, Macros);
+  std::string Result = After;
+  const tooling::Replacements Changes =
+      clang::format::reformat(*Style, After, NewLines, File);
+  for (const tooling::Replacement &Each : reverse(Changes)) {
+    const Edit Change = narrowed(Each, After);
+    const tooling::Range Old(Change.Begin, Change.End - Change.Begin);
+    if (any_of(NewLines,
+               [&](tooling::Range Lines) { return Lines.contains(Old); }) &&
+        none_of(Fixed, [&](Span Part) {
+          return Part.overlaps({Change.Begin, Change.End});
+        }))
+      Result.replace(Change.Begin, Old.getLength(), Change.Text);
+  }
+  if (!hasSameTokens(After, Result) || Exemptions(After).disturbedBy(Result))
+    return failure("its style would change more than the layout of new lines");
+  return Result;
+}
+
+} // namespace
+
+Expected<std::string> formatNewLines(const Sources &Original,
+                                     const std::string &File,
+                                     const std::string &After) {
+  Stringifiers Macros(Original);
+  return formatFile(File, Original.at(File), After, Macros);
+}
+
+std::set<std::string>
+followStyle(const Sources &Original, Sources &Current, Outcome &Measured,
+            function_ref<Outcome(const Sources &)> Measure) {
+  std::set<std::string> Warnings;
+  auto Warn = [&](StringRef File, const std::string &Why) {
+    Warnings.insert(formatv("the new text in '{0}' is not formatted: {1}",
+                            displayPath(File), StringRef(Why).trim()));
+  };
+  Stringifiers Macros(Original);
+  Sources Formatted;
+  for (const auto &[File, Text] : Current) {
+    if (Text == Original.at(File))
+      continue;
+    auto Result = formatFile(File, Original.at(File), Text, Macros);
+    if (!Result)
+      Warn(File, toString(Result.takeError()));
+    else if (*Result != Text)
+      Formatted[File] = std::move(*Result);
+  }
+  if (Formatted.empty())
+    return Warnings;
+
+  Outcome Result = Measure(Formatted);
+  if (!Result.Builds || Result.Warnings > Measured.Warnings ||
+      !llvm::equal(Measured.Kernels, Result.Kernels, measuresTheSame)) {
+    for (const std::string &File : make_first_range(Formatted))
+      Warn(File, "that would change what the compiler makes of it");
+    return Warnings;
+  }
+  for (auto &[File, Text] : Formatted)
+    Current[File] = std::move(Text);
+  Measured = std::move(Result);
+  return Warnings;
+}
+
+} // namespace regtrim
