@@ -37,7 +37,7 @@ class Mutant(NamedTuple):
 
 
 # The check of edits would make up for what some mutants lack.
-UNCHECKED = Change("Engine/ConfirmEdits.cpp", "!Next->second.IsAnnotation", "false")
+UNCHECKED = Change("Optimize/ConfirmEdits.cpp", "!Next->second.IsAnnotation", "false")
 # fmt: off
 MUTANTS = [
     Mutant("sink-past-operand", "sink=assignments", [Change("Passes/Sink.cpp", 'return "a change to one of its operands";', "{}")]),
