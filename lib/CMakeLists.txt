@@ -27,7 +27,9 @@ target_precompile_headers(regtrimSupport PRIVATE ${llvm_headers})
 
 regtrim_module(Core USES Support)
 
-regtrim_module(Toolchain USES Core Recording)
+regtrim_module(MachineCode USES Core)
+
+regtrim_module(Toolchain USES MachineCode Recording)
 target_include_directories(regtrimToolchain SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
 regtrim_module(Source USES Core Clang)
@@ -45,7 +47,7 @@ regtrim_module(Explain USES Frontend)
 
 regtrim_module(Search USES Core)
 
-regtrim_module(Replay USES Toolchain)
+regtrim_module(Replay USES MachineCode Recording)
 
 regtrim_module(Gate USES Core)
 
@@ -78,7 +80,7 @@ regtrim_module(Commands USES Optimize Explain)
 regtrim_module(LSP USES Commands Output)
 target_precompile_headers(regtrimLSP PRIVATE ${llvm_headers} <llvm/Support/LSP/Protocol.h>)
 
-foreach(module Core Toolchain Search Replay Gate Output Git)
+foreach(module Core MachineCode Toolchain Search Replay Gate Output Git)
   target_precompile_headers(regtrim${module} REUSE_FROM regtrimSupport)
 endforeach()
 foreach(module Analysis Frontend Rewrite Passes Explain Patch Project Measure Optimize Commands)

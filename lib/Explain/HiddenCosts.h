@@ -1,7 +1,7 @@
 #pragma once
 
 #include "regtrim/Explain/KernelSource.h"
-#include "regtrim/Explain/PtxModule.h"
+#include "regtrim/MachineCode/PtxModule.h"
 
 namespace regtrim {
 

@@ -1,7 +1,7 @@
 #include "PeakValues.h"
 
-#include "Dataflow.h"
 #include "Naming.h"
+#include "regtrim/MachineCode/Dataflow.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "Liveness.h"
+#include "regtrim/Explain/KernelSource.h"
+#include "regtrim/MachineCode/Liveness.h"
 
 namespace regtrim {
 

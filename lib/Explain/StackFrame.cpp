@@ -1,6 +1,6 @@
 #include "StackFrame.h"
 
-#include "Sass.h"
+#include "regtrim/MachineCode/Sass.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 

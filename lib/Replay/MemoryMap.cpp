@@ -1,6 +1,6 @@
 #include "regtrim/Replay/MemoryMap.h"
 
-#include "regtrim/Toolchain/Symbol.h"
+#include "regtrim/MachineCode/Symbol.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/FormatVariadic.h"

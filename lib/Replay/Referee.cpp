@@ -1,11 +1,11 @@
 #include "regtrim/Replay/Referee.h"
 
+#include "regtrim/MachineCode/Symbol.h"
 #include "regtrim/Recording/BlobStore.h"
 #include "regtrim/Recording/CubinSymbols.h"
 #include "regtrim/Replay/Statistics.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
-#include "regtrim/Toolchain/Symbol.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/MathExtras.h"
 

@@ -1,11 +1,11 @@
 #include "regtrim/Toolchain/Cubin.h"
 
 #include "CubinSections.h"
+#include "regtrim/MachineCode/Symbol.h"
 #include "regtrim/Recording/CubinSymbols.h"
 #include "regtrim/Support/Cache.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Toolchain/MachineCode.h"
-#include "regtrim/Toolchain/Symbol.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELFObjectFile.h"
 

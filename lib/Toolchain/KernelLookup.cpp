@@ -1,6 +1,6 @@
 #include "regtrim/Toolchain/KernelLookup.h"
 
-#include "regtrim/Toolchain/Symbol.h"
+#include "regtrim/MachineCode/Symbol.h"
 
 namespace regtrim {
 

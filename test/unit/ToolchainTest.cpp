@@ -1,9 +1,9 @@
+#include "regtrim/MachineCode/Symbol.h"
 #include "regtrim/Toolchain/CompileFlags.h"
 #include "regtrim/Toolchain/MachineCode.h"
 #include "regtrim/Toolchain/Occupancy.h"
 #include "regtrim/Toolchain/Ptx.h"
 #include "regtrim/Toolchain/ResourceLog.h"
-#include "regtrim/Toolchain/Symbol.h"
 #include "regtrim/Toolchain/Unit.h"
 
 #include <gmock/gmock.h>

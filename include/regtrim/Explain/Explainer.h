@@ -1,8 +1,8 @@
 #pragma once
 
 #include "regtrim/Explain/KernelSource.h"
-#include "regtrim/Explain/PtxModule.h"
-#include "regtrim/Toolchain/Disassembly.h"
+#include "regtrim/MachineCode/Disassembly.h"
+#include "regtrim/MachineCode/PtxModule.h"
 
 namespace regtrim {
 

@@ -4,7 +4,8 @@
 #pragma once
 
 #include "regtrim/Core/Explanation.h"
-#include "regtrim/Toolchain/Symbol.h"
+#include "regtrim/MachineCode/Dataflow.h"
+#include "regtrim/MachineCode/Symbol.h"
 #include "llvm/ADT/ArrayRef.h"
 
 namespace regtrim {
@@ -50,14 +51,6 @@ struct StatementFacts {
   std::set<std::string> Callees;
   /// What makes it compute in double though no variable in it is one, or empty.
   std::string DoubleCause;
-};
-
-/// A scalar in a kernel's parameters.
-struct ParameterField {
-  unsigned Offset = 0, Bytes = 0;
-  std::string Text; ///< `p.data`
-  std::string Name; ///< `data`
-  bool IsPointer = false;
 };
 
 /// One instantiation of a kernel, and the user's functions that it may run.

@@ -3,7 +3,7 @@
 
 #include "regtrim/Core/LaunchModel.h"
 #include "regtrim/Frontend/Parser.h"
-#include "regtrim/Toolchain/Symbol.h"
+#include "regtrim/MachineCode/Symbol.h"
 #include "clang/AST/Decl.h"
 
 namespace regtrim {

@@ -1,20 +1,12 @@
 #pragma once
 
+#include "regtrim/MachineCode/Disassembly.h"
 #include "regtrim/Support/Cache.h"
 #include "regtrim/Toolchain/Unit.h"
 
 #include <map>
 
 namespace regtrim {
-
-/// What nvdisasm and the cubin say of a kernel and of the functions that are
-/// linked into it. nvdisasm gives lines or live ranges, but not both at once.
-struct Disassembly {
-  std::string WithLines, WithRanges;
-  unsigned ParameterOffset = 0; ///< In constant bank 0.
-  /// The offsets of the instructions that ptxas marks as spills or reloads.
-  std::set<unsigned> Spills;
-};
 
 /// Looks in \p ToolDirectory, then on PATH. Empty if there is none.
 std::string findNvdisasm(llvm::StringRef ToolDirectory);

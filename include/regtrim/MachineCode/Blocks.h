@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Sass.h"
+#include "regtrim/MachineCode/Sass.h"
 #include "llvm/ADT/BitVector.h"
 
 namespace regtrim {

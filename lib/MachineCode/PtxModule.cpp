@@ -1,4 +1,4 @@
-#include "regtrim/Explain/PtxModule.h"
+#include "regtrim/MachineCode/PtxModule.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,4 +1,4 @@
-#include "Blocks.h"
+#include "regtrim/MachineCode/Blocks.h"
 
 using namespace llvm;
 

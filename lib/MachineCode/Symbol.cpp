@@ -1,4 +1,4 @@
-#include "regtrim/Toolchain/Symbol.h"
+#include "regtrim/MachineCode/Symbol.h"
 
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/Regex.h"

@@ -1,4 +1,4 @@
-#include "Dataflow.h"
+#include "regtrim/MachineCode/Dataflow.h"
 
 #include "llvm/ADT/Sequence.h"
 

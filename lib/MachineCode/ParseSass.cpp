@@ -1,4 +1,4 @@
-#include "Sass.h"
+#include "regtrim/MachineCode/Sass.h"
 #include "regtrim/Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"

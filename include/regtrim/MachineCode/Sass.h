@@ -1,7 +1,9 @@
 // A kernel's instructions, as nvdisasm prints them.
 #pragma once
 
-#include "regtrim/Explain/Explainer.h"
+#include "regtrim/MachineCode/Disassembly.h"
+#include "regtrim/MachineCode/PtxModule.h"
+#include "llvm/Support/Error.h"
 
 #include <bitset>
 

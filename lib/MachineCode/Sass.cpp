@@ -1,5 +1,6 @@
-#include "Sass.h"
+#include "regtrim/MachineCode/Sass.h"
 
+#include "regtrim/MachineCode/Symbol.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;

@@ -5,7 +5,7 @@
 // under a predicate, even if every read is under that predicate too.
 #pragma once
 
-#include "Blocks.h"
+#include "regtrim/MachineCode/Blocks.h"
 
 namespace regtrim {
 

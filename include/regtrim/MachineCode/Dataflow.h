@@ -1,11 +1,19 @@
 // Where each value in the machine code comes from, and where it goes.
 #pragma once
 
-#include "Blocks.h"
+#include "regtrim/MachineCode/Blocks.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallBitVector.h"
 
 namespace regtrim {
+
+/// A scalar in a kernel's parameters.
+struct ParameterField {
+  unsigned Offset = 0, Bytes = 0;
+  std::string Text; ///< `p.data`
+  std::string Name; ///< `data`
+  bool IsPointer = false;
+};
 
 /// A register at an instruction that writes it, or at one that reads it.
 struct Touch {

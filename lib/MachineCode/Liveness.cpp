@@ -1,4 +1,4 @@
-#include "Liveness.h"
+#include "regtrim/MachineCode/Liveness.h"
 
 #include "llvm/ADT/Sequence.h"
 
