@@ -125,7 +125,7 @@ void printSarif(const GateReport &Gate, raw_ostream &Out) {
         {"id", Each.Name},
         {"shortDescription", messageOf(Each.Summary)},
         {"fullDescription", messageOf(Each.Summary.str() + ".")},
-        {"help", messageOf(Each.Summary.str() + ". See docs/gate.md.")},
+        {"help", messageOf(Each.Summary.str() + ". See docs/ci.md.")},
         {"defaultConfiguration", Object{{"level", nameOf(Each.Default)}}}});
   for (const Finding &Each : Gate.Findings)
     Results.push_back(resultOf(Gate, Each));
