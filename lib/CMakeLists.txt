@@ -29,6 +29,11 @@ regtrim_module(Core USES Support)
 
 regtrim_module(MachineCode USES Core)
 
+regtrim_module(Equivalence USES MachineCode)
+# It interprets millions of instructions for each kernel, and must round as it is told to.
+target_compile_options(regtrimEquivalence PRIVATE -O2 -ffp-contract=off)
+target_precompile_headers(regtrimEquivalence PRIVATE ${llvm_headers})
+
 regtrim_module(Toolchain USES MachineCode Recording)
 target_include_directories(regtrimToolchain SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 

@@ -21,6 +21,10 @@ target_compile_definitions(regtrim-unit-tests PRIVATE
   REGTRIM_TEST_RESOURCES="${PROJECT_BINARY_DIR}/share/regtrim")
 add_test(NAME unit COMMAND regtrim-unit-tests --gtest_brief=1)
 
+add_executable(regtrim-emulate equivalence/Emulate.cpp equivalence/CompiledFile.cpp)
+target_link_libraries(regtrim-emulate PRIVATE regtrimEquivalence)
+target_precompile_headers(regtrim-emulate REUSE_FROM regtrimSupport)
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 set(run_lit ${LIT} -sv --no-progress-bar --time-tests ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME lit COMMAND ${run_lit})

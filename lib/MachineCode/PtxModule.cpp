@@ -1,3 +1,4 @@
+// Splits PTX into functions and statements, and follows its line information.
 #include "regtrim/MachineCode/PtxModule.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -31,6 +32,26 @@ StringRef definedSymbol(StringRef Line) {
     Rest = Rest.split(')').second.ltrim();
   return Rest.take_until(
       [](char Each) { return Each == '(' || isSpace(Each); });
+}
+
+bool declaresVariable(StringRef Line) {
+  auto [Word, Rest] = getToken(Line);
+  if (is_contained({".visible", ".extern", ".weak", ".common"}, Word))
+    Word = getToken(Rest).first;
+  return Line.starts_with(".") &&
+         is_contained({".global", ".const", ".shared"}, Word);
+}
+
+/// Takes `name:` off the front of \p Text, if it is there.
+StringRef takeLabel(StringRef &Text) {
+  const StringRef Name = Text.take_while([](char Each) {
+    return isAlnum(Each) || StringRef("_$%").contains(Each);
+  });
+  StringRef Rest = Text.substr(Name.size()).ltrim(" \t");
+  if (Name.empty() || !Rest.consume_front(":"))
+    return "";
+  Text = Rest;
+  return Name;
 }
 
 PtxInstruction parseInstruction(StringRef Text) {
@@ -68,7 +89,7 @@ std::string takeString(StringRef &Text) {
 
 PtxModule::PtxModule(StringRef Text, UserFileOf UserFile) {
   StringRef Symbol;
-  const char *Opening = nullptr;
+  const char *Start = nullptr, *Opening = nullptr;
   for (const StringRef Line : split(Text, '\n')) {
     StringRef Rest = Line.ltrim();
     if (Rest.consume_front(".file")) {
@@ -81,18 +102,21 @@ PtxModule::PtxModule(StringRef Text, UserFileOf UserFile) {
         UserFiles[Number] = std::move(Real);
     } else if (const StringRef Named = definedSymbol(Line); !Named.empty()) {
       Symbol = Named;
+      Start = Line.begin();
       Opening = nullptr;
-    } else if (Line == "{" && !Opening) {
+    } else if (declaresVariable(Line)) {
+      Variables.push_back(Line.split(';').first);
+    } else if (Line == "{" && Start && !Opening) {
       Opening = Line.end();
     } else if (Line == "}" && Opening) {
       // Inline assembly may close a brace there too, so the last one counts.
-      Bodies[Symbol] = StringRef(Opening, Line.begin() - Opening);
+      Definitions[Symbol] = {StringRef(Start, Opening - 1 - Start),
+                             StringRef(Opening, Line.begin() - Opening)};
     }
   }
 }
 
-PtxFunction PtxModule::parse(StringRef Symbol) const {
-  PtxFunction Function = {Symbol};
+std::vector<PtxStatement> PtxModule::statementsOf(StringRef Symbol) const {
   // A `.loc` names its caller only if that has changed.
   std::map<Position, Position> Callers;
   InlineChain Where;
@@ -110,22 +134,46 @@ PtxFunction PtxModule::parse(StringRef Symbol) const {
         Where.push_back({File->second, At[1]});
   };
 
-  for (StringRef Rest = Bodies.lookup(Symbol);
-       !(Rest = Rest.ltrim(" \t\n{}")).empty();) {
-    auto [Line, Later] = Rest.split('\n');
-    if (Line.starts_with(".loc") && !Line.starts_with(".local")) {
-      Locate(Line.drop_front(4));
-    } else if (Line.starts_with(".local") && Line.contains("__local_depot")) {
-      Line.split('[').second.split(']').first.getAsInteger(10,
-                                                           Function.LocalBytes);
-    } else if (!Line.starts_with("//") && !Line.starts_with(".") &&
-               !Line.split("//").first.rtrim().ends_with(":")) {
-      std::tie(Line, Later) = Rest.split(';');
-      Function.Code.push_back(parseInstruction(Line));
-      Function.Code.back().Where = Where;
+  using Kind = PtxStatement::Kind;
+  std::vector<PtxStatement> Statements;
+  for (StringRef Rest = Definitions.lookup(Symbol).Body;
+       !(Rest = Rest.ltrim()).empty();) {
+    if (Rest.starts_with("//")) {
+      Rest = Rest.split('\n').second;
+    } else if (Rest.starts_with("/*")) {
+      Rest = Rest.split("*/").second;
+    } else if (Rest.starts_with(".loc") && !Rest.starts_with(".local")) {
+      Locate(Rest.split('\n').first.drop_front(4));
+      Rest = Rest.split('\n').second;
+    } else if (Rest.consume_front("{")) {
+      Statements.push_back({Kind::Open});
+    } else if (Rest.consume_front("}")) {
+      Statements.push_back({Kind::Close});
+    } else if (const StringRef Label = takeLabel(Rest); !Label.empty()) {
+      Statements.push_back({Kind::Label, Label});
+    } else {
+      const auto [Text, Later] = Rest.split(';');
+      if (!Text.empty())
+        Statements.push_back(
+            {Text.starts_with(".") ? Kind::Directive : Kind::Instruction,
+             Text.rtrim(), Where});
+      Rest = Later;
     }
-    Rest = Later;
   }
+  return Statements;
+}
+
+PtxFunction PtxModule::parse(StringRef Symbol) const {
+  PtxFunction Function = {Symbol};
+  for (PtxStatement &Each : statementsOf(Symbol))
+    if (Each.Is == PtxStatement::Kind::Instruction) {
+      Function.Code.push_back(parseInstruction(Each.Text));
+      Function.Code.back().Where = std::move(Each.Where);
+    } else if (Each.Text.starts_with(".local") &&
+               Each.Text.contains("__local_depot")) {
+      Each.Text.split('[').second.split(']').first.getAsInteger(
+          10, Function.LocalBytes);
+    }
   return Function;
 }
 
@@ -136,7 +184,7 @@ std::vector<PtxFunction> PtxModule::reachableFrom(StringRef Symbol) const {
   while (Functions.size() < Symbols.size()) {
     Functions.push_back(parse(Symbols[Functions.size()]));
     for (const PtxInstruction &Each : Functions.back().Code)
-      if (Bodies.contains(Each.Callee))
+      if (Definitions.contains(Each.Callee))
         Symbols.insert(Each.Callee);
   }
   return Functions;

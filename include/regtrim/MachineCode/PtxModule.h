@@ -1,3 +1,4 @@
+// Finds the functions, statements and variables in the text of a PTX module.
 #pragma once
 
 #include "regtrim/Core/Explanation.h"
@@ -13,6 +14,13 @@ using UserFileOf = llvm::function_ref<std::string(llvm::StringRef)>;
 /// Takes the next string literal off \p Text. Line information spells the bytes
 /// of a name that are not ASCII in octal.
 std::string takeString(llvm::StringRef &Text);
+
+struct PtxStatement {
+  enum class Kind : char { Instruction, Directive, Label, Open, Close };
+  Kind Is = Kind::Instruction;
+  llvm::StringRef Text; ///< Without its semicolon or colon.
+  InlineChain Where;
+};
 
 struct PtxInstruction {
   llvm::StringRef Opcode;                         ///< div.rn.f32
@@ -39,10 +47,22 @@ public:
   /// The function and those of the module that it may call, itself first.
   std::vector<PtxFunction> reachableFrom(llvm::StringRef Symbol) const;
 
+  /// A function's text up to its body; empty if the module does not define it.
+  llvm::StringRef headOf(llvm::StringRef Symbol) const {
+    return Definitions.lookup(Symbol).Head;
+  }
+  std::vector<PtxStatement> statementsOf(llvm::StringRef Symbol) const;
+  /// The declarations of the variables outside all functions.
+  llvm::ArrayRef<llvm::StringRef> variables() const { return Variables; }
+
 private:
+  struct Definition {
+    llvm::StringRef Head, Body;
+  };
   PtxFunction parse(llvm::StringRef Symbol) const;
 
-  llvm::StringMap<llvm::StringRef> Bodies;
+  llvm::StringMap<Definition> Definitions;
+  std::vector<llvm::StringRef> Variables;
   std::map<unsigned, std::string> UserFiles; ///< By their number in `.loc`.
 };
 

@@ -1,0 +1,35 @@
+// Runs two builds of a kernel on the same made-up inputs, and compares all that
+// they store. It is a check and not a proof, and it knows nothing of the
+// source.
+#pragma once
+
+#include "regtrim/Core/ResultsCheck.h"
+#include "regtrim/Equivalence/Program.h"
+
+#include <functional>
+
+namespace regtrim::emu {
+
+struct TranslatedBuild {
+  Program Ptx;
+  /// Without it, how ptxas fuses multiplies and adds stays unknown.
+  std::optional<Program> Sass;
+  std::string WhyNoSass; ///< A clause.
+};
+
+/// What the source says of a kernel's launches, which its code does not show.
+struct LaunchFacts {
+  /// The shapes of all its blocks, if they are known.
+  std::vector<std::array<uint32_t, 3>> Blocks;
+  std::optional<uint32_t> MostThreads;
+  /// False if either version promises, with __restrict__, that they do not.
+  bool PointersMayOverlap = false;
+  /// Whether a variable with no initialiser is known never to be written.
+  std::function<bool(llvm::StringRef Symbol)> StaysZero;
+};
+
+ResultsCheck compareBuilds(const TranslatedBuild &Before,
+                           const TranslatedBuild &After,
+                           const LaunchFacts &Known);
+
+} // namespace regtrim::emu

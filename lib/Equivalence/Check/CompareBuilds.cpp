@@ -1,0 +1,246 @@
+// The search for inputs: a few made-up ones, then what the solver finds, then
+// forced conditions for what is left, and last, pointers that overlap.
+#include "Launches.h"
+#include "Overlap.h"
+#include "Solver.h"
+#include "Trials.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace regtrim::emu {
+namespace {
+
+// In the units of Outcome::Work. They are counts and not times, so that the
+// verdict does not depend on the machine.
+constexpr uint64_t MostWork = 400'000'000, MostWorkPerRun = 40'000'000,
+                   UsualWorkPerRun = 1'500'000;
+constexpr unsigned AttemptsPerGoal = 3, MostForcedRuns = 40;
+
+class InputSearch {
+public:
+  InputSearch(Trials &Runs, Launches Shapes)
+      : Runs(Runs), Shapes(std::move(Shapes)) {}
+
+  void run(bool PointersMayOverlap) {
+    tryMadeUpInputs();
+    for (const bool ForEveryGap : {false, true}) {
+      solveGoals(ForEveryGap, ForEveryGap ? MostWork * 3 / 4 : MostWork / 2);
+      forceConditions();
+    }
+    tryAgainWithOtherValues();
+    if (PointersMayOverlap)
+      tryOverlaps();
+  }
+
+private:
+  bool mayGoOn(uint64_t Until = MostWork) const {
+    return !Runs.isOver() && Runs.Work < Until;
+  }
+
+  uint64_t usualWork() const {
+    uint64_t Most = 0;
+    for (const Trials::KeptInput &Each : Runs.Kept)
+      Most = std::max(Most, Each.Work);
+    return std::min(std::max(UsualWorkPerRun, 2 * Most), MostWorkPerRun);
+  }
+
+  /// Runs some threads around \p Thread. One alone is cheaper, and has no
+  /// races.
+  TrialResult tryAround(const Input &Given, uint32_t Thread,
+                        TrialOptions Options) {
+    const TrialResult Result =
+        Runs.run(Shapes.around(Given, Thread, ThreadsPerRun), Options);
+    if ((Result.Finished && Result.IsSound) || Shapes.ThreadsCooperate ||
+        ThreadsPerRun == 1 || !mayGoOn())
+      return Result;
+    return Runs.run(Shapes.around(Given, Thread, 1), Options);
+  }
+
+  void tryMadeUpInputs() {
+    // With a wrong guess, threads that cooperate leave their arrays or race.
+    const unsigned Guesses = Shapes.ThreadsCooperate && !Shapes.BlocksAreKnown
+                                 ? Shapes.Blocks.size()
+                                 : 0;
+    for (unsigned Guess = 0; Guess < Guesses && mayGoOn(MostWork / 4);
+         ++Guess) {
+      const TrialResult Result =
+          Runs.run(Shapes.input(Shapes.Blocks[Guess], RangeCount + 2),
+                   {.MostWork = MostWorkPerRun / 2});
+      if ((Result.Finished && Result.IsSound) || Guess + 1 == Guesses) {
+        Shapes.Blocks = {
+            Shapes.Blocks[Result.Finished && Result.IsSound ? Guess : 0]};
+        break;
+      }
+    }
+    if (!Shapes.BlocksAreKnown)
+      Shapes.Blocks.resize(std::min<size_t>(Shapes.Blocks.size(),
+                                            Shapes.ThreadsCooperate ? 1 : 2));
+
+    for (const uint64_t Allowed :
+         {Shapes.ThreadsCooperate ? MostWorkPerRun / 4 : UsualWorkPerRun,
+          MostWorkPerRun}) {
+      const unsigned Count = std::max<size_t>(RangeCount, Shapes.Blocks.size());
+      for (unsigned Variety = 0; Variety < Count && mayGoOn(MostWork / 2);
+           ++Variety)
+        tryAround(Shapes.input(Shapes.Blocks[Variety % Shapes.Blocks.size()],
+                               Variety),
+                  0, {.MostWork = Allowed, .AlwaysKeeps = true});
+      if (!Runs.Kept.empty())
+        break;
+      ThreadsPerRun = 1;
+    }
+    // One whole block shows races, and the conditions that only threadIdx
+    // decides.
+    if (Shapes.ThreadsCooperate || Runs.Kept.empty() || !mayGoOn())
+      return;
+    for (const unsigned Variety : {RangeCount - 1, RangeCount + 1, RangeCount})
+      if (Runs.run(Shapes.input(Shapes.Blocks[0], Variety),
+                   {.MostWork = MostWorkPerRun / 4})
+              .Finished)
+        break;
+  }
+
+  void solveGoals(bool ForEveryGap, uint64_t Until) {
+    for (bool Tried = true; Tried;) {
+      Tried = false;
+      for (const Side Of : BothSides) {
+        std::vector<Goal> Open = Runs.coverage(Of).goals(ForEveryGap);
+        for (const Goal Each : std::vector(Open)) {
+          if (!mayGoOn(Until))
+            return;
+          if (!is_contained(Open, Each) ||
+              Attempts[Of][Each] == AttemptsPerGoal)
+            continue;
+          Tried = true;
+          if (tryToMeet(Of, Each, Attempts[Of][Each]++))
+            Open = Runs.coverage(Of).goals(ForEveryGap);
+        }
+      }
+    }
+  }
+
+  /// Whether it has found an input that shows something new.
+  bool tryToMeet(Side Of, Goal Wanted, unsigned Attempt) {
+    const ArrayRef<Witness> Witnesses =
+        Runs.coverage(Of).witnessesOf(Wanted.At);
+    if (Witnesses.empty())
+      return false;
+    const Witness From = Witnesses[Attempt % Witnesses.size()];
+    const Trials::KeptInput &Start = Runs.Kept[From.Input];
+    if (!Traced || Traced->Of != Of || Traced->From.Input != From.Input ||
+        Traced->From.Thread != From.Thread) {
+      Traced.emplace(Of, From, Shapes.around(Start.Given, From.Thread, 1));
+      Traced->Memory.emplace(Runs.memoryFor(Traced->Given));
+      Traced->Steps.emplace(
+          Runs.trace(Of, *Traced->Memory, From.Thread, Start.Work));
+    }
+    auto Found = solve(Runs.ptx(Of), Runs.flow(Of), *Traced->Steps,
+                       *Traced->Memory, Wanted, ++Seed, Runs.Work);
+    return Found &&
+           tryAround(Found->Changed, Found->Thread, {.MostWork = usualWork()})
+               .WasKept;
+  }
+
+  void forceConditions() {
+    for (unsigned Count = 0;
+         Count < MostForcedRuns && mayGoOn() && !Runs.hasDoubt(); ++Count) {
+      std::vector<Witness> Starts = Runs.coverage(Before).startsForForcing();
+      append_range(Starts, Runs.coverage(After).startsForForcing());
+      if (Starts.empty())
+        return;
+      const Witness From = Starts[mix(++Seed, 0) % Starts.size()];
+      const Trials::KeptInput &Start = Runs.Kept[From.Input];
+      Runs.run(Shapes.around(Start.Given, From.Thread, ThreadsPerRun),
+               {.MostWork = usualWork(), .ForcingSeed = Seed});
+    }
+  }
+
+  /// The solver leaves odd values behind, on which different code may agree.
+  void tryAgainWithOtherValues() {
+    for (size_t Number = Runs.Kept.size(); Number-- && mayGoOn();) {
+      Input Again = Runs.Kept[Number].Given;
+      if (Again.Chosen.empty())
+        continue;
+      Again.Seed = mix(Again.Seed, 1);
+      Runs.run(Again, {.MostWork = usualWork()});
+    }
+  }
+
+  void tryOverlaps() {
+    size_t Tried = 0;
+    for (size_t Number = 0;
+         Number < Runs.Kept.size() && Tried < 2 * RangeCount && !Runs.isOver();
+         ++Number) {
+      const Trials::KeptInput &Start = Runs.Kept[Number];
+      const uint32_t Thread = Start.Busiest;
+      const Input Alone = Shapes.around(Start.Given, Thread, 1);
+      InputMemory Memory = Runs.memoryFor(Alone);
+      const Trace Was = Runs.trace(Before, Memory, Thread, Start.Work);
+      const Trace Is = Runs.trace(After, Memory, Thread, Start.Work);
+      for (const Input &Each : overlappingInputs(Was, Is, Memory))
+        if (++Tried, mayGoOn(MostWork * 5 / 4))
+          Runs.run(Each,
+                   {.MostWork = usualWork(), .OnlySeeksDifference = true});
+    }
+  }
+
+  struct TracedThread {
+    Side Of;
+    Witness From;
+    Input Given;
+    std::optional<InputMemory> Memory;
+    std::optional<Trace> Steps;
+    TracedThread(Side Of, Witness From, Input Given)
+        : Of(Of), From(From), Given(std::move(Given)) {}
+  };
+
+  Trials &Runs;
+  Launches Shapes;
+  uint32_t ThreadsPerRun = WarpLanes;
+  std::array<std::map<Goal, unsigned>, 2> Attempts;
+  std::optional<TracedThread> Traced; ///< The latest, as many goals share one.
+  uint64_t Seed = 0;
+};
+
+ResultsCheck undecided(std::string Reason) {
+  return {.Reason = std::move(Reason)};
+}
+
+} // namespace
+
+ResultsCheck compareBuilds(const TranslatedBuild &Original,
+                           const TranslatedBuild &Edited,
+                           const LaunchFacts &Known) {
+  if (Original.Ptx.Parameters != Edited.Ptx.Parameters)
+    return undecided("the kernels have different parameters");
+
+  DenseSet<uint64_t> ZeroVariables;
+  for (const auto &[One, Other] :
+       {std::pair(&Original, &Edited), std::pair(&Edited, &Original)})
+    for (const Variable &Each : One->Ptx.Variables) {
+      const uint64_t Address = addressOfVariable(Each.Symbol);
+      if (Each.Initial)
+        continue;
+      if (Known.StaysZero && Known.StaysZero(Each.Symbol))
+        ZeroVariables.insert(Address);
+      else if (none_of(Other->Ptx.Variables, [&](const Variable &Theirs) {
+                 return !Theirs.Initial &&
+                        addressOfVariable(Theirs.Symbol) == Address;
+               }))
+        return undecided(
+            formatv("only one build uses what the host puts in '{0}'",
+                    demangle(Each.Symbol)));
+    }
+
+  Launches Shapes(Original.Ptx, Edited.Ptx, Known);
+  if (Shapes.Blocks.empty())
+    return undecided("no block suits the launch bounds of both builds");
+  Trials Runs(Original, Edited, std::move(ZeroVariables));
+  InputSearch(Runs, std::move(Shapes)).run(Known.PointersMayOverlap);
+  return Runs.verdict();
+}
+
+} // namespace regtrim::emu

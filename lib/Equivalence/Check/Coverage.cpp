@@ -1,0 +1,228 @@
+// The rules for when the runs have shown enough.
+//
+// Every instruction that an input could reach must have run. A condition must
+// be settled, or else forced in both builds alike: otherwise a changed
+// threshold would go unseen. A sum that ptxas may fuse must have run on a real
+// input, since the machine code cannot be forced.
+#include "Coverage.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace regtrim::emu {
+namespace {
+
+/// A changed condition slips through each forcing with a chance of at most
+/// half.
+constexpr uint32_t LeastTimesForced = 12;
+
+bool isVisibleStore(const Instruction &Step) {
+  // Arguments of calls are stored to fixed addresses in local memory.
+  return (Step.Does == Op::Store || Step.Does == Op::Atomic) &&
+         Step.Where != Space::Local &&
+         (Step.Args[0].isRegister() ||
+          Step.Args[0].Value >> RegionBits != LocalWindow >> RegionBits);
+}
+
+bool wentBothWays(const InstructionFacts &Seen) {
+  return Seen.ConditionWent[0] && Seen.ConditionWent[1];
+}
+
+/// The adds that may read the result of a multiply, both with no rounding
+/// named.
+BitVector findFusable(const Program &Ptx) {
+  BitVector HoldsProduct(Ptx.Registers), Fusable(Ptx.Code.size());
+  auto ReadsProduct = [&](const Instruction &Step) {
+    return any_of(Step.Args, [&](const Operand &Each) {
+      return Each.isRegister() && HoldsProduct[Each.Value];
+    });
+  };
+  for (size_t Before = ~size_t{0};
+       std::exchange(Before, HoldsProduct.count()) != HoldsProduct.count();)
+    for (const Instruction &Step : Ptx.Code) {
+      // The last two take packed halves apart and put them together.
+      const bool Copies = is_contained({Op::Move, Op::Pack, Op::Select,
+                                        Op::ShiftRight, Op::Permute},
+                                       Step.Does) ||
+                          (Step.Does == Op::Convert && Step.Of == Step.From);
+      if (Step.Result.isRegister() &&
+          (Copies ? ReadsProduct(Step)
+                  : Step.Does == Op::Multiply && Step.MayFuse))
+        HoldsProduct.set(Step.Result.Value);
+    }
+  for (const auto [At, Step] : enumerate(Ptx.Code))
+    Fusable[At] = Step.Does == Op::Add && Step.MayFuse && ReadsProduct(Step);
+  return Fusable;
+}
+
+} // namespace
+
+Coverage::Coverage(const Program &Ptx, const FlowGraph &Flow)
+    : Ptx(&Ptx), Flow(&Flow), Fusable(findFusable(Ptx)), Real(Ptx.Code.size()),
+      RealOrForced(Ptx.Code.size()) {}
+
+bool Coverage::isSettled(uint32_t At, const InstructionFacts &Seen) const {
+  if (!wentBothWays(Seen)) {
+    // No input moves it, unless an input makes its loop longer.
+    const bool IsSteady = !Seen.Stride || Seen.FewestVisits == Seen.MostVisits;
+    return IsSteady &&
+           (Seen.ConditionCame == history::Fixed ||
+            (Seen.ConditionCame == history::PerThread && Seen.ByAllThreads));
+  }
+  const Instruction &Step = Ptx->Code[At];
+  if (!Seen.IsUnmatched || Step.Does != Op::Compare)
+    return true;
+  if (isFloat(Step.Of))
+    return Seen.ConditionCame == history::Fixed;
+  // It has changed, so it must have been tried on both sides of its boundary.
+  const uint64_t Apart = Seen.Nearest[0] + Seen.Nearest[1] + 1;
+  return !(Step.Accepts & Less) == !(Step.Accepts & Greater) || Apart == 1 ||
+         Apart == Seen.Stride;
+}
+
+bool Coverage::isNews(const Observer &Run) const {
+  for (const auto [At, New] : enumerate(Run.Facts)) {
+    if (!New.Ran && !New.GuardWent[0] && !New.GuardWent[1])
+      continue;
+    const InstructionFacts &Old = Real[At];
+    InstructionFacts Both = Old;
+    Both.add(New);
+    if (Both.Ran != Old.Ran || Both.GuardWent != Old.GuardWent ||
+        Both.ConditionWent != Old.ConditionWent ||
+        (Both.WasInformative != Old.WasInformative &&
+         (Fusable[At] || isVisibleStore(Ptx->Code[At]))) ||
+        (Ptx->Code[At].IsCondition &&
+         isSettled(At, Both) != isSettled(At, Old)))
+      return true;
+  }
+  return false;
+}
+
+void Coverage::add(const Observer &Run, bool WasForced) {
+  for (const auto [At, New] : enumerate(Run.Facts)) {
+    RealOrForced[At].add(New);
+    if (!WasForced)
+      Real[At].add(New);
+  }
+}
+
+bool Coverage::mayGo(uint32_t At, bool Passes) const {
+  const InstructionFacts &Seen = RealOrForced[At];
+  const bool Holds = Passes != Ptx->Code[At].GuardIsNegated;
+  return Seen.GuardWent[Holds] || !Seen.GuardWent[!Holds] ||
+         Seen.GuardCame > history::PerThread;
+}
+
+BitVector Coverage::required() const {
+  BitVector Required = Flow->reachable(
+      [&](uint32_t At, bool Passes) { return mayGo(At, Passes); });
+  for (const auto [At, Step] : enumerate(Ptx->Code))
+    if (!mayGo(At, /*Passes=*/true) ||
+        is_contained({Op::Branch, Op::Jump, Op::Exit}, Step.Does))
+      Required.reset(At);
+  return Required;
+}
+
+std::vector<Gap> Coverage::gaps() const {
+  std::vector<Gap> Found;
+  const BitVector Required = required();
+  for (const uint32_t At : Required.set_bits()) {
+    const Instruction &Step = Ptx->Code[At];
+    const InstructionFacts &Seen = RealOrForced[At];
+    const bool IsForceable =
+        Real[At].Ran || Seen.ConditionCame > history::PerThread;
+    if (isVisibleStore(Step) && !Seen.WasInformative)
+      Found.push_back({Gap::Kind::Store, At});
+    else if (!Seen.Ran)
+      Found.push_back({Gap::Kind::Instruction, At});
+    else if (Step.IsCondition && IsForceable &&
+             Seen.TimesForced < LeastTimesForced && !isSettled(At, Real[At]))
+      Found.push_back({Gap::Kind::Condition, At});
+    else if (Fusable[At] && !Real[At].WasInformative)
+      Found.push_back({Gap::Kind::Fusion, At});
+  }
+  return Found;
+}
+
+/// The guards that real runs came to, whose other way leads to \p Wanted.
+SmallVector<Goal> Coverage::entrancesTo(BitVector Wanted) const {
+  BitVector Visited(Real.size());
+  for (const auto [At, Seen] : enumerate(Real))
+    Visited[At] = Seen.Ran || Seen.GuardWent[0] || Seen.GuardWent[1];
+  BitVector Unvisited = Wanted;
+  const BitVector Leading = Flow->leadingTo(Unvisited.reset(Visited), Visited);
+  SmallVector<Goal> Found;
+  for (const uint32_t At : Visited.set_bits())
+    for (const bool Passes : {false, true}) {
+      const bool Holds = Passes != Ptx->Code[At].GuardIsNegated;
+      if (Ptx->Code[At].Guard.exists() && !Real[At].GuardWent[Holds] &&
+          mayGo(At, Passes) &&
+          ((Passes && Wanted[At]) ||
+           any_of(Flow->successors(At, Passes),
+                  [&](uint32_t Next) { return Leading[Next]; })))
+        Found.push_back({At, Holds});
+    }
+  return Found;
+}
+
+std::vector<Goal> Coverage::goals(bool ForEveryGap) const {
+  BitVector Wanted = required();
+  for (const auto [At, Step] : enumerate(Ptx->Code))
+    if (Real[At].Ran || !(Fusable[At] || isVisibleStore(Step) ||
+                          (ForEveryGap && !RealOrForced[At].Ran)))
+      Wanted.reset(At);
+  std::vector<Goal> Found;
+  append_range(Found, entrancesTo(Wanted));
+  for (const auto [At, Seen] : enumerate(Real))
+    if (Seen.Ran && Ptx->Code[At].IsCondition && !isSettled(At, Seen) &&
+        (Seen.IsUnmatched || Seen.ConditionCame < history::FloatData))
+      Found.push_back({static_cast<uint32_t>(At)});
+  return Found;
+}
+
+std::vector<Witness> Coverage::startsForForcing() const {
+  BitVector Wanted(Real.size());
+  std::vector<Witness> Found;
+  for (const Gap &Each : gaps())
+    if (Each.Lacks != Gap::Kind::Fusion) {
+      Wanted.set(Each.At);
+      append_range(Found, Real[Each.At].Witnesses);
+    }
+  for (const Goal &Each : entrancesTo(Wanted))
+    append_range(Found, Real[Each.At].Witnesses);
+  return Found;
+}
+
+Forcing Coverage::forcing(uint64_t Seed) const {
+  Forcing Forces = {.Seed = Seed};
+  for (const auto [At, Seen] : enumerate(Real))
+    // All conditions on floats are forced, since one copy of an unrolled test
+    // may be settled while another is not.
+    Forces.Conditions.push_back(!Seen.Ran ||
+                                        Seen.ConditionCame == history::FloatData
+                                    ? Forcing::Mode::IfVarying
+                                : isSettled(At, Seen) ? Forcing::Mode::Never
+                                                      : Forcing::Mode::Always);
+  return Forces;
+}
+
+ResultsCheck::Coverage Coverage::figures() const {
+  ResultsCheck::Coverage Counts;
+  const BitVector Required = required();
+  // One instruction of the PTX may have become several.
+  std::optional<uint32_t> Previous;
+  for (const uint32_t At : Required.set_bits()) {
+    const Instruction &Step = Ptx->Code[At];
+    if (std::exchange(Previous, Step.Origin) == Step.Origin)
+      continue;
+    ++Counts.Instructions;
+    Counts.InstructionsReached += RealOrForced[At].Ran;
+    Counts.InstructionsForced += RealOrForced[At].Ran && !Real[At].Ran;
+    Counts.Stores += isVisibleStore(Step);
+    Counts.StoresReached += isVisibleStore(Step) && RealOrForced[At].Ran;
+  }
+  return Counts;
+}
+
+} // namespace regtrim::emu

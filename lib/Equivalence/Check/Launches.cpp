@@ -1,0 +1,104 @@
+// Guesses block shapes from the axes that a kernel reads, and picks values that
+// real programs might pass.
+#include "Launches.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace regtrim::emu {
+namespace {
+
+constexpr uint32_t AmpleSharedBytes = 1 << 17;
+
+// Small sizes keep loops short. Positive floats near 1 keep roots and
+// logarithms finite. Distinct elements keep threads from writing to one place.
+constexpr std::array<ValueRanges, RangeCount> Ranges = {{
+    {.Parameters = {6, 15}, .Elements = {0, 100'000}, .Exponents = {-1, 1}},
+    {.Parameters = {33, 71},
+     .Elements = {0, 6},
+     .Exponents = {-4, 4},
+     .FloatsHaveSigns = true},
+    {.Parameters = {1, 6}, .Elements = {-2, 4}, .Exponents = {-7, 0}},
+    {.Parameters = {300, 1300}, .Elements = {0, 40}, .Exponents = {-2, 7}},
+}};
+
+std::vector<Dim3> usualBlocks(unsigned Axes) {
+  if (Axes == 1)
+    return {{128, 1, 1}, {256, 1, 1},  {64, 1, 1}, {32, 1, 1},
+            {512, 1, 1}, {1024, 1, 1}, {16, 1, 1}, {1, 1, 1}};
+  if (Axes == 2)
+    return {{16, 8, 1}, {16, 16, 1}, {32, 8, 1},  {8, 8, 1},
+            {32, 4, 1}, {32, 16, 1}, {32, 32, 1}, {4, 4, 1}};
+  return {{16, 4, 2}, {8, 8, 4},  {4, 4, 4}, {8, 8, 8},
+          {16, 4, 4}, {32, 4, 4}, {2, 2, 2}};
+}
+
+} // namespace
+
+Launches::Launches(const Program &Original, const Program &Edited,
+                   const LaunchFacts &Known) {
+  uint32_t Most = std::min(Known.MostThreads.value_or(1024), 1024U);
+  bool IsBounded = Known.MostThreads.has_value();
+  std::vector<Dim3> Given = Known.Blocks;
+  for (const Program *Code : {&Original, &Edited}) {
+    Most = std::min(Most, Code->MostThreads.value_or(Most));
+    IsBounded |= Code->MostThreads.has_value();
+    if (Code->RequiredBlock)
+      Given = {*Code->RequiredBlock};
+    for (const Instruction &Step : Code->Code) {
+      ThreadsCooperate |= Step.Does >= Op::Shuffle && Step.Does <= Op::Arrive;
+      for (const Operand &Each : Step.Args)
+        if (Each.isRegister() && Each.Value < LaneId)
+          (Each.Value / 3 % 2 ? UsesGridAxis : UsesBlockAxis)[Each.Value % 3] =
+              true;
+    }
+  }
+  BlocksAreKnown = !Given.empty();
+  const unsigned Axes = UsesBlockAxis[2] ? 3 : UsesBlockAxis[1] ? 2 : 1;
+  if (!BlocksAreKnown) {
+    Given = usualBlocks(Axes);
+    if (Axes == 1)
+      Given.insert(Given.begin(), {Most, 1, 1});
+    // A bound is most often the size itself.
+    if (IsBounded)
+      std::ranges::stable_partition(
+          Given, [&](const Dim3 &Each) { return volume(Each) == Most; });
+    else if (Axes == 1)
+      Given.erase(Given.begin());
+  }
+  for (const Dim3 &Each : Given)
+    if (max_element(Each)[0] <= Most && volume(Each) && volume(Each) <= Most &&
+        !is_contained(Blocks, Each))
+      Blocks.push_back(Each);
+}
+
+Input Launches::input(Dim3 Block, unsigned Variety) const {
+  Input Made = {.Shape = {.Block = Block,
+                          .DynamicShared = AmpleSharedBytes,
+                          .BlockIsKnown = BlocksAreKnown,
+                          .Threads = volume(Block)},
+                .Ranges = Ranges[Variety % RangeCount],
+                .Seed = mix(Variety, 0)};
+  for (const unsigned Axis : {0, 1, 2}) {
+    if (!UsesGridAxis[Axis])
+      continue;
+    // Only with large sizes is there work for a later block.
+    Made.Shape.BlockIndex[Axis] =
+        Variety % RangeCount == RangeCount - 1 ? 1 + Axis : 0;
+    Made.Shape.Grid[Axis] =
+        Made.Shape.BlockIndex[Axis] + 1 + mix(Made.Seed, Axis) % 3;
+  }
+  return Made;
+}
+
+Input Launches::around(Input Whole, uint32_t Thread, uint32_t Count) const {
+  if (ThreadsCooperate)
+    return Whole;
+  Launch &Shape = Whole.Shape;
+  Shape.FirstThread = alignDown(Thread, Count);
+  Shape.Threads = std::min(Count, volume(Shape.Block) - Shape.FirstThread);
+  return Whole;
+}
+
+} // namespace regtrim::emu

@@ -1,0 +1,33 @@
+// The launches and the ranges of values that a comparison starts from.
+#pragma once
+
+#include "../Run/Input.h"
+#include "regtrim/Equivalence/CompareBuilds.h"
+
+namespace regtrim::emu {
+
+/// How many different ranges of values there are to start from.
+constexpr unsigned RangeCount = 4;
+
+class Launches {
+public:
+  Launches(const Program &Original, const Program &Edited,
+           const LaunchFacts &Known);
+
+  /// The shapes to try, the likeliest first. Empty if no block suits both
+  /// builds.
+  std::vector<Dim3> Blocks;
+  bool BlocksAreKnown = false;
+  /// Whether threads wait for each other, so that a whole block must run.
+  bool ThreadsCooperate = false;
+
+  /// A whole block. \p Variety picks the ranges, the grid and the seed.
+  Input input(Dim3 Block, unsigned Variety) const;
+  /// Runs only \p Count threads, among them \p Thread, where that is possible.
+  Input around(Input Whole, uint32_t Thread, uint32_t Count) const;
+
+private:
+  std::array<bool, 3> UsesBlockAxis = {}, UsesGridAxis = {};
+};
+
+} // namespace regtrim::emu

@@ -1,0 +1,233 @@
+// Repairs one unmet demand at a time: first the goal, then each guard on the
+// way to it that the repair has upset.
+#include "Solver.h"
+
+#include "LineSearch.h"
+#include "llvm/ADT/STLExtras.h"
+
+#include <random>
+
+using namespace llvm;
+
+namespace regtrim::emu {
+namespace {
+
+constexpr unsigned MostRepairs = 12, MostInputsTried = 8, DeepestLogic = 24;
+constexpr int64_t LargestGrid = 1 << 15;
+
+/// A predicate or a condition, and the way that it should go.
+struct Demand {
+  uint32_t Node = 0;
+  bool Holds = false;
+};
+
+class Solver {
+public:
+  Solver(const Trace &Traced, const InputMemory &From, uint64_t Seed,
+         uint64_t &Work)
+      : Traced(Traced), From(From), Random(Seed), Work(Work),
+        Whole(Traced, to_vector(seq<uint32_t>(Traced.Nodes.size()))) {
+    for (const Trace::Node &Each : Traced.Nodes)
+      Current.push_back(Each.Bits);
+    Work += 2 * Current.size() + Whole.evaluate(Current, {});
+  }
+
+  /// The goal first. Empty if the thread did not come to it, or no input moves
+  /// it.
+  std::vector<Demand> demandsFor(const Program &Ptx, const FlowGraph &Flow,
+                                 Goal Wanted) {
+    std::vector<size_t> Visits;
+    for (const auto [Number, Each] : enumerate(Traced.Decisions))
+      if (Each.At == Wanted.At && Each.IsGuard == Wanted.Guard.has_value() &&
+          Each.Decider)
+        Visits.push_back(Number);
+    if (Visits.empty())
+      return {};
+    const size_t Visit =
+        std::array{Visits.back(), Visits.front(),
+                   Visits[Random() % Visits.size()]}[Random() % 3];
+    const uint32_t Node = Traced.Decisions[Visit].Decider;
+    std::vector<Demand> Demands = {
+        {Node, Wanted.Guard.value_or(!holds(Whole, Node, 0))}};
+
+    BitVector Target(Ptx.Code.size()), Met(Ptx.Code.size());
+    const BitVector Leading = Flow.leadingTo(Target.set(Wanted.At));
+    for (const Trace::Decision &Each :
+         reverse(ArrayRef(Traced.Decisions).take_front(Visit))) {
+      if (!Each.IsGuard || Met[Each.At])
+        continue;
+      Met.set(Each.At);
+      auto Leads = [&](bool Holds) {
+        return any_of(
+            Flow.successors(Each.At, Holds != Ptx.Code[Each.At].GuardIsNegated),
+            [&](uint32_t Next) { return Leading[Next]; });
+      };
+      if (Each.Decider && Leads(Each.Holds) && !Leads(!Each.Holds))
+        Demands.push_back({Each.Decider, Each.Holds});
+    }
+    return Demands;
+  }
+
+  bool meet(ArrayRef<Demand> Demands, bool Narrowly) {
+    Slice All(Traced,
+              to_vector(map_range(Demands, std::mem_fn(&Demand::Node))));
+    for (unsigned Round = 0; Round < MostRepairs; ++Round) {
+      const auto *Unmet = find_if(Demands, [&](Demand Each) {
+        return holds(Whole, Each.Node, 0) != Each.Holds;
+      });
+      if (Unmet == Demands.end())
+        return true;
+      const uint32_t Test = testBehind(*Unmet, 0);
+      if (!Test ||
+          !repair(Test, Demands, All, Narrowly && Unmet == Demands.begin()))
+        return false;
+    }
+    return false;
+  }
+
+  Solution solution(ArrayRef<Demand> Demands) const {
+    Solution Found = {From.Given};
+    Launch &Shape = Found.Changed.Shape;
+    auto Register = [&](uint32_t Number) { return Lo_32(Current[Number + 1]); };
+    for (const unsigned Axis : {2, 1, 0}) {
+      Found.Thread =
+          Found.Thread * Shape.Block[Axis] + Register(ThreadIdx + Axis);
+      Shape.BlockIndex[Axis] = Register(BlockIdx + Axis);
+      Shape.Grid[Axis] =
+          std::max(Register(GridDim + Axis), Shape.BlockIndex[Axis] + 1);
+    }
+    // A load whose address has moved must find its value at the new one.
+    BitVector Kept(Traced.Nodes.size());
+    for (const Demand Each : Demands)
+      Kept.set(Each.Node);
+    for (const uint32_t Node : reverse(Whole.Nodes)) {
+      const Trace::Node &Each = Traced.Nodes[Node];
+      if (!Kept[Node] || !Each.Step)
+        continue;
+      for (const Trace::Argument &Argument : Each.Args)
+        Kept.set(Argument.From[0] / 2).set(Argument.From[1] / 2);
+      if (!Each.isInput())
+        continue;
+      const uint64_t Address =
+          Each.Place + Whole.argumentOf(Node, 0, 0) - Each.Args[0].Bits;
+      const unsigned Bytes = bitsOf(Each.Step->Of) / 8;
+      if ((Address != Each.Place || Current[Node] != Each.Bits) &&
+          Address % Bytes == 0)
+        Found.Changed.Chosen[Address] = {Current[Node], Bytes};
+    }
+    return Found;
+  }
+
+private:
+  bool isTest(uint32_t Node) const {
+    const Instruction *Step = Traced.Nodes[Node].Step;
+    return Step && (Step->Does == Op::Compare || Step->IsCondition);
+  }
+
+  bool holds(const Slice &In, uint32_t Node, unsigned Lane) const {
+    if (!isTest(Node))
+      return Lo_32(In.valueOf(Node, Lane));
+    return describeComparison(*Traced.Nodes[Node].Step,
+                              In.argumentOf(Node, 0, Lane),
+                              In.argumentOf(Node, 1, Lane))
+        .Holds;
+  }
+
+  /// A comparison that stands in the way of an unmet demand; 0 if none is
+  /// found.
+  uint32_t testBehind(Demand Unmet, unsigned Depth) {
+    const Trace::Node &Each = Traced.Nodes[Unmet.Node];
+    if (isTest(Unmet.Node))
+      return Unmet.Node;
+    if (Each.isInput() || Depth > DeepestLogic ||
+        !is_contained({Op::And, Op::Or, Op::Xor}, Each.Step->Does))
+      return 0;
+    SmallVector<Demand, 2> Parts;
+    for (const unsigned Which : {0, 1}) {
+      const uint32_t Part = Each.Args[Which].From[0] / 2;
+      if (Part &&
+          (Each.Step->Does == Op::Xor || holds(Whole, Part, 0) != Unmet.Holds))
+        Parts.push_back({Part, !holds(Whole, Part, 0)});
+    }
+    return Parts.empty()
+               ? 0
+               : testBehind(Parts[Random() % Parts.size()], Depth + 1);
+  }
+
+  std::optional<Domain> domainOf(const Trace::Node &Given) const {
+    if (!Given.Step) {
+      const uint32_t Axis = Given.Place % 3, Which = Given.Place - Axis;
+      if (Which == BlockDim)
+        return std::nullopt;
+      return Domain{.Least = Which == GridDim,
+                    .Most = Which == ThreadIdx
+                                ? From.Given.Shape.Block[Axis] - 1
+                                : LargestGrid};
+    }
+    const InputKind Kind = From.kindAt(Given.Place);
+    if (Kind == InputKind::Pointer)
+      return Domain{.Of = Type::U64}; // It can only become null.
+    const auto Float = floatTypeOf(Kind);
+    if (Float && bitsOf(*Float) != bitsOf(Given.Step->Of))
+      return std::nullopt;
+    return Domain::of(Float.value_or(Given.Step->Of));
+  }
+
+  /// Flips \p Test by the change that upsets the fewest demands.
+  bool repair(uint32_t Test, ArrayRef<Demand> Demands, Slice &All,
+              bool Narrowly) {
+    Slice Computing(Traced, Test);
+    std::vector<uint32_t> Inputs;
+    copy_if(Computing.Nodes, std::back_inserter(Inputs), [&](uint32_t Node) {
+      return Traced.Nodes[Node].isInput() && domainOf(Traced.Nodes[Node]);
+    });
+    llvm::shuffle(Inputs.begin(), Inputs.end(), Random);
+    SmallVector<Attempt> Attempts;
+    for (const uint32_t Each : ArrayRef(Inputs).take_front(MostInputsTried))
+      if (const auto Found =
+              searchAlong(Traced, Computing, Current, Each,
+                          *domainOf(Traced.Nodes[Each]), Narrowly, Work))
+        Attempts.push_back(*Found);
+    if (Attempts.empty())
+      return false;
+
+    Work += All.evaluate(
+        Current, to_vector(map_range(Attempts, std::mem_fn(&Attempt::Made))));
+    auto Cost = [&](unsigned Lane) {
+      const Attempt &Each = Attempts[Lane];
+      const auto Upset = count_if(Demands, [&](Demand One) {
+        return holds(All, One.Node, Lane) != One.Holds;
+      });
+      return std::tuple(!Each.Flips, Upset, Each.Flips ? 0 : Each.Apart);
+    };
+    unsigned Cheapest = 0;
+    for (unsigned Lane = 1; Lane < Attempts.size(); ++Lane)
+      if (Cost(Lane) < Cost(Cheapest))
+        Cheapest = Lane;
+    Work += Whole.evaluate(Current, Attempts[Cheapest].Made);
+    for (const uint32_t Node : Whole.Nodes)
+      Current[Node] = Whole.valueOf(Node, 0);
+    return true;
+  }
+
+  const Trace &Traced;
+  const InputMemory &From;
+  std::mt19937_64 Random;
+  uint64_t &Work;
+  std::vector<uint64_t> Current; ///< By node.
+  Slice Whole;
+};
+
+} // namespace
+
+std::optional<Solution> solve(const Program &Ptx, const FlowGraph &Flow,
+                              const Trace &Traced, const InputMemory &From,
+                              Goal Wanted, uint64_t Seed, uint64_t &Work) {
+  Solver Search(Traced, From, Seed, Work);
+  const std::vector<Demand> Demands = Search.demandsFor(Ptx, Flow, Wanted);
+  if (Demands.empty() || !Search.meet(Demands, !Wanted.Guard))
+    return std::nullopt;
+  return Search.solution(Demands);
+}
+
+} // namespace regtrim::emu

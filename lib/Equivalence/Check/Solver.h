@@ -1,0 +1,21 @@
+// Changes an input so that one thread goes another way at a guard or condition.
+// It searches along one input at a time, evaluating only the traced
+// instructions that matter. What it finds is a guess until it has been run.
+#pragma once
+
+#include "../Run/Trace.h"
+#include "Coverage.h"
+
+namespace regtrim::emu {
+
+struct Solution {
+  Input Changed;
+  uint32_t Thread = 0;
+};
+
+/// \p Traced ran on \p From. Its cost is added to \p Work.
+std::optional<Solution> solve(const Program &Ptx, const FlowGraph &Flow,
+                              const Trace &Traced, const InputMemory &From,
+                              Goal Wanted, uint64_t Seed, uint64_t &Work);
+
+} // namespace regtrim::emu

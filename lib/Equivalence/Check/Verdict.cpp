@@ -1,0 +1,101 @@
+// Draws the verdict from all the trials.
+#include "Trials.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace regtrim::emu {
+
+/// The hardware's approximation is not the value that a compiler works out,
+/// even where the interpreter's is.
+std::string Trials::changedApproximation() const {
+  const bool RanSass =
+      Builds[Before]->Sass && Builds[After]->Sass && FusionDoubt.empty();
+  for (const Side Of : BothSides)
+    for (const auto &[Key, At] : FoldableApproximations[Of]) {
+      const bool Changed =
+          RanSass && ApproximationsRun[Before].contains(Key) !=
+                         ApproximationsRun[After].contains(Key);
+      if (Changed)
+        return formatv(
+            "an approximate instruction{0} is a constant in the {1} kernel",
+            atPlaceOf(ptx(Of), At),
+            ApproximationsRun[Before].contains(Key) ? "edited" : "original");
+    }
+  return "";
+}
+
+std::string Trials::describeGap(bool &IsOnlyFusion) const {
+  std::optional<std::pair<Gap, Side>> Worst;
+  for (const Side Of : BothSides)
+    for (const Gap &Each : Counted[Of].gaps())
+      if (!Worst || Each.Lacks < Worst->first.Lacks)
+        Worst.emplace(Each, Of);
+  if (!Worst)
+    return "";
+  IsOnlyFusion = Worst->first.Lacks == Gap::Kind::Fusion;
+  constexpr std::array Wordings = {
+      "no input reached the store{0} of the {1} kernel",
+      "no input reached the code{0} of the {1} kernel",
+      "no input tried the condition{0} of the {1} kernel at its boundary",
+      "no input showed how the sum{0} of the {1} kernel is fused"};
+  std::string Reason =
+      formatv(Wordings[static_cast<size_t>(Worst->first.Lacks)],
+              atPlaceOf(ptx(Worst->second), Worst->first.At),
+              Worst->second == Before ? "original" : "edited");
+  if (!CountsUnsoundInputs)
+    Reason += "; on some inputs the original " + LastHazard;
+  else if (RanOutOfWork)
+    Reason += "; some inputs ran out of steps";
+  return Reason;
+}
+
+ResultsCheck Trials::verdict() const {
+  using Verdict = ResultsCheck::Verdict;
+  ResultsCheck Result = Difference.value_or(ResultsCheck{.Reason = Doubt});
+  Result.Covered = Counted[After].figures();
+  Result.Covered.Inputs = Kept.size();
+  if (!Result.Reason.empty())
+    return Result;
+  if (Kept.empty() && RanOutOfWork) {
+    Result.Reason = "the original ran out of steps on every input";
+    return Result;
+  }
+  if (Result.Reason = changedApproximation(); !Result.Reason.empty()) {
+    Result.Found = Verdict::Differs;
+    return Result;
+  }
+  Result.Reason = describeGap(Result.OnlyFusionIsUnknown);
+  if (!Result.Reason.empty() && !Result.OnlyFusionIsUnknown)
+    return Result;
+
+  for (const Side Of : BothSides) {
+    const std::string &WhyNoSass =
+        Builds[Of]->Sass ? FusionDoubt : Builds[Of]->WhyNoSass;
+    if (WhyNoSass.empty())
+      continue;
+    // Only the machine code shows whether ptxas has folded one.
+    if (!FoldableApproximations[Of].empty()) {
+      Result.Reason = WhyNoSass;
+      Result.OnlyFusionIsUnknown = false;
+      return Result;
+    }
+    if (Counted[Before].leavesFusionOpen() ||
+        Counted[After].leavesFusionOpen()) {
+      Result.Reason = WhyNoSass;
+      Result.OnlyFusionIsUnknown = true;
+    }
+  }
+  if (FusesOtherwise)
+    return {.Found = Verdict::Contraction,
+            .FirstDifference = FirstRoundedOtherwise,
+            .FusedOtherwise = {FusedOtherwise.begin(), FusedOtherwise.end()},
+            .Covered = Result.Covered};
+  if (Result.Reason.empty())
+    Result.Found = Verdict::Same;
+  return Result;
+}
+
+} // namespace regtrim::emu

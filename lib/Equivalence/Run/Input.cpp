@@ -1,0 +1,174 @@
+// Makes up the values of a kernel's parameters and of the memory behind them.
+#include "Input.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+
+namespace regtrim::emu {
+namespace {
+
+constexpr uint64_t FirstPointerRegion = 16, FirstVariableRegion = 1 << 21,
+                   RegionCount = 1 << 23;
+
+int64_t pick(ValueRanges::Range From, uint64_t Random) {
+  return From.Low + static_cast<int64_t>(Random % (From.End - From.Low));
+}
+
+/// nvcc puts a hash of the file's path in the names of file-local variables.
+std::string withoutFileHashes(StringRef Symbol) {
+  std::string Plain;
+  while (!Symbol.empty()) {
+    const StringRef Digits = Symbol.take_while(isDigit);
+    const StringRef Name = Symbol.substr(Digits.size());
+    size_t Length = 0;
+    if (!Digits.getAsInteger(10, Length) &&
+        (Name.starts_with("_INTERNAL_") || Name.starts_with("_GLOBAL__N_"))) {
+      Symbol = Name.substr(Length);
+    } else {
+      Plain += Symbol.front();
+      Symbol = Symbol.drop_front();
+    }
+  }
+  return Plain;
+}
+
+} // namespace
+
+uint64_t addressOfVariable(StringRef Symbol) {
+  const uint64_t Region =
+      FirstVariableRegion + xxh3_64bits(withoutFileHashes(Symbol)) %
+                                (RegionCount - FirstVariableRegion);
+  return Region << RegionBits | PointerOffset;
+}
+
+InputKind kindOfType(Type Of) {
+  return Of == Type::F64    ? InputKind::Double
+         : Of == Type::F32  ? InputKind::Float
+         : Of == Type::F16  ? InputKind::Half
+         : Of == Type::BF16 ? InputKind::BFloat
+                            : InputKind::Integer;
+}
+
+std::optional<Type> floatTypeOf(InputKind Kind) {
+  for (const Type Each : {Type::F16, Type::BF16, Type::F32, Type::F64})
+    if (kindOfType(Each) == Kind)
+      return Each;
+  return std::nullopt;
+}
+
+History InputKinds::addSlots(const Program &Ptx) {
+  const History First = history::FirstSlot + Kinds.size();
+  for (const Instruction &Step : Ptx.Code)
+    Kinds.insert(Kinds.end(), 2,
+                 isFloat(Step.Of) ? kindOfType(Step.Of) : InputKind::Unknown);
+  assert(history::FirstSlot + Kinds.size() < history::FloatData &&
+         "the translator limits the size of a program");
+  return First;
+}
+
+void InputKinds::learn(ValueHistory Used, InputKind As) {
+  const bool IsWhole = Used.High == Used.Low + 1;
+  if (As >= InputKind::Double && !IsWhole)
+    return;
+  for (const History Slot : {Used.Low, Used.High}) {
+    if (!history::isSlot(Slot) || of(Slot) >= As)
+      continue;
+    // An unknown value was made up as an integer.
+    Version += As != InputKind::Integer;
+    Kinds[Slot - history::FirstSlot] = As;
+  }
+}
+
+uint32_t Launch::registerValue(uint32_t Number, uint32_t Thread) const {
+  const Dim3 Index = {Thread % Block[0], Thread / Block[0] % Block[1],
+                      Thread / Block[0] / Block[1]};
+  const Dim3 *const Triples[] = {&Index, &BlockIndex, &Block, &Grid};
+  return Number < LaneId    ? (*Triples[Number / 3])[Number % 3]
+         : Number == LaneId ? Thread % WarpLanes
+                            : DynamicShared;
+}
+
+uint64_t bitMask(uint64_t Address, unsigned Bytes) {
+  return maxUIntN(8 * Bytes) << 8 * (Address % 8);
+}
+
+uint8_t byteMask(uint64_t Address, unsigned Bytes) {
+  return maxUIntN(Bytes) << Address % 8;
+}
+
+uint64_t InputMemory::makeUp(uint64_t Address, unsigned Bytes, InputKind Kind) {
+  const uint64_t Random = mix(Given.Seed, Address);
+  const ValueRanges &Ranges = Given.Ranges;
+  if (Kind == InputKind::Pointer) {
+    // The seed stays out of it, so that chosen values keep their addresses.
+    const uint64_t Region =
+        FirstPointerRegion +
+        mix(0, Address) % (FirstVariableRegion - FirstPointerRegion);
+    PointerByRegion[Region] = Address;
+    return Region << RegionBits | PointerOffset;
+  }
+  if (const auto Of = floatTypeOf(Kind)) {
+    const unsigned Size = bitsOf(*Of) / 8, Fraction = fractionBits(*Of);
+    if (Bytes > Size)
+      return makeUp(Address, Size, Kind) |
+             makeUp(Address + Size, Bytes - Size, Kind) << 8 * Size;
+    const uint64_t Bias = infinityOf(*Of) >> (Fraction + 1);
+    const uint64_t More = mix(Random, 1);
+    return (Ranges.FloatsHaveSigns && More >> 40 & 1 ? signBit(*Of) : 0) |
+           (Bias + pick(Ranges.Exponents, More)) << Fraction |
+           (Random & maxUIntN(Fraction));
+  }
+  const bool IsParameter =
+      Address >> RegionBits == ParameterAddress >> RegionBits;
+  return pick(IsParameter ? Ranges.Parameters : Ranges.Elements, Random);
+}
+
+void InputMemory::fill(Cell &Into, uint64_t Address, unsigned Bytes,
+                       std::optional<History> Slot) {
+  const InputKind Kind = Slot ? Kinds.of(*Slot) : InputKind::Unknown;
+  // One load of 64 bits may fetch two values.
+  if (Bytes == 8 && Slot && Kind < InputKind::Double &&
+      (floatTypeOf(Kind) || Kind != Kinds.of(*Slot + 1))) {
+    fill(Into, Address, 4, Slot);
+    fill(Into, Address + 4, 4, *Slot + 1);
+    return;
+  }
+  uint64_t Value = makeUp(Address, Bytes, Kind) << 8 * (Address % 8);
+  const uint64_t Start = Address - Address % 8;
+  for (auto Each = Given.Chosen.lower_bound(Start);
+       Each != Given.Chosen.end() && Each->first < Start + 8; ++Each) {
+    const uint64_t Mask = bitMask(Each->first, Each->second.Bytes);
+    Value =
+        (Value & ~Mask) | (Each->second.Bits << 8 * (Each->first % 8) & Mask);
+  }
+  KindAt.try_emplace(Address, Kind);
+  for (uint64_t Byte = Address; Byte < Address + Bytes; ++Byte) {
+    if (Into.Known & byteMask(Byte, 1))
+      continue;
+    Into.Known |= byteMask(Byte, 1);
+    Into.Bits |= Value & bitMask(Byte, 1);
+    Into.Came[Byte % 8 / 4] = floatTypeOf(Kind) ? history::FloatData
+                              : Kind == InputKind::Pointer || !Slot
+                                  ? history::Varies
+                                  : *Slot + (Byte - Address) / 4;
+  }
+}
+
+const Cell &InputMemory::read(uint64_t Address, unsigned Bytes,
+                              std::optional<History> Slot) {
+  assert(Address % 8 + Bytes <= 8 && "an access stays within its cell");
+  Cell &Found = Cells[Address - Address % 8];
+  if (byteMask(Address, Bytes) & ~Found.Known)
+    fill(Found, Address, Bytes, Slot);
+  return Found;
+}
+
+std::optional<uint64_t> InputMemory::pointerTo(uint64_t Address) const {
+  const auto Found = PointerByRegion.find(Address >> RegionBits);
+  return Found == PointerByRegion.end() ? std::nullopt
+                                        : std::optional(Found->second);
+}
+
+} // namespace regtrim::emu

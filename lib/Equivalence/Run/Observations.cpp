@@ -1,0 +1,154 @@
+// Records which ways conditions go, and forces them when asked to.
+#include "Observations.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <numeric>
+
+using namespace llvm;
+
+namespace regtrim::emu {
+namespace {
+
+constexpr size_t MostWitnesses = 3;
+
+uint8_t mirrored(uint8_t Accepts) {
+  return (Accepts & (Equal | Unordered)) | (Accepts & Less ? Greater : 0) |
+         (Accepts & Greater ? Less : 0);
+}
+
+uint64_t floatKey(uint64_t A, uint64_t B, uint8_t Accepts, Type Of) {
+  if (isNaN(A, Of) || isNaN(B, Of))
+    return 0;
+  if (Accepts & Unordered)
+    Accepts ^= Less | Equal | Greater | Unordered;
+  if (magnitudeOf(A, Of) > magnitudeOf(B, Of)) {
+    std::swap(A, B);
+    Accepts = mirrored(Accepts);
+  }
+  const bool SignsDiffer = magnitudeOf(A, Of) && (A ^ B) & signBit(Of);
+  if (magnitudeOf(B, Of) && B & signBit(Of))
+    Accepts = mirrored(Accepts);
+  return mix(mix(magnitudeOf(A, Of), magnitudeOf(B, Of)),
+             2 * Accepts + SignsDiffer);
+}
+
+void addWitness(InstructionFacts &To, Witness New) {
+  if (To.Witnesses.size() == MostWitnesses)
+    To.Witnesses.erase(To.Witnesses.begin() + 1);
+  To.Witnesses.push_back(New);
+}
+
+void addKey(InstructionFacts &To, bool Side, uint64_t Key) {
+  uint64_t &Nearest = To.Nearest[Side];
+  if (To.ConditionWent[Side] && To.Stride != 1)
+    To.Stride = std::gcd(To.Stride, AbsoluteDifference(Key, Nearest));
+  Nearest = std::min(Nearest, Key);
+  To.ConditionWent[Side] = true;
+}
+
+} // namespace
+
+Comparison describeComparison(const Instruction &Step, uint64_t A, uint64_t B) {
+  const Relation Found = relate(Step, A, B);
+  const bool Chooses = Step.Does != Op::Compare;
+  const bool Holds = Found & (Chooses ? uint8_t{Less} : Step.Accepts);
+  if (isFloat(Step.Of))
+    return {Holds, floatKey(A, B, Step.Accepts, Step.Of)};
+  A = extend(A, Step.Of), B = extend(B, Step.Of);
+  const uint64_t Apart = Found == Less ? B - A : A - B;
+  const bool IsOrdering =
+      !Chooses && !(Step.Accepts & Less) != !(Step.Accepts & Greater);
+  // Equal values are on one side of an ordering; the other side starts at 1.
+  const bool WithEqual = Holds == static_cast<bool>(Step.Accepts & Equal);
+  return {Holds, IsOrdering && !WithEqual ? Apart - 1 : Apart};
+}
+
+void InstructionFacts::add(const InstructionFacts &Later) {
+  Ran |= Later.Ran;
+  WasInformative |= Later.WasInformative;
+  for (const bool Side : {false, true}) {
+    GuardWent[Side] |= Later.GuardWent[Side];
+    if (Later.ConditionWent[Side])
+      addKey(*this, Side, Later.Nearest[Side]);
+  }
+  Stride = std::gcd(Stride, Later.Stride);
+  GuardCame = std::max(GuardCame, Later.GuardCame);
+  ConditionCame = std::max(ConditionCame, Later.ConditionCame);
+  IsUnmatched |= Later.IsUnmatched;
+  TimesForced += Later.TimesForced;
+  ByAllThreads |= Later.ByAllThreads;
+  FewestVisits = std::min(FewestVisits, Later.FewestVisits);
+  MostVisits = std::max(MostVisits, Later.MostVisits);
+  for (const Witness Each : Later.Witnesses)
+    addWitness(*this, Each);
+}
+
+void Observer::noteGuard(Event By, bool Holds, History Came) {
+  InstructionFacts &Here = Facts[By.At];
+  Here.GuardWent[Holds] = true;
+  Here.GuardCame = std::max(Here.GuardCame, std::min(Came, history::Varies));
+  if (Here.Witnesses.empty())
+    addWitness(Here, {.Thread = By.Thread});
+}
+
+void Observer::noteCondition(const Instruction &Step, Event By, Value A,
+                             Value B, Value &Result) {
+  InstructionFacts &Here = Facts[By.At];
+  const History Came = std::max(A.Came.derived(), B.Came.derived());
+  // A compiler may test a value early, before it knows that it is needed.
+  if (Came == history::Undefined)
+    return;
+  const Comparison Made = describeComparison(Step, A.Bits, B.Bits);
+  if (Made.Key < std::min(Here.Nearest[0], Here.Nearest[1]) ||
+      Here.Witnesses.empty())
+    Here.Witnesses.assign({{.Thread = By.Thread}});
+  addKey(Here, Made.Holds, Made.Key);
+  Here.ConditionCame =
+      std::max(Here.ConditionCame, std::min(Came, history::FloatData));
+  const uint64_t Key = mix(Made.Key, By.Thread);
+  if (!Forces) {
+    Keys.insert(Key);
+    KeysByInstruction.emplace_back(By.At, Key);
+    return;
+  }
+
+  const Forcing::Mode Mode = Forces->Conditions[By.At];
+  if (Mode == Forcing::Mode::Never ||
+      (Mode == Forcing::Mode::IfVarying && Came <= history::PerThread))
+    return;
+  Result.Came.Low = Result.Came.High =
+      std::max(Result.Came.whole(), history::Varies);
+  // Some threads force often, to get deep. Others seldom, to get far.
+  const uint64_t OneIn = 2ULL << (By.Thread + Forces->Seed) % 5;
+  if (mix(Key, Forces->Seed) % OneIn)
+    return;
+  ++Here.TimesForced;
+  Result.Bits = Step.Does == Op::Compare
+                    ? !Result.Bits
+                    : extend(A.Bits ^ B.Bits ^ Result.Bits, Step.Of);
+}
+
+void Observer::noteVisit(uint32_t At, uint32_t Warp, uint32_t LaneMask) {
+  Visits &SoFar = VisitsByWarp[{At, Warp}];
+  SoFar.LaneMask |= LaneMask;
+  ++SoFar.Count;
+}
+
+void Observer::finish(const Observer &Other, uint32_t InputNumber) {
+  for (const auto &[At, Key] : KeysByInstruction)
+    if (!Facts[At].IsUnmatched)
+      Facts[At].IsUnmatched = !Other.Keys.contains(Key);
+  DenseMap<uint32_t, uint32_t> Threads;
+  for (const auto &[Place, Seen] : VisitsByWarp) {
+    InstructionFacts &Here = Facts[Place.first];
+    Here.FewestVisits = Here.MostVisits = std::max(Here.MostVisits, Seen.Count);
+    Here.ByAllThreads = (Threads[Place.first] += popcount(Seen.LaneMask)) ==
+                        volume(Shape.Block);
+  }
+  for (InstructionFacts &Each : Facts)
+    for (Witness &Saw : Each.Witnesses)
+      Saw.Input = InputNumber;
+}
+
+} // namespace regtrim::emu

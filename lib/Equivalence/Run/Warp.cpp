@@ -1,0 +1,322 @@
+// Runs one instruction in the lanes of a warp that are at it.
+#include "Warp.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace regtrim::emu {
+
+Warp::Warp(BlockState &Block, uint32_t Number)
+    : Number(Number), Block(Block),
+      Ptx(Block.Options.Ptx ? &*Block.Options.Ptx : nullptr),
+      Bits(Block.Code.Registers) {
+  std::array<uint32_t, WarpLanes> Undefined;
+  Undefined.fill(history::Undefined);
+  Came.assign(Ptx ? Block.Code.Registers : FirstFreeRegister, Undefined);
+  for (uint32_t Register = 0; Register < FirstFreeRegister; ++Register) {
+    const bool IsShape = Register >= BlockDim && Register < GridDim;
+    const bool IsIndex = Register < BlockIdx || Register == LaneId;
+    Came[Register].fill(!Block.Shape.BlockIsKnown ? history::Varies
+                        : IsShape                 ? history::Fixed
+                        : IsIndex                 ? history::PerThread
+                                                  : history::Varies);
+    for (unsigned Lane = 0; Lane < WarpLanes; ++Lane)
+      Bits[Register][Lane] =
+          Block.Shape.registerValue(Register, threadOf(Lane));
+  }
+}
+
+uint64_t Warp::read(const Operand &From, unsigned Lane) const {
+  if (!From.isRegister())
+    return From.Value;
+  return Make_64(From.IsWide ? Bits[From.Value + 1][Lane] : 0,
+                 Bits[From.Value][Lane]);
+}
+
+void Warp::write(const Operand &To, unsigned Lane, Value What) {
+  for (unsigned Half = 0; To.isRegister() && Half <= To.IsWide; ++Half) {
+    Bits[To.Value + Half][Lane] = What.Bits >> 32 * Half;
+    if (Ptx)
+      Came[To.Value + Half][Lane] = Half ? What.Came.High : What.Came.Low;
+  }
+}
+
+Trace *Warp::traceOf(uint32_t Thread) const {
+  return Ptx && Ptx->Traces && Ptx->Traces->Thread == Thread ? Ptx->Traces
+                                                             : nullptr;
+}
+
+uint32_t Warp::applyGuard(uint32_t At, uint32_t Mask) {
+  const Instruction &Step = Block.Code.Code[At];
+  uint32_t Passing = Step.Guard.exists() ? 0 : Mask;
+  if (Step.Guard.exists())
+    forEachLane(Mask, [&](unsigned Lane) {
+      const bool Holds = read(Step.Guard, Lane);
+      Passing |= static_cast<uint32_t>(Holds != Step.GuardIsNegated) << Lane;
+      if (!Ptx || !Step.Guard.isRegister())
+        return;
+      const Event By = {At, threadOf(Lane)};
+      const History From = Came[Step.Guard.Value][Lane];
+      if (From == history::Undefined)
+        Block.Result.Hazards.try_emplace(Hazard::UninitialisedUse, By);
+      if (Ptx->Observes)
+        Ptx->Observes->noteGuard(By, Holds, From);
+      if (Trace *Traced = traceOf(By.Thread))
+        Traced->noteGuard(Step, At, Holds);
+    });
+  if (Passing && Ptx && Ptx->Observes)
+    Ptx->Observes->Facts[At].Ran = true;
+  return Passing;
+}
+
+void Warp::gather(const Instruction &Step, uint32_t Mask) {
+  unsigned Packed = 0;
+  forEachLane(Mask, [&](unsigned Lane) { LaneAt[Packed++] = Lane; });
+  Count = Packed;
+  if (Block.Options.IsReversed)
+    std::reverse(LaneAt.begin(), LaneAt.begin() + Packed);
+  for (unsigned Which = 0; Which < Step.Args.size(); ++Which) {
+    const Operand &From = Step.Args[Which];
+    Lanes &Values = In[Which];
+    if (!From.isRegister()) {
+      std::fill_n(Values.begin(), Packed, From.Value);
+      std::fill_n(InCame[Which].begin(), Ptx ? Packed : 0, ValueHistory());
+    } else {
+      const uint64_t High = From.Value + From.IsWide;
+      const auto &Lows = Bits[From.Value], &Highs = Bits[High];
+      const uint32_t HighMask = From.IsWide ? ~0U : 0;
+      for (unsigned Place = 0; Place < Packed; ++Place)
+        Values[Place] =
+            Make_64(Highs[LaneAt[Place]] & HighMask, Lows[LaneAt[Place]]);
+      for (unsigned Place = 0; Ptx && Place < Packed; ++Place)
+        InCame[Which][Place] = {Came[From.Value][LaneAt[Place]],
+                                Came[High][LaneAt[Place]]};
+    }
+    if (From.Absolute || From.Negate)
+      for (unsigned Place = 0; Place < Packed; ++Place)
+        Values[Place] = withModifiers(Values[Place], From, argumentType(Step));
+  }
+}
+
+void Warp::scatter(const Operand &To) {
+  const unsigned Packed = Count;
+  for (unsigned Half = 0; To.isRegister() && Half <= To.IsWide; ++Half) {
+    auto &Words = Bits[To.Value + Half];
+    for (unsigned Place = 0; Place < Packed; ++Place)
+      Words[LaneAt[Place]] = Out[Place] >> 32 * Half;
+    for (unsigned Place = 0; Ptx && Place < Packed; ++Place)
+      Came[To.Value + Half][LaneAt[Place]] =
+          Half ? OutCame[Place].High : OutCame[Place].Low;
+  }
+}
+
+void Warp::compute(const Instruction &Step, uint32_t At) {
+  evaluate(Step, In, Count, Out);
+  if (Ptx)
+    deriveHistories(Step, In, InCame, Count, Ptx->Kinds, OutCame);
+  const RunOptions &Options = Block.Options;
+  if (Options.Sums && isFloat(Step.Of) &&
+      is_contained({Op::Add, Op::Multiply, Op::MultiplyAdd}, Step.Does)) {
+    Block.Result.Work += 3 * Count;
+    for (unsigned Place = 0; Place < Count; ++Place)
+      Options.Sums->observe(Step, At, threadOf(LaneAt[Place]),
+                            {In[0][Place], In[1][Place], In[2][Place]},
+                            Options.Guide, Out[Place]);
+  }
+  for (unsigned Place = 0; Step.Does == Op::Approximate && Place < Count;
+       ++Place)
+    if (!Ptx || is_contained({history::Fixed, history::Tabulated},
+                             InCame[0][Place].whole()))
+      Block.Result.Approximations.try_emplace(
+          mix(Step.Of == Type::F64 ? Hi_32(In[0][Place]) : In[0][Place],
+              static_cast<uint64_t>(Step.Approximates)),
+          At);
+  if (!isFloat(Step.Of) &&
+      (Step.Does == Op::Divide || Step.Does == Op::Remainder))
+    for (unsigned Place = 0; Place < Count; ++Place)
+      if (!extend(In[1][Place], Step.Of))
+        Block.Result.Hazards.try_emplace(Hazard::DivisionByZero,
+                                         Event{At, threadOf(LaneAt[Place])});
+}
+
+/// Tells the observer and the trace of an arithmetic instruction.
+void Warp::observe(const Instruction &Step, uint32_t At, uint32_t Mask) {
+  for (unsigned Place = 0; Ptx->Traces && Place < Count; ++Place)
+    if (Trace *Traced = traceOf(threadOf(LaneAt[Place])))
+      Traced->noteArithmetic(
+          Step, At, {In[0][Place], In[1][Place], In[2][Place]}, Out[Place]);
+  Observer *const Observes = Ptx->Observes;
+  if (Observes && Step.IsCondition) {
+    Observes->noteVisit(At, Number, Mask);
+    Block.Result.Work += 2 * Count;
+    for (unsigned Place = 0; Place < Count; ++Place) {
+      Value Result = {Out[Place], OutCame[Place]};
+      Observes->noteCondition(Step, {At, threadOf(LaneAt[Place])},
+                              argument(0, Place), argument(1, Place), Result);
+      Out[Place] = Result.Bits;
+      OutCame[Place] = Result.Came;
+    }
+  }
+  if (!Observes || !Step.MayFuse)
+    return;
+  // The log of fusion passes over a sum with a term that is zero or not finite.
+  auto Counts = [&](Value Term) {
+    const uint64_t Size = magnitudeOf(Term.Bits, Step.Of);
+    return Term.Came.whole() <= history::Tabulated ||
+           (Size && Size < infinityOf(Step.Of));
+  };
+  bool &WasInformative = Observes->Facts[At].WasInformative;
+  for (unsigned Place = 0; !WasInformative && Place < Count; ++Place)
+    WasInformative = Counts(argument(0, Place)) && Counts(argument(1, Place));
+}
+
+void Warp::access(const Instruction &Step, uint32_t At) {
+  Block.Result.Work += 3 * Count;
+  for (unsigned Place = 0; Place < Count; ++Place) {
+    const Event By = {At, threadOf(LaneAt[Place])};
+    const Access Here = {.Step = Step,
+                         .By = By,
+                         .Address = Block.Space.resolve(Step, In[0][Place], By),
+                         .BlockPhase = Block.Phase,
+                         .WarpPhase = Phase,
+                         .Slot = Ptx ? std::optional(Ptx->FirstSlot + 2 * At)
+                                     : std::nullopt};
+    Trace *const Traced = traceOf(By.Thread);
+    Value Loaded;
+    if (Step.Does == Op::Load) {
+      Loaded = Block.Space.load(Here);
+      if (Traced)
+        Traced->noteLoad(Here, In[0][Place], Loaded.Bits,
+                         Block.Space.holdsInput(Here.Address));
+    } else {
+      if (Step.Does == Op::Store)
+        Block.Space.store(Here, argument(1, Place));
+      else
+        Loaded = Block.Space.update(Here, argument(1, Place), In[2][Place]);
+      if (Traced) {
+        Traced->noteStore(Here);
+        Traced->forget(Step.Result);
+      }
+    }
+    Out[Place] = Loaded.Bits;
+    if (!Ptx)
+      continue;
+
+    const ValueHistory Base = InCame[0][Place];
+    // Which element is read is itself an input.
+    const History Least = std::min(Base.derived(), history::Varies);
+    const bool IsTable = Loaded.Came.whole() <= history::Tabulated;
+    OutCame[Place] = IsTable ? ValueHistory{std::max(Loaded.Came.Low, Least),
+                                            std::max(Loaded.Came.High, Least)}
+                             : Loaded.Came;
+    if (Step.Where == Space::Generic)
+      Ptx->Kinds.learn(Base, InputKind::Pointer);
+    if (Base.whole() == history::Wrapped)
+      Block.Result.Hazards.try_emplace(Hazard::OverflowInAddress, By);
+    if (Base.whole() == history::Undefined)
+      Block.Result.Hazards.try_emplace(Hazard::UninitialisedUse, By);
+    if ((Step.IsVolatile || Step.Does == Op::Atomic) &&
+        isGlobal(Here.Address)) {
+      uint64_t &Hash = Block.Result.Synchronisation[By.Thread];
+      Hash = mix(Hash, Here.Address + static_cast<uint64_t>(Step.Does));
+    }
+    if (Ptx->Observes && InCame[1][Place].whole() != history::Undefined)
+      Ptx->Observes->Facts[At].WasInformative = true;
+  }
+}
+
+void Warp::exchange(const Instruction &Step, uint32_t At, uint32_t Mask) {
+  for (unsigned Place = 0; Place < Count; ++Place) {
+    Value Result = {0, {history::Varies, history::Varies}};
+    if (Step.Does == Op::Shuffle) {
+      const unsigned Source = In[1][Place] % WarpLanes;
+      const History From = !(Mask >> Source & 1) ? history::Undefined
+                           : Ptx && Step.Args[0].isRegister()
+                               ? Came[Step.Args[0].Value][Source]
+                               : history::Fixed;
+      Result = {read(Step.Args[0], Source), {std::max(From, history::Varies)}};
+      Result.Came.High = Result.Came.Low;
+    }
+    for (unsigned Other = 0; Step.Does != Op::Shuffle && Other < Count; ++Other)
+      if (Step.Does == Op::Reduce)
+        Result.Bits =
+            Other ? applyUpdate(Step, Result.Bits, In[0][Other], 0) : In[0][0];
+      else if (Step.Does == Op::Ballot ? In[0][Other]
+                                       : In[0][Other] == In[0][Place])
+        Result.Bits |= 1U << LaneAt[Other];
+    Out[Place] = Result.Bits;
+    OutCame[Place] = Result.Came;
+    if (Trace *Traced = traceOf(threadOf(LaneAt[Place])))
+      Traced->forget(Block.Code.Code[At].Result);
+  }
+}
+
+void Warp::print(uint32_t At) {
+  constexpr size_t LongestText = 1000;
+  for (unsigned Place = 0; Place < Count; ++Place) {
+    const Event By = {At, threadOf(LaneAt[Place])};
+    uint64_t &Hash = Block.Result.Messages[By.Thread];
+    auto Load = [&](uint64_t Address, Type Of) {
+      const Instruction Step = {.Does = Op::Load, .Of = Of};
+      Block.Result.Work += 4;
+      return Block.Space
+          .load({.Step = Step,
+                 .By = By,
+                 .Address = Block.Space.resolve(Step, Address, By),
+                 .BlockPhase = Block.Phase,
+                 .WarpPhase = Phase})
+          .Bits;
+    };
+    auto TakeText = [&](uint64_t Address) {
+      std::string Text;
+      for (char Next = 0;
+           Text.size() < LongestText &&
+           (Next = static_cast<char>(Load(Address++, Type::U8)));)
+        Hash = mix(Hash, static_cast<uint8_t>(Text.append(1, Next).back()));
+      return Text;
+    };
+    const std::string Format = TakeText(In[0][Place]);
+    uint64_t Next = In[1][Place];
+    for (StringRef Rest = Format; !(Rest = Rest.split('%').second).empty();) {
+      const StringRef Flags =
+          Rest.substr(0, Rest.find_first_not_of("0123456789.+-# *hlzjtL"));
+      const StringRef Conversion = Rest.substr(Flags.size(), 1);
+      Rest = Rest.substr(Flags.size() + 1);
+      if (Conversion == "%")
+        continue;
+      for (size_t Stars = Flags.count('*'); Stars; --Stars, Next += 4)
+        Hash = mix(Hash, Load(Next, Type::U32));
+      const bool IsWide = StringRef("aAeEfFgGps").contains(Conversion) ||
+                          Flags.find_first_of("lzjt") != StringRef::npos;
+      Next = alignTo(Next, IsWide ? 8 : 4);
+      const uint64_t Printed = Load(Next, IsWide ? Type::U64 : Type::U32);
+      Next += IsWide ? 8 : 4;
+      if (Conversion == "s")
+        TakeText(Printed);
+      else
+        Hash = mix(Hash, Printed);
+    }
+    Out[Place] = 0;
+    OutCame[Place] = {};
+  }
+}
+
+void Warp::execute(uint32_t At, uint32_t Mask) {
+  const Instruction &Step = Block.Code.Code[At];
+  gather(Step, Mask);
+  if (isArithmetic(Step.Does)) {
+    compute(Step, At);
+    if (Ptx)
+      observe(Step, At, Mask);
+  } else if (Step.Does <= Op::Atomic) {
+    access(Step, At);
+  } else if (Step.Does == Op::Print) {
+    print(At);
+  } else {
+    exchange(Step, At, Mask);
+  }
+  scatter(Step.Result);
+}
+
+} // namespace regtrim::emu
