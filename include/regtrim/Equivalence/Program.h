@@ -154,6 +154,7 @@ constexpr uint64_t SharedWindow = 1ULL << RegionBits,
                    ParameterAddress = 4ULL << RegionBits;
 /// Each thread's local memory has the addresses below this.
 constexpr uint32_t LocalBytes = 1U << 20;
+constexpr unsigned FrameObjectShift = 22, MostFrameObjects = 500;
 
 /// Where every build has the __device__ or __constant__ variable \p Symbol.
 uint64_t addressOfVariable(llvm::StringRef Symbol);
@@ -267,6 +268,9 @@ struct Program {
 
   // Only PTX says these. With no arrays listed, any address is allowed.
   std::vector<Extent> SharedArrays, LocalArrays;
+  /// The variables that share one of the local arrays. A pointer to the Nth has
+  /// N, counted from 1, in the bits of its address from FrameObjectShift.
+  std::vector<Extent> FrameObjects;
   /// Where the array begins whose size the launch gives.
   std::optional<uint32_t> DynamicShared;
   std::optional<unsigned> MostThreads;

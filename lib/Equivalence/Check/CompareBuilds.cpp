@@ -15,24 +15,38 @@ namespace {
 
 // In the units of Outcome::Work. They are counts and not times, so that the
 // verdict does not depend on the machine.
-constexpr uint64_t MostWork = 400'000'000, MostWorkPerRun = 40'000'000,
+constexpr uint64_t MostWork = 200'000'000, MostWorkPerRun = 24'000'000,
                    UsualWorkPerRun = 1'500'000;
-constexpr unsigned AttemptsPerGoal = 3, MostForcedRuns = 40;
+constexpr unsigned AttemptsPerGoal = 4, MostForcedRunsInVain = 24;
+
+using Conditions = ForcingPlan::Conditions;
 
 class InputSearch {
 public:
   InputSearch(Trials &Runs, Launches Shapes)
       : Runs(Runs), Shapes(std::move(Shapes)) {}
 
-  void run(bool PointersMayOverlap) {
+  ResultsCheck run(bool PointersMayOverlap) {
+    if (!Shapes.BlocksAreKnown)
+      guessBlocks();
     tryMadeUpInputs();
-    for (const bool ForEveryGap : {false, true}) {
-      solveGoals(ForEveryGap, ForEveryGap ? MostWork * 3 / 4 : MostWork / 2);
-      forceConditions();
-    }
+    solveGoals(MostWork / 2, [](const Coverage &Of) {
+      return Of.goals(/*ForEveryGap=*/false);
+    });
+    solveGoals(MostWork * 5 / 8, [&](const Coverage &Of) {
+      return Of.goalsForIndices(Shapes.indicesInUse());
+    });
+    forceConditions(Conditions::OnFloats);
+    solveGoals(MostWork * 7 / 8, [](const Coverage &Of) {
+      return Of.goals(/*ForEveryGap=*/true);
+    });
+    for (const auto Which :
+         {Conditions::OfBothBuilds, Conditions::All, Conditions::AllApart})
+      forceConditions(Which);
     tryAgainWithOtherValues();
     if (PointersMayOverlap)
       tryOverlaps();
+    return Runs.verdict(Shapes.indicesInUse());
   }
 
 private:
@@ -47,50 +61,57 @@ private:
     return std::min(std::max(UsualWorkPerRun, 2 * Most), MostWorkPerRun);
   }
 
-  /// Runs some threads around \p Thread. One alone is cheaper, and has no
+  static uint32_t threadsFor(Witness From) {
+    return bit_floor(std::clamp<uint64_t>(UsualWorkPerRun / 4 / (From.Work + 1),
+                                          1, WarpLanes));
+  }
+
+  /// Runs \p Count threads around \p Thread. One alone is cheaper, and has no
   /// races.
-  TrialResult tryAround(const Input &Given, uint32_t Thread,
+  TrialResult tryAround(const Input &Given, uint32_t Thread, uint32_t Count,
                         TrialOptions Options) {
     const TrialResult Result =
-        Runs.run(Shapes.around(Given, Thread, ThreadsPerRun), Options);
+        Runs.run(Shapes.around(Given, Thread, Count), Options);
     if ((Result.Finished && Result.IsSound) || Shapes.ThreadsCooperate ||
-        ThreadsPerRun == 1 || !mayGoOn())
+        Count == 1 || !mayGoOn())
       return Result;
     return Runs.run(Shapes.around(Given, Thread, 1), Options);
   }
 
-  void tryMadeUpInputs() {
-    // With a wrong guess, threads that cooperate leave their arrays or race.
-    const unsigned Guesses = Shapes.ThreadsCooperate && !Shapes.BlocksAreKnown
-                                 ? Shapes.Blocks.size()
-                                 : 0;
-    for (unsigned Guess = 0; Guess < Guesses && mayGoOn(MostWork / 4);
-         ++Guess) {
-      const TrialResult Result =
-          Runs.run(Shapes.input(Shapes.Blocks[Guess], RangeCount + 2),
-                   {.MostWork = MostWorkPerRun / 2});
-      if ((Result.Finished && Result.IsSound) || Guess + 1 == Guesses) {
-        Shapes.Blocks = {
-            Shapes.Blocks[Result.Finished && Result.IsSound ? Guess : 0]};
+  /// With a wrong guess, threads that cooperate leave their arrays or race.
+  void guessBlocks() {
+    if (!Shapes.ThreadsCooperate)
+      return Shapes.Blocks.resize(std::min<size_t>(Shapes.Blocks.size(), 2));
+    std::pair<unsigned, Dim3> Best = {~0U, Shapes.Blocks.front()};
+    for (const Dim3 &Block : Shapes.Blocks) {
+      if (!Best.first || !mayGoOn(MostWork / 6))
         break;
-      }
+      const Outcome Did =
+          Runs.probe(Shapes.input(Block, RangeCount + 2), MostWorkPerRun / 3);
+      const unsigned Faults =
+          2 * (Did.Hazards.contains(Hazard::OutsideArray) +
+               Did.Hazards.contains(Hazard::UninitialisedUse) +
+               (Did.Ends == Ending::Stuck)) +
+          Did.Hazards.contains(Hazard::SharedRace);
+      if (Faults < Best.first)
+        Best = {Faults, Block};
     }
-    if (!Shapes.BlocksAreKnown)
-      Shapes.Blocks.resize(std::min<size_t>(Shapes.Blocks.size(),
-                                            Shapes.ThreadsCooperate ? 1 : 2));
+    Shapes.Blocks = {Best.second};
+  }
 
+  void tryMadeUpInputs() {
     for (const uint64_t Allowed :
-         {Shapes.ThreadsCooperate ? MostWorkPerRun / 4 : UsualWorkPerRun,
+         {Shapes.ThreadsCooperate ? MostWorkPerRun / 2 : UsualWorkPerRun,
           MostWorkPerRun}) {
       const unsigned Count = std::max<size_t>(RangeCount, Shapes.Blocks.size());
       for (unsigned Variety = 0; Variety < Count && mayGoOn(MostWork / 2);
            ++Variety)
         tryAround(Shapes.input(Shapes.Blocks[Variety % Shapes.Blocks.size()],
                                Variety),
-                  0, {.MostWork = Allowed, .AlwaysKeeps = true});
+                  0, Allowed == MostWorkPerRun ? 1 : WarpLanes,
+                  {.MostWork = Allowed, .AlwaysKeeps = true});
       if (!Runs.Kept.empty())
         break;
-      ThreadsPerRun = 1;
     }
     // One whole block shows races, and the conditions that only threadIdx
     // decides.
@@ -98,16 +119,17 @@ private:
       return;
     for (const unsigned Variety : {RangeCount - 1, RangeCount + 1, RangeCount})
       if (Runs.run(Shapes.input(Shapes.Blocks[0], Variety),
-                   {.MostWork = MostWorkPerRun / 4})
+                   {.MostWork = 2 * UsualWorkPerRun})
               .Finished)
         break;
   }
 
-  void solveGoals(bool ForEveryGap, uint64_t Until) {
+  void solveGoals(uint64_t Until,
+                  function_ref<std::vector<Goal>(const Coverage &)> GoalsOf) {
     for (bool Tried = true; Tried;) {
       Tried = false;
       for (const Side Of : BothSides) {
-        std::vector<Goal> Open = Runs.coverage(Of).goals(ForEveryGap);
+        std::vector<Goal> Open = GoalsOf(Runs.coverage(Of));
         for (const Goal Each : std::vector(Open)) {
           if (!mayGoOn(Until))
             return;
@@ -116,7 +138,7 @@ private:
             continue;
           Tried = true;
           if (tryToMeet(Of, Each, Attempts[Of][Each]++))
-            Open = Runs.coverage(Of).goals(ForEveryGap);
+            Open = GoalsOf(Runs.coverage(Of));
         }
       }
     }
@@ -137,24 +159,38 @@ private:
       Traced->Steps.emplace(
           Runs.trace(Of, *Traced->Memory, From.Thread, Start.Work));
     }
-    auto Found = solve(Runs.ptx(Of), Runs.flow(Of), *Traced->Steps,
-                       *Traced->Memory, Wanted, ++Seed, Runs.Work);
-    return Found &&
-           tryAround(Found->Changed, Found->Thread, {.MostWork = usualWork()})
-               .WasKept;
+    bool WasKept = false;
+    for (const Solution &Each :
+         solve(Runs.ptx(Of), Runs.flow(Of), *Traced->Steps, *Traced->Memory,
+               Wanted, Attempt, Runs.Work))
+      if (!Runs.isOver())
+        WasKept |= tryAround(Each.Changed, Each.Thread, threadsFor(From),
+                             {.MostWork = usualWork()})
+                       .WasKept;
+    return WasKept;
   }
 
-  void forceConditions() {
-    for (unsigned Count = 0;
-         Count < MostForcedRuns && mayGoOn() && !Runs.hasDoubt(); ++Count) {
+  void forceConditions(Conditions Which) {
+    size_t Gaps = 0;
+    for (unsigned InVain = 0;
+         InVain < MostForcedRunsInVain && mayGoOn() && !Runs.hasDoubt();
+         ++InVain) {
+      const size_t Left = Runs.coverage(Before).gaps().size() +
+                          Runs.coverage(After).gaps().size();
+      if (std::exchange(Gaps, Left) > Left)
+        InVain = 0;
       std::vector<Witness> Starts = Runs.coverage(Before).startsForForcing();
       append_range(Starts, Runs.coverage(After).startsForForcing());
       if (Starts.empty())
         return;
-      const Witness From = Starts[mix(++Seed, 0) % Starts.size()];
+      ++Seed;
+      const Witness From =
+          std::min(Starts[mix(Seed, 0) % Starts.size()],
+                   Starts[mix(Seed, 1) % Starts.size()],
+                   [](Witness A, Witness B) { return A.Work < B.Work; });
       const Trials::KeptInput &Start = Runs.Kept[From.Input];
-      Runs.run(Shapes.around(Start.Given, From.Thread, ThreadsPerRun),
-               {.MostWork = usualWork(), .ForcingSeed = Seed});
+      Runs.run(Shapes.around(Start.Given, From.Thread, threadsFor(From)),
+               {.MostWork = usualWork(), .Forces = ForcingPlan{Which, Seed}});
     }
   }
 
@@ -199,7 +235,7 @@ private:
 
   Trials &Runs;
   Launches Shapes;
-  uint32_t ThreadsPerRun = WarpLanes;
+
   std::array<std::map<Goal, unsigned>, 2> Attempts;
   std::optional<TracedThread> Traced; ///< The latest, as many goals share one.
   uint64_t Seed = 0;
@@ -239,8 +275,7 @@ ResultsCheck compareBuilds(const TranslatedBuild &Original,
   if (Shapes.Blocks.empty())
     return undecided("no block suits the launch bounds of both builds");
   Trials Runs(Original, Edited, std::move(ZeroVariables));
-  InputSearch(Runs, std::move(Shapes)).run(Known.PointersMayOverlap);
-  return Runs.verdict();
+  return InputSearch(Runs, std::move(Shapes)).run(Known.PointersMayOverlap);
 }
 
 } // namespace regtrim::emu

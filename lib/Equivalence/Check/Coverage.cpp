@@ -13,9 +13,15 @@ using namespace llvm;
 namespace regtrim::emu {
 namespace {
 
-/// A changed condition slips through each forcing with a chance of at most
-/// half.
-constexpr uint32_t LeastTimesForced = 12;
+/// For a condition that is not settled.
+uint32_t timesToForce(const Instruction &Step, const InstructionFacts &Seen) {
+  // A changed one slips through each forcing with a chance of at most half.
+  if (Seen.IsUnmatched)
+    return 12;
+  // Where the other way leads to code, that code has to be reached anyway,
+  // unless the guard seems to be one that no input moves.
+  return Step.Does != Op::Compare || Seen.ConditionCame <= history::PerThread;
+}
 
 bool isVisibleStore(const Instruction &Step) {
   // Arguments of calls are stored to fixed addresses in local memory.
@@ -77,8 +83,7 @@ bool Coverage::isSettled(uint32_t At, const InstructionFacts &Seen) const {
     return Seen.ConditionCame == history::Fixed;
   // It has changed, so it must have been tried on both sides of its boundary.
   const uint64_t Apart = Seen.Nearest[0] + Seen.Nearest[1] + 1;
-  return !(Step.Accepts & Less) == !(Step.Accepts & Greater) || Apart == 1 ||
-         Apart == Seen.Stride;
+  return !isOrdering(Step) || Apart == 1 || Apart == Seen.Stride;
 }
 
 bool Coverage::isNews(const Observer &Run) const {
@@ -90,10 +95,15 @@ bool Coverage::isNews(const Observer &Run) const {
     Both.add(New);
     if (Both.Ran != Old.Ran || Both.GuardWent != Old.GuardWent ||
         Both.ConditionWent != Old.ConditionWent ||
+        (isVisibleStore(Ptx->Code[At]) &&
+         Both.NonZeroIndices != Old.NonZeroIndices) ||
         (Both.WasInformative != Old.WasInformative &&
          (Fusable[At] || isVisibleStore(Ptx->Code[At]))) ||
         (Ptx->Code[At].IsCondition &&
-         isSettled(At, Both) != isSettled(At, Old)))
+         (isSettled(At, Both) != isSettled(At, Old) ||
+          (!isSettled(At, Old) && Both.IsUnmatched &&
+           !isFloat(Ptx->Code[At].Of) &&
+           count(Both.Nearest, 0) > count(Old.Nearest, 0)))))
       return true;
   }
   return false;
@@ -105,6 +115,12 @@ void Coverage::add(const Observer &Run, bool WasForced) {
     if (!WasForced)
       Real[At].add(New);
   }
+}
+
+void Coverage::replaceForcedRuns(const Coverage &Other) {
+  RealOrForced = Other.RealOrForced;
+  for (const auto [All, Own] : zip(RealOrForced, Real))
+    All.add(Own);
 }
 
 bool Coverage::mayGo(uint32_t At, bool Passes) const {
@@ -124,12 +140,17 @@ BitVector Coverage::required() const {
   return Required;
 }
 
-std::vector<Gap> Coverage::gaps() const {
+std::vector<Gap> Coverage::gaps(uint8_t IndicesInUse) const {
   std::vector<Gap> Found;
   const BitVector Required = required();
+  std::optional<uint32_t> LastStore;
   for (const uint32_t At : Required.set_bits()) {
     const Instruction &Step = Ptx->Code[At];
     const InstructionFacts &Seen = RealOrForced[At];
+    if (isVisibleStore(Step) && Step.Where == Space::Generic) {
+      LastStore = At;
+      IndicesInUse &= ~Seen.NonZeroIndices;
+    }
     const bool IsForceable =
         Real[At].Ran || Seen.ConditionCame > history::PerThread;
     if (isVisibleStore(Step) && !Seen.WasInformative)
@@ -137,11 +158,14 @@ std::vector<Gap> Coverage::gaps() const {
     else if (!Seen.Ran)
       Found.push_back({Gap::Kind::Instruction, At});
     else if (Step.IsCondition && IsForceable &&
-             Seen.TimesForced < LeastTimesForced && !isSettled(At, Real[At]))
+             Seen.TimesForced < timesToForce(Step, Seen) &&
+             !isSettled(At, Real[At]))
       Found.push_back({Gap::Kind::Condition, At});
     else if (Fusable[At] && !Real[At].WasInformative)
       Found.push_back({Gap::Kind::Fusion, At});
   }
+  if (LastStore && IndicesInUse)
+    Found.push_back({Gap::Kind::Index, *LastStore});
   return Found;
 }
 
@@ -181,6 +205,15 @@ std::vector<Goal> Coverage::goals(bool ForEveryGap) const {
   return Found;
 }
 
+std::vector<Goal> Coverage::goalsForIndices(uint8_t IndicesInUse) const {
+  std::vector<Goal> Found;
+  for (const auto [At, Seen] : enumerate(Real))
+    if (const uint8_t Lacking = IndicesInUse & ~Seen.NonZeroIndices;
+        Lacking && Seen.WasInformative && isVisibleStore(Ptx->Code[At]))
+      Found.push_back({.At = static_cast<uint32_t>(At), .Indices = Lacking});
+  return Found;
+}
+
 std::vector<Witness> Coverage::startsForForcing() const {
   BitVector Wanted(Real.size());
   std::vector<Witness> Found;
@@ -194,16 +227,49 @@ std::vector<Witness> Coverage::startsForForcing() const {
   return Found;
 }
 
-Forcing Coverage::forcing(uint64_t Seed) const {
-  Forcing Forces = {.Seed = Seed};
-  for (const auto [At, Seen] : enumerate(Real))
+/// Those that are gaps, and those that decide a guard in front of one.
+BitVector Coverage::conditionsNearGaps() const {
+  BitVector Near(Real.size()), Deciding(Ptx->Registers);
+  for (const Gap &Each : gaps())
+    Near[Each.At] = Each.Lacks != Gap::Kind::Fusion;
+  for (const Goal &Each : entrancesTo(Near))
+    Deciding.set(Ptx->Code[Each.At].Guard.Value);
+  // Code that only forcing has reached may use any earlier predicate.
+  for (const auto [At, Step] : enumerate(Ptx->Code))
+    if (Step.Guard.isRegister() && !Real[At].GuardWent[0] &&
+        !Real[At].GuardWent[1] &&
+        RealOrForced[At].GuardWent[0] != RealOrForced[At].GuardWent[1])
+      Deciding.set(Step.Guard.Value);
+  for (size_t Before = 0;
+       std::exchange(Before, Deciding.count()) != Deciding.count();)
+    for (const auto [At, Step] : enumerate(Ptx->Code)) {
+      if (!Step.Result.isRegister() || !Deciding[Step.Result.Value])
+        continue;
+      Near[At] = Near[At] || Step.IsCondition;
+      for (const Operand &Each : Step.Args)
+        if (Each.isRegister() && !Step.IsCondition)
+          Deciding.set(Each.Value);
+    }
+  return Near;
+}
+
+Forcing Coverage::forcing(ForcingPlan Plan) const {
+  using Conditions = ForcingPlan::Conditions;
+  Forcing Forces = {.Seed = Plan.Seed,
+                    .CountsRepeats = Plan.Forces == Conditions::AllApart};
+  const BitVector Near = conditionsNearGaps();
+  for (const auto [At, Seen] : enumerate(Real)) {
+    const bool IsPlanned = Plan.Forces >= (RealOrForced[At].IsUnmatched
+                                               ? Conditions::All
+                                               : Conditions::OfBothBuilds);
     // All conditions on floats are forced, since one copy of an unrolled test
     // may be settled while another is not.
-    Forces.Conditions.push_back(!Seen.Ran ||
-                                        Seen.ConditionCame == history::FloatData
-                                    ? Forcing::Mode::IfVarying
-                                : isSettled(At, Seen) ? Forcing::Mode::Never
-                                                      : Forcing::Mode::Always);
+    Forces.Conditions.push_back(
+        !IsPlanned || (Seen.Ran && (!Near[At] || isSettled(At, Seen)))
+            ? Forcing::Mode::IfOnFloats
+        : Seen.Ran ? Forcing::Mode::Always
+                   : Forcing::Mode::IfVarying);
+  }
   return Forces;
 }
 

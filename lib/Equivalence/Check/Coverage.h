@@ -10,7 +10,7 @@ namespace regtrim::emu {
 
 struct Gap {
   /// From the most serious.
-  enum class Kind : uint8_t { Store, Instruction, Condition, Fusion };
+  enum class Kind : uint8_t { Store, Instruction, Index, Condition, Fusion };
   Kind Lacks;
   uint32_t At = 0;
 };
@@ -18,10 +18,23 @@ struct Gap {
 /// Something for the solver to bring about.
 struct Goal {
   uint32_t At = 0;
-  /// The value wanted of the instruction's guard. If absent, its condition is
-  /// to go the other way, and only just.
+  /// The value wanted of the instruction's guard.
   std::optional<bool> Guard;
+  /// For a store: the indices, as in InstructionFacts, that are not to be zero.
+  uint8_t Indices = 0;
+
+  /// With neither, the condition is to be tried on both sides of its boundary.
+  bool seeksBoundary() const { return !Guard && !Indices; }
   auto operator<=>(const Goal &) const = default;
+};
+
+struct ForcingPlan {
+  /// Each includes those before it. Forcing a condition that only one build has
+  /// most often makes the two disagree, so it comes late. Last, two tests of
+  /// the same values may go different ways, which leads into dead code.
+  enum class Conditions : uint8_t { OnFloats, OfBothBuilds, All, AllApart };
+  Conditions Forces = Conditions::OnFloats;
+  uint64_t Seed = 0;
 };
 
 class Coverage {
@@ -32,15 +45,20 @@ public:
   bool isNews(const Observer &Run) const;
   void add(const Observer &Run, bool WasForced);
 
-  std::vector<Gap> gaps() const;
+  /// Takes the forced runs of \p Other in place of its own.
+  void replaceForcedRuns(const Coverage &Other);
+
+  std::vector<Gap> gaps(uint8_t IndicesInUse = 0) const;
   /// Forced runs are cheaper, so at first these are only what they cannot show.
   std::vector<Goal> goals(bool ForEveryGap) const;
+  /// A mistake in the use of an index does not show while the index is zero.
+  std::vector<Goal> goalsForIndices(uint8_t IndicesInUse) const;
   llvm::ArrayRef<Witness> witnessesOf(uint32_t At) const {
     return Real[At].Witnesses;
   }
   /// Threads of real runs that came near a gap.
   std::vector<Witness> startsForForcing() const;
-  Forcing forcing(uint64_t Seed) const;
+  Forcing forcing(ForcingPlan Plan) const;
 
   /// Whether ptxas has any multiply and add that it may fuse or not.
   bool leavesFusionOpen() const { return Fusable.any(); }
@@ -49,6 +67,7 @@ public:
 private:
   bool isSettled(uint32_t At, const InstructionFacts &Seen) const;
   bool mayGo(uint32_t At, bool Passes) const;
+  llvm::BitVector conditionsNearGaps() const;
   llvm::BitVector required() const;
   llvm::SmallVector<Goal> entrancesTo(llvm::BitVector Wanted) const;
 

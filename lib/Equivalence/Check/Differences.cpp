@@ -104,7 +104,7 @@ Differences compareRuns(const Outcome &First, const Outcome &Second,
   auto Compare = [&](WordPair Word) {
     const StoredWord &A = Word.First ? *Word.First : Nothing,
                      &B = Word.Second ? *Word.Second : Nothing;
-    if (A.Came == history::Undefined && !SecondIsPtx)
+    if (A.Came == history::Undefined)
       return;
     const bool BitsAgree =
         A.Addends || B.Addends
@@ -145,8 +145,10 @@ std::string atPlaceOf(const Program &Code, uint32_t At) {
 
 const char *describe(Hazard Which) {
   switch (Which) {
-  case Hazard::Race:
-    return "has a race between threads";
+  case Hazard::SharedRace:
+    return "has a race in shared memory";
+  case Hazard::GlobalRace:
+    return "has a race in global memory";
   case Hazard::UninitialisedUse:
     return "uses a value that was never set";
   case Hazard::OutsideArray:

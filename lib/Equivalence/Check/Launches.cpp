@@ -14,24 +14,23 @@ constexpr uint32_t AmpleSharedBytes = 1 << 17;
 // Small sizes keep loops short. Positive floats near 1 keep roots and
 // logarithms finite. Distinct elements keep threads from writing to one place.
 constexpr std::array<ValueRanges, RangeCount> Ranges = {{
-    {.Parameters = {6, 15}, .Elements = {0, 100'000}, .Exponents = {-1, 1}},
-    {.Parameters = {33, 71},
+    {.Settings = {6, 15}, .Elements = {0, 100'000}, .Exponents = {-1, 1}},
+    {.Settings = {33, 71},
      .Elements = {0, 6},
      .Exponents = {-4, 4},
      .FloatsHaveSigns = true},
-    {.Parameters = {1, 6}, .Elements = {-2, 4}, .Exponents = {-7, 0}},
-    {.Parameters = {300, 1300}, .Elements = {0, 40}, .Exponents = {-2, 7}},
+    {.Settings = {1, 6}, .Elements = {-2, 4}, .Exponents = {-7, 0}},
+    {.Settings = {300, 1300}, .Elements = {0, 40}, .Exponents = {-2, 7}},
 }};
 
 std::vector<Dim3> usualBlocks(unsigned Axes) {
   if (Axes == 1)
-    return {{128, 1, 1}, {256, 1, 1},  {64, 1, 1}, {32, 1, 1},
-            {512, 1, 1}, {1024, 1, 1}, {16, 1, 1}, {1, 1, 1}};
+    return {{128, 1, 1}, {256, 1, 1}, {64, 1, 1},
+            {32, 1, 1},  {512, 1, 1}, {1024, 1, 1}};
   if (Axes == 2)
-    return {{16, 8, 1}, {16, 16, 1}, {32, 8, 1},  {8, 8, 1},
-            {32, 4, 1}, {32, 16, 1}, {32, 32, 1}, {4, 4, 1}};
-  return {{16, 4, 2}, {8, 8, 4},  {4, 4, 4}, {8, 8, 8},
-          {16, 4, 4}, {32, 4, 4}, {2, 2, 2}};
+    return {{16, 8, 1}, {16, 16, 1}, {32, 8, 1}, {8, 8, 1},
+            {32, 4, 1}, {32, 16, 1}, {32, 32, 1}};
+  return {{16, 4, 2}, {8, 8, 4}, {4, 4, 4}, {8, 8, 8}, {16, 4, 4}, {32, 4, 4}};
 }
 
 } // namespace
@@ -58,14 +57,14 @@ Launches::Launches(const Program &Original, const Program &Edited,
   const unsigned Axes = UsesBlockAxis[2] ? 3 : UsesBlockAxis[1] ? 2 : 1;
   if (!BlocksAreKnown) {
     Given = usualBlocks(Axes);
-    if (Axes == 1)
-      Given.insert(Given.begin(), {Most, 1, 1});
+
     // A bound is most often the size itself.
-    if (IsBounded)
+    if (IsBounded) {
+      Given.push_back(Axes == 1 || Most % 2 ? Dim3{Most, 1, 1}
+                                            : Dim3{Most / 2, 2, 1});
       std::ranges::stable_partition(
           Given, [&](const Dim3 &Each) { return volume(Each) == Most; });
-    else if (Axes == 1)
-      Given.erase(Given.begin());
+    }
   }
   for (const Dim3 &Each : Given)
     if (max_element(Each)[0] <= Most && volume(Each) && volume(Each) <= Most &&
@@ -85,11 +84,21 @@ Input Launches::input(Dim3 Block, unsigned Variety) const {
       continue;
     // Only with large sizes is there work for a later block.
     Made.Shape.BlockIndex[Axis] =
-        Variety % RangeCount == RangeCount - 1 ? 1 + Axis : 0;
+        Variety % RangeCount == RangeCount - 1 ? 2 + Axis % 2 : 0;
     Made.Shape.Grid[Axis] =
         Made.Shape.BlockIndex[Axis] + 1 + mix(Made.Seed, Axis) % 3;
   }
   return Made;
+}
+
+uint8_t Launches::indicesInUse() const {
+  uint8_t Bits = 0;
+  for (const unsigned Axis : {0, 1, 2})
+    Bits |=
+        (UsesBlockAxis[Axis] && !ThreadsCooperate && Blocks.front()[Axis] > 1)
+            << (ThreadIdx + Axis) |
+        UsesGridAxis[Axis] << (BlockIdx + Axis);
+  return Bits;
 }
 
 Input Launches::around(Input Whole, uint32_t Thread, uint32_t Count) const {

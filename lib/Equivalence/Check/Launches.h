@@ -21,6 +21,8 @@ public:
   /// Whether threads wait for each other, so that a whole block must run.
   bool ThreadsCooperate = false;
 
+  /// A bit for each of threadIdx.x to blockIdx.z that can matter.
+  uint8_t indicesInUse() const;
   /// A whole block. \p Variety picks the ranges, the grid and the seed.
   Input input(Dim3 Block, unsigned Variety) const;
   /// Runs only \p Count threads, among them \p Thread, where that is possible.

@@ -120,8 +120,8 @@ std::optional<Attempt> searchAlong(const Trace &Traced, Slice &Computing,
   const Point Start = Try(Within.numberOf(Current[InputNode])).front();
   auto Flips = [&](const Point &Each) { return Each.Holds != Start.Holds; };
   // A test for equality can be stepped over.
-  const bool WantsEqual = Test.Does == Op::Compare && Start.Stands != Equal &&
-                          !(Test.Accepts & Less) == !(Test.Accepts & Greater);
+  const bool WantsEqual =
+      Test.Does == Op::Compare && Start.Stands != Equal && !isOrdering(Test);
   auto Crosses = [&](const Point &Each) {
     return Flips(Each) || (WantsEqual && Each.Stands != Start.Stands &&
                            Each.Stands != Unordered);

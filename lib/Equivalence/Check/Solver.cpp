@@ -39,7 +39,7 @@ public:
     std::vector<size_t> Visits;
     for (const auto [Number, Each] : enumerate(Traced.Decisions))
       if (Each.At == Wanted.At && Each.IsGuard == Wanted.Guard.has_value() &&
-          Each.Decider)
+          (Each.Decider || Wanted.Indices))
         Visits.push_back(Number);
     if (Visits.empty())
       return {};
@@ -48,7 +48,7 @@ public:
                    Visits[Random() % Visits.size()]}[Random() % 3];
     const uint32_t Node = Traced.Decisions[Visit].Decider;
     std::vector<Demand> Demands = {
-        {Node, Wanted.Guard.value_or(!holds(Whole, Node, 0))}};
+        {Node, Wanted.Guard.value_or(Node && !holds(Whole, Node, 0))}};
 
     BitVector Target(Ptx.Code.size()), Met(Ptx.Code.size());
     const BitVector Leading = Flow.leadingTo(Target.set(Wanted.At));
@@ -62,10 +62,23 @@ public:
             Flow.successors(Each.At, Holds != Ptx.Code[Each.At].GuardIsNegated),
             [&](uint32_t Next) { return Leading[Next]; });
       };
-      if (Each.Decider && Leads(Each.Holds) && !Leads(!Each.Holds))
+      if (Each.Decider &&
+          (Each.At == Wanted.At ? Wanted.Indices != 0
+                                : Leads(Each.Holds) && !Leads(!Each.Holds)))
         Demands.push_back({Each.Decider, Each.Holds});
     }
     return Demands;
+  }
+
+  /// Sets the indices of \p Bits to more than zero, for good.
+  void pinIndices(uint8_t Bits) {
+    for (const uint32_t Register : seq<uint32_t>(BlockDim))
+      if (Bits >> Register & 1) {
+        const uint32_t Most =
+            Register < BlockIdx ? From.Given.Shape.Block[Register] - 1 : 3;
+        apply({Register + 1, std::min<uint32_t>(2 + Random() % 2, Most)});
+      }
+    Pinned = Bits;
   }
 
   bool meet(ArrayRef<Demand> Demands, bool Narrowly) {
@@ -157,7 +170,7 @@ private:
   std::optional<Domain> domainOf(const Trace::Node &Given) const {
     if (!Given.Step) {
       const uint32_t Axis = Given.Place % 3, Which = Given.Place - Axis;
-      if (Which == BlockDim)
+      if (Which == BlockDim || Pinned >> Given.Place & 1)
         return std::nullopt;
       return Domain{.Least = Which == GridDim,
                     .Most = Which == ThreadIdx
@@ -204,10 +217,14 @@ private:
     for (unsigned Lane = 1; Lane < Attempts.size(); ++Lane)
       if (Cost(Lane) < Cost(Cheapest))
         Cheapest = Lane;
-    Work += Whole.evaluate(Current, Attempts[Cheapest].Made);
+    apply(Attempts[Cheapest].Made);
+    return true;
+  }
+
+  void apply(Change Made) {
+    Work += Whole.evaluate(Current, Made);
     for (const uint32_t Node : Whole.Nodes)
       Current[Node] = Whole.valueOf(Node, 0);
-    return true;
   }
 
   const Trace &Traced;
@@ -216,18 +233,25 @@ private:
   uint64_t &Work;
   std::vector<uint64_t> Current; ///< By node.
   Slice Whole;
+  uint8_t Pinned = 0;
 };
 
 } // namespace
 
-std::optional<Solution> solve(const Program &Ptx, const FlowGraph &Flow,
-                              const Trace &Traced, const InputMemory &From,
-                              Goal Wanted, uint64_t Seed, uint64_t &Work) {
-  Solver Search(Traced, From, Seed, Work);
-  const std::vector<Demand> Demands = Search.demandsFor(Ptx, Flow, Wanted);
-  if (Demands.empty() || !Search.meet(Demands, !Wanted.Guard))
-    return std::nullopt;
-  return Search.solution(Demands);
+SmallVector<Solution, 2> solve(const Program &Ptx, const FlowGraph &Flow,
+                               const Trace &Traced, const InputMemory &From,
+                               Goal Wanted, unsigned Attempt, uint64_t &Work) {
+  Solver Search(Traced, From, mix(Wanted.At, Attempt), Work);
+  std::vector<Demand> Demands = Search.demandsFor(Ptx, Flow, Wanted);
+  SmallVector<Solution, 2> Found;
+  // If the indices cannot all be large at once, some may be.
+  Search.pinIndices(Wanted.Indices & (Attempt ? 0b101010 >> Attempt % 2 : ~0));
+  while (!Demands.empty() && Found.size() < 1U + Wanted.seeksBoundary() &&
+         Search.meet(Demands, Wanted.seeksBoundary())) {
+    Found.push_back(Search.solution(Demands));
+    Demands.front().Holds = !Demands.front().Holds;
+  }
+  return Found;
 }
 
 } // namespace regtrim::emu

@@ -14,8 +14,9 @@ struct Solution {
 };
 
 /// \p Traced ran on \p From. Its cost is added to \p Work.
-std::optional<Solution> solve(const Program &Ptx, const FlowGraph &Flow,
-                              const Trace &Traced, const InputMemory &From,
-                              Goal Wanted, uint64_t Seed, uint64_t &Work);
+llvm::SmallVector<Solution, 2> solve(const Program &Ptx, const FlowGraph &Flow,
+                                     const Trace &Traced,
+                                     const InputMemory &From, Goal Wanted,
+                                     unsigned Attempt, uint64_t &Work);
 
 } // namespace regtrim::emu

@@ -79,6 +79,21 @@ Trace Trials::trace(Side Of, InputMemory &Given, uint32_t Thread,
   return Traced;
 }
 
+Outcome Trials::probe(const Input &Given, uint64_t MostWork) {
+  for (unsigned Round = 0;; ++Round) {
+    InputMemory Memory = memoryFor(Given);
+    const unsigned Version = Kinds.version();
+    Outcome Did = runBlock(
+        ptx(Before), Memory,
+        {.MostWork = MostWork,
+         .ZeroVariables = ZeroVariables,
+         .Ptx = PtxTracking{.Kinds = Kinds, .FirstSlot = FirstSlots[Before]}});
+    Work += Did.Work;
+    if (Kinds.version() == Version || Round == MostRelearning)
+      return Did;
+  }
+}
+
 /// Starts again whenever a run shows that some input was of the wrong kind.
 std::unique_ptr<Trials::PtxTrial>
 Trials::runBothPtx(const Input &Given, const TrialOptions &Options) {
@@ -89,11 +104,10 @@ Trials::runBothPtx(const Input &Given, const TrialOptions &Options) {
       return Kinds.version() != Version && Round < MostRelearning;
     };
     for (const Side Of : BothSides) {
-      if (Options.ForcingSeed)
-        Ran->Forces[Of] = Counted[Of].forcing(*Options.ForcingSeed);
+      if (Options.Forces)
+        Ran->Forces[Of] = Counted[Of].forcing(*Options.Forces);
       Observer &Observes = Ran->Observers[Of].emplace(
-          ptx(Of), Given.Shape,
-          Options.ForcingSeed ? &Ran->Forces[Of] : nullptr);
+          ptx(Of), Given.Shape, Options.Forces ? &Ran->Forces[Of] : nullptr);
       Ran->Did[Of] = runPtx(
           Of, Ran->Given,
           Of == Before ? Options.MostWork : generously(Ran->Did[Before].Work),
@@ -126,9 +140,12 @@ void Trials::doubt(std::string Reason) {
     Doubt = std::move(Reason);
 }
 
-void Trials::distrustUnsoundInputs() {
-  if (std::exchange(CountsUnsoundInputs, false))
+void Trials::distrustUnsoundInputs(bool AreForced) {
+  if (!AreForced && std::exchange(CountsUnsoundInputs, false))
     Counted = FromSoundInputs;
+  if (std::exchange(CountsUnsoundForcing, false))
+    for (const Side Of : BothSides)
+      Counted[Of].replaceForcedRuns(FromSoundInputs[Of]);
 }
 
 /// Whether the two agree. If they do not, it notes why, or clears \p IsSound.
@@ -260,7 +277,7 @@ TrialResult Trials::run(const Input &Given, TrialOptions Options) {
   TrialResult Result = {.Finished = Was.Ends == Ending::Finished,
                         .IsSound = Was.Hazards.empty(),
                         .Work = Was.Work};
-  const bool IsForced = Options.ForcingSeed.has_value();
+  const bool IsForced = Options.Forces.has_value();
   if (Was.Ends == Ending::NotModelled) {
     Doubt = whyNotFinished(ptx(Before), Was, "");
     IsHopeless = true;
@@ -273,22 +290,27 @@ TrialResult Trials::run(const Input &Given, TrialOptions Options) {
       judgePtx(*Ran, Result.IsSound, IsForced);
     return Result;
   }
+  if (Ran->Observers[After] && Ran->Observers[Before]->ForcedByChoice !=
+                                   Ran->Observers[After]->ForcedByChoice)
+    Result.IsSound = false;
   if (!Result.IsSound && !IsForced)
     LastHazard = describe(Was.Hazards.begin()->first) +
                  atPlaceOf(ptx(Before), Was.Hazards.begin()->second.At);
   if (!judgePtx(*Ran, Result.IsSound, IsForced)) {
     if (!Result.IsSound)
-      distrustUnsoundInputs();
+      distrustUnsoundInputs(IsForced);
     // It may yet lead the solver to an input that shows a difference.
     if (!Result.IsSound || IsForced || Difference ||
         Ran->Did[After].Ends != Ending::Finished)
       return Result;
   }
-  if (!Result.IsSound && !CountsUnsoundInputs)
+  if (!Result.IsSound &&
+      !(IsForced ? CountsUnsoundForcing : CountsUnsoundInputs))
     return Result;
 
   for (const Side Of : BothSides)
-    Ran->Observers[Of]->finish(*Ran->Observers[1 - Of], Kept.size());
+    Ran->Observers[Of]->finish(*Ran->Observers[1 - Of], Kept.size(),
+                               Was.Work / Given.Shape.Threads);
   Result.WasKept =
       !IsForced && (Options.AlwaysKeeps || any_of(BothSides, [&](Side Of) {
                       return Counted[Of].isNews(*Ran->Observers[Of]);
@@ -298,7 +320,7 @@ TrialResult Trials::run(const Input &Given, TrialOptions Options) {
   const bool RunsSass = Builds[Before]->Sass && Builds[After]->Sass &&
                         FusionDoubt.empty() && !IsForced && !hasDoubt();
   if (RunsSass && !judgeSass(*Ran, Result.IsSound) && !Result.IsSound) {
-    distrustUnsoundInputs();
+    distrustUnsoundInputs(IsForced);
     Result.WasKept = false;
     return Result;
   }

@@ -20,7 +20,7 @@ struct TrialOptions {
   /// An odd input, which adds nothing to the coverage.
   bool OnlySeeksDifference = false;
   /// Set for a run with forced conditions.
-  std::optional<uint64_t> ForcingSeed;
+  std::optional<ForcingPlan> Forces;
 };
 
 struct TrialResult {
@@ -36,6 +36,8 @@ public:
          llvm::DenseSet<uint64_t> ZeroVariables);
 
   TrialResult run(const Input &Given, TrialOptions Options);
+  /// Runs the original alone.
+  Outcome probe(const Input &Given, uint64_t MostWork);
   /// \p Given must come from memoryFor.
   Trace trace(Side Of, InputMemory &Given, uint32_t Thread, uint64_t MostWork);
   InputMemory memoryFor(const Input &Given) const { return {Given, Kinds}; }
@@ -47,7 +49,7 @@ public:
   bool isOver() const { return Difference || IsHopeless; }
   /// Whether something already stands in the way of `same`.
   bool hasDoubt() const { return !Doubt.empty(); }
-  ResultsCheck verdict() const;
+  ResultsCheck verdict(uint8_t IndicesInUse) const;
 
   struct KeptInput {
     Input Given;
@@ -70,9 +72,9 @@ private:
   bool judgeSass(PtxTrial &Ran, bool &IsSound);
   void noteFusion(const Program &Original, const FusionLog &Was,
                   const FusionLog &Is);
-  void distrustUnsoundInputs();
+  void distrustUnsoundInputs(bool AreForced);
   void doubt(std::string Reason);
-  std::string describeGap(bool &IsOnlyFusion) const;
+  std::string describeGap(uint8_t IndicesInUse, bool &IsOnlyFusion) const;
   std::string changedApproximation() const;
 
   const std::array<const TranslatedBuild *, 2> Builds;
@@ -84,7 +86,7 @@ private:
   // An input on which the original meets a hazard counts only as long as the
   // builds have agreed on every such input.
   std::array<Coverage, 2> Counted, FromSoundInputs;
-  bool CountsUnsoundInputs = true;
+  bool CountsUnsoundInputs = true, CountsUnsoundForcing = true;
   std::string LastHazard;
 
   std::optional<ResultsCheck> Difference;

@@ -27,10 +27,11 @@ std::string Trials::changedApproximation() const {
   return "";
 }
 
-std::string Trials::describeGap(bool &IsOnlyFusion) const {
+std::string Trials::describeGap(uint8_t IndicesInUse,
+                                bool &IsOnlyFusion) const {
   std::optional<std::pair<Gap, Side>> Worst;
   for (const Side Of : BothSides)
-    for (const Gap &Each : Counted[Of].gaps())
+    for (const Gap &Each : Counted[Of].gaps(IndicesInUse))
       if (!Worst || Each.Lacks < Worst->first.Lacks)
         Worst.emplace(Each, Of);
   if (!Worst)
@@ -39,6 +40,7 @@ std::string Trials::describeGap(bool &IsOnlyFusion) const {
   constexpr std::array Wordings = {
       "no input reached the store{0} of the {1} kernel",
       "no input reached the code{0} of the {1} kernel",
+      "only the first thread or block reached the store{0} of the {1} kernel",
       "no input tried the condition{0} of the {1} kernel at its boundary",
       "no input showed how the sum{0} of the {1} kernel is fused"};
   std::string Reason =
@@ -52,7 +54,7 @@ std::string Trials::describeGap(bool &IsOnlyFusion) const {
   return Reason;
 }
 
-ResultsCheck Trials::verdict() const {
+ResultsCheck Trials::verdict(uint8_t IndicesInUse) const {
   using Verdict = ResultsCheck::Verdict;
   ResultsCheck Result = Difference.value_or(ResultsCheck{.Reason = Doubt});
   Result.Covered = Counted[After].figures();
@@ -67,7 +69,7 @@ ResultsCheck Trials::verdict() const {
     Result.Found = Verdict::Differs;
     return Result;
   }
-  Result.Reason = describeGap(Result.OnlyFusionIsUnknown);
+  Result.Reason = describeGap(IndicesInUse, Result.OnlyFusionIsUnknown);
   if (!Result.Reason.empty() && !Result.OnlyFusionIsUnknown)
     return Result;
 

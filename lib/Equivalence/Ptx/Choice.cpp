@@ -105,7 +105,16 @@ bool translateChoice(Statement &S) {
                          .FlushesSubnormals = S.take("ftz"),
                          .Accepts = Greater | Equal,
                          .IsCondition = true});
-    S.give(S.compute(Op::Select, Of, S.source(1, Of), S.source(2, Of), Holds));
+    const std::array Sides = {S.source(1, Of), S.source(2, Of)};
+    if (S.isGuarded() || !Holds.isRegister())
+      S.give(S.compute(Op::Select, Of, Sides[0], Sides[1], Holds));
+    else // As two moves, each side has to be reached like any other code.
+      for (const bool Otherwise : {false, true})
+        S.emit({.Does = Op::Move,
+                .Result = S.result(),
+                .Args = {Sides[Otherwise]},
+                .Guard = Holds,
+                .GuardIsNegated = Otherwise});
   } else {
     return false;
   }

@@ -14,6 +14,7 @@ public:
   /// Replaces what was emitted with Op::NotModelled, unless all was understood.
   bool finish();
   void refuse() { IsRefused = true; }
+  bool isGuarded() const { return Guard.exists(); }
 
   bool take(llvm::StringRef Modifier);
   /// Takes the first of \p Choices that is there, and gives its position.

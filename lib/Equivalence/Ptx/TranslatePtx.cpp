@@ -58,6 +58,18 @@ std::optional<std::array<uint32_t, 3>> extentsAfter(StringRef Head,
   return Numbers.empty() ? std::nullopt : std::optional(Extents);
 }
 
+/// The K of `add.u64 %rd1, %SPL, K`, which is how a variable of the frame is
+/// named.
+std::optional<uint32_t> frameOffsetIn(StringRef Text) {
+  const auto Operands = splitList(Text);
+  uint32_t Offset = 0;
+  if (!Text.starts_with("add.u64") || Operands.size() != 3 ||
+      !is_contained({"%SP", "%SPL"}, Operands[1]) ||
+      Operands[2].getAsInteger(10, Offset))
+    return std::nullopt;
+  return Offset;
+}
+
 class KernelTranslator {
 public:
   explicit KernelTranslator(const PtxModule &Module)
@@ -153,6 +165,26 @@ private:
         Scopes.back().Branches.emplace_back(At, Label);
   }
 
+  /// A function's variables share one array, each from where its address is
+  /// taken.
+  void divideFrame(const Declaration &Frame,
+                   ArrayRef<PtxStatement> Statements) {
+    std::set<uint32_t> Starts;
+    for (const PtxStatement &Each : Statements)
+      if (const auto Offset = frameOffsetIn(Each.Text);
+          Offset && *Offset < Frame.Bytes)
+        Starts.insert(*Offset);
+    const auto Address = Known.find(Frame.Name);
+    uint32_t End = Frame.Bytes;
+    for (const uint32_t Start : reverse(Starts)) {
+      if (!Address || Made.FrameObjects.size() == MostFrameObjects)
+        return;
+      Made.FrameObjects.push_back(
+          {Lo_32(Address->Value) + Start, std::exchange(End, Start) - Start});
+      FrameObjects[Start] = Made.FrameObjects.size();
+    }
+  }
+
   void translateRoutine(size_t Number) {
     Current = Number;
     Routines[Number].Entry = Made.Code.size();
@@ -162,8 +194,9 @@ private:
       Known.declareAt(Each.As, Each.Address);
     StringRef LastLabel;
     using Kind = PtxStatement::Kind;
-    for (const PtxStatement &Each :
-         Module.statementsOf(Routines[Number].Symbol)) {
+    const auto Statements = Module.statementsOf(Routines[Number].Symbol);
+    FrameObjects.clear();
+    for (const PtxStatement &Each : Statements) {
       if (isTooLarge())
         return;
       if (Each.Is == Kind::Instruction)
@@ -177,8 +210,12 @@ private:
       else if (StringRef List = Each.Text; List.consume_front(".branchtargets"))
         JumpTables[LastLabel] = List;
       else
-        for (const Declaration &Declared : parseDeclarations(Each.Text))
+        for (const Declaration &Declared : parseDeclarations(Each.Text)) {
           Known.declare(Declared);
+          if (Declared.Space == "local" &&
+              Declared.Name.starts_with("__local_depot"))
+            divideFrame(Declared, Statements);
+        }
     }
     translateInstruction({.Text = "ret"});
     while (!Scopes.empty())
@@ -200,6 +237,11 @@ private:
         S.refuse();
     if (!S.finish())
       return;
+    if (const auto Offset = frameOffsetIn(Source.Text);
+        Offset && FrameObjects.contains(*Offset) && !Made.Code.empty() &&
+        Made.Code.back().Does == Op::Add)
+      Made.Code.back().Args[1] =
+          number(*Offset + (FrameObjects[*Offset] << FrameObjectShift));
     append_range(Scopes.back().Branches, Branches);
     if (Call) {
       Routines[Current].Callees.insert(Call->first);
@@ -304,6 +346,7 @@ private:
   size_t Current = 0;
   std::vector<LabelScope> Scopes;
   StringMap<StringRef> JumpTables;
+  std::map<uint32_t, uint32_t> FrameObjects; ///< Their numbers, by offset.
   std::string Problem;
 
   // Of the instruction at hand, until it is known to be modelled.

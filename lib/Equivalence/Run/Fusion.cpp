@@ -18,8 +18,8 @@ bool isOneOrTwo(uint64_t Magnitude, Type Of) {
 
 } // namespace
 
-const FusionLog::Way *FusionLog::otherWay(uint64_t Sum, const Way &Own,
-                                          const FusionLog &Other) const {
+const FusionLog::Way *FusionLog::WarpLog::otherWay(uint64_t Sum, const Way &Own,
+                                                   const WarpLog &Other) const {
   const Way *Found = nullptr;
   for (uint32_t Number = Other.LatestWay.lookup(Sum); Number;
        Number = Other.Ways[Number - 1].Next) {
@@ -40,6 +40,9 @@ void FusionLog::observe(const Instruction &Step, uint32_t At, uint32_t Thread,
                         uint64_t &Result) {
   if (Step.Round != Rounding::Nearest)
     return;
+  WarpLog &Log = Warps[Thread / WarpLanes];
+  auto &[Ways, LatestWay, Products] = Log;
+  ++Entries;
   const Type Of = Step.Of;
   const uint64_t Scope = Thread * 16ULL + static_cast<uint64_t>(Of);
   auto Size = [&](uint64_t Bits) { return magnitudeOf(Bits, Of); };
@@ -81,7 +84,9 @@ void FusionLog::observe(const Instruction &Step, uint32_t At, uint32_t Thread,
     Latest = Ways.size();
   }
 
-  const Way *Wanted = Guide ? otherWay(Sum, Own, *Guide) : nullptr;
+  const Way *Wanted =
+      Guide ? Log.otherWay(Sum, Own, Guide->Warps[Thread / WarpLanes])
+            : nullptr;
   if (!Wanted)
     return;
   Instruction Redone = Step;
@@ -97,10 +102,11 @@ void FusionLog::observe(const Instruction &Step, uint32_t At, uint32_t Thread,
 
 std::set<uint32_t> FusionLog::fusedOtherwiseIn(const FusionLog &Other) const {
   std::set<uint32_t> Found;
-  for (const auto [Sum, Latest] : LatestWay)
-    for (uint32_t Number = Latest; Number; Number = Ways[Number - 1].Next)
-      if (otherWay(Sum, Ways[Number - 1], Other))
-        Found.insert(Ways[Number - 1].At);
+  for (const auto [Own, Theirs] : zip(Warps, Other.Warps))
+    for (const auto [Sum, Latest] : Own.LatestWay)
+      for (uint32_t Number = Latest; Number; Number = Own.Ways[Number - 1].Next)
+        if (Own.otherWay(Sum, Own.Ways[Number - 1], Theirs))
+          Found.insert(Own.Ways[Number - 1].At);
   return Found;
 }
 

@@ -24,7 +24,7 @@ public:
   /// The instructions whose sums \p Other computed too, but fused otherwise.
   std::set<uint32_t> fusedOtherwiseIn(const FusionLog &Other) const;
 
-  size_t size() const { return Ways.size() + Products.size(); }
+  size_t size() const { return Entries; }
 
 private:
   /// One way in which a sum was computed.
@@ -37,13 +37,19 @@ private:
     uint32_t Next = 0; ///< Another way of the same sum, counted from 1.
   };
 
-  /// A way in which \p Other computed the sum, if it is not \p Own.
-  const Way *otherWay(uint64_t Sum, const Way &Own,
-                      const FusionLog &Other) const;
+  /// A warp's sums are kept together, so that they stay in the CPU's cache.
+  struct WarpLog {
+    /// A way in which \p Other computed the sum, if it is not \p Own.
+    const Way *otherWay(uint64_t Sum, const Way &Own,
+                        const WarpLog &Other) const;
 
-  std::vector<Way> Ways;
-  llvm::DenseMap<uint64_t, uint32_t> LatestWay;
-  llvm::DenseSet<uint64_t> Products; ///< Those that were rounded.
+    std::vector<Way> Ways;
+    llvm::DenseMap<uint64_t, uint32_t> LatestWay;
+    llvm::DenseSet<uint64_t> Products; ///< Those that were rounded.
+  };
+
+  std::array<WarpLog, 32> Warps;
+  size_t Entries = 0;
 };
 
 } // namespace regtrim::emu

@@ -63,6 +63,19 @@ History InputKinds::addSlots(const Program &Ptx) {
   for (const Instruction &Step : Ptx.Code)
     Kinds.insert(Kinds.end(), 2,
                  isFloat(Step.Of) ? kindOfType(Step.Of) : InputKind::Unknown);
+  std::vector<unsigned> Writes(Ptx.Registers);
+  for (const Instruction &Step : Ptx.Code)
+    if (Step.Result.isRegister())
+      ++Writes[Step.Result.Value];
+  std::vector<bool> IsSteady(Ptx.Registers);
+  for (const Instruction &Step : Ptx.Code) {
+    IsSetting.push_back(all_of(Step.Args, [&](const Operand &Each) {
+      return !Each.isRegister() || IsSteady[Each.Value];
+    }));
+    if (Step.Result.isRegister())
+      IsSteady[Step.Result.Value] =
+          IsSetting.back() && Writes[Step.Result.Value] == 1;
+  }
   assert(history::FirstSlot + Kinds.size() < history::FloatData &&
          "the translator limits the size of a program");
   return First;
@@ -98,7 +111,8 @@ uint8_t byteMask(uint64_t Address, unsigned Bytes) {
   return maxUIntN(Bytes) << Address % 8;
 }
 
-uint64_t InputMemory::makeUp(uint64_t Address, unsigned Bytes, InputKind Kind) {
+uint64_t InputMemory::makeUp(uint64_t Address, unsigned Bytes, InputKind Kind,
+                             bool IsSetting) {
   const uint64_t Random = mix(Given.Seed, Address);
   const ValueRanges &Ranges = Given.Ranges;
   if (Kind == InputKind::Pointer) {
@@ -112,17 +126,15 @@ uint64_t InputMemory::makeUp(uint64_t Address, unsigned Bytes, InputKind Kind) {
   if (const auto Of = floatTypeOf(Kind)) {
     const unsigned Size = bitsOf(*Of) / 8, Fraction = fractionBits(*Of);
     if (Bytes > Size)
-      return makeUp(Address, Size, Kind) |
-             makeUp(Address + Size, Bytes - Size, Kind) << 8 * Size;
+      return makeUp(Address, Size, Kind, IsSetting) |
+             makeUp(Address + Size, Bytes - Size, Kind, IsSetting) << 8 * Size;
     const uint64_t Bias = infinityOf(*Of) >> (Fraction + 1);
     const uint64_t More = mix(Random, 1);
     return (Ranges.FloatsHaveSigns && More >> 40 & 1 ? signBit(*Of) : 0) |
            (Bias + pick(Ranges.Exponents, More)) << Fraction |
            (Random & maxUIntN(Fraction));
   }
-  const bool IsParameter =
-      Address >> RegionBits == ParameterAddress >> RegionBits;
-  return pick(IsParameter ? Ranges.Parameters : Ranges.Elements, Random);
+  return pick(IsSetting ? Ranges.Settings : Ranges.Elements, Random);
 }
 
 void InputMemory::fill(Cell &Into, uint64_t Address, unsigned Bytes,
@@ -135,7 +147,8 @@ void InputMemory::fill(Cell &Into, uint64_t Address, unsigned Bytes,
     fill(Into, Address + 4, 4, *Slot + 1);
     return;
   }
-  uint64_t Value = makeUp(Address, Bytes, Kind) << 8 * (Address % 8);
+  uint64_t Value = makeUp(Address, Bytes, Kind, Slot && Kinds.isSetting(*Slot))
+                   << 8 * (Address % 8);
   const uint64_t Start = Address - Address % 8;
   for (auto Each = Given.Chosen.lower_bound(Start);
        Each != Given.Chosen.end() && Each->first < Start + 8; ++Each) {

@@ -31,12 +31,18 @@ public:
   History addSlots(const Program &Ptx);
 
   InputKind of(History Slot) const { return Kinds[Slot - history::FirstSlot]; }
+  /// Whether the load has one address for all threads and turns of a loop, so
+  /// that it reads a setting such as a size, and not an element of an array.
+  bool isSetting(History Slot) const {
+    return IsSetting[(Slot - history::FirstSlot) / 2];
+  }
   void learn(ValueHistory Used, InputKind As);
   /// Grows whenever values that were made up earlier turn out to be unsuitable.
   unsigned version() const { return Version; }
 
 private:
   std::vector<InputKind> Kinds;
+  std::vector<bool> IsSetting;
   unsigned Version = 0;
 };
 
@@ -59,7 +65,7 @@ struct ValueRanges {
   struct Range {
     int64_t Low = 0, End = 1;
   };
-  Range Parameters, Elements; ///< For integers.
+  Range Settings, Elements; ///< For integers.
   Range Exponents;
   bool FloatsHaveSigns = false;
 };
@@ -107,7 +113,8 @@ public:
   const Input &Given;
 
 private:
-  uint64_t makeUp(uint64_t Address, unsigned Bytes, InputKind Kind);
+  uint64_t makeUp(uint64_t Address, unsigned Bytes, InputKind Kind,
+                  bool IsSetting);
   void fill(Cell &Into, uint64_t Address, unsigned Bytes,
             std::optional<History> Slot);
 

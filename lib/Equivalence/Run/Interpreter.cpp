@@ -15,7 +15,7 @@ namespace {
 /// Outcome::Work.
 constexpr uint64_t WorkPerInstruction = 6;
 /// These keep a run under a few hundred megabytes.
-constexpr size_t MostCells = 600'000, MostSums = 2'000'000;
+constexpr size_t MostCells = 600'000, MostSums = 2'500'000;
 constexpr size_t MostRegisterBytes = 300 << 20;
 constexpr unsigned BarrierCount = 16;
 

@@ -50,6 +50,12 @@ uint64_t Memory::resolve(const Instruction &Step, uint64_t Base, Event By) {
   const unsigned Bytes = bitsOf(Step.Of) / 8;
   if (Address & (std::max<unsigned>(Bytes, Step.Alignment) - 1))
     Result.Hazards.try_emplace(Hazard::Misaligned, By);
+  if (const uint32_t Number = Lo_32(Address) >> FrameObjectShift;
+      inWindow(Address, LocalWindow) && Number - 1 < Code.FrameObjects.size()) {
+    Address -= Number << FrameObjectShift;
+    if (!holds(Code.FrameObjects[Number - 1], Lo_32(Address), Bytes))
+      Result.Hazards.try_emplace(Hazard::OutsideArray, By);
+  }
   if (inWindow(Address, ConstantWindow))
     for (const ConstantAlias &Each : Code.ConstantAliases)
       if (const uint32_t Offset = Lo_32(Address) - Each.Constant.Begin;
@@ -94,7 +100,8 @@ void Memory::checkRace(const Access &At, const Touch &Earlier) {
       (Earlier.Thread / WarpLanes == At.By.Thread / WarpLanes &&
        Earlier.WarpPhase != At.WarpPhase))
     return;
-  Result.Hazards.try_emplace(Hazard::Race, At.By);
+  Result.Hazards.try_emplace(
+      isGlobal(At.Address) ? Hazard::GlobalRace : Hazard::SharedRace, At.By);
   ++Result.RacingAccesses;
 }
 

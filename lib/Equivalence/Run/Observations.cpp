@@ -10,7 +10,7 @@ using namespace llvm;
 namespace regtrim::emu {
 namespace {
 
-constexpr size_t MostWitnesses = 3;
+constexpr size_t MostWitnesses = 4;
 
 uint8_t mirrored(uint8_t Accepts) {
   return (Accepts & (Equal | Unordered)) | (Accepts & Less ? Greater : 0) |
@@ -34,9 +34,12 @@ uint64_t floatKey(uint64_t A, uint64_t B, uint8_t Accepts, Type Of) {
 }
 
 void addWitness(InstructionFacts &To, Witness New) {
-  if (To.Witnesses.size() == MostWitnesses)
-    To.Witnesses.erase(To.Witnesses.begin() + 1);
-  To.Witnesses.push_back(New);
+  auto &All = To.Witnesses;
+  if (All.size() == MostWitnesses)
+    All.pop_back();
+  All.insert(
+      partition_point(All, [&](Witness Each) { return Each.Work < New.Work; }),
+      New);
 }
 
 void addKey(InstructionFacts &To, bool Side, uint64_t Key) {
@@ -57,16 +60,15 @@ Comparison describeComparison(const Instruction &Step, uint64_t A, uint64_t B) {
     return {Holds, floatKey(A, B, Step.Accepts, Step.Of)};
   A = extend(A, Step.Of), B = extend(B, Step.Of);
   const uint64_t Apart = Found == Less ? B - A : A - B;
-  const bool IsOrdering =
-      !Chooses && !(Step.Accepts & Less) != !(Step.Accepts & Greater);
   // Equal values are on one side of an ordering; the other side starts at 1.
   const bool WithEqual = Holds == static_cast<bool>(Step.Accepts & Equal);
-  return {Holds, IsOrdering && !WithEqual ? Apart - 1 : Apart};
+  return {Holds, isOrdering(Step) && !WithEqual ? Apart - 1 : Apart};
 }
 
 void InstructionFacts::add(const InstructionFacts &Later) {
   Ran |= Later.Ran;
   WasInformative |= Later.WasInformative;
+  NonZeroIndices |= Later.NonZeroIndices;
   for (const bool Side : {false, true}) {
     GuardWent[Side] |= Later.GuardWent[Side];
     if (Later.ConditionWent[Side])
@@ -82,6 +84,24 @@ void InstructionFacts::add(const InstructionFacts &Later) {
   MostVisits = std::max(MostVisits, Later.MostVisits);
   for (const Witness Each : Later.Witnesses)
     addWitness(*this, Each);
+}
+
+Observer::Observer(const Program &Code, const Launch &Shape,
+                   const Forcing *Forces)
+    : Facts(Code.Code.size()), Shape(Shape), Forces(Forces),
+      NonZeroIndices(volume(Shape.Block)) {
+  for (const uint32_t Thread :
+       seq(Shape.FirstThread, Shape.FirstThread + Shape.Threads))
+    for (const uint32_t Register : seq<uint32_t>(BlockDim))
+      NonZeroIndices[Thread] |= (Shape.registerValue(Register, Thread) != 0)
+                                << Register;
+}
+
+void Observer::noteStore(Event By) {
+  InstructionFacts &Here = Facts[By.At];
+  Here.NonZeroIndices |= NonZeroIndices[By.Thread];
+  if (!std::exchange(Here.WasInformative, true))
+    Here.Witnesses.assign({{.Thread = By.Thread}});
 }
 
 void Observer::noteGuard(Event By, bool Holds, History Came) {
@@ -106,24 +126,26 @@ void Observer::noteCondition(const Instruction &Step, Event By, Value A,
   addKey(Here, Made.Holds, Made.Key);
   Here.ConditionCame =
       std::max(Here.ConditionCame, std::min(Came, history::FloatData));
-  const uint64_t Key = mix(Made.Key, By.Thread);
-  if (!Forces) {
-    Keys.insert(Key);
-    KeysByInstruction.emplace_back(By.At, Key);
+  const uint64_t Key =
+      mix(Made.Key, 2 * By.Thread + (!isFloat(Step.Of) && isOrdering(Step)));
+  const uint32_t Repeats = Keys[Key]++;
+  KeysByInstruction.emplace_back(By.At, Key);
+  if (!Forces)
     return;
-  }
 
   const Forcing::Mode Mode = Forces->Conditions[By.At];
-  if (Mode == Forcing::Mode::Never ||
+  if ((Mode == Forcing::Mode::IfOnFloats && Came < history::FloatData) ||
       (Mode == Forcing::Mode::IfVarying && Came <= history::PerThread))
     return;
   Result.Came.Low = Result.Came.High =
       std::max(Result.Came.whole(), history::Varies);
   // Some threads force often, to get deep. Others seldom, to get far.
   const uint64_t OneIn = 2ULL << (By.Thread + Forces->Seed) % 5;
-  if (mix(Key, Forces->Seed) % OneIn)
+  if (mix(Key + (Forces->CountsRepeats ? Repeats : 0), Forces->Seed) % OneIn)
     return;
   ++Here.TimesForced;
+  if (Came < history::FloatData || Forces->CountsRepeats)
+    ForcedByChoice.insert(mix(Key, Forces->CountsRepeats ? Repeats : 0));
   Result.Bits = Step.Does == Op::Compare
                     ? !Result.Bits
                     : extend(A.Bits ^ B.Bits ^ Result.Bits, Step.Of);
@@ -135,7 +157,8 @@ void Observer::noteVisit(uint32_t At, uint32_t Warp, uint32_t LaneMask) {
   ++SoFar.Count;
 }
 
-void Observer::finish(const Observer &Other, uint32_t InputNumber) {
+void Observer::finish(const Observer &Other, uint32_t InputNumber,
+                      uint64_t Work) {
   for (const auto &[At, Key] : KeysByInstruction)
     if (!Facts[At].IsUnmatched)
       Facts[At].IsUnmatched = !Other.Keys.contains(Key);
@@ -148,7 +171,7 @@ void Observer::finish(const Observer &Other, uint32_t InputNumber) {
   }
   for (InstructionFacts &Each : Facts)
     for (Witness &Saw : Each.Witnesses)
-      Saw.Input = InputNumber;
+      Saw = {.Input = InputNumber, .Thread = Saw.Thread, .Work = Work};
 }
 
 } // namespace regtrim::emu

@@ -17,15 +17,25 @@ struct Comparison {
 };
 Comparison describeComparison(const Instruction &Step, uint64_t A, uint64_t B);
 
+/// Whether it asks which of two values is the greater, not whether they differ.
+inline bool isOrdering(const Instruction &Step) {
+  return Step.Does == Op::Compare &&
+         !(Step.Accepts & Less) != !(Step.Accepts & Greater);
+}
+
 /// A thread, on one of the inputs that were kept, that came to an instruction.
 struct Witness {
   uint32_t Input = 0, Thread = 0;
+  uint64_t Work = 0; ///< Of running that thread again.
 };
 
 struct InstructionFacts {
   bool Ran = false;
   /// A store of a defined value, or a sum whose fusion the log could see.
   bool WasInformative = false;
+  /// For a store, a bit for each of threadIdx.x to blockIdx.z that was not
+  /// zero.
+  uint8_t NonZeroIndices = 0;
 
   std::array<bool, 2> GuardWent = {};
   History GuardCame = history::Fixed;
@@ -42,7 +52,7 @@ struct InstructionFacts {
   /// The most times that one warp came to it in a run, at least and at most.
   uint32_t FewestVisits = ~0U, MostVisits = 0;
 
-  llvm::SmallVector<Witness, 2> Witnesses;
+  llvm::SmallVector<Witness, 2> Witnesses; ///< The cheapest first.
 
   void add(const InstructionFacts &Later);
 };
@@ -51,17 +61,19 @@ struct InstructionFacts {
 /// what is compared, so two builds that compare the same values make the same
 /// choices, and can be followed into code that no input was found for.
 struct Forcing {
-  enum class Mode : uint8_t { Never, IfVarying, Always };
+  enum class Mode : uint8_t { IfOnFloats, IfVarying, Always };
   std::vector<Mode> Conditions; ///< By instruction.
   uint64_t Seed = 0;
+  /// Whether a thread chooses anew when it compares the same values again.
+  bool CountsRepeats = false;
 };
 
 /// Gathers the facts of one run.
 class Observer {
 public:
-  Observer(const Program &Code, const Launch &Shape, const Forcing *Forces)
-      : Facts(Code.Code.size()), Shape(Shape), Forces(Forces) {}
+  Observer(const Program &Code, const Launch &Shape, const Forcing *Forces);
 
+  void noteStore(Event By);
   void noteGuard(Event By, bool Holds, History Came);
   /// Notes a condition, and changes \p Result if it is forced.
   void noteCondition(const Instruction &Step, Event By, Value A, Value B,
@@ -70,9 +82,12 @@ public:
   void noteVisit(uint32_t At, uint32_t Warp, uint32_t LaneMask);
 
   /// Completes the facts. \p Other ran the other build on the same input.
-  void finish(const Observer &Other, uint32_t InputNumber);
+  void finish(const Observer &Other, uint32_t InputNumber, uint64_t Work);
 
   std::vector<InstructionFacts> Facts;
+  /// The keys of the forced conditions that the other build may not have
+  /// forced, although it computes the same.
+  llvm::DenseSet<uint64_t> ForcedByChoice;
 
 private:
   struct Visits {
@@ -81,8 +96,9 @@ private:
 
   const Launch Shape;
   const Forcing *const Forces;
+  std::vector<uint8_t> NonZeroIndices; ///< By thread.
   llvm::DenseMap<std::pair<uint32_t, uint32_t>, Visits> VisitsByWarp;
-  llvm::DenseSet<uint64_t> Keys;
+  llvm::DenseMap<uint64_t, uint32_t> Keys; ///< And how often each was seen.
   std::vector<std::pair<uint32_t, uint64_t>> KeysByInstruction;
 };
 

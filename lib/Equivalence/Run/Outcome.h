@@ -7,7 +7,8 @@ namespace regtrim::emu {
 
 /// What a correct program never does. A made-up input may well cause it.
 enum class Hazard : uint8_t {
-  Race,
+  SharedRace,
+  GlobalRace,
   UninitialisedUse,
   OutsideArray,
   Misaligned,

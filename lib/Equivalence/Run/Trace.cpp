@@ -86,6 +86,8 @@ void Trace::noteLoad(const Access &At, uint64_t Base, uint64_t Bits,
 }
 
 void Trace::noteStore(const Access &At) {
+  if (Decisions.size() < LongestTrace)
+    Decisions.push_back({.At = At.By.At});
   if (isGlobal(At.Address) && Accesses.size() < LongestTrace)
     Accesses.push_back(
         {.Address = At.Address, .Of = At.Step.Of, .IsStore = true});

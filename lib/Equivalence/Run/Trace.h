@@ -27,7 +27,7 @@ public:
     bool isInput() const { return !Step || Step->Does == Op::Load; }
   };
 
-  /// A guard or a condition that the thread came to.
+  /// A guard, a condition or a store that the thread came to.
   struct Decision {
     uint32_t At = 0;
     uint32_t Decider = 0; ///< Its node; 0 if no input changes it.

@@ -58,7 +58,7 @@ uint32_t Warp::applyGuard(uint32_t At, uint32_t Mask) {
         return;
       const Event By = {At, threadOf(Lane)};
       const History From = Came[Step.Guard.Value][Lane];
-      if (From == history::Undefined)
+      if (From == history::Undefined && Step.Does != Op::Move)
         Block.Result.Hazards.try_emplace(Hazard::UninitialisedUse, By);
       if (Ptx->Observes)
         Ptx->Observes->noteGuard(By, Holds, From);
@@ -115,6 +115,13 @@ void Warp::compute(const Instruction &Step, uint32_t At) {
   evaluate(Step, In, Count, Out);
   if (Ptx)
     deriveHistories(Step, In, InCame, Count, Ptx->Kinds, OutCame);
+  // Which of two constants is chosen may depend on the input.
+  if (Ptx && Step.Does == Op::Move && Step.Guard.isRegister())
+    for (unsigned Place = 0; Place < Count; ++Place) {
+      const History Least = Came[Step.Guard.Value][LaneAt[Place]];
+      OutCame[Place] = {std::max(OutCame[Place].Low, Least),
+                        std::max(OutCame[Place].High, Least)};
+    }
   const RunOptions &Options = Block.Options;
   if (Options.Sums && isFloat(Step.Of) &&
       is_contained({Op::Add, Op::Multiply, Op::MultiplyAdd}, Step.Does)) {
@@ -221,8 +228,9 @@ void Warp::access(const Instruction &Step, uint32_t At) {
       uint64_t &Hash = Block.Result.Synchronisation[By.Thread];
       Hash = mix(Hash, Here.Address + static_cast<uint64_t>(Step.Does));
     }
-    if (Ptx->Observes && InCame[1][Place].whole() != history::Undefined)
-      Ptx->Observes->Facts[At].WasInformative = true;
+    if (Ptx->Observes && Step.Does != Op::Load &&
+        InCame[1][Place].whole() != history::Undefined)
+      Ptx->Observes->noteStore(By);
   }
 }
 
