@@ -80,6 +80,7 @@ enum class Op : uint8_t {
 
   // These read other lanes. All lanes that are at the instruction take part.
   Shuffle, ///< The 32 bits of A in lane B.
+  // The next three look only at the lanes whose B, if any, is the same.
   Ballot,  ///< The lanes in which A holds.
   Match,   ///< The lanes that have the same A.
   Reduce,  ///< Update over the A of all lanes.

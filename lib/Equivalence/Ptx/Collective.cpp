@@ -102,12 +102,12 @@ void match(Statement &S) {
 }
 
 void reduce(Statement &S) {
-  synchroniseWarp(S);
+  const Operand Mask = synchroniseWarp(S);
   const Type Of = S.takeType();
   const auto Does = S.takeOneOf({"add", "min", "max", "and", "or", "xor"});
   S.give(S.compute({.Does = Op::Reduce,
                     .Of = Of,
-                    .Args = {S.source(1, Of)},
+                    .Args = {S.source(1, Of), Mask},
                     .Updates = static_cast<Update>(Does.value_or(0))}));
 }
 

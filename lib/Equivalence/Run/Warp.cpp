@@ -238,13 +238,19 @@ void Warp::exchange(const Instruction &Step, uint32_t At, uint32_t Mask) {
       Result = {read(Step.Args[0], Source), {std::max(From, history::Varies)}};
       Result.Came.High = Result.Came.Low;
     }
-    for (unsigned Other = 0; Step.Does != Op::Shuffle && Other < Count; ++Other)
+    bool IsFirst = true;
+    for (unsigned Other = 0; Step.Does != Op::Shuffle && Other < Count;
+         ++Other) {
+      if (In[1][Other] != In[1][Place])
+        continue;
       if (Step.Does == Op::Reduce)
-        Result.Bits =
-            Other ? applyUpdate(Step, Result.Bits, In[0][Other], 0) : In[0][0];
+        Result.Bits = std::exchange(IsFirst, false)
+                          ? In[0][Other]
+                          : applyUpdate(Step, Result.Bits, In[0][Other], 0);
       else if (Step.Does == Op::Ballot ? In[0][Other]
                                        : In[0][Other] == In[0][Place])
         Result.Bits |= 1U << LaneAt[Other];
+    }
     Out[Place] = Result.Bits;
     OutCame[Place] = Result.Came;
     if (Trace *Traced = traceOf(threadOf(LaneAt[Place])))
