@@ -88,7 +88,7 @@ public:
                  Line.consume_back(",@function")) {
         FunctionNames.insert(Line.trim());
       } else if (Line.consume_back(":") && !Line.starts_with(".text.")) {
-        Labels[Line] = Listing.Code.size();
+        Listing.Labels[Line] = Listing.Code.size();
         if (!FunctionNames.contains(Line)) {
           Label = Label.empty() ? Line : StringRef(Label);
           continue;
@@ -96,8 +96,12 @@ public:
         Label = describeFunction(Line);
         FunctionNumbers[Line] = Listing.Functions.size();
         Listing.Functions.push_back(
-            {Label, Listing.Code.size(), 0,
-             Line.contains("$__cuda_") || Line.contains("$__internal_")});
+            {.Symbol = Line.str(),
+             .Name = Label,
+             .Begin = Listing.Code.size(),
+             .IsInternal =
+                 Line.contains("$__cuda_") || Line.contains("$__internal_")});
+        InPadding = false;
         if (!InPlaces)
           Where.clear();
       }
@@ -138,6 +142,7 @@ public:
 
   /// Fails if a jump leads nowhere.
   Expected<SassListing> finish() {
+    StringMap<size_t> &Labels = Listing.Labels;
     for (const auto [Each, Named] : zip(Listing.Code, LabelsNamed)) {
       if (Each.isCall() && !Named.empty() &&
           !FunctionNumbers.contains(Named.front()) &&
@@ -216,11 +221,17 @@ private:
 
   SassListing Listing;
   std::vector<std::vector<std::string>> LabelsNamed; ///< By instruction.
-  StringMap<size_t> Labels, FunctionNumbers;
+  StringMap<size_t> FunctionNumbers;
   bool InPadding = false;
 };
 
 } // namespace
+
+Expected<SassListing> parseSass(StringRef WithLines, UserFileOf UserFile) {
+  SassParser Reader;
+  Reader.readLines(WithLines, UserFile);
+  return Reader.finish();
+}
 
 Expected<SassListing> parseSass(const Disassembly &Printed,
                                 UserFileOf UserFile) {

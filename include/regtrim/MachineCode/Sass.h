@@ -60,7 +60,7 @@ struct SassInstruction {
 };
 
 struct SassFunction {
-  std::string Name;
+  std::string Symbol, Name;
   size_t Begin = 0, End = 0;
   bool IsInternal = false; ///< ptxas has added it, so it has no source.
 };
@@ -68,10 +68,16 @@ struct SassFunction {
 struct SassListing {
   std::vector<SassInstruction> Code;
   std::vector<SassFunction> Functions; ///< The kernel first.
+  /// The instruction that follows each label, which may be past the last.
+  llvm::StringMap<size_t> Labels;
 };
 
 /// Fails if the text is not what nvdisasm is known to print.
 llvm::Expected<SassListing> parseSass(const Disassembly &Printed,
+                                      UserFileOf UserFile);
+
+/// Reads a listing with no live ranges, so Reads and Writes stay empty.
+llvm::Expected<SassListing> parseSass(llvm::StringRef WithLines,
                                       UserFileOf UserFile);
 
 /// What to call a function of the machine code or the PTX.
