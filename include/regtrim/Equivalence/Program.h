@@ -81,9 +81,9 @@ enum class Op : uint8_t {
   // These read other lanes. All lanes that are at the instruction take part.
   Shuffle, ///< The 32 bits of A in lane B.
   // The next three look only at the lanes whose B, if any, is the same.
-  Ballot,  ///< The lanes in which A holds.
-  Match,   ///< The lanes that have the same A.
-  Reduce,  ///< Update over the A of all lanes.
+  Ballot, ///< The lanes in which A holds.
+  Match,  ///< The lanes that have the same A.
+  Reduce, ///< Update over the A of all lanes.
   /// Takes the lanes out of the mask that the register Result holds, in the
   /// whole warp: those who wait on it no longer wait for them.
   LeaveMask,
@@ -210,6 +210,8 @@ struct Instruction {
   bool FlushesSubnormals = false;
   /// Clamps a float to [0, 1], and a converted integer to its type's range.
   bool Saturates = false;
+  /// Makes a MultiplyAdd round twice, as two instructions would.
+  bool RoundsProduct = false;
   uint8_t Accepts = 0;
   Function Approximates = Function::Reciprocal;
   Update Updates = Update::Add;

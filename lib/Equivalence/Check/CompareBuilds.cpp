@@ -23,8 +23,8 @@ using Conditions = ForcingPlan::Conditions;
 
 class InputSearch {
 public:
-  InputSearch(Trials &Runs, Launches Shapes)
-      : Runs(Runs), Shapes(std::move(Shapes)) {}
+  InputSearch(Runner &Runs, Launches Shapes)
+      : Runs(Runs), Tried(Runs), Shapes(std::move(Shapes)) {}
 
   ResultsCheck run(bool PointersMayOverlap) {
     if (!Shapes.BlocksAreKnown)
@@ -46,19 +46,25 @@ public:
     tryAgainWithOtherValues();
     if (PointersMayOverlap)
       tryOverlaps();
-    return Runs.verdict(Shapes.indicesInUse());
+    return Tried.verdict(Shapes.indicesInUse());
   }
 
 private:
   bool mayGoOn(uint64_t Until = MostWork) const {
-    return !Runs.isOver() && Runs.Work < Until;
+    return !Tried.isOver() && Runs.Work < Until;
   }
 
   uint64_t usualWork() const {
     uint64_t Most = 0;
-    for (const Trials::KeptInput &Each : Runs.Kept)
+    for (const Trials::KeptInput &Each : Tried.Kept)
       Most = std::max(Most, Each.Work);
     return std::min(std::max(UsualWorkPerRun, 2 * Most), MostWorkPerRun);
+  }
+
+  Trace trace(Side Of, InputMemory &Given, uint32_t Thread, uint64_t Work) {
+    Trace Steps(Runs.ptx(Of), Given.Given.Shape, Thread);
+    Runs.runUnfused(Of, Given, generously(Work), {.Traces = &Steps});
+    return Steps;
   }
 
   static uint32_t threadsFor(Witness From) {
@@ -71,11 +77,11 @@ private:
   TrialResult tryAround(const Input &Given, uint32_t Thread, uint32_t Count,
                         TrialOptions Options) {
     const TrialResult Result =
-        Runs.run(Shapes.around(Given, Thread, Count), Options);
+        Tried.run(Shapes.around(Given, Thread, Count), Options);
     if ((Result.Finished && Result.IsSound) || Shapes.ThreadsCooperate ||
         Count == 1 || !mayGoOn())
       return Result;
-    return Runs.run(Shapes.around(Given, Thread, 1), Options);
+    return Tried.run(Shapes.around(Given, Thread, 1), Options);
   }
 
   /// With a wrong guess, threads that cooperate leave their arrays or race.
@@ -86,8 +92,12 @@ private:
     for (const Dim3 &Block : Shapes.Blocks) {
       if (!Best.first || !mayGoOn(MostWork / 6))
         break;
-      const Outcome Did =
-          Runs.probe(Shapes.input(Block, RangeCount + 2), MostWorkPerRun / 3);
+      const Input Given = Shapes.input(Block, RangeCount + 2);
+      Outcome Did;
+      Runs.withSettledKinds([&](auto) {
+        InputMemory Memory = Runs.memoryFor(Given);
+        Did = Runs.runUnfused(Before, Memory, MostWorkPerRun / 3, {});
+      });
       const unsigned Faults =
           2 * (Did.Hazards.contains(Hazard::OutsideArray) +
                Did.Hazards.contains(Hazard::UninitialisedUse) +
@@ -109,16 +119,17 @@ private:
         tryAround(Shapes.input(Shapes.Blocks[Variety % Shapes.Blocks.size()],
                                Variety),
                   0, Allowed == MostWorkPerRun ? 1 : WarpLanes,
-                  {.MostWork = Allowed, .AlwaysKeeps = true});
-      if (!Runs.Kept.empty())
+                  {.MostWork = Allowed, .Input = TrialOptions::Keeps::Always});
+      if (!Tried.Kept.empty())
         break;
     }
     // One whole block shows races, and the conditions that only threadIdx
     // decides.
-    if (Shapes.ThreadsCooperate || Runs.Kept.empty() || !mayGoOn())
+    if (Shapes.ThreadsCooperate || Tried.Kept.empty() || !mayGoOn())
       return;
     for (const unsigned Variety : {RangeCount - 1, RangeCount + 1, RangeCount})
-      if (Runs.run(Shapes.input(Shapes.Blocks[0], Variety),
+      if (Tried
+              .run(Shapes.input(Shapes.Blocks[0], Variety),
                    {.MostWork = 2 * UsualWorkPerRun})
               .Finished)
         break;
@@ -126,19 +137,19 @@ private:
 
   void solveGoals(uint64_t Until,
                   function_ref<std::vector<Goal>(const Coverage &)> GoalsOf) {
-    for (bool Tried = true; Tried;) {
-      Tried = false;
+    for (bool GoesOn = true; GoesOn;) {
+      GoesOn = false;
       for (const Side Of : BothSides) {
-        std::vector<Goal> Open = GoalsOf(Runs.coverage(Of));
+        std::vector<Goal> Open = GoalsOf(Tried.coverage(Of));
         for (const Goal Each : std::vector(Open)) {
           if (!mayGoOn(Until))
             return;
           if (!is_contained(Open, Each) ||
               Attempts[Of][Each] == AttemptsPerGoal)
             continue;
-          Tried = true;
+          GoesOn = true;
           if (tryToMeet(Of, Each, Attempts[Of][Each]++))
-            Open = GoalsOf(Runs.coverage(Of));
+            Open = GoalsOf(Tried.coverage(Of));
         }
       }
     }
@@ -147,23 +158,23 @@ private:
   /// Whether it has found an input that shows something new.
   bool tryToMeet(Side Of, Goal Wanted, unsigned Attempt) {
     const ArrayRef<Witness> Witnesses =
-        Runs.coverage(Of).witnessesOf(Wanted.At);
+        Tried.coverage(Of).witnessesOf(Wanted.At);
     if (Witnesses.empty())
       return false;
     const Witness From = Witnesses[Attempt % Witnesses.size()];
-    const Trials::KeptInput &Start = Runs.Kept[From.Input];
+    const Trials::KeptInput &Start = Tried.Kept[From.Input];
     if (!Traced || Traced->Of != Of || Traced->From.Input != From.Input ||
         Traced->From.Thread != From.Thread) {
       Traced.emplace(Of, From, Shapes.around(Start.Given, From.Thread, 1));
       Traced->Memory.emplace(Runs.memoryFor(Traced->Given));
       Traced->Steps.emplace(
-          Runs.trace(Of, *Traced->Memory, From.Thread, Start.Work));
+          trace(Of, *Traced->Memory, From.Thread, Start.Work));
     }
     bool WasKept = false;
     for (const Solution &Each :
-         solve(Runs.ptx(Of), Runs.flow(Of), *Traced->Steps, *Traced->Memory,
+         solve(Runs.ptx(Of), Tried.flow(Of), *Traced->Steps, *Traced->Memory,
                Wanted, Attempt, Runs.Work))
-      if (!Runs.isOver())
+      if (!Tried.isOver())
         WasKept |= tryAround(Each.Changed, Each.Thread, threadsFor(From),
                              {.MostWork = usualWork()})
                        .WasKept;
@@ -173,14 +184,14 @@ private:
   void forceConditions(Conditions Which) {
     size_t Gaps = 0;
     for (unsigned InVain = 0;
-         InVain < MostForcedRunsInVain && mayGoOn() && !Runs.hasDoubt();
+         InVain < MostForcedRunsInVain && mayGoOn() && !Tried.hasDoubt();
          ++InVain) {
-      const size_t Left = Runs.coverage(Before).gaps().size() +
-                          Runs.coverage(After).gaps().size();
+      const size_t Left = Tried.coverage(Before).gaps().size() +
+                          Tried.coverage(After).gaps().size();
       if (std::exchange(Gaps, Left) > Left)
         InVain = 0;
-      std::vector<Witness> Starts = Runs.coverage(Before).startsForForcing();
-      append_range(Starts, Runs.coverage(After).startsForForcing());
+      std::vector<Witness> Starts = Tried.coverage(Before).startsForForcing();
+      append_range(Starts, Tried.coverage(After).startsForForcing());
       if (Starts.empty())
         return;
       ++Seed;
@@ -188,38 +199,38 @@ private:
           std::min(Starts[mix(Seed, 0) % Starts.size()],
                    Starts[mix(Seed, 1) % Starts.size()],
                    [](Witness A, Witness B) { return A.Work < B.Work; });
-      const Trials::KeptInput &Start = Runs.Kept[From.Input];
-      Runs.run(Shapes.around(Start.Given, From.Thread, threadsFor(From)),
-               {.MostWork = usualWork(), .Forces = ForcingPlan{Which, Seed}});
+      const Trials::KeptInput &Start = Tried.Kept[From.Input];
+      Tried.run(Shapes.around(Start.Given, From.Thread, threadsFor(From)),
+                {.MostWork = usualWork(), .Forces = ForcingPlan{Which, Seed}});
     }
   }
 
   /// The solver leaves odd values behind, on which different code may agree.
   void tryAgainWithOtherValues() {
-    for (size_t Number = Runs.Kept.size(); Number-- && mayGoOn();) {
-      Input Again = Runs.Kept[Number].Given;
+    for (size_t Number = Tried.Kept.size(); Number-- && mayGoOn();) {
+      Input Again = Tried.Kept[Number].Given;
       if (Again.Chosen.empty())
         continue;
       Again.Seed = mix(Again.Seed, 1);
-      Runs.run(Again, {.MostWork = usualWork()});
+      Tried.run(Again, {.MostWork = usualWork()});
     }
   }
 
   void tryOverlaps() {
-    size_t Tried = 0;
-    for (size_t Number = 0;
-         Number < Runs.Kept.size() && Tried < 2 * RangeCount && !Runs.isOver();
+    size_t Count = 0;
+    for (size_t Number = 0; Number < Tried.Kept.size() &&
+                            Count < 2 * RangeCount && !Tried.isOver();
          ++Number) {
-      const Trials::KeptInput &Start = Runs.Kept[Number];
-      const uint32_t Thread = Start.Busiest;
+      const Trials::KeptInput &Start = Tried.Kept[Number];
+      const uint32_t Thread = Start.Storer;
       const Input Alone = Shapes.around(Start.Given, Thread, 1);
       InputMemory Memory = Runs.memoryFor(Alone);
-      const Trace Was = Runs.trace(Before, Memory, Thread, Start.Work);
-      const Trace Is = Runs.trace(After, Memory, Thread, Start.Work);
+      const Trace Was = trace(Before, Memory, Thread, Start.Work);
+      const Trace Is = trace(After, Memory, Thread, Start.Work);
       for (const Input &Each : overlappingInputs(Was, Is, Memory))
-        if (++Tried, mayGoOn(MostWork * 5 / 4))
-          Runs.run(Each,
-                   {.MostWork = usualWork(), .OnlySeeksDifference = true});
+        if (++Count, mayGoOn(MostWork * 5 / 4))
+          Tried.run(Each, {.MostWork = usualWork(),
+                           .Input = TrialOptions::Keeps::Never});
     }
   }
 
@@ -233,7 +244,8 @@ private:
         : Of(Of), From(From), Given(std::move(Given)) {}
   };
 
-  Trials &Runs;
+  Runner &Runs;
+  Trials Tried;
   Launches Shapes;
 
   std::array<std::map<Goal, unsigned>, 2> Attempts;
@@ -274,7 +286,7 @@ ResultsCheck compareBuilds(const TranslatedBuild &Original,
   Launches Shapes(Original.Ptx, Edited.Ptx, Known);
   if (Shapes.Blocks.empty())
     return undecided("no block suits the launch bounds of both builds");
-  Trials Runs(Original, Edited, std::move(ZeroVariables));
+  Runner Runs(Original, Edited, std::move(ZeroVariables));
   return InputSearch(Runs, std::move(Shapes)).run(Known.PointersMayOverlap);
 }
 

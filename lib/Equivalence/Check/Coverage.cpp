@@ -6,6 +6,8 @@
 // input, since the machine code cannot be forced.
 #include "Coverage.h"
 
+#include "../Run/Fusion.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -54,7 +56,11 @@ BitVector findFusable(const Program &Ptx) {
                           (Step.Does == Op::Convert && Step.Of == Step.From);
       if (Step.Result.isRegister() &&
           (Copies ? ReadsProduct(Step)
-                  : Step.Does == Op::Multiply && Step.MayFuse))
+                  : Step.Does == Op::Multiply && Step.MayFuse &&
+                        none_of(Step.Args, [&](const Operand &Each) {
+                          return !Each.isRegister() &&
+                                 isOneOrTwo(Each.Value, Step.Of);
+                        })))
         HoldsProduct.set(Step.Result.Value);
     }
   for (const auto [At, Step] : enumerate(Ptx.Code))
@@ -65,7 +71,8 @@ BitVector findFusable(const Program &Ptx) {
 } // namespace
 
 Coverage::Coverage(const Program &Ptx, const FlowGraph &Flow)
-    : Ptx(&Ptx), Flow(&Flow), Fusable(findFusable(Ptx)), Real(Ptx.Code.size()),
+    : Ptx(&Ptx), Flow(&Flow), Fusable(findFusable(Ptx)),
+      FusionSeen(Ptx.Code.size()), Real(Ptx.Code.size()),
       RealOrForced(Ptx.Code.size()) {}
 
 bool Coverage::isSettled(uint32_t At, const InstructionFacts &Seen) const {
@@ -97,8 +104,10 @@ bool Coverage::isNews(const Observer &Run) const {
         Both.ConditionWent != Old.ConditionWent ||
         (isVisibleStore(Ptx->Code[At]) &&
          Both.NonZeroIndices != Old.NonZeroIndices) ||
-        (Both.WasInformative != Old.WasInformative &&
-         (Fusable[At] || isVisibleStore(Ptx->Code[At]))) ||
+        (New.WasInformative &&
+         (Fusable[At]
+              ? !FusionSeen[At]
+              : !Old.WasInformative && isVisibleStore(Ptx->Code[At]))) ||
         (Ptx->Code[At].IsCondition &&
          (isSettled(At, Both) != isSettled(At, Old) ||
           (!isSettled(At, Old) && Both.IsUnmatched &&
@@ -109,7 +118,10 @@ bool Coverage::isNews(const Observer &Run) const {
   return false;
 }
 
-void Coverage::add(const Observer &Run, bool WasForced) {
+void Coverage::add(const Observer &Run, bool WasForced,
+                   ArrayRef<InstructionFacts> AsCompiled) {
+  for (const auto [At, Seen] : enumerate(AsCompiled))
+    FusionSeen[At] = FusionSeen[At] || Seen.WasInformative;
   for (const auto [At, New] : enumerate(Run.Facts)) {
     RealOrForced[At].add(New);
     if (!WasForced)
@@ -161,7 +173,7 @@ std::vector<Gap> Coverage::gaps(uint8_t IndicesInUse) const {
              Seen.TimesForced < timesToForce(Step, Seen) &&
              !isSettled(At, Real[At]))
       Found.push_back({Gap::Kind::Condition, At});
-    else if (Fusable[At] && !Real[At].WasInformative)
+    else if (Fusable[At] && !FusionSeen[At])
       Found.push_back({Gap::Kind::Fusion, At});
   }
   if (LastStore && IndicesInUse)

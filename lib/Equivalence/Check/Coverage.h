@@ -43,7 +43,9 @@ public:
 
   /// Whether the run shows anything that earlier real ones did not.
   bool isNews(const Observer &Run) const;
-  void add(const Observer &Run, bool WasForced);
+  /// \p AsCompiled is from the same input, if its fusion was compared.
+  void add(const Observer &Run, bool WasForced,
+           llvm::ArrayRef<InstructionFacts> AsCompiled);
 
   /// Takes the forced runs of \p Other in place of its own.
   void replaceForcedRuns(const Coverage &Other);
@@ -73,7 +75,7 @@ private:
 
   const Program *Ptx;
   const FlowGraph *Flow;
-  llvm::BitVector Fusable;
+  llvm::BitVector Fusable, FusionSeen;
   std::vector<InstructionFacts> Real, RealOrForced;
 };
 

@@ -85,10 +85,9 @@ uint64_t Domain::bitsAt(int64_t Number) const {
   return Number < 0 ? -Number | signBit(Of) : Number;
 }
 
-std::optional<Attempt> searchAlong(const Trace &Traced, Slice &Computing,
-                                   ArrayRef<uint64_t> Current,
-                                   uint32_t InputNode, Domain Within,
-                                   bool Narrowly, uint64_t &Work) {
+SmallVector<Attempt, MostAttempts>
+searchAlong(const Trace &Traced, Slice &Computing, ArrayRef<uint64_t> Current,
+            uint32_t InputNode, Domain Within, bool Narrowly, uint64_t &Work) {
   const uint32_t Node = Computing.Nodes.back();
   const Instruction &Test = *Traced.Nodes[Node].Step;
   struct Point {
@@ -133,11 +132,13 @@ std::optional<Attempt> searchAlong(const Trace &Traced, Slice &Computing,
 
   const std::vector<Point> Guessed =
       Try(firstGuesses(Traced, Computing, Start.At, Within));
-  const auto Flipping = find_if(Guessed, [&](const Point &Each) {
-    return Flips(Each) && Each.Stands != Unordered;
-  });
-  if (Flipping != Guessed.end() && !Narrowly)
-    return Result(*Flipping);
+  SmallVector<Attempt, MostAttempts> Natural;
+  for (const Point &Each : Guessed)
+    if (!Narrowly && Natural.size() < MostAttempts && Flips(Each) &&
+        Each.Stands != Unordered)
+      Natural.push_back(Result(Each));
+  if (!Natural.empty())
+    return Natural;
   if (const auto Crossing = find_if(Guessed, Crosses);
       Crossing != Guessed.end()) {
     Point Far = *Crossing;
@@ -159,15 +160,17 @@ std::optional<Attempt> searchAlong(const Trace &Traced, Slice &Computing,
       }
     }
     if (Flips(Far))
-      return Result(Far);
+      return {Result(Far)};
   }
   if (const auto Any = find_if(Guessed, Flips); Any != Guessed.end())
-    return Result(*Any);
+    return {Result(*Any)};
   Point Nearest = Start;
   for (const Point &Each : Guessed)
     if (Each.Apart < Nearest.Apart)
       Nearest = Each;
-  return Nearest.At == Start.At ? std::nullopt : std::optional(Result(Nearest));
+  if (Nearest.At == Start.At)
+    return {};
+  return {Result(Nearest)};
 }
 
 } // namespace regtrim::emu

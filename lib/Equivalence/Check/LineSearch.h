@@ -22,11 +22,13 @@ struct Attempt {
   double Apart = 0;
 };
 
-/// \p Comparison is the last node of \p Computing. With \p Narrowly, the value
-/// is the nearest that flips it.
-std::optional<Attempt> searchAlong(const Trace &Traced, Slice &Computing,
-                                   llvm::ArrayRef<uint64_t> Current,
-                                   uint32_t InputNode, Domain Within,
-                                   bool Narrowly, uint64_t &Work);
+constexpr unsigned MostAttempts = 4;
+
+/// The comparison is the last node of \p Computing. With \p Narrowly, it gives
+/// only the nearest value that flips it.
+llvm::SmallVector<Attempt, MostAttempts>
+searchAlong(const Trace &Traced, Slice &Computing,
+            llvm::ArrayRef<uint64_t> Current, uint32_t InputNode, Domain Within,
+            bool Narrowly, uint64_t &Work);
 
 } // namespace regtrim::emu

@@ -12,7 +12,8 @@ using namespace llvm;
 namespace regtrim::emu {
 namespace {
 
-constexpr unsigned MostRepairs = 12, MostInputsTried = 8, DeepestLogic = 24;
+constexpr unsigned MostRepairs = 12, MostInputsTried = WarpLanes / MostAttempts,
+                   DeepestLogic = 24;
 constexpr int64_t LargestGrid = 1 << 15;
 
 /// A predicate or a condition, and the way that it should go.
@@ -197,10 +198,9 @@ private:
     llvm::shuffle(Inputs.begin(), Inputs.end(), Random);
     SmallVector<Attempt> Attempts;
     for (const uint32_t Each : ArrayRef(Inputs).take_front(MostInputsTried))
-      if (const auto Found =
-              searchAlong(Traced, Computing, Current, Each,
-                          *domainOf(Traced.Nodes[Each]), Narrowly, Work))
-        Attempts.push_back(*Found);
+      append_range(Attempts,
+                   searchAlong(Traced, Computing, Current, Each,
+                               *domainOf(Traced.Nodes[Each]), Narrowly, Work));
     if (Attempts.empty())
       return false;
 
@@ -247,7 +247,7 @@ SmallVector<Solution, 2> solve(const Program &Ptx, const FlowGraph &Flow,
   // If the indices cannot all be large at once, some may be.
   Search.pinIndices(Wanted.Indices & (Attempt ? 0b101010 >> Attempt % 2 : ~0));
   while (!Demands.empty() && Found.size() < 1U + Wanted.seeksBoundary() &&
-         Search.meet(Demands, Wanted.seeksBoundary())) {
+         Search.meet(Demands, Wanted.seeksBoundary() && Attempt != 2)) {
     Found.push_back(Search.solution(Demands));
     Demands.front().Holds = !Demands.front().Holds;
   }

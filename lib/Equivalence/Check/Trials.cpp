@@ -1,6 +1,5 @@
-// One trial runs the original's PTX, then the edited PTX fused in the same way.
-// If they agree and the input is worth keeping, it runs each build's machine
-// code, which must agree with its own PTX, and compares how the two fuse.
+// One trial runs the PTX of both builds with no fusion at all. If they agree
+// and the input shows something new, it goes on to the check of their fusion.
 #include "Trials.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -9,130 +8,63 @@
 using namespace llvm;
 
 namespace regtrim::emu {
-namespace {
 
-constexpr unsigned MostRelearning = 8;
-
-/// The budget for a run that should take about as long as one that has ended.
-uint64_t generously(uint64_t Work) { return 12 * Work + 200'000; }
-
-std::string whyNotFinished(const Program &Code, const Outcome &Run,
-                           StringRef Which) {
-  if (Run.Ends == Ending::NotModelled)
-    return formatv("'{0}' is not modelled",
-                   Code.Origins[Code.Code[Run.EndsAt].Origin].Text);
-  return formatv(Run.Ends == Ending::Stuck ? "{0} waits for ever{1}"
-                                           : "{0} ran out of steps{1}",
-                 Which, atPlaceOf(Code, Run.EndsAt));
-}
-
-std::string onLaunch(const Launch &Shape) {
-  return formatv(", in a block of {0}x{1}x{2} threads{3}", Shape.Block[0],
-                 Shape.Block[1], Shape.Block[2],
-                 Shape.BlockIsKnown ? "" : " (a guess)");
-}
-
-} // namespace
-
-struct Trials::PtxTrial {
+struct Trials::Trial {
   InputMemory Given;
+  bool IsForced = false, IsSound = false;
   std::array<Forcing, 2> Forces;
   std::array<std::optional<Observer>, 2> Observers;
-  std::array<FusionLog, 2> Sums;
   std::array<Outcome, 2> Did;
 };
 
-Trials::Trials(const TranslatedBuild &Original, const TranslatedBuild &Edited,
-               DenseSet<uint64_t> ZeroVariables)
-    : Builds{&Original, &Edited}, ZeroVariables(std::move(ZeroVariables)),
-      Flows{FlowGraph(Original.Ptx), FlowGraph(Edited.Ptx)},
-      FirstSlots{Kinds.addSlots(Original.Ptx), Kinds.addSlots(Edited.Ptx)},
-      Counted{Coverage(Original.Ptx, Flows[Before]),
-              Coverage(Edited.Ptx, Flows[After])},
-      FromSoundInputs(Counted) {}
+Trials::Trials(Runner &Runs)
+    : Runs(Runs),
+      Flows{FlowGraph(Runs.ptx(Before)), FlowGraph(Runs.ptx(After))},
+      Counted{Coverage(Runs.ptx(Before), Flows[Before]),
+              Coverage(Runs.ptx(After), Flows[After])},
+      FromSoundInputs(Counted),
+      Fusion(Runs, any_of(Counted, std::mem_fn(&Coverage::leavesFusionOpen))) {}
 
-Outcome Trials::runPtx(Side Of, InputMemory &Given, uint64_t MostWork,
-                       FusionLog &Sums, const FusionLog *Guide,
-                       Observer *Observes) {
-  Outcome Did = runBlock(ptx(Of), Given,
-                         {.MostWork = MostWork,
-                          .ZeroVariables = ZeroVariables,
-                          .Ptx = PtxTracking{.Kinds = Kinds,
-                                             .FirstSlot = FirstSlots[Of],
-                                             .Observes = Observes},
-                          .Sums = &Sums,
-                          .Guide = Guide});
-  Work += Did.Work + ptx(Of).Code.size();
-  return Did;
-}
-
-Trace Trials::trace(Side Of, InputMemory &Given, uint32_t Thread,
-                    uint64_t MostWork) {
-  Trace Traced(ptx(Of), Given.Given.Shape, Thread);
-  Work += runBlock(ptx(Of), Given,
-                   {.MostWork = generously(MostWork),
-                    .ZeroVariables = ZeroVariables,
-                    .Ptx = PtxTracking{.Kinds = Kinds,
-                                       .FirstSlot = FirstSlots[Of],
-                                       .Traces = &Traced}})
-              .Work;
-  return Traced;
-}
-
-Outcome Trials::probe(const Input &Given, uint64_t MostWork) {
-  for (unsigned Round = 0;; ++Round) {
-    InputMemory Memory = memoryFor(Given);
-    const unsigned Version = Kinds.version();
-    Outcome Did = runBlock(
-        ptx(Before), Memory,
-        {.MostWork = MostWork,
-         .ZeroVariables = ZeroVariables,
-         .Ptx = PtxTracking{.Kinds = Kinds, .FirstSlot = FirstSlots[Before]}});
-    Work += Did.Work;
-    if (Kinds.version() == Version || Round == MostRelearning)
-      return Did;
-  }
-}
-
-/// Starts again whenever a run shows that some input was of the wrong kind.
-std::unique_ptr<Trials::PtxTrial>
-Trials::runBothPtx(const Input &Given, const TrialOptions &Options) {
-  for (unsigned Round = 0;; ++Round) {
-    auto Ran = std::make_unique<PtxTrial>(PtxTrial{memoryFor(Given)});
-    const unsigned Version = Kinds.version();
-    auto IsStale = [&] {
-      return Kinds.version() != Version && Round < MostRelearning;
-    };
+std::unique_ptr<Trials::Trial> Trials::runBoth(const Input &Given,
+                                               const TrialOptions &Options) {
+  std::unique_ptr<Trial> Ran;
+  Runs.withSettledKinds([&](function_ref<bool()> IsStale) {
+    Ran =
+        std::make_unique<Trial>(Trial{.Given = Runs.memoryFor(Given),
+                                      .IsForced = Options.Forces.has_value()});
     for (const Side Of : BothSides) {
       if (Options.Forces)
         Ran->Forces[Of] = Counted[Of].forcing(*Options.Forces);
-      Observer &Observes = Ran->Observers[Of].emplace(
-          ptx(Of), Given.Shape, Options.Forces ? &Ran->Forces[Of] : nullptr);
-      Ran->Did[Of] = runPtx(
+      Ran->Observers[Of].emplace(Runs.ptx(Of), Given.Shape,
+                                 Options.Forces ? &Ran->Forces[Of] : nullptr);
+      Ran->Did[Of] = Runs.runUnfused(
           Of, Ran->Given,
           Of == Before ? Options.MostWork : generously(Ran->Did[Before].Work),
-          Ran->Sums[Of], Of == Before ? nullptr : &Ran->Sums[Before],
-          &Observes);
+          {.Observes = &*Ran->Observers[Of]});
       if (IsStale() || Ran->Did[Of].Ends != Ending::Finished)
-        break;
+        return;
     }
-    if (!IsStale())
-      return Ran;
-  }
+  });
+  Ran->IsSound = Ran->Did[Before].Hazards.empty() && Ran->Observers[After] &&
+                 Ran->Observers[Before]->ForcedByChoice ==
+                     Ran->Observers[After]->ForcedByChoice;
+  return Ran;
 }
 
 /// Atomics and warp instructions can make a correct kernel differ from itself.
-bool Trials::dependsOnOrder(PtxTrial &Ran) {
-  const Outcome Reversed = runBlock(
-      ptx(Before), Ran.Given,
-      {.MostWork = generously(Ran.Did[Before].Work),
-       .ZeroVariables = ZeroVariables,
-       .Ptx = PtxTracking{.Kinds = Kinds, .FirstSlot = FirstSlots[Before]},
-       .IsReversed = true});
-  Work += Reversed.Work;
-  return Reversed.Ends != Ending::Finished ||
-         compareRuns(Ran.Did[Before], Reversed, /*SecondIsPtx=*/true, Ran.Given)
-             .inAnything();
+bool Trials::isSoundInAnyOrder(Trial &Ran) {
+  if (!Ran.IsSound || Ran.IsForced)
+    return Ran.IsSound;
+  const Outcome Reversed =
+      Runs.runUnfused(Before, Ran.Given, generously(Ran.Did[Before].Work),
+                      {.IsReversed = true});
+  Ran.IsSound =
+      Reversed.Ends == Ending::Finished &&
+      !compareRuns(Ran.Did[Before], Reversed, /*SecondIsPtx=*/true, Ran.Given)
+           .inAnything();
+  if (!Ran.IsSound)
+    LastHazard = "depends on the order of its threads";
+  return Ran.IsSound;
 }
 
 void Trials::doubt(std::string Reason) {
@@ -148,52 +80,54 @@ void Trials::distrustUnsoundInputs(bool AreForced) {
       Counted[Of].replaceForcedRuns(FromSoundInputs[Of]);
 }
 
-/// Whether the two agree. If they do not, it notes why, or clears \p IsSound.
-bool Trials::judgePtx(PtxTrial &Ran, bool &IsSound, bool IsForced) {
+/// If the builds do not agree, this draws the conclusion.
+bool Trials::agrees(Trial &Ran) {
   const Outcome &Was = Ran.Did[Before], &Is = Ran.Did[After];
   const bool Finished = Is.Ends == Ending::Finished;
   const Differences Found =
       Finished ? compareRuns(Was, Is, /*SecondIsPtx=*/true, Ran.Given)
                : Differences();
-  // An overflow may be in a hash, where the original has it in a wider type.
+  // An index may overflow on purpose, as in a hash.
   const auto NewHazard = find_if(Is.Hazards, [&](const auto &Each) {
     return !Was.Hazards.contains(Each.first) &&
-           Each.first != Hazard::OverflowInAddress && !IsForced;
+           Each.first != Hazard::OverflowInAddress && !Ran.IsForced;
   });
+  const bool HasNewHazard = NewHazard != Is.Hazards.end();
   const bool RacesMore =
-      !IsForced && Is.RacingAccesses > 4 * Was.RacingAccesses;
-  if (Finished && !Found.inAnything() && NewHazard == Is.Hazards.end() &&
-      !RacesMore)
+      !Ran.IsForced && Is.RacingAccesses > 4 * Was.RacingAccesses;
+  if (Finished && !Found.inAnything() && !HasNewHazard && !RacesMore)
     return true;
-  if (IsSound && !IsForced && dependsOnOrder(Ran)) {
-    IsSound = false;
-    LastHazard = "depends on the order of its threads";
-  }
-  if (!IsSound)
+  if (!isSoundInAnyOrder(Ran)) {
+    distrustUnsoundInputs(Ran.IsForced);
     return false;
+  }
 
   const std::optional<WordPair> Word =
       Found.InBits ? Found.InBits : Found.InHistory;
-  const std::string Place = !Word ? ""
-                                  : atPlaceOf(ptx(Word->First ? Before : After),
-                                              Word->either().Last.At);
-  if (!IsForced && (Found.inResults() || NewHazard != Is.Hazards.end())) {
-    Difference = {.Found = ResultsCheck::Verdict::Differs};
+  const std::string Place =
+      !Word ? ""
+            : atPlaceOf(Runs.ptx(Word->First ? Before : After),
+                        Word->either().Last.At);
+  if (!Ran.IsForced && (Found.inResults() || HasNewHazard)) {
+    const Launch &Shape = Ran.Given.Given.Shape;
+    const std::string What =
+        HasNewHazard   ? "the edited kernel " +
+                             (describe(NewHazard->first) +
+                              atPlaceOf(Runs.ptx(After), NewHazard->second.At))
+        : Found.InBits ? "the builds store different values"
+                       : "the builds do not print or trap alike";
+    Difference = {
+        .Found = ResultsCheck::Verdict::Differs,
+        .Reason = formatv("{0}, in a block of {1:$[x]} threads{2}", What,
+                          make_range(Shape.Block.begin(), Shape.Block.end()),
+                          Shape.BlockIsKnown ? "" : " (a guess)")};
     if (Found.InBits)
-      Difference->FirstDifference =
-          describeStore(*Word, {ptx(Before), Was}, {ptx(After), Is}, Ran.Given);
-    Difference->Reason =
-        (NewHazard != Is.Hazards.end()
-             ? formatv("the edited kernel {0}{1}", describe(NewHazard->first),
-                       atPlaceOf(ptx(After), NewHazard->second.At))
-                   .str()
-         : Found.InBits ? "the builds store different values"
-                        : "the builds do not print or trap alike") +
-        onLaunch(Ran.Given.Given.Shape);
+      Difference->FirstDifference = describeStore(
+          *Word, {Runs.ptx(Before), Was}, {Runs.ptx(After), Is}, Ran.Given);
   } else if (!Finished) {
-    doubt(whyNotFinished(ptx(After), Is, "the edited kernel"));
+    doubt(whyNotFinished(Runs.ptx(After), Is, "the edited kernel"));
     IsHopeless |= Is.Ends == Ending::NotModelled;
-  } else if (IsForced) {
+  } else if (Ran.IsForced) {
     doubt("the builds differ" + Place +
           " when their conditions are forced, but no input was found that "
           "shows it");
@@ -207,139 +141,62 @@ bool Trials::judgePtx(PtxTrial &Ran, bool &IsSound, bool IsForced) {
   return false;
 }
 
-void Trials::noteFusion(const Program &Original, const FusionLog &Was,
-                        const FusionLog &Is) {
-  for (const uint32_t At : Was.fusedOtherwiseIn(Is)) {
-    FusesOtherwise = true;
-    if (const Location Where = locate(Original, At); Where.Line)
-      FusedOtherwise.insert(Where);
-  }
-  FusesOtherwise = FusesOtherwise || !Is.fusedOtherwiseIn(Was).empty();
-}
-
-bool Trials::judgeSass(PtxTrial &Ran, bool &IsSound) {
-  std::array<FusionLog, 2> Sums;
-  std::array<Outcome, 2> Guided;
-  for (const Side Of : BothSides) {
-    const Program &Sass = *Builds[Of]->Sass;
-    const StringRef Which = Of == Before ? "the original's machine code"
-                                         : "the edited machine code";
-    const uint64_t MostWork = generously(4 * Ran.Did[Of].Work);
-    const Outcome Did = runBlock(Sass, Ran.Given,
-                                 {.MostWork = MostWork,
-                                  .ZeroVariables = ZeroVariables,
-                                  .Sums = &Sums[Of]});
-    Work += Did.Work;
-    std::string Problem;
-    if (Did.Ends == Ending::Finished) {
-      FusionLog Own;
-      Guided[Of] = runPtx(Of, Ran.Given, MostWork, Own, &Sums[Of]);
-      const Differences Found =
-          compareRuns(Guided[Of], Did, /*SecondIsPtx=*/false, Ran.Given);
-      if (Found.inResults() || Guided[Of].Ends != Ending::Finished)
-        Problem = formatv("{0} does not agree with its PTX{1}", Which,
-                          !Found.InBits
-                              ? ""
-                              : atPlaceOf(Found.InBits->First ? ptx(Of) : Sass,
-                                          Found.InBits->either().Last.At));
-    } else {
-      Problem = whyNotFinished(Sass, Did, Which);
-    }
-    if (Problem.empty()) {
-      ApproximationsRun[Of].insert_range(make_first_range(Did.Approximations));
-      continue;
-    }
-    IsSound = IsSound && !dependsOnOrder(Ran);
-    if (Did.Ends == Ending::NotModelled)
-      FusionDoubt = Problem;
-    else if (IsSound)
-      doubt(Problem);
-    return Did.Ends == Ending::NotModelled;
-  }
-
-  noteFusion(*Builds[Before]->Sass, Sums[Before], Sums[After]);
-  const auto Word = compareRuns(Guided[Before], Guided[After],
-                                /*SecondIsPtx=*/true, Ran.Given)
-                        .InBits;
-  if (Word && IsSound && !FusesOtherwise)
-    doubt("the machine code of the two builds differs for no reason that was "
-          "found");
-  if (Word && IsSound && !FirstRoundedOtherwise)
-    FirstRoundedOtherwise =
-        describeStore(*Word, {ptx(Before), Guided[Before]},
-                      {ptx(After), Guided[After]}, Ran.Given);
-  return true;
-}
-
-TrialResult Trials::run(const Input &Given, TrialOptions Options) {
-  const auto Ran = runBothPtx(Given, Options);
-  const Outcome &Was = Ran->Did[Before];
-  TrialResult Result = {.Finished = Was.Ends == Ending::Finished,
-                        .IsSound = Was.Hazards.empty(),
-                        .Work = Was.Work};
-  const bool IsForced = Options.Forces.has_value();
-  if (Was.Ends == Ending::NotModelled) {
-    Doubt = whyNotFinished(ptx(Before), Was, "");
-    IsHopeless = true;
-  }
-  RanOutOfWork |= Was.Ends == Ending::OverBudget && !IsForced;
-  if (!Result.Finished)
-    return Result;
-  if (Options.OnlySeeksDifference) {
-    if (Result.IsSound)
-      judgePtx(*Ran, Result.IsSound, IsForced);
-    return Result;
-  }
-  if (Ran->Observers[After] && Ran->Observers[Before]->ForcedByChoice !=
-                                   Ran->Observers[After]->ForcedByChoice)
-    Result.IsSound = false;
-  if (!Result.IsSound && !IsForced)
-    LastHazard = describe(Was.Hazards.begin()->first) +
-                 atPlaceOf(ptx(Before), Was.Hazards.begin()->second.At);
-  if (!judgePtx(*Ran, Result.IsSound, IsForced)) {
-    if (!Result.IsSound)
-      distrustUnsoundInputs(IsForced);
-    // It may yet lead the solver to an input that shows a difference.
-    if (!Result.IsSound || IsForced || Difference ||
-        Ran->Did[After].Ends != Ending::Finished)
-      return Result;
-  }
-  if (!Result.IsSound &&
-      !(IsForced ? CountsUnsoundForcing : CountsUnsoundInputs))
-    return Result;
-
+/// Adds a trial to the coverage, and returns whether its input is kept.
+bool Trials::count(Trial &Ran, TrialOptions::Keeps Keeps) {
+  if (!Ran.IsSound &&
+      !(Ran.IsForced ? CountsUnsoundForcing : CountsUnsoundInputs))
+    return false;
+  const Outcome &Was = Ran.Did[Before];
+  const Input &Given = Ran.Given.Given;
   for (const Side Of : BothSides)
-    Ran->Observers[Of]->finish(*Ran->Observers[1 - Of], Kept.size(),
-                               Was.Work / Given.Shape.Threads);
-  Result.WasKept =
-      !IsForced && (Options.AlwaysKeeps || any_of(BothSides, [&](Side Of) {
-                      return Counted[Of].isNews(*Ran->Observers[Of]);
-                    }));
-  if (!Result.WasKept && !IsForced)
-    return Result;
-  const bool RunsSass = Builds[Before]->Sass && Builds[After]->Sass &&
-                        FusionDoubt.empty() && !IsForced && !hasDoubt();
-  if (RunsSass && !judgeSass(*Ran, Result.IsSound) && !Result.IsSound) {
-    distrustUnsoundInputs(IsForced);
-    Result.WasKept = false;
-    return Result;
-  }
-  // With no choice left to ptxas, the PTX shows the fusion.
-  if (!Counted[Before].leavesFusionOpen() && !Counted[After].leavesFusionOpen())
-    noteFusion(ptx(Before), Ran->Sums[Before], Ran->Sums[After]);
+    Ran.Observers[Of]->finish(*Ran.Observers[1 - Of], Kept.size(),
+                              Was.Work / Given.Shape.Threads);
+  if (!Ran.IsForced && Keeps == TrialOptions::Keeps::IfNew &&
+      none_of(BothSides,
+              [&](Side Of) { return Counted[Of].isNews(*Ran.Observers[Of]); }))
+    return false;
 
+  FusionCheck::Result Fused;
+  if (!Ran.IsForced && !hasDoubt() && FusionDoubt.empty())
+    Fused = Fusion.run(Ran.Given, {Was.Work, Ran.Did[After].Work}, Ran.IsSound);
+  if (!Fused.Problem.empty() && isSoundInAnyOrder(Ran))
+    FusionDoubt = Fused.Problem;
   for (const Side Of : BothSides) {
-    Counted[Of].add(*Ran->Observers[Of], IsForced);
-    if (Result.IsSound)
-      FromSoundInputs[Of].add(*Ran->Observers[Of], IsForced);
-    if (!IsForced)
-      FoldableApproximations[Of].merge(Ran->Did[Of].Approximations);
+    Counted[Of].add(*Ran.Observers[Of], Ran.IsForced, Fused.Seen[Of]);
+    if (Ran.IsSound)
+      FromSoundInputs[Of].add(*Ran.Observers[Of], Ran.IsForced, Fused.Seen[Of]);
   }
-  if (Result.WasKept)
+  if (!Ran.IsForced)
     Kept.push_back({Given, Was.Work,
                     Was.Stores.empty() ? Given.Shape.FirstThread
                                        : Was.Stores.back().Last.Thread});
-  return Result;
+  return !Ran.IsForced;
+}
+
+TrialResult Trials::run(const Input &Given, const TrialOptions &Options) {
+  const auto Ran = runBoth(Given, Options);
+  const Outcome &Was = Ran->Did[Before];
+  if (Was.Ends == Ending::NotModelled) {
+    Doubt = whyNotFinished(Runs.ptx(Before), Was, "");
+    IsHopeless = true;
+  }
+  RanOutOfWork |= Was.Ends == Ending::OverBudget && !Ran->IsForced;
+  if (Was.Ends != Ending::Finished)
+    return {};
+  if (!Was.Hazards.empty() && !Ran->IsForced)
+    LastHazard = describe(Was.Hazards.begin()->first) +
+                 atPlaceOf(Runs.ptx(Before), Was.Hazards.begin()->second.At);
+  if (Options.Input == TrialOptions::Keeps::Never) {
+    if (Ran->IsSound)
+      agrees(*Ran);
+    return {.Finished = true, .IsSound = Ran->IsSound};
+  }
+  // After a mere doubt, the input may still lead the solver to a difference.
+  const bool IsUseful =
+      agrees(*Ran) || (Ran->IsSound && !Ran->IsForced && !Difference &&
+                       Ran->Did[After].Ends == Ending::Finished);
+  const bool WasKept = IsUseful && count(*Ran, Options.Input);
+  return {.Finished = true, .IsSound = Ran->IsSound, .WasKept = WasKept};
 }
 
 } // namespace regtrim::emu

@@ -2,24 +2,17 @@
 // coverage, and any reason why the builds are not the same.
 #pragma once
 
-#include "../Run/Interpreter.h"
 #include "Coverage.h"
-#include "Differences.h"
-#include "regtrim/Equivalence/CompareBuilds.h"
+#include "FusionCheck.h"
 
 namespace regtrim::emu {
 
-enum Side : uint8_t { Before, After };
-constexpr std::array BothSides = {Before, After};
-
 struct TrialOptions {
+  enum class Keeps : uint8_t { Never, IfNew, Always };
+
   uint64_t MostWork = 0; ///< For the original's PTX.
-  /// Whether to run the machine code, and keep the input, even if it adds
-  /// nothing to the coverage.
-  bool AlwaysKeeps = false;
-  /// An odd input, which adds nothing to the coverage.
-  bool OnlySeeksDifference = false;
-  /// Set for a run with forced conditions.
+  /// Whether the input counts for the coverage, and has its machine code run.
+  Keeps Input = Keeps::IfNew;
   std::optional<ForcingPlan> Forces;
 };
 
@@ -27,22 +20,14 @@ struct TrialResult {
   bool Finished = false; ///< The original, within its budget.
   bool IsSound = false;  ///< The original met no hazard.
   bool WasKept = false;
-  uint64_t Work = 0; ///< Of the original's PTX.
 };
 
 class Trials {
 public:
-  Trials(const TranslatedBuild &Original, const TranslatedBuild &Edited,
-         llvm::DenseSet<uint64_t> ZeroVariables);
+  explicit Trials(Runner &Runs);
 
-  TrialResult run(const Input &Given, TrialOptions Options);
-  /// Runs the original alone.
-  Outcome probe(const Input &Given, uint64_t MostWork);
-  /// \p Given must come from memoryFor.
-  Trace trace(Side Of, InputMemory &Given, uint32_t Thread, uint64_t MostWork);
-  InputMemory memoryFor(const Input &Given) const { return {Given, Kinds}; }
+  TrialResult run(const Input &Given, const TrialOptions &Options);
 
-  const Program &ptx(Side Of) const { return Builds[Of]->Ptx; }
   const FlowGraph &flow(Side Of) const { return Flows[Of]; }
   const Coverage &coverage(Side Of) const { return Counted[Of]; }
   /// Whether more inputs cannot change the verdict.
@@ -54,50 +39,37 @@ public:
   struct KeptInput {
     Input Given;
     uint64_t Work = 0;
-    uint32_t Busiest = 0; ///< A thread that stored something, if any did.
+    uint32_t Storer = 0; ///< A thread that stored something, if any did.
   };
   std::deque<KeptInput> Kept; ///< Numbered as in Witness.
-  uint64_t Work = 0;
 
 private:
-  struct PtxTrial;
+  struct Trial;
 
-  Outcome runPtx(Side Of, InputMemory &Given, uint64_t MostWork,
-                 FusionLog &Sums, const FusionLog *Guide,
-                 Observer *Observes = nullptr);
-  std::unique_ptr<PtxTrial> runBothPtx(const Input &Given,
-                                       const TrialOptions &Options);
-  bool dependsOnOrder(PtxTrial &Ran);
-  bool judgePtx(PtxTrial &Ran, bool &IsSound, bool IsForced);
-  bool judgeSass(PtxTrial &Ran, bool &IsSound);
-  void noteFusion(const Program &Original, const FusionLog &Was,
-                  const FusionLog &Is);
+  std::unique_ptr<Trial> runBoth(const Input &Given,
+                                 const TrialOptions &Options);
+  bool isSoundInAnyOrder(Trial &Ran);
+  bool agrees(Trial &Ran);
+  bool count(Trial &Ran, TrialOptions::Keeps Keeps);
   void distrustUnsoundInputs(bool AreForced);
   void doubt(std::string Reason);
   std::string describeGap(uint8_t IndicesInUse, bool &IsOnlyFusion) const;
-  std::string changedApproximation() const;
 
-  const std::array<const TranslatedBuild *, 2> Builds;
-  const llvm::DenseSet<uint64_t> ZeroVariables;
+  Runner &Runs;
   const std::array<FlowGraph, 2> Flows;
-  InputKinds Kinds;
-  const std::array<History, 2> FirstSlots;
-
   // An input on which the original meets a hazard counts only as long as the
   // builds have agreed on every such input.
   std::array<Coverage, 2> Counted, FromSoundInputs;
   bool CountsUnsoundInputs = true, CountsUnsoundForcing = true;
   std::string LastHazard;
 
+  FusionCheck Fusion;
   std::optional<ResultsCheck> Difference;
-  std::string Doubt, FusionDoubt;
+  std::string Doubt;
+  /// From machine code that disagrees with its PTX, which says nothing against
+  /// the PTX of the two.
+  std::string FusionDoubt;
   bool IsHopeless = false, RanOutOfWork = false;
-  bool FusesOtherwise = false;
-  std::set<Location> FusedOtherwise;
-  std::optional<ResultsCheck::Store> FirstRoundedOtherwise;
-  /// By side, then by key in Outcome::Approximations.
-  std::array<std::map<uint64_t, uint32_t>, 2> FoldableApproximations;
-  std::array<llvm::DenseSet<uint64_t>, 2> ApproximationsRun;
 };
 
 } // namespace regtrim::emu

@@ -8,25 +8,6 @@ using namespace llvm;
 
 namespace regtrim::emu {
 
-/// The hardware's approximation is not the value that a compiler works out,
-/// even where the interpreter's is.
-std::string Trials::changedApproximation() const {
-  const bool RanSass =
-      Builds[Before]->Sass && Builds[After]->Sass && FusionDoubt.empty();
-  for (const Side Of : BothSides)
-    for (const auto &[Key, At] : FoldableApproximations[Of]) {
-      const bool Changed =
-          RanSass && ApproximationsRun[Before].contains(Key) !=
-                         ApproximationsRun[After].contains(Key);
-      if (Changed)
-        return formatv(
-            "an approximate instruction{0} is a constant in the {1} kernel",
-            atPlaceOf(ptx(Of), At),
-            ApproximationsRun[Before].contains(Key) ? "edited" : "original");
-    }
-  return "";
-}
-
 std::string Trials::describeGap(uint8_t IndicesInUse,
                                 bool &IsOnlyFusion) const {
   std::optional<std::pair<Gap, Side>> Worst;
@@ -45,7 +26,7 @@ std::string Trials::describeGap(uint8_t IndicesInUse,
       "no input showed how the sum{0} of the {1} kernel is fused"};
   std::string Reason =
       formatv(Wordings[static_cast<size_t>(Worst->first.Lacks)],
-              atPlaceOf(ptx(Worst->second), Worst->first.At),
+              atPlaceOf(Runs.ptx(Worst->second), Worst->first.At),
               Worst->second == Before ? "original" : "edited");
   if (!CountsUnsoundInputs)
     Reason += "; on some inputs the original " + LastHazard;
@@ -65,7 +46,7 @@ ResultsCheck Trials::verdict(uint8_t IndicesInUse) const {
     Result.Reason = "the original ran out of steps on every input";
     return Result;
   }
-  if (Result.Reason = changedApproximation(); !Result.Reason.empty()) {
+  if (Result.Reason = Fusion.changedApproximation(); !Result.Reason.empty()) {
     Result.Found = Verdict::Differs;
     return Result;
   }
@@ -73,28 +54,22 @@ ResultsCheck Trials::verdict(uint8_t IndicesInUse) const {
   if (!Result.Reason.empty() && !Result.OnlyFusionIsUnknown)
     return Result;
 
-  for (const Side Of : BothSides) {
-    const std::string &WhyNoSass =
-        Builds[Of]->Sass ? FusionDoubt : Builds[Of]->WhyNoSass;
-    if (WhyNoSass.empty())
-      continue;
-    // Only the machine code shows whether ptxas has folded one.
-    if (!FoldableApproximations[Of].empty()) {
-      Result.Reason = WhyNoSass;
-      Result.OnlyFusionIsUnknown = false;
-      return Result;
-    }
-    if (Counted[Before].leavesFusionOpen() ||
-        Counted[After].leavesFusionOpen()) {
-      Result.Reason = WhyNoSass;
-      Result.OnlyFusionIsUnknown = true;
-    }
-  }
-  if (FusesOtherwise)
-    return {.Found = Verdict::Contraction,
-            .FirstDifference = FirstRoundedOtherwise,
-            .FusedOtherwise = {FusedOtherwise.begin(), FusedOtherwise.end()},
+  // Only the machine code shows whether ptxas has folded an approximation.
+  const std::string &NoMachineCode = Fusion.whyNoMachineCode();
+  if (!FusionDoubt.empty() ||
+      (!NoMachineCode.empty() && Fusion.meetsFoldableApproximation()))
+    return {.Reason = FusionDoubt.empty() ? NoMachineCode : FusionDoubt,
             .Covered = Result.Covered};
+  if (Fusion.FusesOtherwise)
+    return {.Found = Verdict::Contraction,
+            .FirstDifference = Fusion.FirstRoundedOtherwise,
+            .FusedOtherwise = {Fusion.FusedOtherwise.begin(),
+                               Fusion.FusedOtherwise.end()},
+            .Covered = Result.Covered};
+  if (!NoMachineCode.empty() && Fusion.IsOpen) {
+    Result.Reason = NoMachineCode;
+    Result.OnlyFusionIsUnknown = true;
+  }
   if (Result.Reason.empty())
     Result.Found = Verdict::Same;
   return Result;

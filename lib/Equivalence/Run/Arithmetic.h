@@ -20,6 +20,9 @@ void evaluate(const Instruction &Step, const Arguments &In, unsigned Count,
 uint64_t evaluateFloat(const Instruction &Step, uint64_t A, uint64_t B,
                        uint64_t C);
 
+/// The product in a MultiplyAdd, as a Multiply would give it.
+uint64_t roundedProduct(const Instruction &Step, uint64_t A, uint64_t B);
+
 /// What an atomic or a reduction leaves in place of \p Old.
 uint64_t applyUpdate(const Instruction &Step, uint64_t Old, uint64_t B,
                      uint64_t C);

@@ -66,25 +66,24 @@ template <typename Float> Float compute(Op Does, Float A, Float B, Float C) {
                                    : A / B;
 }
 
-uint64_t basicOperation(const Instruction &Step, uint64_t A, uint64_t B,
-                        uint64_t C) {
+uint64_t basicOperation(Op Does, const Instruction &Step, uint64_t A,
+                        uint64_t B, uint64_t C) {
   const Type Of = Step.Of;
   if (Step.Round == Rounding::Nearest && Of == Type::F64)
-    return bit_cast<uint64_t>(compute(Step.Does, bit_cast<double>(A),
-                                      bit_cast<double>(B),
-                                      bit_cast<double>(C)));
+    return bit_cast<uint64_t>(compute(
+        Does, bit_cast<double>(A), bit_cast<double>(B), bit_cast<double>(C)));
   if (Step.Round == Rounding::Nearest && Of == Type::F32)
-    return bit_cast<uint32_t>(compute(Step.Does, bit_cast<float>(Lo_32(A)),
+    return bit_cast<uint32_t>(compute(Does, bit_cast<float>(Lo_32(A)),
                                       bit_cast<float>(Lo_32(B)),
                                       bit_cast<float>(Lo_32(C))));
   APFloat Value = fromBits(A, Of);
   const APFloat Second = fromBits(B, Of);
   const RoundingMode Mode = modeOf(Step.Round);
-  if (Step.Does == Op::Add)
+  if (Does == Op::Add)
     Value.add(Second, Mode);
-  else if (Step.Does == Op::Multiply)
+  else if (Does == Op::Multiply)
     Value.multiply(Second, Mode);
-  else if (Step.Does == Op::MultiplyAdd)
+  else if (Does == Op::MultiplyAdd)
     Value.fusedMultiplyAdd(Second, fromBits(C, Of), Mode);
   else
     Value.divide(Second, Mode);
@@ -181,6 +180,13 @@ uint64_t extreme(const Instruction &Step, uint64_t A, uint64_t B) {
 
 } // namespace
 
+uint64_t roundedProduct(const Instruction &Step, uint64_t A, uint64_t B) {
+  auto Flush = [&](uint64_t Bits) {
+    return Step.FlushesSubnormals ? flush(Bits, Step.Of) : Bits;
+  };
+  return Flush(basicOperation(Op::Multiply, Step, Flush(A), Flush(B), 0));
+}
+
 uint64_t evaluateFloat(const Instruction &Step, uint64_t A, uint64_t B,
                        uint64_t C) {
   const Type Of = Step.Of, From = argumentType(Step);
@@ -192,7 +198,10 @@ uint64_t evaluateFloat(const Instruction &Step, uint64_t A, uint64_t B,
   case Op::Multiply:
   case Op::MultiplyAdd:
   case Op::Divide:
-    Result = basicOperation(Step, A, B, C);
+    Result =
+        Step.RoundsProduct
+            ? basicOperation(Op::Add, Step, roundedProduct(Step, A, B), C, 0)
+            : basicOperation(Step.Does, Step, A, B, C);
     break;
   case Op::Minimum:
   case Op::Maximum:

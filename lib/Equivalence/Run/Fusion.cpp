@@ -1,112 +1,123 @@
 // Records how sums were fused, and makes one run follow another's record.
 #include "Fusion.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 using namespace llvm;
 
 namespace regtrim::emu {
-namespace {
 
-bool isFiniteAndNotZero(uint64_t Magnitude, Type Of) {
-  return Magnitude && Magnitude < infinityOf(Of);
-}
+/// Sums of zeros can have any number of ways, and all give the same.
+constexpr size_t MostWays = 16;
 
-/// Compilers write such a product as a copy or as an add.
-bool isOneOrTwo(uint64_t Magnitude, Type Of) {
-  const uint64_t Two = signBit(Of) / 2;
-  return Magnitude == Two || Magnitude == Two - (1ULL << fractionBits(Of));
-}
-
-} // namespace
-
-const FusionLog::Way *FusionLog::WarpLog::otherWay(uint64_t Sum, const Way &Own,
-                                                   const WarpLog &Other) const {
-  const Way *Found = nullptr;
+SmallVector<const FusionLog::Way *, 4>
+FusionLog::WarpLog::waysIn(const WarpLog &Other, uint64_t Sum,
+                           const Way &Own) const {
+  SmallVector<const Way *, 4> Found;
   for (uint32_t Number = Other.LatestWay.lookup(Sum); Number;
-       Number = Other.Ways[Number - 1].Next) {
+       Number = Other.Ways[Number - 1].Earlier) {
     const Way &Each = Other.Ways[Number - 1];
-    if (Each.Factors == Own.Factors)
-      return nullptr;
     // Unrelated sums can have equal terms. In one sum, the product that only
     // one side fused is among those that the other side rounded.
-    if ((!Each.Product || Products.contains(Each.Product)) &&
-        (!Own.Product || Other.Products.contains(Own.Product)))
-      Found = &Each;
+    if (Each.Product == Own.Product ||
+        ((!Each.Product || Products.contains(Each.Product)) &&
+         (!Own.Product || Other.Products.contains(Own.Product))))
+      Found.insert(Found.begin(), &Each);
   }
   return Found;
 }
 
-void FusionLog::observe(const Instruction &Step, uint32_t At, uint32_t Thread,
+size_t FusionLog::WarpLog::add(uint64_t Sum, Way New) {
+  uint32_t &Latest = LatestWay[Sum];
+  size_t Others = 0;
+  bool IsKnown = false;
+  for (uint32_t Number = Latest; Number; Number = Ways[Number - 1].Earlier) {
+    const Way &Each = Ways[Number - 1];
+    const bool IsSame = Each.At == New.At && Each.Product == New.Product;
+    IsKnown |= IsSame;
+    Others = IsSame ? 0 : Others + 1;
+  }
+  if (!IsKnown && Others < MostWays) {
+    New.Earlier = Latest;
+    Ways.push_back(New);
+    Latest = Ways.size();
+  }
+  return Others;
+}
+
+void FusionLog::observe(const Instruction &Step, Place By,
                         std::array<uint64_t, 3> Args, const FusionLog *Guide,
                         uint64_t &Result) {
   if (Step.Round != Rounding::Nearest)
     return;
-  WarpLog &Log = Warps[Thread / WarpLanes];
-  auto &[Ways, LatestWay, Products] = Log;
   ++Entries;
+  WarpLog &Log = Warps[By.Thread / WarpLanes];
   const Type Of = Step.Of;
-  const uint64_t Scope = Thread * 16ULL + static_cast<uint64_t>(Of);
+  const uint64_t Scope = By.Thread * 16ULL + static_cast<uint64_t>(Of);
   auto Size = [&](uint64_t Bits) { return magnitudeOf(Bits, Of); };
-  Way Own = {.At = At};
-  if (Step.Does != Op::Add && !isOneOrTwo(Size(Args[0]), Of) &&
-      !isOneOrTwo(Size(Args[1]), Of)) {
+  Way Own = {.At = By.At, .Line = By.Line};
+  if (Step.Does != Op::Add && !isOneOrTwo(Args[0], Of) &&
+      !isOneOrTwo(Args[1], Of)) {
     Own.Factors = {std::min(Size(Args[0]), Size(Args[1])),
                    std::max(Size(Args[0]), Size(Args[1]))};
     Own.Product = mix(mix(Scope, Own.Factors[0]), Own.Factors[1]) | 1;
   }
   if (Step.Does == Op::Multiply) {
-    Products.insert(Own.Product);
+    Log.Products.insert(Own.Product);
     return;
   }
 
   uint64_t First = Args[0], Second = Args[1];
   if (Step.Does == Op::MultiplyAdd) {
-    First = evaluateFloat({.Does = Op::Multiply,
-                           .Of = Of,
-                           .FlushesSubnormals = Step.FlushesSubnormals},
-                          Args[0], Args[1], 0);
+    First = roundedProduct(Step, Args[0], Args[1]);
     Second = Args[2];
   }
-  if (!isFiniteAndNotZero(Size(First), Of) ||
-      !isFiniteAndNotZero(Size(Second), Of))
+  if (std::max(Size(First), Size(Second)) >= infinityOf(Of))
     return;
   Own.ProductIsLarger = Size(First) >= Size(Second);
+  Own.ProductIsNegative = First & signBit(Of);
   if (!Own.ProductIsLarger)
     std::swap(First, Second);
-  const uint64_t Sum = mix(mix(Scope, Size(First)),
-                           Size(Second) | ((First ^ Second) & signBit(Of)));
-
-  uint32_t &Latest = LatestWay[Sum];
-  uint32_t Same = Own.Next = Latest;
-  while (Same && Ways[Same - 1].Factors != Own.Factors)
-    Same = Ways[Same - 1].Next;
-  if (!Same) {
-    Ways.push_back(Own);
-    Latest = Ways.size();
-  }
-
-  const Way *Wanted =
-      Guide ? Log.otherWay(Sum, Own, Guide->Warps[Thread / WarpLanes])
-            : nullptr;
-  if (!Wanted)
+  const uint64_t Signs = Size(Second) ? (First ^ Second) & signBit(Of) : 0;
+  const uint64_t Sum = mix(mix(Scope, Size(First)), Size(Second) | Signs);
+  const size_t Repeats = Log.add(Sum, Own);
+  // ptxas may fuse an add, but it never takes a fused one apart.
+  if (!Guide || Step.Does != Op::Add || !Step.MayFuse)
     return;
-  Instruction Redone = Step;
-  Redone.Does = Wanted->Product ? Op::MultiplyAdd : Op::Add;
-  if (!Wanted->ProductIsLarger)
+
+  // It may have computed one sum twice, and differently. The line tells which
+  // is meant, or else the order.
+  auto Choices = Log.waysIn(Guide->Warps[By.Thread / WarpLanes], Sum, Own);
+  auto IsElsewhere = [&](const Way *Each) { return Each->Line != By.Line; };
+  if (!all_of(Choices, IsElsewhere))
+    erase_if(Choices, IsElsewhere);
+  const Way *Wanted =
+      Choices.empty() ? &Own : Choices[std::min(Repeats, Choices.size() - 1)];
+  if (!Wanted->Product)
+    return;
+  if (Size(First) == Size(Second)
+          ? Wanted->ProductIsNegative != static_cast<bool>(First & signBit(Of))
+          : !Wanted->ProductIsLarger)
     std::swap(First, Second);
-  Result =
-      Wanted->Product
-          ? evaluateFloat(Redone, Wanted->Factors[0] | (First & signBit(Of)),
-                          Wanted->Factors[1], Second)
-          : evaluateFloat(Redone, First, Second, 0);
+  Instruction Fused = Step;
+  Fused.Does = Op::MultiplyAdd;
+  Result = evaluateFloat(Fused, Wanted->Factors[0] | (First & signBit(Of)),
+                         Wanted->Factors[1], Second);
 }
 
 std::set<uint32_t> FusionLog::fusedOtherwiseIn(const FusionLog &Other) const {
   std::set<uint32_t> Found;
   for (const auto [Own, Theirs] : zip(Warps, Other.Warps))
     for (const auto [Sum, Latest] : Own.LatestWay)
-      for (uint32_t Number = Latest; Number; Number = Own.Ways[Number - 1].Next)
-        if (Own.otherWay(Sum, Own.Ways[Number - 1], Theirs))
-          Found.insert(Own.Ways[Number - 1].At);
+      for (uint32_t Number = Latest; Number;
+           Number = Own.Ways[Number - 1].Earlier) {
+        const Way &Mine = Own.Ways[Number - 1];
+        const auto Ways = Own.waysIn(Theirs, Sum, Mine);
+        if (!Ways.empty() && none_of(Ways, [&](const Way *Each) {
+              return Each->Product == Mine.Product;
+            }))
+          Found.insert(Mine.At);
+      }
   return Found;
 }
 

@@ -2,8 +2,8 @@
 //
 // A sum is known by its thread and by the values of its two terms, with a fused
 // product taken as if it were rounded. That name is the same in every build, in
-// PTX and in SASS, so one run can be told to fuse exactly as another did. If it
-// then stores the same bits, fusion was the only difference between the two.
+// PTX and in SASS. So two runs can be compared sum by sum, and PTX can be told
+// to fuse exactly as its machine code did.
 #pragma once
 
 #include "Arithmetic.h"
@@ -15,11 +15,15 @@ namespace regtrim::emu {
 
 class FusionLog {
 public:
-  /// Notes a float Multiply, Add or MultiplyAdd at instruction \p At. With a
-  /// \p Guide, \p Result becomes what the sum gives when fused as it was there.
-  void observe(const Instruction &Step, uint32_t At, uint32_t Thread,
-               std::array<uint64_t, 3> Args, const FusionLog *Guide,
-               uint64_t &Result);
+  /// Where and by whom an instruction is run.
+  struct Place {
+    uint32_t At = 0, Line = 0, Thread = 0;
+  };
+
+  /// Notes a float Multiply, Add or MultiplyAdd. With a \p Guide, \p Result
+  /// becomes what the sum gives when it is fused as it was there.
+  void observe(const Instruction &Step, Place By, std::array<uint64_t, 3> Args,
+               const FusionLog *Guide, uint64_t &Result);
 
   /// The instructions whose sums \p Other computed too, but fused otherwise.
   std::set<uint32_t> fusedOtherwiseIn(const FusionLog &Other) const;
@@ -29,19 +33,22 @@ public:
 private:
   /// One way in which a sum was computed.
   struct Way {
-    /// The magnitudes of the fused factors in order, or zeros if it has none.
-    std::array<uint64_t, 2> Factors = {};
-    uint64_t Product = 0; ///< Its name in Products.
-    bool ProductIsLarger = false;
-    uint32_t At = 0;
-    uint32_t Next = 0; ///< Another way of the same sum, counted from 1.
+    uint64_t Product =
+        0; ///< The name of the fused product; 0 if there is none.
+    std::array<uint64_t, 2> Factors = {}; ///< Their magnitudes.
+    uint32_t At = 0, Line = 0;
+    uint32_t Earlier = 0; ///< Another way of the same sum, counted from 1.
+    bool ProductIsLarger = false, ProductIsNegative = false;
   };
 
   /// A warp's sums are kept together, so that they stay in the CPU's cache.
   struct WarpLog {
-    /// A way in which \p Other computed the sum, if it is not \p Own.
-    const Way *otherWay(uint64_t Sum, const Way &Own,
-                        const WarpLog &Other) const;
+    /// The ways in which \p Other computed what is \p Own here, the first
+    /// first.
+    llvm::SmallVector<const Way *, 4> waysIn(const WarpLog &Other, uint64_t Sum,
+                                             const Way &Own) const;
+    /// Returns how many other instructions computed the sum before.
+    size_t add(uint64_t Sum, Way New);
 
     std::vector<Way> Ways;
     llvm::DenseMap<uint64_t, uint32_t> LatestWay;
@@ -51,5 +58,11 @@ private:
   std::array<WarpLog, 32> Warps;
   size_t Entries = 0;
 };
+
+/// Compilers write a product with one of these as a copy or as an add.
+constexpr bool isOneOrTwo(uint64_t Bits, Type Of) {
+  const uint64_t Two = signBit(Of) / 2, Size = magnitudeOf(Bits, Of);
+  return Size == Two || Size == Two - (1ULL << fractionBits(Of));
+}
 
 } // namespace regtrim::emu

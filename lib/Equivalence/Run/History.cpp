@@ -68,13 +68,8 @@ History ofFloatOperation(const Instruction &Step, Term A, Term B, Term C) {
   case Op::Multiply:
     return ofProduct(Step, A, B);
   case Op::MultiplyAdd:
-    return ofSum(Step,
-                 {evaluateFloat({.Does = Op::Multiply,
-                                 .Of = Of,
-                                 .FlushesSubnormals = Step.FlushesSubnormals},
-                                A.Bits, B.Bits, 0),
-                  ofProduct(Step, A, B)},
-                 C);
+    return ofSum(
+        Step, {roundedProduct(Step, A.Bits, B.Bits), ofProduct(Step, A, B)}, C);
   case Op::Minimum:
   case Op::Maximum:
     return hashed(

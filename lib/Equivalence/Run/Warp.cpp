@@ -126,8 +126,11 @@ void Warp::compute(const Instruction &Step, uint32_t At) {
   if (Options.Sums && isFloat(Step.Of) &&
       is_contained({Op::Add, Op::Multiply, Op::MultiplyAdd}, Step.Does)) {
     Block.Result.Work += 3 * Count;
+    uint32_t Line = 0;
+    for (const Location &Each : Block.Code.Origins[Step.Origin].Where)
+      Line = mix(Line, Each.Line);
     for (unsigned Place = 0; Place < Count; ++Place)
-      Options.Sums->observe(Step, At, threadOf(LaneAt[Place]),
+      Options.Sums->observe(Step, {At, Line, threadOf(LaneAt[Place])},
                             {In[0][Place], In[1][Place], In[2][Place]},
                             Options.Guide, Out[Place]);
   }
@@ -167,11 +170,10 @@ void Warp::observe(const Instruction &Step, uint32_t At, uint32_t Mask) {
   }
   if (!Observes || !Step.MayFuse)
     return;
-  // The log of fusion passes over a sum with a term that is zero or not finite.
+  // The log of fusion passes over a sum that is not finite.
   auto Counts = [&](Value Term) {
-    const uint64_t Size = magnitudeOf(Term.Bits, Step.Of);
     return Term.Came.whole() <= history::Tabulated ||
-           (Size && Size < infinityOf(Step.Of));
+           magnitudeOf(Term.Bits, Step.Of) < infinityOf(Step.Of);
   };
   bool &WasInformative = Observes->Facts[At].WasInformative;
   for (unsigned Place = 0; !WasInformative && Place < Count; ++Place)

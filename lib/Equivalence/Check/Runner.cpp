@@ -1,0 +1,83 @@
+// Gives each kind of run its options.
+#include "Runner.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace regtrim::emu {
+
+Runner::Runner(const TranslatedBuild &Original, const TranslatedBuild &Edited,
+               DenseSet<uint64_t> ZeroVariables)
+    : Builds{&Original, &Edited}, Unfused{Original.Ptx, Edited.Ptx},
+      ZeroVariables(std::move(ZeroVariables)),
+      FirstSlots{Kinds.addSlots(Original.Ptx), Kinds.addSlots(Edited.Ptx)} {
+  for (Program &Each : Unfused)
+    for (Instruction &Step : Each.Code)
+      Step.RoundsProduct =
+          Step.Does == Op::MultiplyAdd && Step.Round == Rounding::Nearest;
+}
+
+Outcome Runner::run(const Program &Code, InputMemory &Given,
+                    const RunOptions &Options) {
+  Outcome Did = runBlock(Code, Given, Options);
+  Work += Did.Work + Code.Code.size();
+  return Did;
+}
+
+Outcome Runner::runUnfused(Side Of, InputMemory &Given, uint64_t MostWork,
+                           Extras With) {
+  return run(Unfused[Of], Given,
+             {.MostWork = MostWork,
+              .ZeroVariables = ZeroVariables,
+              .Ptx = PtxTracking{.Kinds = Kinds,
+                                 .FirstSlot = FirstSlots[Of],
+                                 .Observes = With.Observes,
+                                 .Traces = With.Traces},
+              .IsReversed = With.IsReversed});
+}
+
+Outcome Runner::runAsCompiled(Side Of, InputMemory &Given, uint64_t MostWork,
+                              FusionLog &Sums, const FusionLog *Guide,
+                              Observer &Observes) {
+  return run(Builds[Of]->Ptx, Given,
+             {.MostWork = MostWork,
+              .ZeroVariables = ZeroVariables,
+              .Ptx = PtxTracking{.Kinds = Kinds,
+                                 .FirstSlot = FirstSlots[Of],
+                                 .Observes = &Observes},
+              .Sums = &Sums,
+              .Guide = Guide});
+}
+
+Outcome Runner::runSass(Side Of, InputMemory &Given, uint64_t MostWork,
+                        FusionLog &Sums) {
+  return run(
+      *Builds[Of]->Sass, Given,
+      {.MostWork = MostWork, .ZeroVariables = ZeroVariables, .Sums = &Sums});
+}
+
+void Runner::withSettledKinds(
+    function_ref<void(function_ref<bool()>)> Attempt) const {
+  constexpr unsigned MostRounds = 8;
+  for (unsigned Round = 0;; ++Round) {
+    auto IsStale = [&, Version = Kinds.version()] {
+      return Kinds.version() != Version && Round < MostRounds;
+    };
+    Attempt(IsStale);
+    if (!IsStale())
+      return;
+  }
+}
+
+std::string whyNotFinished(const Program &Code, const Outcome &Run,
+                           StringRef Which) {
+  if (Run.Ends == Ending::NotModelled)
+    return formatv("'{0}' is not modelled",
+                   Code.Origins[Code.Code[Run.EndsAt].Origin].Text);
+  return formatv(Run.Ends == Ending::Stuck ? "{0} waits for ever{1}"
+                                           : "{0} ran out of steps{1}",
+                 Which, atPlaceOf(Code, Run.EndsAt));
+}
+
+} // namespace regtrim::emu
