@@ -68,7 +68,7 @@ void atomic(Statement &S) {
   const auto Does = S.takeOneOf(
       {"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"});
   const size_t First = S.Name == "atom";
-  if (!Does || S.IsPacked)
+  if (!Does || (S.IsPacked && *Does))
     return S.refuse();
   Step.Updates = static_cast<Update>(*Does);
   S.take("noftz");
@@ -78,7 +78,30 @@ void atomic(Statement &S) {
   Step.Args[1] = S.source(First + 1, Step.Of);
   if (Step.Updates == Update::CompareAndSwap)
     Step.Args[2] = S.source(First + 2, Step.Of);
-  S.emit(Step);
+  if (!S.IsPacked)
+    return S.emit(Step);
+  const Operand Result = Step.Result, Low = S.compute(Step);
+  Step.Args[1] = highHalf(S, S.source(First + 1, Type::U32));
+  Step.Offset = static_cast<int64_t>(Step.Offset + uint64_t{2});
+  S.assign(Result, joinHalves(S, Low, S.compute(Step)));
+}
+
+/// The last operand of `cp.async` says how many bytes to read. The rest are
+/// zeros, and \p Done come before this load.
+Operand loadFirstBytes(Statement &S, Instruction Load, uint64_t Done) {
+  const Operand Left =
+      S.compute(Op::Subtract, Type::S32, S.source(3, Type::U32), number(Done));
+  if (S.Known.isPredicate(S.text(3)))
+    S.refuse();
+  Load.Guard = S.compare(Greater, Type::S32, Left, number(0));
+  Load.Result = S.Known.newRegister(/*IsWide=*/true);
+  S.emit({.Does = Op::Move, .Result = Load.Result, .Args = {number(0)}});
+  S.emit(Load);
+  const Operand Above =
+      S.compute(Op::ShiftLeft, Type::U64, number(~0ULL),
+                S.compute(Op::Multiply, Type::U32, Left, number(8)));
+  return S.compute(Op::And, Type::U64, Load.Result,
+                   S.compute(Op::Xor, Type::U64, Above, number(~0ULL)));
 }
 
 /// The copy is made at once, and waiting for it counts as a fence.
@@ -95,13 +118,14 @@ void copyAsynchronously(Statement &S) {
   S.address(0, Store);
   S.address(1, Load);
   const uint64_t Bytes = S.source(2, Type::U32).Value;
-  if (!is_contained({4U, 8U, 16U}, Bytes) ||
-      (S.Operands.size() > 3 && S.text(3) != S.text(2)))
+  if (!is_contained({4U, 8U, 16U}, Bytes) || S.Operands.size() > 4)
     return S.refuse();
   Load.Of = Store.Of = Bytes == 4 ? Type::U32 : Type::U64;
   for (uint64_t Done = 0; Done < Bytes;
        Done += 8, Load.Offset += 8, Store.Offset += 8) {
-    Store.Args[1] = S.compute(Load);
+    Store.Args[1] = S.Operands.size() > 3 && S.text(3) != S.text(2)
+                        ? loadFirstBytes(S, Load, Done)
+                        : S.compute(Load);
     S.emit(Store);
   }
 }

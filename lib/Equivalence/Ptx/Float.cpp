@@ -20,13 +20,17 @@ public:
               .FlushesSubnormals = S.take("ftz"),
               .Saturates = S.take("sat")};
     NamesRounding = Round.has_value();
-    IsApproximate = S.takeOneOf({"approx", "full"}).has_value();
+    HasFullRange = S.take("full");
+    IsApproximate = HasFullRange || S.take("approx");
+    Rectifies = S.take("relu");
   }
 
   /// One value, or one half of a packed pair.
   std::optional<Operand> translate(Sources In) {
     auto &[A, B, C] = In;
     const StringRef Name = S.Name;
+    if (Rectifies && Name != "fma")
+      return std::nullopt;
     if (IsApproximate)
       return approximate(A, B);
     B.Negate = Name == "sub";
@@ -34,7 +38,8 @@ public:
       return compute(Name == "mul" ? Op::Multiply : Op::Add, In,
                      !NamesRounding);
     if (Name == "fma" || Name == "mad")
-      return compute(Op::MultiplyAdd, In);
+      return Rectifies ? rectify(S, Of, compute(Op::MultiplyAdd, In))
+                       : compute(Op::MultiplyAdd, In);
     if (Name == "div")
       return compute(Op::Divide, In);
     if (Name == "rcp")
@@ -105,12 +110,71 @@ private:
                      S.compare(Unordered, Of, Refined, Refined));
   }
 
+  // The unit makes subnormal arguments and results zero. Without `ftz`, ptxas
+  // scales the argument to where that does no harm, and the result back.
+
+  Operand choose(Operand Condition, double IfTrue, Operand IfFalse) {
+    return S.compute(Op::Select, Of, constant(IfTrue), IfFalse, Condition);
+  }
+
+  Operand scaled(Operand X, Operand Condition, double Factor) {
+    return compute(Op::Multiply, {X, choose(Condition, Factor, constant(1))});
+  }
+
+  Operand hasSize(Operand X, uint8_t Accepts, double Limit) {
+    X.Absolute = true;
+    return S.compare(Accepts, Of, X, constant(Limit));
+  }
+
+  Operand isSubnormal(Operand X) {
+    return hasSize(X, Less, Of == Type::F64 ? 0x1p-1022 : 0x1p-126);
+  }
+
+  /// What to multiply a divisor by.
+  Operand scaleOfDivisor(Operand X, bool MayBeHuge) {
+    const Operand Scale = Common.FlushesSubnormals
+                              ? constant(1)
+                              : choose(isSubnormal(X), 0x1p24, constant(1));
+    return MayBeHuge ? choose(hasSize(X, Greater, 0x1p126), 0.25, Scale)
+                     : Scale;
+  }
+
+  Operand quotient(Operand A, Operand B) {
+    if (HasFullRange || !Common.FlushesSubnormals) {
+      const Operand Scale = scaleOfDivisor(B, /*MayBeHuge=*/HasFullRange);
+      A = compute(Op::Multiply, {A, Scale});
+      B = compute(Op::Multiply, {B, Scale});
+    }
+    return compute(Op::Multiply, {A, function(Function::Reciprocal, B)},
+                   /*MayFuse=*/true);
+  }
+
+  Operand keepingSubnormals(Function Which, Operand X) {
+    if (Which == Function::Reciprocal) {
+      const Operand Scale = scaleOfDivisor(X, /*MayBeHuge=*/true);
+      return compute(
+          Op::Multiply,
+          {function(Which, compute(Op::Multiply, {X, Scale})), Scale});
+    }
+    if (Which == Function::Exp2) {
+      const Operand IsLow = S.compare(Less, Of, X, constant(-126));
+      const Operand Root = function(Which, scaled(X, IsLow, 0.5));
+      return compute(Op::Multiply, {Root, S.compute(Op::Select, Of, Root,
+                                                    constant(1), IsLow)});
+    }
+    const Operand IsTiny = isSubnormal(X);
+    if (Of == Type::F64)
+      return scaled(refinedReciprocalRoot(scaled(X, IsTiny, 0x1p54)), IsTiny,
+                    0x1p27);
+    const Operand Value = function(Which, scaled(X, IsTiny, 0x1p24));
+    if (Which == Function::Log2)
+      return compute(Op::Add, {Value, choose(IsTiny, -24, constant(-0.0))});
+    return scaled(Value, IsTiny, Which == Function::Root ? 0x1p-12 : 0x1p12);
+  }
+
   std::optional<Operand> approximate(Operand A, Operand B) {
     if (S.Name == "div")
-      return compute(Op::Multiply, {A, function(Function::Reciprocal, B)},
-                     /*MayFuse=*/true);
-    if (S.Name == "rsqrt" && Of == Type::F64 && !Common.FlushesSubnormals)
-      return refinedReciprocalRoot(A);
+      return quotient(A, B);
     const auto Which = StringSwitch<std::optional<Function>>(S.Name)
                            .Case("rcp", Function::Reciprocal)
                            .Case("rsqrt", Function::ReciprocalRoot)
@@ -125,6 +189,9 @@ private:
       constexpr uint64_t TurnsPerRadian = 0x3e22f983;
       Common.Round = Rounding::TowardZero;
       A = compute(Op::Multiply, {A, number(TurnsPerRadian)});
+    } else if (Which && Which != Function::Tanh && bitsOf(Of) > 16 &&
+               !Common.FlushesSubnormals) {
+      return keepingSubnormals(*Which, A);
     }
     return Which ? std::optional(function(*Which, A)) : std::nullopt;
   }
@@ -132,10 +199,17 @@ private:
   Statement &S;
   const Type Of;
   Instruction Common;
-  bool NamesRounding = false, IsApproximate = false, KeepsNaN = false;
+  bool NamesRounding = false, IsApproximate = false, HasFullRange = false,
+       Rectifies = false, KeepsNaN = false;
 };
 
 } // namespace
+
+Operand rectify(Statement &S, Type Of, Operand Value) {
+  return S.compute(Op::Select, Of, Value,
+                   S.compute(Op::Maximum, Of, Value, number(0)),
+                   S.compare(Unordered, Of, Value, Value));
+}
 
 Operand highHalf(Statement &S, Operand Pair) {
   return Pair.exists() ? S.compute(Op::ShiftRight, Type::U32, Pair, number(16))

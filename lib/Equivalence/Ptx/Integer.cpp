@@ -132,20 +132,43 @@ Operand funnelShift(Statement &S) {
   return S.compute(Op::ShiftRight, Type::U64, Both, Count);
 }
 
+/// `dp2a` multiplies the halves of A by two of the bytes of B.
 Operand dotProduct(Statement &S, Type First) {
   const Type Second = S.takeType();
+  const bool HasHalves = S.Name == "dp2a";
+  const unsigned FirstByte =
+      HasHalves && S.takeOneOf({"lo", "hi"}) == 1 ? 2 : 0;
   Operand Sum = S.source(3, Type::U32);
-  for (unsigned Shift = 0; Shift < 32; Shift += 8) {
-    auto Byte = [&](size_t Number, Type Of) {
-      return S.convert(Type::U32, isSigned(Of) ? Type::S8 : Type::U8,
-                       S.compute(Op::ShiftRight, Type::U32,
-                                 S.source(Number, Of), number(Shift)));
-    };
+  auto Element = [&](size_t Number, Type Of, bool IsHalf, unsigned Index) {
+    const Type Byte = isSigned(Of) ? Type::S8 : Type::U8;
+    const Type Narrow = IsHalf ? widened(Byte) : Byte;
+    return S.convert(Type::U32, Narrow,
+                     S.compute(Op::ShiftRight, Type::U32, S.source(Number, Of),
+                               number(Index * bitsOf(Narrow))));
+  };
+  for (unsigned Index = 0; Index < (HasHalves ? 2 : 4); ++Index)
     Sum = S.compute(
         Op::Add, Type::U32, Sum,
-        S.compute(Op::Multiply, Type::U32, Byte(1, First), Byte(2, Second)));
-  }
+        S.compute(Op::Multiply, Type::U32, Element(1, First, HasHalves, Index),
+                  Element(2, Second, /*IsHalf=*/false, FirstByte + Index)));
   return Sum;
+}
+
+/// `bmsk` and `szext`.
+Operand maskOrExtend(Statement &S, Type Of) {
+  const bool Clamps = S.takeOneOf({"clamp", "wrap"}) == 0;
+  auto Count = [&](size_t Number) {
+    return S.compute(Clamps ? Op::Minimum : Op::And, Type::U32,
+                     S.source(Number, Type::U32), number(Clamps ? 32 : 31));
+  };
+  const Operand Above =
+      S.compute(Op::Subtract, Type::U32, number(32), Count(2));
+  if (S.Name == "bmsk")
+    return S.compute(Op::ShiftLeft, Of,
+                     S.compute(Op::ShiftRight, Of, number(~0U), Above),
+                     Count(1));
+  return S.compute(Op::ShiftRight, Of,
+                   S.compute(Op::ShiftLeft, Of, S.source(1, Of), Above), Above);
 }
 
 /// Those that are one Op, with the same operands.
@@ -230,7 +253,9 @@ bool translateInteger(Statement &S, Type Of, Operand Carry) {
     S.give(findHighestBit(S, Of));
   else if (Name == "shf")
     S.give(funnelShift(S));
-  else if (Name == "dp4a")
+  else if (Name == "bmsk" || Name == "szext")
+    S.give(maskOrExtend(S, Of));
+  else if (Name == "dp4a" || Name == "dp2a")
     S.give(dotProduct(S, Of));
   else
     return false;

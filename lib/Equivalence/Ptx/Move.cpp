@@ -62,11 +62,17 @@ void convertValue(Statement &S) {
   if ((Step.Does == Op::RoundToIntegral && To != From) ||
       S.Operands.size() != 2U + S.IsPacked)
     return S.refuse();
+  const bool Rectifies = isFloat(To) && S.take("relu");
+  auto Converted = [&] {
+    return Rectifies ? rectify(S, To, S.compute(Step)) : S.compute(Step);
+  };
   if (S.IsPacked) {
-    const Operand High = S.compute(Step);
+    const Operand High = Converted();
     Step.Args[0] = S.source(2, From);
-    return S.give(joinHalves(S, S.compute(Step), High));
+    return S.give(joinHalves(S, Converted(), High));
   }
+  if (Rectifies)
+    return S.give(Converted());
   // Taking the low half as it is keeps its history.
   if (!isFloat(To) && !isFloat(From) && !Step.Saturates && bitsOf(To) == 32 &&
       bitsOf(From) >= 32 && !S.result().IsWide)

@@ -125,11 +125,21 @@ std::optional<Operand> Names::find(StringRef Name) {
   return std::nullopt;
 }
 
-uint64_t Names::bytesOf(StringRef Name) const {
+const Declaration *Names::declarationOf(StringRef Name) const {
   for (const Scope &Each : reverse(Scopes))
     if (const auto Found = Each.find(Name); Found != Each.end())
-      return Found->second.As.Space == "reg" ? 0 : Found->second.As.Bytes;
-  return 0;
+      return &Found->second.As;
+  return nullptr;
+}
+
+uint64_t Names::bytesOf(StringRef Name) const {
+  const Declaration *Found = declarationOf(Name);
+  return Found && Found->Space != "reg" ? Found->Bytes : 0;
+}
+
+bool Names::isPredicate(StringRef Name) const {
+  const Declaration *Found = declarationOf(Name);
+  return Found && Found->Space == "reg" && Found->Of == Type::U8;
 }
 
 } // namespace regtrim::emu::ptx

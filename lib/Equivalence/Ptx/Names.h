@@ -22,6 +22,8 @@ public:
   std::optional<Operand> find(llvm::StringRef Name);
   /// The size of the variable \p Name; 0 for any other name.
   uint64_t bytesOf(llvm::StringRef Name) const;
+  /// For a name that find() has been given.
+  bool isPredicate(llvm::StringRef Name) const;
 
   Operand newRegister(bool IsWide);
   /// Returns its generic address.
@@ -35,6 +37,7 @@ private:
   };
   using Scope = llvm::StringMap<Entry>;
 
+  const Declaration *declarationOf(llvm::StringRef Name) const;
   Operand place(Entry &Which);
   std::string initialBytes(const Declaration &Of);
   uint64_t evaluateInitialiser(llvm::StringRef Text, Type Of);

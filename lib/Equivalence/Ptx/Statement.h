@@ -67,6 +67,9 @@ private:
 
 inline Operand number(uint64_t Bits) { return Operand::immediate(Bits); }
 
+/// What `relu` does: a negative number becomes zero.
+Operand rectify(Statement &S, Type Of, Operand Value);
+
 /// Of two 16-bit values in one register. The low one needs no instruction.
 Operand highHalf(Statement &S, Operand Pair);
 Operand joinHalves(Statement &S, Operand Low, Operand High);
