@@ -2,21 +2,14 @@
 // not document them.
 #pragma once
 
+#include "regtrim/MachineCode/Attributes.h"
 #include "regtrim/Toolchain/ResourceLog.h"
-
-#include <set>
 
 namespace llvm::object {
 class ObjectFile;
 } // namespace llvm::object
 
 namespace regtrim {
-
-struct FunctionAttributes {
-  unsigned ParameterOffset = 0; ///< In constant bank 0.
-  /// The offsets of the instructions that ptxas marks as spills or reloads.
-  std::set<unsigned> Spills;
-};
 
 /// By symbol.
 std::map<std::string, FunctionAttributes>

@@ -187,7 +187,7 @@ void translateLeadingOne(Translator &T) {
 
 Handler bitsHandler(StringRef Opcode) {
   return StringSwitch<Handler>(Opcode)
-      .Cases({"MOV", "R2UR"}, translateMove)
+      .Case("MOV", translateMove)
       .Case("SEL", translateSelect)
       .Case("LOP3", translateLogic)
       .Case("PLOP3", translatePredicateLogic)

@@ -38,18 +38,26 @@ void jumpTo(Translator &T, Operand Address, uint64_t Base) {
           .Offset = static_cast<int64_t>(Base)});
 }
 
-/// DIV branches unless exactly the lanes of a mask are here, and CONV if they
-/// are. The slow path behind them is right in either case.
+/// Whether exactly the lanes of a mask are here, and pass both conditions.
+Predicate takeConvergence(Translator &T, Predicate Condition) {
+  const Predicate Guard = T.takeGuard();
+  const Operand Lanes = takeLanes(T);
+  const Operand Passing = T.compute(
+      Op::Ballot, U32, T.select(Guard, T.valueOf(Condition), number(0)));
+  return {T.compute(Op::And, U32, T.compare(U32, Equal, Passing, Lanes),
+                    T.compare(U32, Equal, activeLanes(T), Lanes))};
+}
+
+/// DIV and CONV choose between a fast path, for lanes that are known to be
+/// together, and a slow one that is right in either case.
 void translateBranch(Translator &T) {
   // The last two are left from the calls that ptxas writes for some branches.
   T.ignore({"U", "REL", "NOINC"});
   Predicate Condition = takeCondition(T);
-  if (const auto Accepts =
-          T.take<int>({{"DIV", Less | Greater}, {"CONV", Equal}})) {
-    const Operand Lanes = takeLanes(T);
-    Condition = {T.select(
-        Condition, T.compare(U32, *Accepts, activeLanes(T), Lanes), number(0))};
-  }
+  if (T.take("DIV"))
+    Condition = !takeConvergence(T, Condition);
+  else if (T.take("CONV"))
+    Condition = takeConvergence(T, Condition);
   T.onlyIf(Condition, [&] { branchTo(T, T.label()); });
 }
 

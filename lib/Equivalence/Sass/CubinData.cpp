@@ -1,6 +1,7 @@
 // Reads the banks of constants from a cubin, which may be damaged.
 #include "CubinData.h"
 
+#include "regtrim/MachineCode/Attributes.h"
 #include "regtrim/Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELF.h"
@@ -90,19 +91,20 @@ private:
     return Error::success();
   }
 
-  /// The bank's section ends with the parameters, so its size tells the layout.
+  /// Where the parameters begin tells the layout. If there are none, that is
+  /// where the bank's section ends.
   Error readLaunchBank(StringRef Kernel) {
-    constexpr uint64_t Padding = 16;
-    const uint64_t Bytes =
-        Data.Sections.lookup(".nv.constant0." + Kernel.str()).size();
-    const uint64_t ParameterBytes =
-        Into.Parameters.empty()
-            ? 0
-            : Into.Parameters.back().Begin + Into.Parameters.back().Bytes;
+    const FunctionAttributes Attributes =
+        parseAttributes(Data.Sections.lookup(".nv.info." + Kernel.str()));
+    const uint64_t Begin =
+        Attributes.Parameters.empty()
+            ? Data.Sections.lookup(".nv.constant0." + Kernel.str()).size()
+            : Attributes.ParameterOffset;
     const auto *Layout = find_if(Layouts, [&](const LaunchLayout &Each) {
-      return Bytes - ParameterBytes - Each.Parameters < Padding;
+      return Each.Parameters == Begin;
     });
-    if (Layout == std::end(Layouts) || Bytes > BankBytes)
+    if (Layout == std::end(Layouts) ||
+        Attributes.Parameters.size() != Into.Parameters.size())
       return failure("the cubin has the parameters in an unknown layout");
 
     for (const uint32_t Axis : {0, 1, 2}) {
@@ -117,13 +119,24 @@ private:
     setAddress(Layout->LocalWindow, LocalWindow);
     setAddress(Layout->SharedWindow, SharedWindow);
     setAddress(Layout->UserBankWindow, ConstantWindow + UserBank * BankBytes);
-    setAddress(Layout->ParameterWindow, ParameterAddress);
-    setAddress(Layout->LaunchBankWindow, ParameterAddress - Layout->Parameters);
-    Data.Aliases.push_back(
-        {.Constant = {Layout->Parameters,
-                      static_cast<uint32_t>(alignTo(ParameterBytes, Padding))},
-         .Generic = ParameterAddress});
+    setAddress(Layout->ParameterWindow, ConstantWindow + Layout->Parameters);
+    setAddress(Layout->LaunchBankWindow, ConstantWindow);
+    for (const auto [InPtx, InCubin] :
+         zip(Into.Parameters, make_second_range(Attributes.Parameters)))
+      addParameter(InPtx, Layout->Parameters + InCubin);
     return Error::success();
+  }
+
+  /// ptxas aligns a parameter within the bank, so it may pad more than the PTX
+  /// does. Neighbours share an alias, since one load may take in several.
+  void addParameter(Extent InPtx, uint32_t At) {
+    const uint64_t Generic = ParameterAddress + InPtx.Begin;
+    if (Data.Aliases.empty() ||
+        Data.Aliases.back().Generic - Data.Aliases.back().Constant.Begin !=
+            Generic - At)
+      Data.Aliases.push_back({.Constant = {.Begin = At}, .Generic = Generic});
+    Extent &All = Data.Aliases.back().Constant;
+    All.Bytes = alignTo(At + InPtx.Bytes, 16) - All.Begin;
   }
 
   void setAddress(std::optional<uint32_t> At, uint64_t Address) {

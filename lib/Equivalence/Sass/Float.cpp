@@ -30,6 +30,25 @@ Instruction takeFlags(Translator &T, Op Does, Type Of) {
           .Saturates = T.take("SAT")};
 }
 
+/// It is rounded once, which shows only at the ends of the range of floats.
+Operand scaledProduct(Translator &T, Instruction What, float Scale) {
+  // The log of fusion must see the two products that the PTX has.
+  T.compute(Op::Multiply, Type::F32, T.compute(What),
+            number(bit_cast<uint32_t>(Scale)));
+  Operand Exact = number(bit_cast<uint64_t>(double{Scale}));
+  for (const Operand Factor : ArrayRef(What.Args).take_front(2))
+    Exact = T.compute(Op::Multiply, Type::F64, Exact,
+                      T.compute({.Does = Op::Convert,
+                                 .Of = Type::F64,
+                                 .Args = {Factor},
+                                 .From = Type::F32,
+                                 .FlushesSubnormals = What.FlushesSubnormals}));
+  What.Does = Op::Convert;
+  What.From = Type::F64;
+  What.Args = {Exact};
+  return T.compute(What);
+}
+
 template <Op Does, Type Of> void translateArithmetic(Translator &T) {
   Instruction What = takeFlags(T, Does, Of);
   const Operand Result = T.result(bitsOf(Of));
@@ -42,11 +61,8 @@ template <Op Does, Type Of> void translateArithmetic(Translator &T) {
                                           {"D2", 0.5F},
                                           {"M2", 2.0F},
                                           {"M4", 4.0F},
-                                          {"M8", 8.0F}})) {
-      Instruction Product = What;
-      Product.Saturates = false;
-      What.Args = {T.compute(Product), number(bit_cast<uint32_t>(*Scale))};
-    }
+                                          {"M8", 8.0F}}))
+      return T.set(Result, scaledProduct(T, What, *Scale));
   T.set(Result, T.compute(What));
 }
 

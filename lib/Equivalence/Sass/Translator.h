@@ -159,6 +159,8 @@ public:
   Operand field(Type Of, Operand Value, unsigned First, unsigned Bits);
   void set(Operand Result, Operand Value);
   void emit(Instruction What);
+  /// What is emitted after this runs in all lanes.
+  Predicate takeGuard() { return std::exchange(Guard, {}); }
   /// What \p Emit emits runs only where \p Condition holds.
   void onlyIf(Predicate Condition, llvm::function_ref<void()> Emit);
 

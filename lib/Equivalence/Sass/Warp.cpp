@@ -111,6 +111,19 @@ void translateMatch(Translator &T) {
   T.set(Outcome, AreAll);
 }
 
+/// Its predicate says that the lanes do not all have the same value.
+void translateMoveToUniform(Translator &T) {
+  const Operand Differs = T.nextIsPredicate() ? T.predicateResult() : Operand();
+  const Operand Result = T.result(), Value = T.integer();
+  if (Differs.exists()) {
+    T.require(!Result.exists());
+    const Operand Alike = T.compute(Op::Match, U32, Value);
+    T.set(Differs, T.compare(U32, Less | Greater, Alike,
+                             T.compute(Op::Ballot, U32, number(1))));
+  }
+  T.set(Result, Value);
+}
+
 void translateReduce(Translator &T) {
   const Update Does = T.take<Update>({{"SUM", Update::Add},
                                       {"MIN", Update::Minimum},
@@ -166,6 +179,7 @@ Handler warpHandler(StringRef Opcode) {
           [](Translator &T) { readSpecialRegister(T, T.take("32") ? 32 : 64); })
       .Case("SHFL", translateShuffle)
       .Cases({"VOTE", "VOTEU"}, translateVote)
+      .Case("R2UR", translateMoveToUniform)
       .Case("MATCH", translateMatch)
       .Cases({"REDUX", "CREDUX"}, translateReduce)
       .Case("BAR", translateBarrier)
