@@ -25,6 +25,10 @@ add_executable(regtrim-emulate equivalence/Emulate.cpp equivalence/CompiledFile.
 target_link_libraries(regtrim-emulate PRIVATE regtrimEquivalence)
 target_precompile_headers(regtrim-emulate REUSE_FROM regtrimSupport)
 
+add_executable(regtrim-check-instructions equivalence/CheckInstructions.cpp equivalence/CompiledFile.cpp)
+target_link_libraries(regtrim-check-instructions PRIVATE regtrimEquivalence)
+target_precompile_headers(regtrim-check-instructions REUSE_FROM regtrimSupport)
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 set(run_lit ${LIT} -sv --no-progress-bar --time-tests ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME lit COMMAND ${run_lit})

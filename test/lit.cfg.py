@@ -42,6 +42,9 @@ config.python = subprocess.check_output(ask, text=True).strip()
 if shutil.which("nvidia-smi") and subprocess.call(["nvidia-smi", "-L"]) == 0:
     config.available_features.add("gpu")
 
+if shutil.which("nvdisasm", path=config.environment["PATH"]):
+    config.available_features.add("nvdisasm")
+
 if shutil.which("regtrim-fuzzer", path=config.regtrim_dir):
     config.available_features.add("fuzzer")
 
