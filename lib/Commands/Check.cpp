@@ -46,11 +46,11 @@ Expected<Baseline> readBaseline(const CheckTerms &Terms,
   return Baseline();
 }
 
-Expected<CheckResult> conclude(Report Measured, const Standard &Wanted,
+Expected<CheckResult> conclude(Report Measured, const GatePolicy &Wanted,
                                const CheckTerms &Terms) {
   CheckResult Result;
   if (!Terms.Updates) {
-    Result.Gate = judge(std::move(Measured), Wanted);
+    Result.Gate = evaluateGate(std::move(Measured), Wanted);
   } else if (!Measured.Errors.empty()) {
     return failure("{0}\nThe baseline is left as it was.",
                    join(Measured.Errors, "\n"));
@@ -91,7 +91,7 @@ static std::string asGlob(StringRef Name) {
 }
 
 static void suggest(GateReport &Gate, const CodeBase &Base,
-                    const Standard &Wanted, const CheckOptions &Check) {
+                    const GatePolicy &Wanted, const CheckOptions &Check) {
   Options Common = Base.Common;
   if (!Check.ReportsFixable) {
     Common.KernelPatterns.clear();
@@ -128,7 +128,7 @@ static void suggest(GateReport &Gate, const CodeBase &Base,
 }
 
 static Expected<CheckResult> checkRevision(const Measured &Now,
-                                           Standard &Wanted,
+                                           GatePolicy &Wanted,
                                            const CheckTerms &Terms,
                                            const std::string &Revision) {
   auto Old = measureRevision(*Now.Base, Revision);
@@ -157,7 +157,7 @@ static Expected<CheckResult> checkRevision(const Measured &Now,
   return Result;
 }
 
-static Expected<CheckResult> checkBaseline(Measured &Now, Standard &Wanted,
+static Expected<CheckResult> checkBaseline(Measured &Now, GatePolicy &Wanted,
                                            CheckTerms &Terms) {
   for (const std::string &Output : Now.Base->Common.Outputs)
     if (wouldReplace(Output, Terms.BaselineFile))
@@ -186,7 +186,8 @@ Expected<CheckResult> checkKernels(ArrayRef<std::string> Paths,
     if (!Now)
       return Now.takeError();
     const CodeBase &Base = *Now->Base;
-    Standard Wanted = {.Settings = Base.Plan.Settings, .Budget = Check.Budget};
+    GatePolicy Wanted = {.Settings = Base.Plan.Settings,
+                         .Budget = Check.Budget};
     CheckTerms Terms = {.BaselineFile = chooseBaseline(Check, Base),
                         .SettingsFile = Wanted.Settings.File,
                         .Source = someSourceOf(Base),

@@ -7,24 +7,24 @@ using namespace llvm;
 
 namespace regtrim {
 
-static Reach reachOfFile(const CodeBase &Base, const std::string &File) {
+static Coverage reachOfFile(const CodeBase &Base, const std::string &File) {
   const BuildPlan &Plan = Base.Plan;
   const bool IsNamed =
       Plan.Places.empty() || any_of(Plan.Places, [&](StringRef Place) {
         return isWithin(File, Place);
       });
   if (IsNamed && Base.Common.Since.empty())
-    return Reach::Covered;
+    return Coverage::Covered;
   if (!sys::fs::exists(File))
-    return IsNamed ? Reach::Covered : Reach::Partly;
+    return IsNamed ? Coverage::Covered : Coverage::Partly;
   const auto Readers = Base.Readers.find(File);
   auto IsAsked = [&](size_t Number) { return Base.Members[Number].IsAsked; };
   if (Readers == Base.Readers.end() || none_of(Readers->second, IsAsked))
-    return Reach::Outside;
+    return Coverage::Outside;
   // Without a database, files that are not named may include a header too.
   return all_of(Readers->second, IsAsked) && (IsNamed || !Plan.Database.empty())
-             ? Reach::Covered
-             : Reach::Partly;
+             ? Coverage::Covered
+             : Coverage::Partly;
 }
 
 Scope scopeOf(const CodeBase &Base, const Baseline &Earlier) {
@@ -34,7 +34,8 @@ Scope scopeOf(const CodeBase &Base, const Baseline &Earlier) {
       if (!is_contained(Run.Architectures, Each.Source.Arch.Real))
         Run.Architectures.push_back(Each.Source.Arch.Real);
   for (const KernelRecord &Each : Earlier.Kernels)
-    if (const Reach Far = reachOfFile(Base, Each.File); Far != Reach::Covered)
+    if (const Coverage Far = reachOfFile(Base, Each.File);
+        Far != Coverage::Covered)
       Run.Files[Each.File] = Far;
   Run.OmitsFiles = Run.OnlyChanged = !Base.Common.Since.empty();
 
@@ -44,7 +45,8 @@ Scope scopeOf(const CodeBase &Base, const Baseline &Earlier) {
       all_of(Base.Plan.Places,
              [](StringRef Place) { return sys::fs::is_directory(Place); }) &&
       none_of(Run.Files, [](const auto &Entry) {
-        return Entry.second == Reach::Outside || Entry.first.ends_with(".cu");
+        return Entry.second == Coverage::Outside ||
+               Entry.first.ends_with(".cu");
       });
   if (HasAllSources)
     Run.Files.clear();

@@ -57,7 +57,7 @@ static Expected<CheckResult> judgeShards(StringRef Encoded, Report Merged) {
       !Terms->Run.OnlyChanged)
     return failure("no shard has found a kernel");
 
-  Standard Wanted = {
+  GatePolicy Wanted = {
       .File = Terms->BaselineFile, .Budget = Terms->Budget, .Run = Terms->Run};
   if (!Terms->SettingsFile.empty()) {
     auto Text = readFile(Terms->SettingsFile);

@@ -23,7 +23,7 @@ llvm::Expected<Baseline> readBaseline(const CheckTerms &Terms,
                                       std::vector<std::string> &Warnings);
 
 /// Judges \p Measured, or writes it to the baseline.
-llvm::Expected<CheckResult> conclude(Report Measured, const Standard &Wanted,
+llvm::Expected<CheckResult> conclude(Report Measured, const GatePolicy &Wanted,
                                      const CheckTerms &Terms);
 
 std::string encodeTerms(CheckTerms Terms);

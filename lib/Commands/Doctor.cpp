@@ -112,9 +112,9 @@ private:
 
 } // namespace
 
-std::vector<Checkup> examineMachine(const Options &Common) {
+std::vector<ToolStatus> examineMachine(const Options &Common) {
   using Trial = Expected<std::string> (Examination::*)();
-  const std::pair<Trial, Checkup> Table[] = {
+  const std::pair<Trial, ToolStatus> Table[] = {
       {&Examination::nvcc,
        {"nvcc", "",
         "install the CUDA toolkit 12 or 13, or the conda-forge packages "
@@ -140,9 +140,9 @@ std::vector<Checkup> examineMachine(const Options &Common) {
       {&Examination::git,
        {"git", "--since, --base and --patch", "install your system's git"}}};
   Examination Machine(Common);
-  std::vector<Checkup> Results;
+  std::vector<ToolStatus> Results;
   for (const auto &[Try, Described] : Table) {
-    Checkup &Next = Results.emplace_back(Described);
+    ToolStatus &Next = Results.emplace_back(Described);
     auto Found = catching([&] { return (Machine.*Try)(); });
     Next.Works = static_cast<bool>(Found);
     Next.Detail = Found ? *Found : toString(Found.takeError());

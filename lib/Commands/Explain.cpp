@@ -4,6 +4,7 @@
 #include "regtrim/Explain/Explainer.h"
 #include "regtrim/Measure/Version.h"
 #include "regtrim/Support/Error.h"
+#include "regtrim/Toolchain/Disassembly.h"
 #include "regtrim/Toolchain/KernelLookup.h"
 #include "regtrim/Toolchain/LineBuild.h"
 #include "regtrim/Toolchain/Occupancy.h"
@@ -20,24 +21,25 @@ struct Subject {
   KernelExplanation *Into;
 };
 
-std::vector<Staircase> staircasesOf(const Project &Files, size_t Number) {
+std::vector<OccupancyCurve> curvesOf(const Project &Files, size_t Number) {
   const Project::Detail &Facts = Files.Details[Number];
   const LaunchModel &Launch = Files.Instances[Number].Launch;
   Resources Most = Files.Baseline.Kernels[Number].Used;
   Most.Registers = MostRegisters;
-  std::vector<Staircase> Staircases;
+  std::vector<OccupancyCurve> Curves;
   for (const int Threads :
        std::set{64, 128, 256, 512, 1024, Launch.Block.Threads})
     if (auto Resident = computeOccupancy(
             Files.Units[Facts.UnitNumber].Arch.level(), Most, Threads,
             Launch.DynamicShared, Launch.Host.CarveOut))
-      Staircases.push_back({Threads, std::move(Resident->Steps)});
-  return Staircases;
+      Curves.push_back({Threads, std::move(Resident->Steps)});
+  return Curves;
 }
 
 /// Says where the code that is explained is not the code that runs.
 void addCaveats(const Unit &Source, KernelExplanation &Kernel) {
-  const Resources &Real = Kernel.Kernel.Before->Used, &Mapped = Kernel.Mapped;
+  const Resources &Real = Kernel.Kernel.Before->Used,
+                  &Mapped = Kernel.WithLineInfo;
   const bool Links = Source.Compiler.Flags.Relocatable || Source.Debug;
   if (Links && any_of(Kernel.Costs, [](const HiddenCost &Each) {
         return Each.Is != HiddenCost::Kind::Double;
@@ -116,9 +118,9 @@ Error explainUnit(Project &Files, const Unit &Source,
   for (const auto [Each, Symbol, Text] : zip(Subjects, Symbols, Parsed)) {
     KernelExplanation &Kernel = *Each.Into;
     Files.announce("explaining " + Kernel.Kernel.Name);
-    Kernel.Mapped = Built->Kernels.at(Symbol);
+    Kernel.WithLineInfo = Built->Kernels.at(Symbol);
     Kernel.WhyNoLiveRanges = Obstacle;
-    Kernel.Staircases = staircasesOf(Files, Each.Number);
+    Kernel.Curves = curvesOf(Files, Each.Number);
     explainCode({Text, Ptx.reachableFrom(Symbol),
                  Obstacle.empty() ? &Printed[Symbol] : nullptr, UserFile},
                 Kernel);

@@ -141,7 +141,7 @@ static std::vector<Finding> findFaults(const Report &Measured,
                                        const Config &Settings,
                                        const KernelSettings &Budget) {
   std::vector<Finding> Found =
-      judge(Measured, {.Settings = Settings, .Budget = Budget}).Findings;
+      evaluateGate(Measured, {.Settings = Settings, .Budget = Budget}).Findings;
   erase_if(Found, [](const Finding &Each) {
     return !Each.Waiver.empty() || !is_contained({Rule::Spills, Rule::Stack,
                                                   Rule::Budget, Rule::Launch},

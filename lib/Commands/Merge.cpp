@@ -26,7 +26,7 @@ REGTRIM_FIELDS(EditEffect, Id, Summary, Without, With)
 REGTRIM_FIELDS(CompilerOnly, Annotation, Result)
 REGTRIM_FIELDS(KernelReport, Name, Signature, Symbol, Identity, Where,
                DefinedAt, Object, Arch, Block, BlockBefore, Before, After,
-               Baseline, Edits, BudgetMet, Note, Replay)
+               CapOnly, Edits, BudgetMet, Note, Replay)
 REGTRIM_FIELDS(FileChange, File, Before, After)
 REGTRIM_FIELDS(Refusal, Where, Pass, Reason, Variable)
 REGTRIM_FIELDS(Report, Kind, Compiler, ArchSource, Database, Kernels, Changes,

@@ -20,7 +20,7 @@ static Refactoring tryPass(Project &Files, const FixOptions &Fix,
     Tried.Refusal = toString(Work.report().moveInto(Tried.Result));
   for (KernelReport &Each : Tried.Result.Kernels) {
     // No cap was tried on its own.
-    Each.Baseline.reset();
+    Each.CapOnly.reset();
     if (Tried.Result.Changes.empty())
       Tried.Refusal = Each.Note;
   }

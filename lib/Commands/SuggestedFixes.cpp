@@ -12,24 +12,22 @@ static std::optional<OccupancyStep> nextStepOf(const KernelReport &Kernel) {
   return Resident ? Resident->nextStep() : std::nullopt;
 }
 
-static Prospect prospectOf(const KernelExplanation &Kernel,
-                           const KernelReport &Fixed,
-                           ArrayRef<Refusal> Refusals) {
-  Prospect Outlook;
-  if (!Fixed.Edits.empty())
-    Outlook.After = Fixed.After;
-  Outlook.Edits = Fixed.Edits;
-  Outlook.Baseline = Fixed.Baseline;
-  Outlook.Note = Fixed.Note;
+static SuggestedFix suggestionFor(const KernelExplanation &Kernel,
+                                  const KernelReport &Fixed,
+                                  ArrayRef<Refusal> Refusals) {
+  SuggestedFix Suggested = {.Fixed = Fixed};
+  Suggested.Fixed.BudgetMet.reset();
+  if (Fixed.Edits.empty())
+    Suggested.Fixed.After.reset();
   const auto Next = nextStepOf(Kernel.Kernel);
-  Outlook.ReachesNextStep = Next && Fixed.After->warps() >= Next->Warps;
-  copy_if(Refusals, std::back_inserter(Outlook.Refusals),
+  Suggested.ReachesNextStep = Next && Fixed.After->warps() >= Next->Warps;
+  copy_if(Refusals, std::back_inserter(Suggested.Refusals),
           [&](const Refusal &Each) {
             return any_of(Kernel.Spans, [&](const SourceSpan &Span) {
               return Span.holds(Each.Where);
             });
           });
-  return Outlook;
+  return Suggested;
 }
 
 void addProspects(ArrayRef<std::string> Paths, const Options &Common,
@@ -52,7 +50,7 @@ void addProspects(ArrayRef<std::string> Paths, const Options &Common,
     ByKernel[Each.key()] = &Each;
   for (const auto [Each, Entry] : zip(Result.Kernels, Summary.Kernels))
     if (const KernelReport *Found = ByKernel[Each.Kernel.key()]) {
-      Each.Outlook = prospectOf(Each, *Found, Fixed->Refusals);
+      Each.Suggested = suggestionFor(Each, *Found, Fixed->Refusals);
       if (Found->Replay)
         Each.Kernel.Replay = Entry.Replay = Found->Replay;
     }

@@ -1,3 +1,4 @@
+// Finds a project's settings, and matches their patterns to files and kernels.
 #include "regtrim/Core/Config.h"
 
 #include "regtrim/Support/Files.h"
@@ -68,9 +69,7 @@ bool Config::excludes(StringRef Path) const {
 KernelSettings Config::settingsFor(ArrayRef<std::string> Names) const {
   KernelSettings Result;
   for (const KernelRule &Rule : Kernels) {
-    if (none_of(Names, [&](StringRef Name) {
-          return matchesGlob(Rule.Pattern, Name);
-        }))
+    if (none_of(Names, std::bind_front(matchesGlob, Rule.Pattern)))
       continue;
     for (const auto Setting :
          {&KernelSettings::MaxRegisters, &KernelSettings::MinBlocks,

@@ -1,3 +1,4 @@
+// Keeps a draft's edits as hunks against the original text.
 #include "regtrim/Core/Draft.h"
 
 #include "regtrim/Support/Diff.h"
@@ -35,6 +36,7 @@ void Draft::amend(std::vector<OwnedEdit> Edits) {
 
 void Draft::amendOne(const OwnedEdit &Next) {
   const Edit &Change = Next.Change;
+  assert(Change.Begin <= Change.End && "an edit replaces a range");
   std::vector<OwnedEdit> &InFile = Hunks[Change.File];
 
   // Find the hunks [First, Last) that the edit overlaps.
@@ -71,6 +73,7 @@ void Draft::amendOne(const OwnedEdit &Next) {
 }
 
 void Draft::adopt(const Draft &Other, const FunctionId &Function) {
+  assert(Base == Other.Base && "offsets must refer to the same text");
   for (const auto &[File, Theirs] : Other.Hunks)
     for (const OwnedEdit &Hunk : Theirs) {
       if (Hunk.Owner != Function)

@@ -16,7 +16,7 @@ namespace regtrim {
 
 static constexpr size_t RunLength = 3, MostSamples = 32, SampleDigits = 4;
 
-/// Nearly every kernel works out its index alike, so that shows no kinship.
+/// Nearly every kernel computes its index alike, so that says nothing about it.
 static bool isBuiltInIndex(StringRef Token) {
   return is_contained({"threadIdx", "blockIdx", "blockDim", "gridDim"}, Token);
 }

@@ -1,9 +1,10 @@
+// Reads .regtrim.yaml, and reports every mistake in it with its line.
 #include "YamlTree.h"
 #include "regtrim/Core/Config.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 #include "regtrim/Support/Suggestion.h"
-#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/GlobPattern.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/VersionTuple.h"
@@ -16,6 +17,8 @@ namespace regtrim {
 namespace {
 
 using Kind = YamlTree::Kind;
+/// What is wrong with a word; absent if nothing is.
+using Mistake = std::optional<std::string>;
 
 constexpr int LatestVersion = 1;
 constexpr StringRef TopKeys[] = {"version", "architectures", "passes",
@@ -47,89 +50,83 @@ public:
   }
 
 private:
-  void complain(const YamlTree &At, const Twine &What) {
+  void addError(const YamlTree &At, const Twine &What) {
     Mistakes = joinErrors(std::move(Mistakes),
                           failure("{0}:{1}: {2}", Name, At.Line, What.str()));
   }
 
-  void complainOfType(const YamlTree &Value, const Twine &Wanted) {
-    complain(Value, Wanted + ", not " + describe(Value));
+  void wrongType(const YamlTree &Value, const Twine &Wanted) {
+    addError(Value, Wanted + ", not " + describe(Value));
   }
 
   bool isMap(const YamlTree &Value, const Twine &Wanted) {
     if (Value.Is != Kind::Map && Value.Is != Kind::Nothing)
-      complainOfType(Value, Wanted);
+      wrongType(Value, Wanted);
     return Value.Is == Kind::Map;
   }
 
   bool isReadable(const YamlTree &Root) {
-    for (const YamlTree &Entry : Root.Items) {
-      if (Entry.Key != "version")
-        continue;
-      if (int Version = 0;
-          !StringRef(Entry.Text).getAsInteger(10, Version) && Version > 0) {
-        if (Version <= LatestVersion)
-          return true;
-        complain(Entry, formatv("version {0} needs a later regtrim; this one "
-                                "reads version {1}",
-                                Version, LatestVersion));
-      } else {
-        complainOfType(Entry, "'version' takes " + Twine(LatestVersion));
-      }
-      return false;
-    }
-    return true;
+    const auto Entry = std::ranges::find(Root.Items, "version", &YamlTree::Key);
+    if (Entry == Root.Items.end())
+      return true;
+    int Version = 0;
+    if (StringRef(Entry->Text).getAsInteger(10, Version) || Version <= 0)
+      wrongType(*Entry, "'version' takes " + Twine(LatestVersion));
+    else if (Version > LatestVersion)
+      addError(*Entry, formatv("version {0} needs a later regtrim; this one "
+                               "reads version {1}",
+                               Version, LatestVersion));
+    return 0 < Version && Version <= LatestVersion;
   }
 
   std::optional<int> number(const YamlTree &Entry, int Least, int Most) {
     if (int Value = 0; !StringRef(Entry.Text).getAsInteger(10, Value) &&
                        Least <= Value && Value <= Most)
       return Value;
-    complainOfType(Entry, formatv("'{0}' takes a whole number from {1} to {2}",
-                                  Entry.Key, Least, Most));
+    wrongType(Entry, formatv("'{0}' takes a whole number from {1} to {2}",
+                             Entry.Key, Least, Most));
     return std::nullopt;
   }
 
-  /// \p Objection says what is wrong with an item, or nothing.
-  std::vector<std::string>
-  list(const YamlTree &Entry, function_ref<std::string(StringRef)> Objection) {
+  std::vector<std::string> list(const YamlTree &Entry,
+                                function_ref<Mistake(StringRef)> Check) {
     const std::string Wanted =
         "'" + Entry.Key + "' takes a list such as [a, b]";
     const bool IsSingle = Entry.Is == Kind::Scalar;
     if (Entry.Is == Kind::Map ||
         (IsSingle && Entry.Text.find_first_of(", ") != std::string::npos)) {
-      complainOfType(Entry, Wanted);
+      wrongType(Entry, Wanted);
       return {};
     }
     std::vector<std::string> Words;
     for (const YamlTree &Item :
          IsSingle ? ArrayRef(Entry) : ArrayRef(Entry.Items)) {
       if (Item.Is != Kind::Scalar)
-        complainOfType(Item, "an item of '" + Entry.Key + "' takes a name");
+        wrongType(Item, "an item of '" + Entry.Key + "' takes a name");
       else if (is_contained(Words, Item.Text))
-        complain(Item, describe(Item) + " is listed twice");
-      else if (const std::string What = Objection(Item.Text); !What.empty())
-        complain(Item, What);
+        addError(Item, describe(Item) + " is listed twice");
+      else if (const Mistake What = Check(Item.Text))
+        addError(Item, *What);
       else
         Words.push_back(Item.Text);
     }
     return Words;
   }
 
-  static std::string objectToArchitecture(StringRef Word) {
+  static Mistake checkArchitecture(StringRef Word) {
     if (Regex("^sm_[0-9]{2,}[a-z]?$").match(Word))
-      return "";
+      return std::nullopt;
     return formatv("an architecture is written like sm_90, not '{0}'", Word);
   }
 
-  std::string objectToPass(StringRef Word) const {
+  Mistake checkPass(StringRef Word) const {
     if (KnownPasses.empty() || is_contained(KnownPasses, Word))
-      return "";
+      return std::nullopt;
     return formatv("unknown pass '{0}': {1}", Word,
                    suggestionFor(Word, KnownPasses));
   }
 
-  static std::string objectToGlob(StringRef Word) {
+  static Mistake checkGlob(StringRef Word) {
     if (Word.empty())
       return "a glob is empty";
     if (Word.starts_with("!") || Word.contains('{'))
@@ -137,16 +134,16 @@ private:
                      Word);
     if (Error Failed = GlobPattern::create(Word).takeError())
       return formatv("'{0}': {1}", Word, toString(std::move(Failed)));
-    return "";
+    return std::nullopt;
   }
 
-  static std::string objectToPath(StringRef Word) {
+  static Mistake checkPath(StringRef Word) {
     if (Word.starts_with("/"))
       return formatv("'{0}' must be relative to this file: start it with ./",
                      Word);
     if (Word.contains('\\'))
       return formatv("'{0}': directories are separated by /", Word);
-    return objectToGlob(Word);
+    return checkGlob(Word);
   }
 
   std::optional<int> cudaVersion(const YamlTree &Entry) {
@@ -154,16 +151,16 @@ private:
         !Version.tryParse(Entry.Text) && Version.getMajor() > 0 &&
         Version.getMajor() < 100 && Version.getMinor().value_or(0) < 100)
       return (Version.getMajor() * 100) + Version.getMinor().value_or(0);
-    complainOfType(Entry, "'min-cuda' takes a version such as 12.4");
+    wrongType(Entry, "'min-cuda' takes a version such as 12.4");
     return std::nullopt;
   }
 
-  void complainOfKey(const YamlTree &Entry, ArrayRef<StringRef> Known) {
+  void unknownKey(const YamlTree &Entry, ArrayRef<StringRef> Known) {
     const StringRef Key = Entry.Key;
     if (Known.data() != CheckKeys && is_contained(CheckKeys, Key))
-      return complain(Entry,
+      return addError(Entry,
                       "unknown key '" + Key + "': it belongs under 'check'");
-    complain(Entry,
+    addError(Entry,
              "unknown key '" + Key + "': " +
                  (is_contained(KernelKeys, Key)
                       ? "it belongs under a kernel's name in 'kernels'"
@@ -172,12 +169,12 @@ private:
   }
 
   Config::KernelRule kernelRule(const YamlTree &Rule) {
-    if (const std::string What = objectToGlob(Rule.Key); !What.empty())
-      complain(Rule, What);
+    if (const Mistake What = checkGlob(Rule.Key))
+      addError(Rule, *What);
     KernelSettings Settings;
     if (Rule.Is != Kind::Map)
-      complainOfType(Rule, "the kernel '" + Rule.Key +
-                               "' takes settings such as {max-regs: 40}");
+      wrongType(Rule, "the kernel '" + Rule.Key +
+                          "' takes settings such as {max-regs: 40}");
     else
       for (const YamlTree &Entry : Rule.Items) {
         if (Entry.Key == "max-regs")
@@ -187,7 +184,7 @@ private:
         else if (Entry.Key == "block-size")
           Settings.BlockSize = number(Entry, 1, 1024);
         else
-          complainOfKey(Entry, KernelKeys);
+          unknownKey(Entry, KernelKeys);
       }
     return {Rule.Key, Settings, Rule.Line};
   }
@@ -195,65 +192,68 @@ private:
   std::string text(const YamlTree &Entry) {
     const StringRef Text = StringRef(Entry.Text).trim();
     if (Entry.Is != Kind::Scalar || Text.empty())
-      complainOfType(Entry, "'" + Entry.Key + "' takes some text");
+      wrongType(Entry, "'" + Entry.Key + "' takes some text");
     return Text.str();
   }
 
-  static std::optional<Rule> ruleNamed(StringRef Word) {
-    for (const RuleInfo &Each : allRules())
-      if (Each.Name == Word && Each.Id < Rule::Worse)
-        return Each.Id;
-    return std::nullopt;
+  /// The names of the rules that have settings, by their number.
+  static SmallVector<StringRef> ruleNames() {
+    return map_to_vector(
+        ArrayRef(AllRules).take_front(static_cast<size_t>(Rule::Worse)),
+        std::mem_fn(&RuleInfo::Name));
   }
 
-  static std::string objectToRule(StringRef Word) {
-    if (ruleNamed(Word))
-      return "";
-    std::vector<StringRef> Known;
-    for (const RuleInfo &Each : allRules())
-      if (ruleNamed(Each.Name))
-        Known.push_back(Each.Name);
-    return formatv("unknown rule '{0}': {1}", Word, suggestionFor(Word, Known));
+  static Rule ruleNamed(StringRef Word) {
+    const SmallVector<StringRef> Names = ruleNames();
+    assert(is_contained(Names, Word) && "checkRule() must have passed");
+    return static_cast<Rule>(find(Names, Word) - Names.begin());
+  }
+
+  static Mistake checkRule(StringRef Word) {
+    if (is_contained(ruleNames(), Word))
+      return std::nullopt;
+    return formatv("unknown rule '{0}': {1}", Word,
+                   suggestionFor(Word, ruleNames()));
   }
 
   void readSeverity(const YamlTree &Entry, CheckSettings &Into) {
     const auto *Level = find(SeverityNames, StringRef(Entry.Text));
-    if (const auto Id = ruleNamed(Entry.Key); !Id)
-      complain(Entry, objectToRule(Entry.Key));
+    if (const Mistake What = checkRule(Entry.Key))
+      addError(Entry, *What);
     else if (Level == std::end(SeverityNames))
-      complainOfType(Entry,
-                     "'" + Entry.Key + "' takes error, warning, note or off");
+      wrongType(Entry, "'" + Entry.Key + "' takes error, warning, note or off");
     else
-      Into.Severities[*Id] = static_cast<Severity>(Level - SeverityNames);
+      Into.Severities[ruleNamed(Entry.Key)] =
+          static_cast<Severity>(Level - SeverityNames);
   }
 
   Waiver waiver(const YamlTree &Item) {
     Waiver Result = {.Line = Item.Line};
     if (Item.Is != Kind::Map) {
-      complainOfType(Item, "a waiver takes a 'kernel' and a 'reason'");
+      wrongType(Item, "a waiver takes a 'kernel' and a 'reason'");
       return Result;
     }
     for (const YamlTree &Entry : Item.Items) {
       if (Entry.Key == "kernel") {
         Result.Pattern = text(Entry);
-        if (const std::string What = objectToGlob(Result.Pattern);
-            !Result.Pattern.empty() && !What.empty())
-          complain(Entry, What);
+        if (const Mistake What = checkGlob(Result.Pattern);
+            What && !Result.Pattern.empty())
+          addError(Entry, *What);
       } else if (Entry.Key == "reason") {
         Result.Reason = text(Entry);
       } else if (Entry.Key == "rules") {
         if (Entry.Items.empty() && Entry.Is != Kind::Scalar)
-          complain(Entry, "'rules' is empty: name one, or leave the key out");
-        for (const std::string &Word : list(Entry, objectToRule))
-          Result.Rules.push_back(*ruleNamed(Word));
+          addError(Entry, "'rules' is empty: name one, or leave the key out");
+        for (const std::string &Word : list(Entry, checkRule))
+          Result.Rules.push_back(ruleNamed(Word));
       } else {
-        complainOfKey(Entry, WaiverKeys);
+        unknownKey(Entry, WaiverKeys);
       }
     }
     for (const StringRef Key : {"kernel", "reason"})
       if (none_of(Item.Items,
                   [&](const YamlTree &Entry) { return Entry.Key == Key; }))
-        complain(Item, "a waiver needs a '" + Key + "'");
+        addError(Item, "a waiver needs a '" + Key + "'");
     return Result;
   }
 
@@ -266,9 +266,9 @@ private:
         for (const YamlTree &Item : Entry.Items)
           readSeverity(Item, Into.Check);
     } else if (Entry.Key != "waivers") {
-      complainOfKey(Entry, CheckKeys);
+      unknownKey(Entry, CheckKeys);
     } else if (Entry.Is == Kind::Map || Entry.Is == Kind::Scalar) {
-      complainOfType(Entry, "'waivers' takes a list of '- kernel: name'");
+      wrongType(Entry, "'waivers' takes a list of '- kernel: name'");
     } else {
       for (const YamlTree &Item : Entry.Items)
         Into.Check.Waivers.push_back(waiver(Item));
@@ -277,15 +277,15 @@ private:
 
   void readSetting(const YamlTree &Entry, Config &Into) {
     if (Entry.Key == "architectures") {
-      Into.Architectures = list(Entry, objectToArchitecture);
+      Into.Architectures = list(Entry, checkArchitecture);
     } else if (Entry.Key == "passes") {
       if (Entry.Items.empty() && Entry.Is != Kind::Scalar)
-        complain(Entry, "'passes' is empty: name one, or leave the key out to "
+        addError(Entry, "'passes' is empty: name one, or leave the key out to "
                         "use them all");
       Into.Passes =
-          list(Entry, [&](StringRef Word) { return objectToPass(Word); });
+          list(Entry, [&](StringRef Word) { return checkPass(Word); });
     } else if (Entry.Key == "exclude") {
-      Into.Excluded = list(Entry, objectToPath);
+      Into.Excluded = list(Entry, checkPath);
     } else if (Entry.Key == "min-cuda") {
       Into.OldestCuda = cudaVersion(Entry);
     } else if (Entry.Key == "kernels") {
@@ -297,7 +297,7 @@ private:
         for (const YamlTree &Item : Entry.Items)
           readCheckSetting(Item, Into);
     } else if (Entry.Key != "version") {
-      complainOfKey(Entry, TopKeys);
+      unknownKey(Entry, TopKeys);
     }
   }
 

@@ -1,3 +1,4 @@
+// The verdicts that follow from a report.
 #include "regtrim/Core/Report.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -5,7 +6,8 @@
 namespace regtrim {
 
 double ReplayReport::microsecondsAsWritten() const {
-  // The one taken in turns with the time that it is read beside.
+  assert(Obstacle.empty() && "only a replayed kernel has a time");
+  // The time that was measured in turns with the patch's, if there is one.
   return (After && After->Time ? After->Time : Repeated.Time)
       ->OriginalMicroseconds;
 }
@@ -23,7 +25,7 @@ Verdict KernelReport::verdict() const {
     return Compiled == Verdict::Identical || Compiled == Verdict::Worse
                ? Compiled
                : Verdict::Undecided;
-  const Judgement &Ran = *Replay->After;
+  const RunResult &Ran = *Replay->After;
   if (Ran.Output.isWrong())
     return Verdict::Worse;
   if (Compiled == Verdict::Identical)

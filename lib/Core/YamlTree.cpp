@@ -1,3 +1,4 @@
+// Builds a YamlTree, and rejects the parts of YAML that settings do not need.
 #include "YamlTree.h"
 
 #include "regtrim/Support/Error.h"
@@ -19,7 +20,7 @@ public:
   explicit TreeBuilder(StringRef Name) : Name(Name) {
     Buffers.setDiagHandler(
         [](const SMDiagnostic &Problem, void *Self) {
-          static_cast<TreeBuilder *>(Self)->complain(
+          static_cast<TreeBuilder *>(Self)->addError(
               Problem.getLineNo(), "not valid YAML: " + Problem.getMessage());
         },
         this);
@@ -34,7 +35,7 @@ public:
       if (Root.Is == YamlTree::Kind::Nothing)
         Root = std::move(Next);
       else if (Next.Is != YamlTree::Kind::Nothing)
-        complain(Next.Line, "a second document starts here");
+        addError(Next.Line, "a second document starts here");
     }
     if (!FirstProblem.empty())
       return failure("{0}", FirstProblem);
@@ -42,7 +43,7 @@ public:
   }
 
 private:
-  void complain(unsigned Line, const Twine &What) {
+  void addError(unsigned Line, const Twine &What) {
     if (FirstProblem.empty())
       FirstProblem = (Name + ":" + Twine(Line) + ": " + What).str();
   }
@@ -52,7 +53,7 @@ private:
   std::string checkLines(StringRef Text) {
     std::string Kept;
     if (Text.contains('\0'))
-      complain(1, "this is not UTF-8 text: save it as UTF-8");
+      addError(1, "this is not UTF-8 text: save it as UTF-8");
     unsigned Number = 0;
     for (const StringRef Line : split(Text, '\n')) {
       ++Number;
@@ -63,13 +64,13 @@ private:
       }
       Kept += Line.rtrim().str() + '\n';
       if (Line.drop_back(Content.size()).contains('\t'))
-        complain(Number, "YAML is indented with spaces, and this has a tab");
+        addError(Number, "YAML is indented with spaces, and this has a tab");
       if (!json::isUTF8(Line))
-        complain(Number, "this is not UTF-8 text: save it as UTF-8");
+        addError(Number, "this is not UTF-8 text: save it as UTF-8");
       if (Content.ltrim("- ").starts_with("*"))
-        complain(Number, NeedsQuotes);
+        addError(Number, NeedsQuotes);
       if (Content.ltrim("- ").starts_with("!"))
-        complain(Number, NoTags);
+        addError(Number, NoTags);
     }
     return Kept;
   }
@@ -82,10 +83,10 @@ private:
   void addEntry(yaml::KeyValueNode &Pair, YamlTree &Map, unsigned Depth) {
     const YamlTree Key = build(Pair.getKey(), Depth);
     if (Key.Is != YamlTree::Kind::Scalar)
-      complain(Key.Line, "expected a key; a glob may need quotes");
+      addError(Key.Line, "expected a key; a glob may need quotes");
     for (const YamlTree &Earlier : Map.Items)
       if (Earlier.Key == Key.Text)
-        complain(Key.Line, formatv("'{0}' is already set on line {1}", Key.Text,
+        addError(Key.Line, formatv("'{0}' is already set on line {1}", Key.Text,
                                    Earlier.Line));
     YamlTree &Value = Map.Items.emplace_back(build(Pair.getValue(), Depth));
     Value.Key = Key.Text;
@@ -99,11 +100,11 @@ private:
       return Tree;
     Tree.Line = lineOf(*Node);
     if (Depth > Deepest) {
-      complain(Tree.Line, "this is nested too deeply");
+      addError(Tree.Line, "this is nested too deeply");
     } else if (isa<yaml::AliasNode>(Node)) {
-      complain(Tree.Line, NeedsQuotes);
+      addError(Tree.Line, NeedsQuotes);
     } else if (!Node->getRawTag().empty()) {
-      complain(Tree.Line, NoTags);
+      addError(Tree.Line, NoTags);
     } else if (auto *Scalar = dyn_cast<yaml::ScalarNode>(Node)) {
       SmallString<64> Storage;
       Tree.Text = Scalar->getValue(Storage);
@@ -120,7 +121,7 @@ private:
       for (yaml::KeyValueNode &Pair : *Map)
         addEntry(Pair, Tree, Depth + 1);
     } else {
-      complain(Tree.Line, "blocks of text (| and >) are not read");
+      addError(Tree.Line, "blocks of text (| and >) are not read");
     }
     return Tree;
   }

@@ -1,3 +1,4 @@
+// YAML as a tree of plain values.
 #pragma once
 
 #include "llvm/ADT/StringRef.h"

@@ -1,3 +1,4 @@
+// Loads libcuda, and turns its errors into exceptions.
 #include "regtrim/Driver/Driver.h"
 
 #include <chrono>

@@ -1,8 +1,7 @@
+// Runs the analyses of one kernel, and sums their results by source line.
 #include "regtrim/Explain/Explainer.h"
 
-#include "HiddenCosts.h"
-#include "PeakValues.h"
-#include "StackFrame.h"
+#include "Analyses.h"
 
 using namespace llvm;
 
@@ -18,7 +17,7 @@ void inferSpills(SassListing &Listing, int VariableBytes) {
 }
 
 std::vector<LineUse> linesOf(const SassListing &Listing, const Liveness &Live,
-                             const Peak &Busiest) {
+                             const Peak &AtPeak) {
   std::map<Location, LineUse> Lines;
   for (const auto [Step, Count] : zip(Listing.Code, Live.Counts)) {
     for (const Location &Where :
@@ -34,25 +33,26 @@ std::vector<LineUse> linesOf(const SassListing &Listing, const Liveness &Live,
       (Step.isStore() ? Line.SpillStores : Line.SpillLoads) += Step.bytes();
     }
   }
-  for (const Location &Where : Busiest.Where)
+  for (const Location &Where : AtPeak.Where)
     Lines[Where].IsPeak = true;
   const auto Uses = make_second_range(Lines);
   return {Uses.begin(), Uses.end()};
 }
 
 Error addMachineCode(const KernelEvidence &Evidence, KernelExplanation &Into) {
+  assert(!Evidence.Ptx.empty() && "the kernel's own PTX comes first");
   auto Listing = parseSass(*Evidence.Sass, Evidence.UserFile);
   if (!Listing)
     return Listing.takeError();
   Into.SpillsAreInferred =
-      Evidence.Sass->Spills.empty() && Into.Mapped.SpillStores > 0;
+      Evidence.Sass->Spills.empty() && Into.WithLineInfo.SpillStores > 0;
   if (Into.SpillsAreInferred)
     inferSpills(*Listing, Evidence.Ptx.front().LocalBytes);
   const BlockGraph Graph(*Listing);
   const Liveness Live = computeLiveness(*Listing, Graph);
-  Into.Busiest = describePeak(*Listing, Graph, Live, Evidence.Source,
-                              Evidence.Sass->ParameterOffset);
-  Into.Lines = linesOf(*Listing, Live, *Into.Busiest);
+  Into.AtPeak = describePeak(*Listing, Graph, Live, Evidence.Source,
+                             Evidence.Sass->ParameterOffset);
+  Into.Lines = linesOf(*Listing, Live, *Into.AtPeak);
   for (const auto [Step, Count] : zip(Listing->Code, Live.Counts))
     Into.Instructions.push_back({Step.Offset, std::move(Step.Text), Count,
                                  std::move(Step.Where), std::move(Step.Label),
@@ -100,7 +100,7 @@ void explainCode(const KernelEvidence &Evidence, KernelExplanation &Into) {
           toString(std::move(Failed));
   Into.Costs = findHiddenCosts(Evidence.Ptx, Evidence.Source);
   // ptxas may yet move a variable of the PTX into registers.
-  if (Into.Mapped.stackBytes())
+  if (Into.WithLineInfo.stackBytes())
     Into.Stack = findStackCauses(Evidence.Ptx, Evidence.Source);
 
   std::set<Location> Lines;

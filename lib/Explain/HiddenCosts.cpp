@@ -1,6 +1,5 @@
-#include "HiddenCosts.h"
-
-#include "regtrim/MachineCode/Sass.h"
+// The PTX instructions that stand for hidden work, and what to say of each.
+#include "Analyses.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -50,6 +49,14 @@ Cost costOfCall(const PtxInstruction &Step) {
   return {{Kind::Call, describeFunction(Step.Callee) + " is not inlined"}};
 }
 
+/// Whether the instruction belongs to the exact reduction of a large angle.
+bool reducesAngle(const PtxInstruction &Step) {
+  return any_of(Step.Operands, [](StringRef Each) {
+    return Each.contains("__cudart_i2opi_f") ||
+           Each.contains("__internal_trig_reduction");
+  });
+}
+
 Cost costOf(const PtxInstruction &Step) {
   if (reducesAngle(Step))
     return {{Kind::Trigonometry,
@@ -78,13 +85,6 @@ std::set<Location> linesThatPromote(ArrayRef<PtxFunction> Functions) {
 }
 
 } // namespace
-
-bool reducesAngle(const PtxInstruction &Step) {
-  return any_of(Step.Operands, [](StringRef Each) {
-    return Each.contains("__cudart_i2opi_f") ||
-           Each.contains("__internal_trig_reduction");
-  });
-}
 
 std::vector<HiddenCost> findHiddenCosts(ArrayRef<PtxFunction> Functions,
                                         const KernelSource &Source) {

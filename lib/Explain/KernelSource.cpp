@@ -1,3 +1,4 @@
+// Reads a kernel's parameters and functions from the AST.
 #include "regtrim/Explain/KernelSource.h"
 
 #include "Statements.h"

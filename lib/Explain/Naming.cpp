@@ -1,5 +1,6 @@
-#include "Naming.h"
-
+// Guesses what the source calls a value, from the statement that produced it
+// and the statements that use it.
+#include "Analyses.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -83,7 +84,8 @@ private:
            !Value.IsWide || Evidence.IsInteger;
   }
 
-  bool settle(const Names &Choices, bool AreVariables) {
+  /// Returns whether there is any choice.
+  bool setName(const Names &Choices, bool AreVariables = true) {
     Value.Name = anyOf(Choices);
     Value.IsVariable = AreVariables && Choices.size() == 1;
     return !Choices.empty();
@@ -119,7 +121,7 @@ private:
           Counter = Variable.Text;
       }
     });
-    return settle(Used, true);
+    return setName(Used);
   }
 
   bool nameLoad() {
@@ -144,20 +146,21 @@ private:
           return Target.Copies == Number;
         });
         const bool IsCopied = Variable != Each.Targets.end();
-        Choices.push_back(
-            {IsCopied ? Variable->Text : Read.Text, IsCopied,
-             any_of(Evidence.Pointers,
-                    [&](const auto *From) { return From->Name == Read.Base; }),
-             IsCopied && isUsedAs(*Variable, Each),
-             IsCopied && Variable->Type != Scalar::Other &&
-                 Variable->Bytes == 8});
+        Choices.push_back({.Text = IsCopied ? Variable->Text : Read.Text,
+                           .IsVariable = IsCopied,
+                           .HasBase = any_of(Evidence.Pointers,
+                                             [&](const auto *From) {
+                                               return From->Name == Read.Base;
+                                             }),
+                           .IsUsed = IsCopied && isUsedAs(*Variable, Each),
+                           .IsWide = IsCopied &&
+                                     Variable->Type != Scalar::Other &&
+                                     Variable->Bytes == 8});
       }
     });
-    if (settle(Callers, true) || Choices.empty())
+    if (setName(Callers) || Choices.empty())
       return !Callers.empty();
-    const auto Best = max_element(Choices, [](const auto &A, const auto &B) {
-                        return A.rank() < B.rank();
-                      })->rank();
+    const auto Best = std::ranges::max(Choices, {}, &Choice::rank).rank();
     Names Likeliest;
     bool AreVariables = true, AreWide = true;
     for (const Choice &Each : Choices)
@@ -168,7 +171,7 @@ private:
       }
     // The machine code of a copy is the same for a double and for two floats.
     Value.IsWide |= AreWide;
-    return settle(Likeliest, AreVariables);
+    return setName(Likeliest, AreVariables);
   }
 
   void addResults(const StatementFacts &Statement, Names &Results) const {

@@ -1,6 +1,5 @@
-#include "PeakValues.h"
-
-#include "Naming.h"
+// Traces each register at the peak to the instruction that produced it.
+#include "Analyses.h"
 #include "regtrim/MachineCode/Dataflow.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
@@ -90,12 +89,10 @@ private:
       return std::tie(Each.Produced, Each.Kind, Each.Name, Each.IsVariable,
                       Each.IsWide, Each.IsInvariant);
     };
-    auto Alike = find_if(Result.Values, [&](const LiveValue &Each) {
-      return Key(Each) == Key(Value);
-    });
-    if (Alike == Result.Values.end())
-      Alike = Result.Values.insert(Alike, std::move(Value));
-    Alike->Registers.push_back(static_cast<int>(Register));
+    auto Known = std::ranges::find(Result.Values, Key(Value), Key);
+    if (Known == Result.Values.end())
+      Known = Result.Values.insert(Known, std::move(Value));
+    Known->Registers.push_back(static_cast<int>(Register));
   }
 
   bool isWide(Touch Origin, ArrayRef<Touch> Uses) const {
@@ -185,13 +182,9 @@ private:
     Value.Kind = kindOf(Origin, Uses);
     Value.IsWide = isWide(Origin, Uses);
     // The difference wraps, so a use in the loop's next turn comes last.
+    auto Distance = [&](Touch Use) { return Use.Step - Now; };
     if (!Uses.empty())
-      Value.NextUse = Code[min_element(Uses,
-                                       [&](Touch A, Touch B) {
-                                         return A.Step - Now < B.Step - Now;
-                                       })
-                               ->Step]
-                          .Where;
+      Value.NextUse = Code[std::ranges::min(Uses, {}, Distance).Step].Where;
 
     if (!Flow.isUniform(Origin)) {
       nameValue(Value, evidenceOf(Origin, Uses, Value.Kind), Source);

@@ -1,6 +1,5 @@
-#include "StackFrame.h"
-
-#include "regtrim/MachineCode/Sass.h"
+// Follows the frame's addresses through the PTX to their uses.
+#include "Analyses.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -110,13 +109,13 @@ private:
 };
 
 /// The variable that most of the statements which use the slot mention.
-const StatementFacts::Object *occupantOf(const Slot &Place, int Bytes,
+const StatementFacts::Object *variableIn(const Slot &Place, int Bytes,
                                          const KernelSource &Source) {
   constexpr int MostPadding = 15;
   std::set<Location> Lines;
   for (const PtxInstruction *Use : Place.Uses)
     Lines.insert(Use->Where.begin(), Use->Where.end());
-  std::map<std::pair<Location, StringRef>, int> Votes;
+  std::map<std::pair<Location, StringRef>, int> Mentions;
   const StatementFacts::Object *Best = nullptr;
   std::pair<bool, int> BestScore;
   for (const Location &Where : Lines)
@@ -124,7 +123,7 @@ const StatementFacts::Object *occupantOf(const Slot &Place, int Bytes,
       for (const StatementFacts::Object &Each : Statement->Objects) {
         // Variables that are never live together share a slot.
         const std::pair Score(Each.Bytes + MostPadding >= Bytes,
-                              ++Votes[{Each.Where, Each.Name}]);
+                              ++Mentions[{Each.Where, Each.Name}]);
         if (Each.Bytes <= Bytes && Score > BestScore) {
           Best = &Each;
           BestScore = Score;
@@ -171,7 +170,7 @@ StackCause causeOf(const Slot &Place, int Bytes, const KernelSource &Source) {
     return {Where, "", Bytes, "the arguments of printf"};
   if (Use.Callee.contains("_trig_reduction") || isTrigonometry(Place, Source))
     return {Where, "", Bytes, LargeAngles};
-  const StatementFacts::Object *Variable = occupantOf(Place, Bytes, Source);
+  const StatementFacts::Object *Variable = variableIn(Place, Bytes, Source);
   if (!Variable)
     return {Where, "", Bytes, "an object that " + whyInMemory(Place)};
   return {Variable->Where, Variable->Name, Variable->Bytes,
@@ -204,10 +203,8 @@ std::vector<StackCause> findStackCauses(ArrayRef<PtxFunction> Functions,
   auto Key = [](const StackCause &Each) {
     return std::tuple(-Each.Bytes, Each.Where, Each.Name, Each.Reason);
   };
-  sort(Causes, [&](const auto &A, const auto &B) { return Key(A) < Key(B); });
-  Causes.erase(unique(Causes, [&](const auto &A,
-                                  const auto &B) { return Key(A) == Key(B); }),
-               Causes.end());
+  std::ranges::sort(Causes, {}, Key);
+  Causes.erase(std::ranges::unique(Causes, {}, Key).begin(), Causes.end());
   return Causes;
 }
 

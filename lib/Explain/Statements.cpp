@@ -1,3 +1,4 @@
+// Visits a statement to find its accesses, its variables and its doubles.
 #include "Statements.h"
 
 #include "regtrim/Frontend/Functions.h"
@@ -15,8 +16,8 @@ namespace {
 
 using Scalar = StatementFacts::Scalar;
 
-/// The way from a name to the object that an expression designates.
-struct Route {
+/// The steps from a name to the object that an expression designates.
+struct AccessPath {
   const VarDecl *Root = nullptr; ///< Null for `this`, or if there is no name.
   std::string Text;              ///< With its subscripts left out.
   std::string Base;              ///< The last name before it leaves the thread.
@@ -29,50 +30,50 @@ struct Route {
   }
 };
 
-Route routeTo(const Expr &Whole) {
+AccessPath pathTo(const Expr &Whole) {
   const Expr *Node = Whole.IgnoreParenCasts();
-  Route Way;
+  AccessPath Path;
   if (const auto *Name = dyn_cast<DeclRefExpr>(Node)) {
-    Way.Root = dyn_cast<VarDecl>(Name->getDecl());
-    Way.Text = Way.Base = Name->getDecl()->getNameAsString();
-    Way.LeavesThread = Way.Root && !Way.Root->hasLocalStorage();
+    Path.Root = dyn_cast<VarDecl>(Name->getDecl());
+    Path.Text = Path.Base = Name->getDecl()->getNameAsString();
+    Path.LeavesThread = Path.Root && !Path.Root->hasLocalStorage();
   } else if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Node)) {
-    Way = routeTo(*Element->getBase());
-    Way.follow(*Element->getBase());
-    Way.Text += "[]";
-    Way.Subscripts.push_back(Element->getIdx());
+    Path = pathTo(*Element->getBase());
+    Path.follow(*Element->getBase());
+    Path.Text += "[]";
+    Path.Subscripts.push_back(Element->getIdx());
   } else if (const auto *Member = dyn_cast<MemberExpr>(Node)) {
     const std::string Field = Member->getMemberDecl()->getNameAsString();
-    Way = routeTo(*Member->getBase());
-    if (Member->isArrow() && !Way.Text.empty())
-      Way.follow(*Member->getBase());
-    if (!Way.LeavesThread)
-      Way.Base = Field;
-    Way.Text += Way.Text.empty() ? "" : Member->isArrow() ? "->" : ".";
-    Way.Text += Field;
+    Path = pathTo(*Member->getBase());
+    if (Member->isArrow() && !Path.Text.empty())
+      Path.follow(*Member->getBase());
+    if (!Path.LeavesThread)
+      Path.Base = Field;
+    Path.Text += Path.Text.empty() ? "" : Member->isArrow() ? "->" : ".";
+    Path.Text += Field;
   } else if (const auto *Unary = dyn_cast<UnaryOperator>(Node);
              Unary && is_contained({UO_Deref, UO_AddrOf}, Unary->getOpcode())) {
-    Way = routeTo(*Unary->getSubExpr());
+    Path = pathTo(*Unary->getSubExpr());
     if (Unary->getOpcode() == UO_Deref) {
-      Way.follow(*Unary->getSubExpr()->IgnoreParenCasts());
-      Way.Text += "[]";
+      Path.follow(*Unary->getSubExpr()->IgnoreParenCasts());
+      Path.Text += "[]";
     }
   } else if (const auto *Sum = dyn_cast<BinaryOperator>(Node);
              Sum && Sum->isAdditiveOp() && Sum->getType()->isPointerType()) {
     const bool IsFirst = Sum->getLHS()->getType()->isPointerType();
-    Way = routeTo(*(IsFirst ? Sum->getLHS() : Sum->getRHS()));
-    Way.Subscripts.push_back(IsFirst ? Sum->getRHS() : Sum->getLHS());
+    Path = pathTo(*(IsFirst ? Sum->getLHS() : Sum->getRHS()));
+    Path.Subscripts.push_back(IsFirst ? Sum->getRHS() : Sum->getLHS());
   } else if (const auto *Call = dyn_cast<CXXOperatorCallExpr>(Node);
              Call && Call->isGLValue() &&
              is_contained({OO_Subscript, OO_Call}, Call->getOperator())) {
-    Way = routeTo(*Call->getArg(0));
-    Way.LeavesThread = true;
-    Way.Text += Call->getOperator() == OO_Call ? "()" : "[]";
-    append_range(Way.Subscripts, drop_begin(Call->arguments()));
+    Path = pathTo(*Call->getArg(0));
+    Path.LeavesThread = true;
+    Path.Text += Call->getOperator() == OO_Call ? "()" : "[]";
+    append_range(Path.Subscripts, drop_begin(Call->arguments()));
   } else if (!isa<CXXThisExpr>(Node)) {
-    Way.Subscripts.push_back(Node);
+    Path.Subscripts.push_back(Node);
   }
-  return Way;
+  return Path;
 }
 
 bool isDesignator(const Stmt &Node) {
@@ -136,42 +137,42 @@ private:
          bytesOf(Variable.getType(), Context), isa<ParmVarDecl>(Variable)});
   }
 
-  /// Returns the route, having visited its subscripts.
-  Route visitDesignator(const Expr &Node, bool IsRead) {
+  /// Returns the path, having visited its subscripts.
+  AccessPath visitDesignator(const Expr &Node, bool IsRead) {
     constexpr size_t LongestShown = 28;
-    Route Way = routeTo(Node);
+    AccessPath Path = pathTo(Node);
     if (const bool IsConstant =
-            Way.Root && Way.Root->isUsableInConstantExpressions(Context);
+            Path.Root && Path.Root->isUsableInConstantExpressions(Context);
         isDouble(Node.getType())) {
       if (IsConstant ||
-          (Way.Root && !Way.LeavesThread &&
-           Way.Root->getType().isConstQualified() && Way.Root->getInit() &&
-           isa<FloatingLiteral>(Way.Root->getInit())))
-        noteDoubleConstant(Way.Text);
+          (Path.Root && !Path.LeavesThread &&
+           Path.Root->getType().isConstQualified() && Path.Root->getInit() &&
+           isa<FloatingLiteral>(Path.Root->getInit())))
+        noteDoubleConstant(Path.Text);
       else
         MeansDouble = true;
     }
-    if (Way.Root && Way.Root->hasLocalStorage()) {
-      if (IsRead || Way.LeavesThread)
-        Facts.Mentions.insert(Way.Root->getNameAsString());
-      if (scalarOf(Way.Root->getType()) == Scalar::Other ||
-          Way.Root->getType()->isArrayType())
-        addObject(*Way.Root);
+    if (Path.Root && Path.Root->hasLocalStorage()) {
+      if (IsRead || Path.LeavesThread)
+        Facts.Mentions.insert(Path.Root->getNameAsString());
+      if (scalarOf(Path.Root->getType()) == Scalar::Other ||
+          Path.Root->getType()->isArrayType())
+        addObject(*Path.Root);
     }
-    for (const Expr *Each : Way.Subscripts)
+    for (const Expr *Each : Path.Subscripts)
       visit(Each);
     const bool IsBuiltIn =
-        Way.Root &&
-        StringRef(Way.Root->getType().getAsString()).contains("__cuda_builtin");
-    if (Way.LeavesThread && !Way.Base.empty() && !IsBuiltIn &&
-        !(Way.Root && Way.Root->isUsableInConstantExpressions(Context))) {
+        Path.Root && StringRef(Path.Root->getType().getAsString())
+                         .contains("__cuda_builtin");
+    if (Path.LeavesThread && !Path.Base.empty() && !IsBuiltIn &&
+        !(Path.Root && Path.Root->isUsableInConstantExpressions(Context))) {
       const StringRef Written = spellingOf(Node);
       const bool Fits = !Written.empty() && Written.size() <= LongestShown &&
                         !Written.contains('\n');
       Facts.Accesses.push_back(
-          {Fits ? Written.str() : Way.Text, Way.Base, IsRead});
+          {Fits ? Written.str() : Path.Text, Path.Base, IsRead});
     }
-    return Way;
+    return Path;
   }
 
   /// Returns the access whose value \p Value is, if it is just that.
@@ -185,7 +186,7 @@ private:
           Bare = Address->getSubExpr()->IgnoreParens();
     const size_t Known = Facts.Accesses.size();
     visit(&Value);
-    if (isDesignator(*Bare) && routeTo(*Bare).LeavesThread &&
+    if (isDesignator(*Bare) && pathTo(*Bare).LeavesThread &&
         Facts.Accesses.size() > Known)
       return Facts.Accesses.size() - 1;
     return std::nullopt;
@@ -203,9 +204,9 @@ private:
         Right ? visitValue(*Right) : std::nullopt;
     if (!isDesignator(*Left.IgnoreParens()))
       return visit(&Left);
-    const Route Way = visitDesignator(*Left.IgnoreParens(), AlsoReads);
-    if (Way.Root && !Way.LeavesThread && (AlsoReads || !isLiteral(*Right)))
-      addTarget(Way.Root->getNameAsString(), Way.Text, Left.getType(),
+    const AccessPath Path = visitDesignator(*Left.IgnoreParens(), AlsoReads);
+    if (Path.Root && !Path.LeavesThread && (AlsoReads || !isLiteral(*Right)))
+      addTarget(Path.Root->getNameAsString(), Path.Text, Left.getType(),
                 AlsoReads ? std::nullopt : Copies, AlsoReads);
   }
 
@@ -262,12 +263,13 @@ private:
       return visitAssignment(*Operator->getArg(0), Operator->getArg(1),
                              Operator->getOperator() != OO_Equal);
     if (Unary && Unary->isIncrementDecrementOp())
-      return visitAssignment(*Unary->getSubExpr(), nullptr, true);
+      return visitAssignment(*Unary->getSubExpr(), nullptr, /*AlsoReads=*/true);
     if (Unary && Unary->getOpcode() == UO_AddrOf)
-      if (const Route Way = routeTo(*Unary); Way.Root && !Way.LeavesThread)
-        addObject(*Way.Root);
+      if (const AccessPath Path = pathTo(*Unary);
+          Path.Root && !Path.LeavesThread)
+        addObject(*Path.Root);
     if (isDesignator(*Node)) {
-      visitDesignator(*cast<Expr>(Node), true);
+      visitDesignator(*cast<Expr>(Node), /*IsRead=*/true);
     } else if (const auto *Declarations = dyn_cast<DeclStmt>(Node)) {
       for (const Decl *Each : Declarations->decls())
         if (const auto *Variable = dyn_cast<VarDecl>(Each))

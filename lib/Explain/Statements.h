@@ -1,3 +1,4 @@
+// Reads from the AST what each statement of a function reads and writes.
 #pragma once
 
 #include "regtrim/Explain/KernelSource.h"

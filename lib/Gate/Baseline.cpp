@@ -1,10 +1,17 @@
-#include "regtrim/Gate/Baseline.h"
-
+// Makes a baseline's records, and decides whether a run has looked for each.
+#include "regtrim/Gate/Scope.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
 namespace regtrim {
+
+std::string KernelRecord::counts() const {
+  return formatv("{0} {1} {2} {3}", Used.Registers, Used.SpillBytes,
+                 Used.StackBytes, Used.Shared);
+}
 
 KernelRecord recordOf(const KernelReport &Kernel, const Figures &Built) {
   return {.File = Kernel.Where.File,
@@ -13,15 +20,7 @@ KernelRecord recordOf(const KernelReport &Kernel, const Figures &Built) {
               StringRef(Kernel.Signature).substr(Kernel.Name.size()).str(),
           .Arch = Kernel.Arch,
           .Object = Kernel.Object,
-          .Registers = Built.Used.Registers,
-          .SpillBytes = Built.Used.spillBytes(),
-          .StackBytes = Built.Used.stackBytes(),
-          .Shared = Built.Used.Shared,
-          .Threads = Kernel.Block.Threads,
-          .ThreadsKnown = Kernel.Block.known(),
-          .Warps = Built.warps(),
-          .MaxWarps = Built.Resident ? Built.Resident->MaxWarps : 0,
-          .Provisional = Built.Used.Provisional,
+          .Used = keyFiguresOf(Built, Kernel.Block),
           .Identity = Kernel.Identity};
 }
 
@@ -40,6 +39,24 @@ Baseline baselineOf(const Report &Measured) {
   for (const KernelReport &Kernel : Measured.Kernels)
     Result.Kernels.push_back(recordOf(Kernel, *Kernel.Before));
   return Result;
+}
+
+Coverage Scope::coverageOf(const KernelRecord &Kernel) const {
+  auto Selects = [&](StringRef Pattern) {
+    return any_of(namesOfKernel(Kernel.Name),
+                  std::bind_front(matchesGlob, Pattern));
+  };
+  if ((!Architectures.empty() && !is_contained(Architectures, Kernel.Arch)) ||
+      (!KernelPatterns.empty() && none_of(KernelPatterns, Selects)))
+    return Coverage::Outside;
+  const auto Found = Files.find(Kernel.File);
+  return Found == Files.end() ? Coverage::Covered : Found->second;
+}
+
+bool Scope::isWhole(const Baseline &Earlier) const {
+  return !OmitsFiles && KernelPatterns.empty() &&
+         all_of(Earlier.Kernels,
+                [&](const KernelRecord &Each) { return covers(Each); });
 }
 
 } // namespace regtrim

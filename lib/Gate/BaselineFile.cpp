@@ -1,5 +1,5 @@
-// One key on a line and no totals, so that git merges changes to different
-// kernels, neighbours included.
+// Reads and writes regtrim-baseline.json. It has one key on a line and no
+// totals, so that git merges changes to different kernels, neighbours included.
 #include "regtrim/Gate/Baseline.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Json.h"
@@ -14,14 +14,14 @@ namespace regtrim {
 
 static constexpr StringLiteral FormatName = "regtrim-baseline";
 static constexpr int LatestVersion = 1;
-static constexpr std::pair<StringLiteral, int KernelRecord::*> Numbers[] = {
-    {"registers", &KernelRecord::Registers},
-    {"spill_bytes", &KernelRecord::SpillBytes},
-    {"stack_bytes", &KernelRecord::StackBytes},
-    {"shared", &KernelRecord::Shared},
-    {"warps", &KernelRecord::Warps},
-    {"max_warps", &KernelRecord::MaxWarps},
-    {"block_size", &KernelRecord::Threads}};
+static constexpr std::pair<StringLiteral, int KeyFigures::*> Numbers[] = {
+    {"registers", &KeyFigures::Registers},
+    {"spill_bytes", &KeyFigures::SpillBytes},
+    {"stack_bytes", &KeyFigures::StackBytes},
+    {"shared", &KeyFigures::Shared},
+    {"warps", &KeyFigures::Warps},
+    {"max_warps", &KeyFigures::MaxWarps},
+    {"block_size", &KeyFigures::Threads}};
 
 static std::string storedPath(const fs::path &Path, StringRef Root) {
   return Path.is_absolute() ? Path.lexically_relative(Root.str()) : Path;
@@ -40,10 +40,10 @@ static void putRecord(json::OStream &Out, const KernelRecord &Kernel,
     putText(Out, "object", Kernel.Object);
   putText(Out, "arch", Kernel.Arch);
   for (const auto &[Key, Field] : Numbers)
-    Out.attribute(Key, Kernel.*Field);
-  if (Kernel.Provisional)
+    Out.attribute(Key, Kernel.Used.*Field);
+  if (Kernel.Used.Provisional)
     Out.attribute("provisional", true);
-  Out.attribute("block_size_known", Kernel.ThreadsKnown);
+  Out.attribute("block_size_known", Kernel.Used.ThreadsKnown);
 }
 
 std::string printBaseline(Baseline Stored, StringRef Root) {
@@ -83,8 +83,8 @@ static bool fromJSON(const json::Value &Entry, KernelRecord &Into,
       !Keys.mapOptional("label", Into.Identity.Label) ||
       !Keys.mapOptional("body", Into.Identity.Body) ||
       !Keys.mapOptional("object", Into.Object) ||
-      !Keys.mapOptional("provisional", Into.Provisional) ||
-      !Keys.map("block_size_known", Into.ThreadsKnown))
+      !Keys.mapOptional("provisional", Into.Used.Provisional) ||
+      !Keys.map("block_size_known", Into.Used.ThreadsKnown))
     return false;
   for (const auto &[Key, Field] : Numbers) {
     int64_t Value = 0;
@@ -94,7 +94,7 @@ static bool fromJSON(const json::Value &Entry, KernelRecord &Into,
       At.field(Key).report("number out of range");
       return false;
     }
-    Into.*Field = Value;
+    Into.Used.*Field = Value;
   }
   return true;
 }

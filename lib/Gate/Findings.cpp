@@ -1,9 +1,8 @@
+// Gives findings their severities, waivers, order and fingerprints.
 #include "Findings.h"
 
 #include "regtrim/Support/Cache.h"
-#include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FormatVariadic.h"
 
 #include <filesystem>
 
@@ -23,17 +22,6 @@ GateReport::Status GateReport::status() const {
 const char *nameOf(GateReport::Status Outcome) {
   constexpr const char *Names[] = {"passed", "failed", "undecided"};
   return Names[static_cast<size_t>(Outcome)];
-}
-
-std::string describeRecord(const KernelRecord &Kernel) {
-  std::string Text = formatv("{0} registers", Kernel.Registers);
-  if (Kernel.SpillBytes)
-    Text += formatv(", {0} B of spills", Kernel.SpillBytes);
-  if (Kernel.StackBytes)
-    Text += formatv(", {0} B of stack", Kernel.StackBytes);
-  if (Kernel.MaxWarps)
-    Text += ", occupancy " + percent(Kernel.Warps, Kernel.MaxWarps);
-  return Text;
 }
 
 Finding findingAbout(const Report &Measured, size_t Number, Rule Broken,
@@ -71,24 +59,21 @@ void finishFindings(GateReport &Gate) {
   erase_if(Gate.Findings,
            [](const Finding &Each) { return Each.Level == Severity::Off; });
   // What bears on all kernels is read first.
-  stable_sort(Gate.Findings, [](const Finding &A, const Finding &B) {
-    auto KeyOf = [](const Finding &Each) {
-      return std::tuple(Each.Broken != Rule::Toolkit, Each.Where, Each.Number,
-                        Each.Broken);
-    };
-    return KeyOf(A) < KeyOf(B);
+  std::ranges::stable_sort(Gate.Findings, {}, [](const Finding &Each) {
+    return std::tuple(Each.Broken != Rule::Toolkit, Each.Where, Each.Number,
+                      Each.Broken);
   });
 
-  std::map<std::pair<StringRef, StringRef>, unsigned> Namesakes;
+  std::map<std::pair<StringRef, StringRef>, unsigned> KernelsNamed;
   for (const KernelReport &Each : Gate.Measured.Kernels)
-    ++Namesakes[{Each.Name, Each.Arch}];
+    ++KernelsNamed[{Each.Name, Each.Arch}];
   std::map<std::string, unsigned> Seen;
   for (Finding &Each : Gate.Findings) {
     Digest Identity;
     Identity.add(infoOf(Each.Broken).Name).add(Each.Kernel).add(Each.Arch);
     if (Each.Broken == Rule::UnusedWaiver)
       Identity.add(Each.Message);
-    if (Each.Number && Namesakes[{Each.Kernel, Each.Arch}] > 1)
+    if (Each.Number && KernelsNamed[{Each.Kernel, Each.Arch}] > 1)
       Identity.add(Gate.Measured.Kernels[*Each.Number].Signature)
           .add(std::filesystem::path(Each.Where.File).filename().string());
     const std::string Hash = Identity.hex().substr(0, 32);

@@ -1,12 +1,23 @@
-// What the gates share in wording and ordering their findings.
+// The steps that make findings: applying the rules, then the settings, and
+// putting the result in order.
 #pragma once
 
+#include "regtrim/Core/FigureText.h"
 #include "regtrim/Gate/Gate.h"
 
 namespace regtrim {
 
-/// "40 registers, occupancy 75%", with the spills and the stack if it has any.
-std::string describeRecord(const KernelRecord &Kernel);
+struct Violation {
+  Rule Broken;
+  std::string Message;
+};
+
+/// What the rules say of \p Kernel, built as \p Now. \p Old is absent for a new
+/// kernel.
+std::vector<Violation> applyRules(const KernelReport &Kernel,
+                                  const Figures &Now,
+                                  const std::optional<KernelRecord> &Old,
+                                  const GatePolicy &Wanted);
 
 /// A finding about the measured kernel \p Number, at the rule's own severity.
 Finding findingAbout(const Report &Measured, size_t Number, Rule Broken,

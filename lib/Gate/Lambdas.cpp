@@ -1,5 +1,5 @@
-#include "Lambdas.h"
-
+// Follows lambdas from one version to the next. The compiler numbers those of a
+// function in order, so inserting one renames the kernels of all that follow.
 #include "Resemblance.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -75,17 +75,17 @@ public:
   ArrayRef<Lambda> match() {
     pairUnchanged();
     pairSimilar();
-    pairTheRest(Reach::Outside, [](const Lambda &Each) {
+    pairTheRest(Coverage::Outside, [](const Lambda &Each) {
       return Each.Unnumbered + '\n' + Each.Heaviest->File;
     });
-    pairTheRest(Reach::Partly,
+    pairTheRest(Coverage::Partly,
                 [](const Lambda &Each) { return Each.Unnumbered; });
-    pairTheRest(Reach::Covered, [](const Lambda &Each) {
+    pairTheRest(Coverage::Covered, [](const Lambda &Each) {
       return lambdaHostOf(*Each.Heaviest);
     });
     // The function around them has been renamed.
     pairTheRest(
-        Reach::Covered,
+        Coverage::Covered,
         [](const Lambda &Each) {
           return namesOfKernel(Each.Unnumbered)[1] + '\n' + Each.Heaviest->File;
         },
@@ -98,10 +98,10 @@ private:
 
   /// Of the lambdas that are not yet paired. One that the run did not look for,
   /// as far as \p Needed says, may well be there as it was.
-  std::vector<Group> groupBy(Reach Needed, KeyFunction KeyOf) {
+  std::vector<Group> groupBy(Coverage Needed, KeyFunction KeyOf) {
     std::map<std::pair<StringRef, std::string>, Group> Groups;
     for (Lambda &Each : Old)
-      if (!Each.Partner && Run.reachOf(*Each.Heaviest) >= Needed)
+      if (!Each.Partner && Run.coverageOf(*Each.Heaviest) >= Needed)
         Groups[{Each.Heaviest->Arch, KeyOf(Each)}].Before.push_back(&Each);
     for (Lambda &Each : New)
       if (!Each.Partner)
@@ -111,7 +111,7 @@ private:
   }
 
   void pairUnchanged() {
-    pairTheRest(Reach::Outside, [](const Lambda &Each) -> std::string {
+    pairTheRest(Coverage::Outside, [](const Lambda &Each) -> std::string {
       const KernelRecord &Kernel = *Each.Heaviest;
       // Lambdas whose bodies are unknown get keys that no other has.
       if (Kernel.Identity.Body.empty())
@@ -126,17 +126,17 @@ private:
       return map_to_vector(Lambdas, std::mem_fn(&Lambda::Heaviest));
     };
     for (const Group &All :
-         groupBy(Reach::Outside, [](const Lambda &) { return ""; })) {
-      const auto Reaches = map_to_vector(All.Before, [&](const Lambda *Each) {
-        return Run.reachOf(*Each->Heaviest);
+         groupBy(Coverage::Outside, [](const Lambda &) { return ""; })) {
+      const auto Coverages = map_to_vector(All.Before, [&](const Lambda *Each) {
+        return Run.coverageOf(*Each->Heaviest);
       });
       auto WasLookedFor = [&](KernelPair Both) {
         const Lambda &From = *All.Before[Both.first];
         const Lambda &To = *All.After[Both.second];
-        return Reaches[Both.first] >=
-               (From.Unnumbered != To.Unnumbered           ? Reach::Covered
-                : From.Heaviest->File != To.Heaviest->File ? Reach::Partly
-                                                           : Reach::Outside);
+        return Coverages[Both.first] >=
+               (From.Unnumbered != To.Unnumbered           ? Coverage::Covered
+                : From.Heaviest->File != To.Heaviest->File ? Coverage::Partly
+                                                           : Coverage::Outside);
       };
       for (const auto &[From, To] : pairByResemblance(
                RecordsOf(All.Before), RecordsOf(All.After), WasLookedFor))
@@ -144,12 +144,10 @@ private:
     }
   }
 
-  void pairTheRest(Reach Needed, KeyFunction KeyOf,
+  void pairTheRest(Coverage Needed, KeyFunction KeyOf,
                    bool OnlyWithoutBodies = false) {
-    auto WithCounts = [&](const Lambda &Each) -> std::string {
-      const KernelRecord &Kernel = *Each.Heaviest;
-      return formatv("{0} {1} {2} {3} {4}", KeyOf(Each), Kernel.Registers,
-                     Kernel.SpillBytes, Kernel.StackBytes, Kernel.Shared);
+    auto WithCounts = [&](const Lambda &Each) {
+      return KeyOf(Each) + ' ' + Each.Heaviest->counts();
     };
     // One whose counts have not changed is the likeliest.
     for (const KeyFunction Stage : {KeyFunction(WithCounts), KeyOf})

@@ -1,9 +1,8 @@
+// Pairs old kernels with new ones by what they still have in common.
 #include "regtrim/Gate/Matching.h"
 
-#include "Lambdas.h"
 #include "Resemblance.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -43,7 +42,8 @@ constexpr unsigned LastStages[] = {LocalMemory | Counts | Parameters,
 
 /// Empty if \p Kernel lacks one of the traits.
 std::vector<std::string> keyOf(const KernelRecord &Kernel, unsigned Traits) {
-  if (Traits & LocalMemory && !Kernel.SpillBytes && !Kernel.StackBytes)
+  if (Traits & LocalMemory && !Kernel.Used.SpillBytes &&
+      !Kernel.Used.StackBytes)
     return {};
   // A lambda has been followed already, as far as its name goes.
   if (Traits & (Name | Template) && (Traits & Declaration) != Declaration &&
@@ -61,14 +61,13 @@ std::vector<std::string> keyOf(const KernelRecord &Kernel, unsigned Traits) {
     if (Traits & Which)
       Key.emplace_back(Text);
   if (Traits & Counts)
-    Key.push_back(formatv("{0} {1} {2} {3}", Kernel.Registers,
-                          Kernel.SpillBytes, Kernel.StackBytes, Kernel.Shared));
+    Key.push_back(Kernel.counts());
   return Key;
 }
 
 struct Matcher {
   ArrayRef<KernelRecord> Old, New;
-  std::vector<Reach> Reaches; ///< By old kernel.
+  std::vector<Coverage> Coverages; ///< By old kernel.
   std::vector<std::optional<size_t>> Was =
       std::vector<std::optional<size_t>>(New.size());
   std::vector<bool> Taken = std::vector<bool>(Old.size());
@@ -81,12 +80,12 @@ struct Matcher {
   /// Of the kernels that are not yet paired.
   std::map<std::vector<std::string>, Group> groupBy(unsigned Traits) const {
     // A kernel that the run did not look for may well be there as it was.
-    const Reach Needed = !(Traits & Name) ? Reach::Covered
-                         : Traits & File  ? Reach::Outside
-                                          : Reach::Partly;
+    const Coverage Needed = !(Traits & Name) ? Coverage::Covered
+                            : Traits & File  ? Coverage::Outside
+                                             : Coverage::Partly;
     std::map<std::vector<std::string>, Group> Groups;
     for (const auto [Number, Each] : enumerate(Old))
-      if (!Taken[Number] && Reaches[Number] >= Needed)
+      if (!Taken[Number] && Coverages[Number] >= Needed)
         Groups[keyOf(Each, Traits)].Before.push_back(Number);
     for (const auto [Number, Each] : enumerate(New))
       if (!Was[Number])
@@ -115,7 +114,7 @@ struct Matcher {
   void pairRenamed(ArrayRef<KernelRecord> Originals) {
     std::vector<const KernelRecord *> Gone, Added;
     for (const auto [Number, Each] : enumerate(Originals))
-      if (!Taken[Number] && Reaches[Number] == Reach::Covered)
+      if (!Taken[Number] && Coverages[Number] == Coverage::Covered)
         Gone.push_back(&Each);
     for (const auto [Number, Each] : enumerate(New))
       if (!Was[Number])
@@ -143,7 +142,7 @@ struct Matcher {
       Was[To] = Same == Builds.Before.end() ? Lightest : *Same;
     }
     for (const size_t From : Builds.Before) {
-      if (!Taken[From] && Reaches[From] == Reach::Covered &&
+      if (!Taken[From] && Coverages[From] == Coverage::Covered &&
           Old[From].weight() < New[Builds.After.back()].weight())
         Was[Builds.After.back()] = From;
       Taken[From] = true;
@@ -159,7 +158,7 @@ std::vector<std::optional<size_t>> matchKernels(ArrayRef<KernelRecord> Old,
   const std::vector<KernelRecord> Renumbered = renumberLambdas(Old, New, Run);
   Matcher Work = {Renumbered, New};
   for (const KernelRecord &Each : Old)
-    Work.Reaches.push_back(Run.reachOf(Each));
+    Work.Coverages.push_back(Run.coverageOf(Each));
   const auto Declarations = Work.groupBy(Declaration);
   Work.pairBy(Declaration | Object);
   Work.pairBy(Declaration);

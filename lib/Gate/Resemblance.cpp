@@ -1,3 +1,4 @@
+// Weighs the evidence that two kernels with different names are the same.
 #include "Resemblance.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -134,8 +135,8 @@ std::optional<Evidence> evidenceFor(const Profile &Old, const Profile &New) {
       .SameParameters = Old.Kernel.Parameters == New.Kernel.Parameters,
       .SameFile = sys::path::filename(Old.Kernel.File) ==
                   sys::path::filename(New.Kernel.File),
-      .SameRegisters = Old.Kernel.Registers == New.Kernel.Registers,
-      .AddedRegisters = New.Kernel.Registers - Old.Kernel.Registers};
+      .SameRegisters = Old.Kernel.Used.Registers == New.Kernel.Used.Registers,
+      .AddedRegisters = New.Kernel.Used.Registers - Old.Kernel.Used.Registers};
 
   const bool BodiesKnown = !Old.Body.empty() && !New.Body.empty();
   bool IsEnough = Found.SameLabel || Found.SimilarBodies;
@@ -161,8 +162,7 @@ bool isWorthPairing(const KernelRecord &Old, const KernelRecord &New,
          (Found.SimilarBodies &&
           overlapOf(Old.Identity.Body, New.Identity.Body).Samples >=
               ManySamples) ||
-         New.Warps < Old.Warps || New.SpillBytes > Old.SpillBytes ||
-         New.StackBytes > Old.StackBytes;
+         regressionsOf(Old.Used, New.Used).inResources();
 }
 
 } // namespace
@@ -182,9 +182,7 @@ pairByResemblance(ArrayRef<const KernelRecord *> Old,
         if (const auto Found = evidenceFor(Earlier, Each))
           Candidates.push_back({*Found, {From, To}});
   }
-  stable_sort(Candidates, [](const auto &One, const auto &Other) {
-    return One.first > Other.first;
-  });
+  stable_sort(Candidates, on_first<std::greater<>>());
 
   std::vector<KernelPair> Pairs;
   std::vector<bool> OldTaken(Old.size()), NewTaken(New.size());

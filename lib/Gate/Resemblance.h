@@ -2,7 +2,7 @@
 // renamed, and those that run a lambda, whose name is only its number.
 #pragma once
 
-#include "regtrim/Gate/Baseline.h"
+#include "regtrim/Gate/Scope.h"
 
 namespace regtrim {
 
@@ -24,5 +24,11 @@ std::vector<KernelPair>
 pairByResemblance(llvm::ArrayRef<const KernelRecord *> Old,
                   llvm::ArrayRef<const KernelRecord *> New,
                   llvm::function_ref<bool(KernelPair)> MayPair);
+
+/// \p Old with each kernel that runs a lambda under the name, parameters and
+/// file that it has in \p New. One that is not there has no name.
+std::vector<KernelRecord> renumberLambdas(llvm::ArrayRef<KernelRecord> Old,
+                                          llvm::ArrayRef<KernelRecord> New,
+                                          const Scope &Run);
 
 } // namespace regtrim

@@ -1,13 +1,13 @@
+// Attaches the patch of `fix` to the findings that it ends.
 #include "Findings.h"
-#include "Rules.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 
 namespace regtrim {
 
-void attachPatch(GateReport &Gate, const Report &Fixed, const Standard &Wanted,
-                 bool ReportsFixable) {
+void attachPatch(GateReport &Gate, const Report &Fixed,
+                 const GatePolicy &Wanted, bool ReportsFixable) {
   std::map<KernelReport::Key, const KernelReport *> Results;
   for (const KernelReport &Each : Fixed.Kernels)
     if (Each.After && !Each.Edits.empty())
@@ -18,12 +18,12 @@ void attachPatch(GateReport &Gate, const Report &Fixed, const Standard &Wanted,
     if (Result == Results.end())
       continue;
     const Figures &After = *Result->second->After;
-    const std::string Remedy = describeRecord(recordOf(Kernel, After));
-    const std::vector<Breach> Left =
+    const std::string Remedy = describeBriefly(keyFiguresOf(After));
+    const std::vector<Violation> Left =
         applyRules(Kernel, After, Gate.Earlier[Number], Wanted);
     auto Remains = [&](Rule Broken) {
-      return any_of(Left,
-                    [&](const Breach &Each) { return Each.Broken == Broken; });
+      return any_of(
+          Left, [&](const Violation &Each) { return Each.Broken == Broken; });
     };
     for (Finding &Each : Gate.Findings)
       if (Each.Number == Number && Each.counts() && isRegression(Each.Broken) &&
@@ -37,7 +37,7 @@ void attachPatch(GateReport &Gate, const Report &Fixed, const Standard &Wanted,
     Finding Fixable =
         findingAbout(Gate.Measured, Number, Rule::Fixable,
                      "regtrim fix would improve on " +
-                         describeRecord(recordOf(Kernel, *Kernel.Before)));
+                         describeBriefly(keyFiguresOf(*Kernel.Before)));
     for (const Waiver *Used :
          applySettings(Fixable, Gate.Measured, Wanted.Settings.Check))
       erase_if(Gate.Findings, [&](const Finding &Each) {

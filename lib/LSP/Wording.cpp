@@ -1,5 +1,6 @@
 #include "Wording.h"
 
+#include "regtrim/Core/FigureText.h"
 #include "regtrim/Output/ExplainOutput.h"
 #include "regtrim/Output/Output.h"
 #include "llvm/ADT/SetVector.h"
@@ -8,18 +9,12 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
-#include <cmath>
-
 using namespace llvm;
 
 namespace regtrim {
 
 /// How many instances of one kernel get a lens, or a summary.
 static constexpr size_t MostInstances = 4;
-
-static long occupancyOf(const Figures &Built) {
-  return std::lround(100 * Built.Resident->fraction());
-}
 
 static std::string labelOf(const KernelReport &Kernel) {
   return Kernel.Name + " [" + Kernel.Arch + "]";
@@ -50,20 +45,9 @@ static std::string asText(const Report &Result) {
 }
 
 static std::string lensTitle(const KernelReport &Kernel, bool NamesInstance) {
-  const Figures &Built = *Kernel.Before;
-  std::string Title = formatv(
-      "{0}{1} registers{2}", NamesInstance ? Kernel.Name + ": " : "",
-      Built.Used.Registers, Built.Used.Provisional ? " (provisional)" : "");
-  if (Built.Resident)
-    Title += formatv(", occupancy {0}%", occupancyOf(Built));
-  if (Built.Resident && !Kernel.Block.known())
-    Title += formatv(" assuming {0} threads", Kernel.Block.Threads);
-  Title += Built.Used.spillBytes()
-               ? formatv(", {0} B of spills", Built.Used.spillBytes()).str()
-               : ", no spills";
-  if (Built.Used.stackBytes())
-    Title += formatv(", {0} B of stack", Built.Used.stackBytes());
-  return Title + " [" + Kernel.Arch + "]";
+  return (NamesInstance ? Kernel.Name + ": " : "") +
+         describeForEditor(keyFiguresOf(*Kernel.Before, Kernel.Block)) + " [" +
+         Kernel.Arch + "]";
 }
 
 static void describeKernels(Report OnOneLine, unsigned Line, Overview &Into) {
@@ -81,17 +65,14 @@ static void describeKernels(Report OnOneLine, unsigned Line, Overview &Into) {
 
 /// The gate words spills and stack as growth, and fails on them.
 static Fault describeFinding(const Finding &Found, const KernelReport &Kernel) {
-  const Resources &Used = Kernel.Before->Used;
   Fault Result = {Found.Where.Line, namesOfKernel(Kernel.Name).back(),
                   Found.Level, infoOf(Found.Broken).Name.str(), Found.Message};
-  if (Found.Broken == Rule::Spills) {
-    Result.Level = std::min(Found.Level, Severity::Warning);
-    Result.Message = formatv("{0} B of spill stores and loads at {1} registers",
-                             Used.spillBytes(), Used.Registers);
-  } else if (Found.Broken == Rule::Stack) {
-    Result.Level = Severity::Note;
+  if (Found.Broken == Rule::Spills || Found.Broken == Rule::Stack) {
+    Result.Level = Found.Broken == Rule::Stack
+                       ? Severity::Note
+                       : std::min(Found.Level, Severity::Warning);
     Result.Message =
-        formatv("{0} B of stack, in local memory", Used.stackBytes());
+        describeLocalMemory(Found.Broken, keyFiguresOf(*Kernel.Before));
   }
   Result.Message = labelOf(Kernel) + ": " + Result.Message;
   return Result;
@@ -171,11 +152,12 @@ LivePicture describePressure(const Explanation &Found, StringRef File) {
       LineUse &Shown = Most.try_emplace(Use.Where.Line, Use).first->second;
       if (Use.Live > Shown.Live)
         Shown = Use;
-      std::string Text = formatv("{0}: {1} of {2} registers live at most, in "
-                                 "{3} instructions",
-                                 labelOf(Kernel), Use.Live,
-                                 Each->Mapped.Registers, Use.Instructions);
-      if (Each->Mapped.Registers != Kernel.Before->Used.Registers)
+      std::string Text =
+          formatv("{0}: {1} of {2} registers live at most, in "
+                  "{3} instructions",
+                  labelOf(Kernel), Use.Live, Each->WithLineInfo.Registers,
+                  Use.Instructions);
+      if (Each->WithLineInfo.Registers != Kernel.Before->Used.Registers)
         Text += formatv(" (with line information; {0} registers without)",
                         Kernel.Before->Used.Registers);
       if (Uses[Use.Where.Line].size() < MostInstances)
@@ -214,26 +196,6 @@ static std::string describeEdit(const EditEffect &Edit) {
                       : (Verb + " " + Edit.Summary).str();
 }
 
-static std::string describeEffect(const KernelReport &Kernel) {
-  const Figures &Before = *Kernel.Before, &After = *Kernel.After;
-  std::string Text = formatv("{0} -> {1} registers", Before.Used.Registers,
-                             After.Used.Registers);
-  if (Kernel.verdict() == Verdict::Identical)
-    return Text + ", identical machine code";
-  if (After.Used.Provisional)
-    Text += " (provisional)";
-  if (Before.Resident && After.Resident && Before.warps() != After.warps())
-    Text += formatv(", occupancy {0}% -> {1}%", occupancyOf(Before),
-                    occupancyOf(After));
-  if (Before.Used.spillBytes() != After.Used.spillBytes())
-    Text += formatv(", spills {0} -> {1} B", Before.Used.spillBytes(),
-                    After.Used.spillBytes());
-  if (Before.Used.stackBytes() != After.Used.stackBytes())
-    Text += formatv(", stack {0} -> {1} B", Before.Used.stackBytes(),
-                    After.Used.stackBytes());
-  return Text;
-}
-
 static Offer describePatch(const Report &Fixed) {
   std::vector<KernelReport> Kernels = Fixed.Kernels;
   stable_sort(Kernels, isHeavier);
@@ -245,7 +207,8 @@ static Offer describePatch(const Report &Fixed) {
     for (const EditEffect &Each : Kernel.Edits)
       if (std::string Text = describeEdit(Each); !is_contained(Edits, Text))
         Edits.push_back(std::move(Text));
-  std::string Title = join(Edits, ", ") + ": " + describeEffect(Shown);
+  std::string Title =
+      join(Edits, ", ") + ": " + describeChange(*Shown.Before, *Shown.After);
   Title.front() = toUpper(Title.front());
   if (Kernels.size() > 1)
     Title += " in " + labelOf(Shown);

@@ -50,7 +50,7 @@ static void pairKernels(Measured &Old, Measured &New) {
       assumeBlock(Next, *New.Files, Number, Match.Block.Threads);
     Next.After = std::exchange(Next.Before, Match.Before);
     Next.BlockBefore = Match.Block;
-    Next.Baseline = Match.Baseline;
+    Next.CapOnly = Match.CapOnly;
     Next.Replay = Match.Replay;
     if (Old.Recorded && Old.Recorded->canReplay(Original))
       Next.Replay->After = Old.Recorded->judgeFully(

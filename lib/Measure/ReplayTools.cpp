@@ -1,6 +1,6 @@
 #include "regtrim/Measure/ReplayTools.h"
 
-#include "regtrim/Replay/Player.h"
+#include "regtrim/Replay/ReplayBackend.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Toolchain/Nvcc.h"
 #include "llvm/Support/DynamicLibrary.h"

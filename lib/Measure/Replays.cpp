@@ -91,7 +91,7 @@ Error Replays::calibrate(size_t Number) {
   const ReplayOptions &Given = Files.Common.Replay;
   Each.Judge.emplace(*Gpu, Store, Recorded, Facts.Roots,
                      buildOf(Files.Baseline.Kernels[Number].Used),
-                     Referee::Rules{Given.Allowed, Given.MostSeconds});
+                     ReplayComparator::Rules{Given.Allowed, Given.MostSeconds});
   auto Self = Each.Judge->calibrate();
   if (!Self)
     return Self.takeError();
@@ -138,7 +138,8 @@ Expected<std::unique_ptr<Replays>> Replays::open(Project &Files) {
   return Self;
 }
 
-Judgement Replays::judge(size_t Number, const Figures &Built, Care How) {
+RunResult Replays::judge(size_t Number, const Figures &Built,
+                         TimingRequest How) {
   Entry &Each = Entries[Number];
   auto &Tried = Each.AsWritten.Tried;
   const Resources &Used = Built.Used;
@@ -148,26 +149,26 @@ Judgement Replays::judge(size_t Number, const Figures &Built, Care How) {
   if (const auto Known = Each.Ranked.find(Key);
       Known != Each.Ranked.end() && Tried[Known->second].second.satisfies(How))
     return Tried[Known->second].second;
-  Judgement Result = {
+  RunResult Result = {
       {OutputCheck::Kind::Fails, "it does not link on its own"}};
   if (!Trouble.empty() || Used.CubinPath.empty())
     return Result;
   Files.announce(formatv("replaying build {0} of {1}", Each.Ranked.size() + 1,
                          Files.Details[Number].Name.Instance));
-  Trouble = toString(Each.Judge->judge(buildOf(Used), How).moveInto(Result));
+  Trouble = toString(Each.Judge->evaluate(buildOf(Used), How).moveInto(Result));
   const auto [Place, IsNew] = Each.Ranked.try_emplace(Key, Tried.size());
   if (IsNew)
     Tried.emplace_back(Built, Result);
   return Tried[Place->second].second = Result;
 }
 
-Judgement Replays::judgeFully(size_t Number, const Version &Candidate) {
+RunResult Replays::judgeFully(size_t Number, const Version &Candidate) {
   Figures Built = Candidate.Built;
   // Another version's launches may ask for more than the recorded ones did.
   Built.Used.AddedDynamicShared += std::max(
       0, Candidate.Files.Instances[Candidate.Number].Launch.DynamicShared -
              Files.Instances[Number].Launch.DynamicShared);
-  Judgement Result = judge(Number, Built, {.Thorough = true});
+  RunResult Result = judge(Number, Built, {.Thorough = true});
   const OutputCheck::Kind Is = Result.Output.Is;
   if ((Is != OutputCheck::Kind::Differs &&
        Is != OutputCheck::Kind::WithinTolerance) ||

@@ -27,7 +27,7 @@ Error addReplays(Measured &Version) {
        zip(Version.Result.Kernels, Swept->Kernels)) {
     Kernel.Replay = Known.Replay;
     if (Sweeps && Known.Replay->Obstacle.empty())
-      Kernel.Baseline = Known.Baseline;
+      Kernel.CapOnly = Known.CapOnly;
   }
   return Error::success();
 }

@@ -25,18 +25,17 @@ static void addReplay(const FinishedFix &Run, size_t Number,
   if (!Entry.Edits.empty() || Differs(*Entry.After))
     Replay.After =
         Recorded.judgeFully(Number, {Run.Files, Number, Edited, *Entry.After});
-  if (Differs(Entry.Baseline->Result))
+  if (Differs(Entry.CapOnly->Result))
     Replay.CompilerOnly =
-        compare(Entry.Baseline->Result, *Entry.After) == Verdict::Identical
+        compare(Entry.CapOnly->Result, *Entry.After) == Verdict::Identical
             ? Replay.After
-            : Recorded.judge(Number, Entry.Baseline->Result,
-                             {.Thorough = true});
+            : Recorded.judge(Number, Entry.CapOnly->Result, {.Thorough = true});
   const auto Missed =
       Run.Log.NearMisses.find(Run.Files.Instances[Number].Kernel);
   if (Missed == Run.Log.NearMisses.end())
     return;
   const NearMiss &Faster = Missed->second;
-  const Judgement Ran =
+  const RunResult Ran =
       Recorded.judgeFully(Number, {Run.Files, Number, Faster.Edited,
                                    Faster.Result.Kernels[Number]});
   const double Chosen =
@@ -50,7 +49,7 @@ static void addReplay(const FinishedFix &Run, size_t Number,
 
 static void withholdIfRefuted(const FixOptions &Fix, Report &Result) {
   for (const KernelReport &Kernel : Result.Kernels) {
-    const std::optional<Judgement> &Ran = Kernel.Replay->After;
+    const std::optional<RunResult> &Ran = Kernel.Replay->After;
     if (!Ran ||
         (!Ran->Output.isWrong() &&
          (Fix.Force || Kernel.BudgetMet.has_value() || !Ran->Time->isLoss())))
@@ -72,7 +71,7 @@ Error replayFix(const FinishedFix &Run, const Sources &Edited,
   const std::vector<size_t> Numbers = Files.selectedInstances();
   for (const auto [Number, Entry] : zip(Numbers, Result.Kernels)) {
     if (Flags && Files.Instances[Number].RecordedShare)
-      Entry.Baseline = Flags->fastest(Number, *Entry.Baseline, Recorded);
+      Entry.CapOnly = Flags->fastest(Number, *Entry.CapOnly, Recorded);
     addReplay(Run, Number, Edited, Recorded, Entry);
   }
   warnOfMismatches(Result);

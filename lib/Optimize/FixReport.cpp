@@ -78,10 +78,10 @@ static KernelReport describe(const FinishedFix &Run, size_t Number) {
   KernelReport Entry = Files.describe(Number);
   Entry.After = Measured.Kernels[Number];
   const auto Alone = Log.CompilerOnly.find(Id);
-  Entry.Baseline = Alone == Log.CompilerOnly.end()
-                       ? CompilerOnly{"", Files.Baseline.Kernels[Number]}
-                       : CompilerOnly{Alone->second.Summary,
-                                      Alone->second.Result.Kernels[Number]};
+  Entry.CapOnly = Alone == Log.CompilerOnly.end()
+                      ? CompilerOnly{"", Files.Baseline.Kernels[Number]}
+                      : CompilerOnly{Alone->second.Summary,
+                                     Alone->second.Result.Kernels[Number]};
   std::set<std::string> Replacing;
   for (const AppliedStep &Each : Log.Steps) {
     const auto Summary = Each.Summaries.find(Id);
@@ -116,7 +116,7 @@ static KernelReport describe(const FinishedFix &Run, size_t Number) {
                  "with -Ofc and so needs --allow assumptions";
   else if (!Fix.Force && !Entry.BudgetMet.has_value() && !Target.Timed &&
            Fix.Passes.empty() &&
-           Entry.Baseline->Result.warps() > Entry.After->warps())
+           Entry.CapOnly->Result.warps() > Entry.After->warps())
     Entry.Note = "the cap gives more occupancy, but adds work that tends to "
                  "cost more (see --replay, --max-regs)";
   else if (Entry.Edits.empty())

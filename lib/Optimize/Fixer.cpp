@@ -54,10 +54,10 @@ void Fixer::search() {
       Log.CompilerOnly = std::move(Next.CompilerOnly);
       Log.NearMisses = std::move(Next.NearMisses);
     }
-    const std::set<FunctionId> Unsettled = std::move(Next.Unsettled);
+    const std::set<FunctionId> SearchAgain = std::move(Next.SearchAgain);
     accept(std::move(Next), /*KeepRefusals=*/!Number);
     Log.RanOutOfTime = Fix.Wanted.isOutOfTime();
-    Pending = Log.RanOutOfTime ? std::set<FunctionId>() : withCaps(Unsettled);
+    Pending = Log.RanOutOfTime ? std::set<FunctionId>() : withCaps(SearchAgain);
   }
 }
 

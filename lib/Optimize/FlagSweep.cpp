@@ -28,23 +28,25 @@ FlagSweep::FlagSweep(Project &Files, const TargetFacts &Target,
 
 CompilerOnly FlagSweep::fastest(size_t Number, const CompilerOnly &Annotated,
                                 Replays &Recorded) const {
-  auto SpeedupOf = [&](const Figures &Built, Care How) {
-    const Judgement Ran = Wanted.isMetBy(Built)
+  auto SpeedupOf = [&](const Figures &Built, TimingRequest How) {
+    const RunResult Ran = Wanted.isMetBy(Built)
                               ? Recorded.judge(Number, Built, How)
-                              : Judgement();
+                              : RunResult();
     return Ran.Time && Ran.Output.isSame() ? Ran.Time->Speedup : 0;
   };
   std::optional<CompilerOnly> Leader;
   double Lead = 0;
   for (const auto [Flags, Built] : zip(FlagSets, Builds))
     if (const double Speedup =
-            Built.Builds ? SpeedupOf(Built.Kernels[Number], {false, Lead}) : 0;
+            Built.Builds ? SpeedupOf(Built.Kernels[Number], {.ToBeat = Lead})
+                         : 0;
         Speedup > Lead) {
       Lead = Speedup;
       Leader = {join(Flags, " "), Built.Kernels[Number]};
     }
-  return Leader && SpeedupOf(Leader->Result, {true}) >
-                       TiedSpeedup * SpeedupOf(Annotated.Result, {true})
+  return Leader && SpeedupOf(Leader->Result, {.Thorough = true}) >
+                       TiedSpeedup *
+                           SpeedupOf(Annotated.Result, {.Thorough = true})
              ? *Leader
              : Annotated;
 }

@@ -3,7 +3,7 @@
 #include "regtrim/Measure/ReplayTools.h"
 #include "regtrim/Patch/TrialEdits.h"
 #include "regtrim/Replay/Statistics.h"
-#include "regtrim/Replay/Transcript.h"
+#include "regtrim/Replay/UsualOutput.h"
 #include "regtrim/Support/Child.h"
 #include "regtrim/Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
@@ -62,7 +62,7 @@ private:
   std::optional<std::map<std::string, std::string>> Environment;
   bool TimesKernels = false;
   double MostSeconds = INFINITY;
-  Transcript Usual;
+  UsualOutput Usual;
 };
 
 Expected<Run> Runner::runOnce() {
@@ -199,7 +199,7 @@ Expected<RunReport> Runner::race(ArrayRef<Finalist> Finalists) {
 
   RunReport Result = {Fix.RunCommand, TimesKernels, Usual.stableLines()};
   for (const auto [Each, Own, Pairs] : zip(Finalists, Runs, Times)) {
-    Judgement Ran;
+    RunResult Ran;
     for (const Run &One : Own)
       if (OutputCheck Next = check(One); Next.Is > Ran.Output.Is)
         Ran.Output = std::move(Next);

@@ -1,3 +1,4 @@
+// The keys that `explain` adds to a report's JSON.
 #include "ExplainWording.h"
 #include "ReportJson.h"
 #include "regtrim/Support/Files.h"
@@ -14,15 +15,15 @@ public:
       : Out(Out), Kernel(Kernel) {}
 
   void put(ExplainDetail Shown) {
-    Out.attribute("registers_with_line_info", Kernel.Mapped.Registers);
+    Out.attribute("registers_with_line_info", Kernel.WithLineInfo.Registers);
     putTexts(Out, "notes", Kernel.Caveats);
-    if (Kernel.Busiest) {
-      Out.attributeObject("peak", [&] { putPeak(*Kernel.Busiest); });
+    if (Kernel.AtPeak) {
+      Out.attributeObject("peak", [&] { putPeak(*Kernel.AtPeak); });
     } else {
       Out.attribute("peak", nullptr);
       putText(Out, "no_live_ranges", Kernel.WhyNoLiveRanges);
     }
-    putEach("lines", Kernel.Lines, [&](const LineUse &Each) {
+    putEach(Out, "lines", Kernel.Lines, [&](const LineUse &Each) {
       putPlace(Each.Where);
       Out.attribute("live", Each.Live);
       Out.attribute("instructions", Each.Instructions);
@@ -31,29 +32,21 @@ public:
       Out.attribute("peak", Each.IsPeak);
     });
     Out.attribute("spills_inferred", Kernel.SpillsAreInferred);
-    putEach("functions", Kernel.Spans, [&](const SourceSpan &Each) {
+    putEach(Out, "functions", Kernel.Spans, [&](const SourceSpan &Each) {
       putText(Out, "name", Each.Function);
       putPlace({Each.File, Each.First});
       Out.attribute("last_line", Each.Last);
     });
     if (Shown.Instructions)
-      putEach("sass", Kernel.Instructions,
+      putEach(Out, "sass", Kernel.Instructions,
               [&](const MachineInstruction &Each) { putInstruction(Each); });
     putCauses();
-    putStaircases();
-    if (Kernel.Outlook)
-      Out.attributeObject("search", [&] { putOutlook(*Kernel.Outlook); });
+    putCurves();
+    if (Kernel.Suggested)
+      Out.attributeObject("search", [&] { putSuggested(*Kernel.Suggested); });
   }
 
 private:
-  template <typename Item, typename Function>
-  void putEach(StringRef Key, const std::vector<Item> &Items, Function Put) {
-    Out.attributeArray(Key, [&] {
-      for (const Item &Each : Items)
-        Out.object([&] { Put(Each); });
-    });
-  }
-
   void putPlace(const Location &Where) {
     if (!Where.Line) {
       Out.attribute("file", nullptr);
@@ -68,10 +61,8 @@ private:
 
   void putChain(const InlineChain &Chain) {
     putPlace(Chain.empty() ? Location() : Chain.front());
-    Out.attributeArray("called_from", [&] {
-      for (const Location &Each : drop_begin(Chain, Chain.empty() ? 0 : 1))
-        Out.object([&] { putPlace(Each); });
-    });
+    putEach(Out, "called_from", drop_begin(Chain, Chain.empty() ? 0 : 1),
+            [&](const Location &Each) { putPlace(Each); });
   }
 
   void putInstruction(const MachineInstruction &Step) {
@@ -98,57 +89,52 @@ private:
     });
   }
 
-  void putPeak(const Peak &Busiest) {
-    Out.attribute("live", Busiest.Live);
-    Out.attribute("offset", Busiest.Offset);
-    putChain(Busiest.Where);
-    if (!Busiest.Function.empty())
-      putText(Out, "function", Busiest.Function);
-    Out.attribute("in_loop", Busiest.IsInLoop);
-    putEach("values", Busiest.Values,
+  void putPeak(const Peak &AtPeak) {
+    Out.attribute("live", AtPeak.Live);
+    Out.attribute("offset", AtPeak.Offset);
+    putChain(AtPeak.Where);
+    if (!AtPeak.Function.empty())
+      putText(Out, "function", AtPeak.Function);
+    Out.attribute("in_loop", AtPeak.IsInLoop);
+    putEach(Out, "values", AtPeak.Values,
             [&](const LiveValue &Each) { putValue(Each); });
     Out.attributeObject("inferred", [&] {
       Out.attributeObject("kinds", [&] {
         for (const ValueKind Kind :
              enum_seq_inclusive(ValueKind::Address, ValueKind::Convention,
                                 force_iteration_on_noniterable_enum))
-          Out.attribute(nameOf(Kind), Busiest.registersOf(Kind));
+          Out.attribute(nameOf(Kind), AtPeak.registersOf(Kind));
       });
-      Out.attribute("wide", Busiest.wideRegisters());
-      Out.attribute("loop_invariant", Busiest.invariantRegisters());
+      Out.attribute("wide", AtPeak.wideRegisters());
+      Out.attribute("loop_invariant", AtPeak.invariantRegisters());
     });
   }
 
   void putCauses() {
-    putEach("stack_causes", Kernel.Stack, [&](const StackCause &Each) {
+    putEach(Out, "stack_causes", Kernel.Stack, [&](const StackCause &Each) {
       putPlace(Each.Where);
       putText(Out, "name", Each.Name);
       Out.attribute("bytes", Each.Bytes);
       putText(Out, "reason", Each.Reason);
     });
-    putEach("hidden_costs", Kernel.Costs, [&](const HiddenCost &Each) {
+    putEach(Out, "hidden_costs", Kernel.Costs, [&](const HiddenCost &Each) {
       putPlace(Each.Where);
       Out.attribute("kind", nameOf(Each.Is));
       putText(Out, "message", Each.Message);
     });
   }
 
-  void putStaircases() {
-    putEach("staircases", Kernel.Staircases, [&](const Staircase &Each) {
+  void putCurves() {
+    putEach(Out, "staircases", Kernel.Curves, [&](const OccupancyCurve &Each) {
       Out.attribute("block_size", Each.Threads);
       putSteps(Out, Each.Steps, Kernel.Kernel.Before->Resident->MaxWarps);
     });
   }
 
-  void putOutlook(const Prospect &Outlook) {
-    KernelReport Patched;
-    Patched.After = Outlook.After;
-    Patched.Baseline = Outlook.Baseline;
-    Patched.Edits = Outlook.Edits;
-    Patched.Note = Outlook.Note;
-    Out.attribute("reaches_next_step", Outlook.ReachesNextStep);
-    putPatched(Out, Patched);
-    putEach("refusals", Outlook.Refusals, [&](const Refusal &Each) {
+  void putSuggested(const SuggestedFix &Suggested) {
+    Out.attribute("reaches_next_step", Suggested.ReachesNextStep);
+    putPatched(Out, Suggested.Fixed);
+    putEach(Out, "refusals", Suggested.Refusals, [&](const Refusal &Each) {
       putPlace(Each.Where);
       Out.attribute("pass", Each.Pass);
       putText(Out, "reason", Each.Reason);
@@ -163,13 +149,10 @@ private:
 } // namespace
 
 void putSteps(json::OStream &Out, ArrayRef<OccupancyStep> Steps, int MaxWarps) {
-  Out.attributeArray("steps", [&] {
-    for (const OccupancyStep &Each : Steps)
-      Out.object([&] {
-        Out.attribute("registers", Each.Registers);
-        Out.attribute("blocks", Each.Blocks);
-        Out.attribute("occupancy", 1.0 * Each.Warps / MaxWarps);
-      });
+  putEach(Out, "steps", Steps, [&](const OccupancyStep &Each) {
+    Out.attribute("registers", Each.Registers);
+    Out.attribute("blocks", Each.Blocks);
+    Out.attribute("occupancy", 1.0 * Each.Warps / MaxWarps);
   });
 }
 

@@ -1,3 +1,4 @@
+// The annotated source and the tables that `explain` prints.
 #include "ExplainWording.h"
 #include "GateWording.h"
 #include "ReportText.h"
@@ -19,27 +20,27 @@ class KernelPrinter {
 public:
   KernelPrinter(const KernelExplanation &Kernel, const FileLines &Files,
                 raw_ostream &Out)
-      : Kernel(Kernel), Home(Kernel.Kernel.Where.File), Files(Files), Out(Out) {
-  }
+      : Kernel(Kernel), OwnFile(Kernel.Kernel.Where.File), Files(Files),
+        Out(Out) {}
 
   void print(ExplainDetail Shown) {
     for (const std::string &Each : Kernel.Caveats)
       printRow(Out, "note", Each);
-    if (Kernel.Busiest) {
+    if (Kernel.AtPeak) {
       for (const SourceSpan &Each : Kernel.Spans)
         printSpan(Each);
       if (Shown.Instructions)
         printInstructions();
-      printPeak(*Kernel.Busiest);
+      printPeak(*Kernel.AtPeak);
       printSpills();
     } else {
       printRow(Out, "no live ranges", Kernel.WhyNoLiveRanges);
     }
     printStack();
     printCosts();
-    printStaircases();
-    if (Kernel.Outlook)
-      printOutlook(*Kernel.Outlook, Shown.AllRefusals);
+    printCurves();
+    if (Kernel.Suggested)
+      printSuggested(*Kernel.Suggested, Shown.AllRefusals);
   }
 
 private:
@@ -55,7 +56,7 @@ private:
   std::string barOf(int Live) const {
     constexpr int Width = 10;
     const int Filled =
-        divideCeil(Width * Live, std::max(Kernel.Busiest->Live, Live));
+        divideCeil(Width * Live, std::max(Kernel.AtPeak->Live, Live));
     return std::string(Filled, '#') + std::string(Width - Filled, ' ');
   }
 
@@ -82,12 +83,12 @@ private:
         continue;
       }
       const LineUse *Use = Kernel.lineAt({Span.File, Line});
-      const std::string Gauge =
+      const std::string Margin =
           Use ? formatv("{0,-4} {1,3} {2}", Use->IsPeak ? "peak" : "",
                         Use->Live, barOf(Use->Live))
                     .str()
               : "";
-      Out << StringRef(formatv("{0,-19} {1,5} | {2}", Gauge, Line,
+      Out << StringRef(formatv("{0,-19} {1,5} | {2}", Margin, Line,
                                sourceAt({Span.File, Line}))
                            .str())
                  .rtrim()
@@ -103,44 +104,44 @@ private:
         Out << Each.Label << ":\n";
       if (!Each.Where.empty() && (!Last || *Last != Each.Where))
         Out << formatv("{0,9}// {1}: {2}\n", "",
-                       describeChain(Each.Where, Home),
+                       describeChain(Each.Where, OwnFile),
                        StringRef(sourceAt(Each.Where.front())).trim());
       Last = &Each.Where;
       Out << formatv("{0,-4} {1,3}   {2:x-4}  {3}{4}\n",
-                     Each.Offset == Kernel.Busiest->Offset ? "peak" : "",
+                     Each.Offset == Kernel.AtPeak->Offset ? "peak" : "",
                      Each.Live, Each.Offset, Each.Text,
                      Each.IsSpill ? "  // spill" : "");
     }
   }
 
-  void printPeak(const Peak &Busiest) {
+  void printPeak(const Peak &AtPeak) {
     Out << "\nPeak: " << describePeak(Kernel) << " (measured)\n";
-    if (const int Spare = Kernel.Mapped.Registers - Busiest.Live; Spare > 0)
+    if (const int Spare = Kernel.WithLineInfo.Registers - AtPeak.Live;
+        Spare > 0)
       printRow(Out, "not live",
                formatv("{0} of the {1} registers: ptxas reserves some, and "
                        "leaves gaps",
-                       Spare, Kernel.Mapped.Registers)
-                   .str());
+                       Spare, Kernel.WithLineInfo.Registers));
     Out << "\nWhat is live there (lines measured; kinds and names inferred)\n";
-    printRow(Out, "by kind", describeKinds(Busiest));
+    printRow(Out, "by kind", describeKinds(AtPeak));
     printRow(Out, "64-bit",
-             itostr(Busiest.wideRegisters()) + " hold halves of such values");
-    if (Busiest.IsInLoop)
+             itostr(AtPeak.wideRegisters()) + " hold halves of such values");
+    if (AtPeak.IsInLoop)
       printRow(Out, "loop invariant",
-               itostr(Busiest.invariantRegisters()) +
+               itostr(AtPeak.invariantRegisters()) +
                    " do not change in the loop around the peak");
 
     std::vector<std::array<std::string, 5>> Rows = {
         {"registers", "kind", "value", "produced at", "next used at"}};
-    for (const LiveValue &Each : Busiest.Values)
+    for (const LiveValue &Each : AtPeak.Values)
       Rows.push_back(
           {utostr(Each.Registers.size()),
            formatv("{0}{1}{2}", nameOf(Each.Kind),
                    Each.IsWide ? ", 64-bit" : "",
                    Each.IsInvariant ? ", invariant" : ""),
            Each.Name,
-           Each.Produced.empty() ? "" : describeChain(Each.Produced, Home),
-           Each.NextUse.empty() ? "" : describeChain(Each.NextUse, Home)});
+           Each.Produced.empty() ? "" : describeChain(Each.Produced, OwnFile),
+           Each.NextUse.empty() ? "" : describeChain(Each.NextUse, OwnFile)});
     std::array<size_t, 5> Widths = {};
     for (const auto &Row : Rows)
       for (const auto [Width, Cell] : zip(Widths, Row))
@@ -172,12 +173,12 @@ private:
   }
 
   void printPlaced(const Location &Where, const std::string &Text) {
-    printRow(Out, Where.Line ? describePlace(Where, Home) + " " : "",
+    printRow(Out, Where.Line ? describePlace(Where, OwnFile) + " " : "",
              onOneLine(Text));
   }
 
   void printStack() {
-    const Resources &Used = Kernel.Mapped;
+    const Resources &Used = Kernel.WithLineInfo;
     if (!Used.stackBytes())
       return;
     Out << formatv("\nStack frame of {0} B (causes inferred)\n",
@@ -193,7 +194,7 @@ private:
   void printCosts() {
     MapVector<StringRef, std::vector<std::string>> Places;
     for (const HiddenCost &Each : Kernel.Costs)
-      Places[Each.Message].push_back(describePlace(Each.Where, Home));
+      Places[Each.Message].push_back(describePlace(Each.Where, OwnFile));
     if (!Places.empty())
       Out << "\nHidden costs (found in the PTX; causes inferred)\n";
     for (auto &[Message, Where] : Places) {
@@ -208,19 +209,19 @@ private:
     }
   }
 
-  void printStaircases() {
+  void printCurves() {
     const Figures &Now = *Kernel.Kernel.Before;
     if (!Now.Resident)
       return;
     Out << "\nOccupancy at up to so many registers (calculated; [] marks this "
            "kernel, * its block size)\n";
-    for (const Staircase &Each : Kernel.Staircases) {
+    for (const OccupancyCurve &Each : Kernel.Curves) {
       const auto Present =
-          partition_point(Each.Steps,
-                          [&](const auto &Step) {
-                            return Step.Registers >= Now.Used.Registers;
-                          }) -
-          Each.Steps.begin() - 1;
+          count_if(Each.Steps,
+                   [&](const OccupancyStep &Step) {
+                     return Step.Registers >= Now.Used.Registers;
+                   }) -
+          1;
       std::string Text = Present < 0 ? "[cannot start]" : "";
       for (const auto [Number, Step] : enumerate(Each.Steps))
         // One step down, and all the steps up.
@@ -237,7 +238,8 @@ private:
     }
   }
 
-  void printOutlook(const Prospect &Outlook, bool AllRefusals) {
+  void printSuggested(const SuggestedFix &Suggested, bool AllRefusals) {
+    const KernelReport &Fixed = Suggested.Fixed;
     const std::optional<Occupancy> &Resident = Kernel.Kernel.Before->Resident;
     Out << "\nEdits (measured by recompiling"
         << (Kernel.Kernel.Replay ? "" : "; not timed") << ")\n";
@@ -246,19 +248,18 @@ private:
           Out, "next step",
           formatv("{0} at {1} registers: {2}",
                   percent(Next->Warps, Resident->MaxWarps), Next->Registers,
-                  Outlook.ReachesNextStep ? "regtrim fix reaches it"
-                                          : "regtrim fix does not reach it")
-              .str());
-    printEdits(Outlook.Edits, Out);
-    if (Outlook.After)
-      printRow(Out, "after", describe(*Outlook.After));
-    if (Outlook.Baseline && !Outlook.Baseline->Annotation.empty())
-      printCompilerOnly(Outlook.Baseline, Out);
-    if (!Outlook.Note.empty())
-      printRow(Out, "note", Outlook.Note);
+                  Suggested.ReachesNextStep ? "regtrim fix reaches it"
+                                            : "regtrim fix does not reach it"));
+    printEdits(Fixed.Edits, Out);
+    if (Fixed.After)
+      printRow(Out, "after", describeInFull(*Fixed.After));
+    if (Fixed.CapOnly && !Fixed.CapOnly->Annotation.empty())
+      printCompilerOnly(Fixed.CapOnly, Out);
+    if (!Fixed.Note.empty())
+      printRow(Out, "note", Fixed.Note);
 
     MapVector<StringRef, std::vector<const Refusal *>> ByPass;
-    for (const Refusal &Each : Outlook.Refusals)
+    for (const Refusal &Each : Suggested.Refusals)
       ByPass[Each.Pass].push_back(&Each);
     for (const auto &[Pass, Refusals] : ByPass)
       for (const Refusal *Each :
@@ -267,7 +268,7 @@ private:
         printRow(
             Out, "refused",
             onOneLine(formatv("{0}, {1}: {2}{3}", Pass,
-                              describePlace(Each->Where, Home), Each->Reason,
+                              describePlace(Each->Where, OwnFile), Each->Reason,
                               Others
                                   ? formatv(" ({0} more with -v)", Others).str()
                                   : "")
@@ -276,7 +277,7 @@ private:
   }
 
   const KernelExplanation &Kernel;
-  const StringRef Home;
+  const StringRef OwnFile;
   const FileLines &Files;
   raw_ostream &Out;
 };

@@ -1,6 +1,6 @@
+// Words for places, peaks and causes, and the summary in an editor's hover.
 #include "ExplainWording.h"
 
-#include "MarkdownText.h"
 #include "ReportText.h"
 #include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
@@ -21,32 +21,32 @@ std::vector<StringRef> linesOf(StringRef Text) {
   return Lines;
 }
 
-std::string describePlace(const Location &Where, StringRef Home) {
+std::string describePlace(const Location &Where, StringRef OwnFile) {
   if (!Where.Line)
     return "no line";
-  return (Where.File == Home ? "line "
-                             : sys::path::filename(Where.File).str() + ":") +
+  return (Where.File == OwnFile ? "line "
+                                : sys::path::filename(Where.File).str() + ":") +
          utostr(Where.Line);
 }
 
-std::string describeChain(const InlineChain &Chain, StringRef Home) {
+std::string describeChain(const InlineChain &Chain, StringRef OwnFile) {
   if (Chain.empty())
-    return describePlace({}, Home);
+    return describePlace({}, OwnFile);
   return join(map_range(Chain,
                         [&](const Location &Each) {
-                          return describePlace(Each, Home);
+                          return describePlace(Each, OwnFile);
                         }),
               " from ");
 }
 
 std::string describePeak(const KernelExplanation &Kernel) {
-  const Peak &Busiest = *Kernel.Busiest;
-  return formatv("{0} live at {1}{2}", Busiest.Live,
-                 describeChain(Busiest.Where, Kernel.Kernel.Where.File),
-                 Busiest.Function.empty() ? "" : ", in " + Busiest.Function);
+  const Peak &AtPeak = *Kernel.AtPeak;
+  return formatv("{0} live at {1}{2}", AtPeak.Live,
+                 describeChain(AtPeak.Where, Kernel.Kernel.Where.File),
+                 AtPeak.Function.empty() ? "" : ", in " + AtPeak.Function);
 }
 
-std::string describeKinds(const Peak &Busiest) {
+std::string describeKinds(const Peak &AtPeak) {
   const std::pair<ValueKind, const char *> Words[] = {
       {ValueKind::Address, "addresses"},
       {ValueKind::Index, "indices"},
@@ -56,7 +56,7 @@ std::string describeKinds(const Peak &Busiest) {
       {ValueKind::Convention, "the stack pointer and calls"}};
   std::multimap<int, const char *, std::greater<>> Totals;
   for (const auto &[Kind, Word] : Words)
-    if (const int Count = Busiest.registersOf(Kind))
+    if (const int Count = AtPeak.registersOf(Kind))
       Totals.emplace(Count, Word);
   return join(map_range(Totals,
                         [](const auto &Each) {
@@ -73,41 +73,42 @@ std::string describeCause(const StackCause &Cause) {
 std::string summariseInMarkdown(const KernelExplanation &Kernel) {
   constexpr size_t MostItems = 6;
   const KernelReport &Entry = Kernel.Kernel;
-  const StringRef Home = Entry.Where.File;
+  const StringRef OwnFile = Entry.Where.File;
   std::string Text;
   raw_string_ostream Out(Text);
   auto List = [&](StringRef Heading, const auto &Items, auto Describe) {
     if (!Items.empty())
       Out << '\n' << Heading << "\n\n";
     for (const auto &Each : ArrayRef(Items).take_front(MostItems))
-      Out << "- " << plain(Describe(Each)) << '\n';
+      Out << "- " << escapeMarkdown(Describe(Each)) << '\n';
     if (Items.size() > MostItems)
       Out << "- and " << Items.size() - MostItems << " more\n";
   };
 
-  Out << formatv("**{0}** ({1}): {2}\n", plain(Entry.Name), plain(Entry.Arch),
-                 describe(*Entry.Before));
+  Out << formatv("**{0}** ({1}): {2}\n", escapeMarkdown(Entry.Name),
+                 escapeMarkdown(Entry.Arch), describeInFull(*Entry.Before));
   if (const auto &Resident = Entry.Before->Resident)
     if (const auto Next = Resident->nextStep())
       Out << formatv("\n{0} registers would reach {1}.\n", Next->Registers,
                      percent(Next->Warps, Resident->MaxWarps));
   for (const std::string &Each : Kernel.Caveats)
-    Out << "\nNote: " << plain(Each) << ".\n";
-  if (const auto &Busiest = Kernel.Busiest) {
-    Out << "\nPeak: " << plain(describePeak(Kernel)) << ".\n";
-    List("Inferred: " + describeKinds(*Busiest) + ".", Busiest->Values,
+    Out << "\nNote: " << escapeMarkdown(Each) << ".\n";
+  if (const auto &AtPeak = Kernel.AtPeak) {
+    Out << "\nPeak: " << escapeMarkdown(describePeak(Kernel)) << ".\n";
+    List("Inferred: " + describeKinds(*AtPeak) + ".", AtPeak->Values,
          [&](const LiveValue &Each) {
            return formatv("{0} for {1}, {2}", Each.Registers.size(),
                           Each.Name.empty() ? nameOf(Each.Kind) : Each.Name,
-                          describeChain(Each.Produced, Home))
+                          describeChain(Each.Produced, OwnFile))
                .str();
          });
   } else {
-    Out << "\nNo live ranges: " << plain(Kernel.WhyNoLiveRanges) << ".\n";
+    Out << "\nNo live ranges: " << escapeMarkdown(Kernel.WhyNoLiveRanges)
+        << ".\n";
   }
   List("Stack frame (inferred):", Kernel.Stack, describeCause);
   List("Hidden costs:", Kernel.Costs, [&](const HiddenCost &Each) {
-    return describePlace(Each.Where, Home) + ": " + Each.Message;
+    return describePlace(Each.Where, OwnFile) + ": " + Each.Message;
   });
   return Text;
 }

@@ -9,14 +9,14 @@ namespace regtrim {
 /// The lines of a file, without its byte-order mark and its line endings.
 std::vector<llvm::StringRef> linesOf(llvm::StringRef Text);
 
-/// `line 12` in the file \p Home, and `other.h:12` elsewhere.
-std::string describePlace(const Location &Where, llvm::StringRef Home);
+/// `line 12` in the file \p OwnFile, and `other.h:12` elsewhere.
+std::string describePlace(const Location &Where, llvm::StringRef OwnFile);
 /// `line 4 from line 12`
-std::string describeChain(const InlineChain &Chain, llvm::StringRef Home);
+std::string describeChain(const InlineChain &Chain, llvm::StringRef OwnFile);
 /// `60 live at line 4 from line 12`
 std::string describePeak(const KernelExplanation &Kernel);
 /// `24 for addresses, 8 for loaded data`
-std::string describeKinds(const Peak &Busiest);
+std::string describeKinds(const Peak &AtPeak);
 std::string describeCause(const StackCause &Cause);
 
 void putSteps(llvm::json::OStream &Out, llvm::ArrayRef<OccupancyStep> Steps,

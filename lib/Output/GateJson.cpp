@@ -1,3 +1,4 @@
+// A gate's findings, added to the report's JSON.
 #include "GateWording.h"
 #include "regtrim/Output/Output.h"
 #include "regtrim/Support/Files.h"
@@ -10,15 +11,16 @@ using namespace llvm;
 namespace regtrim {
 
 static json::Value recordAsJson(const KernelRecord &Kernel) {
-  return json::Object{
-      {"name", asUtf8(Kernel.Name)},
-      {"file", asUtf8(displayPath(Kernel.File))},
-      {"registers", Kernel.Registers},
-      {"spill_bytes", Kernel.SpillBytes},
-      {"stack_bytes", Kernel.StackBytes},
-      {"shared", Kernel.Shared},
-      {"warps", Kernel.MaxWarps ? json::Value(Kernel.Warps) : nullptr},
-      {"block_size", Kernel.Threads}};
+  return json::Object{{"name", asUtf8(Kernel.Name)},
+                      {"file", asUtf8(displayPath(Kernel.File))},
+                      {"registers", Kernel.Used.Registers},
+                      {"spill_bytes", Kernel.Used.SpillBytes},
+                      {"stack_bytes", Kernel.Used.StackBytes},
+                      {"shared", Kernel.Used.Shared},
+                      {"warps", Kernel.Used.MaxWarps
+                                    ? json::Value(Kernel.Used.Warps)
+                                    : nullptr},
+                      {"block_size", Kernel.Used.Threads}};
 }
 
 static json::Value findingAsJson(const Finding &Found) {

@@ -1,3 +1,4 @@
+// A gate's findings as sentences, and in the format of a compiler's messages.
 #include "GateWording.h"
 #include "regtrim/Output/Output.h"
 #include "regtrim/Support/Files.h"

@@ -1,3 +1,4 @@
+// A gate's findings as workflow commands for GitHub Actions.
 #include "GateWording.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -6,10 +7,12 @@ using namespace llvm;
 namespace regtrim {
 
 /// The runner decodes these characters and no others.
-static std::string escaped(StringRef Text, bool IsProperty = false) {
+static constexpr StringLiteral InMessage = "%\r\n", InProperty = "%\r\n:,";
+
+static std::string escaped(StringRef Text, StringRef Special = InMessage) {
   std::string Result;
   for (const char Each : Text)
-    if (StringRef(IsProperty ? "%\r\n:," : "%\r\n").contains(Each))
+    if (Special.contains(Each))
       Result += "%" + toHex(StringRef(&Each, 1));
     else
       Result += Each;
@@ -22,7 +25,7 @@ void printGitHub(const GateReport &Gate, raw_ostream &Out) {
   for (const Finding &Each : Gate.Findings) {
     const Severity Level = shownLevel(Each);
     Out << "::" << (Level == Severity::Note ? "notice" : nameOf(Level))
-        << " file=" << escaped(pathInRoot(Gate, Each.Where.File), true);
+        << " file=" << escaped(pathInRoot(Gate, Each.Where.File), InProperty);
     if (Each.Where.Line)
       Out << ",line=" << Each.Where.Line;
     Out << ",title=regtrim " << infoOf(Each.Broken).Name

@@ -1,3 +1,4 @@
+// A gate's findings as a Code Quality report for GitLab.
 #include "GateWording.h"
 #include "regtrim/Support/Cache.h"
 #include "regtrim/Support/Json.h"

@@ -1,13 +1,9 @@
-// The template gives the table of kernels, so that shows even where scripts are
-// blocked. The script draws the rest from the JSON, for one kernel at a time.
-#include "regtrim/Output/Html.h"
-
+// Writes the HTML page. Its template gives the table of kernels, which shows
+// even where scripts are blocked. The script draws the rest from the JSON.
 #include "ExplainWording.h"
-#include "HtmlDiff.h"
 #include "ReportJson.h"
 #include "ReportText.h"
 #include "regtrim/Support/Files.h"
-#include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Mustache.h"
@@ -46,21 +42,18 @@ json::Value cellOf(const KernelReport &Kernel,
 
 json::Value rowOf(const KernelReport &Kernel, size_t Number,
                   const KernelExplanation *Explained) {
-  json::Array Cells{
-      cellOf(Kernel, [](const Figures &Of) { return Of.Used.Registers; }),
-      cellOf(Kernel, [](const Figures &Of) { return Of.Used.spillBytes(); }),
-      cellOf(Kernel, [](const Figures &Of) { return Of.Used.stackBytes(); }),
-      cellOf(Kernel, [](const Figures &Of) { return Of.Used.Shared; }),
-      cellOf(
-          Kernel,
-          [](const Figures &Of) {
-            return Of.Resident ? std::lround(100 * Of.Resident->fraction())
-                               : -1;
-          },
-          "%")};
+  json::Array Cells;
+  for (const auto Figure : {&KeyFigures::Registers, &KeyFigures::SpillBytes,
+                            &KeyFigures::StackBytes, &KeyFigures::Shared})
+    Cells.push_back(cellOf(
+        Kernel, [&](const Figures &Of) { return keyFiguresOf(Of).*Figure; }));
+  auto Percent = [](const Figures &Of) {
+    return Of.Resident ? std::lround(100 * Of.Resident->fraction()) : -1;
+  };
+  Cells.push_back(cellOf(Kernel, Percent, "%"));
   if (Explained)
     Cells.insert(Cells.begin() + 1, cellOf(Kernel, [&](const Figures &) {
-                   return Explained->Busiest ? Explained->Busiest->Live : -1;
+                   return Explained->AtPeak ? Explained->AtPeak->Live : -1;
                  }));
   const Figures &Latest = Kernel.After ? *Kernel.After : *Kernel.Before;
   return json::Object{
@@ -102,11 +95,11 @@ json::Array messagesOf(const Report &Result) {
     Add("error", Each);
   for (const std::string &Each : Result.Warnings)
     Add("warning", Each);
-  std::string Closing;
-  raw_string_ostream Out(Closing);
-  printClosing(Result, Out);
-  if (!Closing.empty())
-    Add("note", StringRef(Closing).trim().str());
+  std::string Conclusion;
+  raw_string_ostream Out(Conclusion);
+  printConclusion(Result, Out);
+  if (!Conclusion.empty())
+    Add("note", StringRef(Conclusion).trim().str());
   return Messages;
 }
 

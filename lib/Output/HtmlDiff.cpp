@@ -1,6 +1,6 @@
-#include "HtmlDiff.h"
-
+// Lines up the old and the new lines of a patch in two columns.
 #include "ExplainWording.h"
+#include "ReportJson.h"
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Files.h"
 #include "regtrim/Support/Text.h"
@@ -9,6 +9,8 @@ using namespace llvm;
 
 namespace regtrim {
 namespace {
+
+enum LineIs : char { Kept, Changed };
 
 /// One version of the file, read from top to bottom.
 struct Column {
@@ -28,8 +30,8 @@ struct Column {
     return ArrayRef(Lines).slice(Next, linesBefore(Part.end()));
   }
 
-  /// \p Marked are parts of the line, in order.
-  json::Value take(bool IsChanged, ArrayRef<StringRef> Marked = {}) {
+  /// Takes the next line. \p Marked are parts of it, in order.
+  json::Value take(LineIs State, ArrayRef<StringRef> Marked = {}) {
     const StringRef Line = Lines[Next++];
     json::Array Parts;
     const char *Done = Line.begin();
@@ -39,8 +41,9 @@ struct Column {
       Done = Each.end();
     }
     Parts.push_back(asUtf8(StringRef(Done, Line.end() - Done)));
-    return json::Object{
-        {"line", Next}, {"changed", IsChanged}, {"parts", std::move(Parts)}};
+    return json::Object{{"line", Next},
+                        {"changed", State == Changed},
+                        {"parts", std::move(Parts)}};
   }
 };
 
@@ -60,14 +63,14 @@ bool extends(StringRef Longer, StringRef Line) {
 bool startsWithExtra(ArrayRef<StringRef> Lines, ArrayRef<StringRef> Others) {
   if (Others.empty() || Lines.size() <= Others.size())
     return Others.empty();
-  const auto Reach = Lines.drop_back(Others.size() - 1);
+  const auto Window = Lines.drop_back(Others.size() - 1);
   const StringRef Wanted = Others.front().trim();
   const auto *Same =
-      find_if(Reach, [&](StringRef Each) { return Each.trim() == Wanted; });
-  if (Same == Reach.end())
+      find_if(Window, [&](StringRef Each) { return Each.trim() == Wanted; });
+  if (Same == Window.end())
     Same = find_if(
-        Reach, [&](StringRef Each) { return extends(Each.trim(), Wanted); });
-  return Same != Reach.begin() && Same != Reach.end();
+        Window, [&](StringRef Each) { return extends(Each.trim(), Wanted); });
+  return Same != Window.begin() && Same != Window.end();
 }
 
 /// Marks the words that differ, unless the lines have little in common.
@@ -82,7 +85,7 @@ json::Value changedRow(Column &Old, Column &New) {
   }
   if (2 * Shared < Before.size())
     Removed = Added = {};
-  return rowOf(Old.take(true, Removed), New.take(true, Added));
+  return rowOf(Old.take(Changed, Removed), New.take(Changed, Added));
 }
 
 } // namespace
@@ -93,7 +96,7 @@ json::Value sideBySide(const FileChange &Change) {
   json::Array Hunks, Rows;
   auto Keep = [&](size_t Count) {
     for (; Count; --Count)
-      Rows.push_back(rowOf(Old.take(false), New.take(false)));
+      Rows.push_back(rowOf(Old.take(Kept), New.take(Kept)));
   };
   for (const Difference &Each : differingLines(Change.Before, Change.After)) {
     const size_t Same = Old.linesBefore(Each.Old.begin());
@@ -112,8 +115,8 @@ json::Value sideBySide(const FileChange &Change) {
       if (Removed.empty() && Added.empty())
         break;
       Rows.push_back(
-          startsWithExtra(Removed, Added)   ? rowOf(Old.take(true), nullptr)
-          : startsWithExtra(Added, Removed) ? rowOf(nullptr, New.take(true))
+          startsWithExtra(Removed, Added)   ? rowOf(Old.take(Changed), nullptr)
+          : startsWithExtra(Added, Removed) ? rowOf(nullptr, New.take(Changed))
                                             : changedRow(Old, New));
     }
   }

@@ -1,12 +1,17 @@
-#include "ReplayJson.h"
+// The JSON of `report`, `verify` and `fix`.
 #include "ReportJson.h"
-#include "regtrim/Output/Output.h"
 #include "regtrim/Support/Files.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace llvm;
 
 namespace regtrim {
 namespace {
+
+void putPlace(json::OStream &Out, const Location &Where) {
+  putText(Out, "file", displayPath(Where.File));
+  Out.attribute("line", Where.Line);
+}
 
 void putFigures(json::OStream &Out, const Figures &Kernel) {
   const Resources &Used = Kernel.Used;
@@ -61,16 +66,13 @@ void putTried(json::OStream &Out, const ReplayReport &Replay) {
 }
 
 void putFix(json::OStream &Out, const KernelReport &Kernel) {
-  Out.attributeArray("edits", [&] {
-    for (const EditEffect &Each : Kernel.Edits)
-      Out.object([&] {
-        Out.attribute("pass", Each.Id.Pass);
-        Out.attribute("variant",
-                      Each.Id.Variant.empty() ? "default" : Each.Id.Variant);
-        putText(Out, "summary", Each.Summary);
-        putFigures(Out, "without", Each.Without);
-        putFigures(Out, "with", Each.With);
-      });
+  putEach(Out, "edits", Kernel.Edits, [&](const EditEffect &Each) {
+    Out.attribute("pass", Each.Id.Pass);
+    Out.attribute("variant",
+                  Each.Id.Variant.empty() ? "default" : Each.Id.Variant);
+    putText(Out, "summary", Each.Summary);
+    putFigures(Out, "without", Each.Without);
+    putFigures(Out, "with", Each.With);
   });
   if (Kernel.BudgetMet)
     Out.attribute("budget_met", *Kernel.BudgetMet);
@@ -79,10 +81,10 @@ void putFix(json::OStream &Out, const KernelReport &Kernel) {
 }
 
 void putCompilerOnly(json::OStream &Out, const KernelReport &Kernel) {
-  if (Kernel.Baseline)
+  if (Kernel.CapOnly)
     Out.attributeObject("compiler_only", [&] {
-      putText(Out, "annotation", Kernel.Baseline->Annotation);
-      putFigures(Out, Kernel.Baseline->Result);
+      putText(Out, "annotation", Kernel.CapOnly->Annotation);
+      putFigures(Out, Kernel.CapOnly->Result);
     });
 }
 
@@ -91,13 +93,10 @@ void putKernel(json::OStream &Out, const KernelReport &Kernel,
   putText(Out, "name", Kernel.Name);
   putText(Out, "signature", Kernel.Signature);
   putText(Out, "symbol", Kernel.Symbol);
-  putText(Out, "file", displayPath(Kernel.Where.File));
-  Out.attribute("line", Kernel.Where.Line);
+  putPlace(Out, Kernel.Where);
   if (Kernel.DefinedAt)
-    Out.attributeObject("defined_at", [&] {
-      putText(Out, "file", displayPath(Kernel.DefinedAt->File));
-      Out.attribute("line", Kernel.DefinedAt->Line);
-    });
+    Out.attributeObject("defined_at",
+                        [&] { putPlace(Out, *Kernel.DefinedAt); });
   if (!Kernel.Object.empty())
     putText(Out, "object", Kernel.Object);
   Out.attribute("arch", Kernel.Arch);
@@ -122,11 +121,10 @@ void putKernel(json::OStream &Out, const KernelReport &Kernel,
 }
 
 void putPatch(json::OStream &Out, const Report &Result) {
-  std::vector<std::string> Files;
-  Files.reserve(Result.Changes.size());
-  for (const FileChange &Each : Result.Changes)
-    Files.push_back(displayPath(Each.File));
-  putTexts(Out, "changed_files", Files);
+  putTexts(Out, "changed_files",
+           map_to_vector(Result.Changes, [](const FileChange &Each) {
+             return displayPath(Each.File);
+           }));
   Out.attribute("timed", !Result.ReplayDevice.empty() || Result.Runs);
   if (Result.Runs)
     Out.attributeObject("run", [&] { putRuns(Out, *Result.Runs); });
@@ -140,18 +138,24 @@ void putPatch(json::OStream &Out, const Report &Result) {
     for (const auto &[Class, Passes] : Result.Withheld)
       putTexts(Out, nameOf(Class), Passes);
   });
-  Out.attributeArray("refusals", [&] {
-    for (const Refusal &Each : Result.Refusals)
-      Out.object([&] {
-        putText(Out, "file", displayPath(Each.Where.File));
-        Out.attribute("line", Each.Where.Line);
-        Out.attribute("pass", Each.Pass);
-        putText(Out, "reason", Each.Reason);
-      });
+  putEach(Out, "refusals", Result.Refusals, [&](const Refusal &Each) {
+    putPlace(Out, Each.Where);
+    Out.attribute("pass", Each.Pass);
+    putText(Out, "reason", Each.Reason);
   });
 }
 
 } // namespace
+
+void printDocument(raw_ostream &Stream,
+                   function_ref<void(json::OStream &)> Put) {
+  json::OStream Out(Stream, /*IndentSize=*/2);
+  Out.object([&] {
+    Out.attribute("version", 1);
+    Put(Out);
+  });
+  Stream << '\n';
+}
 
 void putPatched(json::OStream &Out, const KernelReport &Kernel) {
   putFigures(Out, "after", Kernel.After);
@@ -159,15 +163,9 @@ void putPatched(json::OStream &Out, const KernelReport &Kernel) {
   putFix(Out, Kernel);
 }
 
-void printJson(const Report &Result, raw_ostream &Stream) {
-  printJson(Result, Stream, [](json::OStream &, size_t /*Kernel*/) {});
-}
-
 void printJson(const Report &Result, raw_ostream &Stream,
                function_ref<void(json::OStream &, size_t)> AddToKernel) {
-  json::OStream Out(Stream, /*IndentSize=*/2);
-  Out.object([&] {
-    Out.attribute("version", 1);
+  printDocument(Stream, [&](json::OStream &Out) {
     Out.attribute("compiler", Result.Compiler);
     Out.attribute("arch_source", Result.ArchSource);
     if (!Result.Database.empty())
@@ -178,7 +176,8 @@ void printJson(const Report &Result, raw_ostream &Stream,
       for (const auto [Number, Kernel] : enumerate(Result.Kernels))
         Out.object([&] {
           putKernel(Out, Kernel, Result.Kind);
-          AddToKernel(Out, Number);
+          if (AddToKernel)
+            AddToKernel(Out, Number);
         });
     });
     if (Result.Kind == Report::Command::Fix)
@@ -195,7 +194,6 @@ void printJson(const Report &Result, raw_ostream &Stream,
         Out.attribute("data", Result.Part->Data);
       });
   });
-  Stream << '\n';
 }
 
 } // namespace regtrim

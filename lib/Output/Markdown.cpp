@@ -1,5 +1,6 @@
+// A gate's findings as a Markdown table, for a comment or a job's summary.
 #include "GateWording.h"
-#include "MarkdownText.h"
+#include "ReportText.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -7,7 +8,7 @@ using namespace llvm;
 
 namespace regtrim {
 
-std::string plain(StringRef Text) {
+std::string escapeMarkdown(StringRef Text) {
   const std::string Line = onOneLine(Text);
   std::string Result;
   for (const auto [At, Each] : enumerate(Line)) {
@@ -31,28 +32,27 @@ static void printFenced(StringRef Text, StringRef Language, raw_ostream &Out) {
 }
 
 void printMarkdown(const GateReport &Gate, raw_ostream &Out) {
-  Out << "### regtrim " << plain(summaryOf(Gate)) << '\n';
+  Out << "### regtrim " << escapeMarkdown(summaryOf(Gate)) << '\n';
   for (const std::string &Each : Gate.Measured.Errors)
     printFenced(Each, "text", Out);
 
-  auto Rows = to_vector(make_pointer_range(Gate.Findings));
-  stable_sort(Rows, [](const Finding *A, const Finding *B) {
-    return shownLevel(*A) > shownLevel(*B);
-  });
+  std::vector<Finding> Rows = Gate.Findings;
+  std::ranges::stable_sort(Rows, std::greater(), shownLevel);
   if (!Rows.empty())
     Out << "\n| Severity | Rule | Kernel | Architecture | Where | Finding |\n"
            "|---|---|---|---|---|---|\n";
-  for (const Finding *Each : Rows) {
-    std::string Where = pathInRoot(Gate, Each->Where.File);
-    if (Each->Where.Line)
-      Where += ":" + utostr(Each->Where.Line);
+  for (const Finding &Each : Rows) {
+    std::string Where = pathInRoot(Gate, Each.Where.File);
+    if (Each.Where.Line)
+      Where += ":" + utostr(Each.Where.Line);
     Out << formatv("| {0} | {1} | {2} | {3} | {4} | {5} |\n",
-                   Each->Waiver.empty() ? nameOf(Each->Level) : "waived",
-                   infoOf(Each->Broken).Name, plain(Each->Kernel),
-                   plain(Each->Arch), plain(Where), plain(detailOf(*Each)));
+                   Each.Waiver.empty() ? nameOf(Each.Level) : "waived",
+                   infoOf(Each.Broken).Name, escapeMarkdown(Each.Kernel),
+                   escapeMarkdown(Each.Arch), escapeMarkdown(Where),
+                   escapeMarkdown(detailOf(Each)));
   }
   for (const std::string &Each : Gate.Measured.Warnings)
-    Out << "\nWarning: " << plain(Each) << '\n';
+    Out << "\nWarning: " << escapeMarkdown(Each) << '\n';
   if (Gate.Patch.empty())
     return;
   Out << "\nThe suggested patch, recompiled but not timed:\n";

@@ -1,6 +1,5 @@
-#include "ReplayJson.h"
-
-#include "regtrim/Output/Output.h"
+// The JSON of recordings, replays and runs of the user's command.
+#include "ReportJson.h"
 
 #include <cmath>
 
@@ -15,7 +14,7 @@ static void putError(json::OStream &Out, StringRef Key,
                 Size && std::isfinite(*Size) ? json::Value(*Size) : nullptr);
 }
 
-static void putFindings(json::OStream &Out, const Judgement &Ran) {
+static void putFindings(json::OStream &Out, const RunResult &Ran) {
   const OutputCheck &Output = Ran.Output;
   if (!Output.Reason.empty())
     putText(Out, "reason", Output.Reason);
@@ -41,7 +40,7 @@ static void putFindings(json::OStream &Out, const Judgement &Ran) {
   }
 }
 
-static void putJudgement(json::OStream &Out, const Judgement &Ran) {
+static void putRunResult(json::OStream &Out, const RunResult &Ran) {
   Out.attribute("output", nameOf(Ran.Output.Is));
   putFindings(Out, Ran);
 }
@@ -59,7 +58,7 @@ void putReplay(json::OStream &Out, const ReplayReport &Replay) {
                 Replay.Repeated.Output.Is == OutputCheck::Kind::Identical);
   Out.attribute("matches_recording", Replay.MatchesRecording);
   Out.attributeObject("against_itself",
-                      [&] { putJudgement(Out, Replay.Repeated); });
+                      [&] { putRunResult(Out, Replay.Repeated); });
   for (const auto &[Key, Ran] :
        {std::pair("compiler_only", &Replay.CompilerOnly),
         std::pair("after", &Replay.After),
@@ -68,7 +67,7 @@ void putReplay(json::OStream &Out, const ReplayReport &Replay) {
       Out.attributeObject(Key, [&] {
         if (Ran == &Replay.Rejected)
           putText(Out, "summary", Replay.RejectedSummary);
-        putJudgement(Out, **Ran);
+        putRunResult(Out, **Ran);
         Out.attribute("judging_seconds", (*Ran)->Seconds);
       });
 }
@@ -89,30 +88,25 @@ void putRuns(json::OStream &Out, const RunReport &Runs) {
 }
 
 void printJson(const RecordReport &Result, raw_ostream &Stream) {
-  json::OStream Out(Stream, /*IndentSize=*/2);
-  Out.object([&] {
-    Out.attribute("version", 1);
+  printDocument(Stream, [&](json::OStream &Out) {
     putText(Out, "directory", Result.Directory);
     putText(Out, "device", Result.Device);
     Out.attribute("bytes", Result.StoredBytes);
-    Out.attributeArray("kernels", [&] {
-      for (const RecordReport::Kernel &Each : Result.Kernels)
-        Out.object([&] {
-          putText(Out, "name", Each.Name);
-          putText(Out, "symbol", Each.Symbol);
-          Out.attribute("share", Each.Share);
-          Out.attribute("total_time_us", Each.Microseconds);
-          Out.attribute("launches", Each.Launches);
-          Out.attribute("block_size", Each.LargestBlock);
-          Out.attribute("registers", Each.Registers);
-          Out.attribute("kept", Each.Kept);
-          if (!Each.Obstacle.empty())
-            putText(Out, "reason", Each.Obstacle);
-        });
-    });
+    putEach(Out, "kernels", Result.Kernels,
+            [&](const RecordReport::Kernel &Each) {
+              putText(Out, "name", Each.Name);
+              putText(Out, "symbol", Each.Symbol);
+              Out.attribute("share", Each.Share);
+              Out.attribute("total_time_us", Each.Microseconds);
+              Out.attribute("launches", Each.Launches);
+              Out.attribute("block_size", Each.LargestBlock);
+              Out.attribute("registers", Each.Registers);
+              Out.attribute("kept", Each.Kept);
+              if (!Each.Obstacle.empty())
+                putText(Out, "reason", Each.Obstacle);
+            });
     putTexts(Out, "warnings", Result.Warnings);
   });
-  Stream << '\n';
 }
 
 } // namespace regtrim

@@ -1,5 +1,6 @@
-#include "ReplayText.h"
-
+// The text of recordings, replays and runs of the user's command.
+#include "ReportText.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <cmath>
@@ -8,7 +9,7 @@ using namespace llvm;
 
 namespace regtrim {
 
-std::string describeTime(double Microseconds) {
+static std::string describeTime(double Microseconds) {
   if (Microseconds >= 1e6)
     return formatv("{0:f2} s", Microseconds / 1e6);
   return Microseconds >= 1e4 ? formatv("{0:f2} ms", Microseconds / 1e3).str()
@@ -20,8 +21,7 @@ static std::string describeError(double Size) {
 }
 
 static std::string describe(const BufferDifference &Found) {
-  std::string Text = formatv("{0} {1}{2} in {3}", Found.Count, Found.Type,
-                             Found.Count == 1 ? "" : "s", Found.Buffer);
+  std::string Text = counted(Found.Count, Found.Type) + " in " + Found.Buffer;
   if (Found.LargestAbsolute && Found.LargestRelative)
     Text += formatv(", largest error {0} (relative {1})",
                     describeError(*Found.LargestAbsolute),
@@ -55,60 +55,75 @@ static std::string describe(const Timing &Time) {
                     .str();
 }
 
-static std::string describe(const Judgement &Ran) {
+static std::string describe(const RunResult &Ran) {
   return (Ran.Time ? describe(*Ran.Time) + "; " : "") + describe(Ran.Output);
 }
 
-std::vector<Row> replayRows(const ReplayReport &Replay) {
+void printReplay(const ReplayReport &Replay, raw_ostream &Out) {
   if (!Replay.Obstacle.empty())
-    return {{"not replayed", Replay.Obstacle}};
+    return printRow(Out, "not replayed", Replay.Obstacle);
   const OutputCheck &Again = Replay.Repeated.Output;
-  const Timing &Self = *Replay.Repeated.Time;
-  std::vector<Row> Rows = {
-      {"replay",
-       formatv(
-           "{0} launch{1}, {2:P1} of the recorded GPU time, noise {3:P1}, {4}",
-           Replay.Launches, Replay.Launches == 1 ? "" : "es", Replay.Share,
-           Self.Noise,
-           Again.Worst ? "not deterministic: " + describe(*Again.Worst)
-                       : "deterministic")},
-      {Replay.After ? "time before" : "time",
-       describeTime(Replay.microsecondsAsWritten())}};
+  printRow(Out, "replay",
+           formatv("{0}, {1:P1} of the recorded GPU time, noise {2:P1}, {3}",
+                   counted(Replay.Launches, "launch", "launches"), Replay.Share,
+                   Replay.Repeated.Time->Noise,
+                   Again.Worst ? "not deterministic: " + describe(*Again.Worst)
+                               : "deterministic"));
+  printRow(Out, Replay.After ? "time before" : "time",
+           describeTime(Replay.microsecondsAsWritten()));
   if (Replay.Coverage < 0.995)
-    Rows.emplace_back(
-        "caution", formatv("these shapes take only {0:P0} of the kernel's time",
-                           Replay.Coverage));
+    printRow(Out, "caution",
+             formatv("these shapes take only {0:P0} of the kernel's time",
+                     Replay.Coverage));
   if (!Replay.MatchesRecording && !Again.Worst)
-    Rows.emplace_back(
-        "caution",
-        "as written, it leaves other bits than in the recorded program");
+    printRow(Out, "caution",
+             "as written, it leaves other bits than in the recorded program");
   if (Replay.MayPrint)
-    Rows.emplace_back("caution", "anything that it prints is not compared");
+    printRow(Out, "caution", "anything that it prints is not compared");
   if (Replay.CompilerOnly)
-    Rows.emplace_back("time, compiler", describe(*Replay.CompilerOnly));
+    printRow(Out, "time, compiler", describe(*Replay.CompilerOnly));
   if (Replay.After)
-    Rows.emplace_back("time after", describe(*Replay.After));
+    printRow(Out, "time after", describe(*Replay.After));
   if (Replay.Rejected)
-    Rows.emplace_back("rejected", Replay.RejectedSummary + ": " +
-                                      describe(*Replay.Rejected));
-  return Rows;
+    printRow(Out, "rejected",
+             Replay.RejectedSummary + ": " + describe(*Replay.Rejected));
 }
 
-std::vector<Row> runRows(const RunReport &Runs) {
-  std::vector<Row> Rows = {
-      {"command", Runs.Command},
-      {"judged by",
-       formatv("{0}, exit status, and {1} repeatable line{2} of output",
-               Runs.TimesKernels ? "the time of all kernels"
-                                 : "wall-clock time",
-               Runs.LinesCompared, Runs.LinesCompared == 1 ? "" : "s")}};
+void printRuns(const RunReport &Runs, raw_ostream &Out) {
+  printRow(Out, "command", Runs.Command);
+  printRow(
+      Out, "judged by",
+      formatv("{0}, exit status, and {1} of output",
+              Runs.TimesKernels ? "the time of all kernels" : "wall-clock time",
+              counted(Runs.LinesCompared, "repeatable line")));
   for (const auto [Index, Each] : enumerate(Runs.Finalists))
-    Rows.emplace_back(Index == Runs.Chosen ? "chosen" : "not chosen",
-                      Each.Summary + ": " +
-                          (Each.Ran.Output.isSame()
-                               ? describe(*Each.Ran.Time) + "; passes"
-                               : describe(Each.Ran)));
-  return Rows;
+    printRow(Out, Index == Runs.Chosen ? "chosen" : "not chosen",
+             Each.Summary + ": " +
+                 (Each.Ran.Output.isSame()
+                      ? describe(*Each.Ran.Time) + "; passes"
+                      : describe(Each.Ran)));
+}
+
+void printText(const RecordReport &Result, raw_ostream &Out) {
+  if (Result.Kernels.empty()) {
+    Out << "\nNothing was recorded: no kernel ran.\n";
+    return;
+  }
+  if (!Result.StoredBytes)
+    Out << "\nNo launch was kept.\n\n";
+  else
+    Out << formatv("\nRecorded in {0}: {1:f1} MiB{2}{3}\n\n", Result.Directory,
+                   Result.StoredBytes / 1048576.0,
+                   Result.Device.empty() ? "" : ", on ", Result.Device);
+  constexpr const char *Columns = "{0,7} {1,10} {2,9} {3,6} {4,9} {5,5}  {6}\n";
+  Out << formatv(Columns, "share", "GPU time", "launches", "block", "registers",
+                 "kept", "kernel");
+  for (const RecordReport::Kernel &Each : Result.Kernels)
+    Out << formatv(
+        Columns, formatv("{0:P1}", Each.Share), describeTime(Each.Microseconds),
+        Each.Launches, Each.LargestBlock, Each.Registers, Each.Kept,
+        Each.Name +
+            (Each.Obstacle.empty() ? "" : " - not kept: " + Each.Obstacle));
 }
 
 } // namespace regtrim

@@ -1,4 +1,4 @@
-// SARIF 2.1.0. The numbers in comments are sections of the standard.
+// A gate's findings as SARIF 2.1.0, whose sections the comments cite.
 #include "GateWording.h"
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Json.h"
@@ -120,7 +120,7 @@ static Object invocationOf(const GateReport &Gate) {
 
 void printSarif(const GateReport &Gate, raw_ostream &Out) {
   Array Rules, Results;
-  for (const RuleInfo &Each : allRules())
+  for (const RuleInfo &Each : AllRules)
     Rules.push_back(Object{
         {"id", Each.Name},
         {"shortDescription", messageOf(Each.Summary)},

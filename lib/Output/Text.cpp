@@ -1,7 +1,5 @@
-#include "regtrim/Support/Text.h"
-#include "ReplayText.h"
+// The text of `report`, `verify` and `fix`.
 #include "ReportText.h"
-#include "regtrim/Output/Output.h"
 #include "regtrim/Support/Files.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -11,81 +9,21 @@ using namespace llvm;
 
 namespace regtrim {
 
-static std::string describeSpills(const Resources &Used) {
-  std::string Text = Used.SpillStores || Used.SpillLoads
-                         ? formatv("{0} B spill stores, {1} B spill loads",
-                                   Used.SpillStores, Used.SpillLoads)
-                               .str()
-                         : "no spills";
-  if (Used.CalleeSpillStores || Used.CalleeSpillLoads)
-    Text += formatv(" (callees: {0} B stores, {1} B loads)",
-                    Used.CalleeSpillStores, Used.CalleeSpillLoads);
-  return Text;
-}
-
-static std::string describeResources(const Resources &Used) {
-  std::string Text =
-      formatv("{0} registers{1}, {2}, {3} B stack", Used.Registers,
-              Used.Provisional ? " (provisional)" : "", describeSpills(Used),
-              Used.Stack);
-  if (Used.CalleeStack)
-    Text += formatv(" (callees: {0} B)", Used.CalleeStack);
-  return Text += formatv(", {0} B shared", Used.Shared);
-}
-
-std::string describe(const Figures &Kernel) {
-  std::string Text = describeResources(Kernel.Used);
-  if (Kernel.Resident)
-    Text += ", occupancy " +
-            percent(Kernel.Resident->Warps, Kernel.Resident->MaxWarps);
-  return Text;
-}
-
-/// Only what an edit is likely to move.
-static std::string describeBriefly(const Resources &Used) {
-  std::string Text = formatv("{0} registers", Used.Registers);
-  if (const int Stores = Used.SpillStores + Used.CalleeSpillStores; Stores > 0)
-    Text += formatv(", {0} B spill stores", Stores);
-  if (Used.stackBytes())
-    Text += formatv(", {0} B stack", Used.stackBytes());
-  return Text;
-}
-
-static std::string describeLimit(const Figures &Kernel) {
-  if (!Kernel.Resident)
-    return "unknown for this architecture";
-  const Occupancy &Resident = *Kernel.Resident;
-  std::string Text = join(Resident.LimitedBy, " and ");
-  if (!Resident.Blocks)
-    Text += "; a block of this size cannot start";
-  if (Kernel.SetsRegisterCount)
-    Text += "; its setmaxnreg may wait for ever if it starts with fewer than "
-            "it counts on";
-  else if (const auto Next = Resident.nextStep())
-    Text += formatv("; {0} fewer ({1} registers) would reach {2}",
-                    Kernel.Used.Registers - Next->Registers, Next->Registers,
-                    percent(Next->Warps, Resident.MaxWarps));
-  return Text;
-}
-
 static std::string describeBlock(const BlockSize &Block) {
   return formatv(Block.known() ? "{0} threads, {1}"
                                : "unknown, assuming {0} threads: {1}",
                  Block.Threads, Block.Basis);
 }
 
-void printRow(raw_ostream &Out, StringRef Label, StringRef Text) {
-  Out << formatv("  {0,-15}{1}\n", Label, Text);
+void printRow(raw_ostream &Out, StringRef Label, const Twine &Text) {
+  Out << formatv("  {0,-15}{1}\n", Label, Text.str());
 }
 
 void printEdits(ArrayRef<EditEffect> Edits, raw_ostream &Out) {
   for (const EditEffect &Each : Edits) {
-    std::string Effect = "needed by another edit";
-    if (Each.Without)
-      Effect = compare(*Each.Without, Each.With) == Verdict::Identical
-                   ? "identical machine code"
-                   : describeBriefly(Each.Without->Used) + " -> " +
-                         describeBriefly(Each.With.Used);
+    const std::string Effect = Each.Without
+                                   ? describeEdit(*Each.Without, Each.With)
+                                   : "needed by another edit";
     printRow(Out, Each.Id.Pass, Each.Summary + ": " + Effect);
   }
 }
@@ -94,19 +32,19 @@ void printCompilerOnly(const std::optional<CompilerOnly> &Alone,
                        raw_ostream &Out) {
   if (Alone)
     printRow(Out, "compiler only",
-             Alone->Annotation.empty()
-                 ? "as before: no cap does better"
-                 : describe(Alone->Result) + ", with " + Alone->Annotation);
+             Alone->Annotation.empty() ? "as before: no cap does better"
+                                       : describeInFull(Alone->Result) +
+                                             ", with " + Alone->Annotation);
 }
 
 static void printFix(const KernelReport &Kernel, const Figures &Before,
                      const Figures &After, raw_ostream &Out) {
   const bool Edited = !Kernel.Edits.empty();
-  printRow(Out, Edited ? "before" : "as written", describe(Before));
-  if (Edited || (Kernel.Baseline && !Kernel.Baseline->Annotation.empty()))
-    printCompilerOnly(Kernel.Baseline, Out);
+  printRow(Out, Edited ? "before" : "as written", describeInFull(Before));
+  if (Edited || (Kernel.CapOnly && !Kernel.CapOnly->Annotation.empty()))
+    printCompilerOnly(Kernel.CapOnly, Out);
   if (Edited)
-    printRow(Out, "after", describe(After));
+    printRow(Out, "after", describeInFull(After));
   printEdits(Kernel.Edits, Out);
   if (!Kernel.Note.empty())
     printRow(Out, Edited ? "note" : "left alone", Kernel.Note);
@@ -128,8 +66,7 @@ static void printKernel(const KernelReport &Kernel, Report::Command Kind,
   if (Kernel.DefinedAt)
     printRow(Out, "defined at",
              formatv("{0}:{1}", displayPath(Kernel.DefinedAt->File),
-                     Kernel.DefinedAt->Line)
-                 .str());
+                     Kernel.DefinedAt->Line));
   if (BuiltTwice && !Kernel.Object.empty())
     printRow(Out, "built as", Kernel.Object);
   if (Kind == Report::Command::Fix && Kernel.Before && Kernel.After) {
@@ -137,10 +74,10 @@ static void printKernel(const KernelReport &Kernel, Report::Command Kind,
   } else {
     if (Kernel.Before)
       printRow(Out, Kind == Report::Command::Report ? "uses" : "before",
-               describe(*Kernel.Before));
-    printCompilerOnly(Kernel.Baseline, Out);
+               describeInFull(*Kernel.Before));
+    printCompilerOnly(Kernel.CapOnly, Out);
     if (Kernel.After)
-      printRow(Out, "after", describe(*Kernel.After));
+      printRow(Out, "after", describeInFull(*Kernel.After));
   }
   if (const auto &Latest = Kernel.After ? Kernel.After : Kernel.Before) {
     printRow(Out, "limited by", describeLimit(*Latest));
@@ -152,15 +89,13 @@ static void printKernel(const KernelReport &Kernel, Report::Command Kind,
     Block += formatv(" (before: {0})", describeBlock(*Kernel.BlockBefore));
   printRow(Out, "block size", Block);
   if (Kernel.Replay)
-    for (const auto &[Label, Text] : replayRows(*Kernel.Replay))
-      printRow(Out, Label, Text);
+    printReplay(*Kernel.Replay, Out);
 }
 
 static void printPatchSummary(const Report &Result, raw_ostream &Out) {
   if (Result.Runs) {
     Out << '\n';
-    for (const auto &[Label, Text] : runRows(*Result.Runs))
-      printRow(Out, Label, Text);
+    printRuns(*Result.Runs, Out);
   }
   if (Result.Changes.empty()) {
     Out << (Result.Errors.empty() ? "\nNothing to change.\n"
@@ -184,10 +119,6 @@ static void printPatchSummary(const Report &Result, raw_ostream &Out) {
   else if (Result.MayContract && Result.ReplayDevice.empty())
     Out << "nvcc may now fuse multiplies and adds differently; results are "
            "bit-identical under -fmad=false.\n";
-}
-
-void printText(const Report &Result, raw_ostream &Out) {
-  printText(Result, Out, [](size_t /*Kernel*/) {});
 }
 
 void printText(const Report &Result, raw_ostream &Out,
@@ -214,14 +145,16 @@ void printText(const Report &Result, raw_ostream &Out,
   if (!Result.Database.empty())
     Out << "Compile commands from " << Result.Database << '\n';
   for (const auto [Number, Kernel] : enumerate(Result.Kernels)) {
-    printKernel(Kernel, Result.Kind, Overloads[Kernel.Name].size() > 1,
-                BuildsOf(Kernel) > 1, Out);
-    AfterKernel(Number);
+    printKernel(Kernel, Result.Kind,
+                /*Overloaded=*/Overloads[Kernel.Name].size() > 1,
+                /*BuiltTwice=*/BuildsOf(Kernel) > 1, Out);
+    if (AfterKernel)
+      AfterKernel(Number);
   }
-  printClosing(Result, Out);
+  printConclusion(Result, Out);
 }
 
-void printClosing(const Report &Result, raw_ostream &Out) {
+void printConclusion(const Report &Result, raw_ostream &Out) {
   if (Result.Kind == Report::Command::Fix)
     printPatchSummary(Result, Out);
   for (const auto &[Class, Passes] : Result.Withheld)

@@ -1,3 +1,4 @@
+// Joins the recordings of several processes, within the limit on size.
 #include "regtrim/Recording/Assemble.h"
 
 #include "regtrim/Recording/BlobStore.h"
@@ -10,9 +11,8 @@ namespace regtrim {
 namespace {
 
 void addKernel(const RecordedKernel &More, Manifest &Into) {
-  const auto Known = std::find_if(
-      Into.Kernels.begin(), Into.Kernels.end(),
-      [&](const RecordedKernel &Each) { return Each.Symbol == More.Symbol; });
+  const auto Known =
+      std::ranges::find(Into.Kernels, More.Symbol, &RecordedKernel::Symbol);
   if (Known == Into.Kernels.end())
     return Into.Kernels.push_back(More);
   Known->LaunchCount += More.LaunchCount;
@@ -27,11 +27,9 @@ void keepLongestShapes(std::vector<RecordedLaunch> &Launches) {
   std::map<LaunchShape, uint64_t> Times;
   for (const RecordedLaunch &Each : Launches)
     Times[Each.Shape] += Each.Nanoseconds;
-  std::stable_sort(Launches.begin(), Launches.end(),
-                   [&](const auto &A, const auto &B) {
-                     return std::pair(Times[A.Shape], A.Shape) >
-                            std::pair(Times[B.Shape], B.Shape);
-                   });
+  std::ranges::stable_sort(Launches, std::greater(), [&](const auto &Each) {
+    return std::pair(Times[Each.Shape], Each.Shape);
+  });
   std::map<LaunchShape, uint64_t> Seen;
   std::erase_if(Launches, [&](const RecordedLaunch &Each) {
     return ++Seen[Each.Shape] > 2 || Seen.size() > MostShapes;
@@ -67,10 +65,8 @@ Manifest assembleRecording(const RecorderSettings &Settings,
   }
   if (Whole.Kernels.empty())
     return Whole;
-  std::stable_sort(Whole.Kernels.begin(), Whole.Kernels.end(),
-                   [](const auto &A, const auto &B) {
-                     return A.Nanoseconds > B.Nanoseconds;
-                   });
+  std::ranges::stable_sort(Whole.Kernels, std::greater(),
+                           &RecordedKernel::Nanoseconds);
 
   std::set<std::string> Kept;
   for (RecordedKernel &Kernel : Whole.Kernels) {

@@ -1,3 +1,4 @@
+// Stores blobs with zstd, under their xxHash.
 #include "regtrim/Recording/BlobStore.h"
 
 #include <cstring>

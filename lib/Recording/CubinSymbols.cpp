@@ -1,3 +1,4 @@
+// Reads the ELF symbol table of a cubin, checking every offset.
 #include "regtrim/Recording/CubinSymbols.h"
 
 #include "regtrim/Recording/BlobStore.h"

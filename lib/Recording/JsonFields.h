@@ -1,3 +1,4 @@
+// What this module needs to read and write its structs as JSON.
 #pragma once
 
 #include <nlohmann/json.hpp>

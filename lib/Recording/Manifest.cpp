@@ -1,3 +1,4 @@
+// Reads and writes the files of a recording.
 #include "regtrim/Recording/Manifest.h"
 
 #include "JsonFields.h"

@@ -1,3 +1,4 @@
+// Encodes the replayer's requests and replies.
 #include "regtrim/Recording/Protocol.h"
 
 #include "JsonFields.h"

@@ -1,3 +1,4 @@
+// Encodes the recorder's settings, and matches kernels with their patterns.
 #include "JsonFields.h"
 #include "regtrim/Recording/Assemble.h"
 

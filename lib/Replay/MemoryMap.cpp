@@ -1,3 +1,4 @@
+// Divides recorded memory into typed regions, and describes their differences.
 #include "regtrim/Replay/MemoryMap.h"
 
 #include "regtrim/MachineCode/Symbol.h"
@@ -10,16 +11,16 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-struct Claim {
+struct PointerTarget {
   std::string Name;
   ElementType Type = ElementType::Unknown;
 };
 
 /// Follows pointers from the kernel's roots through the recorded memory.
-struct Surveyor {
+struct PointerWalker {
   ArrayRef<DeviceBuffer> Buffers;
   function_ref<uint64_t(uint64_t)> ReadWord;
-  std::map<uint64_t, Claim> Claims;
+  std::map<uint64_t, PointerTarget> Targets;
 
   /// The end of the buffer that holds \p Address, or 0.
   uint64_t endOfBuffer(uint64_t Address) const {
@@ -31,15 +32,15 @@ struct Surveyor {
     return Address < End ? End : 0;
   }
 
-  void claim(uint64_t Address, const std::string &Name,
-             const ValueLayout &Layout) {
+  void follow(uint64_t Address, const std::string &Name,
+              const ValueLayout &Layout) {
     const uint64_t End = endOfBuffer(Address);
     if (!End)
       return;
     const ElementType Type = Address % sizeOf(Layout.Element)
                                  ? ElementType::Unknown
                                  : Layout.Element;
-    if (const auto [Known, IsNew] = Claims.insert({Address, {Name, Type}});
+    if (const auto [Known, IsNew] = Targets.insert({Address, {Name, Type}});
         !IsNew) {
       if (Known->second.Type != Type)
         Known->second.Type = ElementType::Unknown;
@@ -52,11 +53,11 @@ struct Surveyor {
       for (const ValueLayout::Pointer &Each : Layout.Pointers)
         if (const uint64_t At = Address + (Index * Layout.Size) + Each.Offset;
             At % sizeof At == 0)
-          claim(ReadWord(At),
-                Count == 1
-                    ? Name + Each.Path
-                    : formatv("{0}[{1}]{2}", Name, Index, Each.Path).str(),
-                Each.Target);
+          follow(ReadWord(At),
+                 Count == 1
+                     ? Name + Each.Path
+                     : formatv("{0}[{1}]{2}", Name, Index, Each.Path).str(),
+                 Each.Target);
   }
 };
 
@@ -64,19 +65,19 @@ struct Surveyor {
 
 MemoryMap::MemoryMap(const Capture &Launch, const KernelRoots &Roots,
                      function_ref<uint64_t(uint64_t)> ReadWord) {
-  Surveyor Survey = {Launch.Buffers, ReadWord, {}};
+  PointerWalker Walker = {Launch.Buffers, ReadWord, {}};
   for (const DeviceBuffer &Each : Launch.Buffers)
     if (const auto Known = Roots.Variables.find(stableName(Each.Variable));
         Known != Roots.Variables.end())
-      Survey.claim(Each.Address, Known->first, Known->second);
+      Walker.follow(Each.Address, Known->first, Known->second);
   for (const auto &[Parameter, Value] : zip(Roots.Parameters, Launch.Arguments))
     for (const ValueLayout::Pointer &Each : Parameter.second.Pointers)
       if (Parameter.second.Size == Value.size())
-        Survey.claim(support::endian::read64le(&Value[Each.Offset]),
-                     Parameter.first + Each.Path, Each.Target);
+        Walker.follow(support::endian::read64le(&Value[Each.Offset]),
+                      Parameter.first + Each.Path, Each.Target);
 
   uint64_t Done = 0;
-  auto Add = [&](uint64_t End, const Claim &Owner) {
+  auto Add = [&](uint64_t End, const PointerTarget &Owner) {
     // A ragged end is compared as bytes.
     const uint64_t Size = sizeOf(Owner.Type);
     const uint64_t Whole = Done % Size ? Done : End / Size * Size;
@@ -93,15 +94,16 @@ MemoryMap::MemoryMap(const Capture &Launch, const KernelRoots &Roots,
     Done = std::max(Done, Each.Address);
     if (Done >= End)
       continue;
-    auto Next = Survey.Claims.lower_bound(Done);
-    const auto Last = Survey.Claims.lower_bound(End);
+    auto Next = Walker.Targets.lower_bound(Done);
+    const auto Last = Walker.Targets.lower_bound(End);
     if (Next == Last)
       Add(End, {Each.Variable.empty()
                     ? formatv("the buffer at {0:x}", Each.Address).str()
                     : stableName(Each.Variable)});
-    // The first claim reaches back to the start, where ghost cells lie.
+    // The first pointer's region reaches back to the start, where ghost cells
+    // lie.
     while (Next != Last) {
-      const Claim &Owner = Next->second;
+      const PointerTarget &Owner = Next->second;
       Add(++Next == Last ? End : Next->first, Owner);
     }
   }
@@ -123,22 +125,19 @@ BufferDifference MemoryMap::describe(const RegionDifference &Found) const {
   return Described;
 }
 
-OutputCheck MemoryMap::judge(ArrayRef<RegionDifference> Found,
-                             const std::set<int> &Unstable) const {
+OutputCheck MemoryMap::classify(ArrayRef<RegionDifference> Found,
+                                const std::set<int> &Unstable) const {
   using enum OutputCheck::Kind;
   if (Found.empty())
     return {};
-  auto Gravity = [&](const RegionDifference &Each) {
+  auto Badness = [&](const RegionDifference &Each) {
     const auto Kind = !Each.Tally.BeyondTolerance      ? WithinTolerance
                       : Unstable.contains(Each.Region) ? Undecided
                                                        : Differs;
     return std::pair(Kind, describe(Each).LargestRelative.value_or(INFINITY));
   };
-  const RegionDifference &Worst =
-      *max_element(Found, [&](const auto &A, const auto &B) {
-        return Gravity(A) < Gravity(B);
-      });
-  const OutputCheck::Kind Kind = Gravity(Worst).first;
+  const RegionDifference Worst = std::ranges::max(Found, {}, Badness);
+  const OutputCheck::Kind Kind = Badness(Worst).first;
   return {Kind,
           Kind == Undecided ? "the original differs from itself there too" : "",
           describe(Worst)};

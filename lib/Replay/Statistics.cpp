@@ -1,3 +1,4 @@
+// Medians, and Student's interval for a ratio of times.
 #include "regtrim/Replay/Statistics.h"
 
 #include <algorithm>
@@ -8,6 +9,7 @@ using namespace llvm;
 namespace regtrim {
 
 double median(std::vector<double> Samples) {
+  assert(!Samples.empty() && "nothing has no median");
   std::sort(Samples.begin(), Samples.end());
   return (Samples[(Samples.size() - 1) / 2] + Samples[Samples.size() / 2]) / 2;
 }
@@ -20,6 +22,7 @@ static double criticalValue(size_t Freedom) {
 }
 
 Timing estimate(ArrayRef<TimePair> Rounds, double Noise) {
+  assert(!Rounds.empty() && "a timing needs a round");
   const auto Count = static_cast<double>(Rounds.size());
   double Original = 0, Candidate = 0, Squares = 0;
   for (const TimePair &Each : Rounds) {
@@ -33,8 +36,12 @@ Timing estimate(ArrayRef<TimePair> Rounds, double Noise) {
                             ? INFINITY
                             : criticalValue(Rounds.size() - 1) *
                                   std::sqrt(Squares / (Count - 1) / Count);
-  return {std::exp(Candidate),     std::exp(Original),      std::exp(Mean),
-          std::exp(Mean - Margin), std::exp(Mean + Margin), Noise};
+  return {.Microseconds = std::exp(Candidate),
+          .OriginalMicroseconds = std::exp(Original),
+          .Speedup = std::exp(Mean),
+          .Low = std::exp(Mean - Margin),
+          .High = std::exp(Mean + Margin),
+          .Noise = Noise};
 }
 
 double noiseOf(const Timing &Self) {

@@ -1,56 +1,58 @@
+// The search for one kernel's patch, for any objective: explore, choose among
+// the finalists, and make the winner as small as it can be.
 #pragma once
 
-#include "Judge.h"
-#include "Moves.h"
+#include "Objective.h"
+#include "PlanSpace.h"
 
 namespace regtrim {
 
-/// The search for one kernel. It keeps no state but what the bench has
-/// measured: where it needs a measurement that is missing, it queues that and
-/// returns nothing, to be run again from the start. So many kernels can advance
-/// in step and share their compiles.
-class KernelSearch {
-public:
-  KernelSearch(Bench &Trials, const FunctionId &Kernel, CapChoice Choice)
-      : Trials(Trials), Given(Trials.Given), Kernel(Kernel),
-        Open(Trials, Kernel, Choice) {}
+/// A rewrite under a cap. Either may be empty.
+struct Attempt {
+  Plan Rewrite;
+  Step Cap = {};
+  int Level = 0; ///< The registers that Cap allows, where that is needed.
+  Score Scored = {};
+};
+using Attempts = std::vector<Attempt>;
 
-  /// The annotation that alone gives most occupancy, whatever work it adds.
-  /// Under a budget that none meets acceptably, the one that spills least.
-  std::optional<Plan> bestAnnotation();
+/// What exploring leaves to choose from.
+struct Shortlist {
+  Plans Finalists;
+  Plan Fallback = {}; ///< Taken unless a finalist beats it.
+};
 
-  /// The smallest plan that serves the aim best; empty if none helps.
-  std::optional<Plan> bestPlan();
+/// A search keeps no state but what has been measured. Where it needs a
+/// measurement that is missing, it queues that and returns nothing, to be run
+/// again from the start. So many kernels advance in step and share compiles.
+struct KernelSearch {
+  PlanEvaluator &Trials;
+  const PlanSpace &Space;
+  Objective &By;
 
-  struct Attempt {
-    Plan Rewrite;
-    Score Scored;
-  };
+  /// The best annotation alone; the empty plan if none helps.
+  std::optional<Plan> bestAnnotation() const;
+  /// The smallest plan that scores best; the empty plan if none helps.
+  std::optional<Plan> bestPlan() const;
+
+  /// Measures and scores \p Tried, and puts the most promising first.
+  std::optional<Attempts> rank(Attempts Tried) const;
+  void sortByRank(Attempts &Scored) const;
 
 private:
-  using Attempts = std::vector<Attempt>;
-  /// How some rewrites did at one level.
-  struct Heat {
-    Attempts Ranked; ///< Under its cap, the nearest to the aim first.
-    Field Fitting =
-        {}; ///< Those that reach it with no new spills, at any cost.
-    bool Improves = false;
-  };
-
-  std::optional<Attempts> attempt(const Field &Rewrites,
-                                  llvm::ArrayRef<Step> Caps, const Judge &By);
-  std::optional<Heat> heat(const Field &Entrants, int Level, Score &Best,
-                           const Judge &By);
-  std::optional<Heat> race(const Field &Rewrites, int Level, Score &Best,
-                           const Judge &By);
-  std::optional<Plan> minimise(Score Best, const Judge &By);
-
-  Bench &Trials;
-  const Problem &Given;
-  const FunctionId Kernel;
-  const Moves Open;
-  /// For each pass, its rewrite that has helped most.
-  Field Partners;
+  std::optional<Score> choose(llvm::ArrayRef<Plan> Finalists) const;
+  std::optional<Score> minimise(const Score &First) const;
 };
+
+/// These explore for an objective that rewards fewer registers: they go down
+/// from one occupancy step to the next for as long as that pays.
+std::optional<Shortlist> descendWithCaps(const KernelSearch &Search);
+std::optional<Shortlist> descendWithRewrites(const KernelSearch &Search,
+                                             const Score &Start);
+
+/// These explore for any other: they try every cap, and refine what leads.
+std::optional<Shortlist> tryEveryCap(const KernelSearch &Search);
+std::optional<Shortlist> refineLeaders(const KernelSearch &Search,
+                                       const Score &Start);
 
 } // namespace regtrim

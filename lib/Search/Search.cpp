@@ -1,8 +1,7 @@
+// Runs the searches of all kernels in step, and joins their plans in one patch.
 #include "regtrim/Search/Search.h"
 
 #include "KernelSearch.h"
-#include "TimedSearch.h"
-#include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 
@@ -10,39 +9,45 @@ namespace regtrim {
 namespace {
 
 /// A search for each kernel. They advance together, and so share compiles.
-template <typename Search> class Searches {
+class Searches {
 public:
-  Searches(Bench &Trials, const std::set<FunctionId> &Kernels, CapChoice Choice)
+  Searches(PlanEvaluator &Trials, const std::set<FunctionId> &Kernels,
+           CapChoice Choice)
       : Trials(Trials) {
-    for (const FunctionId &Kernel : Kernels)
-      Each.try_emplace(Kernel, Trials, Kernel, Choice);
+    const auto NewObjective =
+        Trials.Given.Replay ? speedObjective : occupancyObjective;
+    for (const FunctionId &Kernel : Kernels) {
+      Spaces.try_emplace(Kernel, Trials, Kernel, Choice);
+      Objectives[Kernel] = NewObjective(Trials, Kernel);
+    }
   }
 
-  std::map<FunctionId, Plan> run(std::optional<Plan> (Search::*Stage)()) {
+  std::map<FunctionId, Plan> run(std::optional<Plan> (KernelSearch::*Find)()
+                                     const) {
     std::map<FunctionId, Plan> Answers;
-    while (Answers.size() < Each.size()) {
-      for (auto &[Kernel, Own] : Each)
-        if (!Answers.contains(Kernel))
-          if (auto Answer = (Own.*Stage)())
+    while (Answers.size() < Spaces.size()) {
+      for (const auto &[Kernel, Space] : Spaces)
+        if (const KernelSearch Search = {Trials, Space, *Objectives[Kernel]};
+            !Answers.contains(Kernel))
+          if (auto Answer = (Search.*Find)())
             Answers[Kernel] = std::move(*Answer);
       Trials.run();
     }
     return Answers;
   }
 
-  std::map<FunctionId, Search> Each;
+  std::map<FunctionId, std::unique_ptr<Objective>> Objectives;
 
 private:
-  Bench &Trials;
+  PlanEvaluator &Trials;
+  std::map<FunctionId, PlanSpace> Spaces;
 };
 
-template <typename Search>
 std::map<FunctionId, AnnotationResult>
-bestAnnotations(Bench &Trials, const std::set<FunctionId> &Kernels) {
+bestAnnotations(PlanEvaluator &Trials, const std::set<FunctionId> &Kernels) {
   std::map<FunctionId, AnnotationResult> Results;
-  for (const auto &[Kernel, Steps] :
-       Searches<Search>(Trials, Kernels, CapChoice::Any)
-           .run(&Search::bestAnnotation)) {
+  for (const auto &[Kernel, Steps] : Searches(Trials, Kernels, CapChoice::Any)
+                                         .run(&KernelSearch::bestAnnotation)) {
     AppliedStep Cap = Steps.empty()
                           ? AppliedStep()
                           : Trials.describe(Steps, Steps.at(Kernel).back());
@@ -51,36 +56,28 @@ bestAnnotations(Bench &Trials, const std::set<FunctionId> &Kernels) {
   return Results;
 }
 
-} // namespace
-
-std::map<FunctionId, AnnotationResult>
-searchAnnotations(const Problem &Given, const std::set<FunctionId> &Kernels) {
-  Bench Trials(Given);
-  return Given.Replay ? bestAnnotations<TimedSearch>(Trials, Kernels)
-                      : bestAnnotations<KernelSearch>(Trials, Kernels);
-}
-
-static void describeSteps(Bench &Trials, const Plan &Chosen, Round &Into) {
-  const Trial &Whole = Trials[Chosen];
-  const auto Reduced = withoutEachStep(Whole.Steps);
-  if (!Trials.hasExactly(to_vector_of<Plan>(make_second_range(Reduced))))
-    Trials.run();
-  for (const auto &[Id, Rest] : Reduced) {
+void describeSteps(PlanEvaluator &Trials, const Plan &Chosen, Round &Into) {
+  const Plan &Whole = Trials[Chosen].Steps;
+  Plans Reduced;
+  for (const Step &Id : stepsOf(Whole))
+    Reduced.push_back(without(Whole, Id));
+  Trials.compileNow(Reduced);
+  for (const auto [Id, Rest] : zip(stepsOf(Whole), Reduced)) {
     AppliedStep &Described =
-        Into.Steps.emplace_back(Trials.describe(Whole.Steps, Id));
+        Into.Steps.emplace_back(Trials.describe(Whole, Id));
     Described.With = Into.Measured;
     // Bounds that another edit relies on have no figures of their own.
-    if (Trials[Rest].Clean && Trials[Rest].Steps != Whole.Steps)
+    if (Trials[Rest].Clean && Trials[Rest].Steps != Whole)
       Described.Without = Trials[Rest].Result;
   }
 }
 
 /// Whether the patches, compiled together, give what each gave in its trial.
-static bool holdsUp(const Round &Together, ArrayRef<Plan> Parts,
-                    Bench &Trials) {
+bool holdsUp(const Round &Together, ArrayRef<Plan> Parts,
+             PlanEvaluator &Trials) {
   const Problem &Given = Trials.Given;
   const Outcome &Measured = Together.Measured;
-  if (!Measured.Builds || Measured.Warnings > Given.Baseline.Warnings)
+  if (!Given.isClean(Measured))
     return false;
   return all_of(enumerate(Given.Instances), [&](const auto &Entry) {
     const auto &[Index, Each] = Entry;
@@ -100,19 +97,21 @@ static bool holdsUp(const Round &Together, ArrayRef<Plan> Parts,
 }
 
 /// Makes one patch of as many of the kernels' plans as hold up together.
-static Round joinPlans(Bench &Trials, const std::map<FunctionId, Plan> &Plans) {
-  std::vector<Plan> Parts;
+Round joinPlans(PlanEvaluator &Trials,
+                const std::map<FunctionId, Plan> &Chosen) {
+  Plans Parts;
   std::vector<FunctionId> Owners;
-  std::set<FunctionId> Affected, Unsettled;
-  for (const auto &[Kernel, Steps] : Plans) {
+  std::set<FunctionId> Affected, SearchAgain;
+  for (const auto &[Kernel, Steps] : Chosen) {
     if (Steps.empty())
       continue;
-    Unsettled.insert(Kernel);
+    SearchAgain.insert(Kernel);
     // Two patches that meet in a kernel were not measured together.
     const std::set<FunctionId> &Affects = Trials[Steps].Affects;
     if (any_of(Affects,
                [&](const auto &Each) { return Affected.contains(Each); }))
       continue;
+    assert(!Trials[Steps].IsScreened && "only compiled plans are chosen");
     Affected.insert(Affects.begin(), Affects.end());
     Parts.push_back(Steps);
     Owners.push_back(Kernel);
@@ -123,7 +122,7 @@ static Round joinPlans(Bench &Trials, const std::map<FunctionId, Plan> &Plans) {
     Plan Together;
     for (const Plan &Part : Parts)
       Together.insert(Trials[Part].Steps.begin(), Trials[Part].Steps.end());
-    Result = Trials.commit(Together);
+    Result = Trials.toRound(Together);
     if (holdsUp(Result, Parts, Trials))
       break;
   }
@@ -131,50 +130,48 @@ static Round joinPlans(Bench &Trials, const std::map<FunctionId, Plan> &Plans) {
     describeSteps(Trials, Part, Result);
   if (Parts.empty())
     return Result;
-  Result.Unsettled = std::move(Unsettled);
+  Result.SearchAgain = std::move(SearchAgain);
   // Timing a patched kernel's variants again would find only noise.
   if (Trials.Given.Replay)
     for (const FunctionId &Kernel : ArrayRef(Owners).take_front(Parts.size()))
-      Result.Unsettled.erase(Kernel);
+      Result.SearchAgain.erase(Kernel);
   else
-    Result.Unsettled.insert(Affected.begin(), Affected.end());
+    Result.SearchAgain.insert(Affected.begin(), Affected.end());
   return Result;
 }
 
-static Round searchUntimed(Bench &Trials, const std::set<FunctionId> &Kernels) {
-  Searches<KernelSearch> All(Trials, Kernels, CapChoice::Allowed);
-  Round Result = joinPlans(Trials, All.run(&KernelSearch::bestPlan));
-  Result.CompilerOnly = bestAnnotations<KernelSearch>(Trials, Kernels);
-  return Result;
+void addNearMiss(PlanEvaluator &Trials, const FunctionId &Kernel,
+                 const Plan &Missed, Round &Into) {
+  Trials.compileNow(Missed);
+  const Trial &Tried = Trials[Missed];
+  if (!Tried.Clean)
+    return;
+  NearMiss &Entry = Into.NearMisses[Kernel] = {
+      Trials.Rewrites.draftOf(Tried.Steps).text(), Tried.Result};
+  for (const Step &Id : stepsOf(Tried.Steps))
+    Entry.Summary += (Entry.Summary.empty() ? "" : "; ") +
+                     Trials.describe(Tried.Steps, Id).Summaries[Kernel];
 }
 
-static Round searchTimed(Bench &Trials, const std::set<FunctionId> &Kernels) {
-  Searches<TimedSearch> All(Trials, Kernels, CapChoice::Allowed);
-  const std::map<FunctionId, Plan> Plans = All.run(&TimedSearch::bestPlan);
-  Round Result = joinPlans(Trials, Plans);
-  Result.CompilerOnly = bestAnnotations<TimedSearch>(Trials, Kernels);
-  for (auto &[Kernel, Own] : All.Each)
-    if (const std::optional<Plan> Missed = Own.nearMiss(Plans.at(Kernel))) {
-      if (!Trials.hasExactly(*Missed))
-        Trials.run();
-      const Trial &Tried = Trials[*Missed];
-      if (!Tried.Clean)
-        continue;
-      NearMiss &Entry = Result.NearMisses[Kernel] = {
-          Trials.Book.draftOf(Tried.Steps).text(), Tried.Result};
-      for (const auto &[Id, Rest] : withoutEachStep(Tried.Steps))
-        Entry.Summary += (Entry.Summary.empty() ? "" : "; ") +
-                         Trials.describe(Tried.Steps, Id).Summaries[Kernel];
-    }
-  return Result;
+} // namespace
+
+std::map<FunctionId, AnnotationResult>
+searchAnnotations(const Problem &Given, const std::set<FunctionId> &Kernels) {
+  PlanEvaluator Trials(Given);
+  return bestAnnotations(Trials, Kernels);
 }
 
 Round searchRound(const Problem &Given, const std::set<FunctionId> &Kernels) {
-  Bench Trials(Given);
-  Round Result = (Given.Replay ? searchTimed : searchUntimed)(Trials, Kernels);
+  PlanEvaluator Trials(Given);
+  Searches All(Trials, Kernels, CapChoice::Allowed);
+  const std::map<FunctionId, Plan> Chosen = All.run(&KernelSearch::bestPlan);
+  Round Result = joinPlans(Trials, Chosen);
+  Result.CompilerOnly = bestAnnotations(Trials, Kernels);
+  for (const auto &[Kernel, Steps] : Chosen)
+    if (const auto Missed = All.Objectives[Kernel]->nearMiss(Steps))
+      addNearMiss(Trials, Kernel, *Missed, Result);
   Result.CandidatesJudged = Trials.size() - 1;
-  Result.Refusals =
-      refusalsFor(Trials.Book.proposalsAfter({}), Given, Kernels, Given.Passes);
+  Result.Refusals = Trials.Rewrites.refusalsFor(Kernels, Given.Passes);
   return Result;
 }
 

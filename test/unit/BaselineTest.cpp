@@ -24,13 +24,21 @@ TEST(Baseline, VersionOneAlwaysOpens) {
   const Baseline Stored = cantFail(parseBaseline(sample(), "b.json", "/p"));
   EXPECT_THAT(Stored.Compilers, testing::ElementsAre("nvcc 12.9.86"));
   ASSERT_EQ(Stored.Kernels.size(), 3U);
-  EXPECT_EQ(Stored.Kernels[0],
-            (KernelRecord{"/p/include/flux.cuh", "solver::flux<double, 3>",
-                          "(double const*, double*)", "sm_90",
-                          "CMakeFiles/fast.dir/main.cu.o", 64, 24, 16, 1024,
-                          128, true, 32, 64, false}));
-  EXPECT_TRUE(Stored.Kernels[1].Provisional);
-  EXPECT_FALSE(Stored.Kernels[2].ThreadsKnown);
+  EXPECT_EQ(Stored.Kernels[0], (KernelRecord{"/p/include/flux.cuh",
+                                             "solver::flux<double, 3>",
+                                             "(double const*, double*)",
+                                             "sm_90",
+                                             "CMakeFiles/fast.dir/main.cu.o",
+                                             {.Registers = 64,
+                                              .SpillBytes = 24,
+                                              .StackBytes = 16,
+                                              .Shared = 1024,
+                                              .Threads = 128,
+                                              .ThreadsKnown = true,
+                                              .Warps = 32,
+                                              .MaxWarps = 64}}));
+  EXPECT_TRUE(Stored.Kernels[1].Used.Provisional);
+  EXPECT_FALSE(Stored.Kernels[2].Used.ThreadsKnown);
 }
 
 TEST(Baseline, TextDependsOnNeitherOrderNorCheckout) {

@@ -76,7 +76,7 @@ struct Memory : testing::Test {
         Map.regions(), [&](const Region &Each) { return Each.End > Address; });
     const RegionDifference One = {
         static_cast<int>(Found - Map.regions().begin()), {1, 1}};
-    const BufferDifference Described = *Map.judge(One, {}).Worst;
+    const BufferDifference Described = *Map.classify(One, {}).Worst;
     return Described.Buffer + ":" + Described.Type;
   }
 };
@@ -109,11 +109,11 @@ TEST_F(Memory, TheGravestDifferenceDecides) {
   const MemoryMap Map = map();
   const RegionDifference Slight = {0, {9, 0}}, Erratic = {1, {5, 5}},
                          Stray = {-1, {1, 1}};
-  EXPECT_EQ(Map.judge({}, {1}).Is, Kind::Identical);
-  EXPECT_EQ(Map.judge({Slight}, {1}).Is, Kind::WithinTolerance);
-  EXPECT_EQ(Map.judge({Slight, Erratic}, {1}).Is, Kind::Undecided);
-  EXPECT_EQ(Map.judge({Slight, Erratic}, {}).Is, Kind::Differs);
-  EXPECT_EQ(Map.judge({Erratic, Stray}, {1}).Worst->Buffer,
+  EXPECT_EQ(Map.classify({}, {1}).Is, Kind::Identical);
+  EXPECT_EQ(Map.classify({Slight}, {1}).Is, Kind::WithinTolerance);
+  EXPECT_EQ(Map.classify({Slight, Erratic}, {1}).Is, Kind::Undecided);
+  EXPECT_EQ(Map.classify({Slight, Erratic}, {}).Is, Kind::Differs);
+  EXPECT_EQ(Map.classify({Erratic, Stray}, {1}).Worst->Buffer,
             "memory outside every buffer");
 }
 

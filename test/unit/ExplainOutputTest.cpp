@@ -1,4 +1,4 @@
-#include "regtrim/Output/Html.h"
+#include "regtrim/Output/ExplainOutput.h"
 #include "regtrim/Support/Files.h"
 #include "regtrim/Toolchain/Occupancy.h"
 #include "llvm/ADT/StringExtras.h"
@@ -51,12 +51,12 @@ TEST(Html, HasARowForEachOfThousandsOfKernels) {
 
 TEST(Html, CarriesTheReplayedCandidates) {
   auto Ran = [](double Speedup, OutputCheck::Kind Is = {}) {
-    return Judgement{{Is}, Timing{100 / Speedup, 100, Speedup}};
+    return RunResult{{Is}, Timing{100 / Speedup, 100, Speedup}};
   };
   KernelReport Kernel = kernelNamed("blend", figuresWith(96));
   Kernel.After = figuresWith(32);
   Kernel.Edits = {{{"split"}, "3 groups", Kernel.Before, *Kernel.After}};
-  Kernel.Baseline = {"__maxnreg__(64)", figuresWith(64)};
+  Kernel.CapOnly = {"__maxnreg__(64)", figuresWith(64)};
   ReplayReport &Replay = Kernel.Replay.emplace();
   Replay.Repeated = Ran(1);
   Replay.CompilerOnly = Ran(1.25);
@@ -77,12 +77,12 @@ TEST(Html, CarriesTheReplayedCandidates) {
 
 TEST(Hover, KeepsNamesAsTextAndStaysShort) {
   KernelExplanation Kernel = {kernelNamed("sum<[a](b)>", figuresWith(64))};
-  Kernel.Busiest = {.Live = 30, .Where = {{"/src/b.h", 4}, {"/src/a.cu", 9}}};
+  Kernel.AtPeak = {.Live = 30, .Where = {{"/src/b.h", 4}, {"/src/a.cu", 9}}};
   for (int Number = 0; Number < 30; ++Number)
-    Kernel.Busiest->Values.push_back({.Registers = {Number},
-                                      .Produced = {{"/src/a.cu", 5}},
-                                      .Kind = ValueKind::Loaded,
-                                      .Name = "*p"});
+    Kernel.AtPeak->Values.push_back({.Registers = {Number},
+                                     .Produced = {{"/src/a.cu", 5}},
+                                     .Kind = ValueKind::Loaded,
+                                     .Name = "*p"});
   const std::string Text = summariseInMarkdown(Kernel);
   EXPECT_THAT(Text, HasSubstr("**sum&#60;&#91;a&#93;(b)&#62;**"));
   EXPECT_THAT(Text, HasSubstr("48 registers would reach 63%"));

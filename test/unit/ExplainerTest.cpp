@@ -31,7 +31,7 @@ KernelExplanation explainRows(ArrayRef<Row> Rows, int SpillStores = 0) {
     Printed.WithRanges += formatv("{0} // | 0 {1} |\n", Line, Marks);
   }
   KernelExplanation Kernel;
-  Kernel.Mapped.SpillStores = SpillStores;
+  Kernel.WithLineInfo.SpillStores = SpillStores;
   explainCode({KernelSource(),
                {{"k", /*LocalBytes=*/8}},
                &Printed,
@@ -95,7 +95,7 @@ TEST(Explainer, AWriteUnderAPredicateEndsOnlyWhatThatPredicateReads) {
 TEST(Explainer, GivesNoFiguresForCodeThatItCannotFollow) {
   const KernelExplanation Kernel =
       explainRows({{"BRA `(.L_x_9)", " :"}, {"EXIT", " :"}});
-  EXPECT_FALSE(Kernel.Busiest);
+  EXPECT_FALSE(Kernel.AtPeak);
   EXPECT_THAT(Kernel.WhyNoLiveRanges, HasSubstr("cannot follow 'BRA"));
 }
 

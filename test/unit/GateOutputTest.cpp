@@ -18,9 +18,9 @@ constexpr const char *File = "/p/a b,c:%0A#.cu";
 
 GateReport awkward() {
   GateReport Gate =
-      judge(reportOf({{Name, 64, 4, 0, File}}),
-            standardOf({{Name, 40, 0, 0, File}},
-                       R"(check: {waivers: [{kernel: k, rules: spills,
+      evaluateGate(reportOf({{Name, 64, 4, 0, File}}),
+                   policyOf({{Name, 40, 0, 0, File}},
+                            R"(check: {waivers: [{kernel: k, rules: spills,
                                 reason: "[a](b) `c`\n::error::@d"}]})"));
   Gate.Root = "/p";
   return Gate;

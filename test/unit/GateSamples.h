@@ -38,7 +38,7 @@ inline Report reportOf(const std::vector<Sketch> &Kernels) {
   return Result;
 }
 
-inline Standard standardOf(const std::vector<Sketch> &Kernels,
+inline GatePolicy policyOf(const std::vector<Sketch> &Kernels,
                            llvm::StringRef Settings = "") {
   return {baselineOf(reportOf(Kernels)), "/p/regtrim-baseline.json",
           llvm::cantFail(parseConfig(Settings, "/p/.regtrim.yaml"))};

@@ -22,12 +22,23 @@ std::string outline(const GateReport &Gate) {
 
 std::string change(const std::vector<Sketch> &Old,
                    const std::vector<Sketch> &New, StringRef Settings = "") {
-  return outline(judge(reportOf(New), standardOf(Old, Settings)));
+  return outline(evaluateGate(reportOf(New), policyOf(Old, Settings)));
 }
 
 TEST(Gate, RulesAreInTheOrderOfTheirEnumeration) {
-  for (const auto [Number, Each] : enumerate(allRules()))
-    EXPECT_EQ(static_cast<size_t>(Each.Id), Number);
+  using enum Rule;
+  const std::map<Rule, StringRef> Names = {
+      {Occupancy, "occupancy"}, {Spills, "spills"},
+      {Stack, "stack"},         {Budget, "budget"},
+      {Launch, "launch"},       {Fixable, "fixable"},
+      {Undecided, "undecided"}, {Growth, "growth"},
+      {Improved, "improved"},   {Added, "added"},
+      {Removed, "removed"},     {Moved, "moved"},
+      {Toolkit, "toolkit"},     {UnusedWaiver, "unused-waiver"},
+      {Worse, "worse"},         {NoGain, "no-gain"}};
+  for (const auto &[Id, Name] : Names)
+    EXPECT_EQ(infoOf(Id).Name, Name);
+  EXPECT_EQ(Names.size(), std::size(AllRules));
 }
 
 TEST(Gate, FailsOnWhatMatters) {
@@ -138,9 +149,9 @@ TEST(Gate, WaiversCoverWhatTheyName) {
               HasSubstr("failed"));
   EXPECT_THAT(change({Wide}, {Wide}, Settings), HasSubstr("failed"));
 
-  Standard Part = standardOf({{"other"}}, Settings);
+  GatePolicy Part = policyOf({{"other"}}, Settings);
   Part.Run.KernelPatterns = {"other"};
-  EXPECT_EQ(outline(judge(reportOf({{"other"}}), Part)), "passed: ");
+  EXPECT_EQ(outline(evaluateGate(reportOf({{"other"}}), Part)), "passed: ");
 }
 
 TEST(Gate, RefusesMistakesInItsSettings) {
@@ -161,7 +172,7 @@ TEST(Gate, RefusesMistakesInItsSettings) {
 TEST(Gate, NeverPassesUndecided) {
   Report Measured = reportOf({{"k"}});
   Measured.Kernels[0].Before->Used.Provisional = true;
-  EXPECT_EQ(outline(judge(Measured, standardOf({{"k"}}))),
+  EXPECT_EQ(outline(evaluateGate(Measured, policyOf({{"k"}}))),
             "undecided: undecided k");
   const Sketch Future = {.Name = "k", .Arch = "sm_990"};
   EXPECT_EQ(change({Future}, {Future}), "undecided: undecided k");
@@ -169,46 +180,47 @@ TEST(Gate, NeverPassesUndecided) {
               HasSubstr("undecided"));
   Measured = reportOf({{"k"}});
   Measured.Errors = {"b.cu does not compile"};
-  EXPECT_EQ(outline(judge(Measured, standardOf({{"k"}, {"b", 40}}))),
+  EXPECT_EQ(outline(evaluateGate(Measured, policyOf({{"k"}, {"b", 40}}))),
             "undecided: ");
 }
 
 TEST(Gate, NamesTheToolkit) {
-  Standard Wanted = standardOf({{"k", 60}});
+  GatePolicy Wanted = policyOf({{"k", 60}});
   Wanted.Earlier.Compilers = {"nvcc 12.9.86"};
-  const GateReport Gate = judge(reportOf({{"k", 170}}), Wanted);
+  const GateReport Gate = evaluateGate(reportOf({{"k", 170}}), Wanted);
   ASSERT_EQ(outline(Gate), "failed: toolkit, occupancy k");
   EXPECT_THAT(Gate.Findings[1].Message,
               HasSubstr("likely cause: the toolkit changed from nvcc 12.9.86 "
                         "to nvcc 13.0.88"));
   // With --since, the files that it may have changed are not even compiled.
   Wanted.Run.OnlyChanged = true;
-  EXPECT_EQ(outline(judge(reportOf({}), Wanted)), "undecided: toolkit");
+  EXPECT_EQ(outline(evaluateGate(reportOf({}), Wanted)), "undecided: toolkit");
 }
 
 TEST(Gate, WarnsOfABudgetThatHoldsNothing) {
-  const Standard Wanted = standardOf(
-      {{"k"}}, "kernels:\n  k: {max-regs: 40}\n  old: {max-regs: 40}");
+  const GatePolicy Wanted =
+      policyOf({{"k"}}, "kernels:\n  k: {max-regs: 40}\n  old: {max-regs: 40}");
   EXPECT_THAT(
-      judge(reportOf({{"k"}}), Wanted).Measured.Warnings,
+      evaluateGate(reportOf({{"k"}}), Wanted).Measured.Warnings,
       testing::ElementsAre(
           "/p/.regtrim.yaml:3: the budget for 'old' matches no kernel"));
 }
 
 TEST(Gate, APartLeavesTheRestOfTheBaselineAlone) {
-  Standard Wanted =
-      standardOf({{"k"}, {"gone", 40}, {"k", 64, 0, 0, "/p/b.cu"}});
-  Wanted.Run.Files = {{"/p/b.cu", Reach::Outside}};
+  GatePolicy Wanted =
+      policyOf({{"k"}, {"gone", 40}, {"k", 64, 0, 0, "/p/b.cu"}});
+  Wanted.Run.Files = {{"/p/b.cu", Coverage::Outside}};
   const Report Measured = reportOf({{"k"}, {"k", 80, 0, 0, "/p/c.cu"}});
-  EXPECT_EQ(outline(judge(Measured, Wanted)), "passed: removed gone, added k");
+  EXPECT_EQ(outline(evaluateGate(Measured, Wanted)),
+            "passed: removed gone, added k");
   std::vector<int> Registers;
   for (const auto &Each : cantFail(updatedBaseline(Measured, Wanted)).Kernels)
-    Registers.push_back(Each.Registers);
+    Registers.push_back(Each.Used.Registers);
   EXPECT_THAT(Registers, testing::UnorderedElementsAre(32, 64, 80));
 
   // Files that were left out may still instantiate it.
-  Standard Header = standardOf({{"k<1>"}});
-  Header.Run.Files = {{"/p/a.cu", Reach::Partly}};
+  GatePolicy Header = policyOf({{"k<1>"}});
+  Header.Run.Files = {{"/p/a.cu", Coverage::Partly}};
   EXPECT_EQ(
       cantFail(updatedBaseline(reportOf({{"k<2>"}}), Header)).Kernels.size(),
       2U);
@@ -222,7 +234,7 @@ TEST(Gate, FingerprintsAreStableAndDistinct) {
   auto Prints = [](const std::vector<Sketch> &New) {
     std::set<std::string> Found;
     for (const Finding &Each :
-         judge(reportOf(New), standardOf({{"k"}})).Findings)
+         evaluateGate(reportOf(New), policyOf({{"k"}})).Findings)
       if (Each.Broken == Rule::Spills)
         Found.insert(Each.Fingerprint);
     return Found;
@@ -233,9 +245,9 @@ TEST(Gate, FingerprintsAreStableAndDistinct) {
 }
 
 TEST(Gate, SuggestsOnlyAPatchThatEndsAFinding) {
-  const Standard Wanted = standardOf({{"k", 40}});
+  const GatePolicy Wanted = policyOf({{"k", 40}});
   auto Suggested = [&](int Registers, bool ReportsFixable) {
-    GateReport Gate = judge(reportOf({{"k", 80}}), Wanted);
+    GateReport Gate = evaluateGate(reportOf({{"k", 80}}), Wanted);
     Report Fixed = Gate.Measured;
     Fixed.Kernels[0].After = kernelOf({"k", Registers}).Before;
     Fixed.Kernels[0].Edits.emplace_back();

@@ -1,4 +1,5 @@
 // The launch model, with no compiler.
+#include "regtrim/Core/Comparison.h"
 #include "regtrim/Toolchain/Occupancy.h"
 
 #include <gmock/gmock.h>

@@ -137,8 +137,9 @@ TEST(Lambdas, HideNoRegressionFromABaselineWithoutBodies) {
 }
 
 TEST(Lambdas, HaveNoNewNameForANewNumber) {
-  const GateReport Gate = judge(reportOf(lambdas({{8, Fill}, {38, Sum}})),
-                                standardOf(lambdas({{38, Sum}})));
+  const GateReport Gate =
+      evaluateGate(reportOf(lambdas({{8, Fill}, {38, Sum}})),
+                   policyOf(lambdas({{38, Sum}})));
   ASSERT_EQ(Gate.Findings.size(), 1U);
   EXPECT_EQ(Gate.Findings.front().Broken, Rule::Added);
 }
@@ -183,7 +184,7 @@ TEST(CalleeSpills, ThatAnOldBaselineLeftOutAreNotNew) {
     Report Now = reportOf({{"k"}});
     Now.Kernels[0].Before->Used.CalleeStack = CalleeStack;
     Now.Kernels[0].Before->Used.CalleeSpillStores = 32;
-    return judge(Now, standardOf({{.Name = "k", .Stack = 64}})).status();
+    return evaluateGate(Now, policyOf({{.Name = "k", .Stack = 64}})).status();
   };
   EXPECT_EQ(StatusWith(64), GateReport::Status::Passed);
   EXPECT_EQ(StatusWith(72), GateReport::Status::Failed);

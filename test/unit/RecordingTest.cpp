@@ -1,5 +1,5 @@
 #include "regtrim/Recording/BlobStore.h"
-#include "regtrim/Recording/Ledger.h"
+#include "regtrim/Recording/LaunchLog.h"
 #include "regtrim/Support/Files.h"
 
 #include <gmock/gmock.h>
@@ -27,7 +27,7 @@ struct Recording : testing::Test {
   void addProcess(const std::string &Name, const std::vector<Run> &Runs) const {
     const std::string Part = Settings.Parts + "/" + Name;
     BlobStore Store(Part);
-    Ledger Launches(Settings);
+    LaunchLog Launches(Settings);
     for (const auto &[Symbol, Nanoseconds, Fill, Blocks] : Runs) {
       const Capture Launch = {
           .Shape = grid(Blocks),
@@ -133,7 +133,7 @@ TEST_F(Recording, NoticesAnyFlippedBitThatMatters) {
               ThrowsMessage<std::runtime_error>(HasSubstr("damaged")));
 }
 
-std::vector<int> capturedLaunches(Ledger &Launches, const LaunchShape &Shape,
+std::vector<int> capturedLaunches(LaunchLog &Launches, const LaunchShape &Shape,
                                   int Count, int FirstToWrite = 1) {
   std::vector<int> Tried;
   for (int Launch = 1; Launch <= Count; ++Launch)
@@ -145,15 +145,15 @@ std::vector<int> capturedLaunches(Ledger &Launches, const LaunchShape &Shape,
   return Tried;
 }
 
-TEST(Ledger, TakesTheFirstLaunchThatWritesAndALaterOne) {
-  Ledger Launches({});
+TEST(LaunchLog, TakesTheFirstLaunchThatWritesAndALaterOne) {
+  LaunchLog Launches({});
   EXPECT_THAT(capturedLaunches(Launches, grid(1), 100), ElementsAre(1, 16));
   EXPECT_THAT(capturedLaunches(Launches, grid(2), 100, 3),
               ElementsAre(1, 2, 4, 16));
 }
 
-TEST(Ledger, PastItsShapesTakesOnlyMuchBusierOnes) {
-  Ledger Launches({});
+TEST(LaunchLog, PastItsShapesTakesOnlyMuchBusierOnes) {
+  LaunchLog Launches({});
   std::vector<unsigned> Captured;
   for (unsigned Blocks = 1; Blocks < 40; ++Blocks)
     if (!capturedLaunches(Launches, grid(Blocks), 1).empty())
@@ -163,8 +163,8 @@ TEST(Ledger, PastItsShapesTakesOnlyMuchBusierOnes) {
               ElementsAre(64));
 }
 
-TEST(Ledger, GivesUpMinorKernelsToMakeRoom) {
-  Ledger Launches({});
+TEST(LaunchLog, GivesUpMinorKernelsToMakeRoom) {
+  LaunchLog Launches({});
   for (const auto &[Symbol, Time] :
        {std::pair("major", 1000), std::pair("minor", 1)}) {
     Launches.addCapture(Symbol, grid(1), Symbol);

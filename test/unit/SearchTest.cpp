@@ -18,7 +18,7 @@ struct Toy {
   Aim Wanted;
   size_t Compiles = 0;
   /// If set, the time of a line's build, which the original's 100 is to beat.
-  std::function<double(StringRef, Care)> Takes;
+  std::function<double(StringRef, TimingRequest)> Takes;
   std::map<FunctionId, NearMiss> NearMisses;
   /// Compiling a text with this word in it passes the deadline.
   std::string EndsTime = "never";
@@ -113,7 +113,8 @@ struct Toy {
         return Figures{Used, computeOccupancy(90, Used, 128)};
       };
     if (Takes)
-      Given.Replay = [&](size_t, const Figures &Built, Care How) -> Judgement {
+      Given.Replay = [&](size_t, const Figures &Built,
+                         TimingRequest How) -> RunResult {
         const StringRef Line = Built.Used.CodeHash;
         const double Time = Takes(Line, How), Speedup = 100 / Time;
         return {
@@ -200,7 +201,7 @@ TEST(Search, LowEffortCombinesNothing) {
   EXPECT_EQ(Tools.search({"one", "two"}), "a:\n");
 }
 
-TEST(Search, SettlesForTheBestSoFarAtItsDeadline) {
+TEST(Search, TakesTheBestSoFarAtItsDeadline) {
   Toy Tools = {[](StringRef Line) { return Line.contains("good") ? 32 : 56; }};
   Tools.Wanted.Deadline = std::chrono::steady_clock::time_point::max();
   EXPECT_EQ(Tools.search({"good"}), "a: good cap32\n");
@@ -226,7 +227,7 @@ TEST(Search, KeepsNothingThatOnlyScreeningPromised) {
 /// Every cap spills, and each word scales the time.
 Toy timed(std::map<std::string, double> Factors) {
   Toy Tools = {[](StringRef) { return 64; }};
-  Tools.Takes = [Factors = std::move(Factors)](StringRef Line, Care) {
+  Tools.Takes = [Factors = std::move(Factors)](StringRef Line, TimingRequest) {
     double Time = 100;
     for (const auto &[Words, Factor] : Factors)
       Time *= Line.contains(Words) ? Factor : 1;
@@ -259,7 +260,7 @@ TEST(TimedSearch, NeverTakesOtherOutputButTellsOfIt) {
 
 TEST(TimedSearch, ALuckyFirstTimingDoesNotWin) {
   Toy Tools = timed({});
-  Tools.Takes = [](StringRef Line, Care How) {
+  Tools.Takes = [](StringRef Line, TimingRequest How) {
     return Line.contains("lucky") && !How.Thorough ? 80 : 100;
   };
   EXPECT_EQ(Tools.search({"lucky"}), "a:\n");

@@ -1,3 +1,4 @@
+// Loads CUPTI, and turns its errors into exceptions.
 #include "Cupti.h"
 
 #include <dlfcn.h>

@@ -1,3 +1,4 @@
+// The few CUPTI calls that the recorder makes.
 #pragma once
 
 #include <cupti.h>

@@ -1,3 +1,4 @@
+// Reads what each driver call has made or freed from its arguments.
 #include "DriverState.h"
 
 #include "regtrim/Recording/CubinSymbols.h"

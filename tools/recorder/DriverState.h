@@ -1,3 +1,4 @@
+// Tracks the allocations, modules and textures that a capture must know of.
 #pragma once
 
 #include "regtrim/Driver/Driver.h"

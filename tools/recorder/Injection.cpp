@@ -13,7 +13,7 @@ using namespace regtrim;
 static Recorder *Active = nullptr;
 static pid_t Owner = 0;
 
-template <typename Function> static void contain(Function Action) {
+template <typename Function> static void warnOnFailure(Function Action) {
   try {
     Action();
   } catch (const std::exception &Problem) {
@@ -24,7 +24,7 @@ template <typename Function> static void contain(Function Action) {
 static void onEvent(void *, CUpti_CallbackDomain Domain, CUpti_CallbackId Id,
                     const void *Data) {
   if (Domain == CUPTI_CB_DOMAIN_RESOURCE)
-    return contain([&] {
+    return warnOnFailure([&] {
       Active->noteResource(Id, *static_cast<const CUpti_ResourceData *>(Data));
     });
   // Calls that the recorder makes, or that the driver makes within another, are
@@ -33,30 +33,31 @@ static void onEvent(void *, CUpti_CallbackDomain Domain, CUpti_CallbackId Id,
   const auto &Call = *static_cast<const CUpti_CallbackData *>(Data);
   if (Call.callbackSite == CUPTI_API_ENTER) {
     if (++Depth == 1)
-      contain([&] { Active->enter(Id, Call); });
+      warnOnFailure([&] { Active->enter(Id, Call); });
   } else if (Depth) {
     if (Depth == 1)
-      contain([&] { Active->leave(Id, Call); });
+      warnOnFailure([&] { Active->leave(Id, Call); });
     --Depth;
   }
 }
 
-static void lendBuffer(uint8_t **Buffer, size_t *Size, size_t *MostRecords) {
+static void allocateBuffer(uint8_t **Buffer, size_t *Size,
+                           size_t *MostRecords) {
   *Size = 1U << 20;
   *Buffer = static_cast<uint8_t *>(std::calloc(1, *Size));
   *MostRecords = 0;
 }
 
-static void takeBuffer(CUcontext, uint32_t, uint8_t *Buffer, size_t,
+static void readBuffer(CUcontext, uint32_t, uint8_t *Buffer, size_t,
                        size_t Filled) {
-  contain([&] { Active->noteRuns(Buffer, Filled); });
+  warnOnFailure([&] { Active->noteRuns(Buffer, Filled); });
   std::free(Buffer);
 }
 
 static void finish() {
   // A forked child inherits this handler.
   if (getpid() == Owner)
-    contain([] { Active->save(/*AtExit=*/true); });
+    warnOnFailure([] { Active->save(/*AtExit=*/true); });
 }
 
 static void start(const RecorderSettings &Settings) {
@@ -68,7 +69,7 @@ static void start(const RecorderSettings &Settings) {
   try {
     Active = new Recorder(Settings, Part);
     Active->Profiler.subscribe(onEvent, nullptr);
-    Active->Profiler.traceKernels(lendBuffer, takeBuffer);
+    Active->Profiler.traceKernels(allocateBuffer, readBuffer);
     std::atexit(finish);
   } catch (const std::exception &Problem) {
     writeManifest(Part, {.Warnings = {Problem.what()}});

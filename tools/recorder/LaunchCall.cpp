@@ -1,3 +1,4 @@
+// Reads a launch's arguments, settings and buffers.
 #include "LaunchCall.h"
 
 #include <algorithm>

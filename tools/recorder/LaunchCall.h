@@ -1,3 +1,4 @@
+// One form for the driver's several ways to launch a kernel.
 #pragma once
 
 #include "DriverState.h"

@@ -1,3 +1,4 @@
+// Reads device memory before and after each launch that is to be kept.
 #include "Recorder.h"
 
 #include "Snapshot.h"
@@ -7,8 +8,8 @@
 namespace regtrim {
 namespace {
 
-/// What a call holds of the gate, kept in the word that CUPTI carries from its
-/// entry to its exit.
+/// What a call holds of MemoryLock, kept in the word that CUPTI carries from
+/// its entry to its exit.
 enum Hold : uint64_t { Nothing, Shared, Alone };
 
 bool touchesMemory(std::string_view Function) {
@@ -34,13 +35,13 @@ void Recorder::enter(CUpti_CallbackId Call, const CUpti_CallbackData &Data) {
   *Data.correlationData = Nothing;
   const std::optional<LaunchCall> Launch =
       LaunchCall::of(Call, Data.functionParams);
-  if (Launch && !State.isBuildingGraph() && withLedger([&](Ledger &Each) {
+  if (Launch && !State.isBuildingGraph() && withLog([&](LaunchLog &Each) {
         return Each.wants(Launch->Symbol, Launch->Shape);
       }) &&
       beginCapture(*Launch)) {
     *Data.correlationData = Alone;
   } else if (touchesMemory(Data.functionName)) {
-    Gate.lock_shared();
+    MemoryLock.lock_shared();
     *Data.correlationData = Shared;
   }
   State.noteRelease(Call, Data.functionParams);
@@ -49,7 +50,7 @@ void Recorder::enter(CUpti_CallbackId Call, const CUpti_CallbackData &Data) {
 void Recorder::leave(CUpti_CallbackId Call, const CUpti_CallbackData &Data) {
   std::shared_lock<std::shared_timed_mutex> Sharing;
   if (*Data.correlationData == Shared)
-    Sharing = std::shared_lock(Gate, std::adopt_lock);
+    Sharing = std::shared_lock(MemoryLock, std::adopt_lock);
   const auto *Status = static_cast<const CUresult *>(Data.functionReturnValue);
   const bool Succeeded = Status && *Status == CUDA_SUCCESS;
   if (*Data.correlationData == Alone)
@@ -60,26 +61,30 @@ void Recorder::leave(CUpti_CallbackId Call, const CUpti_CallbackData &Data) {
     State.noteSuccess(Call, Data.functionParams, Data.context);
 }
 
+void Recorder::refuse(const std::string &Symbol, const std::string &Why,
+                      Retry When) {
+  withLog([&](LaunchLog &Each) { Each.addObstacle(Symbol, Why, When); });
+}
+
 bool Recorder::beginCapture(const LaunchCall &Launch) {
-  auto Refuse = [&](const std::string &Why, bool MayPass) {
-    withLedger(
-        [&](Ledger &Each) { Each.addObstacle(Launch.Symbol, Why, MayPass); });
-    return false;
-  };
   // Another thread may be blocked in a copy that waits for this very launch.
-  std::unique_lock Alone(Gate, std::chrono::seconds(30));
-  if (!Alone || State.isBuildingGraph())
-    return Refuse("another thread kept the GPU in use", true);
+  std::unique_lock Alone(MemoryLock, std::chrono::seconds(30));
+  if (!Alone || State.isBuildingGraph()) {
+    refuse(Launch.Symbol, "another thread kept the GPU in use", Retry::Later);
+    return false;
+  }
   try {
     Pending = Launch.describe(State);
     PendingSymbol = Launch.Symbol;
-    drainContext();
+    waitForContext();
     Pending.Pages = storePages(Pending.Buffers);
   } catch (const TooLarge &Problem) {
     // Once it has run for a while, other kernels may be minor beside it.
-    return Refuse(Problem.what(), true);
+    refuse(Launch.Symbol, Problem.what(), Retry::Later);
+    return false;
   } catch (const std::exception &Problem) {
-    return Refuse(Problem.what(), false);
+    refuse(Launch.Symbol, Problem.what(), Retry::Never);
+    return false;
   }
   Alone.release();
   return true;
@@ -94,48 +99,45 @@ PageTable Recorder::storePages(const std::vector<DeviceBuffer> &Buffers) {
   try {
     return readPages(Buffers, Put);
   } catch (const TooLarge &) {
-    Profiler.flush(false);
+    Profiler.flush(/*AtExit=*/false);
     const bool Dropped =
-        withLedger([](Ledger &Each) { return Each.dropMinorKernels(); });
-    sweep();
+        withLog([](LaunchLog &Each) { return Each.dropMinorKernels(); });
+    removeUnusedBlobs();
     if (!Dropped)
       throw;
   }
   return storePages(Buffers);
 }
 
-void Recorder::sweep() {
-  save(false);
+void Recorder::removeUnusedBlobs() {
+  save(/*AtExit=*/false);
   Store.keepOnly(
-      blobsOf(withLedger([](Ledger &Each) { return Each.kernels(); }), Store));
+      blobsOf(withLog([](LaunchLog &Each) { return Each.kernels(); }), Store));
 }
 
 void Recorder::endCapture(bool Launched) {
-  const std::unique_lock Alone(Gate, std::adopt_lock);
-  auto Refuse = [&](const std::string &Why, bool MayPass) {
-    withLedger(
-        [&](Ledger &Each) { Each.addObstacle(PendingSymbol, Why, MayPass); });
-  };
+  const std::unique_lock Alone(MemoryLock, std::adopt_lock);
   if (!Launched)
-    return Refuse("its launch failed", true);
+    return refuse(PendingSymbol, "its launch failed", Retry::Later);
   try {
-    drainContext();
+    waitForContext();
     Pending.Written = readPages(Pending.Buffers, BlobStore::idOf);
     std::erase_if(Pending.Written, [&](const auto &Page) {
       return Pending.Pages.at(Page.first) == Page.second;
     });
     if (Pending.Written.empty())
-      return Refuse("it changes no memory, so there is no output to compare",
-                    true);
+      return refuse(PendingSymbol,
+                    "it changes no memory, so there is no output to compare",
+                    Retry::Later);
     const std::string Id = storeCapture(Store, Pending);
     const std::string Device = deviceName();
-    withLedger([&](Ledger &Each) {
+    withLog([&](LaunchLog &Each) {
       Each.addCapture(PendingSymbol, Pending.Shape, Id);
-      Heading.Device = Device;
+      Summary.Device = Device;
     });
-    save(false);
+    save(/*AtExit=*/false);
   } catch (const std::exception &Problem) {
-    Refuse(Problem.what(), false);
+    refuse(PendingSymbol, Problem.what(), Retry::Never);
   }
 }
 
@@ -149,7 +151,7 @@ void Recorder::noteResource(CUpti_CallbackId Event,
 }
 
 void Recorder::noteRuns(uint8_t *Buffer, size_t Size) {
-  const std::scoped_lock Guard(LedgerLock);
+  const std::scoped_lock Guard(LogLock);
   for (CUpti_Activity *Record = nullptr;
        Profiler.nextRecord(Buffer, Size, Record);) {
     // Later versions of the record only add fields.
@@ -166,20 +168,20 @@ void Recorder::noteRuns(uint8_t *Buffer, size_t Size) {
                     Run->registersPerThread,
                     Run->start && Run->end > Run->start ? Run->end - Run->start
                                                         : 0,
-                    Run->graphId != 0);
+                    /*InGraph=*/Run->graphId != 0);
   }
 }
 
 void Recorder::warn(const std::string &Problem) {
-  const std::scoped_lock Guard(LedgerLock);
-  if (Heading.Warnings.empty() || Heading.Warnings.back() != Problem)
-    Heading.Warnings.push_back(Problem);
+  const std::scoped_lock Guard(LogLock);
+  if (Summary.Warnings.empty() || Summary.Warnings.back() != Problem)
+    Summary.Warnings.push_back(Problem);
 }
 
 void Recorder::save(bool AtExit) {
   Profiler.flush(AtExit);
-  const std::scoped_lock Guard(LedgerLock);
-  Manifest Contents = Heading;
+  const std::scoped_lock Guard(LogLock);
+  Manifest Contents = Summary;
   Contents.Kernels = Launches.kernels();
   if (!AtExit)
     Contents.Warnings.emplace_back(

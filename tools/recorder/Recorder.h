@@ -1,16 +1,17 @@
+// Captures the launches of the process that it is loaded into.
 #pragma once
 
 #include "Cupti.h"
 #include "LaunchCall.h"
 #include "regtrim/Recording/BlobStore.h"
-#include "regtrim/Recording/Ledger.h"
+#include "regtrim/Recording/LaunchLog.h"
 
 #include <shared_mutex>
 
 namespace regtrim {
 
-/// Captures the launches of this process. It never prints, and no failure of
-/// its own reaches the program: each ends up in the manifest.
+/// It never prints, and no failure of its own reaches the program: each ends up
+/// in the manifest.
 class Recorder {
 public:
   Recorder(const RecorderSettings &Settings, std::filesystem::path Part);
@@ -26,15 +27,16 @@ public:
   const Cupti Profiler;
 
 private:
-  /// Runs \p Action on the ledger, under its lock.
-  template <typename Function> auto withLedger(Function Action) {
-    const std::scoped_lock Guard(LedgerLock);
+  /// Runs \p Action on the log of launches, under its lock.
+  template <typename Function> auto withLog(Function Action) {
+    const std::scoped_lock Guard(LogLock);
     return Action(Launches);
   }
+  void refuse(const std::string &Symbol, const std::string &Why, Retry When);
   bool beginCapture(const LaunchCall &Launch);
   void endCapture(bool Launched);
   PageTable storePages(const std::vector<DeviceBuffer> &Buffers);
-  void sweep();
+  void removeUnusedBlobs();
 
   const RecorderSettings Settings;
   const std::filesystem::path Part;
@@ -43,13 +45,13 @@ private:
 
   /// Calls that touch device memory share this, and a capture has it alone, so
   /// that no other thread changes memory between its two snapshots.
-  std::shared_timed_mutex Gate;
+  std::shared_timed_mutex MemoryLock;
   std::string PendingSymbol;
   Capture Pending;
 
-  std::mutex LedgerLock;
-  Ledger Launches;
-  Manifest Heading;
+  std::mutex LogLock;
+  LaunchLog Launches;
+  Manifest Summary;
 };
 
 } // namespace regtrim

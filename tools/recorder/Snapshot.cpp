@@ -1,3 +1,4 @@
+// Overlaps copying pages from the GPU with storing them.
 #include "Snapshot.h"
 
 #include "regtrim/Driver/Driver.h"
@@ -7,7 +8,7 @@
 
 namespace regtrim {
 
-void drainContext() {
+void waitForContext() {
   constexpr int MostSeconds = 30;
   CUcontext Context = nullptr;
   CUevent Done = nullptr;
@@ -24,11 +25,11 @@ void drainContext() {
 
 PageTable readPages(const std::vector<DeviceBuffer> &Buffers,
                     const std::function<std::string(std::string_view)> &Name) {
-  std::map<uint64_t, std::vector<const DeviceBuffer *>> Tenants;
+  std::map<uint64_t, std::vector<const DeviceBuffer *>> BuffersByPage;
   for (const DeviceBuffer &Each : Buffers)
     for (uint64_t Page = Each.Address / PageBytes * PageBytes;
          Page < Each.Address + Each.Bytes; Page += PageBytes)
-      Tenants[Page].push_back(&Each);
+      BuffersByPage[Page].push_back(&Each);
 
   constexpr size_t MostInFlight = 16;
   // Each is used again only once its page has been named.
@@ -39,7 +40,7 @@ PageTable readPages(const std::vector<DeviceBuffer> &Buffers,
     for (; InFlight.size() > Leave; InFlight.pop_front())
       Pages[InFlight.front().first] = InFlight.front().second.get();
   };
-  for (const auto &[Page, Within] : Tenants) {
+  for (const auto &[Page, Within] : BuffersByPage) {
     Collect(MostInFlight - 1);
     std::string &Contents =
         Staging[(Pages.size() + InFlight.size()) % MostInFlight];

@@ -1,3 +1,4 @@
+// Copies device memory to the host, page by page.
 #pragma once
 
 #include "regtrim/Recording/Manifest.h"
@@ -9,7 +10,7 @@ namespace regtrim {
 
 /// Waits for all work in the current context. Throws if that takes so long that
 /// the work may be waiting for something that the program has yet to do.
-void drainContext();
+void waitForContext();
 
 /// Reads the pages that \p Buffers touch, a few at a time, and has \p Name turn
 /// each into its id on another thread.

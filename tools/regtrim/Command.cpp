@@ -1,6 +1,6 @@
 #include "Command.h"
 
-#include "regtrim/Output/Html.h"
+#include "regtrim/Output/ExplainOutput.h"
 #include "regtrim/Output/Output.h"
 #include "llvm/Support/WithColor.h"
 

@@ -1,7 +1,7 @@
 #include "regtrim/Commands/Doctor.h"
 
 #include "Command.h"
-#include "regtrim/Output/CheckupOutput.h"
+#include "regtrim/Output/Output.h"
 
 #include <CLI/CLI.hpp>
 
@@ -10,12 +10,12 @@ using namespace llvm;
 namespace regtrim {
 
 static ExitStatus runDoctor(const Session &Run) {
-  const std::vector<Checkup> Results = examineMachine(Run.Common);
+  const std::vector<ToolStatus> Results = examineMachine(Run.Common);
   if (Run.Format == "json")
     printJson(Results, outs());
   else
     printText(Results, outs());
-  const bool LacksEssential = any_of(Results, [](const Checkup &Each) {
+  const bool LacksEssential = any_of(Results, [](const ToolStatus &Each) {
     return !Each.Works && Each.NeededFor.empty();
   });
   return LacksEssential ? ExitStatus::Finding : ExitStatus::Done;

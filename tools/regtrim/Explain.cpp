@@ -2,7 +2,6 @@
 
 #include "Command.h"
 #include "regtrim/Output/ExplainOutput.h"
-#include "regtrim/Output/Html.h"
 #include "regtrim/Support/Error.h"
 
 #include <CLI/CLI.hpp>

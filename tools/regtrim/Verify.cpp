@@ -38,7 +38,7 @@ ExitStatus runVerify(const VerifyRequest &Request, Session Run) {
   auto Compared = compare(Request, Run.Common);
   if (!Compared)
     return Request.To.presentFailure(Compared.takeError(), Run);
-  GateReport Gate = judgeEdit(std::move(*Compared), Request.RequiresGain);
+  GateReport Gate = evaluateEdit(std::move(*Compared), Request.RequiresGain);
   Gate.Reference = Request.Revision;
   const std::vector<KernelReport> &Kernels = Gate.Measured.Kernels;
   Gate.Root = projectRoot(realPath("."),

@@ -3,13 +3,21 @@
 
 #include "regtrim/Recording/Protocol.h"
 
+#include <cstdio>
+#include <unistd.h>
+
 namespace regtrim {
 
-void send(const ReplayReply &Reply);
+inline void send(const ReplayReply &Reply) {
+  dprintf(STDIN_FILENO, "%s", encode(Reply).c_str());
+}
 
 /// Replies and exits with nothing unwound: freeing anything would wait for a
 /// hung kernel, and after a fault the context is of no more use.
-[[noreturn]] void abandon(ReplayReply::Failure Kind,
-                          const std::string &Message);
+[[noreturn]] inline void replyAndExit(ReplayReply::Failure Kind,
+                                      const std::string &Message) {
+  send({.Failed = Kind, .Message = Message});
+  _exit(1);
+}
 
 } // namespace regtrim

@@ -1,3 +1,4 @@
+// Opens the GPU, and launches the helper kernels.
 #include "Gpu.h"
 
 #include "regtrim/Recording/Manifest.h"
@@ -48,7 +49,7 @@ int openGpu() {
          deviceAttribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 }
 
-GpuTurn::GpuTurn() {
+GpuLock::GpuLock() {
   char Bus[32] = {};
   CUDA_CALL(cuDeviceGetPCIBusId, Bus, sizeof Bus - 1, 0);
   // Not in $TMPDIR, which a batch system sets for each job.
@@ -58,9 +59,9 @@ GpuTurn::GpuTurn() {
   flock(File, LOCK_EX);
 }
 
-GpuTurn::~GpuTurn() { close(File); }
+GpuLock::~GpuLock() { close(File); }
 
-Helpers::Helpers(const std::string &CubinPath)
+HelperKernels::HelperKernels(const std::string &CubinPath)
     : Module(loadModule(CubinPath)),
       EvictionPages(
           (4 * uint64_t(deviceAttribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)) /
@@ -71,7 +72,8 @@ Helpers::Helpers(const std::string &CubinPath)
 }
 
 template <typename... Arguments>
-void Helpers::launch(const char *Name, size_t Items, Arguments... Values) {
+void HelperKernels::launch(const char *Name, size_t Items,
+                           Arguments... Values) {
   CUfunction Function = nullptr;
   void *Pointers[] = {&Values...};
   CUDA_CALL(cuModuleGetFunction, &Function, Module.get(), Name);
@@ -80,7 +82,7 @@ void Helpers::launch(const char *Name, size_t Items, Arguments... Values) {
 }
 
 template <typename Item>
-CUdeviceptr Helpers::upload(const std::vector<Item> &Items) {
+CUdeviceptr HelperKernels::upload(const std::vector<Item> &Items) {
   const size_t Bytes = Items.size() * sizeof(Item);
   if (Bytes > ListBytes) {
     CUDA_CALL(cuStreamSynchronize, nullptr);
@@ -91,7 +93,7 @@ CUdeviceptr Helpers::upload(const std::vector<Item> &Items) {
   return List->address();
 }
 
-void Helpers::restore(const std::vector<PagePair> &Pages) {
+void HelperKernels::restore(const std::vector<PagePair> &Pages) {
   if (!Pages.empty())
     launch("restorePages", Pages.size(), upload(Pages), PageBytes);
 }
@@ -108,7 +110,8 @@ static std::vector<Result> collect(size_t Count, Function Fill) {
   return Results;
 }
 
-std::vector<PagePair> Helpers::changed(const std::vector<PagePair> &Pages) {
+std::vector<PagePair>
+HelperKernels::changed(const std::vector<PagePair> &Pages) {
   std::vector<PagePair> Changed;
   if (Pages.empty())
     return Changed;
@@ -121,19 +124,20 @@ std::vector<PagePair> Helpers::changed(const std::vector<PagePair> &Pages) {
   return Changed;
 }
 
-std::vector<DifferenceTally> Helpers::tally(const std::vector<Piece> &Pieces,
-                                            Tolerance Allowed, size_t Tallies) {
+std::vector<DifferenceTally>
+HelperKernels::tally(const std::vector<Piece> &Pieces, Tolerance Allowed,
+                     size_t Tallies) {
   return collect<DifferenceTally>(Tallies, [&](CUdeviceptr Out) {
     launch("tallyPieces", Pieces.size(), upload(Pieces), Allowed, Out);
   });
 }
 
-void Helpers::merge(CUdeviceptr Into, CUdeviceptr After, CUdeviceptr Before,
-                    uint64_t Bytes) {
+void HelperKernels::merge(CUdeviceptr Into, CUdeviceptr After,
+                          CUdeviceptr Before, uint64_t Bytes) {
   launch("mergeChanges", 1, Into, After, Before, Bytes);
 }
 
-void Helpers::evictCache() {
+void HelperKernels::evictCache() {
   launch("evictCache", EvictionPages, Zeros.address(), PageBytes);
 }
 

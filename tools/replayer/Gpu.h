@@ -1,3 +1,4 @@
+// The replayer's hold on the GPU: memory, modules, a lock and helper kernels.
 #pragma once
 
 #include "Kernels.h"
@@ -34,20 +35,20 @@ ModuleHandle loadModule(const std::string &Path);
 int openGpu();
 
 /// Keeps this user's other replayers off the GPU, as they would spoil a timing.
-class GpuTurn {
+class GpuLock {
 public:
-  GpuTurn();
-  GpuTurn(const GpuTurn &) = delete;
-  ~GpuTurn();
+  GpuLock();
+  GpuLock(const GpuLock &) = delete;
+  ~GpuLock();
 
 private:
   int File;
 };
 
 /// The kernels of Kernels.cu. All work goes to the default stream, in order.
-class Helpers {
+class HelperKernels {
 public:
-  explicit Helpers(const std::string &CubinPath);
+  explicit HelperKernels(const std::string &CubinPath);
 
   void restore(const std::vector<PagePair> &Pages);
   /// Those of \p Pages that differ from their copies.

@@ -1,3 +1,4 @@
+// Launches a build as the recorded program did, and times it.
 #include "LoadedKernel.h"
 
 #include "Channel.h"
@@ -15,8 +16,8 @@ static std::shared_ptr<CUevent_st> newEvent() {
   return {Event, [](CUevent Made) { CUDA_TRY(cuEventDestroy, Made); }};
 }
 
-LoadedKernel::LoadedKernel(const KernelImage &Image, const Stage &Memory,
-                           Helpers &Tools)
+LoadedKernel::LoadedKernel(const KernelImage &Image,
+                           const CaptureMemory &Memory, HelperKernels &Tools)
     : Memory(Memory), Tools(Tools),
       AddedDynamicShared(Image.AddedDynamicShared),
       Module(loadModule(Image.CubinPath)), Start(newEvent()), Stop(newEvent()) {
@@ -108,9 +109,9 @@ double LoadedKernel::run(double MostSeconds) {
   launch();
   CUDA_CALL(cuEventRecord, Stop.get(), nullptr);
   if (!waitFor(Stop.get(), MostSeconds))
-    abandon(Failure::Image, "it had not finished after " +
-                                std::to_string(std::lround(MostSeconds)) +
-                                " s");
+    replyAndExit(Failure::Image, "it had not finished after " +
+                                     std::to_string(std::lround(MostSeconds)) +
+                                     " s");
   float Milliseconds = 0;
   CUDA_CALL(cuEventElapsedTime, &Milliseconds, Start.get(), Stop.get());
   return 1000.0 * Milliseconds;

@@ -1,12 +1,13 @@
+// One build of a kernel, ready to run on the recorded memory.
 #pragma once
 
-#include "Stage.h"
+#include "CaptureMemory.h"
 
 #include <optional>
 
 namespace regtrim {
 
-/// An image, loaded and set up for the capture on the stage.
+/// An image, loaded and set up for the current capture.
 ///
 /// Its variables lie at other addresses than the recorded ones. The recorded
 /// address holds a stand-in, which stored pointers still reach: that is copied
@@ -14,7 +15,8 @@ namespace regtrim {
 /// it.
 class LoadedKernel {
 public:
-  LoadedKernel(const KernelImage &Image, const Stage &Memory, Helpers &Tools);
+  LoadedKernel(const KernelImage &Image, const CaptureMemory &Memory,
+               HelperKernels &Tools);
 
   /// Runs it on the live pages with a cold cache, and returns the microseconds
   /// that it took. Throws if it faults, and ends the process after \p
@@ -34,8 +36,8 @@ private:
   void applyAttributes() const;
   void launch() const;
 
-  const Stage &Memory;
-  Helpers &Tools;
+  const CaptureMemory &Memory;
+  HelperKernels &Tools;
   const unsigned AddedDynamicShared;
   ModuleHandle Module;
   CUfunction Function = nullptr;

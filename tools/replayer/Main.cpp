@@ -9,30 +9,30 @@
 using namespace regtrim;
 using Failure = ReplayReply::Failure;
 
-static ReplayReply answer(const ReplayRequest &Request, Replayer &Player) {
+static ReplayReply answer(const ReplayRequest &Request, Replayer &Runner) {
   try {
-    const GpuTurn Turn;
+    const GpuLock Exclusive;
     return Request.Does == ReplayRequest::Kind::Compare
-               ? Player.compare(Request)
-               : Player.time(Request);
+               ? Runner.compare(Request)
+               : Runner.time(Request);
   } catch (const DriverError &Problem) {
-    abandon(Problem.Code == CUDA_ERROR_OUT_OF_MEMORY ? Failure::Memory
-                                                     : Failure::Image,
-            Problem.what());
+    replyAndExit(Problem.Code == CUDA_ERROR_OUT_OF_MEMORY ? Failure::Memory
+                                                          : Failure::Image,
+                 Problem.what());
   }
 }
 
 static void serve(const std::vector<std::string> &Arguments) {
   const int Level = openGpu();
-  std::optional<Stage> Memory;
-  std::optional<Replayer> Player;
+  std::optional<CaptureMemory> Memory;
+  std::optional<Replayer> Runner;
   if (Arguments.size() == 2)
-    Player.emplace(Memory.emplace(Arguments[0]), Arguments[1]);
+    Runner.emplace(Memory.emplace(Arguments[0]), Arguments[1]);
   for (std::string Line; std::getline(std::cin, Line);) {
     const ReplayRequest Request = decodeRequest(Line);
     send(Request.Does == ReplayRequest::Kind::Describe
              ? ReplayReply{.Device = deviceName(), .Level = Level}
-             : answer(Request, Player.value()));
+             : answer(Request, Runner.value()));
   }
 }
 
@@ -42,8 +42,8 @@ int main(int Count, char **Words) {
   try {
     serve({Words + 1, Words + Count});
   } catch (const ReplayError &Problem) {
-    abandon(Problem.Kind, Problem.what());
+    replyAndExit(Problem.Kind, Problem.what());
   } catch (const std::exception &Problem) {
-    abandon(Failure::Fatal, Problem.what());
+    replyAndExit(Failure::Fatal, Problem.what());
   }
 }

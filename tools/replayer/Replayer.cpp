@@ -1,3 +1,4 @@
+// Runs builds on freshly restored memory, to compare or to time them.
 #include "Replayer.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// The work that regtrim asks of the replayer.
 #pragma once
 
 #include "LoadedKernel.h"
@@ -7,7 +8,7 @@ namespace regtrim {
 /// Answers requests to compare and to time.
 class Replayer {
 public:
-  Replayer(Stage &Memory, const std::string &HelperCubin)
+  Replayer(CaptureMemory &Memory, const std::string &HelperCubin)
       : Memory(Memory), Tools(HelperCubin) {}
 
   ReplayReply compare(const ReplayRequest &Request);
@@ -19,8 +20,8 @@ private:
   void takeReference(const ReplayRequest &Request);
   bool matchesRecording() const;
 
-  Stage &Memory;
-  Helpers Tools;
+  CaptureMemory &Memory;
+  HelperKernels Tools;
 
   /// What the latest reference image left in memory.
   struct Output {

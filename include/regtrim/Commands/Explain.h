@@ -8,7 +8,7 @@ namespace regtrim {
 struct ExplainOptions {
   /// Empty to look beside ptxas, then on PATH.
   std::string NvdisasmPath;
-  /// Fills in KernelExplanation::Outlook, which takes as long as `fix`.
+  /// Fills in KernelExplanation::Suggested, which takes as long as `fix`.
   std::optional<FixOptions> Search;
 };
 

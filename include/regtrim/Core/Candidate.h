@@ -1,3 +1,4 @@
+// The edits that the passes propose, and their reasons where they refuse.
 #pragma once
 
 #include "regtrim/Core/EditIntent.h"

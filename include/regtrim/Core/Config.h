@@ -1,6 +1,8 @@
+// The settings of a project, as its .regtrim.yaml gives them.
 #pragma once
 
 #include "regtrim/Core/Rule.h"
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
 #include <map>

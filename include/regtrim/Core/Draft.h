@@ -1,3 +1,4 @@
+// Edits to a set of sources, which can be amended and combined.
 #pragma once
 
 #include "regtrim/Core/Candidate.h"

@@ -40,7 +40,11 @@ enum class ValueKind : char {
 };
 
 /// As JSON spells it.
-const char *nameOf(ValueKind Kind);
+inline const char *nameOf(ValueKind Kind) {
+  constexpr const char *Names[] = {"address",  "loaded",  "index",
+                                   "computed", "uniform", "convention"};
+  return Names[static_cast<size_t>(Kind)];
+}
 
 /// Registers that hold alike values from one line, at the peak.
 struct LiveValue {
@@ -66,9 +70,21 @@ struct Peak {
   bool IsInLoop = false;
   std::vector<LiveValue> Values; ///< Their registers add up to Live.
 
-  int registersOf(ValueKind Kind) const;
-  int wideRegisters() const;
-  int invariantRegisters() const;
+  /// The registers of the values in which \p Member is \p Wanted.
+  template <typename Type>
+  int registersWith(Type LiveValue::*Member, Type Wanted) const {
+    size_t Total = 0;
+    for (const LiveValue &Each : Values)
+      Total += Each.*Member == Wanted ? Each.Registers.size() : 0;
+    return static_cast<int>(Total);
+  }
+  int registersOf(ValueKind Kind) const {
+    return registersWith(&LiveValue::Kind, Kind);
+  }
+  int wideRegisters() const { return registersWith(&LiveValue::IsWide, true); }
+  int invariantRegisters() const {
+    return registersWith(&LiveValue::IsInvariant, true);
+  }
 };
 
 /// Something that lives in the stack frame. Inferred.
@@ -94,21 +110,23 @@ struct HiddenCost {
   std::string Message;
 };
 
-const char *nameOf(HiddenCost::Kind Is);
+inline const char *nameOf(HiddenCost::Kind Is) {
+  constexpr const char *Names[] = {"double",       "division", "square root",
+                                   "trigonometry", "printf",   "call"};
+  return Names[static_cast<size_t>(Is)];
+}
 
 /// Occupancy against registers, for one block size.
-struct Staircase {
+struct OccupancyCurve {
   int Threads = 0;
   std::vector<OccupancyStep> Steps; ///< From the most registers to the fewest.
 };
 
 /// What a search for the next occupancy step has found.
-struct Prospect {
-  std::optional<Figures> After; ///< Absent if it found no edit.
-  std::vector<EditEffect> Edits;
-  std::optional<CompilerOnly> Baseline;
+struct SuggestedFix {
+  /// As `fix` reports it, but with no budget, and no After if it has no edit.
+  KernelReport Fixed;
   bool ReachesNextStep = false;
-  std::string Note;
   std::vector<Refusal> Refusals; ///< In the functions that the kernel runs.
 };
 
@@ -127,8 +145,8 @@ struct KernelExplanation {
   KernelReport Kernel;
   /// Of the build with line information, which the rest describes. It can
   /// differ from Kernel.Before.
-  Resources Mapped;
-  /// Why there are no Lines, Instructions or Busiest; otherwise empty.
+  Resources WithLineInfo;
+  /// Why there are no Lines, Instructions or AtPeak; otherwise empty.
   std::string WhyNoLiveRanges;
   /// Where what follows is not the whole story, as sentences for the user.
   std::vector<std::string> Caveats;
@@ -136,17 +154,21 @@ struct KernelExplanation {
   bool SpillsAreInferred = false;
   std::vector<LineUse> Lines; ///< By file and line.
   std::vector<MachineInstruction> Instructions;
-  std::optional<Peak> Busiest;
+  std::optional<Peak> AtPeak;
   std::vector<SourceSpan> Spans; ///< The kernel's own first.
   std::vector<StackCause> Stack;
   std::vector<HiddenCost> Costs;
   /// For its own block size and the usual ones, from small to large.
-  std::vector<Staircase> Staircases;
+  std::vector<OccupancyCurve> Curves;
   /// Absent without a search, which is skipped if no kernel can gain.
-  std::optional<Prospect> Outlook;
+  std::optional<SuggestedFix> Suggested;
 
   /// Null if the line has no instructions.
-  const LineUse *lineAt(const Location &Where) const;
+  const LineUse *lineAt(const Location &Where) const {
+    const auto Found = std::ranges::partition_point(
+        Lines, [&](const LineUse &Each) { return Each.Where < Where; });
+    return Found != Lines.end() && Found->Where == Where ? &*Found : nullptr;
+  }
 };
 
 struct Explanation {

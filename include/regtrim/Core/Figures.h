@@ -1,5 +1,7 @@
+// What a compiled kernel uses, and the occupancy that this allows.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -45,7 +47,10 @@ struct Resources {
 
   /// Spill traffic of the kernel and its callees. Under shared-memory spilling
   /// ptxas can print negative bytes, which count as none.
-  int spillBytes() const;
+  int spillBytes() const {
+    return std::max(SpillStores, 0) + std::max(SpillLoads, 0) +
+           std::max(CalleeSpillStores, 0) + std::max(CalleeSpillLoads, 0);
+  }
   int stackBytes() const { return Stack + CalleeStack; }
 };
 
@@ -70,7 +75,12 @@ struct Occupancy {
   int SpareShared = 0;
 
   double fraction() const { return static_cast<double>(Warps) / MaxWarps; }
-  std::optional<OccupancyStep> nextStep() const;
+  std::optional<OccupancyStep> nextStep() const {
+    for (const OccupancyStep &Step : Steps)
+      if (Step.Blocks > Blocks)
+        return Step;
+    return std::nullopt;
+  }
 };
 
 struct Figures {
@@ -84,21 +94,5 @@ struct Figures {
 
   int warps() const { return Resident ? Resident->Warps : 0; }
 };
-
-enum class Verdict : char {
-  Identical,
-  Same,
-  Better,
-  Worse,
-  Added,
-  Removed,
-  Undecided
-};
-
-const char *nameOf(Verdict Outcome);
-
-/// Worse is a launch that no longer starts, fewer registers for `setmaxnreg` to
-/// hand out, a lost occupancy step, or more spills or stack.
-Verdict compare(const Figures &Before, const Figures &After);
 
 } // namespace regtrim

@@ -1,3 +1,4 @@
+// What is known about a project's functions, kernels and targets, with no AST.
 #pragma once
 
 #include "regtrim/Core/Candidate.h"
@@ -94,8 +95,15 @@ struct ProjectIndex {
   std::map<FunctionId, KernelInfo> Kernels;
 };
 
-std::set<FunctionId> functionsRunBy(const ProjectIndex &Index,
-                                    const std::set<FunctionId> &Kernels);
+inline std::set<FunctionId>
+functionsRunBy(const ProjectIndex &Index, const std::set<FunctionId> &Kernels) {
+  std::set<FunctionId> Functions;
+  for (const FunctionId &Kernel : Kernels) {
+    const std::set<FunctionId> &Reaches = Index.Kernels.at(Kernel).Reaches;
+    Functions.insert(Reaches.begin(), Reaches.end());
+  }
+  return Functions;
+}
 
 /// What measuring a kernel has shown, and what the user wants of it.
 struct KernelFacts {

@@ -1,8 +1,10 @@
+// The results of the commands, as plain values that every output renders.
 #pragma once
 
-#include "regtrim/Core/Judgement.h"
+#include "regtrim/Core/Comparison.h"
 #include "regtrim/Core/KernelIdentity.h"
 #include "regtrim/Core/ProjectIndex.h"
+#include "regtrim/Core/RunResult.h"
 #include "llvm/ADT/ArrayRef.h"
 
 namespace regtrim {
@@ -30,16 +32,16 @@ struct ReplayReport {
   /// The part of the kernel's time that is in the shapes of those launches.
   double Coverage = 1;
   bool MayPrint = false; ///< What it prints is not compared.
-  Judgement Repeated;    ///< The original against itself.
+  RunResult Repeated;    ///< The original against itself.
   /// The original leaves what it left in the recorded program.
   bool MatchesRecording = true;
   /// Each is absent if it is the source as written.
-  std::optional<Judgement> CompilerOnly, After;
+  std::optional<RunResult> CompilerOnly, After;
   /// A build that would have won on time, but for its output.
-  std::optional<Judgement> Rejected;
+  std::optional<RunResult> Rejected;
   std::string RejectedSummary;
   /// Every distinct build that a search ran, most of them only briefly.
-  std::vector<std::pair<Figures, Judgement>> Tried;
+  std::vector<std::pair<Figures, RunResult>> Tried;
 
   double microsecondsAsWritten() const;
 };
@@ -60,7 +62,7 @@ struct KernelReport {
   /// `report` has only Before. In `verify`, either is absent for a kernel that
   /// is in one version only.
   std::optional<Figures> Before, After;
-  std::optional<CompilerOnly> Baseline;
+  std::optional<CompilerOnly> CapOnly;
   std::vector<EditEffect> Edits;
   std::optional<bool> BudgetMet;
   std::string Note; ///< Why `fix` left the kernel alone.
@@ -81,7 +83,7 @@ struct FileChange {
 struct RunReport {
   struct Finalist {
     std::string Summary;
-    Judgement Ran;
+    RunResult Ran;
   };
   std::string Command;
   bool TimesKernels = false; ///< And not the whole command.
@@ -150,6 +152,16 @@ struct RecordReport {
   int ExitStatus = 0; ///< The program's.
   std::vector<Kernel> Kernels;
   std::vector<std::string> Warnings;
+};
+
+/// What `doctor` found of one thing that regtrim uses.
+struct ToolStatus {
+  std::string Name;
+  /// The features that need it. Empty if all do.
+  std::string NeededFor;
+  std::string Remedy; ///< How to get it.
+  bool Works = false;
+  std::string Detail = {}; ///< What was found, or what is wrong.
 };
 
 } // namespace regtrim

@@ -1,7 +1,6 @@
 // What a gate can find, and how much each kind of finding matters.
 #pragma once
 
-#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace regtrim {
@@ -35,17 +34,46 @@ enum class Rule : char {
 };
 
 struct RuleInfo {
-  Rule Id;
   llvm::StringRef Name; ///< In the settings and in every output.
-  Severity Default;
+  Severity Default = Severity::Error;
   llvm::StringRef Summary;
 };
 
 /// In the order of the enumeration.
-llvm::ArrayRef<RuleInfo> allRules();
+inline constexpr RuleInfo AllRules[] = {
+    {.Name = "occupancy", .Summary = "A kernel lost an occupancy step"},
+    {.Name = "spills", .Summary = "A kernel has new or larger spills"},
+    {.Name = "stack", .Summary = "A kernel has a new or larger stack"},
+    {.Name = "budget", .Summary = "A kernel breaks its budget"},
+    {.Name = "launch",
+     .Summary = "A launch asks for more than the hardware has"},
+    {.Name = "fixable", .Summary = "regtrim fix would improve a kernel"},
+    {.Name = "undecided", .Summary = "A kernel's final figures are not known"},
+    {.Name = "growth",
+     .Default = Severity::Note,
+     .Summary = "A kernel uses more registers within its occupancy step"},
+    {.Name = "improved",
+     .Default = Severity::Note,
+     .Summary = "A kernel has improved"},
+    {.Name = "added", .Default = Severity::Note, .Summary = "A kernel is new"},
+    {.Name = "removed",
+     .Default = Severity::Note,
+     .Summary = "A kernel is gone"},
+    {.Name = "moved",
+     .Default = Severity::Note,
+     .Summary = "A kernel has another name or file"},
+    {.Name = "toolkit",
+     .Default = Severity::Warning,
+     .Summary = "The compiler is not the baseline's"},
+    {.Name = "unused-waiver",
+     .Default = Severity::Warning,
+     .Summary = "A waiver waives nothing"},
+    {.Name = "worse", .Summary = "An edit makes a kernel worse"},
+    {.Name = "no-gain", .Summary = "An edit makes no kernel better"}};
+static_assert(std::size(AllRules) == static_cast<size_t>(Rule::NoGain) + 1);
 
 inline const RuleInfo &infoOf(Rule Id) {
-  return allRules()[static_cast<size_t>(Id)];
+  return AllRules[static_cast<size_t>(Id)];
 }
 
 } // namespace regtrim

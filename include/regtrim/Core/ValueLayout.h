@@ -1,3 +1,4 @@
+// Where a kernel's parameters and variables hold numbers and pointers.
 #pragma once
 
 #include "regtrim/Recording/ElementDifference.h"

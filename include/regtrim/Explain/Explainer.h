@@ -1,3 +1,4 @@
+// Explains where a kernel's registers and stack go, from its code and source.
 #pragma once
 
 #include "regtrim/Explain/KernelSource.h"
@@ -15,7 +16,7 @@ struct KernelEvidence {
 };
 
 /// Fills in the lines, the instructions, the peak, the spans, the stack and the
-/// costs of \p Into, whose Kernel and Mapped are set.
+/// costs of \p Into, whose Kernel and WithLineInfo are set.
 void explainCode(const KernelEvidence &Evidence, KernelExplanation &Into);
 
 } // namespace regtrim

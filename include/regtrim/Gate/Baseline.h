@@ -14,19 +14,16 @@ struct KernelRecord {
   std::string File; ///< Absolute here, and relative in the baseline's file.
   std::string Name, Parameters, Arch;
   std::string Object; ///< Stored only if nothing else tells two kernels apart.
-  int Registers = 0;
-  int SpillBytes = 0, StackBytes = 0; ///< With those of its callees.
-  int Shared = 0;
-  int Threads = 0;
-  bool ThreadsKnown = false;
-  int Warps = 0, MaxWarps = 0; ///< Both 0 if the occupancy is unknown.
-  bool Provisional = false;
+  KeyFigures Used = {};
   KernelIdentity Identity = {}; ///< Empty in a baseline that 0.1.0 wrote.
 
   /// Orders kernels from the lightest to the heaviest.
   std::tuple<int, int, int> weight() const {
-    return {SpillBytes, StackBytes, Registers};
+    return {Used.SpillBytes, Used.StackBytes, Used.Registers};
   }
+
+  /// What ptxas counts, as text for keys.
+  std::string counts() const;
 
   auto operator<=>(const KernelRecord &) const = default;
 };

@@ -48,7 +48,7 @@ struct GateReport {
 const char *nameOf(GateReport::Status Outcome);
 
 /// What measured kernels are held to.
-struct Standard {
+struct GatePolicy {
   Baseline Earlier;
   std::string File; ///< That holds Earlier; empty if that is a revision.
   Config Settings;
@@ -56,18 +56,18 @@ struct Standard {
   Scope Run;
 };
 
-GateReport judge(Report Measured, const Standard &Wanted);
+GateReport evaluateGate(Report Measured, const GatePolicy &Wanted);
 
 /// Takes the patch of \p Fixed if it ends a finding or if, with
 /// \p ReportsFixable, it improves a kernel, which is then a finding too.
-void attachPatch(GateReport &Gate, const Report &Fixed, const Standard &Wanted,
-                 bool ReportsFixable);
+void attachPatch(GateReport &Gate, const Report &Fixed,
+                 const GatePolicy &Wanted, bool ReportsFixable);
 
 /// The earlier baseline with \p Measured in place of the part that it covers.
 llvm::Expected<Baseline> updatedBaseline(const Report &Measured,
-                                         const Standard &Wanted);
+                                         const GatePolicy &Wanted);
 
 /// The verdicts of `verify` as findings.
-GateReport judgeEdit(Report Compared, bool RequiresGain);
+GateReport evaluateEdit(Report Compared, bool RequiresGain);
 
 } // namespace regtrim

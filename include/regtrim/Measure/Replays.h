@@ -2,7 +2,7 @@
 
 #include "regtrim/Measure/UnitSet.h"
 #include "regtrim/Recording/BlobStore.h"
-#include "regtrim/Replay/Referee.h"
+#include "regtrim/Replay/ReplayComparator.h"
 
 namespace regtrim {
 
@@ -24,7 +24,7 @@ public:
 
   /// Trouble that is not the build's own makes this and all later builds fail,
   /// and is kept for takeError().
-  Judgement judge(size_t Number, const Figures &Built, Care How);
+  RunResult judge(size_t Number, const Figures &Built, TimingRequest How);
 
   /// A version of an instance, in this project or another.
   struct Version {
@@ -34,14 +34,14 @@ public:
     const Figures &Built;
   };
   /// Judges \p Candidate afresh and, if bits differ, again without contraction.
-  Judgement judgeFully(size_t Number, const Version &Candidate);
+  RunResult judgeFully(size_t Number, const Version &Candidate);
 
   llvm::Error takeError();
 
 private:
   struct Entry {
     const RecordedKernel *Recorded = nullptr;
-    std::optional<Referee> Judge;
+    std::optional<ReplayComparator> Judge;
     ReplayReport AsWritten;
     /// Places in AsWritten.Tried, by what tells builds apart.
     std::map<std::tuple<std::string, int, int, int>, size_t> Ranked;

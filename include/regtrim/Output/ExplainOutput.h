@@ -1,3 +1,4 @@
+// The result of `explain` as text, JSON and Markdown, and the HTML page.
 #pragma once
 
 #include "regtrim/Core/Explanation.h"
@@ -13,6 +14,11 @@ struct ExplainDetail {
 void printText(const Explanation &Result, ExplainDetail Shown,
                llvm::raw_ostream &Out);
 void printJson(const Explanation &Result, ExplainDetail Shown,
+               llvm::raw_ostream &Out);
+
+/// One page that needs no other file and no network.
+void printHtml(const Report &Result, llvm::raw_ostream &Out);
+void printHtml(const Explanation &Result, ExplainDetail Shown,
                llvm::raw_ostream &Out);
 
 /// A short summary in Markdown, for a hover. The user's names stay text.

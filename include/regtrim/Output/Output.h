@@ -1,15 +1,23 @@
+// The results of the commands as text, as JSON and as a patch.
 #pragma once
 
 #include "regtrim/Core/Report.h"
-#include "llvm/ADT/ArrayRef.h"
-#include "llvm/Support/raw_ostream.h"
+#include "llvm/Support/JSON.h"
 
 namespace regtrim {
 
-void printText(const Report &Result, llvm::raw_ostream &Out);
-void printJson(const Report &Result, llvm::raw_ostream &Out);
+/// \p AfterKernel is called with each kernel's number, after its rows.
+void printText(const Report &Result, llvm::raw_ostream &Out,
+               llvm::function_ref<void(size_t)> AfterKernel = nullptr);
+/// \p AddToKernel is called with each kernel's number, while its object is
+/// open.
+void printJson(const Report &Result, llvm::raw_ostream &Stream,
+               llvm::function_ref<void(llvm::json::OStream &, size_t)>
+                   AddToKernel = nullptr);
 void printText(const RecordReport &Result, llvm::raw_ostream &Out);
 void printJson(const RecordReport &Result, llvm::raw_ostream &Out);
+void printText(llvm::ArrayRef<ToolStatus> Results, llvm::raw_ostream &Out);
+void printJson(llvm::ArrayRef<ToolStatus> Results, llvm::raw_ostream &Out);
 
 /// One line for each place that a pass left alone, with the reason.
 void printRefusals(const Report &Result, llvm::raw_ostream &Out);

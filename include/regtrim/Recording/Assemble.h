@@ -1,3 +1,4 @@
+// The recorder's settings, and joining what its processes have left.
 #pragma once
 
 #include "regtrim/Recording/Manifest.h"

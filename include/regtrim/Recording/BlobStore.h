@@ -1,3 +1,4 @@
+// The folder that holds a recording's pages and captures.
 #pragma once
 
 #include <atomic>

@@ -1,3 +1,4 @@
+// Lists the functions and variables of a cubin, with no LLVM.
 #pragma once
 
 #include <cstdint>

@@ -1,6 +1,7 @@
+// Names and types a capture's buffers by the pointers that lead to them.
 #pragma once
 
-#include "regtrim/Core/Judgement.h"
+#include "regtrim/Core/RunResult.h"
 #include "regtrim/Core/ValueLayout.h"
 #include "regtrim/Recording/Manifest.h"
 #include "regtrim/Recording/Protocol.h"
@@ -9,8 +10,7 @@
 
 namespace regtrim {
 
-/// A capture's buffers, named and typed by the pointers that lead to them. A
-/// pointer claims its buffer up to where the next one points.
+/// The region of a pointer ends where the next one points, or with its buffer.
 class MemoryMap {
 public:
   /// \p ReadWord gives the eight recorded bytes at an address in a buffer.
@@ -21,8 +21,8 @@ public:
 
   /// The verdict on \p Found. Differences in \p Unstable, the regions in which
   /// the original does not repeat itself, decide nothing.
-  OutputCheck judge(llvm::ArrayRef<RegionDifference> Found,
-                    const std::set<int> &Unstable) const;
+  OutputCheck classify(llvm::ArrayRef<RegionDifference> Found,
+                       const std::set<int> &Unstable) const;
 
 private:
   BufferDifference describe(const RegionDifference &Found) const;

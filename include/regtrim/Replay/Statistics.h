@@ -1,6 +1,7 @@
+// Turns repeated timings into a speed-up with a confidence interval.
 #pragma once
 
-#include "regtrim/Core/Judgement.h"
+#include "regtrim/Core/RunResult.h"
 #include "llvm/ADT/ArrayRef.h"
 
 #include <vector>

@@ -1,8 +1,11 @@
+// The input of a search: the kernels, the user's aim, and ways to measure.
 #pragma once
 
-#include "regtrim/Core/Judgement.h"
+#include "regtrim/Core/Comparison.h"
 #include "regtrim/Core/ProjectIndex.h"
+#include "regtrim/Core/RunResult.h"
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLExtras.h"
 
 #include <chrono>
 #include <functional>
@@ -48,12 +51,20 @@ struct Aim {
   std::optional<std::chrono::steady_clock::time_point> Deadline;
 
   bool hasBudget() const { return MaxRegisters || MinBlocks; }
-  bool isMetBy(const Figures &Kernel) const;
-  /// With the budget that holds for \p Kernel.
-  Aim of(const Instance &Kernel) const;
-  /// Whether one holds for some selected instance of \p Kernel.
-  bool hasBudgetFor(const FunctionId &Kernel,
-                    llvm::ArrayRef<Instance> Instances) const;
+  bool isMetBy(const Figures &Kernel) const {
+    return (!MaxRegisters || Kernel.Used.Registers <= *MaxRegisters) &&
+           (!MinBlocks ||
+            (Kernel.Resident && Kernel.Resident->Blocks >= *MinBlocks));
+  }
+  /// This aim, with the budget that holds for \p Kernel.
+  Aim of(const Instance &Kernel) const {
+    Aim Own = *this;
+    if (!hasBudget() && Kernel.Selected) {
+      Own.MaxRegisters = Kernel.MaxRegisters;
+      Own.MinBlocks = Kernel.MinBlocks;
+    }
+    return Own;
+  }
   bool isOutOfTime() const {
     return Deadline && std::chrono::steady_clock::now() > *Deadline;
   }
@@ -83,12 +94,14 @@ struct Problem {
   /// Caps on the untouched source are all compiled, and none is screened.
   bool CompilesEveryCap = false;
 
-  /// Takes the files that differ from Base, on any number of threads.
+  /// Gives the candidates for the text in which these files differ from Base.
+  /// It is called on any number of threads.
   std::function<Proposals(const Sources &)> Propose;
-  /// Takes the same, and offers for that text. It drops or narrows those that
-  /// do not mean what they should.
+  /// Checks candidates for such a text, and drops or narrows those that do not
+  /// mean what they should.
   std::function<void(const Sources &, std::map<FunctionId, Candidate> &)>
       Confirm;
+  /// Compiles each variant.
   std::function<std::vector<Outcome>(llvm::ArrayRef<Variant>)> Evaluate;
   /// Assembles a build of the instance with this number again under a cap, on
   /// any number of threads. That is close to what compiling the cap gives, but
@@ -97,7 +110,22 @@ struct Problem {
       Screen;
   /// Runs a build of the instance with this number against the source on disk.
   /// If set, the search is for the fastest build.
-  std::function<Judgement(size_t, const Figures &, Care)> Replay;
+  std::function<RunResult(size_t, const Figures &, TimingRequest)> Replay;
+
+  /// Whether a budget holds for some selected instance of \p Kernel.
+  bool hasBudgetFor(const FunctionId &Kernel) const {
+    return Wanted.hasBudget() ||
+           llvm::any_of(Instances, [&](const Instance &Each) {
+             return Wanted.of(Each).hasBudget() && Each.Kernel == Kernel;
+           });
+  }
+  bool isClean(const Outcome &Built) const {
+    return Built.Builds && Built.Warnings <= Baseline.Warnings;
+  }
+  /// Each instance, with its figures as written and in \p Built.
+  auto changesIn(const Outcome &Built) const {
+    return llvm::zip_equal(Instances, Baseline.Kernels, Built.Kernels);
+  }
 };
 
 } // namespace regtrim

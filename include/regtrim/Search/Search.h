@@ -1,3 +1,4 @@
+// Chooses which of the passes' candidates go into the patch.
 #pragma once
 
 #include "regtrim/Search/Problem.h"
@@ -36,7 +37,7 @@ struct Round {
   std::vector<AppliedStep> Steps;
   std::vector<Refusal> Refusals;
   /// Kernels that changed, or whose patch had to wait for another's.
-  std::set<FunctionId> Unsettled;
+  std::set<FunctionId> SearchAgain;
   std::map<FunctionId, AnnotationResult> CompilerOnly;
   std::map<FunctionId, NearMiss> NearMisses;
   std::map<FunctionId, std::string> Notes;

@@ -1,0 +1,49 @@
+// Decides whether one build is better or worse than another.
+#include "regtrim/Core/Comparison.h"
+
+namespace regtrim {
+
+KeyFigures keyFiguresOf(const Figures &Built, const BlockSize &Block) {
+  return {.Registers = Built.Used.Registers,
+          .SpillBytes = Built.Used.spillBytes(),
+          .StackBytes = Built.Used.stackBytes(),
+          .Shared = Built.Used.Shared,
+          .Threads = Block.Threads,
+          .ThreadsKnown = Block.known(),
+          .Warps = Built.warps(),
+          .MaxWarps = Built.Resident ? Built.Resident->MaxWarps : 0,
+          .Provisional = Built.Used.Provisional,
+          .SetsRegisterCount = Built.SetsRegisterCount};
+}
+
+Regressions regressionsOf(const KeyFigures &Before, const KeyFigures &After) {
+  return {.Occupancy =
+              After.Warps<Before.Warps, .Spills = After.SpillBytes> Before
+                  .SpillBytes,
+          .Stack = After.StackBytes > Before.StackBytes,
+          .MayHang = Before.SetsRegisterCount && After.SetsRegisterCount &&
+                     After.Registers < Before.Registers};
+}
+
+const char *nameOf(Verdict Outcome) {
+  constexpr const char *Names[] = {"identical", "same",    "better",   "worse",
+                                   "added",     "removed", "undecided"};
+  return Names[static_cast<size_t>(Outcome)];
+}
+
+Verdict compare(const Figures &Before, const Figures &After) {
+  if (After.FailedLaunches.size() != Before.FailedLaunches.size())
+    return After.FailedLaunches.size() > Before.FailedLaunches.size()
+               ? Verdict::Worse
+               : Verdict::Better;
+  if (regressionsOf(Before, After).any())
+    return Verdict::Worse;
+  if (regressionsOf(After, Before).inResources())
+    return Verdict::Better;
+  const bool Identical = Before.Used.CodeHash == After.Used.CodeHash &&
+                         Before.Used.Registers == After.Used.Registers &&
+                         Before.Used.Shared == After.Used.Shared;
+  return Identical ? Verdict::Identical : Verdict::Same;
+}
+
+} // namespace regtrim

@@ -1,0 +1,211 @@
+// Explores one occupancy step at a time, from the most registers to the fewest.
+// Only the rewrites that fit a step go on to the next.
+#include "KernelSearch.h"
+
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+const Score *scoreOf(const Plan &Rewrite, ArrayRef<Attempt> Among) {
+  const auto *Found = find_if(
+      Among, [&](const Attempt &Each) { return Each.Rewrite == Rewrite; });
+  return Found == Among.end() ? nullptr : &Found->Scored;
+}
+
+/// Under a tight cap nvcc's front end recomputes values, which screening does
+/// not see: it can show 160 bytes of spills where a compile has none. So these
+/// capped builds, of the rewrites that do best with no cap, are worth a
+/// compile.
+Plans worthCompiling(ArrayRef<Attempt> Free, ArrayRef<Attempt> Capped,
+                     size_t Most) {
+  constexpr int HopelessBytes = 512;
+  const Score *CapAlone = scoreOf({}, Capped);
+  Plans Found;
+  for (const Attempt &Each : Free)
+    if (const Score &Tight = *scoreOf(Each.Rewrite, Capped);
+        CapAlone && Tight.Harmless && Found.size() < Most &&
+        Tight.Spills < std::min(CapAlone->Spills, HopelessBytes))
+      Found.push_back(Tight.Steps);
+  return Found;
+}
+
+/// The rewrites in \p Ranked that do better than the cap alone.
+Plans helpfulIn(ArrayRef<Attempt> Ranked) {
+  const Score *CapAlone = scoreOf({}, Ranked);
+  assert(CapAlone && "each level is also tried with no rewrite");
+  Plans Helpful;
+  for (const Attempt &Each : Ranked)
+    if (Each.Scored.Harmless &&
+        std::pair(Each.Scored.Spills, Each.Scored.Registers) <
+            std::pair(CapAlone->Spills, CapAlone->Registers))
+      Helpful.push_back(Each.Rewrite);
+  return Helpful;
+}
+
+/// Ranks each rewrite under each cap.
+std::optional<Attempts> rankUnder(const KernelSearch &Search,
+                                  ArrayRef<Plan> Rewrites,
+                                  ArrayRef<Step> Caps) {
+  Attempts All;
+  for (const Plan &Rewrite : Rewrites)
+    for (const Step &Cap : Caps)
+      All.push_back({.Rewrite = Rewrite, .Cap = Cap});
+  std::optional<Attempts> Ranked = Search.rank(std::move(All));
+  if (!Ranked || Ranked->empty())
+    return Ranked;
+  // A few spills may be caused by the screening itself.
+  constexpr int FewBytes = 96;
+  const Score &Nearest = Ranked->front().Scored;
+  const bool IsInDoubt = Nearest.NewSpills && Nearest.Spills <= FewBytes;
+  return IsInDoubt && !Search.Trials.isCompiled(Nearest.Steps) ? std::nullopt
+                                                               : Ranked;
+}
+
+/// How some rewrites did at one level.
+struct LevelResult {
+  Attempts Ranked;    ///< Under the first kind of cap.
+  Plans Fitting = {}; ///< They reach the level with no new spills, at any cost.
+  bool Improves = false;
+};
+
+struct Descent : KernelSearch {
+  Score Best;
+  /// For each pass, its rewrite that has helped most.
+  Plans Partners = {};
+  const Aim &Wanted = Trials.Given.Wanted;
+  const bool HasBudget = Trials.Given.hasBudgetFor(Space.Kernel);
+
+  /// Tries \p Rewrites with no cap, and under the first kind of cap at \p
+  /// Level. If none beats Best, the nearest are tried under the other kinds.
+  std::optional<LevelResult> tryAt(int Level, ArrayRef<Plan> Rewrites) {
+    std::vector<Step> Caps =
+        Space.MayAnnotate ? Space.capsAt(Level) : std::vector<Step>();
+    // The kernel may have this very cap already, so that none is on offer.
+    if (Caps.empty())
+      Caps.emplace_back();
+    const auto Free = rankUnder(*this, Rewrites, Step());
+    const auto Capped = rankUnder(*this, Rewrites, Caps.front());
+    const size_t Few = Wanted.byEffort(1, 3, 8);
+    // With no budget, the next round caps the rewritten text anyway.
+    if (!Free || !Capped ||
+        (HasBudget && !Trials.isCompiled(worthCompiling(*Free, *Capped, Few))))
+      return std::nullopt;
+
+    LevelResult Result = {.Ranked = *Capped};
+    auto Record = [&](const Attempts &Tried) {
+      for (const Attempt &Each : Tried) {
+        const Score &Got = Each.Scored;
+        Result.Improves |= By.beats(Got, Best);
+        if (By.isPreferable(Got, Best))
+          Best = Got;
+        if (Got.Harmless && !Got.NewSpills && Got.Registers <= Level &&
+            !is_contained(Result.Fitting, Each.Rewrite))
+          Result.Fitting.push_back(Each.Rewrite);
+      }
+    };
+    Record(*Free);
+    Record(*Capped);
+    Plans Nearest = {Plan()};
+    for (const Attempt &Each :
+         ArrayRef(*Capped).take_front(Result.Improves ? 0 : Few))
+      Nearest.push_back(Each.Rewrite);
+    const auto Others = rankUnder(*this, Nearest, ArrayRef(Caps).drop_front());
+    if (!Others)
+      return std::nullopt;
+    Record(*Others);
+    return Result;
+  }
+
+  /// Tries \p Rewrites and then, while none fits or spills remain, the nearest
+  /// together with each partner.
+  std::optional<LevelResult> combineAt(int Level, ArrayRef<Plan> Rewrites) {
+    std::optional<LevelResult> Last = tryAt(Level, Rewrites);
+    if (!Last)
+      return std::nullopt;
+    if (Partners.empty())
+      Partners = firstOfEachPass(helpfulIn(Last->Ranked));
+    LevelResult All = *Last;
+    for (size_t Left = Wanted.byEffort(0, 2, 4);
+         Left && !All.Improves && (All.Fitting.empty() || Best.Spills);
+         --Left) {
+      const Attempt Nearest = Last->Ranked.front();
+      const Plans Pairs = Space.combine(Nearest.Rewrite, Partners);
+      if (Pairs.empty())
+        break;
+      Last = tryAt(Level, Pairs);
+      if (!Last)
+        return std::nullopt;
+      All.Improves = Last->Improves;
+      append_range(All.Fitting, Last->Fitting);
+      if (!By.ranksAbove(Last->Ranked.front().Scored, Nearest.Scored))
+        break;
+    }
+    return All;
+  }
+
+  std::optional<Shortlist> run() {
+    Plans Rewrites = Space.singleRewrites();
+    int Misses = 0;
+    for (const auto [Index, Level] : enumerate(Space.Levels)) {
+      // A level that the kernel is at already is tried only for its spills.
+      const bool Holds = Level >= Best.Registers && By.isAcceptable(Best);
+      const bool Passed = Index + 1 < Space.Levels.size() &&
+                          Space.Levels[Index + 1] >= Best.Registers;
+      if (Holds && (Passed || !Best.Spills))
+        continue;
+      if (Best.HasEnoughWarps && !Best.Spills && !HasBudget)
+        Rewrites.clear();
+      if (!is_contained(Rewrites, Plan()))
+        Rewrites.emplace_back();
+      const std::optional<LevelResult> Result = combineAt(Level, Rewrites);
+      if (!Result)
+        return std::nullopt;
+      if (Holds)
+        continue;
+      Misses = Result->Improves ? 0 : Misses + 1;
+      if (Result->Fitting.empty() || Misses == 2)
+        break;
+      Rewrites = Result->Fitting;
+    }
+    return Shortlist{.Finalists = {Best.Steps}};
+  }
+};
+
+} // namespace
+
+std::optional<Shortlist> descendWithCaps(const KernelSearch &Search) {
+  if (!Search.Trials.isMeasured(Plan()))
+    return std::nullopt;
+  Score Best = Search.By.score({}, Precision::Rough);
+  const int Registers = Best.Registers;
+  // Spills are not monotone in the cap, so look past the first miss.
+  int Misses = 0;
+  for (const int Level : Search.Space.Levels) {
+    const auto Tried = rankUnder(Search, Plan(), Search.Space.capsAt(Level));
+    if (!Tried)
+      return std::nullopt;
+    Misses += Level < Registers;
+    for (const Attempt &Each : *Tried) {
+      const Score &Got = Each.Scored;
+      // If no cap meets the budget acceptably, the least spills are shown.
+      const bool Nearer = !Search.By.isAcceptable(Best) && Got.Harmless &&
+                          Got.MeetsBudget &&
+                          (!Best.MeetsBudget || Got.Spills < Best.Spills);
+      if (Nearer || Search.By.isPreferable(Got, Best)) {
+        Best = Got;
+        Misses = 0;
+      }
+    }
+    if (Misses == 2)
+      break;
+  }
+  return Shortlist{.Finalists = {Best.Steps}};
+}
+
+std::optional<Shortlist> descendWithRewrites(const KernelSearch &Search,
+                                             const Score &Start) {
+  return Descent{Search, Start}.run();
+}
+
+} // namespace regtrim

@@ -1,0 +1,224 @@
+// Batches the queued plans into as few compiles as possible.
+#include "PlanEvaluator.h"
+
+#include "regtrim/Support/Parallel.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+bool PlanEvaluator::request(ArrayRef<Plan> Wanted, Precision How) {
+  Plans &Pending = How == Precision::Rough ? Queue : ToCompile;
+  bool All = true;
+  for (const Plan &Steps : Wanted) {
+    if (const auto Known = Trials.find(Steps);
+        Known != Trials.end() &&
+        (How == Precision::Rough || !Known->second.IsScreened))
+      continue;
+    All = false;
+    if (!is_contained(Pending, Steps))
+      Pending.push_back(Steps);
+  }
+  return All;
+}
+
+void PlanEvaluator::compileNow(ArrayRef<Plan> Wanted) {
+  if (!isCompiled(Wanted))
+    run();
+}
+
+static Plan withoutCap(Plan Steps, const FunctionId &Kernel) {
+  Steps[Kernel].pop_back();
+  if (Steps[Kernel].empty())
+    Steps.erase(Kernel);
+  return Steps;
+}
+
+const Candidate *PlanEvaluator::capToScreen(const Plan &Steps,
+                                            FunctionId &Kernel) {
+  for (const auto &[Function, Own] : Steps)
+    for (const Candidate &Offer : Rewrites.offers(Function))
+      if (Given.Screen && Offer.RegisterCap && Offer.Id == Own.back() &&
+          !(Given.CompilesEveryCap && Steps.size() == 1 && Own.size() == 1)) {
+        Kernel = Function;
+        return &Offer;
+      }
+  return nullptr;
+}
+
+void PlanEvaluator::run() {
+  Plans Whole, Capped;
+  const Plans Needed = std::exchange(ToCompile, {});
+  for (Plan &Steps : std::exchange(Queue, {})) {
+    if (is_contained(Needed, Steps))
+      continue;
+    if (FunctionId Kernel; capToScreen(Steps, Kernel))
+      Steps = withoutCap(Capped.emplace_back(Steps), Kernel);
+    if (!Trials.contains(Steps) && !is_contained(Whole, Steps) &&
+        !is_contained(Needed, Steps))
+      Whole.push_back(std::move(Steps));
+  }
+  compile(Needed, /*HeedsDeadline=*/false);
+  compile(Whole, /*HeedsDeadline=*/true);
+  compile(screen(Capped), /*HeedsDeadline=*/true);
+}
+
+Plans PlanEvaluator::screen(ArrayRef<Plan> Wanted) {
+  std::vector<std::optional<Trial>> Screened(Wanted.size());
+  forEachInParallel(Given.Jobs, Wanted.size(), [&](size_t Number) {
+    FunctionId Kernel;
+    const Candidate &Cap = *capToScreen(Wanted[Number], Kernel);
+    const Plan Rewrite = withoutCap(Wanted[Number], Kernel);
+    Trial &Next = Screened[Number].emplace(Trials.at(Rewrite));
+    // The rewrite may have needed launch bounds, which __maxnreg__ excludes.
+    const auto Completed = Next.Steps.find(Kernel);
+    const bool WasBounded =
+        Completed != Next.Steps.end() &&
+        Completed->second.size() == Wanted[Number].at(Kernel).size();
+    Next.Clean &=
+        (Cap.Directives.Threads || !WasBounded) && !Given.Wanted.isOutOfTime();
+    if (!Next.Clean)
+      return;
+    Next.IsScreened = true;
+    Next.Affects.insert(Kernel);
+    Next.ChangedLines += Rewrites.draftOf({{Kernel, {Cap.Id}}}).changedLines();
+    for (const auto [Index, Each] : enumerate(Given.Instances)) {
+      if (Each.Kernel != Kernel)
+        continue;
+      Figures &Built = Next.Result.Kernels[Index];
+      std::optional<Figures> Got = Given.Screen(Index, Built, Cap.Directives);
+      if (!Got)
+        return Screened[Number].reset();
+      Built = std::move(*Got);
+    }
+  });
+  Plans Left;
+  for (const auto [Steps, Result] : zip(Wanted, Screened))
+    if (Result)
+      Trials.emplace(Steps, std::move(*Result));
+    else
+      Left.push_back(Steps);
+  return Left;
+}
+
+static bool sharesKernel(const Trial &A, const Trial &B) {
+  return any_of(A.Affects, [&](const FunctionId &Each) {
+    return B.Affects.contains(Each);
+  });
+}
+
+void PlanEvaluator::compile(ArrayRef<Plan> Queued, bool HeedsDeadline) {
+  auto IsTooLate = [&] { return HeedsDeadline && Given.Wanted.isOutOfTime(); };
+  std::vector<Trial *> Fresh;
+  Fresh.reserve(Queued.size());
+  for (const Plan &Steps : Queued)
+    Fresh.push_back(&(Trials[Steps] = {}));
+  forEachInParallel(Given.Jobs, Queued.size(), [&](size_t Index) {
+    Trial &Next = *Fresh[Index];
+    if (!Queued[Index].empty() && IsTooLate())
+      return;
+    std::optional<Plan> Steps = Rewrites.complete(Queued[Index]);
+    if (!Steps)
+      return;
+    Next.Steps = std::move(*Steps);
+    const Draft Text = Rewrites.draftOf(Next.Steps);
+    Next.ChangedLines = Text.changedLines();
+    Next.Result = Given.Baseline;
+    Next.Clean = true;
+    if (!Text.empty())
+      for (const FunctionId &Function : make_first_range(Next.Steps))
+        for (const FunctionId &Kernel :
+             Given.Index.Functions.at(Function).Kernels)
+          Next.Affects.insert(Kernel);
+  });
+
+  std::vector<std::vector<Trial *>> Batches;
+  for (Trial *Next : Fresh) {
+    if (Next->Affects.empty())
+      continue;
+    Next->Clean = false;
+    const auto Room = find_if(Batches, [&](const std::vector<Trial *> &Batch) {
+      return none_of(
+          Batch, [&](const Trial *Each) { return sharesKernel(*Each, *Next); });
+    });
+    (Room == Batches.end() ? Batches.emplace_back() : *Room).push_back(Next);
+  }
+  // In waves, so that a deadline is noticed.
+  const size_t AtOnce = Given.Wanted.Deadline ? Given.Jobs : Batches.size();
+  for (ArrayRef Rest = Batches; !Rest.empty() && !IsTooLate();
+       Rest = Rest.drop_front(std::min(AtOnce, Rest.size())))
+    measure(Rest.take_front(AtOnce));
+}
+
+void PlanEvaluator::measure(ArrayRef<std::vector<Trial *>> Batches) {
+  if (Batches.empty())
+    return;
+  std::vector<Variant> Texts;
+  for (const std::vector<Trial *> &Batch : Batches) {
+    Plan Together;
+    for (const Trial *Each : Batch)
+      Together.insert(Each->Steps.begin(), Each->Steps.end());
+    Texts.push_back(variantOf(Together));
+  }
+
+  std::vector<std::vector<Trial *>> Halves;
+  const std::vector<Outcome> Results = Given.Evaluate(Texts);
+  for (const auto &[Batch, Result] : zip(Batches, Results)) {
+    const bool Clean = Given.isClean(Result);
+    if (!Clean && Batch.size() > 1) {
+      const auto Middle = Batch.begin() + (std::ssize(Batch) / 2);
+      Halves.emplace_back(Batch.begin(), Middle);
+      Halves.emplace_back(Middle, Batch.end());
+      continue;
+    }
+    for (Trial *Each : Batch) {
+      Each->Clean = Clean;
+      Each->Result.Diagnostics = Result.Diagnostics;
+      for (const auto [Index, Kernel] : enumerate(Given.Instances))
+        if (Clean && Each->Affects.contains(Kernel.Kernel))
+          Each->Result.Kernels[Index] = Result.Kernels[Index];
+    }
+  }
+  measure(Halves);
+}
+
+Variant PlanEvaluator::variantOf(const Plan &Steps) {
+  Variant Text = {Rewrites.draftOf(Steps).text()};
+  for (const auto &[Function, Own] : Steps)
+    for (const Candidate &Done : Rewrites.allApplied(Own, Function))
+      if (Done.DynamicSharedBytes)
+        Text.AddedDynamicShared[Function] += Done.DynamicSharedBytes;
+  return Text;
+}
+
+Round PlanEvaluator::toRound(const Plan &Steps) {
+  const Variant Text = variantOf(Steps);
+  Round Result;
+  Result.Edited = Text.Edited;
+  Result.Measured =
+      Result.Edited.empty() ? Given.Baseline : Given.Evaluate(Text).front();
+  return Result;
+}
+
+AppliedStep PlanEvaluator::describe(const Plan &Steps, const Step &Id) {
+  AppliedStep Described = {Id};
+  for (const auto &[Function, Own] : Steps) {
+    const auto Position = find(Own, Id);
+    if (Position == Own.end())
+      continue;
+    const FunctionInfo &Info = Given.Index.Functions.at(Function);
+    for (const Candidate &Done :
+         Rewrites.appliedBy({Own.begin(), Position + 1}, Function))
+      for (const FunctionId &Kernel : Info.Kernels) {
+        Described.Replaces |= Done.IsAnnotation || Done.Undoes;
+        Described.Class = std::max(Described.Class, Done.Class);
+        std::string &Text = Described.Summaries[Kernel];
+        Text += (Text.empty() ? "" : "; ") + Done.Summary +
+                (Kernel == Function ? "" : " in " + Info.Name);
+      }
+  }
+  return Described;
+}
+
+} // namespace regtrim

@@ -1,0 +1,75 @@
+// Compiles plans and remembers their figures.
+#pragma once
+
+#include "RewriteCache.h"
+#include "regtrim/Search/Search.h"
+
+namespace regtrim {
+
+/// A plan, and what measuring it gave.
+struct Trial {
+  /// With the launch bounds that its edits need.
+  Plan Steps;
+  std::set<FunctionId> Affects; ///< Kernels.
+  unsigned ChangedLines = 0;
+  Outcome Result;
+  /// It builds, with no new warning.
+  bool Clean = false;
+  /// Its cap was tried with ptxas alone. The figures serve to choose, and must
+  /// not be shown.
+  bool IsScreened = false;
+};
+
+enum class Precision : char {
+  Rough,   ///< Enough to rank a plan, which may have been only screened.
+  Thorough ///< Enough to choose it. The plan must have been compiled.
+};
+
+/// Measures plans. Wanted that affect different kernels share a compile, and
+/// plans that differ only in their cap share all of it but ptxas.
+class PlanEvaluator {
+public:
+  explicit PlanEvaluator(const Problem &Given)
+      : Given(Given), Rewrites(Given) {}
+
+  /// Whether all of \p Wanted are measured. Those that are not are queued.
+  bool isMeasured(llvm::ArrayRef<Plan> Wanted) {
+    return request(Wanted, Precision::Rough);
+  }
+  /// The same for compiling them, which replaces what screening gave.
+  bool isCompiled(llvm::ArrayRef<Plan> Wanted) {
+    return request(Wanted, Precision::Thorough);
+  }
+  size_t size() const { return Trials.size(); }
+  const Trial &operator[](const Plan &Steps) const {
+    assert(Trials.contains(Steps) && "the plan must have been measured");
+    return Trials.at(Steps);
+  }
+  /// Measures what is queued. Past the deadline, what isCompiled() did not ask
+  /// for counts as not building.
+  void run();
+  /// Compiles those of \p Wanted that are not yet compiled.
+  void compileNow(llvm::ArrayRef<Plan> Wanted);
+
+  /// Compiles the text of \p Steps with nothing else, as a round.
+  Round toRound(const Plan &Steps);
+  /// What \p Id of \p Steps did, without figures.
+  AppliedStep describe(const Plan &Steps, const Step &Id);
+
+  const Problem &Given;
+  RewriteCache Rewrites;
+
+private:
+  bool request(llvm::ArrayRef<Plan> Wanted, Precision How);
+  const Candidate *capToScreen(const Plan &Steps, FunctionId &Kernel);
+  /// Returns those that could not be screened.
+  Plans screen(llvm::ArrayRef<Plan> Wanted);
+  void compile(llvm::ArrayRef<Plan> Wanted, bool HeedsDeadline);
+  void measure(llvm::ArrayRef<std::vector<Trial *>> Batches);
+  Variant variantOf(const Plan &Steps);
+
+  std::map<Plan, Trial> Trials;
+  Plans Queue, ToCompile;
+};
+
+} // namespace regtrim

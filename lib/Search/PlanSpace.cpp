@@ -1,0 +1,185 @@
+// Lists a kernel's caps and rewrites, and combines and reduces plans.
+#include "PlanSpace.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+PlanSpace::PlanSpace(PlanEvaluator &Trials, const FunctionId &Kernel,
+                     CapChoice Choice)
+    : Kernel(Kernel), Levels(Trials.Given.Target.Kernels.at(Kernel).Caps),
+      Rewrites(Trials.Rewrites), Given(Trials.Given), Choice(Choice) {
+  constexpr unsigned SmallestHelper = 60;
+  for (const FunctionId &Function : Given.Index.Kernels.at(Kernel).Reaches)
+    if (Function == Kernel ||
+        Given.Index.Functions.at(Function).Tokens >= SmallestHelper)
+      Bodies.push_back(Function);
+  MayAnnotate = any_of(Rewrites.offers(Kernel), [&](const Candidate &Offer) {
+    return Offer.IsAnnotation && is_contained(Given.Passes, Offer.Id.Pass);
+  });
+}
+
+std::vector<Step> PlanSpace::capsAt(int Level) const {
+  std::vector<Step> Caps;
+  for (const Candidate &Offer : Rewrites.offers(Kernel))
+    if (Offer.IsAnnotation && Offer.RegisterCap == Level &&
+        !Offer.BoundsBlock &&
+        (Choice == CapChoice::Any || Given.Allowed.contains(Offer.Class)))
+      Caps.push_back(Offer.Id);
+  return Caps;
+}
+
+Plan PlanSpace::capped(Plan Rewrite, const Step &Cap) const {
+  if (!Cap.Pass.empty())
+    Rewrite[Kernel].push_back(Cap);
+  return Rewrite;
+}
+
+Plans PlanSpace::singleRewrites() const {
+  std::map<StepList, std::pair<Plan, Plan>> Variants;
+  for (const FunctionId &Function : Bodies) {
+    auto Add = [&](const StepList &Steps) {
+      auto &[Private, All] = Variants[{Steps.back()}];
+      All[Function] = Steps;
+      if (Given.Index.Functions.at(Function).Kernels.size() == 1)
+        Private[Function] = Steps;
+    };
+    for (const Candidate &Offer : Rewrites.offers(Function)) {
+      if (Offer.IsAnnotation || !is_contained(Given.Passes, Offer.Id.Pass))
+        continue;
+      Add({Offer.Id});
+      if (Offer.Undoes)
+        for (const Candidate &Anew : Rewrites.offers(Function, {Offer.Id}))
+          if (Anew.Id.Pass == Offer.Id.Pass)
+            Add({Offer.Id, Anew.Id});
+    }
+  }
+  struct Ranked {
+    Plan Single;
+    int Pressure = 0;
+    size_t Alternative = 0; ///< Its place among the variants of its pass.
+  };
+  std::vector<Ranked> Distinct;
+  // Variants often coincide.
+  std::set<std::vector<std::vector<Edit>>> Seen;
+  for (const auto &[Private, All] : make_second_range(Variants))
+    for (const Plan &Single : {Private, All}) {
+      std::vector<std::vector<Edit>> Edits;
+      Ranked Next = {Single};
+      for (const auto &[Function, Steps] : Single) {
+        size_t Alternative = 0;
+        for (const Candidate &Offer :
+             Rewrites.offers(Function, {Steps.begin(), Steps.end() - 1})) {
+          if (Offer.Id == Steps.back()) {
+            Edits.push_back(Offer.Edits);
+            Next.Pressure = std::max(Next.Pressure, Offer.Pressure);
+            Next.Alternative = Alternative;
+          }
+          Alternative += Offer.Id.Pass == Steps.back().Pass;
+        }
+      }
+      if (!Single.empty() && Seen.insert(std::move(Edits)).second)
+        Distinct.push_back(std::move(Next));
+    }
+
+  // The estimate is too rough to tell near figures apart.
+  int Peak = 0;
+  for (const Ranked &Each : Distinct)
+    Peak = std::max(Peak, Each.Pressure);
+  stable_sort(Distinct, [&](const Ranked &A, const Ranked &B) {
+    return std::tuple(2 * A.Pressure < Peak, A.Alternative, B.Pressure) <
+           std::tuple(2 * B.Pressure < Peak, B.Alternative, A.Pressure);
+  });
+  Plans Singles;
+  for (const Ranked &Each : ArrayRef(Distinct).take_front(
+           Given.Wanted.byEffort(12, 48, Distinct.size())))
+    Singles.push_back(Each.Single);
+  return Singles;
+}
+
+/// Whether \p Steps has a step of the pass that \p Single applies.
+static bool usesPassOf(const Plan &Steps, const Plan &Single) {
+  assert(!Single.empty() && "the empty plan applies no pass");
+  const std::string &Pass = Single.begin()->second.back().Pass;
+  return any_of(make_second_range(Steps), [&](const StepList &Own) {
+    return any_of(Own, [&](const Step &Each) { return Each.Pass == Pass; });
+  });
+}
+
+Plans PlanSpace::combine(const Plan &Rewrite, ArrayRef<Plan> Singles) const {
+  Plans Pairs;
+  for (const Plan &Single : Singles) {
+    if (usesPassOf(Rewrite, Single))
+      continue;
+    Plan &Both = Pairs.emplace_back(Rewrite);
+    for (const auto &[Function, Steps] : Single) {
+      append_range(Both[Function], Steps);
+      stable_sort(Both[Function], [&](const Step &A, const Step &B) {
+        return find(Given.Passes, A.Pass) < find(Given.Passes, B.Pass);
+      });
+    }
+  }
+  return Pairs;
+}
+
+Plans PlanSpace::reductions(const Plan &Steps) const {
+  Plans Smaller;
+  for (const Step &Id : stepsOf(Steps))
+    Smaller.push_back(without(Steps, Id));
+  for (const FunctionId &Function : make_first_range(Steps)) {
+    if (Steps.size() == 1)
+      break;
+    // The kernel keeps its cap.
+    Plan &Rest = Smaller.emplace_back(Steps);
+    erase_if(Rest[Function], [&](const Step &Each) {
+      return none_of(
+          Levels, [&](int Level) { return is_contained(capsAt(Level), Each); });
+    });
+    if (Rest[Function].empty())
+      Rest.erase(Function);
+  }
+  if (const auto Own = Steps.find(Kernel); Own != Steps.end())
+    for (const int Level : Levels)
+      if (const std::vector<Step> Kinds = capsAt(Level);
+          is_contained(Kinds, Own->second.back()))
+        Smaller.emplace_back(Steps)[Kernel].back() = Kinds.front();
+  erase(Smaller, Steps);
+  return Smaller;
+}
+
+Resources PlanSpace::heaviestIn(const Outcome &Built) const {
+  Resources Heaviest;
+  for (const auto [Each, Got] : zip(Given.Instances, Built.Kernels))
+    if (Each.Kernel == Kernel && Each.Selected &&
+        std::pair(Got.Used.spillBytes(), Got.Used.Registers) >
+            std::pair(Heaviest.spillBytes(), Heaviest.Registers))
+      Heaviest = Got.Used;
+  return Heaviest;
+}
+
+Plans firstOfEachPass(ArrayRef<Plan> Singles) {
+  Plans First;
+  for (const Plan &Each : Singles)
+    if (none_of(First,
+                [&](const Plan &Known) { return usesPassOf(Known, Each); }))
+      First.push_back(Each);
+  return First;
+}
+
+StepList stepsOf(const Plan &Steps) {
+  StepList Distinct;
+  for (const StepList &Own : make_second_range(Steps))
+    for (const Step &Id : Own)
+      if (!is_contained(Distinct, Id))
+        Distinct.push_back(Id);
+  return Distinct;
+}
+
+Plan without(Plan Steps, const Step &Id) {
+  for (StepList &Own : make_second_range(Steps))
+    erase(Own, Id);
+  std::erase_if(Steps, [](const auto &Entry) { return Entry.second.empty(); });
+  return Steps;
+}
+
+} // namespace regtrim

@@ -1,0 +1,55 @@
+// The plans that are open to one kernel, whatever the objective.
+#pragma once
+
+#include "PlanEvaluator.h"
+
+namespace regtrim {
+
+/// The best of the compiler alone is shown even where it needs an `--allow`.
+enum class CapChoice : char { Allowed, Any };
+
+class PlanSpace {
+public:
+  PlanSpace(PlanEvaluator &Trials, const FunctionId &Kernel, CapChoice Choice);
+
+  /// The kinds of cap that hold the kernel to \p Level registers; for 0, the
+  /// annotations that set no cap.
+  std::vector<Step> capsAt(int Level) const;
+  /// \p Rewrite under \p Cap. An unnamed cap is none.
+  Plan capped(Plan Rewrite, const Step &Cap) const;
+  /// Every variant of every pass on its own: in the functions that only this
+  /// kernel runs, and also in those that it shares. Those that edit where most
+  /// is live come first, and the effort sets how many there are.
+  Plans singleRewrites() const;
+
+  /// \p Rewrite together with each of \p Singles whose pass it does not use.
+  Plans combine(const Plan &Rewrite, llvm::ArrayRef<Plan> Singles) const;
+  /// \p Steps less one step or less one function's edits, in every way, and
+  /// with the plainest kind of its cap.
+  Plans reductions(const Plan &Steps) const;
+
+  /// The instance of the kernel that spills most, or else has most registers.
+  Resources heaviestIn(const Outcome &Built) const;
+
+  const FunctionId Kernel;
+  /// The register counts worth capping at, from high to low.
+  const std::vector<int> Levels;
+  /// An annotation may be in the patch, and is not only tried for comparison.
+  bool MayAnnotate = false;
+
+private:
+  RewriteCache &Rewrites;
+  const Problem &Given;
+  const CapChoice Choice;
+  /// The functions worth rewriting: the kernel and its larger helpers.
+  std::vector<FunctionId> Bodies;
+};
+
+/// Those of \p Singles that are the first to apply their pass.
+Plans firstOfEachPass(llvm::ArrayRef<Plan> Singles);
+
+/// The distinct steps of \p Steps, in order.
+StepList stepsOf(const Plan &Steps);
+Plan without(Plan Steps, const Step &Id);
+
+} // namespace regtrim
