@@ -26,13 +26,23 @@ add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 # regtrim_module(Name USES modules...): include/regtrim/Name and every .cpp under lib/Name.
+# In a module that otherwise has no use for Clang's AST, WITH_AST names the sources that do.
 function(regtrim_module name)
-  cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
+  cmake_parse_arguments(ARG "" "" "USES;WITH_AST" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(TRANSFORM ARG_WITH_AST REPLACE "(.+)" "${CMAKE_CURRENT_SOURCE_DIR}/${name}/\\1.cpp")
+  list(REMOVE_ITEM sources ${ARG_WITH_AST})
   add_library(regtrim${name} STATIC ${sources})
   target_include_directories(regtrim${name} PUBLIC ${PROJECT_SOURCE_DIR}/include)
   list(TRANSFORM ARG_USES PREPEND regtrim)
   target_link_libraries(regtrim${name} PUBLIC ${ARG_USES})
+  if(ARG_WITH_AST)
+    # A target has one precompiled header, so these get a target of their own.
+    add_library(regtrim${name}WithAst OBJECT ${ARG_WITH_AST})
+    target_link_libraries(regtrim${name}WithAst PRIVATE ${ARG_USES})
+    target_precompile_headers(regtrim${name}WithAst REUSE_FROM regtrimSource)
+    target_sources(regtrim${name} PRIVATE $<TARGET_OBJECTS:regtrim${name}WithAst>)
+  endif()
 endfunction()
 
 set(HELPER_DIRECTORY ${PROJECT_BINARY_DIR}/lib/regtrim)

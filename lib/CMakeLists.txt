@@ -65,25 +65,26 @@ string(REGEX REPLACE "\nimport [^\n]*" "" page_js "${page_js}")
 configure_file(Output/Page/Files.cpp.in PageFiles.cpp @ONLY)
 target_sources(regtrimOutput PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/PageFiles.cpp)
 
-regtrim_module(Patch USES Analysis Search)
+regtrim_module(Patch USES Source Search)
 
 regtrim_module(Git USES Support)
 
-regtrim_module(Project USES Frontend Passes Git)
+regtrim_module(Project USES Frontend Passes Search Git WITH_AST Index Instances Load Selection Services)
 
-regtrim_module(Measure USES Project Search Replay Gate)
+regtrim_module(Measure USES Project Replay Gate)
 
-regtrim_module(Optimize USES Measure Patch)
+regtrim_module(Optimize USES Measure Patch WITH_AST ConfirmEdits ExemptText Fixer Proposer)
 
-regtrim_module(Commands USES Optimize Explain)
+regtrim_module(Commands USES Optimize Explain WITH_AST Doctor ExplainUnit Inspect)
 
 regtrim_module(LSP USES Commands Output)
 target_precompile_headers(regtrimLSP PRIVATE ${llvm_headers} <llvm/Support/LSP/Protocol.h>)
 
-foreach(module Core MachineCode Toolchain Search Replay Gate Output Git)
+foreach(module Core MachineCode Toolchain Search Replay Gate Output
+    Patch Git Project Measure Optimize Commands)
   target_precompile_headers(regtrim${module} REUSE_FROM regtrimSupport)
 endforeach()
-foreach(module Analysis Frontend Rewrite Passes Explain Patch Project Measure Optimize Commands)
+foreach(module Analysis Frontend Rewrite Passes Explain)
   target_precompile_headers(regtrim${module} REUSE_FROM regtrimSource)
 endforeach()
 

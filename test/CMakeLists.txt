@@ -30,7 +30,7 @@ set_tests_properties(lit slow PROPERTIES TIMEOUT 3600)
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   # The parsers are compiled again, instrumented, and take the place of the libraries' copies.
   set(parsers Core/ParseConfig Core/YamlTree Gate/BaselineFile Recording/BlobStore Recording/Manifest
-    Toolchain/CompileFlags Toolchain/Database Toolchain/Nvcc Toolchain/NvccWords Toolchain/ResourceLog)
+    Toolchain/CompileFlags Toolchain/Database Toolchain/Nvcc Toolchain/ResourceLog)
   list(TRANSFORM parsers REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/lib/\\1.cpp")
   add_library(regtrimFuzzed OBJECT EXCLUDE_FROM_ALL ${parsers})
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)

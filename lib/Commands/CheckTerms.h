@@ -1,3 +1,4 @@
+// How `check` judges kernels. It needs no compiler, so `merge` can do it too.
 #pragma once
 
 #include "regtrim/Commands/Check.h"
@@ -5,8 +6,6 @@
 
 namespace regtrim {
 
-/// How measured kernels are to be judged. It needs no compiler, so that shards
-/// can hand it to `merge`.
 struct CheckTerms {
   std::string BaselineFile, SettingsFile;
   std::string Source; ///< One of the project's files.
@@ -15,17 +14,19 @@ struct CheckTerms {
   bool Updates = false;
 };
 
-/// What of \p Earlier the request that loaded \p Base is for.
+/// Which kernels of \p Earlier the request would find, were they still there.
 Scope scopeOf(const CodeBase &Base, const Baseline &Earlier);
 
-/// Absent, with \p Terms that update it, is the same as empty.
+/// A baseline that is to be updated may be missing or damaged.
 llvm::Expected<Baseline> readBaseline(const CheckTerms &Terms,
                                       std::vector<std::string> &Warnings);
 
 /// Judges \p Measured, or writes it to the baseline.
-llvm::Expected<CheckResult> conclude(Report Measured, const GatePolicy &Wanted,
-                                     const CheckTerms &Terms);
+llvm::Expected<CheckResult> judgeOrUpdate(Report Measured,
+                                          const GatePolicy &Wanted,
+                                          const CheckTerms &Terms);
 
 std::string encodeTerms(CheckTerms Terms);
+std::optional<CheckTerms> decodeTerms(llvm::StringRef Encoded);
 
 } // namespace regtrim

@@ -1,5 +1,6 @@
-#include "regtrim/Commands/Doctor.h"
-
+// `doctor` tries each tool that regtrim uses.
+#include "regtrim/Commands/Commands.h"
+#include "regtrim/Frontend/Parser.h"
 #include "regtrim/Measure/ReplayTools.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Toolchain/Disassembly.h"
@@ -11,10 +12,10 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-/// Each trial builds on what those before it have found.
-class Examination {
+/// Each probe builds on what those before it have found.
+class MachineProbes {
 public:
-  explicit Examination(const Options &Common) : Common(Common) {}
+  explicit MachineProbes(const Options &Common) : Common(Common) {}
 
   Expected<std::string> nvcc() {
     constexpr int Oldest = 1200;
@@ -52,20 +53,20 @@ public:
       return Built.takeError();
     if (!Built->Succeeded)
       return failure("{0}", Built->Diagnostics);
-    Probe = std::move(*Scanned);
-    return "nvcc compiles with it, for " + Probe->Arch.Real;
+    ProbeUnit = std::move(*Scanned);
+    return "nvcc compiles with it, for " + ProbeUnit->Arch.Real;
   }
 
   Expected<std::string> parser() {
-    if (!Probe)
+    if (!ProbeUnit)
       return failure("cannot be tried until nvcc compiles");
     std::string Complaint;
     Parser Clang(Common.ResourceDirectory);
-    if (Error Failed =
-            Clang.parse(*Probe, Side::Device, {}, [&](const ParsedUnit &Read) {
-              if (!Read.Errors.empty())
-                Complaint = Read.Errors.front().Message;
-            }))
+    if (Error Failed = Clang.parse(*ProbeUnit, Side::Device, {},
+                                   [&](const ParsedUnit &Read) {
+                                     if (!Read.Errors.empty())
+                                       Complaint = Read.Errors.front().Message;
+                                   }))
       return Failed;
     if (!Complaint.empty())
       return failure("{0}", Complaint);
@@ -73,7 +74,7 @@ public:
   }
 
   Expected<std::string> nvdisasm() {
-    return versionOf(findNvdisasm(Probe ? Probe->ToolDirectory : ""));
+    return versionOf(findNvdisasm(ProbeUnit ? ProbeUnit->ToolDirectory : ""));
   }
 
   Expected<std::string> driver() {
@@ -107,46 +108,53 @@ private:
   ToolAnswers Tools = ToolAnswers(NoCache);
   std::optional<CudaCompiler> Compiler;
   std::optional<ScratchDirectory> Scratch;
-  std::optional<Unit> Probe;
+  std::optional<Unit> ProbeUnit;
 };
 
 } // namespace
 
 std::vector<ToolStatus> examineMachine(const Options &Common) {
-  using Trial = Expected<std::string> (Examination::*)();
-  const std::pair<Trial, ToolStatus> Table[] = {
-      {&Examination::nvcc,
-       {"nvcc", "",
-        "install the CUDA toolkit 12 or 13, or the conda-forge packages "
-        "cuda-nvcc and cuda-cudart-dev"}},
-      {&Examination::hostCompiler,
-       {"host compiler", "",
-        "install a g++ that this nvcc supports; -- -ccbin PATH names one"}},
-      {&Examination::parser,
-       {"parser", "",
-        "keep share/regtrim beside bin/regtrim, as they were installed"}},
-      {&Examination::nvdisasm,
-       {"nvdisasm", "live ranges in explain and in editors",
-        "install the whole CUDA toolkit, or the conda-forge package "
-        "cuda-nvdisasm"}},
-      {&Examination::driver,
-       {"driver", "record and --replay",
-        "use a machine with an NVIDIA GPU, and a driver for CUDA 12.5 or "
-        "later"}},
-      {&Examination::cupti,
-       {"CUPTI", "record",
-        "install the whole CUDA toolkit, or the conda-forge package cuda-cupti "
-        "(cuda-cupti-dev to build regtrim)"}},
-      {&Examination::git,
-       {"git", "--since, --base and --patch", "install your system's git"}}};
-  Examination Machine(Common);
+  MachineProbes Machine(Common);
   std::vector<ToolStatus> Results;
-  for (const auto &[Try, Described] : Table) {
-    ToolStatus &Next = Results.emplace_back(Described);
-    auto Found = catching([&] { return (Machine.*Try)(); });
+  auto Try = [&](Expected<std::string> (MachineProbes::*Probe)(),
+                 ToolStatus Next) {
+    auto Found = catching([&] { return (Machine.*Probe)(); });
     Next.Works = static_cast<bool>(Found);
     Next.Detail = Found ? *Found : toString(Found.takeError());
-  }
+    Results.push_back(std::move(Next));
+  };
+  Try(&MachineProbes::nvcc,
+      {.Name = "nvcc",
+       .Remedy =
+           "install the CUDA toolkit 12 or 13, or the conda-forge packages "
+           "cuda-nvcc and cuda-cudart-dev"});
+  Try(&MachineProbes::hostCompiler,
+      {.Name = "host compiler",
+       .Remedy =
+           "install a g++ that this nvcc supports; -- -ccbin PATH names one"});
+  Try(&MachineProbes::parser,
+      {.Name = "parser",
+       .Remedy =
+           "keep share/regtrim beside bin/regtrim, as they were installed"});
+  Try(&MachineProbes::nvdisasm,
+      {.Name = "nvdisasm",
+       .NeededFor = "live ranges in explain and in editors",
+       .Remedy = "install the whole CUDA toolkit, or the conda-forge package "
+                 "cuda-nvdisasm"});
+  Try(&MachineProbes::driver,
+      {.Name = "driver",
+       .NeededFor = "record and --replay",
+       .Remedy =
+           "use a machine with an NVIDIA GPU, and a driver for CUDA 12.5 or "
+           "later"});
+  Try(&MachineProbes::cupti, {.Name = "CUPTI",
+                              .NeededFor = "record",
+                              .Remedy = "install the whole CUDA toolkit, or "
+                                        "the conda-forge package cuda-cupti "
+                                        "(cuda-cupti-dev to build regtrim)"});
+  Try(&MachineProbes::git, {.Name = "git",
+                            .NeededFor = "--since, --base and --patch",
+                            .Remedy = "install your system's git"});
   return Results;
 }
 

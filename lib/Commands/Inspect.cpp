@@ -1,12 +1,13 @@
+// Measures the kernels of one file for an editor, and lists its functions.
 #include "regtrim/Commands/Editor.h"
 
+#include "regtrim/Frontend/UnitFacts.h"
 #include "regtrim/Measure/Version.h"
 #include "regtrim/Project/IncludeWalk.h"
 #include "regtrim/Source/Comments.h"
 #include "regtrim/Source/SourceText.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Parallel.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 #include <filesystem>
@@ -19,7 +20,7 @@ namespace regtrim {
 static std::vector<std::string> findIncluders(const std::string &Header,
                                               const BuildEntry &Model,
                                               const Options &Common,
-                                              const SurveyOptions &How) {
+                                              const InspectOptions &How) {
   std::set<std::string> Candidates(How.Includers.begin(), How.Includers.end());
   std::error_code Unlisted;
   for (const auto &Entry : std::filesystem::directory_iterator(
@@ -28,11 +29,9 @@ static std::vector<std::string> findIncluders(const std::string &Header,
       Candidates.insert(realPath(Entry.path().string()));
   std::vector<std::string> Found;
   for (const std::string &Source : Candidates) {
-    IncludeWalk Walk({}, /*AsHost=*/false,
-                     [](const std::string &) { return false; });
-    Walk.Unsaved = Common.Unsaved;
+    IncludeWalk Walk({Common.Unsaved});
     if (!Source.empty() && Source != Header)
-      Walk.add(BuildPlan::borrow(Source, Model));
+      Walk.add(Model.copyFor(Source));
     if (Walk.Visited.contains(Header))
       Found.push_back(Source);
   }
@@ -54,22 +53,19 @@ static bool narrow(BuildPlan &Plan, const std::string &File,
 
 /// A code base parses, then compiles. For one file each takes about as long, so
 /// they are done side by side here, and it finds the results in the cache.
-static void warmCache(const BuildEntry &Only, const Options &Common,
-                      const Cache &Results) {
+static void warmCache(const BuildEntry &Only, Services &Tools) {
   if (!Only.Problem.empty() || Only.Architectures.size() != 1)
     return;
-  Unit Seed = Only.Seed;
-  Seed.Arch = Only.Architectures.front();
-  const auto Source =
-      expectedToOptional(Scanner(Results, Common.Unsaved).scan(Seed));
-  const auto Objects = expectedToOptional(ScratchDirectory::create());
-  if (!Source || !Objects)
+  Unit Unscanned = Only.Source;
+  Unscanned.Arch = Only.Architectures.front();
+  const auto Source = expectedToOptional(Tools.Scans.scan(Unscanned));
+  if (!Source)
     return;
-  Parser Clang(Common.ResourceDirectory, Common.PrecompiledDirectory);
   forEachInParallel(2, 2, [&](size_t Parses) {
     consumeError(
-        Parses ? readUnit(Clang, *Source, Results).takeError()
-               : compileDeviceCode(*Source, {}, Results, {.Objects = &*Objects})
+        Parses ? readUnit(*Tools.Clang, *Source, Tools.Results).takeError()
+               : compileDeviceCode(*Source, {}, Tools.Results,
+                                   {.Objects = &Tools.Artifacts})
                      .takeError());
   });
 }
@@ -95,11 +91,11 @@ static KernelChoice chooseKernels(const CodeBase &Base,
                                   const std::set<FunctionId> &Kernels) {
   std::set<std::string> Files, Names;
   std::set<FunctionId> Compiled;
-  for (const CodeBase::Member &Each : Base.Members)
-    for (const auto [Kernel, Facts] : zip(Each.Instances, Each.Details))
+  for (const ProjectUnit &Each : Base.Units)
+    for (const auto [Kernel, Detail] : zip(Each.Instances, Each.Details))
       if (Kernels.contains(Kernel.Kernel)) {
         Compiled.insert(Kernel.Kernel);
-        Names.insert(Facts.Name.Qualified);
+        Names.insert(Detail.Name.Qualified);
       }
   for (const FunctionId &Id : Kernels) {
     const FunctionInfo &Info = Base.Index.Functions.at(Id);
@@ -113,23 +109,23 @@ static KernelChoice chooseKernels(const CodeBase &Base,
           {Names.begin(), Names.end()}};
 }
 
-static std::vector<SurveyedFunction> listFunctions(const CodeBase &Base,
-                                                   const std::string &File) {
-  std::vector<SurveyedFunction> Found;
+static std::vector<FunctionInFile> listFunctions(const CodeBase &Base,
+                                                 const std::string &File) {
+  std::vector<FunctionInFile> Found;
   for (const auto &[Id, Info] : Base.Index.Functions)
     if (Info.Where.File == File && !Info.Kernels.empty())
       Found.push_back({Id, Info.Name, Info.Where.Line, 0, Info.IsKernel,
                        chooseKernels(Base, Info.Kernels)});
-  if (Found.empty() || !Base.Readers.contains(File))
+  if (Found.empty() || !Base.Units.reads(File))
     return {};
   stable_sort(Found, [](const auto &One, const auto &Other) {
     return One.FirstLine < Other.FirstLine;
   });
-  const Unit &Reader = Base.Members[Base.Readers.at(File).front()].Source;
+  const Unit &Reader = Base.Units[Base.Units.readersOf(File).front()].Source;
   const std::string Text = expectedToOptional(Reader.read(File)).value_or("");
   const SourceText Source(File, Text, languageOfText());
   unsigned Line = 1, Offset = 0;
-  for (SurveyedFunction &Each : Found) {
+  for (FunctionInFile &Each : Found) {
     for (; Line < Each.FirstLine; ++Line)
       Offset = Source.nextLine(Offset);
     Each.LastLine = lastLineOf(Source, Offset, Each.FirstLine);
@@ -137,7 +133,7 @@ static std::vector<SurveyedFunction> listFunctions(const CodeBase &Base,
   return Found;
 }
 
-static std::vector<Finding> findFaults(const Report &Measured,
+static std::vector<Finding> findingsOf(const Report &Measured,
                                        const Config &Settings,
                                        const KernelSettings &Budget) {
   std::vector<Finding> Found =
@@ -150,56 +146,66 @@ static std::vector<Finding> findFaults(const Report &Measured,
   return Found;
 }
 
-static Expected<Survey> survey(const std::string &File, const Options &Common,
-                               const SurveyOptions &How) {
-  const Cache Results(Common.CacheDirectory);
-  ToolAnswers Tools(Results);
-  Request Asked = {Report::Command::Report, {File}};
-  auto Plan = BuildPlan::read(Asked, Common, Tools);
-  if (Plan && Plan->Database.empty() && !File.ends_with(".cu"))
-    if (auto Found = findIncluders(File, Plan->Entries.front(), Common, How);
-        !Found.empty()) {
-      Asked.Paths = std::move(Found);
-      Plan = BuildPlan::read(Asked, Common, Tools);
-    }
-  if (!Plan)
-    return Plan.takeError();
-  Survey Result;
-  if (How.Glances && !Plan->Database.empty())
-    Result.IsWhole = !narrow(*Plan, File, How.Includers);
-  Asked.Plan = &*Plan;
-  if (Plan->Entries.size() == 1 && Common.Jobs > 1 &&
-      !Common.CacheDirectory.empty())
-    warmCache(Plan->Entries.front(), Common, Results);
-
-  auto Loaded = CodeBase::load(Asked, Common);
-  if (!Loaded)
-    return Loaded.takeError();
-  auto Version = measureLoaded(std::move(*Loaded), true);
-  if (!Version)
-    return Version.takeError();
-  const CodeBase &Base = *Version->Base;
-  Result.Measured = std::move(Version->Result);
-  erase_if(Result.Measured.Kernels,
-           [&](const KernelReport &Each) { return Each.Where.File != File; });
-  Result.Findings = findFaults(Result.Measured, Base.Plan.Settings, How.Budget);
-  Result.Functions = listFunctions(Base, File);
-  std::set<std::string> MainFiles;
-  for (const auto [Number, Each] : enumerate(Base.Members)) {
-    const FileHashes Read = Base.inputsOf(Number);
-    Result.ProjectInputs.insert(Read.begin(), Read.end());
-    if (!Read.contains(File))
-      continue;
-    Result.Inputs.insert(Read.begin(), Read.end());
-    MainFiles.insert(Base.Plan.Entries[Each.EntryNumber].Real);
-  }
-  Result.MainFiles = {MainFiles.begin(), MainFiles.end()};
-  return Result;
+/// The hashes of the user's files that \p Source has read.
+static FileHashes inputsOf(const Unit &Source, Scanner &Scans) {
+  FileHashes Hashes;
+  for (const std::string &File : Source.UserFiles)
+    Hashes[File] = Source.Unsaved.contains(File)
+                       ? Digest().add(Source.Unsaved.at(File)).hex()
+                       : Scans.hashOf(File);
+  return Hashes;
 }
 
-Expected<Survey> surveyFile(const std::string &File, const Options &Common,
-                            const SurveyOptions &How) {
-  return catching([&] { return survey(File, Common, How); });
+Expected<FileInspection> inspectFile(const std::string &File,
+                                     const Options &Common,
+                                     const InspectOptions &How) {
+  return catching([&]() -> Expected<FileInspection> {
+    auto Tools = Services::create(Common);
+    if (!Tools)
+      return Tools.takeError();
+    Request Asked = {Report::Command::Report, {File}};
+    auto Plan = BuildPlan::read(Asked, Common, (*Tools)->Answers);
+    if (Plan && Plan->Database.empty() && !File.ends_with(".cu"))
+      if (auto Found = findIncluders(File, Plan->Entries.front(), Common, How);
+          !Found.empty()) {
+        Asked.Paths = std::move(Found);
+        Plan = BuildPlan::read(Asked, Common, (*Tools)->Answers);
+      }
+    if (!Plan)
+      return Plan.takeError();
+    FileInspection Result;
+    if (How.OwnUnitsOnly && !Plan->Database.empty())
+      Result.IsWhole = !narrow(*Plan, File, How.Includers);
+    Asked.Plan = &*Plan;
+    if (Plan->Entries.size() == 1 && Common.Jobs > 1 &&
+        !Common.CacheDirectory.empty())
+      warmCache(Plan->Entries.front(), **Tools);
+
+    auto Loaded = loadCodeBase(Asked, Common);
+    if (!Loaded)
+      return Loaded.takeError();
+    auto Version = measureOriginal(std::move(*Loaded));
+    if (!Version)
+      return Version.takeError();
+    const CodeBase &Base = *Version->Base;
+    Result.Measured = std::move(Version->Result);
+    erase_if(Result.Measured.Kernels,
+             [&](const KernelReport &Each) { return Each.Where.File != File; });
+    Result.Findings =
+        findingsOf(Result.Measured, Base.Plan.Settings, How.Budget);
+    Result.Functions = listFunctions(Base, File);
+    std::set<std::string> MainFiles;
+    for (const ProjectUnit &Each : Base.Units) {
+      const FileHashes Read = inputsOf(Each.Source, Base.Tools->Scans);
+      Result.ProjectInputs.insert(Read.begin(), Read.end());
+      if (!Read.contains(File))
+        continue;
+      Result.Inputs.insert(Read.begin(), Read.end());
+      MainFiles.insert(Each.MainFile);
+    }
+    Result.MainFiles = {MainFiles.begin(), MainFiles.end()};
+    return Result;
+  });
 }
 
 } // namespace regtrim

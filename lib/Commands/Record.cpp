@@ -1,8 +1,9 @@
+// `record` runs the user's program with the recorder loaded.
+#include "regtrim/Commands/Commands.h"
 #include "regtrim/Measure/ReplayTools.h"
 #include "regtrim/Support/Child.h"
 #include "regtrim/Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
@@ -22,59 +23,56 @@ static RecordReport summarise(const Manifest &Contents,
   return Result;
 }
 
-static Expected<RecordReport> record(ArrayRef<std::string> Command,
-                                     const Options &Common,
-                                     const RecordOptions &Record) {
-  // Before anything is written.
-  if (Error Failed = describeGpu(Common).takeError())
-    return Failed;
-  // On the recording's own file system, so that its data is moved and not
-  // copied.
-  auto Parts = ScratchDirectory::createIn(Record.Directory);
-  if (!Parts)
-    return Parts.takeError();
-  const RecorderSettings Settings = {Parts->path(""), Record.CuptiPath,
-                                     Common.KernelPatterns, Record.LeastShare,
-                                     Record.MostBytes};
-  auto Environment = recorderEnvironment(Settings, Common);
-  if (!Environment)
-    return Environment.takeError();
-
-  // A run that is cut short still leaves what was captured.
-  Interruptions Requests;
-  auto Program = Child::start(Command, {*Environment});
-  if (!Program)
-    return Program.takeError();
-  while (!Program->poll())
-    // The terminal sends its own signals to the program too.
-    if (const int Signal = Requests.take();
-        Signal == SIGTERM || Signal == SIGHUP)
-      Program->signal(Signal);
-
-  const int Status = *Program->poll();
-  const Manifest Contents = assembleRecording(Settings, Record.Directory);
-  if (Contents.Kernels.empty() && !Status)
-    return failure("nothing was recorded: {0}",
-                   Contents.Warnings.empty() ? "the program launched no kernel"
-                                             : join(Contents.Warnings, "; "));
-  RecordReport Result = summarise(Contents, Record.Directory, Status);
-  if (!Settings.KernelPatterns.empty() &&
-      none_of(Contents.Kernels, [&](const RecordedKernel &Each) {
-        return Settings.selects(Each.Symbol);
-      })) {
-    const std::string Why = "no kernel that ran matches --kernel '" +
-                            join(Settings.KernelPatterns, "', '") + "'";
-    if (!Status)
-      return failure("{0}", Why);
-    Result.Warnings.push_back(Why);
-  }
-  return Result;
-}
-
 Expected<RecordReport> recordProgram(ArrayRef<std::string> Command,
                                      const Options &Common,
                                      const RecordOptions &Record) {
-  return catching([&] { return record(Command, Common, Record); });
+  return catching([&]() -> Expected<RecordReport> {
+    // Before anything is written.
+    if (Error Failed = describeGpu(Common).takeError())
+      return Failed;
+    // On the recording's own file system, so that its data is moved and not
+    // copied.
+    auto Parts = ScratchDirectory::createIn(Record.Directory);
+    if (!Parts)
+      return Parts.takeError();
+    const RecorderSettings Settings = {Parts->path(""), Record.CuptiPath,
+                                       Common.KernelPatterns, Record.LeastShare,
+                                       Record.MostBytes};
+    auto Environment = recorderEnvironment(Settings, Common);
+    if (!Environment)
+      return Environment.takeError();
+
+    // A run that is cut short still leaves what was captured.
+    Interruptions Requests;
+    auto Program = Child::start(Command, {*Environment});
+    if (!Program)
+      return Program.takeError();
+    while (!Program->poll())
+      // The terminal sends its own signals to the program too.
+      if (const int Signal = Requests.take();
+          Signal == SIGTERM || Signal == SIGHUP)
+        Program->signal(Signal);
+
+    const int Status = *Program->poll();
+    const Manifest Contents = assembleRecording(Settings, Record.Directory);
+    if (Contents.Kernels.empty() && !Status)
+      return failure("nothing was recorded: {0}",
+                     Contents.Warnings.empty()
+                         ? "the program launched no kernel"
+                         : join(Contents.Warnings, "; "));
+    RecordReport Result = summarise(Contents, Record.Directory, Status);
+    if (!Settings.KernelPatterns.empty() &&
+        none_of(Contents.Kernels, [&](const RecordedKernel &Each) {
+          return Settings.selects(Each.Symbol);
+        })) {
+      const std::string Why = "no kernel that ran matches --kernel '" +
+                              join(Settings.KernelPatterns, "', '") + "'";
+      if (!Status)
+        return failure("{0}", Why);
+      Result.Warnings.push_back(Why);
+    }
+    return Result;
+  });
 }
 
 } // namespace regtrim

@@ -104,4 +104,17 @@ unsigned Draft::changedLines() const {
   return Total;
 }
 
+Sources withEdits(const Sources &Texts,
+                         const std::map<FunctionId, Candidate> &Chosen) {
+  std::vector<Draft::OwnedEdit> Edits;
+  for (const auto &[Id, Change] : Chosen)
+    for (const Edit &Each : Change.Edits)
+      Edits.push_back({Id, Each});
+  Draft Edited(Texts);
+  Edited.amend(std::move(Edits));
+  Sources All = Edited.text();
+  All.insert(Texts.begin(), Texts.end());
+  return All;
+}
+
 } // namespace regtrim

@@ -3,7 +3,7 @@
 #include "regtrim/Core/Config.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
-#include "regtrim/Support/Suggestion.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/GlobPattern.h"
 #include "llvm/Support/Regex.h"

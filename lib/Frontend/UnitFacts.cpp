@@ -3,7 +3,7 @@
 #include "HostSide.h"
 #include "Limits.h"
 #include "regtrim/Core/Fields.h"
-#include "regtrim/Support/Paths.h"
+#include "regtrim/Support/Files.h"
 #include "clang/AST/ASTContext.h"
 
 using namespace llvm;

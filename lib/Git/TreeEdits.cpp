@@ -1,14 +1,11 @@
-#include "regtrim/Git/TreeEdits.h"
+// Reads a revision with `git diff-index`, and a patch with `git apply`.
 
 #include "regtrim/Git/Git.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
-#include "regtrim/Support/Paths.h"
 #include "regtrim/Support/Text.h"
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 #include <filesystem>
 
@@ -17,7 +14,7 @@ namespace fs = std::filesystem;
 
 namespace regtrim {
 
-using Kind = TreeEdits::Content::Kind;
+using Kind = FileContent::Kind;
 
 /// Unlike `git diff`, `diff-index` never refreshes the index.
 static Error addDifferences(const std::string &Tree, const std::string &Commit,
@@ -40,7 +37,7 @@ static Error addDifferences(const std::string &Tree, const std::string &Commit,
                          toString(std::move(Failed)));
       continue;
     }
-    TreeEdits::Content &Old = Into.Files[Path];
+    FileContent &Old = Into.Files[Path];
     if (Mode == "000000")
       continue;
     Old.Is = Mode == "120000" ? Kind::Link : Kind::File;
@@ -130,7 +127,7 @@ static Expected<TreeEdits> applyToCopies(const std::string &Patch,
 
   TreeEdits Edits = {Root};
   for (const fs::path &Name : Names) {
-    TreeEdits::Content &New = Edits.Files[fs::weakly_canonical(Root / Name)];
+    FileContent &New = Edits.Files[fs::weakly_canonical(Root / Name)];
     if (fs::is_symlink(Copies / Name))
       New = {Kind::Link, fs::read_symlink(Copies / Name)};
     else if (auto Text = expectedToOptional(readFile((Copies / Name).string())))

@@ -1,3 +1,4 @@
+// Checks that the sources are unchanged before it hands the editor an edit.
 #include "Actions.h"
 
 #include "Views.h"
@@ -13,15 +14,16 @@ using namespace llvm;
 namespace regtrim {
 
 using Kind = Job::Kind;
-using State = Inquiry::State;
+using State = FunctionJob::State;
 
 static constexpr StringLiteral RewriteKind = "refactor.rewrite";
-static constexpr StringLiteral RemedyKind = "quickfix";
+static constexpr StringLiteral QuickFixKind = "quickfix";
 
 static Error outdated() {
-  return refusal(lsp::ErrorCode::RequestFailed,
-                 "the sources have changed since this was measured: ask for "
-                 "the code actions again");
+  return protocolError(
+      lsp::ErrorCode::RequestFailed,
+      "the sources have changed since this was measured: ask for "
+      "the code actions again");
 }
 
 static bool admits(const json::Value &Context, StringRef Offered) {
@@ -47,22 +49,24 @@ json::Object Actions::actionFor(int64_t Number, const Offer &Patch) const {
 json::Value Actions::list(Document &File, unsigned Line,
                           const json::Value &Context) {
   json::Array All;
-  if (!admits(Context, RewriteKind) && !admits(Context, RemedyKind))
+  if (!admits(Context, RewriteKind) && !admits(Context, QuickFixKind))
     return All;
   for (Document &Each : make_second_range(Files.Open))
     Each.Cursor.reset();
   File.Cursor = Line;
-  const SurveyedFunction *Function = File.functionAt(Line);
+  const FunctionInFile *Function = File.functionAt(Line);
   if (!Function)
     return All;
-  const bool HasFault = any_of(File.Figures.Faults, [&](const Fault &Each) {
-    return Each.Line == Function->FirstLine;
-  });
+  const bool HasDiagnostic =
+      any_of(File.Figures.Diagnostics, [&](const LineDiagnostic &Each) {
+        return Each.Line == Function->FirstLine;
+      });
   for (const Kind Is : {Kind::Search, Kind::Refactor}) {
     const bool IsSearch = Is == Kind::Search;
-    const StringRef Class = IsSearch && HasFault && admits(Context, RemedyKind)
-                                ? RemedyKind
-                                : RewriteKind;
+    const StringRef Class =
+        IsSearch && HasDiagnostic && admits(Context, QuickFixKind)
+            ? QuickFixKind
+            : RewriteKind;
     if ((IsSearch && !Function->IsKernel) || !admits(Context, Class))
       continue;
     auto AddCommand = [&](json::Value Command) {
@@ -70,7 +74,7 @@ json::Value Actions::list(Document &File, unsigned Line,
       All.push_back(json::Object{
           {"title", Title}, {"kind", Class}, {"command", std::move(Command)}});
     };
-    const Inquiry &Known = File.Inquiries[{Function->Id, Is}];
+    const FunctionJob &Known = File.FunctionJobs[{Function->Id, Is}];
     for (const auto &[Number, Patch] : Known.Offers) {
       if (!Patch.Refusal.empty() && !Editor.Can.ShowsDisabled)
         continue;
@@ -96,7 +100,7 @@ json::Value Actions::list(Document &File, unsigned Line,
 Expected<Actions::Checked> Actions::check(int64_t Number) {
   auto Find = [&]() -> std::pair<Document *, const Offer *> {
     for (Document &File : make_second_range(Files.Open))
-      for (const Inquiry &Each : make_second_range(File.Inquiries))
+      for (const FunctionJob &Each : make_second_range(File.FunctionJobs))
         if (const auto Found = Each.Offers.find(Number);
             Found != Each.Offers.end() && Found->second.Refusal.empty())
           return {&File, &Found->second};
@@ -216,7 +220,7 @@ Answer Actions::preview(int64_t Number) {
   return Preview;
 }
 
-static std::pair<Document *, const SurveyedFunction *>
+static std::pair<Document *, const FunctionInFile *>
 locate(Documents &Files, const json::Value &Where) {
   Document *File =
       Files.find(valueAt(Where, {"uri"}).getAsString().value_or(""));
@@ -226,22 +230,23 @@ locate(Documents &Files, const json::Value &Where) {
                     : nullptr};
 }
 
-Answer Actions::inquire(Kind Is, const json::Value &Where, bool IsRepeat) {
+Answer Actions::requestJob(Kind Is, const json::Value &Where, bool IsRepeat) {
   const auto [File, Function] = locate(Files, Where);
   if (!File)
-    return refusal(lsp::ErrorCode::InvalidParams, "that file is not open");
+    return protocolError(lsp::ErrorCode::InvalidParams,
+                         "that file is not open");
   if (!IsRepeat)
     Work.resume(*File);
-  if (File->awaitsSurvey())
+  if (File->awaitsProject())
     return std::nullopt;
   if (!File->IsCurrent || !File->Figures.IsWhole)
     return failure("the file could not be measured");
   if (!Function || (Is == Kind::Search && !Function->IsKernel))
     return failure("regtrim edits no {0} at that line",
                    Is == Kind::Search ? "kernel" : "device function");
-  Inquiry &Known = File->Inquiries[{Function->Id, Is}];
+  FunctionJob &Known = File->FunctionJobs[{Function->Id, Is}];
   if (Known.Is == State::Cancelled && IsRepeat)
-    return refusal(lsp::ErrorCode::RequestCancelled, "cancelled");
+    return protocolError(lsp::ErrorCode::RequestCancelled, "cancelled");
   const auto Usable =
       count_if(make_second_range(Known.Offers),
                [](const Offer &Each) { return Each.Refusal.empty(); });
@@ -278,12 +283,12 @@ Answer Actions::execute(const json::Value &Params, bool IsRepeat) {
   const json::Value &Command = valueAt(Params, {"command"});
   const json::Value &Argument = argumentOf(Params);
   if (Command == SearchCommand || Command == RefactorCommand)
-    return inquire(Command == SearchCommand ? Kind::Search : Kind::Refactor,
-                   Argument, IsRepeat);
+    return requestJob(Command == SearchCommand ? Kind::Search : Kind::Refactor,
+                      Argument, IsRepeat);
   const auto Number = valueAt(Argument, {"offer"}).getAsInteger();
   if (!Number || (Command != PreviewCommand && Command != ApplyCommand))
-    return refusal(lsp::ErrorCode::InvalidParams,
-                   "no such command, or not its argument");
+    return protocolError(lsp::ErrorCode::InvalidParams,
+                         "no such command, or not its argument");
   if (Command == PreviewCommand)
     return preview(*Number);
   if (Error Failed = apply(*Number))

@@ -1,3 +1,4 @@
+// Offers patches as code actions, and previews and applies them.
 #pragma once
 
 #include "Scheduler.h"
@@ -35,7 +36,8 @@ private:
   /// Fails unless the offer is for the sources as they are now.
   llvm::Expected<Checked> check(int64_t Number);
   llvm::json::Object actionFor(int64_t Number, const Offer &Patch) const;
-  Answer inquire(Job::Kind Is, const llvm::json::Value &Where, bool IsRepeat);
+  Answer requestJob(Job::Kind Is, const llvm::json::Value &Where,
+                    bool IsRepeat);
   Answer preview(int64_t Number);
   llvm::Error showDiff(int64_t Number, const Offer &Patch,
                        const std::string &Diff);

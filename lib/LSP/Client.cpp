@@ -1,3 +1,4 @@
+// Writes JSON-RPC messages, and matches responses with their requests.
 #include "Client.h"
 
 #include "regtrim/Support/Text.h"
@@ -19,7 +20,7 @@ const json::Value &valueAt(const json::Value &Root, ArrayRef<StringRef> Keys) {
   return *Found;
 }
 
-Error refusal(lsp::ErrorCode Code, const Twine &Message) {
+Error protocolError(lsp::ErrorCode Code, const Twine &Message) {
   return make_error<lsp::LSPError>(Message.str(), Code);
 }
 

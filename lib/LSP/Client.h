@@ -1,3 +1,4 @@
+// Sends requests, replies and notifications to the editor.
 #pragma once
 
 #include "regtrim/LSP/Framing.h"
@@ -58,6 +59,7 @@ private:
 const llvm::json::Value &valueAt(const llvm::json::Value &Root,
                                  llvm::ArrayRef<llvm::StringRef> Keys);
 
-llvm::Error refusal(llvm::lsp::ErrorCode Code, const llvm::Twine &Message);
+llvm::Error protocolError(llvm::lsp::ErrorCode Code,
+                          const llvm::Twine &Message);
 
 } // namespace regtrim

@@ -1,9 +1,9 @@
+// Tells whether the texts that a result rests on have changed.
 #include "Documents.h"
 
 #include "regtrim/LSP/Positions.h"
 #include "regtrim/Support/Cache.h"
 #include "regtrim/Support/Files.h"
-#include "regtrim/Support/Paths.h"
 #include "regtrim/Toolchain/Database.h"
 #include "llvm/Support/Path.h"
 
@@ -17,8 +17,8 @@ bool Document::hasDeviceCode() const {
          Contents.contains("__global__") || Contents.contains("__device__");
 }
 
-const SurveyedFunction *Document::functionAt(unsigned Line) const {
-  for (const SurveyedFunction &Each : reverse(Figures.Functions))
+const FunctionInFile *Document::functionAt(unsigned Line) const {
+  for (const FunctionInFile &Each : reverse(Figures.Functions))
     if (Each.FirstLine <= Line && Line <= Each.LastLine)
       return &Each;
   return nullptr;
@@ -26,9 +26,9 @@ const SurveyedFunction *Document::functionAt(unsigned Line) const {
 
 void Document::replaceText(std::string New) {
   const LineShift Shift(Text, New);
-  for (Remark &Each : Figures.Lenses)
+  for (LineText &Each : Figures.Lenses)
     Each.Line = Shift(Each.Line);
-  for (SurveyedFunction &Each : Figures.Functions) {
+  for (FunctionInFile &Each : Figures.Functions) {
     Each.FirstLine = Shift(Each.FirstLine);
     Each.LastLine = Shift(Each.LastLine);
   }
@@ -72,13 +72,13 @@ std::string Documents::hashOf(const std::string &Path, const Document &Asker) {
   return Hash;
 }
 
-bool Documents::stillHold(const FileHashes &Read, const Document &Asker) {
+bool Documents::areUnchanged(const FileHashes &Read, const Document &Asker) {
   return all_of(Read, [&](const auto &Entry) {
     return hashOf(Entry.first, Asker) == Entry.second;
   });
 }
 
-std::string surroundingsOf(StringRef Path, StringRef Database) {
+std::string stampOfSettings(StringRef Path, StringRef Database) {
   std::string Stamps = stampOf(
       Database.empty() ? findDatabase(Path)
                        : expectedToOptional(databaseAt(Database)).value_or(""));

@@ -1,3 +1,4 @@
+// The files that the editor has open, and what has been measured of them.
 #pragma once
 
 #include "Job.h"
@@ -9,7 +10,7 @@ namespace regtrim {
 using Clock = std::chrono::steady_clock;
 
 /// One job's progress on one function.
-struct Inquiry {
+struct FunctionJob {
   enum class State : char { Unasked, Requested, Running, Done, Cancelled };
   State Is = State::Unasked;
   bool IsAwaited = false;          ///< By a command of the user's.
@@ -29,22 +30,22 @@ struct Document {
   /// What is to be measured next, and when at the earliest.
   std::optional<Job::Kind> Due;
   Clock::time_point NotBefore;
-  /// Whether Figures, Live and Inquiries are of the present texts. Otherwise
+  /// Whether Figures, Live and FunctionJobs are of the present texts. Otherwise
   /// only the lenses are left, moved along with their lines.
   bool IsCurrent = false;
-  Overview Figures;
-  LivePicture Live;
+  FileFigures Figures;
+  LiveRegisters Live;
   /// The state of the settings and the database that were used.
-  std::string Surroundings;
-  std::map<std::pair<FunctionId, Job::Kind>, Inquiry> Inquiries;
+  std::string SettingsStamp;
+  std::map<std::pair<FunctionId, Job::Kind>, FunctionJob> FunctionJobs;
   /// The line at which code actions were last asked for.
   std::optional<unsigned> Cursor;
 
   bool hasDeviceCode() const;
-  bool awaitsLenses() const { return Due == Job::Kind::Glance; }
+  bool awaitsLenses() const { return Due == Job::Kind::MeasureFile; }
   /// Offers rest on the whole project.
-  bool awaitsSurvey() const { return Due && Due < Job::Kind::Explain; }
-  const SurveyedFunction *functionAt(unsigned Line) const;
+  bool awaitsProject() const { return Due && Due < Job::Kind::Explain; }
+  const FunctionInFile *functionAt(unsigned Line) const;
   void replaceText(std::string New);
 };
 
@@ -59,7 +60,7 @@ public:
   Sources openTexts(const Document &Asker) const;
   /// Empty if there is no such file.
   std::string hashOf(const std::string &Path, const Document &Asker);
-  bool stillHold(const FileHashes &Read, const Document &Asker);
+  bool areUnchanged(const FileHashes &Read, const Document &Asker);
 
   std::map<std::string, Document, std::less<>> Open; ///< By URI.
 
@@ -70,6 +71,6 @@ private:
 
 /// Changes when a database or a settings file that \p Path could get comes,
 /// goes or changes. \p Database is what -p names.
-std::string surroundingsOf(llvm::StringRef Path, llvm::StringRef Database);
+std::string stampOfSettings(llvm::StringRef Path, llvm::StringRef Database);
 
 } // namespace regtrim

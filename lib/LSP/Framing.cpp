@@ -1,6 +1,6 @@
+// Reads Content-Length headers, and recovers from wrong ones.
 #include "regtrim/LSP/Framing.h"
 
-#include "regtrim/Support/Error.h"
 #include "regtrim/Support/Json.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,3 +1,4 @@
+// Converts between offsets and positions, and turns patches into text edits.
 #include "regtrim/LSP/Positions.h"
 
 #include "regtrim/Support/Diff.h"

@@ -1,3 +1,4 @@
+// Starts and stops the worker processes.
 #pragma once
 
 #include "Client.h"
@@ -9,7 +10,7 @@
 
 namespace regtrim {
 
-/// Decides what the workers do, and files their results with the documents. A
+/// Decides what the workers do, and stores their results with the documents. A
 /// change to a text stops the work that it makes useless, so no result arrives
 /// for an older version.
 class Scheduler {
@@ -27,7 +28,7 @@ public:
   void saved(Document &File);
   /// \p Uri is no longer among the documents.
   void closed(const std::string &Uri, bool WasSaved);
-  /// Whether nothing in the project has changed since \p File was surveyed.
+  /// Whether nothing in the project has changed since \p File was measured.
   /// If anything has, it is measured again.
   bool confirm(Document &File);
 
@@ -38,7 +39,7 @@ public:
 
   /// Starts what is due. Returns when to call again at the latest.
   Clock::time_point advance();
-  /// Those that have news for receive() when they are ready to be read.
+  /// Those that have updates for receive() when they are ready to be read.
   std::vector<int> descriptors() const;
   void receive(int Descriptor);
 
@@ -53,15 +54,16 @@ private:
   };
 
   void stopIf(llvm::function_ref<bool(const Task &)> IsUseless);
-  void outdate(Document &File, bool Waits);
+  void invalidate(Document &File, bool Waits);
   void dropOffers();
-  void review();
+  /// Invalidates the documents whose inputs have changed on disk.
+  void checkDisk();
   const Task *running(Job::Kind Like) const;
   void startMeasuring(Document &File);
-  void startInquiry();
-  void start(Document &File, Job::Kind Is, const SurveyedFunction *Function);
-  void take(Task &From, Update News);
-  void takeFigures(Document &File, Overview Figures);
+  void startFunctionJob();
+  void start(Document &File, Job::Kind Is, const FunctionInFile *Function);
+  void take(Task &From, Update Next);
+  void takeFigures(Document &File, FileFigures Figures);
   void takeFailure(Document &File, const Task &From, const std::string &Why);
 
   const ServerOptions &How;
@@ -70,7 +72,7 @@ private:
   const std::string PrecompiledDirectory;
   std::list<Task> Tasks;
   int64_t OfferCount = 0;
-  Clock::time_point NextReview;
+  Clock::time_point NextDiskCheck;
 };
 
 } // namespace regtrim

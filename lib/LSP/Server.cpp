@@ -1,3 +1,4 @@
+// The server's loop, which waits for the editor and for the workers.
 #include "regtrim/LSP/Server.h"
 
 #include "Actions.h"
@@ -65,7 +66,7 @@ public:
   Server(const ServerOptions &How, const ScratchDirectory &Precompiled,
          const ScratchDirectory &Previews)
       : Work(How, Editor, Files, Precompiled.path("")),
-        Menu(Editor, Files, Work, realPath(Previews.path(""))) {}
+        CodeActions(Editor, Files, Work, realPath(Previews.path(""))) {}
 
   bool run() {
     while (!HasExited) {
@@ -96,7 +97,7 @@ private:
     if (poll(Watched.data(), Watched.size(),
              static_cast<int>(std::max<int64_t>(Wait.count(), 0))) <= 0)
       return;
-    // The editor comes first: what it says may outdate a result.
+    // The editor comes first: what it says may invalidate a result.
     if (std::string Bytes; Watched.front().revents) {
       HasExited = !readSome(STDIN_FILENO, Bytes);
       Reader.feed(Bytes);
@@ -112,8 +113,9 @@ private:
   void dispatch(StringRef Body) {
     auto Message = parseMessage(Body);
     if (!Message)
-      return Editor.reply(nullptr, refusal(ErrorCode::ParseError,
-                                           toString(Message.takeError())));
+      return Editor.reply(
+          nullptr,
+          protocolError(ErrorCode::ParseError, toString(Message.takeError())));
     json::Object *Keys = Message->getAsObject();
     const auto Method = valueAt(*Message, {"method"}).getAsString();
     const json::Value &Id = valueAt(*Message, {"id"});
@@ -122,16 +124,17 @@ private:
     if (Keys && !Method && (Keys->get("result") || Keys->get("error")))
       Editor.takeResponse(*Keys);
     else if (!Method || (!HasId && Keys->get("id")))
-      Editor.reply(HasId ? Id : nullptr,
-                   refusal(ErrorCode::InvalidRequest, "that is no request"));
+      Editor.reply(
+          HasId ? Id : nullptr,
+          protocolError(ErrorCode::InvalidRequest, "that is no request"));
     else if (!HasId)
       notice(*Method, Params);
-    else if (Request Next = {Id, Method->str(), Params}; !settle(Next))
+    else if (Request Next = {Id, Method->str(), Params}; !tryToAnswer(Next))
       Pending.push_back(std::move(Next));
   }
 
   /// Returns whether it was answered.
-  bool settle(Request &Asked) {
+  bool tryToAnswer(Request &Asked) {
     Answer Result = answer(Asked);
     Asked.IsRepeat = true;
     if (Result && !*Result)
@@ -145,15 +148,15 @@ private:
 
   /// Returns whether any was answered.
   bool retryPending() {
-    return Pending.remove_if([&](Request &Each) { return settle(Each); });
+    return Pending.remove_if([&](Request &Each) { return tryToAnswer(Each); });
   }
 
   Answer answer(Request &Asked) {
     const StringRef Method = Asked.Method;
     if (IsShutDown || (IsInitialized && Method == "initialize"))
-      return refusal(ErrorCode::InvalidRequest,
-                     IsShutDown ? "the server has shut down"
-                                : "the server is initialized");
+      return protocolError(ErrorCode::InvalidRequest,
+                           IsShutDown ? "the server has shut down"
+                                      : "the server is initialized");
     if (Method == "initialize") {
       IsInitialized = true;
       Editor.learnAbilities(Asked.Params);
@@ -161,7 +164,8 @@ private:
                           {"serverInfo", json::Object{{"name", "regtrim"}}}};
     }
     if (!IsInitialized)
-      return refusal(ErrorCode::ServerNotInitialized, "initialize comes first");
+      return protocolError(ErrorCode::ServerNotInitialized,
+                           "initialize comes first");
     if (Method == "shutdown") {
       IsShutDown = true;
       for (const auto &[Uri, File] : std::exchange(Files.Open, {}))
@@ -169,24 +173,24 @@ private:
       return json::Value(nullptr);
     }
     if (Method == "codeAction/resolve")
-      return Menu.resolve(Asked.Params);
+      return CodeActions.resolve(Asked.Params);
     if (Method == "workspace/executeCommand")
       return execute(Asked);
     if (is_contained({"textDocument/codeLens", "textDocument/inlayHint",
                       "textDocument/hover", "textDocument/codeAction"},
                      Method))
       return answerAbout(Method.split('/').second, Asked.Params);
-    return refusal(ErrorCode::MethodNotFound, "unknown method " + Method);
+    return protocolError(ErrorCode::MethodNotFound, "unknown method " + Method);
   }
 
   Answer execute(Request &Asked) {
     // Its line would mean another function.
-    if (const Document *File = Menu.subjectOf(Asked.Params);
+    if (const Document *File = CodeActions.subjectOf(Asked.Params);
         File &&
         std::exchange(Asked.Version, File->Version).value_or(File->Version) !=
             File->Version)
-      return refusal(ErrorCode::ContentModified, "the file has changed");
-    return Menu.execute(Asked.Params, Asked.IsRepeat);
+      return protocolError(ErrorCode::ContentModified, "the file has changed");
+    return CodeActions.execute(Asked.Params, Asked.IsRepeat);
   }
 
   Document *documentOf(const json::Value &Params) {
@@ -198,7 +202,7 @@ private:
   Answer answerAbout(StringRef Topic, const json::Value &Params) {
     Document *File = documentOf(Params);
     if (!File)
-      return refusal(ErrorCode::InvalidParams, "that file is not open");
+      return protocolError(ErrorCode::InvalidParams, "that file is not open");
     if (Topic == "codeLens")
       return File->awaitsLenses() && !Editor.Can.RefreshesLenses
                  ? Answer(std::nullopt)
@@ -206,14 +210,14 @@ private:
     const auto Point = decode<lsp::Position>(valueAt(Params, {"position"}));
     const auto Part = decode<lsp::Range>(valueAt(Params, {"range"}));
     if (Topic == "hover" ? !Point : !Part)
-      return refusal(ErrorCode::InvalidParams, "no position in the file");
+      return protocolError(ErrorCode::InvalidParams, "no position in the file");
     if (Topic == "hover")
       return hoverOf(*File, *Point);
     if (Topic == "inlayHint")
       return File->Due && !Editor.Can.RefreshesHints ? Answer(std::nullopt)
                                                      : hintsOf(*File, *Part);
-    return Menu.list(*File, static_cast<unsigned>(Part->start.line) + 1,
-                     valueAt(Params, {"context"}));
+    return CodeActions.list(*File, static_cast<unsigned>(Part->start.line) + 1,
+                            valueAt(Params, {"context"}));
   }
 
   void notice(StringRef Method, const json::Value &Params) {
@@ -239,8 +243,8 @@ private:
     Pending.remove_if([&](const Request &Each) {
       if (Each.Id != Id)
         return false;
-      Menu.abandon(Each.Params);
-      Editor.reply(Id, refusal(ErrorCode::RequestCancelled, "cancelled"));
+      CodeActions.abandon(Each.Params);
+      Editor.reply(Id, protocolError(ErrorCode::RequestCancelled, "cancelled"));
       return true;
     });
   }
@@ -254,10 +258,12 @@ private:
     const StringRef Language =
         valueAt(Item, {"languageId"}).getAsString().value_or("");
     Document &File = Files.Open[Uri->str()] = {
-        Uri->str(),  Parsed ? Parsed->file().str() : "",
-        "",          Language.starts_with("cuda"),
-        Text->str(), valueAt(Item, {"version"}).getAsInteger().value_or(0),
-        Clock::now()};
+        .Uri = Uri->str(),
+        .Spelled = Parsed ? Parsed->file().str() : "",
+        .IsCuda = Language.starts_with("cuda"),
+        .Text = Text->str(),
+        .Version = valueAt(Item, {"version"}).getAsInteger().value_or(0),
+        .Touched = Clock::now()};
     Work.opened(File);
   }
 
@@ -276,8 +282,8 @@ private:
   }
 
   void close(Document &File) {
-    File.Figures.Faults.clear();
-    publishFaults(Editor, File);
+    File.Figures.Diagnostics.clear();
+    publishDiagnostics(Editor, File);
     const bool WasSaved = expectedToOptional(readFile(File.Path)) == File.Text;
     const std::string Uri = File.Uri;
     Files.Open.erase(Uri);
@@ -288,7 +294,7 @@ private:
   Client Editor = Client(outs());
   Documents Files;
   Scheduler Work;
-  Actions Menu;
+  Actions CodeActions;
   std::list<Request> Pending;
   bool IsInitialized = false, IsShutDown = false, HasExited = false;
 };

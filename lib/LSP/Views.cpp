@@ -1,3 +1,4 @@
+// Builds lenses, hints, hovers and diagnostics.
 #include "Views.h"
 
 #include "regtrim/LSP/Positions.h"
@@ -37,9 +38,9 @@ json::Value lensesOf(const Document &File) {
   for (const auto &[Line, Title] : File.Figures.Lenses)
     Add(Line, commandAtLine(File.IsCurrent ? Title : "out of date: " + Title,
                             SearchCommand, File, Line));
-  for (const SurveyedFunction &Each : File.Figures.Functions)
-    if (const auto Found = File.Inquiries.find({Each.Id, Job::Kind::Search});
-        Found != File.Inquiries.end())
+  for (const FunctionInFile &Each : File.Figures.Functions)
+    if (const auto Found = File.FunctionJobs.find({Each.Id, Job::Kind::Search});
+        Found != File.FunctionJobs.end())
       for (const auto &[Number, Patch] : Found->second.Offers)
         if (Patch.Refusal.empty())
           Add(Each.FirstLine,
@@ -65,8 +66,8 @@ json::Value hintsOf(const Document &File, lsp::Range Shown) {
 json::Value hoverOf(const Document &File, lsp::Position Where) {
   if (!File.IsCurrent)
     return nullptr;
-  for (const Remark &Each :
-       concat<const Remark>(File.Live.Hovers, File.Figures.Hovers))
+  for (const LineText &Each :
+       concat<const LineText>(File.Live.Hovers, File.Figures.Hovers))
     if (indexOf(Each.Line) == Where.line)
       return json::Object{
           {"contents",
@@ -74,11 +75,11 @@ json::Value hoverOf(const Document &File, lsp::Position Where) {
   return nullptr;
 }
 
-void publishFaults(Client &Editor, const Document &File) {
+void publishDiagnostics(Client &Editor, const Document &File) {
   using Level = lsp::DiagnosticSeverity;
   const LineTable Lines(File.Text);
   json::Array All;
-  for (const Fault &Each : File.Figures.Faults)
+  for (const LineDiagnostic &Each : File.Figures.Diagnostics)
     All.push_back(json::Object{
         {"range", Lines.rangeInLine(indexOf(Each.Line), Each.Word)},
         {"severity",

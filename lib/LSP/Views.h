@@ -20,6 +20,6 @@ llvm::json::Value commandOnOffer(llvm::StringRef Title, llvm::StringRef Command,
 llvm::json::Value lensesOf(const Document &File);
 llvm::json::Value hintsOf(const Document &File, llvm::lsp::Range Shown);
 llvm::json::Value hoverOf(const Document &File, llvm::lsp::Position Where);
-void publishFaults(Client &Editor, const Document &File);
+void publishDiagnostics(Client &Editor, const Document &File);
 
 } // namespace regtrim

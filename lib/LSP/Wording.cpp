@@ -1,3 +1,4 @@
+// Words figures, findings and patches for one line of an editor.
 #include "Wording.h"
 
 #include "regtrim/Core/FigureText.h"
@@ -50,7 +51,8 @@ static std::string lensTitle(const KernelReport &Kernel, bool NamesInstance) {
          Kernel.Arch + "]";
 }
 
-static void describeKernels(Report OnOneLine, unsigned Line, Overview &Into) {
+static void describeKernels(Report OnOneLine, unsigned Line,
+                            FileFigures &Into) {
   std::vector<KernelReport> &Kernels = OnOneLine.Kernels;
   stable_sort(Kernels, isHeavier);
   const bool NamesDiffer = !all_equal(
@@ -64,9 +66,11 @@ static void describeKernels(Report OnOneLine, unsigned Line, Overview &Into) {
 }
 
 /// The gate words spills and stack as growth, and fails on them.
-static Fault describeFinding(const Finding &Found, const KernelReport &Kernel) {
-  Fault Result = {Found.Where.Line, namesOfKernel(Kernel.Name).back(),
-                  Found.Level, infoOf(Found.Broken).Name.str(), Found.Message};
+static LineDiagnostic describeFinding(const Finding &Found,
+                                      const KernelReport &Kernel) {
+  LineDiagnostic Result = {Found.Where.Line, namesOfKernel(Kernel.Name).back(),
+                           Found.Level, infoOf(Found.Broken).Name.str(),
+                           Found.Message};
   if (Found.Broken == Rule::Spills || Found.Broken == Rule::Stack) {
     Result.Level = Found.Broken == Rule::Stack
                        ? Severity::Note
@@ -78,9 +82,9 @@ static Fault describeFinding(const Finding &Found, const KernelReport &Kernel) {
   return Result;
 }
 
-Fault describeFailure(StringRef Message, StringRef File) {
-  Fault Result = {1, "", Severity::Warning, "not-measured",
-                  ("not measured: " + Message.trim()).str()};
+LineDiagnostic describeFailure(StringRef Message, StringRef File) {
+  LineDiagnostic Result = {1, "", Severity::Warning, "not-measured",
+                           ("not measured: " + Message.trim()).str()};
   const StringRef Name = sys::path::filename(File);
   for (const StringRef Line : split(Message, '\n')) {
     if (!Line.contains("error"))
@@ -100,18 +104,18 @@ Fault describeFailure(StringRef Message, StringRef File) {
   return Result;
 }
 
-Overview describeSurvey(Survey Found, StringRef File) {
-  Overview Result = {.Functions = std::move(Found.Functions),
-                     .MainFiles = std::move(Found.MainFiles),
-                     .Inputs = std::move(Found.Inputs),
-                     .ProjectInputs = std::move(Found.ProjectInputs),
-                     .IsWhole = Found.IsWhole};
+FileFigures describeInspection(FileInspection Found, StringRef File) {
+  FileFigures Result = {.Functions = std::move(Found.Functions),
+                        .MainFiles = std::move(Found.MainFiles),
+                        .Inputs = std::move(Found.Inputs),
+                        .ProjectInputs = std::move(Found.ProjectInputs),
+                        .IsWhole = Found.IsWhole};
   Report &Measured = Found.Measured;
   Result.HasFailed = Measured.Kernels.empty() && !Measured.Errors.empty();
   for (const std::string &Each : Measured.Errors)
-    Result.Faults.push_back(describeFailure(Each, File));
+    Result.Diagnostics.push_back(describeFailure(Each, File));
   for (const Finding &Each : Found.Findings)
-    Result.Faults.push_back(
+    Result.Diagnostics.push_back(
         describeFinding(Each, Measured.Kernels[*Each.Number]));
   std::map<unsigned, std::vector<KernelReport>> ByLine;
   for (KernelReport &Each : std::exchange(Measured.Kernels, {}))
@@ -131,7 +135,7 @@ static std::string describeUse(const LineUse &Use) {
   return Text;
 }
 
-LivePicture describePressure(const Explanation &Found, StringRef File) {
+LiveRegisters describePressure(const Explanation &Found, StringRef File) {
   std::vector<const KernelExplanation *> Kernels;
   append_range(Kernels, make_pointer_range(Found.Kernels));
   stable_sort(Kernels, [](const auto *One, const auto *Other) {
@@ -168,7 +172,7 @@ LivePicture describePressure(const Explanation &Found, StringRef File) {
         Summaries[Line].push_back(summariseInMarkdown(*Each));
   }
 
-  LivePicture Result;
+  LiveRegisters Result;
   for (const auto &[Line, Texts] : Summaries)
     Result.Hovers.push_back({Line, join(Texts, "\n\n---\n\n")});
   for (const auto &[Line, Use] : Most) {

@@ -1,4 +1,4 @@
-// The engine's results in the words that an editor shows.
+// The commands' results in the words that an editor shows.
 #pragma once
 
 #include "Job.h"
@@ -9,11 +9,11 @@ namespace regtrim {
 /// \p Text as Markdown in which none of it has a meaning.
 std::string codeBlock(llvm::StringRef Text);
 
-Overview describeSurvey(Survey Found, llvm::StringRef File);
+FileFigures describeInspection(FileInspection Found, llvm::StringRef File);
 /// Why \p File was not measured, on the line that \p Message blames.
-Fault describeFailure(llvm::StringRef Message, llvm::StringRef File);
+LineDiagnostic describeFailure(llvm::StringRef Message, llvm::StringRef File);
 
-LivePicture describePressure(const Explanation &Found, llvm::StringRef File);
+LiveRegisters describePressure(const Explanation &Found, llvm::StringRef File);
 
 Offer describeSearch(const Report &Fixed);
 Offer describeRefactoring(const Refactoring &Tried);

@@ -1,8 +1,10 @@
+// A worker process, which does one job and prints its updates.
 #include "Wording.h"
-#include "regtrim/Commands/Explain.h"
+#include "regtrim/Commands/Commands.h"
 #include "regtrim/LSP/Server.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
+#include "llvm/Support/Base64.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <csignal>
@@ -21,21 +23,21 @@ struct Worker {
   const FixOptions &Fix;
   std::mutex OutputLock = {};
 
-  void send(const Update &News) {
+  void send(const Update &Next) {
     const std::scoped_lock Guard(OutputLock);
-    outs() << encode(News) << '\n';
+    outs() << encodeBase64(archive(Next)) << '\n';
     outs().flush();
   }
 
-  Error survey() {
-    auto Found = surveyFile(
+  Error inspect() {
+    auto Found = inspectFile(
         Work.File, Common,
-        {Work.Is == Job::Kind::Glance,
-         Work.Includers,
-         {Fix.Wanted.MaxRegisters, Fix.Wanted.MinBlocks, std::nullopt}});
+        {.OwnUnitsOnly = Work.Is == Job::Kind::MeasureFile,
+         .Includers = Work.Includers,
+         .Budget = {Fix.Wanted.MaxRegisters, Fix.Wanted.MinBlocks}});
     if (!Found)
       return Found.takeError();
-    send({.Figures = describeSurvey(std::move(*Found), Work.File)});
+    send({.Figures = describeInspection(std::move(*Found), Work.File)});
     return Error::success();
   }
 
@@ -45,7 +47,7 @@ struct Worker {
     constexpr size_t MostFiles = 4;
     std::set<std::string> Paths, Patterns;
     for (const bool TakesKernels : {true, false})
-      for (const SurveyedFunction &Each : Work.Functions) {
+      for (const FunctionInFile &Each : Work.Functions) {
         const KernelChoice &Own = Each.Kernels;
         if (Each.IsKernel != TakesKernels)
           continue;
@@ -86,9 +88,9 @@ struct Worker {
 
   Error run() {
     switch (Work.Is) {
-    case Job::Kind::Glance:
-    case Job::Kind::Survey:
-      return survey();
+    case Job::Kind::MeasureFile:
+    case Job::Kind::MeasureProject:
+      return inspect();
     case Job::Kind::Explain:
       return explain();
     case Job::Kind::Search:
@@ -104,10 +106,10 @@ struct Worker {
 };
 
 /// Whatever the user is not waiting for gives way to the editor and to lenses.
-void giveWay(Job::Kind Is) {
-  const int Steps = Is == Job::Kind::Glance    ? 0
-                    : Is < Job::Kind::Refactor ? 5
-                                               : 10;
+void lowerPriority(Job::Kind Is) {
+  const int Steps = Is == Job::Kind::MeasureFile ? 0
+                    : Is < Job::Kind::Refactor   ? 5
+                                                 : 10;
   setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + Steps);
 }
 
@@ -118,10 +120,10 @@ Error runWorker(const ServerOptions &How) {
   auto Bytes = MemoryBuffer::getSTDIN();
   if (!Bytes)
     return errorCodeToError(Bytes.getError());
-  const std::optional<Job> Work = decodeJob((*Bytes)->getBuffer());
+  const std::optional<Job> Work = unarchive<Job>((*Bytes)->getBuffer());
   if (!Work)
     return failure("standard input holds no job from regtrim lsp");
-  giveWay(Work->Is);
+  lowerPriority(Work->Is);
 
   Worker Self = {*Work, How.Common, How.Fix};
   Self.Common.PrecompiledDirectory = Work->PrecompiledDirectory;

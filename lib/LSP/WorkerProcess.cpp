@@ -1,7 +1,9 @@
+// Passes the job in a file, and reads the updates from a pipe.
 #include "WorkerProcess.h"
 
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
 
@@ -18,7 +20,7 @@ WorkerProcess::start(ArrayRef<std::string> Command, const Job &Work) {
   auto Scratch = ScratchDirectory::create();
   if (!Scratch)
     return Scratch.takeError();
-  if (Error Failed = replaceFile(Scratch->path("job"), encode(Work)))
+  if (Error Failed = replaceFile(Scratch->path("job"), archive(Work)))
     return Failed;
   const int Input = open(Scratch->path("job").c_str(), O_RDONLY | O_CLOEXEC);
   int Pipe[2] = {-1, -1};
@@ -39,19 +41,20 @@ WorkerProcess::~WorkerProcess() { close(Output); }
 
 std::vector<Update> WorkerProcess::receive() {
   Ended = !readSome(Output, Unfinished);
-  std::vector<Update> News;
+  std::vector<Update> Updates;
   for (size_t End = Unfinished.find('\n'); End != std::string::npos;
        End = Unfinished.find('\n')) {
-    if (auto Next = decodeUpdate(StringRef(Unfinished).take_front(End))) {
+    if (auto Next = unarchive<Update>(fromBase64(Unfinished.substr(0, End)))) {
       SaidLast |= Next->IsLast;
-      News.push_back(std::move(*Next));
+      Updates.push_back(std::move(*Next));
     }
     Unfinished.erase(0, End + 1);
   }
   if (Ended && !SaidLast)
-    News.push_back({.Failure = "regtrim's worker process crashed or was killed",
-                    .IsLast = true});
-  return News;
+    Updates.push_back(
+        {.Failure = "regtrim's worker process crashed or was killed",
+         .IsLast = true});
+  return Updates;
 }
 
 bool readSome(int Descriptor, std::string &Into) {

@@ -1,3 +1,4 @@
+// Starts a worker, and reads its updates.
 #pragma once
 
 #include "Job.h"

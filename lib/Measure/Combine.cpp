@@ -1,6 +1,8 @@
+// Sorts the parts of a report, and drops those that repeat.
 #include "regtrim/Measure/Combine.h"
 
 #include "regtrim/Passes/Passes.h"
+#include "regtrim/Toolchain/CudaCompiler.h"
 
 using namespace llvm;
 
@@ -28,7 +30,7 @@ bool isShownRatherThan(const KernelReport &One, const KernelReport &Other) {
   return KeyOf(One) < KeyOf(Other);
 }
 
-template <typename T> static void sortOut(std::vector<T> &Values) {
+template <typename T> static void sortAndUnique(std::vector<T> &Values) {
   sort(Values);
   Values.erase(unique(Values), Values.end());
 }
@@ -74,10 +76,10 @@ Report combine(Report Whole, std::vector<Report> Parts) {
                        }),
                 Kernels.end());
   std::ranges::sort(Whole.Changes, {}, &FileChange::File);
-  sortOut(Whole.Refusals);
-  sortOut(Whole.Warnings);
-  sortOut(Whole.Errors);
-  sortOut(Whole.Skipped);
+  sortAndUnique(Whole.Refusals);
+  sortAndUnique(Whole.Warnings);
+  sortAndUnique(Whole.Errors);
+  sortAndUnique(Whole.Skipped);
   return Whole;
 }
 

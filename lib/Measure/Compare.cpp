@@ -10,7 +10,7 @@ using namespace llvm;
 namespace regtrim {
 
 /// Takes the occupancy of a kernel whose block size is unknown at \p Threads.
-static void assumeBlock(KernelReport &Kernel, const Project &Files,
+static void assumeBlock(KernelReport &Kernel, const UnitSet &Files,
                         size_t Number, int Threads) {
   LaunchModel Launch = Files.Instances[Number].Launch;
   Launch.Block.Threads = Kernel.Block.Threads = Threads;
@@ -24,7 +24,27 @@ static bool isVaguer(const BlockSize &One, const BlockSize &Other) {
   return !One.known() && One.From < Other.From;
 }
 
-static void pairKernels(Measured &Old, Measured &New) {
+/// Fills in \p Next, a kernel of the new version, with what is known of \p
+/// Match, the same kernel in the old. Each comparison of two builds is a step
+/// here.
+static void compareBuilds(MeasuredVersion &Old, size_t Original,
+                          KernelReport Match, MeasuredVersion &New,
+                          size_t Number, KernelReport &Next) {
+  // Learning the block size, or losing sight of it, changes no launch.
+  if (!Old.Recorded && isVaguer(Match.Block, Next.Block))
+    assumeBlock(Match, *Old.Files, Original, Next.Block.Threads);
+  if (!Old.Recorded && isVaguer(Next.Block, Match.Block))
+    assumeBlock(Next, *New.Files, Number, Match.Block.Threads);
+  Next.After = std::exchange(Next.Before, Match.Before);
+  Next.BlockBefore = Match.Block;
+  Next.CapOnly = Match.CapOnly;
+  Next.Replay = Match.Replay;
+  if (Old.Recorded && Old.Recorded->canReplay(Original))
+    Next.Replay->After = Old.Recorded->judgeFully(
+        Original, {*New.Files, Number, {}, *Next.After});
+}
+
+static void pairKernels(MeasuredVersion &Old, MeasuredVersion &New) {
   const std::vector<KernelReport> Originals = Old.Result.Kernels;
   std::vector<KernelReport> &Kernels = Old.Result.Kernels;
   std::vector<KernelRecord> Earlier = baselineOf(Old.Result).Kernels;
@@ -41,20 +61,7 @@ static void pairKernels(Measured &Old, Measured &New) {
       Kernels.push_back(std::move(Next));
       continue;
     }
-    KernelReport Match = Originals[*Was];
-    const size_t Original = Old.Numbers[*Was];
-    // Learning the block size, or losing sight of it, changes no launch.
-    if (!Old.Recorded && isVaguer(Match.Block, Next.Block))
-      assumeBlock(Match, *Old.Files, Original, Next.Block.Threads);
-    if (!Old.Recorded && isVaguer(Next.Block, Match.Block))
-      assumeBlock(Next, *New.Files, Number, Match.Block.Threads);
-    Next.After = std::exchange(Next.Before, Match.Before);
-    Next.BlockBefore = Match.Block;
-    Next.CapOnly = Match.CapOnly;
-    Next.Replay = Match.Replay;
-    if (Old.Recorded && Old.Recorded->canReplay(Original))
-      Next.Replay->After = Old.Recorded->judgeFully(
-          Original, {*New.Files, Number, {}, *Next.After});
+    compareBuilds(Old, Old.Numbers[*Was], Originals[*Was], New, Number, Next);
     // Several builds may have been one.
     (Kernels[*Was].After ? Kernels.emplace_back() : Kernels[*Was]) =
         std::move(Next);
@@ -62,7 +69,7 @@ static void pairKernels(Measured &Old, Measured &New) {
 }
 
 /// Why it is unknown whether \p Kernel is worse, or empty.
-static StringRef doubtAbout(const KernelReport &Kernel) {
+static StringRef whyUndecided(const KernelReport &Kernel) {
   if (Kernel.verdict() == Verdict::Undecided)
     return "has changed, and the replay cannot verify that";
   if (!Kernel.After && Kernel.Replay && Kernel.Replay->Share)
@@ -77,9 +84,9 @@ static StringRef doubtAbout(const KernelReport &Kernel) {
   return "";
 }
 
-Expected<Report> compareVersions(Measured &Old, Measured &New) {
+Expected<Report> compareVersions(MeasuredVersion &Old, MeasuredVersion &New) {
   if (Error Failed = refuseUnmatched(set_intersection(
-          Old.Base->unmatchedPatterns(), New.Base->unmatchedPatterns())))
+          Old.Base->UnmatchedPatterns, New.Base->UnmatchedPatterns)))
     return Failed;
   pairKernels(Old, New);
   if (Old.Recorded)
@@ -87,15 +94,15 @@ Expected<Report> compareVersions(Measured &Old, Measured &New) {
       return Failed;
   Report &Result = Old.Result;
   Result.addWarnings(New.Result.Warnings);
-  Old.Base->requireParses(Result);
-  New.Base->requireParses(Result);
+  Old.Base->Units.requireParses(Result);
+  New.Base->Units.requireParses(Result);
   Result.Kind = Report::Command::Verify;
   if (!New.Result.Compiler.empty())
     Result.Compiler = New.Result.Compiler;
   // An undecided gate does not pass.
   if (!Result.hasFinding())
     for (const KernelReport &Kernel : Result.Kernels)
-      if (const StringRef Doubt = doubtAbout(Kernel); !Doubt.empty())
+      if (const StringRef Doubt = whyUndecided(Kernel); !Doubt.empty())
         Result.Errors.push_back(
             formatv("'{0}' [{1}] {2}", Kernel.Name, Kernel.Arch, Doubt));
   return std::move(Result);

@@ -1,3 +1,4 @@
+// Finds the recorder, the replayer and CUPTI.
 #include "regtrim/Measure/ReplayTools.h"
 
 #include "regtrim/Replay/ReplayBackend.h"
@@ -35,23 +36,24 @@ Expected<ReplayReply> describeGpu(const Options &Common) {
   return Reply;
 }
 
-Expected<std::vector<std::string>> replayerCommand(const Project &Files,
+Expected<std::vector<std::string>> replayerCommand(const UnitSet &Files,
                                                    const Architecture &Arch) {
   const std::string Folder = Files.Common.ResourceDirectory + "/replay";
-  Unit Seed = {Files.Units.front().Compiler,
-               Folder + "/Kernels.cu",
-               Folder + "/Kernels.cu",
-               Arch,
-               {"-I" + Folder}};
-  Seed.Compiler.Flags = Seed.Compiler.Flags.hostCompilerOnly();
-  if (Seed.Compiler.IsClang)
-    if (Error Failed = findNvcc(Files.Common.NvccPath, Files.Base.Tools)
-                           .moveInto(Seed.Compiler))
+  Unit Kernels = {Files.Units.front().Compiler,
+                  Folder + "/Kernels.cu",
+                  Folder + "/Kernels.cu",
+                  Arch,
+                  {"-I" + Folder}};
+  Kernels.Compiler.Flags = Kernels.Compiler.Flags.hostCompilerOnly();
+  if (Kernels.Compiler.IsClang)
+    if (Error Failed = findNvcc(Files.Common.NvccPath, Files.Tools.Answers)
+                           .moveInto(Kernels.Compiler))
       return Failed;
-  auto Source = Scanner(Files.Results).scan(std::move(Seed));
+  auto Source = Scanner(Files.Tools.Results).scan(std::move(Kernels));
   if (!Source)
     return Source.takeError();
-  auto Built = compileDeviceCode(*Source, {}, Files.Results, {&*Files.Shelf});
+  auto Built = compileDeviceCode(*Source, {}, Files.Tools.Results,
+                                 {.Cubins = &Files.Tools.Artifacts});
   if (!Built)
     return Built.takeError();
   if (Built->Kernels.empty())

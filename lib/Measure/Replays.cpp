@@ -1,19 +1,66 @@
+// Matches a recording with the kernels as they are on disk, and replays them.
 #include "regtrim/Measure/Replays.h"
 
 #include "regtrim/Measure/ReplayTools.h"
 #include "regtrim/Support/Error.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace regtrim {
+
+static Error checkParameters(const Manifest &Contents, const UnitSet &Files) {
+  for (const RecordedKernel &Kernel : Contents.Kernels) {
+    const KernelName Then = demangleKernel(Kernel.Symbol);
+    if (Kernel.Launches.empty() ||
+        any_of(Files.Details, [&](const InstanceDetail &Each) {
+          return Each.Name.Signature == Then.Signature;
+        }))
+      continue;
+    for (const auto [Each, Now] : zip(Files.Instances, Files.Details))
+      if (Each.Selected && Now.Name.Instance == Then.Instance)
+        return failure(
+            "the parameters of '{0}' have changed since it was recorded, so "
+            "record it again\n  recorded: {1}\n  now:      {2}",
+            Then.Instance, Then.Signature, Now.Name.Signature);
+  }
+  return Error::success();
+}
+
+Error adoptRecordedLaunches(UnitSet &Files, const Manifest &Recorded) {
+  if (Error Failed = checkParameters(Recorded, Files))
+    return Failed;
+  for (const RecordedKernel &Kernel : Recorded.Kernels) {
+    const std::string Signature = demangleKernel(Kernel.Symbol).Signature;
+    const int Threads = static_cast<int>(Kernel.LargestBlock);
+    for (const auto [Searched, Detail] : zip(Files.Instances, Files.Details)) {
+      if (Detail.Name.Signature != Signature)
+        continue;
+      LaunchModel &Each = Searched.Launch;
+      if (Each.Block.From == BlockSize::Source::Option &&
+          Each.Block.Threads < Threads)
+        return failure("'{0}' was recorded in blocks of {1} threads, more than "
+                       "--block-size",
+                       Detail.Name.Instance, Threads);
+      if (!Each.Block.known()) {
+        Each.Block.From = BlockSize::Source::SomeLaunches;
+        Each.Block.Threads = Threads;
+        Each.Block.Basis = "as recorded; " + Each.Block.Basis;
+      }
+      for (const RecordedLaunch &Launch : Kernel.Launches)
+        Each.DynamicShared =
+            std::max<int>(Each.DynamicShared, Launch.Shape.DynamicShared);
+    }
+  }
+  Files.updateBaseline();
+  return Error::success();
+}
 
 static Build buildOf(const Resources &Used) {
   return {Used.CubinPath, Used.Symbol,
           static_cast<unsigned>(Used.AddedDynamicShared)};
 }
 
-Replays::Replays(Project &Files, Manifest Contents)
+Replays::Replays(UnitSet &Files, Manifest Contents)
     : Files(Files), Contents(std::move(Contents)),
       Store(Files.Common.Replay.Directory), Entries(Files.Instances.size()) {}
 
@@ -40,7 +87,7 @@ Error Replays::startReplayer() {
   if (!Local)
     return Local.takeError();
   // Machine code runs on later GPUs of its own generation.
-  for (const Architecture &Each : Files.Architectures.List)
+  for (const Architecture &Each : Files.Architectures)
     if (Each.level() / 10 == Local->Level / 10 &&
         Each.level() <= Local->Level && Each.level() > Runnable.level())
       Runnable = Each;
@@ -55,15 +102,15 @@ Error Replays::startReplayer() {
   return Command.takeError();
 }
 
-static std::string whyUnfaithful(const Project &Files, size_t Number) {
+static std::string whyNotReplayable(const UnitSet &Files, size_t Number) {
   const auto Kernel = Files.Index.Kernels.find(Files.Instances[Number].Kernel);
   if (Files.Baseline.Kernels[Number].Used.CubinPath.empty())
     return "its file does not link on its own, or is built with -dlto";
   if (Kernel == Files.Index.Kernels.end())
     return "Clang did not find its definition, so what it relies on is unknown";
-  for (const auto [Other, Facts] : zip(Files.Instances, Files.Details))
+  for (const auto [Other, Detail] : zip(Files.Instances, Files.Details))
     if (Other.Kernel != Kernel->first &&
-        Facts.Name.Signature == Files.Details[Number].Name.Signature)
+        Detail.Name.Signature == Files.Details[Number].Name.Signature)
       return "another file has a kernel of the same name, and the recording "
              "cannot tell them apart";
   if (Kernel->second.Does.UsesTextures)
@@ -77,27 +124,28 @@ static std::string whyUnfaithful(const Project &Files, size_t Number) {
 Error Replays::calibrate(size_t Number) {
   Entry &Each = Entries[Number];
   const RecordedKernel &Recorded = *Each.Recorded;
-  const Project::Detail &Facts = Files.Details[Number];
+  const InstanceDetail &Detail = Files.Details[Number];
   ReplayReport &Known = Each.AsWritten;
   Known.Share = Contents.shareOf(Recorded);
   Known.Obstacle = Recorded.Launches.empty() ? Recorded.Obstacle
-                                             : whyUnfaithful(Files, Number);
-  if (Files.Units[Facts.UnitNumber].Arch != Runnable)
+                                             : whyNotReplayable(Files, Number);
+  if (Files.Units[Detail.UnitNumber].Arch != Runnable)
     Known.Obstacle = "the replay is of " + Runnable.Real;
   if (!Known.Obstacle.empty())
     return Error::success();
 
-  Files.announce("replaying " + Facts.Name.Instance + " against itself");
+  Files.announce("replaying " + Detail.Name.Instance + " against itself");
   const ReplayOptions &Given = Files.Common.Replay;
-  Each.Judge.emplace(*Gpu, Store, Recorded, Facts.Roots,
-                     buildOf(Files.Baseline.Kernels[Number].Used),
-                     ReplayComparator::Rules{Given.Allowed, Given.MostSeconds});
-  auto Self = Each.Judge->calibrate();
+  Each.Comparator.emplace(
+      *Gpu, Store, Recorded, Detail.Roots,
+      buildOf(Files.Baseline.Kernels[Number].Used),
+      ReplayComparator::Rules{Given.Allowed, Given.MostSeconds});
+  auto Self = Each.Comparator->calibrate();
   if (!Self)
     return Self.takeError();
   Known.Obstacle = Self->Obstacle;
   if (!Known.Obstacle.empty()) {
-    Each.Judge.reset();
+    Each.Comparator.reset();
     return Error::success();
   }
   Known.Launches = Recorded.Launches.size();
@@ -113,10 +161,10 @@ Error Replays::calibrate(size_t Number) {
   return Error::success();
 }
 
-Expected<std::unique_ptr<Replays>> Replays::open(Project &Files) {
+Expected<std::unique_ptr<Replays>> Replays::open(UnitSet &Files) {
   std::unique_ptr<Replays> Self(
       new Replays(Files, readManifest(Files.Common.Replay.Directory)));
-  if (Error Failed = Files.adopt(Self->Contents))
+  if (Error Failed = adoptRecordedLaunches(Files, Self->Contents))
     return Failed;
   if (Error Failed = Self->match())
     return Failed;
@@ -132,7 +180,7 @@ Expected<std::unique_ptr<Replays>> Replays::open(Project &Files) {
                        Each.AsWritten.Obstacle);
   }
   if (none_of(Self->Entries,
-              [](const Entry &Each) { return Each.Judge.has_value(); }))
+              [](const Entry &Each) { return Each.Comparator.has_value(); }))
     return failure("none of these kernels can be replayed (see fix --run):{0}",
                    Reasons);
   return Self;
@@ -141,6 +189,7 @@ Expected<std::unique_ptr<Replays>> Replays::open(Project &Files) {
 RunResult Replays::judge(size_t Number, const Figures &Built,
                          TimingRequest How) {
   Entry &Each = Entries[Number];
+  assert(Each.Comparator && "only what can be replayed can be judged");
   auto &Tried = Each.AsWritten.Tried;
   const Resources &Used = Built.Used;
   const std::tuple Key(Used.CodeHash + Used.InitialData, Used.Registers,
@@ -151,18 +200,19 @@ RunResult Replays::judge(size_t Number, const Figures &Built,
     return Tried[Known->second].second;
   RunResult Result = {
       {OutputCheck::Kind::Fails, "it does not link on its own"}};
-  if (!Trouble.empty() || Used.CubinPath.empty())
+  if (!ReplayerFailure.empty() || Used.CubinPath.empty())
     return Result;
   Files.announce(formatv("replaying build {0} of {1}", Each.Ranked.size() + 1,
                          Files.Details[Number].Name.Instance));
-  Trouble = toString(Each.Judge->evaluate(buildOf(Used), How).moveInto(Result));
+  ReplayerFailure =
+      toString(Each.Comparator->evaluate(buildOf(Used), How).moveInto(Result));
   const auto [Place, IsNew] = Each.Ranked.try_emplace(Key, Tried.size());
   if (IsNew)
     Tried.emplace_back(Built, Result);
   return Tried[Place->second].second = Result;
 }
 
-RunResult Replays::judgeFully(size_t Number, const Version &Candidate) {
+RunResult Replays::judgeFully(size_t Number, const KernelBuild &Candidate) {
   Figures Built = Candidate.Built;
   // Another version's launches may ask for more than the recorded ones did.
   Built.Used.AddedDynamicShared += std::max(
@@ -172,7 +222,7 @@ RunResult Replays::judgeFully(size_t Number, const Version &Candidate) {
   const OutputCheck::Kind Is = Result.Output.Is;
   if ((Is != OutputCheck::Kind::Differs &&
        Is != OutputCheck::Kind::WithinTolerance) ||
-      !Files.Units[Files.Details[Number].UnitNumber].Contracts)
+      !Files.unitOf(Number).Contracts)
     return Result;
   // Where the original does not repeat its bits, other bits say nothing.
   if (describe(Number).Repeated.Output.Is != OutputCheck::Kind::Identical)
@@ -184,9 +234,10 @@ RunResult Replays::judgeFully(size_t Number, const Version &Candidate) {
     return Result;
   After->AddedDynamicShared = Built.Used.AddedDynamicShared;
   OutputCheck Unfused;
-  Trouble = toString(Entries[Number]
-                         .Judge->compare(buildOf(*Before), buildOf(*After))
-                         .moveInto(Unfused));
+  ReplayerFailure =
+      toString(Entries[Number]
+                   .Comparator->compare(buildOf(*Before), buildOf(*After))
+                   .moveInto(Unfused));
   if (Unfused.Is != OutputCheck::Kind::Fails &&
       Unfused.Is != OutputCheck::Kind::Undecided)
     Result.Output.MatchesUnfused = Unfused.Is == OutputCheck::Kind::Identical;
@@ -194,18 +245,20 @@ RunResult Replays::judgeFully(size_t Number, const Version &Candidate) {
 }
 
 Error Replays::takeError() {
-  return Trouble.empty() ? Error::success() : failure("{0}", Trouble);
+  return ReplayerFailure.empty() ? Error::success()
+                                 : failure("{0}", ReplayerFailure);
 }
 
 void warnOfMismatches(Report &Result) {
   for (const KernelReport &Kernel : Result.Kernels)
     if (const auto &Replay = Kernel.Replay;
         Replay && !Replay->MatchesRecording && !Replay->Repeated.Output.Worst)
-      Result.Warnings.push_back(formatv("as written, '{0}' does not leave the "
-                                        "bits that it left in the recorded "
-                                        "program, which may have been built "
-                                        "from other source or with other flags",
-                                        Kernel.Name));
+      Result.addWarnings(formatv("as written, '{0}' does not leave the "
+                                 "bits that it left in the recorded "
+                                 "program, which may have been built "
+                                 "from other source or with other flags",
+                                 Kernel.Name)
+                             .str());
 }
 
 } // namespace regtrim

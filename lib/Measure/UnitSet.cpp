@@ -1,23 +1,23 @@
+// Compiles each state of a unit once, and links the units that need it.
 #include "regtrim/Measure/UnitSet.h"
 
 #include "regtrim/Measure/Combine.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 #include "regtrim/Support/Parallel.h"
-#include "regtrim/Toolchain/KernelLookup.h"
+#include "regtrim/Toolchain/Compile.h"
 #include "regtrim/Toolchain/Occupancy.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
 namespace regtrim {
 
-static ProjectIndex indexOf(const CodeBase &Base, ArrayRef<size_t> Members) {
+static ProjectIndex indexOf(const CodeBase &Base, ArrayRef<size_t> Numbers) {
   ProjectIndex Own;
-  for (const size_t Number : Members)
-    for (const FunctionId &Id : Base.Members[Number].Kernels)
+  for (const size_t Number : Numbers)
+    for (const FunctionId &Id : Base.Units[Number].Kernels)
       Own.Kernels.try_emplace(Id, Base.Index.Kernels.at(Id));
   for (const auto &[Id, Kernel] : Own.Kernels)
     for (const FunctionId &Reached : Kernel.Reaches) {
@@ -31,7 +31,7 @@ static ProjectIndex indexOf(const CodeBase &Base, ArrayRef<size_t> Members) {
 }
 
 /// Leaves room for a full unroll, and for a busy machine.
-static double patienceAfter(ArrayRef<Compilation> Originals) {
+static double timeLimitAfter(ArrayRef<Compilation> Originals) {
   constexpr double Allowance = 60, Factor = 20;
   double Slowest = 0;
   for (const Compilation &Each : Originals)
@@ -39,39 +39,39 @@ static double patienceAfter(ArrayRef<Compilation> Originals) {
   return Allowance + (Factor * Slowest);
 }
 
-Project::Project(const CodeBase &Base, ArrayRef<size_t> Members, unsigned Jobs)
-    : Base(Base), Common(Base.Common), Clang(Base.Clang), Results(Base.Results),
-      Index(indexOf(Base, Members)), Shelf(Base.Shelf), Members(Members) {
-  Common.Jobs = Jobs;
+UnitSet::UnitSet(const CodeBase &Base, ArrayRef<size_t> Numbers)
+    : Base(Base), Common(Base.Common), Tools(*Base.Tools),
+      Index(indexOf(Base, Numbers)), NumbersInBase(Numbers) {
   std::map<size_t, size_t> UnitOf;
   std::map<size_t, Link> Used;
-  for (const auto [Number, Original] : enumerate(Members)) {
-    const CodeBase::Member &Each = Base.Members[Original];
+  for (const auto [Number, Original] : enumerate(Numbers)) {
+    const ProjectUnit &Each = Base.Units[Original];
+    assert(Each.Built && "only a compiled unit can be measured");
     UnitOf[Original] = Number;
     Units.push_back(Each.Source);
     Untouched.push_back(*Each.Built);
     append_range(Instances, Each.Instances);
-    for (const Detail &Facts : Each.Details)
-      Details.emplace_back(Facts).UnitNumber = Number;
-    if (!is_contained(Architectures.List, Each.Source.Arch))
-      Architectures.List.push_back(Each.Source.Arch);
+    for (const InstanceDetail &Detail : Each.Details)
+      Details.emplace_back(Detail).UnitNumber = Number;
+    if (!is_contained(Architectures, Each.Source.Arch))
+      Architectures.push_back(Each.Source.Arch);
     if (Each.Link)
       Used[*Each.Link].Served.push_back(Number);
   }
-  if (!Common.MostCompileSeconds)
-    Common.MostCompileSeconds = patienceAfter(Untouched);
+  MostCompileSeconds = Common.MostCompileSeconds ? Common.MostCompileSeconds
+                                                 : timeLimitAfter(Untouched);
   for (auto &[Number, Each] : Used) {
-    for (const size_t Original : Base.Links[Number])
+    for (const size_t Original : Base.Units.links()[Number])
       if (UnitOf.contains(Original))
         Each.Units.push_back(UnitOf[Original]);
     // A unit may be here only to be linked with another.
-    if (Each.Units.size() == Base.Links[Number].size())
+    if (Each.Units.size() == Base.Units.links()[Number].size())
       Links.push_back(std::move(Each));
   }
-  gatherBaseline();
+  updateBaseline();
 }
 
-Error Project::readTexts() {
+Error UnitSet::readTexts() {
   for (const Unit &Each : Units) {
     for (const std::string &File : Each.UserFiles)
       if (!Texts.contains(File))
@@ -81,28 +81,29 @@ Error Project::readTexts() {
       return failure("'{0}' or one of its headers changed while regtrim ran",
                      Each.Name);
   }
-  const std::set<size_t> Own(Members.begin(), Members.end());
+  const std::set<size_t> Own(NumbersInBase.begin(), NumbersInBase.end());
   for (const std::string &File : make_first_range(Texts))
-    if (all_of(Base.Readers.at(File),
+    if (all_of(Base.Units.readersOf(File),
                [&](size_t Each) { return Own.contains(Each); }) &&
-        Base.whyFrozen(File).empty())
+        !Base.Policy.whyForbidden(File))
       Editable.insert(File);
   return Error::success();
 }
 
-bool Project::isFirstOfItsCommand(const Unit &Source) const {
+bool UnitSet::isFirstOfItsCommand(const Unit &Source) const {
   const size_t Number = &Source - Units.data();
-  return !Number || Base.Members[Members[Number]].EntryNumber !=
-                        Base.Members[Members[Number - 1]].EntryNumber;
+  assert(Number < Units.size() && "a copy of a unit has no number");
+  return !Number || Base.Units[NumbersInBase[Number]].EntryNumber !=
+                        Base.Units[NumbersInBase[Number - 1]].EntryNumber;
 }
 
-void Project::gatherBaseline() {
+void UnitSet::updateBaseline() {
   Baseline =
       gather(to_vector_of<const Compilation *>(make_pointer_range(Untouched)));
 }
 
-Figures Project::figuresOf(size_t Number, const Resources &Used) const {
-  const Architecture &Arch = Units[Details[Number].UnitNumber].Arch;
+Figures UnitSet::figuresOf(size_t Number, const Resources &Used) const {
+  const Architecture &Arch = unitOf(Number).Arch;
   const LaunchModel &Launch = Instances[Number].Launch;
   Figures Result = regtrim::figuresOf(Arch.level(), Used, Launch);
   // Only targets such as sm_90a and sm_100f have the instruction.
@@ -111,83 +112,90 @@ Figures Project::figuresOf(size_t Number, const Resources &Used) const {
   return Result;
 }
 
-Outcome Project::gather(ArrayRef<const Compilation *> OfUnits) const {
+Outcome UnitSet::gather(ArrayRef<const Compilation *> OfUnits) const {
   Outcome Result;
   std::deque<KernelLookup> Lookups;
   for (const Compilation *Built : OfUnits) {
     if (!Built->Succeeded)
-      return {false, 0, Built->Diagnostics};
+      return {.Diagnostics = Built->Diagnostics};
     Result.Warnings += countWarnings(Built->Diagnostics);
     Result.Diagnostics += Built->Diagnostics + "\n";
     Lookups.emplace_back(Built->Kernels);
   }
   std::deque<Compilation> Linked;
-  std::vector<const KernelTable *> Settled(Units.size());
+  std::vector<const KernelTable *> LinkedKernels(Units.size());
   for (const Link &Each : Links) {
     const auto Parts = map_to_vector(
         Each.Units, [&](size_t Number) { return OfUnits[Number]; });
-    Linked.push_back(Base.Nvlink.link(Units[Each.Units.front()], Parts));
+    Linked.push_back(Tools.Nvlink.link(Units[Each.Units.front()], Parts));
     if (!Linked.back().Succeeded)
-      return {false, 0, Linked.back().Diagnostics};
+      return {.Diagnostics = Linked.back().Diagnostics};
     for (const size_t Number : Each.Served)
-      Settled[Number] = &Linked.back().Kernels;
+      LinkedKernels[Number] = &Linked.back().Kernels;
   }
   for (const auto [Number, Each] : enumerate(Details)) {
     const auto *Own =
         Lookups[Each.UnitNumber].find(Each.Symbol, Each.Name.Signature);
     if (!Own)
-      return {false, 0, "error: the kernel " + Each.Name.Instance + " is gone"};
-    const KernelTable *AsLinked = Settled[Each.UnitNumber];
+      return {.Diagnostics =
+                  "error: the kernel " + Each.Name.Instance + " is gone"};
+    const KernelTable *AsLinked = LinkedKernels[Each.UnitNumber];
     const Resources *Used = AsLinked ? &AsLinked->at(Own->first) : &Own->second;
     if (Used->Provisional && Baseline.Builds &&
         !Baseline.Kernels[Number].Used.Provisional)
-      return {false, 0, "error: " + Each.Name.Instance + " no longer links"};
+      return {.Diagnostics =
+                  "error: " + Each.Name.Instance + " no longer links"};
     Result.Kernels.push_back(figuresOf(Number, *Used));
   }
   Result.Builds = true;
   return Result;
 }
 
-Compilation Project::compile(const Unit &Source, const Sources &Edited) const {
-  Compilation Built;
-  if (Error Failed =
-          compileDeviceCode(
-              Source, Edited, Results,
-              {shelf(), PtxShelf ? &*PtxShelf : nullptr, &*Base.Objects},
-              Common.MostCompileSeconds)
-              .moveInto(Built)) {
-    const std::string Why = toString(std::move(Failed));
-    Built.Diagnostics = "error: " + Why;
-    warn("a variant of '" + Source.Name + "' was dropped: " + Why);
-  }
-  return Built;
+const ScratchDirectory *UnitSet::cubinDirectory() const {
+  return Common.replays() ? &Tools.Artifacts : nullptr;
 }
 
-void Project::keepPtx() {
+Compilation UnitSet::compile(const Unit &Source, const Sources &Edited) {
+  auto Built =
+      compileDeviceCode(Source, Edited, Tools.Results,
+                        {.Cubins = cubinDirectory(),
+                         .Ptx = PtxDirectory ? &*PtxDirectory : nullptr,
+                         .Objects = &Tools.Artifacts},
+                        MostCompileSeconds);
+  if (Built)
+    return std::move(*Built);
+  const std::string Why = toString(Built.takeError());
+  noteFailure(ToolFailure::Kind::Compile,
+              "a variant of '" + Source.Name + "' was dropped: " + Why);
+  return {.Diagnostics = "error: " + Why};
+}
+
+void UnitSet::keepPtx() {
   auto Folder = expectedToOptional(ScratchDirectory::create());
-  if (PtxShelf || !Folder)
+  if (PtxDirectory || !Folder)
     return;
-  PtxShelf.emplace(std::move(*Folder));
+  PtxDirectory.emplace(std::move(*Folder));
   std::set<size_t> Searched;
-  for (const auto [Each, Facts] : zip(Instances, Details))
+  for (const auto [Each, Detail] : zip(Instances, Details))
     if (Each.Selected)
-      Searched.insert(Facts.UnitNumber);
+      Searched.insert(Detail.UnitNumber);
   for (const Unit &Source : Units)
-    Assemblers.emplace_back(Source, Results, shelf(),
-                            Common.MostCompileSeconds);
+    Assemblers.emplace_back(Source, Tools.Results, cubinDirectory(),
+                            MostCompileSeconds);
   forEachInParallel(Common.Jobs, Units.size(), [&](size_t Number) {
     if (!Searched.contains(Number))
       return;
     if (Compilation Again = compile(Units[Number], {}); Again.Succeeded)
       Untouched[Number] = std::move(Again);
   });
-  gatherBaseline();
+  updateBaseline();
 }
 
-std::optional<Figures> Project::screen(size_t Number, const Figures &Built,
+std::optional<Figures> UnitSet::screen(size_t Number, const Figures &Built,
                                        CapDirectives Cap) {
   if (Built.Used.PtxPath.empty())
     return std::nullopt;
+  assert(PtxDirectory && "only keepPtx() keeps PTX");
   announce("trying caps on " + Details[Number].Name.Instance);
   std::optional<Resources> Used =
       Assemblers[Details[Number].UnitNumber].assemble(Built.Used, Cap);
@@ -197,7 +205,7 @@ std::optional<Figures> Project::screen(size_t Number, const Figures &Built,
   return figuresOf(Number, *Used);
 }
 
-std::vector<Outcome> Project::measure(ArrayRef<Sources> Edited) {
+std::vector<Outcome> UnitSet::measure(ArrayRef<Sources> Edited) {
   struct Job {
     const Unit *Source;
     const Sources *Text;
@@ -248,7 +256,7 @@ std::vector<Outcome> Project::measure(ArrayRef<Sources> Edited) {
 }
 
 std::vector<Outcome>
-Project::measureWithFlags(ArrayRef<std::vector<std::string>> FlagSets) {
+UnitSet::measureWithFlags(ArrayRef<std::vector<std::string>> FlagSets) {
   std::vector<Compilation> Built(FlagSets.size() * Units.size());
   forEachInParallel(Common.Jobs, Built.size(), [&](size_t Number) {
     const Unit &Source = Units[Number % Units.size()];
@@ -266,27 +274,52 @@ Project::measureWithFlags(ArrayRef<std::vector<std::string>> FlagSets) {
   return Outcomes;
 }
 
-std::optional<Resources> Project::compileUnfused(size_t Number,
-                                                 const Sources &Edited) const {
-  const Compilation Built = compile(
-      Units[Details[Number].UnitNumber].withFlags({"-fmad=false"}), Edited);
+std::optional<Resources> UnitSet::compileUnfused(size_t Number,
+                                                 const Sources &Edited) {
+  const Compilation Built =
+      compile(unitOf(Number).withFlags({"-fmad=false"}), Edited);
   const auto *Found =
       KernelLookup(Built.Kernels)
           .find(Details[Number].Symbol, Details[Number].Name.Signature);
   return Found ? std::optional(Found->second) : std::nullopt;
 }
 
-KernelReport Project::describe(size_t Number) const {
-  const Detail &Facts = Details[Number];
-  const Unit &Source = Units[Facts.UnitNumber];
+Error UnitSet::checkHostBuild(const Sources &Edited) {
+  return tryEachInParallel(
+      Common.Jobs, Units.size(), [&](size_t Number) -> Error {
+        const Unit &Source = Units[Number];
+        if (none_of(make_first_range(Edited), [&](const std::string &File) {
+              return Source.UserFiles.contains(File);
+            }))
+          return Error::success();
+        announce("confirming " + Source.Name);
+        auto After = compileWholeUnit(Source, Edited, Tools.Results);
+        if (!After || After->Succeeded)
+          return After.takeError();
+        auto Before = compileWholeUnit(Source, {}, Tools.Results);
+        if (!Before)
+          return Before.takeError();
+        if (!Before->Succeeded)
+          return failure("'{0}' does not compile:\n{1}", Source.Name,
+                         Before->Diagnostics);
+        return failure(
+            "the patch would break the host build of '{0}', so nothing "
+            "was changed:\n{1}",
+            Source.Name, After->Diagnostics);
+      });
+}
+
+KernelReport UnitSet::describe(size_t Number) const {
+  const InstanceDetail &Detail = Details[Number];
+  const Unit &Source = Units[Detail.UnitNumber];
 
   KernelReport Entry;
-  Entry.Name = Facts.Name.Instance;
-  Entry.Signature = Facts.Name.Signature;
-  Entry.Symbol = Facts.Symbol;
-  Entry.Identity = Facts.Identity;
-  Entry.Where = Facts.Where;
-  Entry.DefinedAt = Facts.DefinedAt;
+  Entry.Name = Detail.Name.Instance;
+  Entry.Signature = Detail.Name.Signature;
+  Entry.Symbol = Detail.Symbol;
+  Entry.Identity = Detail.Identity;
+  Entry.Where = Detail.Where;
+  Entry.DefinedAt = Detail.DefinedAt;
   if (!Base.Plan.Database.empty())
     Entry.Object = Source.Compiler.Flags.Output;
   Entry.Arch = Source.Arch.Real;
@@ -295,7 +328,7 @@ KernelReport Project::describe(size_t Number) const {
   return Entry;
 }
 
-std::vector<size_t> Project::selectedInstances() const {
+std::vector<size_t> UnitSet::selectedInstances() const {
   auto Precedes = [](const KernelReport &One, const KernelReport &Other) {
     return is_lt(compareKernels(One, Other));
   };
@@ -312,18 +345,23 @@ std::vector<size_t> Project::selectedInstances() const {
   return {Numbers.begin(), Numbers.end()};
 }
 
-void Project::warn(std::string Mishap) const {
-  const std::scoped_lock Guard(MishapsLock);
-  Mishaps.insert(std::move(Mishap));
+void UnitSet::noteFailure(ToolFailure::Kind Is, std::string Message) {
+  // Tools tell of a full disk only in words.
+  if (isOutOfSpace(Message))
+    Is = ToolFailure::Kind::OutOfSpace;
+  const std::scoped_lock Guard(FailuresLock);
+  Failures.insert({std::move(Message), Is});
 }
 
-Report Project::newReport() const {
-  std::set<std::string> Warnings = Mishaps;
-  for (const auto [Each, Facts, Kernel] :
+Report UnitSet::newReport() const {
+  std::set<std::string> Warnings;
+  for (const ToolFailure &Each : Failures)
+    Warnings.insert(Each.Message);
+  for (const auto [Each, Detail, Kernel] :
        zip(Instances, Details, Baseline.Kernels)) {
     if (!Each.Selected)
       continue;
-    if (Units[Facts.UnitNumber].Debug)
+    if (Units[Detail.UnitNumber].Debug)
       Warnings.emplace("these are the counts of a debug build (-G), not of an "
                        "optimised one");
     if (Kernel.Used.Provisional)

@@ -8,26 +8,13 @@ using namespace llvm;
 
 namespace regtrim {
 
-static Sources withEdits(const Sources &Texts,
-                         const std::map<FunctionId, Candidate> &Chosen) {
-  std::vector<Draft::OwnedEdit> Edits;
-  for (const auto &[Id, Change] : Chosen)
-    for (const Edit &Each : Change.Edits)
-      Edits.push_back({Id, Each});
-  Draft Edited(Texts);
-  Edited.amend(std::move(Edits));
-  Sources All = Edited.text();
-  All.insert(Texts.begin(), Texts.end());
-  return All;
-}
-
 Proposer::Objections
 Proposer::check(const Sources &Texts,
                 const std::map<FunctionId, Candidate> &Chosen) {
   const Sources Edited = withEdits(Texts, Chosen);
   Objections Found;
   for (const View From : views()) {
-    const Meanings &Before = ballotOf(From, Texts, {}).Bodies;
+    const Meanings &Before = resultOf(From, Texts, {}).Bodies;
     std::set<FunctionId> Wanted;
     for (const FunctionId &Id : make_first_range(Chosen))
       if (Before.contains(Id))

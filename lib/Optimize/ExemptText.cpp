@@ -1,8 +1,7 @@
+// Applies each candidate to see whether it moves or changes exempt text.
 #include "ExemptText.h"
 
 #include "regtrim/Core/Draft.h"
-#include "regtrim/Optimize/CommentWarnings.h"
-#include "regtrim/Support/Files.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -26,7 +25,7 @@ std::string ExemptText::whyExempt(const FunctionText &Function) {
   return Exempt ? reasonFor(*Exempt) : "";
 }
 
-std::optional<Refusal> ExemptText::objectTo(const Candidate &Offer) {
+std::optional<Refusal> ExemptText::whyRefused(const Candidate &Offer) {
   std::vector<Draft::OwnedEdit> Edits;
   for (const Edit &Each : Offer.Edits)
     if (!of(Each.File).parts().empty())
@@ -68,7 +67,7 @@ PassResult ExemptText::filter(PassResult Offered, const FunctionView &Function,
 
   std::optional<std::vector<Candidate>> Others;
   for (Candidate &Offer : std::exchange(Offered.Candidates, {})) {
-    const std::optional<Refusal> Objection = objectTo(Offer);
+    const std::optional<Refusal> Objection = whyRefused(Offer);
     if (!Objection) {
       Offered.Candidates.push_back(std::move(Offer));
       continue;
@@ -77,31 +76,12 @@ PassResult ExemptText::filter(PassResult Offered, const FunctionView &Function,
     if (!Others)
       Others = Alternatives();
     const auto Clear = find_if(*Others, [&](const Candidate &Other) {
-      return Other.Id == Offer.Id && !objectTo(Other);
+      return Other.Id == Offer.Id && !whyRefused(Other);
     });
     if (Clear != Others->end())
       Offered.Candidates.push_back(*Clear);
   }
   return Offered;
-}
-
-std::vector<std::string> commentWarnings(const Report &Result) {
-  std::set<std::string> Files;
-  for (const KernelReport &Kernel : Result.Kernels)
-    Files.insert(Kernel.Where.File);
-  for (const Refusal &Each : Result.Refusals)
-    Files.insert(Each.Where.File);
-  std::vector<std::string> Warnings;
-  for (const std::string &File : Files) {
-    const std::string Text = expectedToOptional(readFile(File)).value_or("");
-    const Exemptions Comments(Text);
-    for (const Exemptions::Part &Each : Comments.parts())
-      if (Each.IsMistake)
-        Warnings.push_back(
-            formatv("{0}:{1}: the file is not edited, because {2}",
-                    displayPath(File), Each.Line, Each.Reason));
-  }
-  return Warnings;
 }
 
 } // namespace regtrim

@@ -1,11 +1,12 @@
+// Keeps the passes off the text that `regtrim:` comments exempt.
 #pragma once
 
+#include "regtrim/Analysis/FunctionView.h"
 #include "regtrim/Passes/Passes.h"
 #include "regtrim/Source/Exemptions.h"
 
 namespace regtrim {
 
-/// Keeps the passes off the text that comments exempt.
 class ExemptText {
 public:
   /// \p Texts must outlive this object.
@@ -22,7 +23,7 @@ public:
 
 private:
   const Exemptions &of(const std::string &File);
-  std::optional<Refusal> objectTo(const Candidate &Offer);
+  std::optional<Refusal> whyRefused(const Candidate &Offer);
 
   const Sources &Texts;
   std::map<std::string, Exemptions> Read;

@@ -1,11 +1,62 @@
-#include "FixReplay.h"
-
-#include "FlagSweep.h"
-#include "regtrim/Optimize/Target.h"
+// Replays the finished patch, and the builds that it is compared with.
+#include "Target.h"
+#include "regtrim/Optimize/FixReport.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace regtrim {
+
+/// The compiler flags that steer register use. No patch can stand for them, as
+/// they apply to a whole file, but a rewrite that claims to beat the compiler
+/// must beat them too.
+static std::vector<std::vector<std::string>>
+flagsToSweep(const TargetFacts &Target, const Aim &Wanted) {
+  std::vector<std::vector<std::string>> FlagSets;
+  auto CapAt = [](int Registers) {
+    return "-maxrregcount=" + itostr(Registers);
+  };
+  std::set<int> Caps;
+  for (const KernelFacts &Each : make_second_range(Target.Kernels))
+    Caps.insert(Each.Caps.begin(), Each.Caps.end());
+  for (const int Cap : Caps)
+    FlagSets.push_back({CapAt(Cap)});
+  // The scale is 0 to 10, and 5 is the default.
+  for (const int Level : {0, 2, 4, 6, 8, 10}) {
+    FlagSets.push_back({"-Xptxas=--register-usage-level=" + itostr(Level)});
+    if (Wanted.hasBudget() && !Caps.empty())
+      FlagSets.back().push_back(CapAt(*Caps.rbegin()));
+  }
+  return FlagSets;
+}
+
+/// \p Annotated, or the one of \p FlagSets that beats it with the same output.
+static CompilerOnly fastestOf(const CompilerOnly &Annotated,
+                              ArrayRef<std::vector<std::string>> FlagSets,
+                              ArrayRef<Outcome> Builds, size_t Number,
+                              const Aim &Wanted, Replays &Recorded) {
+  auto SpeedupOf = [&](const Figures &Built, TimingRequest How) {
+    const RunResult Ran = Wanted.isMetBy(Built)
+                              ? Recorded.judge(Number, Built, How)
+                              : RunResult();
+    return Ran.Time && Ran.Output.isSame() ? Ran.Time->Speedup : 0;
+  };
+  std::optional<CompilerOnly> Fastest;
+  double BestSpeedup = 0;
+  for (const auto [Flags, Built] : zip(FlagSets, Builds))
+    if (const double Speedup = Built.Builds ? SpeedupOf(Built.Kernels[Number],
+                                                        {.ToBeat = BestSpeedup})
+                                            : 0;
+        Speedup > BestSpeedup) {
+      BestSpeedup = Speedup;
+      Fastest = {join(Flags, " "), Built.Kernels[Number]};
+    }
+  return Fastest && SpeedupOf(Fastest->Result, {.Thorough = true}) >
+                        TiedSpeedup *
+                            SpeedupOf(Annotated.Result, {.Thorough = true})
+             ? *Fastest
+             : Annotated;
+}
 
 static void addReplay(const FinishedFix &Run, size_t Number,
                       const Sources &Edited, Replays &Recorded,
@@ -63,15 +114,17 @@ static void withholdIfRefuted(const FixOptions &Fix, Report &Result) {
 
 Error replayFix(const FinishedFix &Run, const Sources &Edited,
                 Replays &Recorded, Report &Result) {
-  Project &Files = Run.Files;
-  std::optional<FlagSweep> Flags;
+  UnitSet &Files = Run.Files;
+  std::vector<std::vector<std::string>> FlagSets;
   if (Files.Common.Replay.Sweeps)
-    Flags.emplace(Files, factsOf(Files, Files.Baseline, Run.Fix),
-                  Run.Fix.Wanted);
+    FlagSets = flagsToSweep(describeTarget(Files, Files.Baseline, Run.Fix),
+                            Run.Fix.Wanted);
+  const std::vector<Outcome> Builds = Files.measureWithFlags(FlagSets);
   const std::vector<size_t> Numbers = Files.selectedInstances();
   for (const auto [Number, Entry] : zip(Numbers, Result.Kernels)) {
-    if (Flags && Files.Instances[Number].RecordedShare)
-      Entry.CapOnly = Flags->fastest(Number, *Entry.CapOnly, Recorded);
+    if (!Builds.empty() && Files.Instances[Number].RecordedShare)
+      Entry.CapOnly = fastestOf(*Entry.CapOnly, FlagSets, Builds, Number,
+                                Run.Fix.Wanted, Recorded);
     addReplay(Run, Number, Edited, Recorded, Entry);
   }
   warnOfMismatches(Result);

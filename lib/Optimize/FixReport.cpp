@@ -1,7 +1,7 @@
+// Says what was done to each kernel, or why nothing was.
 #include "regtrim/Optimize/FixReport.h"
 
-#include "FixReplay.h"
-#include "regtrim/Optimize/Target.h"
+#include "Target.h"
 #include "regtrim/Passes/Passes.h"
 
 using namespace llvm;
@@ -29,7 +29,7 @@ static std::string whyUnchanged(const FinishedFix &Run, size_t Number) {
     return "its setmaxnreg counts on the registers that it starts with";
   if (Fix.Force)
     return "the passes find nothing that they may change";
-  if (isUnsettled(Files, Number))
+  if (callsUnlinkedCode(Files, Number))
     return "it calls code that could not be linked, so its counts are unknown";
   if (Log.RanOutOfTime && !Target.Kernels.at(Id).Caps.empty())
     return "no edit that helps was found in the time";

@@ -1,26 +1,46 @@
+// Gives the search its callbacks, and takes in the result of each round.
 #include "regtrim/Optimize/Fixer.h"
 
-#include "regtrim/Optimize/Propose.h"
-#include "regtrim/Optimize/Target.h"
+#include "Target.h"
+#include "regtrim/Optimize/Proposer.h"
 #include "regtrim/Passes/Passes.h"
 #include "regtrim/Patch/Style.h"
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Error.h"
-#include "regtrim/Support/Parallel.h"
 
 using namespace llvm;
 
 namespace regtrim {
 
-Fixer::Fixer(Project &Files, const FixOptions &Fix, std::vector<Step> Passes,
+static ParsableSources sourcesOf(UnitSet &Files) {
+  return {.Clang = *Files.Tools.Clang,
+          .Units = Files.Units,
+          .Texts = Files.Texts,
+          .Index = Files.Index,
+          .Jobs = Files.Common.Jobs,
+          .HasOwnHostSide =
+              std::bind_front(&UnitSet::isFirstOfItsCommand, &Files),
+          .Warn = std::bind_front(&UnitSet::noteFailure, &Files,
+                                  ToolFailure::Kind::Parse),
+          .Announce = std::bind_front(&UnitSet::announce, &Files)};
+}
+
+Fixer::Fixer(UnitSet &Files, const FixOptions &Fix, std::vector<Step> Passes,
              Replays *Recorded)
     : Files(Files), Fix(Fix), Passes(std::move(Passes)), Recorded(Recorded),
       Current(Files.Texts), Measured(Files.Baseline),
-      Target(factsOf(Files, Measured, Fix)) {
+      Target(describeTarget(Files, Measured, Fix)) {
   for (const Instance &Each : Files.Instances)
     if (Each.Selected && !Each.Kernel.empty())
       Selected.insert(Each.Kernel);
 }
+
+Proposals Fixer::offersFor(const std::set<FunctionId> &Functions,
+                           ArrayRef<std::string> Names) const {
+  return Proposer(sourcesOf(Files), Functions, Names, Target).propose({});
+}
+
+void Fixer::run() { Fix.Force ? force() : search(); }
 
 void Fixer::noteWithheld(const std::set<FunctionId> &Kernels) {
   std::vector<std::string> Names;
@@ -29,8 +49,8 @@ void Fixer::noteWithheld(const std::set<FunctionId> &Kernels) {
       Names.push_back(Each.Name.str());
   if (Names.empty() || Kernels.empty() || !Fix.Passes.empty())
     return;
-  const Proposals Offers = proposeEverywhere(
-      Files, {}, functionsRunBy(Files.Index, Kernels), Names, Target);
+  const Proposals Offers =
+      offersFor(functionsRunBy(Files.Index, Kernels), Names);
   std::set<StringRef> Offering;
   for (const std::vector<Candidate> &Own : make_second_range(Offers.Candidates))
     for (const Candidate &Each : Own)
@@ -74,7 +94,8 @@ void Fixer::force() {
     bool Changed = false;
     for (const Step &Each : Passes)
       if (!Sweep || Each.Variant.empty())
-        Changed |= accept(forceStep(problem(Selected), Selected, Each), !Sweep);
+        Changed |= accept(forceStep(problem(Selected), Selected, Each),
+                          /*KeepRefusals=*/!Sweep);
     if (!Changed)
       break;
   }
@@ -93,16 +114,15 @@ void Fixer::forceOn(const FunctionId &Function, const std::string &Pass) {
   accept(forceStep(Narrowed, Selected, {Pass, ""}), /*KeepRefusals=*/true);
 }
 
-Error Fixer::confirm() {
-  const Sources Edited = editedFiles();
-  std::vector<std::string> Problems(Files.Units.size());
-  forEachInParallel(Files.Common.Jobs, Problems.size(), [&](size_t Number) {
-    Problems[Number] = toString(confirmUnit(Files.Units[Number], Edited));
-  });
-  for (const std::string &Problem : Problems)
-    if (!Problem.empty())
-      return failure("{0}", Problem);
-  return Error::success();
+Expected<Report> Fixer::finish() const {
+  // A search that lost variants to a full disk has not shown what is best.
+  for (const ToolFailure &Each : Files.failures())
+    if (Each.Is == ToolFailure::Kind::OutOfSpace)
+      return failure("{0}", Each.Message);
+  // The rounds have compiled only the device code.
+  if (Error Failed = Files.checkHostBuild(editedFiles()))
+    return Failed;
+  return report();
 }
 
 Expected<Report> Fixer::report() const {
@@ -173,7 +193,7 @@ Problem Fixer::problem(const std::set<FunctionId> &Kernels) {
   };
   Next.CompilesEveryCap = Files.Common.Replay.Sweeps;
   Next.Evaluate = std::bind_front(&Fixer::evaluate, this);
-  Next.Screen = std::bind_front(&Project::screen, &Files);
+  Next.Screen = std::bind_front(&UnitSet::screen, &Files);
   if (Recorded)
     Next.Replay = std::bind_front(&Replays::judge, Recorded);
   return Next;
@@ -199,30 +219,30 @@ bool Fixer::accept(Round Next, bool KeepRefusals) {
       Files.Texts, Current, Measured, [&](const Sources &Formatted) {
         return Files.measure({editedFiles(Formatted)}).front();
       }));
-  Target = factsOf(Files, Measured, Fix);
+  Target = describeTarget(Files, Measured, Fix);
   OfCurrent.reset();
   append_range(Log.Steps, Next.Steps);
   return true;
 }
 
-Error Fixer::confirmUnit(const Unit &Source, const Sources &Edited) {
-  if (none_of(make_first_range(Edited), [&](const std::string &File) {
-        return Source.UserFiles.contains(File);
-      }))
-    return Error::success();
-  Files.announce("confirming " + Source.Name);
-  auto After = compileWholeUnit(Source, Edited, Files.Results);
-  if (!After || After->Succeeded)
-    return After.takeError();
-  auto Before = compileWholeUnit(Source, {}, Files.Results);
-  if (!Before)
-    return Before.takeError();
-  if (!Before->Succeeded)
-    return failure("'{0}' does not compile:\n{1}", Source.Name,
-                   Before->Diagnostics);
-  return failure("the patch would break the host build of '{0}', so nothing "
-                 "was changed:\n{1}",
-                 Source.Name, After->Diagnostics);
+Expected<MeasuredVersion> measureAndSweep(std::unique_ptr<CodeBase> Base) {
+  auto Version = measureOriginal(std::move(Base));
+  if (!Version || !Version->Recorded || !Version->Base->Common.Replay.Sweeps)
+    return Version;
+  const FixOptions NoBudget;
+  Fixer Sweeper(*Version->Files, NoBudget, {}, Version->Recorded.get());
+  Sweeper.sweep();
+  auto Swept = Sweeper.report();
+  if (!Swept)
+    return Swept.takeError();
+  Version->Result.addWarnings(Swept->Warnings);
+  for (const auto [Kernel, Known] :
+       zip_equal(Version->Result.Kernels, Swept->Kernels)) {
+    Kernel.Replay = Known.Replay;
+    if (Known.Replay->Obstacle.empty())
+      Kernel.CapOnly = Known.CapOnly;
+  }
+  return Version;
 }
 
 } // namespace regtrim

@@ -1,3 +1,4 @@
+// Runs the passes on each view of a function, and keeps what all agree on.
 #include "regtrim/Optimize/Proposer.h"
 
 #include "ExemptText.h"
@@ -12,20 +13,20 @@ namespace regtrim {
 namespace {
 
 /// What the views of one function have said so far about one pass.
-struct Consensus {
+struct CommonOffers {
   std::optional<std::vector<Candidate>> Agreed;
   std::set<Refusal> Refusals;
   bool Disagreed = false;
 
-  void add(PassResult Vote) {
-    Refusals.insert(Vote.Refusals.begin(), Vote.Refusals.end());
+  void add(PassResult Offered) {
+    Refusals.insert(Offered.Refusals.begin(), Offered.Refusals.end());
     if (!Agreed) {
-      Agreed = std::move(Vote.Candidates);
+      Agreed = std::move(Offered.Candidates);
       return;
     }
-    const size_t Most = std::max(Agreed->size(), Vote.Candidates.size());
+    const size_t Most = std::max(Agreed->size(), Offered.Candidates.size());
     erase_if(*Agreed, [&](const Candidate &Mine) {
-      return none_of(Vote.Candidates, [&](const Candidate &Theirs) {
+      return none_of(Offered.Candidates, [&](const Candidate &Theirs) {
         return Mine.Id == Theirs.Id && Mine.Edits == Theirs.Edits;
       });
     });
@@ -35,18 +36,18 @@ struct Consensus {
 
 } // namespace
 
-struct Proposer::Voter {
-  const Proposer &Asking;
+struct Proposer::ViewReader {
+  const Proposer &Owner;
   const ExcludedVariables &Excluded;
   ExemptText Exempt;
-  Ballot Result = {};
+  ViewResult Result = {};
 
-  void veto(const FunctionId &Id, const Location &Where,
-            const std::string &Why) {
+  void refuseAll(const FunctionId &Id, const Location &Where,
+                 const std::string &Why) {
     const std::string Reason =
-        Asking.Files.Index.Functions.at(Id).Name + " is not edited: " + Why;
-    for (const Pass &Each : Asking.Passes)
-      Result.Votes.emplace_back(
+        Owner.Files.Index.Functions.at(Id).Name + " is not edited: " + Why;
+    for (const Pass &Each : Owner.Passes)
+      Result.ByPass.emplace_back(
           PassKey(Id, Each.Name),
           PassResult{{}, {{Where, Each.Name.str(), Reason, ""}}});
   }
@@ -55,76 +56,77 @@ struct Proposer::Voter {
            const ParsedUnit &Parsed, CallGraph &Calls) {
     if (Definition.hasAttr<clang::CUDALaunchBoundsAttr>())
       Result.Bounded.insert(Id);
-    const ProjectIndex &Index = Asking.Files.Index;
+    const ProjectIndex &Index = Owner.Files.Index;
     std::string Why = Index.Functions.at(Id).NotEditable;
     if (Why.empty())
       Why = whyNotEditable(Definition, Parsed);
     if (!Why.empty())
-      return veto(Id, locate(Definition), Why);
+      return refuseAll(Id, locate(Definition), Why);
 
-    const FunctionView Trusting(Definition, Parsed.Text, Calls, {});
-    if (Why = Exempt.whyExempt(Trusting.Text); !Why.empty()) {
+    const FunctionView Whole(Definition, Parsed.Text, Calls, {});
+    if (Why = Exempt.whyExempt(Whole.Text); !Why.empty()) {
       Result.WhollyExempt[Id] = Why;
-      return veto(Id, locate(Definition), Why);
+      return refuseAll(Id, locate(Definition), Why);
     }
     if (Excluded.empty())
-      Result.Bodies[Id].push_back(meaningOf(Trusting));
-    for (const Local &Variable : Trusting.Variables.all()) {
+      Result.Bodies[Id].push_back(meaningOf(Whole));
+    for (const Local &Variable : Whole.Variables.all()) {
       const clang::QualType Type = Variable.Decl->getType();
       Result.KindsOfType.emplace(Id, Variable.name(), Type->isArithmeticType(),
                                  Type.isConstQualified());
     }
-    for (const Pass &Each : Asking.Passes) {
+    for (const Pass &Each : Owner.Passes) {
       const PassKey Key = {Id, Each.Name.str()};
       auto RunWithout = [&](NameSet Names) {
         if (const auto More = Excluded.find(Key); More != Excluded.end())
           Names.insert_range(More->second.keys());
-        std::optional<FunctionView> Wary;
+        std::optional<FunctionView> Narrowed;
         if (!Names.empty())
-          Wary.emplace(Definition, Parsed.Text, Calls, Names);
-        return runPass(Each, Wary ? *Wary : Trusting, Id, Index, Asking.Target);
+          Narrowed.emplace(Definition, Parsed.Text, Calls, Names);
+        return runPass(Each, Narrowed ? *Narrowed : Whole, Id, Index,
+                       Owner.Target);
       };
-      Result.Votes.emplace_back(
-          Key, Exempt.filter(RunWithout({}), Trusting, RunWithout));
+      Result.ByPass.emplace_back(
+          Key, Exempt.filter(RunWithout({}), Whole, RunWithout));
     }
   }
 
   void askUnit(View From, const Sources &Texts) {
-    Error Failed = Asking.forEachDefinition(From, Texts, Asking.Functions,
-                                            std::bind_front(&Voter::ask, this));
+    Error Failed = Owner.forEachDefinition(
+        From, Texts, Owner.Functions, std::bind_front(&ViewReader::ask, this));
     if (!Failed)
       return;
     const std::string Why = toString(std::move(Failed));
-    Asking.Files.Warn("edits may have been missed: " + Why);
-    for (const FunctionId &Id : Asking.Functions)
-      if (Asking.sees(From, Id))
-        veto(Id, Asking.Files.Index.Functions.at(Id).Where, Why);
+    Owner.Files.Warn("edits may have been missed: " + Why);
+    for (const FunctionId &Id : Owner.Functions)
+      if (Owner.sees(From, Id))
+        refuseAll(Id, Owner.Files.Index.Functions.at(Id).Where, Why);
   }
 };
 
-/// The ballots of all the units, put together.
-struct Proposer::Tally {
-  std::map<PassKey, Consensus> Votes;
+/// The results of all the views, put together.
+struct Proposer::MergedResults {
+  std::map<PassKey, CommonOffers> ByPass;
   std::map<FunctionId, std::string> WhollyExempt;
   std::set<FunctionId> Bounded;
   std::map<FunctionId, StringMap<std::set<std::pair<bool, bool>>>> KindsOfType;
 
-  void add(const Ballot &Cast) {
-    for (const auto &[Key, Vote] : Cast.Votes)
-      Votes[Key].add(Vote);
-    WhollyExempt.insert(Cast.WhollyExempt.begin(), Cast.WhollyExempt.end());
-    Bounded.insert(Cast.Bounded.begin(), Cast.Bounded.end());
-    for (const auto &[Id, Name, IsNumber, IsConst] : Cast.KindsOfType)
+  void add(const ViewResult &Next) {
+    for (const auto &[Key, Offered] : Next.ByPass)
+      ByPass[Key].add(Offered);
+    WhollyExempt.insert(Next.WhollyExempt.begin(), Next.WhollyExempt.end());
+    Bounded.insert(Next.Bounded.begin(), Next.Bounded.end());
+    for (const auto &[Id, Name, IsNumber, IsConst] : Next.KindsOfType)
       KindsOfType[Id][Name].emplace(IsNumber, IsConst);
   }
 
   /// The variables without which asking again could bring agreement.
   ExcludedVariables disputed() {
     ExcludedVariables Found;
-    for (const auto &[Key, Vote] : Votes) {
-      if (!Vote.Disagreed)
+    for (const auto &[Key, Offered] : ByPass) {
+      if (!Offered.Disagreed)
         continue;
-      for (const Refusal &Each : Vote.Refusals)
+      for (const Refusal &Each : Offered.Refusals)
         if (!Each.Variable.empty())
           Found[Key].insert(Each.Variable);
       for (const auto &[Name, Kinds] : KindsOfType[Key.first])
@@ -138,7 +140,8 @@ struct Proposer::Tally {
 Proposer::Proposer(ParsableSources Files, std::set<FunctionId> Functions,
                    ArrayRef<std::string> Passes, const TargetFacts &Target)
     : Files(std::move(Files)), Functions(std::move(Functions)), Target(Target) {
-  // Caps are the yardstick, and other passes' edits may need launch bounds.
+  // Every rewrite is compared with caps, and other passes' edits may need
+  // launch bounds.
   copy_if(allPasses(), std::back_inserter(this->Passes), [&](const Pass &Each) {
     return Each.Name == "bounds" || is_contained(Passes, Each.Name);
   });
@@ -183,8 +186,9 @@ Error Proposer::forEachDefinition(
       });
 }
 
-const Proposer::Ballot &Proposer::ballotOf(View From, const Sources &Texts,
-                                           const ExcludedVariables &Excluded) {
+const Proposer::ViewResult &
+Proposer::resultOf(View From, const Sources &Texts,
+                   const ExcludedVariables &Excluded) {
   Digest State;
   State.add(itostr(From.Source - Files.Units.data()));
   State.add(From.Pass == Side::Device ? "device" : "host");
@@ -196,25 +200,24 @@ const Proposer::Ballot &Proposer::ballotOf(View From, const Sources &Texts,
       State.add(Key.first).add(Key.second).add(join(Names.keys(), " "));
       Seen.emplace(Key, Names);
     }
-  return Ballots.get(State.hex(), [&] {
-    Voter Reader = {*this, Seen, ExemptText(Texts)};
+  return ResultsOfViews.get(State.hex(), [&] {
+    ViewReader Reader = {*this, Seen, ExemptText(Texts)};
     Reader.askUnit(From, Texts);
     return std::move(Reader.Result);
   });
 }
 
-Proposer::Tally Proposer::poll(const Sources &Texts,
-                               const ExcludedVariables &Excluded,
-                               unsigned Jobs) {
+Proposer::MergedResults
+Proposer::askAllViews(const Sources &Texts, const ExcludedVariables &Excluded) {
   const std::vector<View> Views = views();
-  std::vector<const Ballot *> Cast(Views.size());
-  forEachInParallel(Jobs, Views.size(), [&](size_t Number) {
-    Cast[Number] = &ballotOf(Views[Number], Texts, Excluded);
+  std::vector<const ViewResult *> OfViews(Views.size());
+  forEachInParallel(Files.Jobs, Views.size(), [&](size_t Number) {
+    OfViews[Number] = &resultOf(Views[Number], Texts, Excluded);
   });
-  Tally Count;
-  for (const Ballot *Each : Cast)
-    Count.add(*Each);
-  return Count;
+  MergedResults Merged;
+  for (const ViewResult *Each : OfViews)
+    Merged.add(*Each);
+  return Merged;
 }
 
 Proposals Proposer::propose(const Sources &Edited) {
@@ -225,29 +228,28 @@ Proposals Proposer::proposeWithout(const Sources &Edited,
                                    ExcludedVariables Excluded) {
   Files.Announce("looking for edits");
   const Sources Texts = withUnedited(Edited);
-  // Only this question is not asked on several threads at once.
+  // Only the first question is asked by one thread alone, and so may write.
   const bool IsFirst = Edited.empty() && Excluded.empty();
-  const unsigned Jobs = IsFirst ? Files.Jobs : 1;
-  Tally Count = poll(Texts, Excluded, Jobs);
-  if (const ExcludedVariables Disputed = Count.disputed(); !Disputed.empty()) {
+  MergedResults Merged = askAllViews(Texts, Excluded);
+  if (const ExcludedVariables Disputed = Merged.disputed(); !Disputed.empty()) {
     for (const auto &[Key, Names] : Disputed)
       Excluded[Key].insert_range(Names.keys());
-    Count = poll(Texts, Excluded, Jobs);
+    Merged = askAllViews(Texts, Excluded);
   }
 
   // For the report to give as its reason.
   if (IsFirst)
-    for (auto &[Id, Why] : Count.WhollyExempt)
+    for (auto &[Id, Why] : Merged.WhollyExempt)
       Files.Index.Functions.at(Id).NotEditable = std::move(Why);
 
   Proposals Result;
-  Result.BoundedKernels = std::move(Count.Bounded);
-  for (auto &[Key, Vote] : Count.Votes) {
+  Result.BoundedKernels = std::move(Merged.Bounded);
+  for (auto &[Key, Offered] : Merged.ByPass) {
     const auto &[Id, PassName] = Key;
     append_range(Result.Candidates[Id],
-                 Vote.Agreed.value_or(std::vector<Candidate>()));
-    append_range(Result.Refusals[Id], Vote.Refusals);
-    if (Vote.Disagreed && (!Vote.Agreed || Vote.Agreed->empty()))
+                 Offered.Agreed.value_or(std::vector<Candidate>()));
+    append_range(Result.Refusals[Id], Offered.Refusals);
+    if (Offered.Disagreed && (!Offered.Agreed || Offered.Agreed->empty()))
       Result.Refusals[Id].push_back(
           {Files.Index.Functions.at(Id).Where, PassName,
            "no one edit suits every instantiation, architecture and file that "

@@ -1,4 +1,5 @@
-#include "regtrim/Optimize/Target.h"
+// Works out which register caps are worth trying for each kernel.
+#include "Target.h"
 
 #include "regtrim/Toolchain/Occupancy.h"
 
@@ -28,19 +29,19 @@ static void addCaps(const Figures &Kernel, std::vector<int> &Caps) {
 }
 
 /// Every step within reach, above the present one as well as below it.
-static void addTimedCaps(const Project &Files, size_t Number, Resources Used,
+static void addTimedCaps(const UnitSet &Files, size_t Number, Resources Used,
                          std::vector<int> &Caps) {
   const int Registers = std::exchange(Used.Registers, MostRegisters);
-  const auto Fullest = Files.figuresOf(Number, Used).Resident;
+  const auto AtMost = Files.figuresOf(Number, Used).Resident;
   for (const OccupancyStep &Step :
-       Fullest ? Fullest->Steps : std::vector<OccupancyStep>())
-    if (Step.Registers == Fullest->Steps.front().Registers ||
+       AtMost ? AtMost->Steps : std::vector<OccupancyStep>())
+    if (Step.Registers == AtMost->Steps.front().Registers ||
         (4 * Step.Registers >= Registers && Step.Registers <= 3 * Registers))
       Caps.push_back(Step.Registers);
 }
 
-bool isUnsettled(const Project &Files, size_t Number) {
-  const Unit &Source = Files.Units[Files.Details[Number].UnitNumber];
+bool callsUnlinkedCode(const UnitSet &Files, size_t Number) {
+  const Unit &Source = Files.unitOf(Number);
   return Files.Baseline.Kernels[Number].Used.Provisional &&
          !Source.Compiler.Flags.LinkTimeOptimised &&
          Files.Index.Kernels.at(Files.Instances[Number].Kernel)
@@ -69,23 +70,23 @@ static std::vector<std::string> compilerSettingsOf(ArrayRef<Unit> Units) {
   return Settings;
 }
 
-TargetFacts factsOf(const Project &Files, const Outcome &Measured,
-                    const FixOptions &Fix) {
-  TargetFacts Facts;
-  Facts.Timed = Files.Shelf.has_value();
-  Facts.CudaVersion = Fix.OldestCuda;
+TargetFacts describeTarget(const UnitSet &Files, const Outcome &Measured,
+                           const FixOptions &Fix) {
+  TargetFacts Target;
+  Target.Timed = Files.Common.replays();
+  Target.CudaVersion = Fix.OldestCuda;
   for (const Unit &Each : Files.Units) {
-    Facts.CudaVersion =
-        std::min(Facts.CudaVersion, Each.Compiler.versionNumber());
-    Facts.FastMath |= Each.FastMath;
-    Facts.SeparateOrDebug |= Each.Compiler.Flags.Relocatable || Each.Debug;
+    Target.CudaVersion =
+        std::min(Target.CudaVersion, Each.Compiler.versionNumber());
+    Target.FastMath |= Each.FastMath;
+    Target.SeparateOrDebug |= Each.Compiler.Flags.Relocatable || Each.Debug;
   }
-  Facts.CompilerSettings = compilerSettingsOf(Files.Units);
-  for (const Architecture &Arch : Files.Architectures.List) {
-    Facts.ArchMacros.insert(10 * Arch.virtualLevel());
+  Target.CompilerSettings = compilerSettingsOf(Files.Units);
+  for (const Architecture &Arch : Files.Architectures) {
+    Target.ArchMacros.insert(10 * Arch.virtualLevel());
     if (auto Limits = limitsOf(Arch.level())) {
       Limits->Macro = 10 * Arch.virtualLevel();
-      Facts.Architectures.push_back(*Limits);
+      Target.Architectures.push_back(*Limits);
     }
   }
 
@@ -93,14 +94,14 @@ TargetFacts factsOf(const Project &Files, const Outcome &Measured,
   for (const Instance &Each : Files.Instances)
     if (Fix.Wanted.of(Each).hasBudget())
       Budgeted.insert(Each.Kernel);
-  std::set<FunctionId> Wanting;
+  std::set<FunctionId> OverBudget;
   for (const auto [Number, Each, Kernel] :
        enumerate(Files.Instances, Measured.Kernels)) {
     if (Each.Kernel.empty())
       continue;
     const int Spare = Kernel.Resident ? Kernel.Resident->SpareShared : 0;
     KernelFacts &Known =
-        Facts.Kernels
+        Target.Kernels
             .try_emplace(Each.Kernel, KernelFacts{.SpareShared = Spare})
             .first->second;
     Known.SpareShared = std::min(Known.SpareShared, Spare);
@@ -110,29 +111,29 @@ TargetFacts factsOf(const Project &Files, const Outcome &Measured,
     if (Each.RecordedShare)
       addTimedCaps(Files, Number, Kernel.Used, Known.Caps);
     if (!Fix.Force &&
-        (isUnsettled(Files, Number) || Each.Launch.SetsRegisterCount))
+        (callsUnlinkedCode(Files, Number) || Each.Launch.SetsRegisterCount))
       continue;
     const Aim Wanted = Fix.Wanted.of(Each);
     if (!Wanted.hasBudget()) {
-      if (!Facts.Timed && !Budgeted.contains(Each.Kernel))
+      if (!Target.Timed && !Budgeted.contains(Each.Kernel))
         addCaps(Kernel, Known.Caps);
     } else if (const int Cap = capForBudget(Kernel, Wanted)) {
       Known.Budget = Known.Budget ? std::min(Known.Budget, Cap) : Cap;
       if (!Wanted.isMetBy(Kernel) || Kernel.Used.spillBytes())
-        Wanting.insert(Each.Kernel);
+        OverBudget.insert(Each.Kernel);
     }
   }
-  for (auto &[Id, Known] : Facts.Kernels) {
-    if (Facts.Timed && Budgeted.contains(Id) && !Known.Caps.empty()) {
+  for (auto &[Id, Known] : Target.Kernels) {
+    if (Target.Timed && Budgeted.contains(Id) && !Known.Caps.empty()) {
       Known.Caps.push_back(Known.Budget);
       erase_if(Known.Caps, [&](int Cap) { return !Cap || Cap > Known.Budget; });
-    } else if (!Facts.Timed && Wanting.contains(Id)) {
+    } else if (!Target.Timed && OverBudget.contains(Id)) {
       Known.Caps = {Known.Budget};
     }
     sort(Known.Caps, std::greater());
     Known.Caps.erase(unique(Known.Caps), Known.Caps.end());
   }
-  return Facts;
+  return Target;
 }
 
 } // namespace regtrim

@@ -1,4 +1,5 @@
-#include "regtrim/Optimize/TrialRuns.h"
+// Runs the command in rounds, and compares its output and its time.
+#include "TrialRuns.h"
 
 #include "regtrim/Measure/ReplayTools.h"
 #include "regtrim/Patch/TrialEdits.h"
@@ -26,8 +27,8 @@ struct Run {
 
 class Runner {
 public:
-  Runner(Project &Files, const FixOptions &Fix, const ScratchDirectory &Scratch)
-      : Files(Files), Fix(Fix), Scratch(Scratch), Borrowed(Files.Texts) {
+  Runner(UnitSet &Files, const FixOptions &Fix, const ScratchDirectory &Scratch)
+      : Files(Files), Fix(Fix), Scratch(Scratch), InPlace(Files.Texts) {
     // The recorder, capturing nothing, tells the kernels' time from the
     // build's.
     Tracing = {.Parts = Scratch.path("parts"), .KernelPatterns = {""}};
@@ -35,9 +36,9 @@ public:
         expectedToStdOptional(recorderEnvironment(Tracing, Files.Common));
   }
 
-  Expected<RunReport> race(ArrayRef<Finalist> Finalists);
+  Expected<RunReport> runAll(ArrayRef<Finalist> Finalists);
   Error restore() {
-    Error Failed = Borrowed.show({});
+    Error Failed = InPlace.show({});
     // A request that came after the last run must still stop the patch.
     return !Failed && Requests.take() ? failure("interrupted")
                                       : std::move(Failed);
@@ -53,10 +54,10 @@ private:
     return 1e6 * (TimesKernels ? Each.KernelSeconds : Each.Seconds);
   }
 
-  Project &Files;
+  UnitSet &Files;
   const FixOptions &Fix;
   const ScratchDirectory &Scratch;
-  BorrowedFiles Borrowed;
+  TrialEdits InPlace;
   Interruptions Requests;
   RecorderSettings Tracing;
   std::optional<std::map<std::string, std::string>> Environment;
@@ -72,11 +73,11 @@ Expected<Run> Runner::runOnce() {
     return open(Path.c_str(), Mode | O_CLOEXEC, 0600);
   };
   const Child::Setup How = {
-      Environment.value_or(std::map<std::string, std::string>()),
-      Open("/dev/null", O_RDONLY),
-      Open(Scratch.path("out"), O_WRONLY | O_CREAT | O_TRUNC),
-      Open(Scratch.path("err"), O_WRONLY | O_CREAT | O_TRUNC),
-      /*OwnGroup=*/true};
+      .Environment = Environment.value_or(std::map<std::string, std::string>()),
+      .Input = Open("/dev/null", O_RDONLY),
+      .Output = Open(Scratch.path("out"), O_WRONLY | O_CREAT | O_TRUNC),
+      .Messages = Open(Scratch.path("err"), O_WRONLY | O_CREAT | O_TRUNC),
+      .OwnGroup = true};
   const auto Start = std::chrono::steady_clock::now();
   auto Shell = Child::start({"/bin/sh", "-c", Fix.RunCommand}, How);
   for (const int Stream : {How.Input, How.Output, How.Messages})
@@ -115,7 +116,7 @@ Expected<Run> Runner::runOnce() {
 
 Expected<Run> Runner::runWith(const Finalist &Version) {
   Files.announce("running the command: " + Version.Summary);
-  if (Error Failed = Borrowed.show(Version.Edited))
+  if (Error Failed = InPlace.show(Version.Edited))
     return Failed;
   auto First = runOnce();
   // The wall clock must not count the rebuild.
@@ -162,7 +163,7 @@ Error Runner::checkBuilds(ArrayRef<Finalist> Finalists) {
   return Error::success();
 }
 
-Expected<RunReport> Runner::race(ArrayRef<Finalist> Finalists) {
+Expected<RunReport> Runner::runAll(ArrayRef<Finalist> Finalists) {
   const Finalist AsWritten = {"as written", {}};
   auto First = runWith(AsWritten);
   if (!First)
@@ -228,7 +229,7 @@ std::optional<size_t> choose(const RunReport &Ran, bool MayLose) {
 
 } // namespace
 
-Expected<RunReport> runFinalists(Project &Files, ArrayRef<Finalist> Finalists,
+Expected<RunReport> runFinalists(UnitSet &Files, ArrayRef<Finalist> Finalists,
                                  const FixOptions &Fix) {
   auto Scratch = ScratchDirectory::create();
   if (!Scratch)
@@ -236,13 +237,14 @@ Expected<RunReport> runFinalists(Project &Files, ArrayRef<Finalist> Finalists,
   Runner Trials(Files, Fix, *Scratch);
   RunReport Result;
   Error Failed =
-      catching([&] { return Trials.race(Finalists); }).moveInto(Result);
+      catching([&] { return Trials.runAll(Finalists); }).moveInto(Result);
   if (Error Either = joinErrors(std::move(Failed), Trials.restore()))
     return Either;
-  Result.Chosen = choose(
-      Result, Fix.Force || any_of(Files.Instances, [&](const Instance &Each) {
-                return Fix.Wanted.of(Each).hasBudget();
-              }));
+  Result.Chosen =
+      choose(Result, /*MayLose=*/Fix.Force ||
+                         any_of(Files.Instances, [&](const Instance &Each) {
+                           return Fix.Wanted.of(Each).hasBudget();
+                         }));
   return Result;
 }
 

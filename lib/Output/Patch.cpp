@@ -2,7 +2,6 @@
 #include "regtrim/Output/Output.h"
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Files.h"
-#include "regtrim/Support/Paths.h"
 #include "regtrim/Support/Process.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"

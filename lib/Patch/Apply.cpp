@@ -1,5 +1,8 @@
-#include "regtrim/Patch/Recovery.h"
-#include "regtrim/Project/Options.h"
+// Journals a patch, stages every new file, and only then renames them.
+#include "regtrim/Patch/Apply.h"
+
+#include "regtrim/Patch/Journal.h"
+#include "regtrim/Source/Exemptions.h"
 #include "regtrim/Support/DurableFile.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
@@ -44,8 +47,8 @@ static Error stageAll(const Journal &Record) {
   return checkAll(Record.changes());
 }
 
-static Error takeBack(Journal &Record, Error Why) {
-  auto Outcome = settle(Record);
+static Error rollBack(Journal &Record, Error Why) {
+  auto Outcome = resolveJournal(Record);
   if (!Outcome)
     return failure("{0}. Some files are patched, and the next run will undo "
                    "that, as this one could not: {1}",
@@ -71,9 +74,9 @@ Error applyChanges(ArrayRef<FileChange> Changes) {
   }
   for (const auto [Index, Change] : enumerate(Changes)) {
     if (Error Failed = checkUnchanged(Change))
-      return takeBack(*Record, std::move(Failed));
+      return rollBack(*Record, std::move(Failed));
     if (Error Failed = moveIntoPlace(Record->stagedName(Index), Change.File))
-      return takeBack(*Record, std::move(Failed));
+      return rollBack(*Record, std::move(Failed));
   }
   Record->end();
   return Error::success();
@@ -86,6 +89,25 @@ std::vector<std::string> hardLinkWarnings(ArrayRef<FileChange> Changes) {
         !sys::fs::status(Change.File, Status) && Status.getLinkCount() > 1)
       Warnings.push_back("the other hard links to '" +
                          displayPath(Change.File) + "' keep the old text");
+  return Warnings;
+}
+
+std::vector<std::string> commentWarnings(const Report &Result) {
+  std::set<std::string> Files;
+  for (const KernelReport &Kernel : Result.Kernels)
+    Files.insert(Kernel.Where.File);
+  for (const Refusal &Each : Result.Refusals)
+    Files.insert(Each.Where.File);
+  std::vector<std::string> Warnings;
+  for (const std::string &File : Files) {
+    const std::string Text = expectedToOptional(readFile(File)).value_or("");
+    const Exemptions Comments(Text);
+    for (const Exemptions::Part &Each : Comments.parts())
+      if (Each.IsMistake)
+        Warnings.push_back(
+            formatv("{0}:{1}: the file is not edited, because {2}",
+                    displayPath(File), Each.Line, Each.Reason));
+  }
   return Warnings;
 }
 

@@ -1,4 +1,5 @@
-#include "regtrim/Patch/ExportFixes.h"
+// Turns changes into replacements, and checks that they give the same text.
+#include "regtrim/Patch/Apply.h"
 
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Error.h"

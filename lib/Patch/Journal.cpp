@@ -1,3 +1,4 @@
+// Writes, finds and removes journals, which are locked JSON files.
 #include "regtrim/Patch/Journal.h"
 
 #include "regtrim/Support/DurableFile.h"
@@ -71,6 +72,7 @@ std::string Journal::encode() const {
 }
 
 Expected<Journal> Journal::begin(Kind Is, ArrayRef<FileChange> Changes) {
+  assert(!Changes.empty() && "a journal lies beside its first file");
   const fs::path Folder = folderOf(Changes.front().File);
   auto CannotWrite = [&](std::error_code Code) {
     return failure("cannot write beside '{0}': {1}",

@@ -1,9 +1,9 @@
-#include "regtrim/Patch/Recovery.h"
+// Compares each file with both texts in the journal, to see how far it got.
+#include "regtrim/Patch/Journal.h"
 
 #include "regtrim/Patch/TrialEdits.h"
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/DurableFile.h"
-#include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 #include "regtrim/Support/Shutdown.h"
 #include "llvm/ADT/StringExtras.h"
@@ -38,16 +38,16 @@ Expected<State> stateOf(const FileChange &Change, const std::string &Staged) {
                                                : State::Unknown;
 }
 
-class Settler {
+class JournalResolver {
 public:
-  Settler(const Journal &Record, std::vector<State> States)
+  JournalResolver(const Journal &Record, std::vector<State> States)
       : Record(Record), States(std::move(States)) {}
 
-  Expected<std::string> settleTrial() const {
+  Expected<std::string> resolveTrial() const {
     if (Error Failed = writeAll(State::New, &FileChange::Before))
       return Failed;
     for (const auto [Change, Is] : zip(Record.changes(), States))
-      if (const std::string Backup = BorrowedFiles::backupOf(Change.File);
+      if (const std::string Backup = TrialEdits::backupOf(Change.File);
           (Is == State::Old || Is == State::New) &&
           expectedToOptional(readFile(Backup)) == Change.Before)
         unlink(Backup.c_str());
@@ -56,14 +56,14 @@ public:
                : "";
   }
 
-  Expected<std::string> settlePatch() const {
+  Expected<std::string> resolvePatch() const {
     const bool HasOld = has(State::Old) || has(State::OldAndEdited);
     const bool HasNew = has(State::New) || has(State::NewAndEdited);
     if (States.size() == 1 || (!has(State::Unknown) && HasOld != HasNew))
       return "";
     if (has(State::Unknown) ||
         (has(State::OldAndEdited) && has(State::NewAndEdited)))
-      return handOver();
+      return saveAsPatchFile();
     // Undoing writes nothing that the user has not seen, so it comes first.
     if (has(State::NewAndEdited)) {
       if (Error Failed = writeAll(State::Old, &FileChange::After))
@@ -95,7 +95,7 @@ private:
     return Error::success();
   }
 
-  Expected<std::string> handOver() const {
+  Expected<std::string> saveAsPatchFile() const {
     std::string Patch;
     for (const FileChange &Each : Record.changes())
       Patch += unifiedDiff(Each.File, Each.Before, Each.After);
@@ -120,25 +120,23 @@ private:
 
 } // namespace
 
-Expected<std::string> settle(Journal &Record) {
+Expected<std::string> resolveJournal(Journal &Record) {
   const Uninterrupted Step;
   std::vector<State> States;
   for (const auto [Index, Each] : enumerate(Record.changes()))
     if (Error Failed = stateOf(Each, Record.stagedName(Index))
                            .moveInto(States.emplace_back()))
       return Failed;
-  const Settler Files(Record, std::move(States));
-  auto Outcome = Record.kind() == Journal::Kind::Trial ? Files.settleTrial()
-                                                       : Files.settlePatch();
+  const JournalResolver Files(Record, std::move(States));
+  auto Outcome = Record.kind() == Journal::Kind::Trial ? Files.resolveTrial()
+                                                       : Files.resolvePatch();
   if (Outcome)
     Record.end();
   return Outcome;
 }
 
-Recovery recoverPatches(ArrayRef<std::string> Paths, bool Anywhere) {
+Recovery recoverPatches(ArrayRef<std::string> Paths) {
   std::set<std::string> Directories;
-  if (Anywhere)
-    Directories.insert(Journal::stateDirectory());
   for (const std::string &Path : Paths) {
     const std::filesystem::path Real = realPath(Path);
     Directories.insert(sys::fs::is_directory(Path) ? Real : Real.parent_path());
@@ -148,7 +146,7 @@ Recovery recoverPatches(ArrayRef<std::string> Paths, bool Anywhere) {
     std::optional<Journal> Record = Journal::adopt(Path);
     if (!Record)
       continue;
-    auto Outcome = settle(*Record);
+    auto Outcome = resolveJournal(*Record);
     Result.Failed |= !Outcome;
     if (!Outcome)
       Result.Messages.push_back(

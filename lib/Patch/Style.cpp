@@ -1,18 +1,79 @@
+// Takes from clang-format only the changes that are safe and in new lines.
 #include "regtrim/Patch/Style.h"
 
-#include "StyleFile.h"
 #include "regtrim/Source/Comments.h"
 #include "regtrim/Source/Exemptions.h"
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
+#include "regtrim/Support/Text.h"
+#include "clang/Format/Format.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
+using clang::format::FormatStyle;
 namespace tooling = clang::tooling;
 
 namespace regtrim {
+
+/// Only clang-format's own program reads .clang-format-ignore. Here `*` also
+/// matches `/`, which errs towards leaving a file alone.
+static bool isIgnored(StringRef File) {
+  for (StringRef Up = sys::path::parent_path(File); !Up.empty();
+       Up = sys::path::parent_path(Up)) {
+    const auto List =
+        expectedToOptional(readFile((Up + "/.clang-format-ignore").str()));
+    if (!List)
+      continue;
+    return any_of(split(*List, '\n'), [&](StringRef Pattern) {
+      Pattern = Pattern.trim();
+      if (Pattern.empty() || Pattern.starts_with("#"))
+        return false;
+      const bool IsNegated = Pattern.consume_front("!");
+      Pattern = Pattern.ltrim();
+      Pattern.consume_front("./");
+      const StringRef Name = Pattern.starts_with("/")
+                                 ? File
+                                 : File.drop_front(Up.size()).ltrim('/');
+      // `**/` also stands for no directory at all.
+      const std::string Flat = join(split(Pattern, "**/"), "");
+      return IsNegated !=
+             (matchesGlob(Pattern, Name) || matchesGlob(Flat, Name));
+    });
+  }
+  return false;
+}
+
+/// The style that clang-format would use on \p File, less the options that
+/// change more than white space. It is disabled where there is none.
+static Expected<FormatStyle> layoutStyleFor(StringRef File) {
+  if (isIgnored(File))
+    return clang::format::getNoStyle();
+  // Whatever its name, the file is C++. Its style may be for a later release.
+  auto Style = clang::format::getStyle(
+      "file", (File + ".cpp").str(), "none", "", nullptr,
+      /*AllowUnknownOptions=*/true, [](const SMDiagnostic &, void *) {});
+  if (!Style)
+    return Style;
+  Style->LineEnding = FormatStyle::LE_DeriveLF;
+  // The passes know their own work by its comments and strings.
+  Style->ReflowComments = FormatStyle::RCS_Never;
+  Style->BreakStringLiterals = false;
+  Style->RawStringFormats.clear();
+  Style->FixNamespaceComments = false;
+  Style->SortUsingDeclarations = FormatStyle::SUD_Never;
+  Style->QualifierAlignment = FormatStyle::QAS_Leave;
+  Style->InsertBraces = Style->RemoveBracesLLVM = false;
+  Style->RemoveSemicolon = Style->InsertNewlineAtEOF = false;
+  Style->RemoveParentheses = FormatStyle::RPS_Leave;
+  Style->EnumTrailingComma = FormatStyle::ETC_Leave;
+  Style->IntegerLiteralSeparator = {};
+  Style->NumericLiteralCase = {};
+  return Style;
+}
+
 namespace {
 
 /// The tokens, with those of a directive in its place.
@@ -32,7 +93,7 @@ public:
     if (!std::exchange(IsRead, true))
       readDefinitions();
     StringSet<> Seen;
-    return Name.isWord() && reachesHash(Name.Text, Seen);
+    return Name.isWord() && usesStringifying(Name.Text, Seen);
   }
 
 private:
@@ -45,7 +106,7 @@ private:
     }
   }
 
-  bool reachesHash(StringRef Name, StringSet<> &Seen) const {
+  bool usesStringifying(StringRef Name, StringSet<> &Seen) const {
     const auto Found = Bodies.find(Name);
     // One from a system header is known only by its capitals.
     if (Found == Bodies.end())
@@ -58,7 +119,7 @@ private:
              return Token.Text == "#" ||
                     (Token.isWord() &&
                      (MayBeCall || Bodies.contains(Token.Text)) &&
-                     reachesHash(Token.Text, Seen));
+                     usesStringifying(Token.Text, Seen));
            });
   }
 
@@ -158,13 +219,6 @@ Expected<std::string> formatFile(const std::string &File, StringRef Before,
 }
 
 } // namespace
-
-Expected<std::string> formatNewLines(const Sources &Original,
-                                     const std::string &File,
-                                     const std::string &After) {
-  Stringifiers Macros(Original);
-  return formatFile(File, Original.at(File), After, Macros);
-}
 
 std::set<std::string>
 followStyle(const Sources &Original, Sources &Current, Outcome &Measured,

@@ -1,6 +1,6 @@
+// Journals each trial patch, and keeps the original file beside it.
 #include "regtrim/Patch/TrialEdits.h"
 
-#include "regtrim/Patch/Recovery.h"
 #include "regtrim/Support/DurableFile.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
@@ -13,11 +13,10 @@ using namespace llvm;
 
 namespace regtrim {
 
-Error BorrowedFiles::checkNoneLeft(const Sources &Texts) {
+Error TrialEdits::checkNoneLeft(const Sources &Texts) {
   // The search at start-up may have missed a journal, and Texts is then stale.
   const Recovery Late =
-      recoverPatches(to_vector_of<std::string>(make_first_range(Texts)),
-                     /*Anywhere=*/false);
+      recoverPatches(to_vector_of<std::string>(make_first_range(Texts)));
   if (!Late.Messages.empty())
     return failure("{0}{1}", join(Late.Messages, "\n"),
                    Late.Failed ? "" : ". Run this command again");
@@ -32,7 +31,7 @@ Error BorrowedFiles::checkNoneLeft(const Sources &Texts) {
 
 static Error keepOriginal(const Journal &Record) {
   const FileChange &Change = Record.changes().front();
-  const std::string Backup = BorrowedFiles::backupOf(Change.File);
+  const std::string Backup = TrialEdits::backupOf(Change.File);
   // As a link it is the very file that comes back, with its other links.
   if (!sys::fs::create_hard_link(Change.File, Backup))
     return Error::success();
@@ -42,12 +41,12 @@ static Error keepOriginal(const Journal &Record) {
   return moveIntoPlace(Record.stagedName(0), Backup);
 }
 
-void BorrowedFiles::forget(const std::string &File) {
+void TrialEdits::endJournal(const std::string &File) {
   if (auto Entry = Journals.extract(File))
     Entry.mapped().end();
 }
 
-Error BorrowedFiles::lend(const std::string &File, const std::string &Text) {
+Error TrialEdits::replace(const std::string &File, const std::string &Text) {
   const std::string &Own = Texts.at(File);
   auto Record = Journal::begin(Journal::Kind::Trial, {{File, Own, Text}});
   if (!Record)
@@ -58,25 +57,25 @@ Error BorrowedFiles::lend(const std::string &File, const std::string &Text) {
   if (!Failed)
     Failed = Record->write(0, Text);
   if (Failed)
-    return joinErrors(std::move(Failed), settle(*Record).takeError());
-  forget(File);
+    return joinErrors(std::move(Failed), resolveJournal(*Record).takeError());
+  endJournal(File);
   Journals.emplace(File, std::move(*Record));
   return Error::success();
 }
 
-Error BorrowedFiles::giveBack(const std::string &File) {
+Error TrialEdits::restore(const std::string &File) {
   // Moving the copy back needs no room on the disk.
   const std::string Backup = backupOf(File);
   if (expectedToOptional(readFile(Backup)) == Texts.at(File) &&
       !utimes(Backup.c_str(), nullptr) && !sys::fs::rename(Backup, File))
     syncName(File);
-  if (Error Failed = settle(Journals.at(File)).takeError())
+  if (Error Failed = resolveJournal(Journals.at(File)).takeError())
     return Failed;
   Journals.erase(File);
   return Error::success();
 }
 
-Error BorrowedFiles::showOne(const std::string &File, const std::string &Text) {
+Error TrialEdits::showOne(const std::string &File, const std::string &Text) {
   const std::string &Own = Texts.at(File);
   const std::string &Present = Shown.try_emplace(File, Own).first->second;
   if (Text == Present)
@@ -91,7 +90,7 @@ Error BorrowedFiles::showOne(const std::string &File, const std::string &Text) {
             : formatv(" It held a trial patch then; its own text is in '{0}'.",
                       displayPath(backupOf(File)))
                   .str();
-    forget(File);
+    endJournal(File);
     Shown.erase(File);
     return failure("'{0}' was changed during the run, and is left as it is.{1}",
                    displayPath(File), Hint);
@@ -99,13 +98,13 @@ Error BorrowedFiles::showOne(const std::string &File, const std::string &Text) {
   if (!sys::fs::can_write(File))
     return failure("'{0}' is read-only, and --run must put each patch in place",
                    displayPath(File));
-  if (Error Failed = Text == Own ? giveBack(File) : lend(File, Text))
+  if (Error Failed = Text == Own ? restore(File) : replace(File, Text))
     return Failed;
   Shown[File] = Text;
   return Error::success();
 }
 
-Error BorrowedFiles::show(const Sources &Edited) {
+Error TrialEdits::show(const Sources &Edited) {
   Sources Wanted = Edited;
   for (const std::string &File : make_first_range(Shown))
     Wanted.try_emplace(File, Texts.at(File));

@@ -1,10 +1,10 @@
+// Reads the plan from a compilation database, or from the command line.
 #include "regtrim/Project/BuildPlan.h"
 
 #include "regtrim/Passes/Passes.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 #include "regtrim/Support/Parallel.h"
-#include "regtrim/Support/Paths.h"
 #include "regtrim/Toolchain/Database.h"
 #include "regtrim/Toolchain/Nvcc.h"
 #include "llvm/ADT/StringExtras.h"
@@ -49,7 +49,7 @@ void nameProblems(std::vector<BuildEntry> &Entries) {
   for (const auto &[Problem, Affected] : Alike)
     for (BuildEntry *Each : Affected)
       Each->Problem = formatv(
-          "'{0}'{1}: {2}", Affected.front()->Seed.Name,
+          "'{0}'{1}: {2}", Affected.front()->Source.Name,
           Affected.size() > 1 ? " and " + utostr(Affected.size() - 1) + " more"
                               : "",
           Problem);
@@ -62,14 +62,14 @@ struct BuildReader {
   BuildPlan Result = {};
 
   /// Where a database and settings are looked for.
-  ArrayRef<std::string> anchors() const {
+  ArrayRef<std::string> startingPaths() const {
     return Asked.Versions.empty() ? Asked.Paths : Asked.Versions;
   }
 
   Error findSettings() {
     const auto Passes = to_vector_of<StringRef>(
         map_range(allPasses(), std::mem_fn(&Pass::Name)));
-    std::vector<std::string> Starts = anchors();
+    std::vector<std::string> Starts = startingPaths();
     if (!Result.Database.empty())
       append_values(Starts, Result.Root, Result.Database);
     for (const std::string &Start : Starts)
@@ -82,7 +82,7 @@ struct BuildReader {
   Error setArchitectures(BuildEntry &Each, bool HasOwnFlags) const {
     const bool Configured = Common.Architectures.empty() && !HasOwnFlags &&
                             !Result.Settings.Architectures.empty();
-    auto Choice = chooseArchitectures(Each.Seed.Compiler,
+    auto Choice = chooseArchitectures(Each.Source.Compiler,
                                       Configured ? Result.Settings.Architectures
                                                  : Common.Architectures,
                                       Tools);
@@ -101,17 +101,17 @@ struct BuildReader {
     if (!Flags)
       return Flags.takeError();
     BuildEntry Model;
-    CudaCompiler &Compiler = Model.Seed.Compiler;
+    CudaCompiler &Compiler = Model.Source.Compiler;
     if (Error Failed = findNvcc(Common.NvccPath, Tools).moveInto(Compiler))
       return Failed;
     Compiler.Flags = std::move(*Flags);
     if (Error Failed = findSettings())
       return Failed;
-    if (Error Failed =
-            setArchitectures(Model, !Compiler.Flags.Architecture.empty()))
+    if (Error Failed = setArchitectures(
+            Model, /*HasOwnFlags=*/!Compiler.Flags.Architecture.empty()))
       return Failed;
     for (const std::string &File : *Files) {
-      Model.Seed.File = Model.Seed.Name = File;
+      Model.Source.File = Model.Source.Name = File;
       Model.Real = realPath(File);
       Result.Entries.push_back(Model);
     }
@@ -128,14 +128,14 @@ struct BuildReader {
           toString(interpret(Commands[Number], Common.NvccPath, Tools)
                        .moveInto(Meaning));
       Is = Meaning.Is;
-      Each.Seed.Compiler = std::move(Meaning.Compiler);
-      Each.Seed.File = Commands[Number].File;
-      Each.Real = realPath(Each.Seed.File);
+      Each.Source.Compiler = std::move(Meaning.Compiler);
+      Each.Source.File = Commands[Number].File;
+      Each.Real = realPath(Each.Source.File);
       if (Each.Real.empty()) {
-        Each.Real = Each.Seed.File;
+        Each.Real = Each.Source.File;
         Each.Problem = "it is in the compilation database, but not on disk";
       }
-      Each.Seed.Name = displayPath(Each.Real);
+      Each.Source.Name = displayPath(Each.Real);
     });
     // Bear appends a command again each time that it is run.
     std::set<std::string> Seen;
@@ -176,15 +176,15 @@ struct BuildReader {
     for (BuildEntry &Each : Result.Entries) {
       if (!Each.Problem.empty())
         continue;
-      CudaCompiler &Compiler = Each.Seed.Compiler;
+      CudaCompiler &Compiler = Each.Source.Compiler;
       auto More = Compiler.IsClang ? parseClangFlags(Common.NvccArguments, ".")
                                    : parseNvccFlags(Common.NvccArguments, ".");
       if (!More)
         return More.takeError();
       More->resolveIncludePaths();
       Compiler.Flags.append(*More);
-      Each.Problem =
-          toString(setArchitectures(Each, !More->Architecture.empty()));
+      Each.Problem = toString(
+          setArchitectures(Each, /*HasOwnFlags=*/!More->Architecture.empty()));
     }
     nameProblems(Result.Entries);
     return Error::success();
@@ -195,9 +195,9 @@ struct BuildReader {
       if (Error Failed = databaseAt(Common.Database).moveInto(Result.Database))
         return Failed;
     } else if (Common.FindsDatabase) {
-      if (anchors().empty())
+      if (startingPaths().empty())
         Result.Database = findDatabase(".");
-      for (const std::string &Path : anchors())
+      for (const std::string &Path : startingPaths())
         if (Result.Database.empty())
           Result.Database = findDatabase(Path);
     }
@@ -232,12 +232,12 @@ struct BuildReader {
     const bool Replaces = EntriesOf(Own).empty();
     if (Replaces)
       for (BuildEntry &Each : EntriesOf(Other)) {
-        Each = BuildPlan::borrow(Own, Each);
-        Each.IsBorrowed = false;
+        Each = Each.copyFor(Own);
+        Each.HasCopiedCommand = false;
       }
     if (IsNew || Replaces)
       for (BuildEntry &Each : EntriesOf(Own))
-        Each.Seed.ExtraFlags = {
+        Each.Source.ExtraFlags = {
             "-I" + sys::path::parent_path(absolutePath(Other)).str()};
   }
 
@@ -245,7 +245,7 @@ struct BuildReader {
     for (const std::string &Path : Asked.Paths) {
       if (const auto Code = sys::fs::access(Path, sys::fs::AccessMode::Exist))
         return failure("cannot read '{0}': {1}", Path, Code.message());
-      Result.Places.push_back(realPath(Path));
+      Result.NamedPaths.push_back(realPath(Path));
     }
     if (Error Failed = readDatabaseIfAny())
       return Failed;
@@ -264,10 +264,10 @@ struct BuildReader {
 } // namespace
 
 std::string BuildEntry::target() const {
-  const StringRef Output = Seed.Compiler.Flags.Output;
+  const StringRef Output = Source.Compiler.Flags.Output;
   // CMake's and Meson's directories for the objects of a target.
   const size_t End = std::min(Output.find(".dir/"), Output.find(".p/"));
-  return Seed.Compiler.Directory + "/" +
+  return Source.Compiler.Directory + "/" +
          Output.take_front(End == StringRef::npos ? 0 : End).str();
 }
 
@@ -281,13 +281,33 @@ Expected<BuildPlan> BuildPlan::read(const Request &Asked, const Options &Common,
   return std::move(Reader.Result);
 }
 
-BuildEntry BuildPlan::borrow(const std::string &Path, const BuildEntry &Model) {
-  BuildEntry Copy = Model;
-  Copy.Seed.File = absolutePath(Path);
-  Copy.Seed.Name = Path;
+BuildEntry BuildEntry::copyFor(const std::string &Path) const {
+  BuildEntry Copy = *this;
+  Copy.Source.File = absolutePath(Path);
+  Copy.Source.Name = Path;
   Copy.Real = realPath(Path);
-  Copy.IsBorrowed = true;
+  Copy.HasCopiedCommand = true;
   return Copy;
+}
+
+bool BuildPlan::isNamed(StringRef File) const {
+  return NamedPaths.empty() || any_of(NamedPaths, [&](StringRef Place) {
+           return isWithin(File, Place);
+         });
+}
+
+bool BuildPlan::isLibrary(const std::string &File) const {
+  return isThirdParty(File) || Settings.excludes(File);
+}
+
+std::string BuildPlan::someSource() const {
+  if (!NamedPaths.empty())
+    return NamedPaths.front();
+  // Generated and third-party files may lie outside the work tree.
+  const auto Own = find_if(Entries, [&](const BuildEntry &Each) {
+    return !isGenerated(Each.Real) && !isThirdParty(Each.Real);
+  });
+  return Own == Entries.end() ? Root : Own->Real;
 }
 
 bool BuildPlan::isGenerated(StringRef File) const {
@@ -302,7 +322,7 @@ bool BuildPlan::isThirdParty(StringRef File) const {
   bool IsOutside =
       !isGenerated(File) && !WorkTree.empty() && !isWithin(File, WorkTree);
   // What the user names is theirs, whatever lies above it.
-  for (const StringRef Place : Places)
+  for (const StringRef Place : NamedPaths)
     if (isWithin(File, Place) && Place.size() > Home.size()) {
       Home = Place;
       IsOutside = false;

@@ -1,7 +1,7 @@
+// Follows every file that an #include could name, in every branch.
 #include "regtrim/Project/IncludeWalk.h"
 
 #include "regtrim/Support/Files.h"
-#include "regtrim/Support/Paths.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -10,11 +10,14 @@ using namespace llvm;
 namespace regtrim {
 
 void IncludeWalk::add(const BuildEntry &Start) {
-  const CudaCompiler &Compiler = Start.Seed.Compiler;
+  const CudaCompiler &Compiler = Start.Source.Compiler;
   const std::vector<IncludeDirectory> Path =
       Compiler.Flags.includeDirectories(Compiler.Directory);
   std::set<std::string> &Seen = Followed[Path];
   std::vector<std::string> Pending;
+  auto IsOwn = [&](const std::string &File) {
+    return How.IsOwn && How.IsOwn(File);
+  };
   auto Try = [&](const std::string &File, bool IsSystem) {
     // The directory as spelled is where its own includes are looked for.
     if (sys::fs::is_regular_file(File) &&
@@ -25,12 +28,12 @@ void IncludeWalk::add(const BuildEntry &Start) {
       Pending.push_back(File);
   };
   auto Follow = [&](StringRef Name, StringRef Beside) {
-    Try(resolveIn(Beside, Name), false);
+    Try(resolveIn(Beside, Name), /*IsSystem=*/false);
     for (const IncludeDirectory &Each : Path)
       Try(resolveIn(Each.Path, Name), Each.IsSystem);
   };
 
-  Try(absolutePath(Start.Seed.File), false);
+  Try(absolutePath(Start.Source.File), /*IsSystem=*/false);
   for (const std::string &Name : Compiler.Flags.PreIncludes)
     Follow(Name, Compiler.Directory);
   while (!Pending.empty()) {
@@ -39,19 +42,19 @@ void IncludeWalk::add(const BuildEntry &Start) {
     const auto [Known, IsNew] = Visited.try_emplace(realPath(File));
     if (IsNew)
       Known->second = {
-          scanFile(Unsaved.contains(Known->first)
-                       ? Unsaved.at(Known->first)
+          scanFile(How.Unsaved.contains(Known->first)
+                       ? How.Unsaved.at(Known->first)
                        : expectedToOptional(readFile(File)).value_or(""),
-                   Names),
-          Start.Seed.Name};
+                   How.Names),
+          Start.Source.Name};
     const FileScan &Contents = Known->second.Contents;
     for (const auto &[Name, Line] : Contents.Includes) {
-      if (AsHost && Contents.isCudaOnly(Line))
+      if (How.SkipsCudaOnly && Contents.isCudaOnly(Line))
         continue;
       if (!Name.empty())
         Follow(Name, sys::path::parent_path(File));
-      else if (Unbounded.empty() && IsOwn(Known->first))
-        Unbounded = Start.Seed.Name;
+      else if (WithComputedInclude.empty() && IsOwn(Known->first))
+        WithComputedInclude = Start.Source.Name;
     }
   }
 }

@@ -1,6 +1,7 @@
+// Links relocatable device code.
 // A compilation database does not say what is linked with what, so that is
 // worked out from the targets and from the symbols of relocatable code.
-#include "regtrim/Project/CodeBase.h"
+#include "LoadSteps.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -12,7 +13,7 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-bool isLinked(const CodeBase::Member &Each) {
+bool isLinked(const ProjectUnit &Each) {
   const CompileFlags &Flags = Each.Source.Compiler.Flags;
   return Flags.Relocatable && !Flags.LinkTimeOptimised;
 }
@@ -26,13 +27,13 @@ struct LinkFinder {
   Table Targets = {}, Definers = {};
 
   std::pair<std::string, std::string> targetOf(size_t Number) const {
-    const CodeBase::Member &Each = Base.Members[Number];
+    const ProjectUnit &Each = Base.Units[Number];
     return {Each.Source.Arch.Real,
             Base.Plan.Entries[Each.EntryNumber].target()};
   }
 
   void add(size_t Number) {
-    const CodeBase::Member &Each = Base.Members[Number];
+    const ProjectUnit &Each = Base.Units[Number];
     const LinkSymbols &Own = Symbols[Number] =
         expectedToOptional(readLinkSymbols(Each.Built->ObjectPath))
             .value_or(LinkSymbols());
@@ -52,9 +53,8 @@ struct LinkFinder {
         Found->second, [&](size_t Each) { return targetOf(Each) == Target; });
     if (Near.empty())
       append_range(Near, Found->second);
-    const bool AreAlike = all_equal(map_range(Near, [&](size_t Each) {
-      return Base.Members[Each].Built->ObjectPath;
-    }));
+    const bool AreAlike = all_equal(map_range(
+        Near, [&](size_t Each) { return Base.Units[Each].Built->ObjectPath; }));
     return AreAlike ? std::optional(Near.front()) : std::nullopt;
   }
 
@@ -76,13 +76,13 @@ struct LinkFinder {
 
   Compilation link(ArrayRef<size_t> Units) const {
     const auto Parts = map_to_vector(
-        Units, [&](size_t Each) { return &*Base.Members[Each].Built; });
-    return Base.Nvlink.link(Base.Members[Units.front()].Source, Parts);
+        Units, [&](size_t Each) { return &*Base.Units[Each].Built; });
+    return Base.Tools->Nvlink.link(Base.Units[Units.front()].Source, Parts);
   }
 };
 
 /// Keeps nvlink's \p Log of a failed link with the unit that needed it.
-void noteFailure(StringRef Log, CodeBase::Member &Unit) {
+void noteFailure(StringRef Log, ProjectUnit &Unit) {
   // Its scratch files mean nothing to the user, and differ from run to run.
   const Regex ScratchFile("( in|, first defined in) '/[^']*\\.cubin'");
   std::vector<std::string> Complaints;
@@ -111,26 +111,27 @@ void noteFailure(StringRef Log, CodeBase::Member &Unit) {
 
 } // namespace
 
-void CodeBase::findLinks() {
+void linkUnits(CodeBase &Base) {
   auto NeedsOthers = [&](size_t Number) {
-    const Member &Each = Members[Number];
+    const ProjectUnit &Each = Base.Units[Number];
     // A call through a pointer may reach any function of the program.
     return Each.Built && isLinked(Each) &&
-           (callsOut(Number) || any_of(make_second_range(Each.Built->Kernels),
-                                       std::mem_fn(&Resources::Provisional)));
+           (Each.CallsOut || any_of(make_second_range(Each.Built->Kernels),
+                                    std::mem_fn(&Resources::Provisional)));
   };
   // An edit to one unit may also change the kernels of those that call it.
-  const bool Edits = Asked.Kind == Report::Command::Fix;
-  if (none_of(seq(Members.size()), [&](size_t Number) {
-        return Edits ? Members[Number].Built && isLinked(Members[Number])
-                     : Members[Number].IsWanted && NeedsOthers(Number);
+  const bool Edits = Base.Asked.Kind == Report::Command::Fix;
+  if (none_of(seq(Base.Units.size()), [&](size_t Number) {
+        return Edits ? Base.Units[Number].Built && isLinked(Base.Units[Number])
+                     : Base.Units[Number].IsInShard && NeedsOthers(Number);
       }))
     return;
-  compile([&](size_t Number) { return isLinked(Members[Number]); });
+  Base.Units.compile(
+      [&](size_t Number) { return isLinked(Base.Units[Number]); });
 
-  Status.announce("linking device code");
-  LinkFinder Finder = {*this};
-  for (const auto [Number, Each] : enumerate(Members))
+  Base.Tools->Status.announce("linking device code");
+  LinkFinder Finder = {Base};
+  for (const auto [Number, Each] : enumerate(Base.Units))
     if (Each.Built && isLinked(Each))
       Finder.add(Number);
   struct Attempt {
@@ -145,14 +146,12 @@ void CodeBase::findLinks() {
     std::vector<size_t> Units = Finder.complete(Start);
     const Compilation Linked = Finder.link(Units);
     Known->second.Log = Linked.Diagnostics;
-    if (Linked.Succeeded) {
-      Known->second.Link = Links.size();
-      Links.push_back(std::move(Units));
-    }
+    if (Linked.Succeeded)
+      Known->second.Link = Base.Units.addLink(std::move(Units));
     return Known->second;
   };
-  for (const auto [Number, Each] : enumerate(Members)) {
-    if (!NeedsOthers(Number) || !(Edits || Each.IsWanted))
+  for (const auto [Number, Each] : enumerate(Base.Units)) {
+    if (!NeedsOthers(Number) || !(Edits || Each.IsInShard))
       continue;
     Each.Link = Try(Finder.Targets.at(Finder.targetOf(Number))).Link;
     // What passes for one target may be several programs.

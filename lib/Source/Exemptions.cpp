@@ -3,7 +3,7 @@
 #include "TokenStatements.h"
 #include "regtrim/Source/Comments.h"
 #include "regtrim/Support/Diff.h"
-#include "regtrim/Support/Suggestion.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;

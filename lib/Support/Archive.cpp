@@ -1,3 +1,4 @@
+// Numbers are stored as LEB128, and the whole archive is compressed.
 #include "regtrim/Support/Archive.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,3 +1,4 @@
+// Each entry of the cache is one file, which starts with its checksum.
 #include "regtrim/Support/Cache.h"
 
 #include "regtrim/Support/Files.h"

@@ -1,3 +1,4 @@
+// Starts processes with posix_spawn.
 #include "regtrim/Support/Child.h"
 
 #include "regtrim/Support/Error.h"
@@ -22,6 +23,7 @@ static std::vector<char *> terminated(ArrayRef<std::string> Words) {
 }
 
 Expected<Child> Child::start(ArrayRef<std::string> Command, const Setup &How) {
+  assert(!Command.empty() && "a command starts with its program");
   std::vector<std::string> Environment;
   for (char **Entry = environ; *Entry; ++Entry)
     if (!How.Environment.contains(StringRef(*Entry).split('=').first.str()))
@@ -75,20 +77,21 @@ std::optional<int> Child::poll() {
 
 void Child::signal(int Number) const { kill(OwnGroup ? -Id : Id, Number); }
 
-static constexpr int Requests[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+static constexpr int StopSignals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
-std::set<int> ignoredRequests() {
+std::set<int> ignoredStopSignals() {
   std::set<int> Ignored;
-  for (const int Number : Requests)
+  for (const int Number : StopSignals)
     if (struct sigaction Present = {};
         !sigaction(Number, nullptr, &Present) && Present.sa_handler == SIG_IGN)
       Ignored.insert(Number);
   return Ignored;
 }
 
-std::set<int> obeyedRequests() {
-  return set_difference(std::set<int>(std::begin(Requests), std::end(Requests)),
-                        ignoredRequests());
+std::set<int> handledStopSignals() {
+  return set_difference(
+      std::set<int>(std::begin(StopSignals), std::end(StopSignals)),
+      ignoredStopSignals());
 }
 
 // A signal handler can reach nothing else.
@@ -98,7 +101,7 @@ Interruptions::Interruptions() {
   struct sigaction Note = {};
   Note.sa_handler = [](int Number) { LatestSignal = Number; };
   Note.sa_flags = SA_RESTART;
-  for (const int Number : obeyedRequests())
+  for (const int Number : handledStopSignals())
     sigaction(Number, &Note, &Former[Number]);
 }
 

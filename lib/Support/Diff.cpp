@@ -1,11 +1,8 @@
+// Finds the shortest edit between two texts by Myers' algorithm.
 #include "regtrim/Support/Diff.h"
 
 #include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FormatVariadic.h"
-
-#include <vector>
 
 using namespace llvm;
 

@@ -1,8 +1,8 @@
+// New text goes to a file beside the target, which a rename puts in place.
 #include "regtrim/Support/DurableFile.h"
 
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
-#include "regtrim/Support/Paths.h"
 #include "regtrim/Support/Shutdown.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"

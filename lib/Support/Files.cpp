@@ -1,11 +1,12 @@
+// Reads and writes whole files, and resolves paths.
 #include "regtrim/Support/Files.h"
 
-#include "Workspace.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Shutdown.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <filesystem>
@@ -46,36 +47,57 @@ std::string displayPath(StringRef RealPath) {
   return RealPath.str();
 }
 
-Expected<ScratchDirectory> ScratchDirectory::create() {
-  const Uninterrupted Step;
-  auto Parent = workspace();
-  if (!Parent)
-    return Parent.takeError();
-  std::string Root = *Parent + "/XXXXXX";
-  if (!mkdtemp(Root.data()))
-    return failure("cannot create a temporary directory: {0}",
-                   errnoAsErrorCode().message());
-  return ScratchDirectory(Root);
+std::string resolveIn(StringRef Directory, StringRef Path) {
+  if (Path.starts_with("/"))
+    return Path.str();
+  SmallString<256> Whole(absolutePath(Directory.empty() ? "." : Directory));
+  sys::path::append(Whole, Path);
+  sys::path::remove_dots(Whole);
+  return Whole.str().str();
 }
 
-Expected<ScratchDirectory> ScratchDirectory::createIn(StringRef Parent) {
-  std::string Root = absolutePath(Parent) + "/.regtrim-XXXXXX";
-  std::error_code Code = sys::fs::create_directories(Parent);
-  if (!Code && !mkdtemp(Root.data()))
-    Code = errnoAsErrorCode();
-  if (Code)
-    return failure("cannot write in '{0}': {1}", Parent, Code.message());
-  return ScratchDirectory(Root);
+bool isWithin(StringRef Path, StringRef Place) {
+  return Path.consume_front(Place.rtrim('/')) &&
+         (Path.empty() || Path.starts_with("/"));
 }
 
-ScratchDirectory::~ScratchDirectory() {
-  std::error_code Ignored;
-  if (!Root.empty())
-    std::filesystem::remove_all(Root, Ignored);
+StringRef commonAncestor(StringRef One, StringRef Other) {
+  while (!One.empty() && !isWithin(Other, One))
+    One = sys::path::parent_path(One);
+  return One;
 }
 
-std::string ScratchDirectory::path(StringRef Name) const {
-  return (Root + "/" + Name).str();
+std::string workTreeAround(StringRef Path) {
+  for (; !Path.empty(); Path = sys::path::parent_path(Path))
+    if (sys::fs::exists(Path + "/.git"))
+      return Path.str();
+  return "";
+}
+
+std::string destinationOf(StringRef Path) {
+  namespace fs = std::filesystem;
+  constexpr int MostLinks = 40;
+  fs::path Place = absolutePath(Path);
+  std::error_code Code;
+  for (int Link = 0; Link < MostLinks && fs::is_symlink(Place, Code); ++Link)
+    Place = Place.parent_path() / fs::read_symlink(Place, Code);
+  const fs::path Real = fs::weakly_canonical(Place, Code);
+  return Code ? Place : Real;
+}
+
+bool wouldReplace(StringRef Output, StringRef Other) {
+  if (sys::fs::exists(Output))
+    return sys::fs::is_regular_file(Output) &&
+           sys::fs::equivalent(Output, Other);
+  return !Other.empty() && destinationOf(Output) == destinationOf(Other);
+}
+
+std::string stampOf(StringRef Path) {
+  sys::fs::file_status Status;
+  if (sys::fs::status(Path, Status))
+    return "";
+  return formatv("{0} {1} {2}", realPath(Path), Status.getSize(),
+                 Status.getLastModificationTime().time_since_epoch().count());
 }
 
 } // namespace regtrim

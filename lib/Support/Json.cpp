@@ -1,3 +1,4 @@
+// Guards LLVM's JSON parser against deep nesting.
 #include "regtrim/Support/Json.h"
 
 #include "regtrim/Support/Error.h"

@@ -1,3 +1,4 @@
+// Runs all tools in one process group, which is killed when regtrim ends.
 #include "regtrim/Support/Process.h"
 
 #include "regtrim/Support/Child.h"
@@ -34,15 +35,17 @@ static void killAndAwait(pid_t Group) {
 /// Starts the process group of the tools and all that they start, or returns 0.
 /// Its leader kills it when a pipe from regtrim closes, as after `kill -9`.
 static pid_t startToolGroup() {
-  int Lifeline[2];
-  if (pipe2(Lifeline, O_CLOEXEC))
+  int Pipe[2];
+  if (pipe2(Pipe, O_CLOEXEC))
     return 0;
   const int Nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-  auto Leader = expectedToStdOptional(
-      Child::start({"/bin/sh", "-c", "read -r _; kill -s KILL 0"},
-                   {{}, Lifeline[0], Nowhere, Nowhere, /*OwnGroup=*/true}));
+  auto Leader = expectedToStdOptional(Child::start(
+      {"/bin/sh", "-c", "read -r _; kill -s KILL 0"}, {.Input = Pipe[0],
+                                                       .Output = Nowhere,
+                                                       .Messages = Nowhere,
+                                                       .OwnGroup = true}));
   close(Nowhere);
-  close(Lifeline[0]);
+  close(Pipe[0]);
   if (!Leader)
     return 0;
   const pid_t Group = Leader->release();

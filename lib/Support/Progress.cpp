@@ -1,3 +1,4 @@
+// Estimates the time that a stage has left from the steps that are done.
 #include "regtrim/Support/Progress.h"
 
 #include "regtrim/Support/Parallel.h"

@@ -1,3 +1,4 @@
+// A signal handler wakes a thread, which waits for work that must finish.
 #include "regtrim/Support/Shutdown.h"
 
 #include "regtrim/Support/Child.h"
@@ -17,7 +18,7 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-struct Ending {
+struct ShutdownState {
   const pid_t Owner = getpid(); ///< A forked child must not clean up for it.
   std::mutex Lock;
   std::condition_variable Changed;
@@ -29,22 +30,22 @@ struct Ending {
 };
 
 thread_local unsigned Depth = 0;
-thread_local bool IsEnding = false;
+thread_local bool IsShuttingDown = false;
 
 void shutDown();
 
 /// Never destroyed, as threads may use it while the process exits.
-Ending &ending() {
-  static Ending *const State = [] {
+ShutdownState &shutdownState() {
+  static ShutdownState *const State = [] {
     std::atexit(shutDown);
-    return new Ending;
+    return new ShutdownState;
   }();
   return *State;
 }
 
 void shutDown() {
-  Ending &State = ending();
-  if (State.Owner != getpid() || std::exchange(IsEnding, true))
+  ShutdownState &State = shutdownState();
+  if (State.Owner != getpid() || std::exchange(IsShuttingDown, true))
     return;
   std::unique_lock Guard(State.Lock);
   if (Depth++)
@@ -65,7 +66,7 @@ void dieOf(int Signal) {
 }
 
 void noteSignal(int Signal) {
-  Ending &State = ending();
+  ShutdownState &State = shutdownState();
   if (State.Owner != getpid())
     return dieOf(Signal);
   State.Signal = Signal;
@@ -75,7 +76,7 @@ void noteSignal(int Signal) {
 } // namespace
 
 void shutDownOnSignals() {
-  Ending &State = ending();
+  ShutdownState &State = shutdownState();
   sem_init(&State.Signalled, 0, 0);
   std::thread([&State] {
     sys::RetryAfterSignal(-1, sem_wait, &State.Signalled);
@@ -89,7 +90,7 @@ void shutDownOnSignals() {
   struct sigaction Action = {};
   Action.sa_flags = SA_RESTART;
   Action.sa_handler = noteSignal;
-  for (const int Signal : obeyedRequests())
+  for (const int Signal : handledStopSignals())
     sigaction(Signal, &Action, nullptr);
   // This comes from a write of the thread that gets it, which must not go on.
   Action.sa_handler = [](int Signal) {
@@ -106,12 +107,12 @@ void shutDownOnSignals() {
 
 void atShutdown(std::function<void()> Action) {
   const Uninterrupted Step;
-  const std::scoped_lock Guard(ending().Lock);
-  ending().Actions.push_back(std::move(Action));
+  const std::scoped_lock Guard(shutdownState().Lock);
+  shutdownState().Actions.push_back(std::move(Action));
 }
 
 Uninterrupted::Uninterrupted() {
-  Ending &State = ending();
+  ShutdownState &State = shutdownState();
   if (Depth++ || State.Owner != getpid())
     return;
   std::unique_lock Guard(State.Lock);
@@ -120,7 +121,7 @@ Uninterrupted::Uninterrupted() {
 }
 
 Uninterrupted::~Uninterrupted() {
-  Ending &State = ending();
+  ShutdownState &State = shutdownState();
   if (--Depth || State.Owner != getpid())
     return;
   const std::scoped_lock Guard(State.Lock);

@@ -1,3 +1,4 @@
+// Takes the ptxas command from `nvcc --dryrun`, and caches what it gives.
 #include "regtrim/Toolchain/Assembler.h"
 
 #include "KeptResults.h"
@@ -31,8 +32,8 @@ void Assembler::findCommand() {
 Expected<KernelTable> Assembler::run(const std::string &Key, StringRef Ptx) {
   std::optional<Compilation> Result = loadCompilation(Results, Key);
   std::optional<std::string> Cubin =
-      Shelf ? Results.load(Key + "-cubin") : std::nullopt;
-  if (!Result || (Shelf && !Cubin)) {
+      ArtifactDir ? Results.load(Key + "-cubin") : std::nullopt;
+  if (!Result || (ArtifactDir && !Cubin)) {
     auto Scratch = ScratchDirectory::create();
     if (!Scratch)
       return Scratch.takeError();
@@ -49,16 +50,17 @@ Expected<KernelTable> Assembler::run(const std::string &Key, StringRef Ptx) {
       return KernelTable();
     if (Error Failed = readFile(Output).moveInto(Cubin))
       return Failed;
-    auto Code = readDeviceCode(*Cubin, Process->Messages, false);
+    auto Code =
+        readDeviceCode(*Cubin, Process->Messages, /*Relocatable=*/false);
     if (!Code)
       return Code.takeError();
-    Result = {true, "", std::move(Code->Kernels)};
+    Result = {.Succeeded = true, .Kernels = std::move(Code->Kernels)};
     storeCompilation(Results, Key, *Result);
-    if (Shelf)
+    if (ArtifactDir)
       Results.store(Key + "-cubin", *Cubin);
   }
-  if (Shelf)
-    if (Error Failed = shelveCubin(*Shelf, *Cubin, Result->Kernels))
+  if (ArtifactDir)
+    if (Error Failed = keepCubin(*ArtifactDir, *Cubin, Result->Kernels))
       return Failed;
   return std::move(Result->Kernels);
 }
@@ -83,15 +85,12 @@ std::optional<Resources> Assembler::assemble(const Resources &Compiled,
                               .add(join(Command, "\n"))
                               .add(*Ptx)
                               .hex();
-  std::unique_lock Guard(Lock);
-  Assembly &Entry = Assemblies[Key];
-  Guard.unlock();
   // Whatever goes wrong here is met again, and reported, by the real compile.
-  std::call_once(Entry.Done, [&] {
-    Entry.Kernels = expectedToOptional(run(Key, *Ptx)).value_or(KernelTable());
+  const KernelTable &Kernels = Assemblies.get(Key, [&] {
+    return expectedToOptional(run(Key, *Ptx)).value_or(KernelTable());
   });
-  const auto Found = Entry.Kernels.find(Compiled.Symbol);
-  if (Found == Entry.Kernels.end())
+  const auto Found = Kernels.find(Compiled.Symbol);
+  if (Found == Kernels.end())
     return std::nullopt;
   return Found->second;
 }

@@ -1,8 +1,8 @@
-#include "ClangDriver.h"
+// Learns Clang's toolkit and architectures from `clang -###`.
+#include "regtrim/Toolchain/CudaCompiler.h"
 
 #include "regtrim/Support/Error.h"
 #include "regtrim/Toolchain/Nvcc.h"
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
@@ -36,8 +36,9 @@ static Expected<Steps> assemblies(const CudaCompiler &Compiler,
   append_values(Command, "--cuda-device-only", "-c", "-x", "cuda", "/dev/null");
   const bool IsNative =
       any_of(Targets, [](StringRef Flag) { return Flag.ends_with("=native"); });
-  auto Run = IsNative ? Tools.askThisMachine(Command, Compiler.Directory)
-                      : Tools.ask(Command, Compiler.Directory);
+  auto Run = Tools.ask(Command, Compiler.Directory,
+                       IsNative ? ToolAnswers::Lasts::ThisRun
+                                : ToolAnswers::Lasts::AcrossRuns);
   if (!Run)
     return Run.takeError();
   const StringRef Log = Run->Messages;
@@ -61,9 +62,11 @@ Expected<CudaCompiler> describeClang(StringRef Path, CompileFlags Flags,
   SmallVector<StringRef> Match;
   if (!Regex("clang version ([0-9.]+)").match(Banner->Output, &Match))
     return failure("'{0}' is neither nvcc nor Clang", Path);
-  CudaCompiler Compiler = {
-      Path.str(), "clang " + Match[1].str(), "",
-      true,       std::move(Flags),          Directory.str()};
+  CudaCompiler Compiler = {.Path = Path.str(),
+                           .Name = "clang " + Match[1].str(),
+                           .IsClang = true,
+                           .Flags = std::move(Flags),
+                           .Directory = Directory.str()};
   // Every toolkit that regtrim supports knows this one.
   auto Runs = assemblies(Compiler, {"--cuda-gpu-arch=sm_80"}, Tools);
   if (!Runs)

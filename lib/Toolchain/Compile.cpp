@@ -1,17 +1,67 @@
+// Runs the compiler in a temporary directory, unless the cache has the result.
 #include "regtrim/Toolchain/Compile.h"
 
 #include "KeptResults.h"
-#include "ShadowTree.h"
+#include "regtrim/Core/Fields.h"
+#include "regtrim/MachineCode/Symbol.h"
 #include "regtrim/Support/Error.h"
-#include "regtrim/Support/Paths.h"
 #include "regtrim/Toolchain/Cubin.h"
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace regtrim {
+
+REGTRIM_FIELDS(DeviceFunction, Stack, SpillStores, SpillLoads, Callees)
+REGTRIM_FIELDS(Compilation, Succeeded, Diagnostics, Kernels, ObjectPath,
+               Seconds, Functions)
+
+void storeCompilation(const Cache &Results, StringRef Key,
+                      const Compilation &Result) {
+  if (Result.Succeeded)
+    Results.store(Key, archive(Result));
+}
+
+std::optional<Compilation> loadCompilation(const Cache &Results,
+                                           StringRef Key) {
+  return unarchive<Compilation>(Results.load(Key).value_or(""));
+}
+
+static Error keepFile(const ScratchDirectory &ArtifactDir, StringRef Contents,
+                      std::string Resources::*Path, KernelTable &Kernels) {
+  const std::string Kept = ArtifactDir.path(Digest().add(Contents).hex());
+  for (auto &[Symbol, Used] : Kernels) {
+    Used.*Path = Kept;
+    Used.Symbol = Symbol;
+  }
+  return replaceFile(Kept, Contents);
+}
+
+Error keepCubin(const ScratchDirectory &ArtifactDir, StringRef Cubin,
+                KernelTable &Kernels) {
+  auto InitialData = hashInitialData(Cubin);
+  if (!InitialData)
+    return InitialData.takeError();
+  for (Resources &Used : make_second_range(Kernels))
+    Used.InitialData = *InitialData;
+  return keepFile(ArtifactDir, Cubin, &Resources::CubinPath, Kernels);
+}
+
+Error keepPtx(const ScratchDirectory &ArtifactDir, StringRef Ptx,
+              KernelTable &Kernels) {
+  return keepFile(ArtifactDir, Ptx, &Resources::PtxPath, Kernels);
+}
+
+const KernelTable::value_type *KernelLookup::find(const std::string &Symbol,
+                                                  StringRef Signature) {
+  if (const auto Found = Kernels.find(Symbol); Found != Kernels.end())
+    return &*Found;
+  if (BySignature.empty())
+    for (const auto &Each : Kernels)
+      BySignature.try_emplace(demangleKernel(Each.first).Signature, &Each);
+  return BySignature.lookup(Signature);
+}
 
 using Job = function_ref<Expected<Compilation>(std::vector<std::string>,
                                                const ScratchDirectory &)>;
@@ -33,19 +83,16 @@ static std::string keyOf(StringRef Kind, const Unit &Source,
   return Inputs.hex();
 }
 
-/// Hands \p Run the command for the edited unit, unless \p MayReuse and its
-/// result is cached.
-static Expected<Compilation> runCached(const std::string &Key, bool MayReuse,
-                                       const Unit &Source,
-                                       const Sources &Edited,
-                                       const Cache &Results, Job Run) {
-  if (auto Stored = MayReuse ? loadCompilation(Results, Key) : std::nullopt)
-    return std::move(*Stored);
-
+/// Hands \p Run the command for the edited unit, and caches its result.
+static Expected<Compilation> runAndStore(const std::string &Key,
+                                         const Unit &Source,
+                                         const Sources &Edited,
+                                         const Cache &Results, Job Run) {
   auto Scratch = ScratchDirectory::create();
   if (!Scratch)
     return Scratch.takeError();
-  auto Command = commandForEditedUnit(Source, readBy(Source, Edited), *Scratch);
+  auto Command =
+      Source.commandWith(readBy(Source, Edited), Scratch->path("tree"));
   if (!Command)
     return Command.takeError();
   auto Result = Run(std::move(*Command), *Scratch);
@@ -72,9 +119,9 @@ static void refineByLinking(const Unit &Source, const std::string &Cubin,
 
 Expected<Compilation> compileDeviceCode(const Unit &Source,
                                         const Sources &Edited,
-                                        const Cache &Results, Shelves Keep,
+                                        const Cache &Results, ArtifactDirs Keep,
                                         double MostSeconds) {
-  // A cubin names its file-local symbols after the scratch tree, so it is
+  // A cubin names its file-local symbols after the overlay, so it is
   // cached with the very result that it came with.
   const std::string Key =
       keyOf(Keep.Cubins ? "runnable" : "device", Source, Edited);
@@ -119,31 +166,28 @@ Expected<Compilation> compileDeviceCode(const Unit &Source,
       Result.Functions = std::move(Code->Functions);
       refineByLinking(Source, Cubin, Result.Kernels);
     }
-    if (Keep.Ptx) {
-      Ptx = expectedToOptional(
-                readFile(Scratch.path(
-                    (sys::path::stem(Source.File) + ".ptx").str())))
-                .value_or("");
-      Results.store(Key + "-ptx", *Ptx);
-    }
-    if (Keep.Objects) {
-      Object = *Bytes;
-      Results.store(Key + "-object", *Object);
-    }
-    if (Keep.Cubins) {
-      // Relocatable code runs only once linked; it stays empty if it cannot be.
-      Runnable =
-          Flags.Relocatable
-              ? expectedToOptional(readFile(Cubin + ".linked")).value_or("")
-              : *Bytes;
-      Results.store(Key + "-cubin", *Runnable);
-    }
+    auto ReadOrEmpty = [](const std::string &Path) {
+      return expectedToOptional(readFile(Path)).value_or("");
+    };
+    const std::string Stem = sys::path::stem(Source.File).str();
+    if (Keep.Ptx)
+      Results.store(Key + "-ptx",
+                    Ptx.emplace(ReadOrEmpty(Scratch.path(Stem + ".ptx"))));
+    if (Keep.Objects)
+      Results.store(Key + "-object", Object.emplace(*Bytes));
+    // Relocatable code runs only once linked; it stays empty if it cannot be.
+    if (Keep.Cubins)
+      Results.store(Key + "-cubin",
+                    Runnable.emplace(Flags.Relocatable
+                                         ? ReadOrEmpty(Cubin + ".linked")
+                                         : *Bytes));
     return Result;
   };
-  auto Result = runCached(Key,
-                          (!Keep.Cubins || Runnable) && (!Keep.Ptx || Ptx) &&
-                              (!Keep.Objects || Object),
-                          Source, Edited, Results, Run);
+  const bool HasArtifacts = (!Keep.Cubins || Runnable) && (!Keep.Ptx || Ptx) &&
+                            (!Keep.Objects || Object);
+  auto Stored = HasArtifacts ? loadCompilation(Results, Key) : std::nullopt;
+  auto Result = Stored ? std::move(*Stored)
+                       : runAndStore(Key, Source, Edited, Results, Run);
   if (!Result)
     return Result;
   if (Object && Result->Succeeded) {
@@ -153,10 +197,10 @@ Expected<Compilation> compileDeviceCode(const Unit &Source,
       return Failed;
   }
   if (Runnable && !Runnable->empty())
-    if (Error Failed = shelveCubin(*Keep.Cubins, *Runnable, Result->Kernels))
+    if (Error Failed = keepCubin(*Keep.Cubins, *Runnable, Result->Kernels))
       return Failed;
   if (Ptx && !Ptx->empty())
-    if (Error Failed = shelvePtx(*Keep.Ptx, *Ptx, Result->Kernels))
+    if (Error Failed = keepPtx(*Keep.Ptx, *Ptx, Result->Kernels))
       return Failed;
   return Result;
 }
@@ -172,8 +216,9 @@ Expected<Compilation> compileWholeUnit(const Unit &Source,
     auto Process = Source.Compiler.run(Command);
     if (!Process)
       return Process.takeError();
-    const Compilation Result = {
-        Process->Succeeded, diagnosticsIn(Process->Messages), {}};
+    const Compilation Result = {.Succeeded = Process->Succeeded,
+                                .Diagnostics =
+                                    diagnosticsIn(Process->Messages)};
     if (!Result.Succeeded)
       return Result;
     auto Text = readFile(Rule);
@@ -186,8 +231,10 @@ Expected<Compilation> compileWholeUnit(const Unit &Source,
                        Read);
     return Result;
   };
-  return runCached(keyOf("whole", Source, Edited), true, Source, Edited,
-                   Results, Run);
+  const std::string Key = keyOf("whole", Source, Edited);
+  auto Stored = loadCompilation(Results, Key);
+  return Stored ? std::move(*Stored)
+                : runAndStore(Key, Source, Edited, Results, Run);
 }
 
 } // namespace regtrim

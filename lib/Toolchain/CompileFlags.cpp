@@ -1,11 +1,10 @@
+// Sorts flags by two tables. A flag that is in neither is passed on as it is.
 #include "regtrim/Toolchain/CompileFlags.h"
 
-#include "NvccWords.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
-#include "regtrim/Support/Paths.h"
 #include "regtrim/Support/Text.h"
-#include "llvm/ADT/STLExtras.h"
+#include "regtrim/Toolchain/Nvcc.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
@@ -32,91 +31,80 @@ enum class Role : char {
   LinkTime,
 };
 
-struct Option {
-  StringLiteral Short, Long;
-  bool TakesValue;
+struct OptionGroup {
   Role Does;
+  bool TakesValue = false;
+  StringLiteral Names; ///< Separated by spaces.
 };
 
 // Options to keep are listed only where their value could pass for an option.
-constexpr Option NvccOptions[] = {
-    {"-Xcompiler", "--compiler-options", true, Role::ForHost},
-    {"-Xptxas", "--ptxas-options", true, Role::Keep},
-    {"-Xlinker", "--linker-options", true, Role::Keep},
-    {"-Xnvlink", "--nvlink-options", true, Role::Keep},
-    {"-Xarchive", "--archive-options", true, Role::Keep},
-    {"-Xcudafe", "--cudafe-options", true, Role::Keep},
-    {"-Xfatbin", "--fatbin-options", true, Role::Keep},
-    {"-Xcicc", "--cicc-options", true, Role::Keep},
-    {"-arch", "--gpu-architecture", true, Role::Architecture},
-    {"-code", "--gpu-code", true, Role::Architecture},
-    {"-gencode", "--generate-code", true, Role::Architecture},
-    {"-include", "--pre-include", true, Role::PreInclude},
-    {"-optf", "--options-file", true, Role::OptionsFile},
-    {"-rdc", "--relocatable-device-code", true, Role::Relocatable},
-    {"-dc", "--device-c", false, Role::DeviceObject},
-    {"-dlto", "--dlink-time-opt", false, Role::LinkTime},
-    {"-lto", "--lto", false, Role::LinkTime},
-    {"-x", "--x", true, Role::Language},
-    {"-o", "--output-file", true, Role::Output},
-    {"-odir", "--output-directory", true, Role::Drop},
-    {"-keep-dir", "--keep-dir", true, Role::Drop},
-    {"-time", "--time", true, Role::Drop},
-    {"-MF", "--dependency-output", true, Role::Drop},
-    {"-MT", "--dependency-target-name", true, Role::Drop},
-    {"-MQ", "", true, Role::Drop},
-    {"-fdevice-time-trace", "--fdevice-time-trace", true, Role::Drop},
-    {"-MP", "--generate-dependency-targets", false, Role::Drop},
-    {"-M", "--generate-dependencies", false, Role::Drop},
-    {"-MM", "--generate-nonsystem-dependencies", false, Role::Drop},
-    {"-MD", "--generate-dependencies-with-compile", false, Role::Drop},
-    {"-MMD", "--generate-nonsystem-dependencies-with-compile", false,
-     Role::Drop},
-    {"-c", "--compile", false, Role::Drop},
-    {"-dw", "--device-w", false, Role::Drop},
-    {"-E", "--preprocess", false, Role::Drop},
-    {"-ptx", "--ptx", false, Role::Drop},
-    {"-cubin", "--cubin", false, Role::Drop},
-    {"-fatbin", "--fatbin", false, Role::Drop},
-    {"-cuda", "--cuda", false, Role::Drop},
-    {"-run", "--run", false, Role::Drop},
-    {"-keep", "--keep", false, Role::Drop},
-    {"-save-temps", "--save-temps", false, Role::Drop},
-    {"-v", "--verbose", false, Role::Drop},
-    {"-dryrun", "--dryrun", false, Role::Drop},
-    {"-res-usage", "--resource-usage", false, Role::Drop},
+constexpr OptionGroup NvccOptions[] = {
+    {.Does = Role::ForHost,
+     .TakesValue = true,
+     .Names = "-Xcompiler --compiler-options"},
+    {.Does = Role::Keep,
+     .TakesValue = true,
+     .Names =
+         "-Xptxas --ptxas-options -Xlinker --linker-options -Xnvlink "
+         "--nvlink-options -Xarchive --archive-options -Xcudafe "
+         "--cudafe-options -Xfatbin --fatbin-options -Xcicc --cicc-options"},
+    {.Does = Role::Architecture,
+     .TakesValue = true,
+     .Names =
+         "-arch --gpu-architecture -code --gpu-code -gencode --generate-code"},
+    {.Does = Role::PreInclude,
+     .TakesValue = true,
+     .Names = "-include --pre-include"},
+    {.Does = Role::OptionsFile,
+     .TakesValue = true,
+     .Names = "-optf --options-file"},
+    {.Does = Role::Relocatable,
+     .TakesValue = true,
+     .Names = "-rdc --relocatable-device-code"},
+    {.Does = Role::DeviceObject, .Names = "-dc --device-c"},
+    {.Does = Role::LinkTime, .Names = "-dlto --dlink-time-opt -lto --lto"},
+    {.Does = Role::Language, .TakesValue = true, .Names = "-x --x"},
+    {.Does = Role::Output, .TakesValue = true, .Names = "-o --output-file"},
+    {.Does = Role::Drop,
+     .TakesValue = true,
+     .Names = "-odir --output-directory -keep-dir --keep-dir -time --time -MF "
+              "--dependency-output -MT --dependency-target-name -MQ "
+              "-fdevice-time-trace --fdevice-time-trace"},
+    {.Does = Role::Drop,
+     .Names = "-MP --generate-dependency-targets -M --generate-dependencies "
+              "-MM --generate-nonsystem-dependencies -MD "
+              "--generate-dependencies-with-compile -MMD "
+              "--generate-nonsystem-dependencies-with-compile -c --compile -dw "
+              "--device-w -E --preprocess -ptx --ptx -cubin --cubin -fatbin "
+              "--fatbin -cuda --cuda -run --run -keep --keep -save-temps "
+              "--save-temps -v --verbose -dryrun --dryrun -res-usage "
+              "--resource-usage"},
 };
 
-constexpr Option ClangOptions[] = {
-    {"-Xclang", "", true, Role::Keep},
-    {"-mllvm", "", true, Role::Keep},
-    {"-Xcuda-ptxas", "", true, Role::Keep},
-    {"-Xcuda-fatbinary", "", true, Role::Keep},
-    {"-Xarch_device", "", true, Role::Keep},
-    {"-Xarch_host", "", true, Role::Keep},
-    {"-Xlinker", "", true, Role::Keep},
-    {"--cuda-gpu-arch", "--offload-arch", true, Role::Architecture},
-    {"--no-cuda-gpu-arch", "--no-offload-arch", true, Role::Architecture},
-    {"-include", "--include", true, Role::PreInclude},
-    {"-fgpu-rdc", "-fcuda-rdc", false, Role::DeviceObject},
-    {"-foffload-lto", "", false, Role::LinkTime},
-    {"-x", "--language", true, Role::Language},
-    {"-o", "--output", true, Role::Output},
-    {"-MF", "-MJ", true, Role::Drop},
-    {"-MT", "-MQ", true, Role::Drop},
-    {"-serialize-diagnostics", "--serialize-diagnostics", true, Role::Drop},
-    {"-M", "-MM", false, Role::Drop},
-    {"-MD", "-MMD", false, Role::Drop},
-    {"-MP", "", false, Role::Drop},
-    {"-c", "--compile", false, Role::Drop},
-    {"-S", "-emit-llvm", false, Role::Drop},
-    {"-E", "-fsyntax-only", false, Role::Drop},
-    {"--cuda-device-only", "--offload-device-only", false, Role::Drop},
-    {"--cuda-host-only", "--offload-host-only", false, Role::Drop},
-    {"-save-temps", "--save-temps", false, Role::Drop},
-    {"-ftime-trace", "", false, Role::Drop},
-    {"-v", "--verbose", false, Role::Drop},
-    {"--", "", false, Role::Drop},
+constexpr OptionGroup ClangOptions[] = {
+    {.Does = Role::Keep,
+     .TakesValue = true,
+     .Names = "-Xclang -mllvm -Xcuda-ptxas -Xcuda-fatbinary -Xarch_device "
+              "-Xarch_host -Xlinker"},
+    {.Does = Role::Architecture,
+     .TakesValue = true,
+     .Names =
+         "--cuda-gpu-arch --offload-arch --no-cuda-gpu-arch --no-offload-arch"},
+    {.Does = Role::PreInclude,
+     .TakesValue = true,
+     .Names = "-include --include"},
+    {.Does = Role::DeviceObject, .Names = "-fgpu-rdc -fcuda-rdc"},
+    {.Does = Role::LinkTime, .Names = "-foffload-lto"},
+    {.Does = Role::Language, .TakesValue = true, .Names = "-x --language"},
+    {.Does = Role::Output, .TakesValue = true, .Names = "-o --output"},
+    {.Does = Role::Drop,
+     .TakesValue = true,
+     .Names = "-MF -MJ -MT -MQ -serialize-diagnostics --serialize-diagnostics"},
+    {.Does = Role::Drop,
+     .Names = "-M -MM -MD -MMD -MP -c --compile -S -emit-llvm -E -fsyntax-only "
+              "--cuda-device-only --offload-device-only --cuda-host-only "
+              "--offload-host-only -save-temps --save-temps -ftime-trace -v "
+              "--verbose --"},
 };
 
 /// \p List without `-MF,FILE`, with which the host compiler would write FILE.
@@ -128,7 +116,7 @@ constexpr const char *PrependVariable = "NVCC_PREPEND_FLAGS";
 constexpr const char *AppendVariable = "NVCC_APPEND_FLAGS";
 
 struct FlagReader {
-  ArrayRef<Option> Options;
+  ArrayRef<OptionGroup> Options;
   StringRef Directory;
   CompileFlags Flags = {};
 
@@ -217,8 +205,8 @@ struct FlagReader {
         Name = Word.take_front(Word[1] == 'x' ? 2 : 3);
         Value = Word.drop_front(Name.size());
       }
-      const Option *Known = find_if(Options, [&](const Option &Each) {
-        return !Name.empty() && (Name == Each.Short || Name == Each.Long);
+      const auto *Known = find_if(Options, [&](const OptionGroup &Each) {
+        return is_contained(split(Each.Names, ' '), Name);
       });
       if (Known == Options.end()) {
         Flags.Common.push_back(Word.str());

@@ -1,3 +1,4 @@
+// Joins what ptxas printed with the code in the cubin's sections.
 #include "regtrim/Toolchain/Cubin.h"
 
 #include "CubinSections.h"

@@ -1,3 +1,4 @@
+// Reads the `.nv.info` and `.nv.callgraph` sections of a cubin.
 #include "CubinSections.h"
 
 #include "llvm/Object/ObjectFile.h"

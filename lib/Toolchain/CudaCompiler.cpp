@@ -1,8 +1,7 @@
+// Spells one request in the flags of nvcc or of Clang.
 #include "regtrim/Toolchain/CudaCompiler.h"
 
-#include "ClangDriver.h"
 #include "regtrim/Toolchain/Nvcc.h"
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/VersionTuple.h"
 
@@ -31,11 +30,8 @@ int numberOfVersion(StringRef Version) {
                           Parsed.getMinor().value_or(0));
 }
 
-std::vector<std::string>
-CudaCompiler::command(const Architecture &Arch,
-                      ArrayRef<std::string> First) const {
+std::vector<std::string> CudaCompiler::command(const Architecture &Arch) const {
   std::vector<std::string> Command = {Path};
-  append_range(Command, First);
   append_range(Command, Flags.Common);
   for (const std::string &File : Flags.PreIncludes)
     append_values(Command, "-include", File);

@@ -1,9 +1,9 @@
+// Finds and reads a compilation database.
 #include "regtrim/Toolchain/Database.h"
 
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 #include "regtrim/Support/Json.h"
-#include "regtrim/Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

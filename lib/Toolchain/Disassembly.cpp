@@ -1,3 +1,4 @@
+// Runs nvdisasm once for lines and once for live ranges, and caches both.
 #include "regtrim/Toolchain/Disassembly.h"
 
 #include "CubinSections.h"
@@ -5,7 +6,6 @@
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 #include "regtrim/Support/Parallel.h"
-#include "regtrim/Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/Program.h"
@@ -20,8 +20,8 @@ namespace {
 
 using ByKernel = std::map<std::string, Disassembly>;
 
-void shareOut(StringRef Listing, std::string Disassembly::*Part,
-              ByKernel &Kernels) {
+void splitByKernel(StringRef Listing, std::string Disassembly::*Part,
+                   ByKernel &Kernels) {
   for (const StringRef Section : split(Listing, "\t.section\t.text."))
     if (const auto Found = Kernels.find(Section.split(',').first.str());
         Found != Kernels.end())
@@ -65,8 +65,8 @@ Expected<ByKernel> run(const std::string &Nvdisasm, StringRef Cubin,
     if (!Each.Succeeded)
       return failure("'{0}' failed: {1}", Nvdisasm,
                      StringRef(Each.Messages).trim());
-  shareOut(Runs[0].Output, &Disassembly::WithLines, Kernels);
-  shareOut(Runs[1].Output, &Disassembly::WithRanges, Kernels);
+  splitByKernel(Runs[0].Output, &Disassembly::WithLines, Kernels);
+  splitByKernel(Runs[1].Output, &Disassembly::WithRanges, Kernels);
   return Kernels;
 }
 

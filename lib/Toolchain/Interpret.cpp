@@ -1,10 +1,8 @@
 // Finds the compiler and the flags in an entry of a compilation database.
-#include "ClangDriver.h"
 #include "regtrim/Support/Error.h"
-#include "regtrim/Support/Paths.h"
+#include "regtrim/Support/Files.h"
 #include "regtrim/Toolchain/Database.h"
 #include "regtrim/Toolchain/Nvcc.h"
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -96,7 +94,8 @@ struct Interpreter {
     const std::vector<std::string> Inner =
         splitWords(Output.substr(Output.rfind('\n') + 1).split(" && ").first);
     if (!Shown->Succeeded || Inner.empty())
-      return asNvcc(Words, languageOf(Command.File, "") == Language::Host &&
+      return asNvcc(Words, /*AlwaysCuda=*/languageOf(Command.File, "") ==
+                                   Language::Host &&
                                sys::path::extension(Command.File) != ".c");
     const ArrayRef<std::string> Real = withoutLaunchers(Inner);
     return sys::path::filename(Real.front()) == "nvcc" ? asNvcc(Real)
@@ -144,6 +143,7 @@ struct Interpreter {
 
 Expected<CommandMeaning> interpret(const CompileCommand &Command,
                                    StringRef NvccPath, ToolAnswers &Tools) {
+  assert(!Command.Arguments.empty() && "readDatabase refuses an empty command");
   const ArrayRef<std::string> Words = withoutLaunchers(Command.Arguments);
   const StringRef Program = sys::path::filename(Words.front());
   const Interpreter Reader = {Command, NvccPath, Tools};

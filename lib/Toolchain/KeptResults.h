@@ -1,4 +1,5 @@
-// Compilations in the cache, and their files on a shelf.
+// Keeps what a compile made: its figures in the cache, and its cubin and PTX in
+// a directory that lasts as long as the run.
 #pragma once
 
 #include "regtrim/Toolchain/Compile.h"
@@ -6,7 +7,7 @@
 namespace regtrim {
 
 /// A key's first part, which changes when the meaning of a cached result does.
-constexpr llvm::StringLiteral CacheLayout = "4";
+constexpr llvm::StringLiteral CacheLayout = "5";
 
 /// Only a success is stored: a failure may be the machine's, such as a full
 /// disk or a killed process.
@@ -15,10 +16,10 @@ void storeCompilation(const Cache &Results, llvm::StringRef Key,
 std::optional<Compilation> loadCompilation(const Cache &Results,
                                            llvm::StringRef Key);
 
-/// Each writes a file to \p Shelf, and tells \p Kernels where it is.
-llvm::Error shelveCubin(const ScratchDirectory &Shelf, llvm::StringRef Cubin,
-                        KernelTable &Kernels);
-llvm::Error shelvePtx(const ScratchDirectory &Shelf, llvm::StringRef Ptx,
-                      KernelTable &Kernels);
+/// Each writes a file to \p ArtifactDir, and tells \p Kernels where it is.
+llvm::Error keepCubin(const ScratchDirectory &ArtifactDir,
+                      llvm::StringRef Cubin, KernelTable &Kernels);
+llvm::Error keepPtx(const ScratchDirectory &ArtifactDir, llvm::StringRef Ptx,
+                    KernelTable &Kernels);
 
 } // namespace regtrim

@@ -1,10 +1,10 @@
-#include "regtrim/Toolchain/LineBuild.h"
+// Compiles with line information, and keeps the PTX and the cubin.
+#include "regtrim/Toolchain/Compile.h"
 
 #include "KeptResults.h"
-#include "ShadowTree.h"
 #include "regtrim/Support/Archive.h"
 #include "regtrim/Support/Error.h"
-#include "regtrim/Support/Paths.h"
+#include "regtrim/Support/Files.h"
 #include "regtrim/Toolchain/Cubin.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
@@ -15,9 +15,9 @@ namespace regtrim {
 namespace {
 
 struct Products {
-  std::string Log, Cubin, Ptx, Mirror;
+  std::string Log, Cubin, Ptx, OverlayRoot;
 };
-REGTRIM_FIELDS(Products, Log, Cubin, Ptx, Mirror)
+REGTRIM_FIELDS(Products, Log, Cubin, Ptx, OverlayRoot)
 
 /// Returns what the compiler printed.
 Expected<std::string> run(const Unit &Source, std::vector<std::string> Command,
@@ -36,7 +36,8 @@ Expected<Products> compile(const Unit &Source, const Sources &Edited) {
   auto Scratch = ScratchDirectory::create();
   if (!Scratch)
     return Scratch.takeError();
-  auto Command = commandForEditedUnit(Source, Edited, *Scratch);
+  Products Made = {.OverlayRoot = Scratch->path("tree")};
+  auto Command = Source.commandWith(Edited, Made.OverlayRoot);
   if (!Command)
     return Command.takeError();
   const bool IsClang = Source.Compiler.IsClang;
@@ -51,8 +52,6 @@ Expected<Products> compile(const Unit &Source, const Sources &Edited) {
   append_values(Flags, "-o", Cubin);
   if (!IsClang)
     append_values(Flags, "--keep", "--keep-dir", Scratch->path(""));
-  Products Made;
-  Made.Mirror = Scratch->path("tree");
   if (Error Failed = run(Source, *Command, Flags).moveInto(Made.Log))
     return Failed;
   if (IsClang)
@@ -70,7 +69,7 @@ Expected<Products> compile(const Unit &Source, const Sources &Edited) {
 } // namespace
 
 std::string LineBuild::userFile(StringRef Spelled, const Unit &Source) const {
-  Spelled.consume_front(Mirror);
+  Spelled.consume_front(OverlayRoot);
   std::string Real = realPath(resolveIn(Source.Compiler.Directory, Spelled));
   return Source.UserFiles.contains(Real) ? Real : "";
 }
@@ -98,7 +97,7 @@ Expected<LineBuild> compileWithLines(const Unit &Source, const Sources &Edited,
   if (!Code)
     return Code.takeError();
   return LineBuild{std::move(Code->Kernels), std::move(Made->Cubin),
-                   std::move(Made->Ptx), std::move(Made->Mirror)};
+                   std::move(Made->Ptx), std::move(Made->OverlayRoot)};
 }
 
 } // namespace regtrim

@@ -1,3 +1,4 @@
+// Links objects, and adds the stack and spills of callees in other units.
 #include "regtrim/Toolchain/Linker.h"
 
 #include "KeptResults.h"
@@ -68,6 +69,7 @@ static void countCallees(ArrayRef<const Compilation *> Parts,
 }
 
 Compilation Linker::link(const Unit &Any, ArrayRef<const Compilation *> Parts) {
+  assert(!Parts.empty() && "a link needs an object");
   Digest Inputs;
   Inputs.add(CacheLayout)
       .add("link")
@@ -79,10 +81,10 @@ Compilation Linker::link(const Unit &Any, ArrayRef<const Compilation *> Parts) {
   const std::string Key = Inputs.hex();
   const ProcessResult &Log = Logs.get(Key, [&]() -> ProcessResult {
     if (auto Stored = Results.load(Key))
-      return {true, "", std::move(*Stored)};
+      return {.Succeeded = true, .Messages = std::move(*Stored)};
     auto Run = runNvlink(Any, Parts);
     if (!Run)
-      return {false, "", "error: " + toString(Run.takeError())};
+      return {.Messages = "error: " + toString(Run.takeError())};
     if (Run->Succeeded)
       Results.store(Key, Run->Messages);
     return std::move(*Run);

@@ -1,3 +1,4 @@
+// Decodes the opcodes and the control bits of machine code.
 // NVIDIA does not document the encoding. The control bits are as in Jia et al.,
 // "Dissecting the NVIDIA Volta GPU Architecture via Microbenchmarking" (2018).
 // The counts of work only steer a choice, and are never shown.

@@ -1,9 +1,9 @@
+// Reads nvcc's version, and the architectures in its `--dryrun` output.
 #include "regtrim/Toolchain/Nvcc.h"
 
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 #include "regtrim/Toolchain/Database.h"
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
@@ -74,10 +74,11 @@ static Expected<std::vector<Architecture>> askNvcc(const CudaCompiler &Compiler,
   // Link-time code has no ptxas step: ask for the machine code of its level.
   for (const std::string &Flag : Flags)
     Command.push_back(Regex("lto_").sub("sm_", Flag));
-  auto Run =
-      is_contained(Flags, "native") || is_contained(Flags, "-arch=native")
-          ? Tools.askThisMachine(Command, Compiler.Directory)
-          : Tools.ask(Command, Compiler.Directory);
+  const bool IsNative =
+      is_contained(Flags, "native") || is_contained(Flags, "-arch=native");
+  auto Run = Tools.ask(Command, Compiler.Directory,
+                       IsNative ? ToolAnswers::Lasts::ThisRun
+                                : ToolAnswers::Lasts::AcrossRuns);
   if (!Run)
     return Run.takeError();
   const StringRef Log = Run->Messages;
@@ -161,6 +162,59 @@ architecturesOfNvcc(const CudaCompiler &Compiler,
           expectedToOptional(askNvcc(Compiler, {"-arch=native"}, Tools)))
     return From(std::move(*Local), "the local GPU");
   return From(askNvcc(Compiler, {}, Tools), "nvcc's default");
+}
+
+/// nvcc drops even a quote that one backslash has kept in the word. Only one
+/// that is still escaped reaches the option. NVIDIA does not document how nvcc
+/// splits words: this is what `nvcc --dryrun` shows of CUDA 13.0.
+static std::string withoutBareQuotes(StringRef Word) {
+  std::string Kept;
+  for (size_t At = 0; At < Word.size(); ++At)
+    if (Word[At] == '\\')
+      Kept += Word.substr(At++, 2);
+    else if (Word[At] != '"')
+      Kept += Word[At];
+  return Kept;
+}
+
+std::optional<std::vector<std::string>> splitNvccOptionsFile(StringRef Text) {
+  std::vector<std::string> Words;
+  bool InWord = false, InQuotes = false;
+  for (size_t At = 0; At < Text.size(); ++At) {
+    if (!InQuotes && isSpace(Text[At])) {
+      InWord = false;
+      continue;
+    }
+    if (!std::exchange(InWord, true))
+      Words.emplace_back();
+    if (Text[At] == '"') {
+      InQuotes = !InQuotes;
+      continue;
+    }
+    At += Text[At] == '\\';
+    if (At == Text.size())
+      return std::nullopt;
+    Words.back() += Text[At];
+  }
+  if (InQuotes)
+    return std::nullopt;
+  for (std::string &Word : Words)
+    Word = withoutBareQuotes(Word);
+  return Words;
+}
+
+std::optional<std::vector<std::string>> splitNvccVariable(StringRef Text) {
+  std::vector<std::string> Words(1);
+  bool InQuotes = false;
+  for (const char Next : Text) {
+    InQuotes ^= Next == '"';
+    if (!InQuotes && (Next == ' ' || Next == '\t'))
+      Words.emplace_back();
+    else
+      Words.back() += Next;
+  }
+  erase(Words, "");
+  return InQuotes ? std::nullopt : std::optional(std::move(Words));
 }
 
 } // namespace regtrim

@@ -1,3 +1,5 @@
+// Computes occupancy with the toolkit's own calculator.
+//
 // Uses NVIDIA's cuda_occupancy.h, which is provided "as is" without warranty
 // and is a "commercial item" for U.S. Government end users. The disclaimer and
 // the notice that it asks for are in docs/notices.md, and apply here.
@@ -16,11 +18,25 @@ struct Multiprocessor {
 };
 
 constexpr Multiprocessor Multiprocessors[] = {
-    {50, 2048, 64},   {52, 2048, 96},   {60, 2048, 64},   {61, 2048, 96},
-    {70, 2048, 96},   {72, 2048, 96},   {75, 1024, 64},   {80, 2048, 164},
-    {86, 1536, 100},  {87, 1536, 164},  {88, 1536, 100},  {89, 1536, 100},
-    {90, 2048, 228},  {100, 2048, 228}, {101, 1536, 228}, {103, 2048, 228},
-    {110, 1536, 228}, {120, 1536, 100}, {121, 1536, 100},
+    {.Level = 50, .Threads = 2048, .SharedKiB = 64},
+    {.Level = 52, .Threads = 2048, .SharedKiB = 96},
+    {.Level = 60, .Threads = 2048, .SharedKiB = 64},
+    {.Level = 61, .Threads = 2048, .SharedKiB = 96},
+    {.Level = 70, .Threads = 2048, .SharedKiB = 96},
+    {.Level = 72, .Threads = 2048, .SharedKiB = 96},
+    {.Level = 75, .Threads = 1024, .SharedKiB = 64},
+    {.Level = 80, .Threads = 2048, .SharedKiB = 164},
+    {.Level = 86, .Threads = 1536, .SharedKiB = 100},
+    {.Level = 87, .Threads = 1536, .SharedKiB = 164},
+    {.Level = 88, .Threads = 1536, .SharedKiB = 100},
+    {.Level = 89, .Threads = 1536, .SharedKiB = 100},
+    {.Level = 90, .Threads = 2048, .SharedKiB = 228},
+    {.Level = 100, .Threads = 2048, .SharedKiB = 228},
+    {.Level = 101, .Threads = 1536, .SharedKiB = 228},
+    {.Level = 103, .Threads = 2048, .SharedKiB = 228},
+    {.Level = 110, .Threads = 1536, .SharedKiB = 228},
+    {.Level = 120, .Threads = 1536, .SharedKiB = 100},
+    {.Level = 121, .Threads = 1536, .SharedKiB = 100},
 };
 
 std::optional<cudaOccDeviceProp> describeDevice(int Level) {
@@ -86,7 +102,8 @@ std::vector<std::string> nameLimits(unsigned Factors) {
 int largestBlock(const cudaOccDeviceProp &Device, int Registers) {
   int Threads = MostThreadsInBlock;
   for (; Threads > 0; Threads -= WarpSize)
-    if (const auto Fit = calculate(Device, {Registers, 0, 0, 0, Threads});
+    if (const auto Fit =
+            calculate(Device, {.Registers = Registers, .Threads = Threads});
         Fit && Fit->activeBlocksPerMultiprocessor)
       break;
   return Threads;
@@ -119,7 +136,7 @@ int spareShared(int Level, const Resources &Used, const LaunchModel &Launch,
 std::optional<TargetFacts::Architecture> limitsOf(int Level) {
   const auto Device = describeDevice(Level);
   const auto Empty =
-      Device ? calculate(*Device, {0, 0, 0, 0, WarpSize}) : std::nullopt;
+      Device ? calculate(*Device, {.Threads = WarpSize}) : std::nullopt;
   if (!Device || !Empty)
     return std::nullopt;
   return TargetFacts::Architecture{

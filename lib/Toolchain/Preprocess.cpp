@@ -1,11 +1,10 @@
+// Reads the answers from the compiler's `-M`, `-v` and dry-run output.
 #include "Preprocess.h"
 
-#include "ClangDriver.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
-#include "regtrim/Support/Paths.h"
 #include "regtrim/Toolchain/Nvcc.h"
-#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -24,7 +23,7 @@ bool isToolkits(const std::string &Dir) {
 }
 
 /// Whether a flag that nvcc hands to one of its tools lets math be approximate.
-/// By then nvcc has settled its own spellings, and which of them came last.
+/// By then nvcc has resolved its own spellings, and which of them came last.
 bool isApproximateForNvcc(StringRef Flag) {
   // `-R __CUDA_FTZ=1` sets what libdevice asks for.
   if (!Flag.starts_with("-") && !Flag.starts_with("__CUDA"))
@@ -58,9 +57,9 @@ bool isApproximateForClang(StringRef Flag) {
       Flag);
 }
 
-struct Inquiry {
+struct PreprocessorQuery {
   const Unit &Source;
-  ArrayRef<std::string> Command;
+  const std::vector<std::string> Command = Source.command();
   Preprocessing Out = {};
 
   std::string resolve(StringRef Path) const {
@@ -189,14 +188,61 @@ struct Inquiry {
   }
 };
 
+void removeOverlay(const Overlay &Tree, std::vector<std::string> &Paths) {
+  SetVector<StringRef> Outside;
+  for (StringRef Path : Paths) {
+    Path.consume_front(Tree.inside(""));
+    Outside.insert(Path);
+  }
+  Paths = std::vector<std::string>(Outside.begin(), Outside.end());
+}
+
 } // namespace
 
-Expected<Preprocessing> preprocess(const Unit &Source,
-                                   ArrayRef<std::string> Command) {
-  Inquiry Asking = {Source, Command};
-  if (Error Failed = Asking.run())
+Expected<Preprocessing> preprocess(const Unit &Source) {
+  PreprocessorQuery Query = {Source};
+  if (Error Failed = Query.run())
     return Failed;
-  return std::move(Asking.Out);
+  return std::move(Query.Out);
+}
+
+Expected<Preprocessing> preprocessUnsaved(const Unit &Source,
+                                          const Sources &Unsaved) {
+  auto Scratch = ScratchDirectory::create();
+  if (!Scratch)
+    return Scratch.takeError();
+  Overlay Tree(destinationOf(Scratch->path("tree")), asFileEdits(Unsaved),
+               Overlay::Layout::AllFiles);
+  Tree.addFile(absolutePath(Source.File));
+  // Later compiles redirect only the user's directories, so this must too.
+  auto Searched =
+      Source.Compiler.Flags.includeDirectories(Source.Compiler.Directory);
+  erase_if(Searched, std::mem_fn(&IncludeDirectory::IsSystem));
+  while (true) {
+    if (Error Failed = Tree.write())
+      return Failed;
+    auto Found = preprocess(Source.redirectedTo(Tree, Searched));
+    if (!Found)
+      return failure("{0}", Tree.outside(toString(Found.takeError())));
+
+    // `..` in a linked directory leads back to the files on disk.
+    std::string Missed;
+    for (const std::string &Path : Found->Reads)
+      if (Unsaved.contains(realPath(Path)))
+        Missed = Path;
+    for (auto *Paths : {&Found->Reads, &Found->PreIncludes,
+                        &Found->UserIncludeDirs, &Found->SystemIncludeDirs})
+      removeOverlay(Tree, *Paths);
+    if (Missed.empty())
+      return Found;
+    bool Adds = false;
+    for (const std::string &Path : Found->Reads)
+      Adds |= Tree.addDirectory(sys::path::parent_path(Path).str());
+    if (!Adds)
+      return failure("save '{0}' to have it measured: it is found by a path "
+                     "that regtrim cannot redirect",
+                     displayPath(realPath(Missed)));
+  }
 }
 
 } // namespace regtrim

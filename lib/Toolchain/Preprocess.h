@@ -1,3 +1,4 @@
+// Asks the compiler which files, macros and directories a unit has.
 #pragma once
 
 #include "regtrim/Toolchain/Unit.h"
@@ -14,9 +15,11 @@ struct Preprocessing {
   bool Debug = false, FastMath = false, Contracts = false;
 };
 
-/// \p Command is that of \p Source. Fails with the compiler's own diagnostics
-/// if preprocessing does.
-llvm::Expected<Preprocessing> preprocess(const Unit &Source,
-                                         llvm::ArrayRef<std::string> Command);
+/// Fails with the compiler's own diagnostics if preprocessing does.
+llvm::Expected<Preprocessing> preprocess(const Unit &Source);
+
+/// What preprocess() would give if \p Unsaved were on disk.
+llvm::Expected<Preprocessing> preprocessUnsaved(const Unit &Source,
+                                                const Sources &Unsaved);
 
 } // namespace regtrim

@@ -1,3 +1,4 @@
+// Copies PTX line by line, and leaves out the other kernels.
 #include "regtrim/Toolchain/Ptx.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,3 +1,4 @@
+// Parses the output of `ptxas -v` and `nvlink -v`.
 #include "regtrim/Toolchain/ResourceLog.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,11 +1,10 @@
+// Caches the preprocessor's answers, with the state of the files they rest on.
 #include "regtrim/Toolchain/Scanner.h"
 
-#include "PreprocessUnsaved.h"
+#include "Preprocess.h"
 #include "regtrim/Support/Archive.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
-#include "regtrim/Support/Paths.h"
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -22,6 +21,24 @@ static constexpr StringLiteral ScanLayout = "scan 2";
 REGTRIM_FIELDS(Preprocessing, LanguageFlags, PreIncludes, UserIncludeDirs,
                SystemIncludeDirs, Reads, ToolDirectory, Debug, FastMath,
                Contracts)
+
+/// A hash of all in \p Unsaved that can decide which files are read.
+static std::string digestOfDirectives(const Sources &Unsaved) {
+  Digest Directives;
+  for (const auto &[File, Text] : Unsaved) {
+    Directives.add(File);
+    bool Continues = false;
+    // A comment or a raw string can hide a directive.
+    for (const StringRef Line : split(Text, '\n')) {
+      const bool IsContinued = Line.rtrim().ends_with("\\");
+      if (std::exchange(Continues, IsContinued) || IsContinued ||
+          Line.find_first_of("#\"") != StringRef::npos || Line.contains("/*") ||
+          Line.contains("*/"))
+        Directives.add(Line);
+    }
+  }
+  return Directives.hex();
+}
 
 const Scanner::FileState &Scanner::stateOf(const std::string &Path) {
   return Files.get(Path, [&]() -> FileState {
@@ -45,8 +62,8 @@ const StringSet<> &Scanner::entriesOf(const std::string &Directory) {
   });
 }
 
-std::string Scanner::lookalikes(const Preprocessing &Found,
-                                const Unit &Source) {
+std::string Scanner::hashOfAlternatives(const Preprocessing &Found,
+                                        const Unit &Source) {
   std::vector<std::string> Searched = Found.SystemIncludeDirs;
   append_range(Searched, map_range(Found.UserIncludeDirs, realPath));
   // The names that an #include may have used, by their first component.
@@ -117,14 +134,14 @@ Unit Scanner::complete(Unit Source, const Preprocessing &Found,
 
 Expected<Unit> Scanner::scan(Unit Source) {
   if (!Unsaved.contains(realPath(Source.File))) {
-    auto OnDisk = scanVersion(Source, false);
+    auto OnDisk = scanVersion(Source, {});
     if (none_of(make_first_range(Unsaved), [&](const std::string &File) {
           return !OnDisk || OnDisk->UserFiles.contains(File);
         }))
       return OnDisk;
     consumeError(OnDisk.takeError());
   }
-  auto Result = scanVersion(std::move(Source), true);
+  auto Result = scanVersion(std::move(Source), Unsaved);
   if (!Result)
     return Result;
   Digest Inputs;
@@ -137,7 +154,7 @@ Expected<Unit> Scanner::scan(Unit Source) {
   return Result;
 }
 
-Expected<Unit> Scanner::scanVersion(Unit Source, bool WithUnsaved) {
+Expected<Unit> Scanner::scanVersion(Unit Source, const Sources &Texts) {
   const CudaCompiler &Compiler = Source.Compiler;
   const std::string Absolute = absolutePath(Source.File);
   // nvcc puts the name between double quotes and hands that to a shell.
@@ -145,18 +162,15 @@ Expected<Unit> Scanner::scanVersion(Unit Source, bool WithUnsaved) {
     return failure(
         "nvcc cannot compile '{0}', whose path holds $, ` or \": rename it",
         Absolute);
-  std::vector<std::string> Words = Compiler.command(Source.Arch);
-  append_range(Words, Source.ExtraFlags);
-  Words.push_back(Source.File.starts_with("-") ? Absolute : Source.File);
-  const std::string Command =
-      join_items('\n', Compiler.Name, Compiler.Version, join(Words, "\n"));
+  const std::string Command = join_items('\n', Compiler.Name, Compiler.Version,
+                                         join(Source.command(), "\n"));
   const std::string Key =
       Digest()
           .add(ScanLayout)
           .add(Command)
           .add(resolveIn(Compiler.Directory, "."))
           .add(Environment)
-          .add(WithUnsaved ? digestOfDirectives(Unsaved) : "")
+          .add(Texts.empty() ? "" : digestOfDirectives(Texts))
           .hex();
 
   // With the state of the files that it was true of.
@@ -165,12 +179,12 @@ Expected<Unit> Scanner::scanVersion(Unit Source, bool WithUnsaved) {
   std::vector<StringRef> System;
   auto Adopt = [&](const Preprocessing &Found) {
     Result = complete(Source, Found, Command, System);
-    return Result.Fingerprint + lookalikes(Found, Result);
+    return Result.Fingerprint + hashOfAlternatives(Found, Result);
   };
   if (const auto Stored = unarchive<StoredScan>(Results.load(Key).value_or(""));
       !Stored || Adopt(Stored->first) != Stored->second) {
-    auto Found = WithUnsaved ? preprocessUnsaved(Source, Unsaved)
-                             : preprocess(Source, Words);
+    auto Found =
+        Texts.empty() ? preprocess(Source) : preprocessUnsaved(Source, Texts);
     if (!Found)
       return Found.takeError();
     Found->Reads.push_back(Absolute);

@@ -1,8 +1,9 @@
+// Keys each answer on the command, the tool's file and the environment.
 #include "regtrim/Toolchain/ToolAnswers.h"
 
 #include "regtrim/Support/Archive.h"
 #include "regtrim/Support/Error.h"
-#include "regtrim/Support/Paths.h"
+#include "regtrim/Support/Files.h"
 #include "regtrim/Toolchain/CompileFlags.h"
 #include "llvm/Support/Program.h"
 
@@ -36,9 +37,9 @@ std::string toolEnvironment() {
   return Values;
 }
 
-Expected<ProcessResult> ToolAnswers::answer(ArrayRef<std::string> Command,
-                                            StringRef Directory,
-                                            const Cache &Store) {
+Expected<ProcessResult> ToolAnswers::ask(ArrayRef<std::string> Command,
+                                         StringRef Directory, Lasts Valid) {
+  const Cache Store = Valid == Lasts::AcrossRuns ? Results : Cache("");
   Digest Question;
   for (const std::string &Word : Command)
     Question.add(Word);
@@ -61,17 +62,6 @@ Expected<ProcessResult> ToolAnswers::answer(ArrayRef<std::string> Command,
   if (!Found.Failure.empty())
     return failure("{0}", Found.Failure);
   return Found.Result;
-}
-
-Expected<ProcessResult> ToolAnswers::ask(ArrayRef<std::string> Command,
-                                         StringRef Directory) {
-  return answer(Command, Directory, Results);
-}
-
-Expected<ProcessResult>
-ToolAnswers::askThisMachine(ArrayRef<std::string> Command,
-                            StringRef Directory) {
-  return answer(Command, Directory, Cache(""));
 }
 
 } // namespace regtrim

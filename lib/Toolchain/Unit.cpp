@@ -1,7 +1,7 @@
+// Builds a unit's command, for the files on disk or for an overlay.
 #include "regtrim/Toolchain/Unit.h"
 
 #include "regtrim/Support/Files.h"
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -33,6 +33,46 @@ Unit Unit::withFlags(ArrayRef<std::string> Flags) const {
   append_range(Changed.ExtraFlags, Compiler.translate(Flags));
   Changed.Fingerprint = Digest().add(Fingerprint).add(join(Flags, "\n")).hex();
   return Changed;
+}
+
+std::vector<std::string> Unit::command() const {
+  std::vector<std::string> Command = Compiler.command(Arch);
+  append_range(Command, ExtraFlags);
+  Command.push_back(File.starts_with("-") ? absolutePath(File) : File);
+  return Command;
+}
+
+Expected<std::vector<std::string>>
+Unit::commandWith(Sources Edited, const std::string &Root) const {
+  Edited.insert(Unsaved.begin(), Unsaved.end());
+  if (Edited.empty())
+    return command();
+  Overlay Tree(Root, asFileEdits(Edited), Overlay::Layout::AddedFiles);
+  for (const std::string &Each : Dependencies)
+    Tree.addFile(Each);
+  if (Error Failed = Tree.write())
+    return Failed;
+  std::vector<IncludeDirectory> Searched(UserIncludeDirs.size());
+  for (const auto [Folder, Path] : zip(Searched, UserIncludeDirs))
+    Folder.Path = Path;
+  return redirectedTo(Tree, Searched).command();
+}
+
+Unit Unit::redirectedTo(const Overlay &Tree,
+                        ArrayRef<IncludeDirectory> Searched) const {
+  Unit Moved = *this;
+  CompileFlags &Flags = Moved.Compiler.Flags;
+  Flags.Common.clear();
+  for (const IncludeDirectory &Folder : Searched)
+    append_values(Flags.Common, Folder.IsSystem ? "-isystem" : "-I",
+                  Tree.inside(Folder.Path));
+  append_range(Flags.Common, Compiler.Flags.Common);
+  for (std::string &Header : Flags.PreIncludes)
+    if (const std::string Path = resolveIn(Compiler.Directory, Header);
+        Tree.covers(Path))
+      Header = Tree.inside(Path);
+  Moved.File = Tree.inside(absolutePath(File));
+  return Moved;
 }
 
 Expected<std::string> Unit::read(const std::string &Path) const {

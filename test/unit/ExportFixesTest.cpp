@@ -1,4 +1,4 @@
-#include "regtrim/Patch/ExportFixes.h"
+#include "regtrim/Patch/Apply.h"
 
 #include <gmock/gmock.h>
 

@@ -1,5 +1,5 @@
-#include "regtrim/Patch/Recovery.h"
-#include "regtrim/Project/Options.h"
+#include "regtrim/Patch/Journal.h"
+#include "regtrim/Patch/Apply.h"
 #include "regtrim/Support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -40,7 +40,9 @@ protected:
   std::string text(size_t Index) {
     return cantFail(readFile(Changes[Index].File));
   }
-  static std::string recover() { return join(recoverPatches({}).Messages, ""); }
+  static std::string recover() {
+    return join(recoverPatches({Journal::stateDirectory()}).Messages, "");
+  }
   std::vector<std::string> strays() const {
     std::vector<std::string> Names;
     for (const std::string &Top : {Root, State.path("")})
@@ -134,7 +136,7 @@ TEST_F(Patch, IsFoundBesideAnyOfItsFilesAfterAMove) {
   dieHalfWay();
   const std::string Moved = State.path("moved");
   fs::rename(Root, Moved);
-  EXPECT_THAT(recoverPatches({Moved + "/sub/b.cu"}, false).Messages,
+  EXPECT_THAT(recoverPatches({Moved + "/sub/b.cu"}).Messages,
               ElementsAre(HasSubstr("undone")));
   EXPECT_EQ(cantFail(readFile(Moved + "/a.cu")), Old);
 }
@@ -144,7 +146,7 @@ TEST_F(Patch, ACopiedJournalIsNotObeyed) {
   const std::string Copy = State.path("copy");
   fs::copy(Root, Copy,
            fs::copy_options::recursive | fs::copy_options::copy_symlinks);
-  EXPECT_THAT(recoverPatches({Copy}, false).Messages, ElementsAre());
+  EXPECT_THAT(recoverPatches({Copy}).Messages, ElementsAre());
   EXPECT_EQ(cantFail(readFile(Copy + "/a.cu")), New);
 }
 
@@ -152,7 +154,7 @@ TEST_F(Patch, AJournalThatWasCutShortIsRemoved) {
   fs::resize_file(
       cantFail(Journal::begin(Journal::Kind::Patch, Changes)).path(), 20);
   EXPECT_EQ(recover(), "");
-  recoverPatches({Changes[1].File});
+  recoverPatches({Changes[1].File, Journal::stateDirectory()});
   EXPECT_THAT(strays(), ElementsAre());
 }
 

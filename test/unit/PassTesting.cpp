@@ -108,15 +108,9 @@ TestSource::Rewritten TestSource::rewrite(StringRef Step) {
   for (const std::vector<Refusal> &Own : make_second_range(Offers.Refusals))
     append_range(Refusals, Own);
 
-  std::vector<Draft::OwnedEdit> Edits;
-  for (const auto &[Id, Change] : Chosen)
-    for (const Edit &Each : Change.Edits)
-      Edits.push_back({Id, Each});
-  Draft Text(Texts);
-  Text.amend(std::move(Edits));
-  Rewritten Result = {.Changed = !Text.text().empty()};
+  const Sources Now = withEdits(Texts, Chosen);
+  Rewritten Result = {.Changed = Now != Texts};
   SmallVector<StringRef> Words;
-  const Sources Now = Result.Changed ? Text.text() : Texts;
   SplitString(Now.at(Source.File), Words);
   Result.Code = join(Words, " ");
   for (const Refusal &Each : Refusals)

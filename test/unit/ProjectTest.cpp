@@ -1,7 +1,7 @@
 #include "regtrim/Frontend/FileScan.h"
 #include "regtrim/Frontend/UnitFacts.h"
 #include "regtrim/Support/Archive.h"
-#include "regtrim/Support/Paths.h"
+#include "regtrim/Support/Files.h"
 #include "regtrim/Support/Progress.h"
 #include "regtrim/Toolchain/Database.h"
 #include "regtrim/Toolchain/Nvcc.h"

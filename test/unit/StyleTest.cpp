@@ -25,8 +25,12 @@ protected:
         "\xEF\xBB\xBF#define SHOW(x) puts(#x)\n#define LOG(x) SHOW(x)\n"
         "#define TWICE(x) x+x\nvoid f( ) {\n  int a=1 ;  // d\xE9j\xE0\n");
     const std::string Tail = Saved("  last( a );\n}");
-    const std::string Text = cantFail(
-        formatNewLines({{File, Head + Tail}}, File, Head + Saved(New) + Tail));
+    Sources Current = {{File, Head + Saved(New) + Tail}};
+    Outcome Measured = {.Builds = true};
+    EXPECT_THAT(followStyle({{File, Head + Tail}}, Current, Measured,
+                            [&](const Sources &) { return Measured; }),
+                ElementsAre());
+    const std::string &Text = Current.at(File);
     StringRef Middle = Text;
     EXPECT_TRUE(Middle.consume_front(Head) && Middle.consume_back(Tail))
         << Text;

@@ -1,5 +1,5 @@
-add_executable(regtrim Check.cpp Command.cpp Delivery.cpp Doctor.cpp Explain.cpp Fix.cpp GateOutputs.cpp
-  Lsp.cpp Main.cpp Manual.cpp Merge.cpp OutputFiles.cpp ProjectOptions.cpp Record.cpp Report.cpp Verify.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(regtrim ${sources})
 target_link_libraries(regtrim PRIVATE regtrimCommands regtrimOutput regtrimLSP CLI11::CLI11)
 target_precompile_headers(regtrim PRIVATE ${llvm_headers} <CLI/CLI.hpp>)
 target_compile_definitions(regtrim PRIVATE REGTRIM_VERSION="${PROJECT_VERSION}")

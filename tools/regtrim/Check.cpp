@@ -1,3 +1,4 @@
+// The command line of `regtrim check`.
 #include "GateOutputs.h"
 #include "OutputFiles.h"
 #include "regtrim/Support/Error.h"
@@ -76,16 +77,9 @@ Command addCheckCommand(CLI::App &Program) {
       ->add_flag("--fixable", Check.ReportsFixable,
                  "Fail if fix would improve a kernel")
       ->excludes(Update);
-  Parser
-      ->add_option("--max-regs", Check.Budget.MaxRegisters,
-                   "A budget of registers for every kernel")
-      ->check(CLI::Range(16, 255))
-      ->excludes(Update);
-  Parser
-      ->add_option("--min-blocks", Check.Budget.MinBlocks,
-                   "A budget of blocks on a multiprocessor")
-      ->check(CLI::Range(1, 64))
-      ->excludes(Update);
+  for (CLI::Option *Each : addBudgetOptions(*Parser, Check.Budget.MaxRegisters,
+                                            Check.Budget.MinBlocks))
+    Each->excludes(Update);
   return {Parser, [Parser, Request](const Session &Run) {
             if (Error Failed = refuseClashes(*Parser, *Request))
               return fail(std::move(Failed));

@@ -1,3 +1,4 @@
+// Prints reports and messages, and chooses the exit status.
 #include "Command.h"
 
 #include "regtrim/Output/ExplainOutput.h"
@@ -13,9 +14,18 @@ ExitStatus fail(Error Problem) {
   return ExitStatus::Failed;
 }
 
-ExitStatus Session::present(Expected<Report> Result, raw_ostream &Out) const {
+void printWarnings(ArrayRef<std::string> Warnings) {
+  for (const std::string &Warning : Warnings)
+    WithColor::warning(errs(), "regtrim") << Warning << '\n';
+}
+
+void Session::clearProgress() const {
   if (Common.Progress)
     Common.Progress("");
+}
+
+ExitStatus Session::present(Expected<Report> Result, raw_ostream &Out) const {
+  clearProgress();
   if (!Result)
     return fail(Result.takeError());
   if (Verbose)
@@ -31,8 +41,7 @@ ExitStatus Session::present(Expected<Report> Result, raw_ostream &Out) const {
 }
 
 ExitStatus Session::conclude(const Report &Result) {
-  for (const std::string &Warning : Result.Warnings)
-    WithColor::warning(errs(), "regtrim") << Warning << '\n';
+  printWarnings(Result.Warnings);
   for (const std::string &Problem :
        concat<const std::string>(Result.Errors, Result.Skipped))
     fail(createStringError(Problem));

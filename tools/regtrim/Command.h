@@ -1,9 +1,11 @@
+// What the command lines of all subcommands share.
 #pragma once
 
-#include "regtrim/Project/Options.h"
+#include "regtrim/Commands/Commands.h"
 
 namespace CLI { // NOLINT(readability-identifier-naming)
 class App;
+class Option;
 } // namespace CLI
 
 namespace regtrim {
@@ -19,6 +21,8 @@ struct Session {
   bool NoCache = false;
   bool Verbose = false;
 
+  /// Erases the line of progress, before anything else is printed.
+  void clearProgress() const;
   /// Prints \p Result to \p Out, and its messages to standard error.
   ExitStatus present(llvm::Expected<Report> Result,
                      llvm::raw_ostream &Out) const;
@@ -27,6 +31,7 @@ struct Session {
 };
 
 ExitStatus fail(llvm::Error Problem);
+void printWarnings(llvm::ArrayRef<std::string> Warnings);
 
 /// A subcommand's options, and what it does once they are parsed.
 struct Command {
@@ -42,10 +47,20 @@ constexpr const char *PathsHelp =
 /// Objects to an option's empty value, as an unset variable gives.
 std::string needsValue(const std::string &Text);
 
+/// --max-regs and --min-blocks, with the help of `check` and `lsp`.
+std::array<CLI::Option *, 2> addBudgetOptions(CLI::App &Parser,
+                                              std::optional<int> &MaxRegisters,
+                                              std::optional<int> &MinBlocks);
+/// --allow.
+void addAllowOption(CLI::App &Parser, FixOptions &Fix, const char *Help);
+/// --time-limit, which counts from the start of regtrim.
+CLI::Option *addTimeLimitOption(CLI::App &Parser, Aim &Wanted,
+                                const char *Help);
 /// --format and --verbose.
 void addOutputOptions(CLI::App &Parser, Session &Run);
-/// Comes after the options that it may exclude.
-void addProjectOptions(CLI::App &Parser, Options &Common);
+/// Those of every command that compiles. They may exclude the command's own,
+/// and so come after them.
+void addCommonOptions(CLI::App &Parser, Session &Run);
 
 Command addReportCommand(CLI::App &Program);
 Command addVerifyCommand(CLI::App &Program);

@@ -1,5 +1,4 @@
-#include "regtrim/Commands/Doctor.h"
-
+// The command line of `regtrim doctor`.
 #include "Command.h"
 #include "regtrim/Output/Output.h"
 
@@ -29,7 +28,7 @@ Command addDoctorCommand(CLI::App &Program, Session &Shared) {
   Parser->add_option("--format", Shared.Format, "How to print the result")
       ->check(CLI::IsMember({"text", "json"}));
   Parser->footer("Flags for nvcc follow --.");
-  return {Parser, runDoctor, /*Compiles=*/false};
+  return {.Parser = Parser, .Run = runDoctor, .Compiles = false};
 }
 
 } // namespace regtrim

@@ -1,5 +1,4 @@
-#include "regtrim/Commands/Explain.h"
-
+// The command line of `regtrim explain`.
 #include "Command.h"
 #include "regtrim/Output/ExplainOutput.h"
 #include "regtrim/Support/Error.h"
@@ -15,7 +14,7 @@ struct ExplainRequest {
   std::vector<std::string> Paths;
   std::string NvdisasmPath;
   bool ShowsSass = false, SkipsSearch = false;
-  std::optional<unsigned> Seconds;
+  FixOptions Search;
 };
 
 ExitStatus runExplain(const ExplainRequest &Request, const Session &Run) {
@@ -24,13 +23,9 @@ ExitStatus runExplain(const ExplainRequest &Request, const Session &Run) {
                         "--kernel"));
   ExplainOptions How = {Request.NvdisasmPath};
   if (!Request.SkipsSearch)
-    How.Search.emplace();
-  if (Request.Seconds)
-    How.Search->Wanted.Deadline = std::chrono::steady_clock::now() +
-                                  std::chrono::seconds(*Request.Seconds);
+    How.Search = Request.Search;
   auto Result = explainKernels(Request.Paths, Run.Common, How);
-  if (Run.Common.Progress)
-    Run.Common.Progress("");
+  Run.clearProgress();
   if (!Result)
     return fail(Result.takeError());
   const ExplainDetail Shown = {Request.ShowsSass, Run.Verbose};
@@ -56,10 +51,9 @@ Command addExplainCommand(CLI::App &Program) {
   CLI::Option *Skips =
       Parser->add_flag("--no-search", Request->SkipsSearch,
                        "Do not look for edits, which takes as long as fix");
-  Parser
-      ->add_option("--time-limit", Request->Seconds,
-                   "Seconds after which the search settles for the best so far")
-      ->check(CLI::Range(1U, 10'000'000U))
+  addTimeLimitOption(
+      *Parser, Request->Search.Wanted,
+      "Seconds after which the search settles for the best so far")
       ->excludes(Skips);
   Parser
       ->add_option("--nvdisasm", Request->NvdisasmPath,

@@ -1,7 +1,7 @@
-#include "Delivery.h"
+// The command line of `regtrim fix`.
 #include "OutputFiles.h"
+#include "PatchOutput.h"
 #include "regtrim/Support/Error.h"
-
 #include "regtrim/Toolchain/CudaCompiler.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileSystem.h"
@@ -14,11 +14,10 @@ namespace regtrim {
 namespace {
 
 struct FixRequest {
-  std::vector<std::string> Paths, Allowed;
+  std::vector<std::string> Paths;
   FixOptions Fix;
-  Delivery To;
+  PatchOutput To;
   std::string Breadth = "normal", OldestCuda;
-  std::optional<unsigned> Seconds;
 };
 
 ExitStatus runFix(FixRequest Request, Session Run) {
@@ -33,20 +32,13 @@ ExitStatus runFix(FixRequest Request, Session Run) {
       return fail(failure("--min-cuda takes a version such as 12.4, not '{0}'",
                           Request.OldestCuda));
   }
-  if (Request.Seconds)
-    Request.Fix.Wanted.Deadline = std::chrono::steady_clock::now() +
-                                  std::chrono::seconds(*Request.Seconds);
-  Request.Fix.Wanted.AllowSpills = is_contained(Request.Allowed, "spills");
-  for (const Safety Class : {Safety::Assumptions, Safety::Rounding})
-    if (is_contained(Request.Allowed, nameOf(Class)))
-      Request.Fix.Allowed.insert(Class);
   if (Request.Fix.MainFilesOnly &&
       (Request.Paths.size() != 1 ||
        sys::fs::is_directory(Request.Paths.front())))
     return fail(failure("-o takes exactly one input file"));
   if (Request.Fix.MainFilesOnly)
     Request.To.InputFile = Request.Paths.front();
-  const Delivery &To = Request.To;
+  const PatchOutput &To = Request.To;
   if (To.writesElsewhere())
     Run.Common.Outputs = {To.OutputFile};
   else if (!To.FixesFile.empty())
@@ -56,8 +48,8 @@ ExitStatus runFix(FixRequest Request, Session Run) {
                                                        : OutputKind::Report,
                                   Request.Paths, Run.Common))
     return fail(std::move(Failed));
-  return deliver(fixKernels(Request.Paths, Run.Common, Request.Fix), Request.To,
-                 Run);
+  return presentPatch(fixKernels(Request.Paths, Run.Common, Request.Fix),
+                      Request.To, Run);
 }
 
 } // namespace
@@ -69,19 +61,15 @@ Command addFixCommand(CLI::App &Program) {
   const auto Request = std::make_shared<FixRequest>();
   Aim &Wanted = Request->Fix.Wanted;
   Parser->add_option("paths", Request->Paths, PathsHelp);
-  addDeliveryOptions(*Parser, Request->To);
+  addPatchOptions(*Parser, Request->To);
   Parser
       ->add_option("-o,--output", Request->To.OutputFile,
                    "Write the result to this file")
       ->excludes("--diff", "--export-fixes");
-  Parser
-      ->add_option("--max-regs", Wanted.MaxRegisters,
-                   "Use at most this many registers")
-      ->check(CLI::Range(16, 255));
-  Parser
-      ->add_option("--min-blocks", Wanted.MinBlocks,
-                   "Fit this many blocks on a multiprocessor")
-      ->check(CLI::Range(1, 64));
+  const auto [Registers, Blocks] =
+      addBudgetOptions(*Parser, Wanted.MaxRegisters, Wanted.MinBlocks);
+  Registers->description("Use at most this many registers");
+  Blocks->description("Fit this many blocks on a multiprocessor");
   Parser
       ->add_option("--passes", Request->Fix.Passes,
                    "Use only these, separated by commas")
@@ -94,18 +82,12 @@ Command addFixCommand(CLI::App &Program) {
                      "Use nothing that this version of CUDA lacks");
   Parser->add_option("--effort", Request->Breadth, "How many variants to try")
       ->check(CLI::IsMember({"low", "normal", "high"}));
-  Parser
-      ->add_option("--time-limit", Request->Seconds,
-                   "Seconds after which to settle for the best so far")
-      ->check(CLI::Range(1U, 10'000'000U))
+  addTimeLimitOption(*Parser, Wanted,
+                     "Seconds after which to settle for the best so far")
       ->excludes(Force);
-  Parser
-      ->add_option("--allow", Request->Allowed,
-                   "New spills to meet a budget, edits that rest on "
-                   "assumptions, or ones that change rounding")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->check(CLI::IsMember({"spills", "assumptions", "rounding"}));
+  addAllowOption(*Parser, Request->Fix,
+                 "New spills to meet a budget, edits that rest on assumptions, "
+                 "or ones that change rounding");
   CLI::Option *Tries =
       Parser->add_option("--run", Request->Fix.RunCommand,
                          "Try the finalists with this shell command, which "

@@ -1,13 +1,12 @@
+// Writes a gate's findings in each format that was asked for.
 #include "GateOutputs.h"
 
 #include "regtrim/Output/GateOutput.h"
 #include "regtrim/Output/Output.h"
 #include "regtrim/Support/DurableFile.h"
+#include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
-#include "regtrim/Support/RefusedOutput.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
-#include "llvm/Support/WithColor.h"
 
 #include <CLI/CLI.hpp>
 
@@ -52,16 +51,14 @@ static void printMessages(const Report &Measured, const Session &Run) {
   outs().flush();
   if (Run.Verbose)
     printRefusals(Measured, errs());
-  for (const std::string &Warning : Measured.Warnings)
-    WithColor::warning(errs(), "regtrim") << Warning << '\n';
+  printWarnings(Measured.Warnings);
   for (const std::string &Problem : Measured.Errors)
     fail(createStringError(Problem));
 }
 
 ExitStatus GateOutputs::present(const GateReport &Gate,
                                 const Session &Run) const {
-  if (Run.Common.Progress)
-    Run.Common.Progress("");
+  Run.clearProgress();
   // As text, the errors alone say all that there is.
   if (Format != "text" || !Gate.Measured.Kernels.empty() ||
       Gate.Measured.Errors.empty())
@@ -110,8 +107,7 @@ ExitStatus GateOutputs::presentCheck(Expected<CheckResult> Result,
                                      const Session &Run) const {
   if (!Result)
     return presentFailure(Result.takeError(), Run);
-  if (Run.Common.Progress)
-    Run.Common.Progress("");
+  Run.clearProgress();
   if (!Result->Terms.empty())
     return presentShard(*Result, Run);
   if (Result->Written.empty())

@@ -1,3 +1,4 @@
+// Prints the findings of `check`, `verify` and `merge`.
 #pragma once
 
 #include "Command.h"

@@ -1,3 +1,4 @@
+// The command line of `regtrim lsp`.
 #include "Command.h"
 #include "regtrim/LSP/Server.h"
 #include "regtrim/Support/Error.h"
@@ -15,7 +16,6 @@ constexpr const char *WorkerFlag = "--worker";
 
 struct LspRequest {
   ServerOptions How;
-  std::vector<std::string> Allowed;
   bool IsWorker = false;
 };
 
@@ -35,12 +35,8 @@ Expected<std::vector<std::string>> workerCommand() {
 ExitStatus runLsp(LspRequest Request, const Session &Run) {
   ServerOptions &How = Request.How;
   How.Common = Run.Common;
-  if (!How.Common.Replay.Directory.empty())
+  if (How.Common.replays())
     return fail(failure("the editor times nothing: fix takes --replay"));
-  How.Fix.Wanted.AllowSpills = is_contained(Request.Allowed, "spills");
-  for (const Safety Class : {Safety::Assumptions, Safety::Rounding})
-    if (is_contained(Request.Allowed, nameOf(Class)))
-      How.Fix.Allowed.insert(Class);
   if (Request.IsWorker) {
     Error Failed = runWorker(How);
     return Failed ? fail(std::move(Failed)) : ExitStatus::Done;
@@ -60,18 +56,9 @@ Command addLspCommand(CLI::App &Program) {
       "lsp", "Run as a language server on standard input and output");
   const auto Request = std::make_shared<LspRequest>();
   ServerOptions &How = Request->How;
-  Parser
-      ->add_option("--max-regs", How.Fix.Wanted.MaxRegisters,
-                   "A budget of registers for every kernel")
-      ->check(CLI::Range(16, 255));
-  Parser
-      ->add_option("--min-blocks", How.Fix.Wanted.MinBlocks,
-                   "A budget of blocks on a multiprocessor")
-      ->check(CLI::Range(1, 64));
-  Parser->add_option("--allow", Request->Allowed, "As for fix")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->check(CLI::IsMember({"spills", "assumptions", "rounding"}));
+  addBudgetOptions(*Parser, How.Fix.Wanted.MaxRegisters,
+                   How.Fix.Wanted.MinBlocks);
+  addAllowOption(*Parser, How.Fix, "As for fix");
   Parser
       ->add_option("--delay", How.DelayMilliseconds,
                    "Milliseconds without typing after which to compile")

@@ -1,18 +1,17 @@
+// Sets up the process, parses the command line, and runs the subcommand.
 #include "Command.h"
-#include "regtrim/Patch/Recovery.h"
+#include "regtrim/Patch/Journal.h"
 #include "regtrim/Support/Cache.h"
 #include "regtrim/Support/Child.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Parallel.h"
 #include "regtrim/Support/Shutdown.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Threading.h"
-#include "llvm/Support/WithColor.h"
 
 #include <CLI/CLI.hpp>
 #include <chrono>
@@ -22,82 +21,6 @@
 
 using namespace llvm;
 using namespace regtrim;
-
-static void addReplayOptions(CLI::App &Parser, ReplayOptions &Replay) {
-  const auto Amount = CLI::Validator(
-      [](const std::string &Text) -> std::string {
-        double Value = 0;
-        return to_float(Text, Value) && std::isfinite(Value) && Value >= 0
-                   ? ""
-                   : "'" + Text + "' is not a number of 0 or more";
-      },
-      "");
-  CLI::Option *Directory =
-      Parser
-          .add_option("--replay", Replay.Directory,
-                      "Judge time and output on this recording")
-          ->check([](const std::string &Text) {
-            return Text.empty() ? "needs a directory" : "";
-          });
-  Parser
-      .add_option("--tolerance", Replay.Allowed.Relative,
-                  "The relative error allowed in floating-point output")
-      ->check(Amount)
-      ->needs(Directory);
-  Parser
-      .add_option("--absolute-tolerance", Replay.Allowed.Absolute,
-                  "The absolute error allowed on top of that")
-      ->check(Amount)
-      ->needs(Directory);
-  Parser
-      .add_option("--timeout", Replay.MostSeconds,
-                  "Seconds after which a run counts as hung")
-      ->check(Amount);
-  Parser
-      .add_flag("--sweep", Replay.Sweeps,
-                "Time the source under every register cap, flags included")
-      ->needs(Directory);
-  if (CLI::Option *Command = Parser.get_option_no_throw("--run"))
-    Command->excludes(Directory);
-}
-
-void regtrim::addOutputOptions(CLI::App &Parser, Session &Run) {
-  // The gates have more formats.
-  if (!Parser.get_option_no_throw("--format"))
-    Parser.add_option("--format", Run.Format, "How to print the result")
-        ->check(CLI::IsMember({"text", "json", "html"}));
-  Parser.add_flag("-v,--verbose", Run.Verbose, "Say what was refused, and why");
-}
-
-static void addCommonOptions(CLI::App &Parser, Session &Run) {
-  Options &Common = Run.Common;
-  Parser
-      .add_option("--arch", Common.Architectures, "Such as sm_90; repeatable")
-      ->delimiter(',')
-      ->allow_extra_args(false);
-  Parser
-      .add_option("--kernel", Common.KernelPatterns,
-                  "Only kernels whose name matches this glob; repeatable")
-      ->allow_extra_args(false);
-  Parser
-      .add_option("--block-size", Common.BlockSize,
-                  "Threads in a block, at most")
-      ->check(CLI::Range(1, 1024));
-  Parser.add_option("-j,--jobs", Common.Jobs, "Compiles to run at once")
-      ->check(CLI::Range(1, 4096));
-  Parser
-      .add_option("--compile-timeout", Common.MostCompileSeconds,
-                  "Seconds after which a compile counts as hung")
-      ->check(CLI::Range(1, 10'000'000));
-  addOutputOptions(Parser, Run);
-  Parser.add_option("--nvcc", Common.NvccPath, "The compiler, if not on PATH");
-  Parser.add_flag("--no-cache", Run.NoCache,
-                  "Neither read nor write the cache");
-
-  addReplayOptions(Parser, Common.Replay);
-  addProjectOptions(Parser, Common);
-  Parser.footer("Flags for nvcc follow --.");
-}
 
 /// One line that is written over; an empty activity clears it.
 static std::function<void(StringRef)> progressLine() {
@@ -118,12 +41,11 @@ static std::string installation(const char *Invoked) {
 
 /// Comes before any file is read, whatever the command.
 static void recoverFromKilledRuns(const CLI::App &Parser) {
-  std::vector<std::string> Paths = {"."};
+  std::vector<std::string> Paths = {".", Journal::stateDirectory()};
   for (const CLI::Option *Each : Parser.get_options())
     if (Each->get_positional())
       append_range(Paths, Each->results());
-  for (const std::string &Message : recoverPatches(Paths).Messages)
-    WithColor::warning(errs(), "regtrim") << Message << '\n';
+  printWarnings(recoverPatches(Paths).Messages);
 }
 
 static ExitStatus run(int Count, char **Words) {
@@ -175,9 +97,10 @@ static ExitStatus run(int Count, char **Words) {
     return fail(failure("name a command: report, explain, fix, verify, check, "
                         "merge, record, lsp or doctor (see --help)"));
   recoverFromKilledRuns(*Chosen->Parser);
-  // The main thread's stack is too shallow for generated code.
+  // This makes the pool for the whole command, and gives it a deep stack.
   ExitStatus Status = ExitStatus::Failed;
-  forEachInParallel(1, 1, [&](size_t) { Status = Chosen->Run(Run); });
+  forEachInParallel(Run.Common.Jobs, 1,
+                    [&](size_t) { Status = Chosen->Run(Run); });
   return Status;
 }
 
@@ -202,7 +125,7 @@ int main(int Count, char **Words) {
         checkStreams(fail(failure("the standard output is closed"))));
   if (sys::Process::FixupStandardFileDescriptors())
     return static_cast<int>(ExitStatus::Failed);
-  const std::set<int> Ignored = ignoredRequests();
+  const std::set<int> Ignored = ignoredStopSignals();
   const InitLLVM Runtime(Count, Words);
   // LLVM has put handlers in their place, which would undo nohup.
   for (const int Number : Ignored)

@@ -70,12 +70,14 @@ static void printManual(const CLI::App &Program, raw_ostream &Out) {
 }
 
 Command addManualCommand(CLI::App &Program) {
-  return {Program.add_subcommand("manual", "Print the man page")->group(""),
-          [&Program](const Session & /*Run*/) {
-            printManual(Program, outs());
-            return ExitStatus::Done;
-          },
-          /*Compiles=*/false};
+  return {.Parser =
+              Program.add_subcommand("manual", "Print the man page")->group(""),
+          .Run =
+              [&Program](const Session & /*Run*/) {
+                printManual(Program, outs());
+                return ExitStatus::Done;
+              },
+          .Compiles = false};
 }
 
 } // namespace regtrim

@@ -1,6 +1,7 @@
-#include "Delivery.h"
+// The command line of `regtrim merge`.
 #include "GateOutputs.h"
 #include "OutputFiles.h"
+#include "PatchOutput.h"
 #include "regtrim/Support/Error.h"
 
 #include <CLI/CLI.hpp>
@@ -11,10 +12,10 @@ Command addMergeCommand(CLI::App &Program, Session &Shared) {
   CLI::App *Parser = Program.add_subcommand(
       "merge", "Join the results of --shard runs, and apply their patch");
   const auto Files = std::make_shared<std::vector<std::string>>();
-  const auto To = std::make_shared<Delivery>();
+  const auto To = std::make_shared<PatchOutput>();
   Parser->add_option("shards", *Files, "The JSON that each shard printed")
       ->required();
-  addDeliveryOptions(*Parser, *To);
+  addPatchOptions(*Parser, *To);
   const auto Outputs = std::make_shared<GateOutputs>();
   Outputs->addOptions(*Parser);
   addOutputOptions(*Parser, Shared);
@@ -38,9 +39,9 @@ Command addMergeCommand(CLI::App &Program, Session &Shared) {
       return Outputs->presentCheck(std::move(**Checked), Run);
     if (!Outputs->isPlain() || !Outputs->Files.empty())
       return fail(failure("only the shards of a check have findings to show"));
-    return deliver(std::move(Result), *To, Run);
+    return presentPatch(std::move(Result), *To, Run);
   };
-  return {Parser, Merge, /*Compiles=*/false};
+  return {.Parser = Parser, .Run = Merge, .Compiles = false};
 }
 
 } // namespace regtrim

@@ -1,11 +1,11 @@
+// Recognises the files that no output may replace.
 #include "OutputFiles.h"
 
 #include "regtrim/Core/Config.h"
 #include "regtrim/Gate/Baseline.h"
 #include "regtrim/Recording/Manifest.h"
+#include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
-#include "regtrim/Support/Paths.h"
-#include "regtrim/Support/RefusedOutput.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 

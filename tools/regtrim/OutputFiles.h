@@ -1,6 +1,6 @@
 // Refuses, before any work is done, the outputs that would replace a file that
-// the user needs. The engine does the same for all that a build turns out to
-// read, if they are in Options::Outputs.
+// the user needs. Loading a code base does the same for all that a build turns
+// out to read, if they are in Options::Outputs.
 #pragma once
 
 #include "Command.h"

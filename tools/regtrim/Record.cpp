@@ -1,8 +1,8 @@
+// The command line of `regtrim record`.
 #include "OutputFiles.h"
 #include "regtrim/Output/Output.h"
 #include "regtrim/Support/DurableFile.h"
 #include "regtrim/Support/Error.h"
-#include "llvm/Support/WithColor.h"
 
 #include <CLI/CLI.hpp>
 
@@ -33,8 +33,7 @@ ExitStatus runRecord(RecordRequest Request, const Session &Run) {
     return fail(Result.takeError());
   // Standard output is the program's.
   printText(*Result, errs());
-  for (const std::string &Warning : Result->Warnings)
-    WithColor::warning(errs(), "regtrim") << Warning << '\n';
+  printWarnings(Result->Warnings);
   std::string Json;
   raw_string_ostream Out(Json);
   printJson(*Result, Out);
@@ -73,9 +72,10 @@ Command addRecordCommand(CLI::App &Program) {
   Parser->add_option("--json", Request->JsonFile,
                      "Also write the table to this file");
   Parser->footer("The program and its arguments follow --.");
-  return {Parser,
-          [Request](const Session &Run) { return runRecord(*Request, Run); },
-          /*Compiles=*/false};
+  return {
+      .Parser = Parser,
+      .Run = [Request](const Session &Run) { return runRecord(*Request, Run); },
+      .Compiles = false};
 }
 
 } // namespace regtrim

@@ -1,3 +1,4 @@
+// The command line of `regtrim report`.
 #include "Command.h"
 
 #include <CLI/CLI.hpp>

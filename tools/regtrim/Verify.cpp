@@ -1,5 +1,7 @@
+// The command line of `regtrim verify`.
 #include "GateOutputs.h"
 #include "OutputFiles.h"
+#include "regtrim/Git/Git.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 

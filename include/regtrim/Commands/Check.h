@@ -1,5 +1,5 @@
-// The gates: against a baseline, against a revision, and of a patch. With no
-// paths and no compilation database, each takes the working directory.
+// `check`, the gate against a baseline or a revision. With no paths and no
+// compilation database, it takes the working directory.
 #pragma once
 
 #include "regtrim/Gate/Gate.h"
@@ -35,19 +35,5 @@ constexpr llvm::StringLiteral TermsKey = "check";
 /// if they are the shards of another command.
 llvm::Expected<std::optional<CheckResult>>
 checkShards(llvm::ArrayRef<std::string> Files, const Report &Merged);
-
-/// Compares the work tree, as the new version, with a git revision.
-llvm::Expected<Report> verifyRevision(llvm::ArrayRef<std::string> Paths,
-                                      const std::string &Revision,
-                                      const Options &Common);
-
-/// Compares the work tree, as the old version, with what a patch makes of it.
-llvm::Expected<Report> verifyPatch(llvm::ArrayRef<std::string> Paths,
-                                   const std::string &PatchFile,
-                                   const Options &Common);
-
-/// The git work tree that holds the file \p Source: the one around \p Start if
-/// that does, since the file may be in a submodule. With none, \p Start.
-std::string projectRoot(llvm::StringRef Start, llvm::StringRef Source);
 
 } // namespace regtrim

@@ -42,4 +42,8 @@ private:
   std::map<std::string, std::vector<OwnedEdit>> Hunks;
 };
 
+/// All of \p Texts, with the edits that were chosen for each function.
+Sources withEdits(const Sources &Texts,
+                  const std::map<FunctionId, Candidate> &Chosen);
+
 } // namespace regtrim

@@ -1,6 +1,7 @@
 // What archives need to know of the values that several of them hold.
 #pragma once
 
+#include "regtrim/Core/Figures.h"
 #include "regtrim/Core/KernelIdentity.h"
 #include "regtrim/Core/ProjectIndex.h"
 #include "regtrim/Support/Archive.h"
@@ -10,5 +11,10 @@ namespace regtrim {
 REGTRIM_FIELDS(KernelIdentity, Label, Body)
 REGTRIM_FIELDS(Location, File, Line)
 REGTRIM_FIELDS(BlockSize, From, Threads, Basis)
+REGTRIM_FIELDS(StaticWork, Instructions, Loads, LoadWaits, ScratchAccesses)
+REGTRIM_FIELDS(Resources, Registers, SpillStores, SpillLoads, Stack, Shared,
+               AddedDynamicShared, Barriers, CalleeSpillStores,
+               CalleeSpillLoads, CalleeStack, CodeBytes, Work, CodeHash,
+               CubinPath, PtxPath, Symbol, InitialData, Provisional)
 
 } // namespace regtrim

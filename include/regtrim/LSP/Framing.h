@@ -1,3 +1,4 @@
+// Splits the editor's input into messages.
 #pragma once
 
 #include "llvm/Support/JSON.h"

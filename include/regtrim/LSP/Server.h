@@ -2,7 +2,7 @@
 // processes, so that a crash costs one answer and cancelling is a signal.
 #pragma once
 
-#include "regtrim/Core/Config.h"
+#include "regtrim/Optimize/FixOptions.h"
 #include "regtrim/Project/Options.h"
 
 namespace regtrim {

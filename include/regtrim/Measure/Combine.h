@@ -1,6 +1,7 @@
+// Joins the reports of several groups or shards into one.
 #pragma once
 
-#include "regtrim/Project/CodeBase.h"
+#include "regtrim/Core/Report.h"
 
 namespace regtrim {
 
@@ -13,9 +14,5 @@ bool isShownRatherThan(const KernelReport &One, const KernelReport &Other);
 
 /// \p Whole with the results of \p Parts, whatever their order.
 Report combine(Report Whole, std::vector<Report> Parts);
-
-/// Adds what `merge` needs, if \p Result is a shard's. \p Fix is null for
-/// `report`.
-void sealShard(Report &Result, const CodeBase &Base, const FixOptions *Fix);
 
 } // namespace regtrim

@@ -12,7 +12,7 @@ llvm::Expected<ReplayReply> describeGpu(const Options &Common);
 
 /// Compiles the replayer's own kernels for \p Arch.
 llvm::Expected<std::vector<std::string>>
-replayerCommand(const Project &Files, const Architecture &Arch);
+replayerCommand(const UnitSet &Files, const Architecture &Arch);
 
 /// Returns its path: \p Chosen, or else that of the toolkit's. Fails if the
 /// recorder could not use it.

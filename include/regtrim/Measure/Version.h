@@ -1,23 +1,29 @@
+// Measures one version of the sources as it is on disk, and compares two.
 #pragma once
 
 #include "regtrim/Measure/Replays.h"
 
 namespace regtrim {
 
-/// Files as they are on disk, and their kernels in the order of the report.
-struct Measured {
+struct MeasuredVersion {
   std::unique_ptr<CodeBase> Base;
-  std::unique_ptr<Project> Files;
-  std::unique_ptr<Replays> Recorded;
-  std::vector<size_t> Numbers;
+  std::unique_ptr<UnitSet> Files;
+  std::unique_ptr<Replays> Recorded; ///< Null without a replay.
+  std::vector<size_t> Numbers;       ///< The instance of each kernel of Result.
   Report Result;
 };
 
-/// \p IsOriginal is false for the new version in `verify`.
-llvm::Expected<Measured> measureLoaded(std::unique_ptr<CodeBase> Loaded,
-                                       bool IsOriginal);
+/// With a replay, each kernel is also run against itself.
+llvm::Expected<MeasuredVersion> measureOriginal(std::unique_ptr<CodeBase> Base);
+
+/// For the new version in `verify`, which only compareVersions replays.
+llvm::Expected<MeasuredVersion> measureChanged(std::unique_ptr<CodeBase> Base);
+
+/// One of those two, or a function that adds to what they do.
+using MeasureStep = decltype(measureOriginal) *;
 
 /// The report of `verify`, which takes the kernels out of both.
-llvm::Expected<Report> compareVersions(Measured &Old, Measured &New);
+llvm::Expected<Report> compareVersions(MeasuredVersion &Old,
+                                       MeasuredVersion &New);
 
 } // namespace regtrim

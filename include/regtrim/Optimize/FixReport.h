@@ -1,6 +1,8 @@
+// Turns a finished search into a report.
 #pragma once
 
 #include "regtrim/Measure/Replays.h"
+#include "regtrim/Optimize/FixOptions.h"
 #include "regtrim/Search/Search.h"
 
 namespace regtrim {
@@ -19,7 +21,7 @@ struct FixLog {
 };
 
 struct FinishedFix {
-  Project &Files;
+  UnitSet &Files;
   const FixOptions &Fix;
   const TargetFacts &Target;
   const Outcome &Measured; ///< Of the final text.
@@ -29,5 +31,10 @@ struct FinishedFix {
 /// \p Recorded is null without a replay.
 llvm::Expected<Report> reportFix(const FinishedFix &Run, const Sources &Edited,
                                  Replays *Recorded);
+
+/// Replays the final builds afresh for \p Result, and withholds a patch whose
+/// output differs or which is slower.
+llvm::Error replayFix(const FinishedFix &Run, const Sources &Edited,
+                      Replays &Recorded, Report &Result);
 
 } // namespace regtrim

@@ -1,6 +1,7 @@
+// Runs the search with the passes, the compiler and the GPU.
 #pragma once
 
-#include "regtrim/Measure/Replays.h"
+#include "regtrim/Measure/Version.h"
 #include "regtrim/Optimize/FixReport.h"
 
 namespace regtrim {
@@ -10,34 +11,39 @@ namespace regtrim {
 class Fixer {
 public:
   /// With \p Recorded, the aim is the fastest build.
-  Fixer(Project &Files, const FixOptions &Fix, std::vector<Step> Passes,
+  Fixer(UnitSet &Files, const FixOptions &Fix, std::vector<Step> Passes,
         Replays *Recorded);
 
-  void search();
-  void force();
+  /// Searches for a patch or, under --force, applies every pass.
+  void run();
   /// Applies the default variant of \p Pass to one function.
   void forceOn(const FunctionId &Function, const std::string &Pass);
   /// Only finds the best annotations, and edits nothing.
   void sweep();
 
-  /// The device code has been compiled as it stands; this adds the host side.
-  llvm::Error confirm();
+  /// What the passes with these \p Names offer for the files on disk.
+  Proposals offersFor(const std::set<FunctionId> &Functions,
+                      llvm::ArrayRef<std::string> Names) const;
+
+  /// Holds the finished patch to the checks that its rounds left out, and
+  /// reports it.
+  llvm::Expected<Report> finish() const;
   /// Every replayed figure in it is from a run that chose nothing.
   llvm::Expected<Report> report() const;
 
+private:
+  void search();
+  void force();
   /// Every file that differs from the one on disk, once \p More is applied.
   Sources editedFiles(Sources More = {}) const;
-
-private:
   std::set<FunctionId> withCaps(std::set<FunctionId> Kernels) const;
   void noteWithheld(const std::set<FunctionId> &Kernels);
   std::vector<Outcome> evaluate(llvm::ArrayRef<Variant> Variants);
   Problem problem(const std::set<FunctionId> &Kernels);
   /// Returns whether the round changed anything.
   bool accept(Round Next, bool KeepRefusals);
-  llvm::Error confirmUnit(const Unit &Source, const Sources &Edited);
 
-  Project &Files;
+  UnitSet &Files;
   const FixOptions &Fix;
   const std::vector<Step> Passes;
   Replays *const Recorded;
@@ -50,5 +56,16 @@ private:
   FixLog Log;
   std::mutex RefusalsLock; ///< For Log, during a round.
 };
+
+/// Measures as measureOriginal does. Under --sweep it also times each kernel
+/// with every cap, and reports the fastest.
+llvm::Expected<MeasuredVersion> measureAndSweep(std::unique_ptr<CodeBase> Base);
+
+/// Divides the selected kernels into groups that cannot affect each other, and
+/// gathers the patches of all. Unless \p Broken says to fail, a
+/// group that fails is listed in Report::Skipped.
+llvm::Expected<Report> fixInGroups(const CodeBase &Base, const FixOptions &Fix,
+                                   const std::vector<Step> &Passes,
+                                   BrokenFiles Broken);
 
 } // namespace regtrim

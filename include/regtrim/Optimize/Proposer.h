@@ -47,14 +47,15 @@ private:
   using ExcludedVariables = std::map<PassKey, NameSet>;
   using Meanings = std::map<FunctionId, std::vector<Meaning>>;
   using Objections = std::map<FunctionId, std::vector<Objection>>;
+  /// One side of one unit.
   struct View {
     const Unit *Source = nullptr;
     Side Pass = Side::Device;
   };
 
-  /// What one parse of one unit says.
-  struct Ballot {
-    std::vector<std::pair<PassKey, PassResult>> Votes;
+  /// What the passes make of one view.
+  struct ViewResult {
+    std::vector<std::pair<PassKey, PassResult>> ByPass;
     std::map<FunctionId, std::string> WhollyExempt;
     std::set<FunctionId> Bounded;
     /// Whether each variable of a function was a number, and const.
@@ -62,8 +63,8 @@ private:
     /// By instantiation. Only with no variable excluded.
     Meanings Bodies;
   };
-  struct Voter;
-  struct Tally;
+  struct ViewReader;
+  struct MergedResults;
 
   bool sees(View From, const FunctionId &Id) const;
   std::vector<View> views() const;
@@ -74,10 +75,10 @@ private:
       llvm::function_ref<void(const FunctionId &, const clang::FunctionDecl &,
                               const ParsedUnit &, CallGraph &)>
           Visit) const;
-  const Ballot &ballotOf(View From, const Sources &Texts,
-                         const ExcludedVariables &Excluded);
-  Tally poll(const Sources &Texts, const ExcludedVariables &Excluded,
-             unsigned Jobs);
+  const ViewResult &resultOf(View From, const Sources &Texts,
+                             const ExcludedVariables &Excluded);
+  MergedResults askAllViews(const Sources &Texts,
+                            const ExcludedVariables &Excluded);
   Proposals proposeWithout(const Sources &Edited, ExcludedVariables Excluded);
   Objections check(const Sources &Texts,
                    const std::map<FunctionId, Candidate> &Chosen);
@@ -86,7 +87,7 @@ private:
   const std::set<FunctionId> Functions;
   std::vector<Pass> Passes;
   const TargetFacts &Target;
-  Memo<Ballot> Ballots;
+  Memo<ViewResult> ResultsOfViews;
 };
 
 } // namespace regtrim

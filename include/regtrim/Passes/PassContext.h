@@ -1,5 +1,6 @@
 #pragma once
 
+#include "regtrim/Analysis/FunctionView.h"
 #include "regtrim/Passes/Passes.h"
 #include "regtrim/Rewrite/EditBuilder.h"
 #include "regtrim/Support/Text.h"

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "regtrim/Analysis/FunctionView.h"
 #include "regtrim/Core/ProjectIndex.h"
+#include "llvm/ADT/ArrayRef.h"
 
 namespace regtrim {
 
+struct FunctionView;
 class Site;
 
 /// A stateless function that proposes candidates for one function, or refuses.

@@ -1,3 +1,4 @@
+// Lets a later run finish or undo the writes of one that was killed.
 #pragma once
 
 #include "regtrim/Core/Report.h"
@@ -53,5 +54,18 @@ private:
   Kind Is = Kind::Patch;
   std::vector<FileChange> Changes;
 };
+
+/// Leaves the files of \p Record with all of its changes or none, and ends it.
+/// It overwrites only text that the journal holds. Returns what the user should
+/// be told, if anything. After a failure the journal is still there.
+llvm::Expected<std::string> resolveJournal(Journal &Record);
+
+struct Recovery {
+  std::vector<std::string> Messages;
+  bool Failed = false; ///< A journal is left for a later run.
+};
+
+/// Resolves the journals that killed runs have left in or beside \p Paths.
+Recovery recoverPatches(llvm::ArrayRef<std::string> Paths);
 
 } // namespace regtrim

@@ -1,3 +1,4 @@
+// Says which files there are to compile, and with which commands.
 #pragma once
 
 #include "regtrim/Core/Config.h"
@@ -16,19 +17,24 @@ struct Request {
   std::vector<std::string> Versions = {};
   /// If given, no database and no settings are read.
   const BuildPlan *Plan = nullptr;
+  /// The result is compared with a version that may have other kernels, so a
+  /// --kernel pattern need not match here.
+  bool HasOtherVersion = false;
 };
 
 /// One way to compile one file.
 struct BuildEntry {
-  Unit Seed; ///< Yet to be scanned, and without an architecture.
+  Unit Source; ///< It has no architecture yet.
   std::vector<Architecture> Architectures;
   std::string ArchSource;
-  std::string Real;        ///< The file's real path.
-  std::string Problem;     ///< Why it cannot be compiled, or empty.
-  bool IsBorrowed = false; ///< It has the command of another file.
+  std::string Real;              ///< The file's real path.
+  std::string Problem;           ///< Why it cannot be compiled, or empty.
+  bool HasCopiedCommand = false; ///< It has the command of another file.
 
   /// The same for the files of one library or program, as far as can be told.
   std::string target() const;
+  /// An entry that compiles \p Path with this one's command.
+  BuildEntry copyFor(const std::string &Path) const;
 };
 
 /// How the user's files are compiled: by a compilation database, or else all
@@ -37,17 +43,20 @@ struct BuildPlan {
   static llvm::Expected<BuildPlan>
   read(const Request &Asked, const Options &Common, ToolAnswers &Tools);
 
-  /// Compiles \p Path as \p Model is compiled.
-  static BuildEntry borrow(const std::string &Path, const BuildEntry &Model);
-
+  /// Whether \p File is in NamedPaths, or nothing was named.
+  bool isNamed(llvm::StringRef File) const;
   /// Whether a file of another project has been put among the user's.
   bool isThirdParty(llvm::StringRef File) const;
+  /// Whether \p File is third-party code, or the settings exclude it.
+  bool isLibrary(const std::string &File) const;
   bool isGenerated(llvm::StringRef File) const;
+  /// A file or a directory that the request is for.
+  std::string someSource() const;
 
   std::vector<BuildEntry> Entries;
   std::vector<BuildEntry> HostEntries; ///< C and C++; only the flags are known.
   /// The real paths that were named. With a database, empty means everything.
-  std::vector<std::string> Places;
+  std::vector<std::string> NamedPaths;
   std::string Database; ///< Empty if there is none.
   /// With a database: the directory that holds all sources, and its git work
   /// tree and the build directory if there are such.

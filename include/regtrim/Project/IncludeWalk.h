@@ -1,3 +1,4 @@
+// Follows the #include lines of files that Clang does not parse.
 #pragma once
 
 #include "regtrim/Frontend/FileScan.h"
@@ -5,7 +6,6 @@
 
 namespace regtrim {
 
-/// Follows the #include lines of files that Clang does not parse.
 class IncludeWalk {
 public:
   struct Visit {
@@ -13,23 +13,24 @@ public:
     std::string From; ///< The name of the first entry that led there.
   };
 
-  /// Notes mentions of \p Names. With \p AsHost, skips what only CUDA sees.
-  /// Outside the user's search path, follows only what \p IsOwn.
-  IncludeWalk(llvm::StringSet<> Names, bool AsHost,
-              std::function<bool(const std::string &)> IsOwn)
-      : Names(std::move(Names)), AsHost(AsHost), IsOwn(std::move(IsOwn)) {}
+  struct Setup {
+    const Sources &Unsaved;       ///< Read in place of the files on disk.
+    llvm::StringSet<> Names = {}; ///< The words whose mentions are noted.
+    bool SkipsCudaOnly = false;   ///< Sees the files as a host compiler does.
+    /// Says which files in system directories to follow. Null for none.
+    std::function<bool(const std::string &)> IsOwn = nullptr;
+  };
+
+  explicit IncludeWalk(Setup How) : How(std::move(How)) {}
 
   void add(const BuildEntry &Start);
 
-  Sources Unsaved;                      ///< Read in place of the files on disk.
   std::map<std::string, Visit> Visited; ///< By real path.
   /// An entry that reaches an #include whose name a macro gives, or empty.
-  std::string Unbounded;
+  std::string WithComputedInclude;
 
 private:
-  const llvm::StringSet<> Names;
-  const bool AsHost;
-  const std::function<bool(const std::string &)> IsOwn;
+  const Setup How;
   /// For each search path, the files already followed with it.
   std::map<std::vector<IncludeDirectory>, std::set<std::string>> Followed;
 };

@@ -1,10 +1,10 @@
+// The options that all commands share.
 #pragma once
 
 #include "regtrim/Core/Report.h"
-#include "regtrim/Recording/Assemble.h"
 #include "regtrim/Recording/ElementDifference.h"
-#include "regtrim/Search/Problem.h"
-#include "llvm/Support/Error.h"
+
+#include <functional>
 
 namespace regtrim {
 
@@ -45,54 +45,8 @@ struct Options {
   std::string PrecompiledDirectory;
   /// Told what is going on, from any thread but one at a time.
   std::function<void(llvm::StringRef)> Progress;
+
+  bool replays() const { return !Replay.Directory.empty(); }
 };
-
-struct FixOptions {
-  Aim Wanted;
-  /// `pass` or, with Force, `pass=variant`. Empty for all passes.
-  std::vector<std::string> Passes;
-  std::set<Safety> Allowed = {Safety::Safe};
-  /// No edit that needs a later toolkit is offered: 1204 for CUDA 12.4.
-  int OldestCuda = std::numeric_limits<int>::max();
-  bool Force = false;
-  /// Leave headers alone, as when the result goes to another file.
-  bool MainFilesOnly = false;
-  /// A shell command that builds and runs a test or a benchmark. While it runs,
-  /// the patch that it tries is in the user's files.
-  std::string RunCommand;
-  bool RunIgnoresOutput = false;
-};
-
-struct RecordOptions {
-  std::string Directory;
-  std::string CuptiPath; ///< Empty to look for it.
-  double LeastShare = RecorderSettings().LeastShare;
-  uint64_t MostBytes = RecorderSettings().MostBytes;
-};
-
-/// The program shares regtrim's standard streams.
-llvm::Expected<RecordReport> recordProgram(llvm::ArrayRef<std::string> Command,
-                                           const Options &Common,
-                                           const RecordOptions &Record);
-
-/// \p Paths are files, or directories to search for `.cu` files; with a
-/// database, none means all of it. A file that fails is listed in
-/// Report::Errors, unless all do.
-llvm::Expected<Report> reportKernels(llvm::ArrayRef<std::string> Paths,
-                                     const Options &Common);
-
-llvm::Expected<Report> verifyEdit(const std::string &OldFile,
-                                  const std::string &NewFile,
-                                  const Options &Common);
-
-/// Joins the JSON that the shards of one job printed into what one run gives.
-llvm::Expected<Report> mergeShards(llvm::ArrayRef<std::string> Files);
-
-/// Leaves the files as they were: the patch is in Report::Changes.
-llvm::Expected<Report> fixKernels(llvm::ArrayRef<std::string> Paths,
-                                  const Options &Common, const FixOptions &Fix);
-
-/// Writes no file unless each is writable and still as it was read.
-llvm::Error applyChanges(llvm::ArrayRef<FileChange> Changes);
 
 } // namespace regtrim

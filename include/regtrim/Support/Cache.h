@@ -1,3 +1,4 @@
+// Keeps results on disk between runs, under a hash of their inputs.
 #pragma once
 
 #include "llvm/ADT/StringRef.h"

@@ -1,3 +1,4 @@
+// Starts a process that regtrim watches, and handles requests to stop.
 #pragma once
 
 #include "llvm/ADT/ArrayRef.h"
@@ -43,10 +44,11 @@ private:
   std::optional<int> Status;
 };
 
-/// The signals to end this process that it ignores, as under nohup.
-std::set<int> ignoredRequests();
-/// The rest of them.
-std::set<int> obeyedRequests();
+/// The signals that ask a process to stop, and that this one ignores, as it
+/// does under nohup.
+std::set<int> ignoredStopSignals();
+/// The signals that ask a process to stop, and that this one does not ignore.
+std::set<int> handledStopSignals();
 
 /// While one exists, a request to end regtrim is noted and not obeyed, so that
 /// there is time to put things in order.

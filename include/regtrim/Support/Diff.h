@@ -1,3 +1,4 @@
+// Compares two texts by lines or by words, and writes patches.
 #pragma once
 
 #include "llvm/ADT/StringRef.h"

@@ -1,6 +1,6 @@
+// Writes the user's files so that a crash leaves the old text or the new.
 #pragma once
 
-#include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
 #include <string>

@@ -1,3 +1,4 @@
+// Makes errors whose messages are meant for the user.
 #pragma once
 
 #include "llvm/Support/Error.h"
@@ -21,5 +22,18 @@ auto catching(Function Action) -> decltype(Action()) {
     return failure("{0}", Problem.what());
   }
 }
+
+/// An output would replace a file that must not be lost. The error has a type
+/// so that no report of the failure is written there either.
+class RefusedOutput : public llvm::ErrorInfo<RefusedOutput, llvm::StringError> {
+public:
+  /// \p Why continues the sentence, as in "which this run reads".
+  RefusedOutput(llvm::StringRef Output, llvm::StringRef Why)
+      : ErrorInfo("an output would overwrite '" + Output + "', " + Why,
+                  llvm::inconvertibleErrorCode()) {}
+
+  // NOLINTNEXTLINE(readability-identifier-naming): llvm::Error looks for it.
+  static inline char ID = 0;
+};
 
 } // namespace regtrim

@@ -1,3 +1,4 @@
+// Reads JSON that anyone may have written, and writes text as JSON.
 #pragma once
 
 #include "regtrim/Support/Text.h"

@@ -1,3 +1,4 @@
+// Remembers results for the length of a run.
 #pragma once
 
 #include "llvm/ADT/StringMap.h"

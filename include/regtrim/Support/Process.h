@@ -1,3 +1,4 @@
+// Runs a tool to its end, and collects what it prints.
 #pragma once
 
 #include "llvm/ADT/ArrayRef.h"

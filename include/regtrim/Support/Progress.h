@@ -1,3 +1,4 @@
+// Tells the user what a long run is doing.
 #pragma once
 
 #include "llvm/ADT/STLFunctionalExtras.h"

@@ -1,3 +1,4 @@
+// Ends regtrim in order when it gets a signal.
 #pragma once
 
 #include <functional>

@@ -1,3 +1,4 @@
+// Runs ptxas alone, on the PTX of a kernel with another register cap.
 #pragma once
 
 #include "regtrim/Toolchain/Compile.h"
@@ -11,10 +12,11 @@ namespace regtrim {
 /// a compile. Safe to use from several threads.
 class Assembler {
 public:
-  /// Cubins are kept in \p Shelf, if given. All must outlive the assembler.
+  /// Cubins are kept in \p ArtifactDir, if given. All must outlive the
+  /// assembler.
   Assembler(const Unit &Source, const Cache &Results,
-            const ScratchDirectory *Shelf, double MostSeconds)
-      : Source(Source), Results(Results), Shelf(Shelf),
+            const ScratchDirectory *ArtifactDir, double MostSeconds)
+      : Source(Source), Results(Results), ArtifactDir(ArtifactDir),
         MostSeconds(MostSeconds) {}
 
   /// The kernel of \p Compiled under \p Cap. Absent if its PTX was not kept, or
@@ -23,21 +25,16 @@ public:
                                     CapDirectives Cap);
 
 private:
-  struct Assembly {
-    std::once_flag Done;
-    KernelTable Kernels;
-  };
   void findCommand();
   llvm::Expected<KernelTable> run(const std::string &Key, llvm::StringRef Ptx);
 
   const Unit &Source;
   const Cache &Results;
-  const ScratchDirectory *const Shelf;
+  const ScratchDirectory *const ArtifactDir;
   const double MostSeconds; ///< For one run of ptxas.
   std::once_flag FoundCommand;
   std::vector<std::string> Command; ///< Without its input and output.
-  std::mutex Lock;
-  std::map<std::string, Assembly> Assemblies; ///< By the hash of the PTX.
+  Memo<KernelTable> Assemblies;     ///< By the hash of the command and the PTX.
 };
 
 } // namespace regtrim

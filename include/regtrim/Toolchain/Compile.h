@@ -1,3 +1,4 @@
+// Compiles a unit with edited text, and reads the figures of its kernels.
 #pragma once
 
 #include "regtrim/Core/Candidate.h"
@@ -5,6 +6,7 @@
 #include "regtrim/Support/Files.h"
 #include "regtrim/Toolchain/ResourceLog.h"
 #include "regtrim/Toolchain/Unit.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace regtrim {
 
@@ -20,7 +22,7 @@ struct Compilation {
 };
 
 /// Where to keep what a compile makes; null for nowhere.
-struct Shelves {
+struct ArtifactDirs {
   const ScratchDirectory *Cubins = nullptr, *Ptx = nullptr, *Objects = nullptr;
 };
 
@@ -30,7 +32,7 @@ struct Shelves {
 llvm::Expected<Compilation> compileDeviceCode(const Unit &Source,
                                               const Sources &Edited,
                                               const Cache &Results,
-                                              Shelves Keep = {},
+                                              ArtifactDirs Keep = {},
                                               double MostSeconds = 0);
 
 /// Compiles host and device code to an object, as the user's build does, and
@@ -38,5 +40,38 @@ llvm::Expected<Compilation> compileDeviceCode(const Unit &Source,
 llvm::Expected<Compilation> compileWholeUnit(const Unit &Source,
                                              const Sources &Edited,
                                              const Cache &Results);
+
+/// Finds the kernels of one build of a file in another. The symbol of a
+/// file-local kernel depends on the file's path and text.
+class KernelLookup {
+public:
+  /// \p Kernels must outlive this.
+  explicit KernelLookup(const KernelTable &Kernels) : Kernels(Kernels) {}
+
+  /// Null if it is gone.
+  const KernelTable::value_type *find(const std::string &Symbol,
+                                      llvm::StringRef Signature);
+
+private:
+  const KernelTable &Kernels;
+  llvm::StringMap<const KernelTable::value_type *> BySignature;
+};
+
+/// A unit's device code, compiled with line information.
+struct LineBuild {
+  KernelTable Kernels; ///< Before any link.
+  std::string Cubin, Ptx;
+  /// What the compiler saw in front of each path, if it compiled edited text.
+  std::string OverlayRoot;
+
+  /// The real path of a file that the line information of \p Source names, or
+  /// empty if that file is not the user's.
+  std::string userFile(llvm::StringRef Spelled, const Unit &Source) const;
+};
+
+/// Compiles \p Source with \p Edited in place of the files on disk.
+llvm::Expected<LineBuild> compileWithLines(const Unit &Source,
+                                           const Sources &Edited,
+                                           const Cache &Results);
 
 } // namespace regtrim

@@ -1,3 +1,4 @@
+// Reads the flags of nvcc, Clang and GCC.
 #pragma once
 
 #include "llvm/ADT/ArrayRef.h"

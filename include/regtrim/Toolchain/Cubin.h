@@ -1,3 +1,4 @@
+// Reads the figures of kernels from a cubin.
 #pragma once
 
 #include "regtrim/Toolchain/ResourceLog.h"

@@ -1,3 +1,4 @@
+// The compiler of the user's build, and the architectures that it targets.
 #pragma once
 
 #include "regtrim/Toolchain/CompileFlags.h"
@@ -33,10 +34,8 @@ struct CudaCompiler {
   int versionNumber() const { return numberOfVersion(Version); }
 
   /// The command that treats a file as the user's build does, for one
-  /// architecture. \p First takes precedence over the user's search paths.
-  std::vector<std::string>
-  command(const Architecture &Arch,
-          llvm::ArrayRef<std::string> First = {}) const;
+  /// architecture. It names no file.
+  std::vector<std::string> command(const Architecture &Arch) const;
   /// What to add to that for a cubin, and ptxas's account of it.
   std::vector<std::string> cubinFlags() const;
   /// This compiler's words for flags that tune the code of nvcc.
@@ -58,5 +57,18 @@ struct ArchitectureChoice {
 llvm::Expected<ArchitectureChoice>
 chooseArchitectures(const CudaCompiler &Compiler,
                     llvm::ArrayRef<std::string> Requested, ToolAnswers &Tools);
+
+/// The Clang at \p Path, with the toolkit that \p Flags lead it to.
+llvm::Expected<CudaCompiler> describeClang(llvm::StringRef Path,
+                                           CompileFlags Flags,
+                                           llvm::StringRef Directory,
+                                           ToolAnswers &Tools);
+
+llvm::Expected<ArchitectureChoice>
+architecturesOfClang(const CudaCompiler &Compiler,
+                     llvm::ArrayRef<std::string> Requested, ToolAnswers &Tools);
+
+/// The commands that `clang -###` printed in \p Log, in words.
+std::vector<std::vector<std::string>> clangSteps(llvm::StringRef Log);
 
 } // namespace regtrim

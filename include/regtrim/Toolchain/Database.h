@@ -30,7 +30,7 @@ struct CommandMeaning {
   CudaCompiler Compiler;
 };
 
-/// Peels off launchers such as ccache, and asks a wrapper what it would run.
+/// Skips launchers such as ccache, and asks a wrapper what it would run.
 /// \p NvccPath, if given, takes the place of the command's nvcc.
 llvm::Expected<CommandMeaning> interpret(const CompileCommand &Command,
                                          llvm::StringRef NvccPath,

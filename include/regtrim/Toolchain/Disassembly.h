@@ -1,3 +1,4 @@
+// Runs nvdisasm on the kernels of a cubin.
 #pragma once
 
 #include "regtrim/MachineCode/Disassembly.h"

@@ -1,3 +1,4 @@
+// Runs nvlink on the relocatable code of several units.
 #pragma once
 
 #include "regtrim/Toolchain/Compile.h"
@@ -11,8 +12,8 @@ struct LinkSymbols {
 
 llvm::Expected<LinkSymbols> readLinkSymbols(llvm::StringRef ObjectPath);
 
-/// Links relocatable device code, to learn the counts that only a link settles.
-/// Thread-safe.
+/// Links relocatable device code, to learn the counts that only a link can
+/// give. Thread-safe.
 class Linker {
 public:
   explicit Linker(const Cache &Results) : Results(Results) {}

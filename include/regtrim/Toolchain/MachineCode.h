@@ -1,3 +1,4 @@
+// Counts instructions and spills in machine code, with no disassembler.
 #pragma once
 
 #include "regtrim/Core/Figures.h"

@@ -1,3 +1,4 @@
+// Finds nvcc, asks it what it would do, and splits words as it does.
 #pragma once
 
 #include "regtrim/Toolchain/CudaCompiler.h"
@@ -21,5 +22,14 @@ std::vector<std::vector<std::string>> dryRunSteps(llvm::StringRef Log);
 
 /// The value of a variable that `nvcc --dryrun` printed in \p Log.
 llvm::StringRef dryRunVariable(llvm::StringRef Log, llvm::StringRef Name);
+
+/// The arguments that mean to nvcc what the options file \p Text does. Absent
+/// if a quote is left open, or a backslash comes last. Unlike in a shell,
+/// single quotes, `#` and `$` mean nothing.
+std::optional<std::vector<std::string>>
+splitNvccOptionsFile(llvm::StringRef Text);
+
+/// The same for $NVCC_PREPEND_FLAGS and $NVCC_APPEND_FLAGS.
+std::optional<std::vector<std::string>> splitNvccVariable(llvm::StringRef Text);
 
 } // namespace regtrim

@@ -1,3 +1,4 @@
+// Edits the register cap of a kernel in PTX.
 #pragma once
 
 #include "regtrim/Core/Candidate.h"

@@ -1,3 +1,4 @@
+// Reads the registers, spills and stack that ptxas and nvlink print.
 #pragma once
 
 #include "regtrim/Core/Figures.h"
@@ -31,7 +32,7 @@ KernelTable parsePtxasLog(llvm::StringRef Log, bool Relocatable,
 DeviceFunction sumOfCallees(const FunctionTable &Functions,
                             const std::string &Kernel);
 
-/// Replaces the counts that only the link settles with those of `nvlink -v`.
+/// Replaces the counts that only the link can give with those of `nvlink -v`.
 /// \p Level is 90 for sm_90.
 void applyNvlinkLog(llvm::StringRef Log, int Level, KernelTable &Kernels);
 

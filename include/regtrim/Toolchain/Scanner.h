@@ -1,3 +1,4 @@
+// Finds the files that each unit reads.
 #pragma once
 
 #include "regtrim/Toolchain/Unit.h"
@@ -37,11 +38,14 @@ private:
     std::string Place;
     std::string Hash;
   };
-  llvm::Expected<Unit> scanVersion(Unit Source, bool WithUnsaved);
+  /// \p Texts take the place of files on disk.
+  llvm::Expected<Unit> scanVersion(Unit Source, const Sources &Texts);
   const FileState &stateOf(const std::string &Path);
   const llvm::StringSet<> &entriesOf(const std::string &Directory);
-  /// The files in the user's directories that a name in Found may stand for.
-  std::string lookalikes(const Preprocessing &Found, const Unit &Source);
+  /// A hash of the user's files that an #include could find in place of one
+  /// that it found before.
+  std::string hashOfAlternatives(const Preprocessing &Found,
+                                 const Unit &Source);
   Unit complete(Unit Source, const Preprocessing &Found,
                 llvm::StringRef Command, std::vector<llvm::StringRef> &System);
 

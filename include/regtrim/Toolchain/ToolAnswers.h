@@ -1,3 +1,4 @@
+// Caches what a tool prints for questions such as --version.
 #pragma once
 
 #include "regtrim/Support/Cache.h"
@@ -12,18 +13,15 @@ class ToolAnswers {
 public:
   explicit ToolAnswers(const Cache &Results) : Results(Results) {}
 
+  /// An answer that depends on the machine's GPU lasts only for the run, since
+  /// several machines may share a cache.
+  enum class Lasts : char { AcrossRuns, ThisRun };
+
   llvm::Expected<ProcessResult> ask(llvm::ArrayRef<std::string> Command,
-                                    llvm::StringRef Directory = "");
-  /// For an answer that depends on the machine, which may share its cache.
-  llvm::Expected<ProcessResult>
-  askThisMachine(llvm::ArrayRef<std::string> Command,
-                 llvm::StringRef Directory = "");
+                                    llvm::StringRef Directory = "",
+                                    Lasts Valid = Lasts::AcrossRuns);
 
 private:
-  llvm::Expected<ProcessResult> answer(llvm::ArrayRef<std::string> Command,
-                                       llvm::StringRef Directory,
-                                       const Cache &Store);
-
   struct Answer {
     ProcessResult Result;
     std::string Failure;

@@ -1,6 +1,8 @@
+// A translation unit, and the commands that compile it.
 #pragma once
 
 #include "regtrim/Core/Candidate.h"
+#include "regtrim/Support/Overlay.h"
 #include "regtrim/Toolchain/CudaCompiler.h"
 
 #include <set>
@@ -41,6 +43,21 @@ struct Unit {
   /// With nvcc's \p Flags added, which must not change what the preprocessor
   /// reads.
   Unit withFlags(llvm::ArrayRef<std::string> Flags) const;
+
+  /// The command that reads the file, without a phase or an output.
+  std::vector<std::string> command() const;
+
+  /// The same with \p Edited and Unsaved in place of the files on disk. If
+  /// there are any, it writes an overlay at \p Root. The unit must have been
+  /// scanned.
+  llvm::Expected<std::vector<std::string>>
+  commandWith(Sources Edited, const std::string &Root) const;
+
+  /// The unit as it reads from \p Tree, which has been written. The overlay's
+  /// \p Searched come first, and so hide the originals however a flag spells
+  /// them. Only the fields up to ExtraFlags are changed.
+  Unit redirectedTo(const Overlay &Tree,
+                    llvm::ArrayRef<IncludeDirectory> Searched) const;
 
   /// The text of one of UserFiles, saved or not.
   llvm::Expected<std::string> read(const std::string &Path) const;

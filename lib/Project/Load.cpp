@@ -1,0 +1,183 @@
+// Loads a code base. The steps are in loadCodeBase, at the end of this file.
+#include "LoadSteps.h"
+#include "regtrim/Frontend/UnitFacts.h"
+#include "regtrim/Project/Groups.h"
+#include "regtrim/Recording/Manifest.h"
+#include "regtrim/Support/Error.h"
+#include "regtrim/Support/Files.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+/// Finds what is wrong with the recording before the wait for the compiler.
+static Error checkRecording(const Options &Common) {
+  return catching([&] {
+    if (Common.replays())
+      readManifest(Common.Replay.Directory);
+    return Error(Error::success());
+  });
+}
+
+/// Gives a command to each named file that the database has none for.
+static Error addUnlistedFiles(CodeBase &Base) {
+  BuildPlan &Plan = Base.Plan;
+  const std::vector<std::string> &Versions = Base.Asked.Versions;
+  if (Plan.Database.empty())
+    return Error::success();
+  const size_t Known = Plan.Entries.size();
+  auto MainFiles = [&] {
+    return map_range(Plan.Entries, std::mem_fn(&BuildEntry::Real));
+  };
+  for (const auto [Path, Real] : zip(Base.Asked.Paths, Plan.NamedPaths)) {
+    auto IsBelow = [&](StringRef File) { return isWithin(File, Real); };
+    if (sys::fs::is_directory(Real) && none_of(MainFiles(), IsBelow) &&
+        none_of(Base.Units.files(), IsBelow))
+      return failure("'{0}' compiles no CUDA file in '{1}' (see --no-database)",
+                     displayPath(Plan.Database), Path);
+    // The two versions of a header can only be compared on their own.
+    if (sys::fs::is_directory(Real) || is_contained(MainFiles(), Real) ||
+        (Base.Units.reads(Real) && Versions.empty()))
+      continue;
+    const std::string Original =
+        Versions.empty() ? Real : realPath(Versions.front());
+    auto Nearness = [&](const BuildEntry &Each) {
+      return std::pair(Each.Problem.empty(),
+                       commonAncestor(Each.Real, Original).size());
+    };
+    const BuildEntry *Model =
+        &*max_element(ArrayRef(Plan.Entries).take_front(Known),
+                      [&](const BuildEntry &A, const BuildEntry &B) {
+                        return Nearness(A) < Nearness(B);
+                      });
+    std::vector<std::string> Beside;
+    for (const std::string &Version : Versions) {
+      if (const auto Readers = Base.Units.readersOf(realPath(Version));
+          !Readers.empty())
+        Model = &Plan.Entries[Base.Units[Readers.front()].EntryNumber];
+      Beside.push_back("-I" +
+                       sys::path::parent_path(absolutePath(Version)).str());
+    }
+    Plan.Entries.push_back(Model->copyFor(Path));
+    Plan.Entries.back().Source.ExtraFlags = std::move(Beside);
+  }
+  Base.Units.addEntries(Plan);
+  return Error::success();
+}
+
+static UnitFacts parseUnit(const CodeBase &Base, ProjectUnit &Each) {
+  Services &Tools = *Base.Tools;
+  Tools.Status.announce("parsing " + Each.Source.Name);
+  UnitFacts Read;
+  Each.WhyUnparsed = toString(
+      readUnit(*Tools.Clang, Each.Source, Tools.Results).moveInto(Read));
+  // Only a replay needs the layouts, which are most of a summary.
+  if (!Base.Common.replays()) {
+    Read.Summary.DeviceVariables.clear();
+    for (UnitSummary::Instance &Kernel : Read.Summary.Instances)
+      Kernel.Parameters.clear();
+  }
+  append_range(Each.Kernels, make_first_range(Read.Summary.Kernels));
+  Each.IsTooLarge = !Read.TooLarge.empty();
+  Each.CallsOut =
+      Each.Source.Compiler.Flags.Relocatable &&
+      any_of(make_second_range(Read.Summary.Kernels),
+             [](const KernelInfo &Kernel) { return Kernel.Does.CallsUnknown; });
+  if (!Read.Fatal.empty())
+    Each.WhyUnparsed =
+        formatv("Clang cannot parse '{0}': {1}", Each.Source.Name, Read.Fatal);
+  else if (Read.LostLaunch)
+    Each.LostLaunch =
+        formatv("Clang cannot parse the launch at {0}:{1}",
+                displayPath(Read.LostLaunch->File), Read.LostLaunch->Line);
+  // Before the wait for the compiler, which each candidate would repeat.
+  if (Base.Asked.Kind == Report::Command::Fix && Each.IsTooLarge)
+    Each.Problem = formatv("'{0}' is too large to search for edits: {1}",
+                           Each.Source.Name, Read.TooLarge);
+  return Read;
+}
+
+static Expected<std::vector<UnitFacts>> parseUnits(CodeBase &Base) {
+  const size_t Count = Base.Units.size();
+  std::vector<UnitFacts> Parses(Count);
+  // Shards that share a cache then do each other's work.
+  const std::optional<Shard> &Part = Base.Common.Part;
+  const size_t Start = Part ? Count * Part->Index / Part->Count : 0;
+  Base.Tools->Status.runStage(Base.Common.Jobs, Count, [&](size_t Offset) {
+    if (const size_t Number = (Start + Offset) % Count;
+        Base.Units[Number].Problem.empty())
+      Parses[Number] = parseUnit(Base, Base.Units[Number]);
+  });
+  // A full disk is the machine's fault, and says nothing of the file.
+  for (const ProjectUnit &Each : Base.Units)
+    for (const std::string &Fault : {Each.Problem, Each.WhyUnparsed})
+      if (isOutOfSpace(Fault))
+        return failure("{0}", Fault);
+  return Parses;
+}
+
+/// An edit is judged in every unit that reads it.
+static void compileReaders(CodeBase &Base) {
+  std::set<FunctionId> Kernels;
+  for (const ProjectUnit &Each : Base.Units)
+    if (Each.IsInShard)
+      Kernels.insert(Each.Kernels.begin(), Each.Kernels.end());
+  DenseSet<size_t> Needed;
+  for (const std::string &File : filesToEdit(Base, Kernels))
+    Needed.insert_range(Base.Units.readersOf(File));
+  Base.Units.compile([&](size_t Number) { return Needed.contains(Number); });
+}
+
+Expected<std::unique_ptr<CodeBase>> loadCodeBase(const Request &Asked,
+                                                 const Options &Common) {
+  if (Error Failed = checkRecording(Common))
+    return Failed;
+  auto Tools = Services::create(Common);
+  if (!Tools)
+    return Tools.takeError();
+  auto Plan = BuildPlan::read(Asked, Common, (*Tools)->Answers);
+  if (!Plan)
+    return Plan.takeError();
+  if (!sys::fs::is_directory(Common.ResourceDirectory + "/include"))
+    return failure("the installation lacks Clang's headers in '{0}'",
+                   Common.ResourceDirectory);
+  std::unique_ptr<CodeBase> Base(
+      new CodeBase{Asked, Common, std::move(*Tools), std::move(*Plan)});
+
+  Base->Units.addEntries(Base->Plan);
+  if (Error Failed = addUnlistedFiles(*Base))
+    return Failed;
+  for (const std::string &Output : Common.Outputs)
+    if (Error Failed = checkIsNoInput(*Base, Output))
+      return Failed;
+  auto Parses = parseUnits(*Base);
+  if (!Parses)
+    return Parses.takeError();
+  if (Error Failed = chooseUnits(*Base, *Parses))
+    return Failed;
+  // Only its compiler can tell whether a unit that Clang objects to is broken.
+  Base->Units.compile([&](size_t Number) {
+    return Base->Units[Number].IsInShard || (*Parses)[Number].HasErrors;
+  });
+  indexUnits(*Base, *Parses);
+  if (Asked.Kind == Report::Command::Fix || Common.Replay.Sweeps)
+    compileReaders(*Base);
+  linkUnits(*Base);
+  // The last two steps may have found more units that do not compile.
+  Base->Policy.forbidInputsOfFailures(Common.Unsaved);
+  if (Error Failed = listInstances(*Base, *Parses))
+    return Failed;
+  return Base;
+}
+
+Expected<std::unique_ptr<CodeBase>>
+loadKernels(const Request &Asked, const Options &Common, BrokenFiles Broken) {
+  auto Base = loadCodeBase(Asked, Common);
+  if (Error Failed = Base ? requireKernels(**Base, Broken) : Base.takeError())
+    return Failed;
+  return Base;
+}
+
+} // namespace regtrim
