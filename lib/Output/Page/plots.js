@@ -98,7 +98,7 @@ export class Plot {
  * @param {Outcome} outcome
  */
 export function namedBuilds(kernel, outcome) {
-  /** @type {{kind: string, label: string, used: Figures, ran?: Judgement}[]} */
+  /** @type {{kind: string, label: string, used: Figures, ran?: RunResult}[]} */
   const builds = [
     { kind: "now", label: "as written", used: kernel.before ?? kernel, ran: { output: "identical", speedup: 1 } },
   ];

@@ -11,9 +11,9 @@
  * @typedef {Place & {pass: string, reason: string}} Refusal
  * @typedef {{after?: Figures | null, compiler_only?: Figures & {annotation: string},
  *   edits?: Edit[], note?: string, budget_met?: boolean, refusals?: Refusal[]}} Outcome
- * @typedef {{output: string, speedup?: number}} Judgement
- * @typedef {{replayed: boolean, reason?: string, time_us: number, after?: Judgement,
- *   compiler_only?: Judgement, tried: (Figures & {output: string, rough_speedup?: number})[]}} Replay
+ * @typedef {{output: string, speedup?: number}} RunResult
+ * @typedef {{replayed: boolean, reason?: string, time_us: number, after?: RunResult,
+ *   compiler_only?: RunResult, tried: (Figures & {output: string, rough_speedup?: number})[]}} Replay
  * @typedef {Chain & {registers: number[], instruction: string, next_use: Chain,
  *   inferred: {kind: string, name: string, wide: boolean, loop_invariant: boolean}}} Value
  * @typedef {Chain & {live: number, offset: number, function?: string, in_loop: boolean,
