@@ -1,7 +1,7 @@
+// Says what was done to each kernel, or why nothing was.
 #include "regtrim/Optimize/FixReport.h"
 
-#include "FixReplay.h"
-#include "regtrim/Optimize/Target.h"
+#include "Target.h"
 #include "regtrim/Passes/Passes.h"
 
 using namespace llvm;
@@ -29,7 +29,7 @@ static std::string whyUnchanged(const FinishedFix &Run, size_t Number) {
     return "its setmaxnreg counts on the registers that it starts with";
   if (Fix.Force)
     return "the passes find nothing that they may change";
-  if (isUnsettled(Files, Number))
+  if (callsUnlinkedCode(Files, Number))
     return "it calls code that could not be linked, so its counts are unknown";
   if (Log.RanOutOfTime && !Target.Kernels.at(Id).Caps.empty())
     return "no edit that helps was found in the time";
@@ -78,10 +78,10 @@ static KernelReport describe(const FinishedFix &Run, size_t Number) {
   KernelReport Entry = Files.describe(Number);
   Entry.After = Measured.Kernels[Number];
   const auto Alone = Log.CompilerOnly.find(Id);
-  Entry.Baseline = Alone == Log.CompilerOnly.end()
-                       ? CompilerOnly{"", Files.Baseline.Kernels[Number]}
-                       : CompilerOnly{Alone->second.Summary,
-                                      Alone->second.Result.Kernels[Number]};
+  Entry.CapOnly = Alone == Log.CompilerOnly.end()
+                      ? CompilerOnly{"", Files.Baseline.Kernels[Number]}
+                      : CompilerOnly{Alone->second.Summary,
+                                     Alone->second.Result.Kernels[Number]};
   std::set<std::string> Replacing;
   for (const AppliedStep &Each : Log.Steps) {
     const auto Summary = Each.Summaries.find(Id);
@@ -116,7 +116,7 @@ static KernelReport describe(const FinishedFix &Run, size_t Number) {
                  "with -Ofc and so needs --allow assumptions";
   else if (!Fix.Force && !Entry.BudgetMet.has_value() && !Target.Timed &&
            Fix.Passes.empty() &&
-           Entry.Baseline->Result.warps() > Entry.After->warps())
+           Entry.CapOnly->Result.warps() > Entry.After->warps())
     Entry.Note = "the cap gives more occupancy, but adds work that tends to "
                  "cost more (see --replay, --max-regs)";
   else if (Entry.Edits.empty())

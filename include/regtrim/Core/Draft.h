@@ -1,3 +1,4 @@
+// Edits to a set of sources, which can be amended and combined.
 #pragma once
 
 #include "regtrim/Core/Candidate.h"
@@ -40,5 +41,9 @@ private:
   /// Against the base text, in file order.
   std::map<std::string, std::vector<OwnedEdit>> Hunks;
 };
+
+/// All of \p Texts, with the edits that were chosen for each function.
+Sources withEdits(const Sources &Texts,
+                  const std::map<FunctionId, Candidate> &Chosen);
 
 } // namespace regtrim
