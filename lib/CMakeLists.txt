@@ -76,7 +76,7 @@ regtrim_module(Git USES Support)
 
 regtrim_module(Project USES Frontend Passes Search Git WITH_AST Index Instances Load Selection Services)
 
-regtrim_module(Measure USES Project Replay Gate)
+regtrim_module(Measure USES Project Equivalence Replay Gate)
 
 regtrim_module(Optimize USES Measure Patch WITH_AST ConfirmEdits ExemptText Fixer Proposer)
 

@@ -138,7 +138,7 @@ std::vector<ToolStatus> examineMachine(const Options &Common) {
            "keep share/regtrim beside bin/regtrim, as they were installed"});
   Try(&MachineProbes::nvdisasm,
       {.Name = "nvdisasm",
-       .NeededFor = "live ranges in explain and in editors",
+       .NeededFor = "the check that a patch keeps last bits, and live ranges",
        .Remedy = "install the whole CUDA toolkit, or the conda-forge package "
                  "cuda-nvdisasm"});
   Try(&MachineProbes::driver,

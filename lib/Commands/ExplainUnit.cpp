@@ -72,7 +72,7 @@ Error explainUnit(UnitSet &Files, ArrayRef<KernelToExplain> Kernels,
   assert(!Kernels.empty() && "a unit is known by its kernels");
   const Unit &Source = Files.unitOf(Kernels.front().Number);
   Files.announce("compiling " + Source.Name + " with line information");
-  auto Built = compileWithLines(Source, {}, Files.Tools.Results);
+  auto Built = compileForReading(Source, {}, Files.Tools.Results);
   if (!Built)
     return Built.takeError();
   std::vector<std::string> Symbols;
@@ -98,7 +98,8 @@ Error explainUnit(UnitSet &Files, ArrayRef<KernelToExplain> Kernels,
             "--nvdisasm names one elsewhere"
           : toString(disassemble(Nvdisasm, Built->Cubin,
                                  {Symbols.begin(), Symbols.end()},
-                                 Files.Tools.Results, Files.Common.Jobs)
+                                 Files.Tools.Results,
+                                 {.Jobs = Files.Common.Jobs})
                          .moveInto(Printed));
 
   Memo<std::string> RealPaths;

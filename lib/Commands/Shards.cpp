@@ -18,9 +18,16 @@ REGTRIM_FIELDS(Figures, Used, Resident, FailedLaunches, SetsRegisterCount)
 REGTRIM_FIELDS(Step, Pass, Variant)
 REGTRIM_FIELDS(EditEffect, Id, Summary, Without, With)
 REGTRIM_FIELDS(CompilerOnly, Annotation, Result)
+REGTRIM_FIELDS(ResultsCheck::Store, Where, Thread, Block, Address, Before,
+               After)
+REGTRIM_FIELDS(ResultsCheck::Coverage, Inputs, Instructions,
+               InstructionsReached, InstructionsForced, Stores, StoresReached)
+REGTRIM_FIELDS(ResultsCheck, Found, By, Reason, OnlyFusionIsUnknown,
+               IsOwedToEdit, FirstDifference, FusedOtherwise, Covered)
+REGTRIM_FIELDS(RejectedPatch, Summary, Result, Results)
 REGTRIM_FIELDS(KernelReport, Name, Signature, Symbol, Identity, Where,
                DefinedAt, Object, Arch, Block, BlockBefore, Before, After,
-               CapOnly, Edits, BudgetMet, Note, Replay)
+               CapOnly, Edits, BudgetMet, Note, Replay, Results, Rejected)
 REGTRIM_FIELDS(FileChange, File, Before, After)
 REGTRIM_FIELDS(Refusal, Where, Pass, Reason, Variable)
 REGTRIM_FIELDS(Report, Kind, Compiler, ArchSource, Database, Kernels, Changes,
@@ -33,8 +40,19 @@ template <typename Archive, typename Absent>
 void transferFields(Archive & /*Stream*/, Absent & /*Whole*/) {}
 
 static void mapPaths(Report &Result, function_ref<std::string(StringRef)> Map) {
+  auto MapResults = [&](ResultsCheck &Check) {
+    for (Location &Each : Check.FusedOtherwise)
+      Each.File = Map(Each.File);
+    if (Check.FirstDifference)
+      Check.FirstDifference->Where.File =
+          Map(Check.FirstDifference->Where.File);
+  };
   for (KernelReport &Each : Result.Kernels) {
     Each.Where.File = Map(Each.Where.File);
+    if (Each.Results)
+      MapResults(*Each.Results);
+    if (Each.Rejected)
+      MapResults(Each.Rejected->Results);
     if (Each.DefinedAt)
       Each.DefinedAt->File = Map(Each.DefinedAt->File);
   }
@@ -63,7 +81,8 @@ static std::string identifyJob(const CodeBase &Base, const FixOptions *Fix) {
   if (Fix) {
     Job(Fix->Wanted.MaxRegisters, Fix->Wanted.MinBlocks,
         Fix->Wanted.AllowSpills, Fix->Wanted.Breadth, Fix->Passes, Fix->Allowed,
-        Fix->OldestCuda, Fix->Force);
+        Fix->AllowsContraction, Fix->AllowsUnchecked, Fix->OldestCuda,
+        Fix->Force);
     // The groups follow from these, and two shards must not both own a file.
     for (const ProjectUnit &Each : Base.Units)
       if (Each.Built)

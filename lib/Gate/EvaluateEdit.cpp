@@ -41,7 +41,24 @@ static std::optional<Violation> verdictAsFinding(const KernelReport &Kernel) {
   }
 }
 
-GateReport evaluateEdit(Report Compared, bool RequiresGain) {
+static void judgeResults(size_t Number, bool IsRequired, GateReport &Gate) {
+  const KernelReport &Kernel = Gate.Measured.Kernels[Number];
+  // A kernel that was renamed beyond recognition may compute anything.
+  const bool IsGone = Kernel.Before && !Kernel.After;
+  if (Kernel.Results ? Kernel.Results->Found == ResultsCheck::Verdict::Same
+                     : !IsGone || !IsRequired)
+    return;
+  const bool IsUndecided =
+      IsGone || Kernel.Results->Found == ResultsCheck::Verdict::Undecided;
+  Finding &Added = Gate.Findings.emplace_back(findingAbout(
+      Gate.Measured, Number, IsUndecided ? Rule::Undecided : Rule::Results,
+      "results: " + (IsGone ? "undecided: the new version has no such kernel"
+                            : describe(*Kernel.Results))));
+  if (!IsRequired)
+    Added.Level = IsUndecided ? Severity::Note : Severity::Warning;
+}
+
+GateReport evaluateEdit(Report Compared, EditDemands Wanted) {
   GateReport Gate = {std::move(Compared)};
   const std::vector<KernelReport> &Kernels = Gate.Measured.Kernels;
   for (const auto [Number, Kernel] : enumerate(Kernels)) {
@@ -51,12 +68,13 @@ GateReport evaluateEdit(Report Compared, bool RequiresGain) {
     if (auto Said = verdictAsFinding(Kernel))
       Gate.Findings.push_back(findingAbout(Gate.Measured, Number, Said->Broken,
                                            std::move(Said->Message)));
+    judgeResults(Number, Wanted.RequiresSameResults, Gate);
     if (Kernel.After)
       for (const std::string &Failure : Kernel.After->FailedLaunches)
         Gate.Findings.push_back(
             findingAbout(Gate.Measured, Number, Rule::Launch, Failure));
   }
-  if (RequiresGain && none_of(Kernels, [](const KernelReport &Each) {
+  if (Wanted.RequiresGain && none_of(Kernels, [](const KernelReport &Each) {
         return Each.verdict() == Verdict::Better;
       }))
     Gate.Findings.push_back(

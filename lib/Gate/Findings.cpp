@@ -11,6 +11,12 @@ using namespace llvm;
 namespace regtrim {
 
 GateReport::Status GateReport::status() const {
+  // An edit that is known to be wrong is not undecided, whatever else is.
+  if (Measured.Kind == Report::Command::Verify && Measured.Errors.empty() &&
+      any_of(Findings, [](const Finding &Each) {
+        return Each.fails() && Each.Broken != Rule::Undecided;
+      }))
+    return Status::Failed;
   Status Worst = Measured.Errors.empty() ? Status::Passed : Status::Undecided;
   for (const Finding &Each : Findings)
     if (Each.fails())

@@ -1,5 +1,6 @@
 // Sets the kernels of two versions side by side.
 #include "regtrim/Gate/Matching.h"
+#include "regtrim/Measure/ResultsChecker.h"
 #include "regtrim/Measure/Version.h"
 #include "regtrim/Toolchain/Occupancy.h"
 #include "llvm/ADT/SetOperations.h"
@@ -44,6 +45,36 @@ static void compareBuilds(MeasuredVersion &Old, size_t Original,
         Original, {*New.Files, Number, {}, *Next.After});
 }
 
+/// A kernel of the report, and its instance in each version.
+struct Pairing {
+  size_t Place = 0, Old = 0, New = 0;
+};
+
+static void checkResults(MeasuredVersion &Old, MeasuredVersion &New,
+                         ArrayRef<Pairing> Pairings) {
+  const Sources AsOnDisk;
+  std::vector<KernelPair> Pairs;
+  for (const Pairing &Each : Pairings)
+    Pairs.push_back({.Before = {*Old.Files, Each.Old, AsOnDisk,
+                                Old.Files->Baseline.Kernels[Each.Old]},
+                     .After = {*New.Files, Each.New, AsOnDisk,
+                               New.Files->Baseline.Kernels[Each.New]}});
+  auto LeaveOverlay = [&](Location &Where) {
+    StringRef Path = Where.File;
+    if (Path.consume_front(Old.OverlayRoot + New.OverlayRoot))
+      Where.File = Path.str();
+  };
+  for (auto [Each, Found] : zip(Pairings, ResultsChecker().check(Pairs))) {
+    KernelReport &Kernel = Old.Result.Kernels[Each.Place];
+    for_each(Found.FusedOtherwise, LeaveOverlay);
+    if (Found.FirstDifference)
+      LeaveOverlay(Found.FirstDifference->Where);
+    if (Kernel.Replay && Kernel.Replay->After)
+      settleByReplay(Kernel.Replay->After->Output, Found);
+    Kernel.Results = std::move(Found);
+  }
+}
+
 static void pairKernels(MeasuredVersion &Old, MeasuredVersion &New) {
   const std::vector<KernelReport> Originals = Old.Result.Kernels;
   std::vector<KernelReport> &Kernels = Old.Result.Kernels;
@@ -54,6 +85,7 @@ static void pairKernels(MeasuredVersion &Old, MeasuredVersion &New) {
       if (Each.File == realPath(Versions.front()))
         Each.File = realPath(Versions.back());
   const auto Matches = matchKernels(Earlier, baselineOf(New.Result).Kernels);
+  std::vector<Pairing> Pairings;
   for (const auto [Next, Number, Was] :
        zip(New.Result.Kernels, New.Numbers, Matches)) {
     if (!Was) {
@@ -63,9 +95,13 @@ static void pairKernels(MeasuredVersion &Old, MeasuredVersion &New) {
     }
     compareBuilds(Old, Old.Numbers[*Was], Originals[*Was], New, Number, Next);
     // Several builds may have been one.
-    (Kernels[*Was].After ? Kernels.emplace_back() : Kernels[*Was]) =
-        std::move(Next);
+    const size_t Place = Kernels[*Was].After ? Kernels.size() : *Was;
+    Kernels.resize(std::max(Kernels.size(), Place + 1));
+    Kernels[Place] = std::move(Next);
+    Pairings.push_back(
+        {.Place = Place, .Old = Old.Numbers[*Was], .New = Number});
   }
+  checkResults(Old, New, Pairings);
 }
 
 /// Why it is unknown whether \p Kernel is worse, or empty.

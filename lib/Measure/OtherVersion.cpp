@@ -284,6 +284,7 @@ Expected<OtherVersion> measureOtherVersion(const CodeBase &Work,
   append_range(Result.Warnings, Build.Warnings);
   warnOfBuildFiles(Tree, Result);
   removeOverlayFromPaths(Tree, Result);
+  Other.Kernels.OverlayRoot = Other.Folder->Path;
   return Other;
 }
 

@@ -8,8 +8,15 @@ using namespace llvm;
 
 namespace regtrim {
 
+Safety classOf(const AppliedStep &Done) {
+  for (const Pass &Each : allPasses())
+    if (Each.Name == Done.Id.Pass)
+      return std::max(Each.Class, Done.Class);
+  return Done.Class;
+}
+
 static std::string whyUnchanged(const FinishedFix &Run, size_t Number) {
-  const auto &[Files, Fix, Target, Measured, Log] = Run;
+  const auto &[Files, Fix, Target, Measured, Log, Results] = Run;
 
   const FunctionId &Id = Files.Instances[Number].Kernel;
   const Figures &Kernel = Measured.Kernels[Number];
@@ -54,7 +61,7 @@ static std::string whyUnchanged(const FinishedFix &Run, size_t Number) {
 
 /// Whether the best cap alone is not allowed, and would do more than the patch.
 static bool missesCap(const FinishedFix &Run, size_t Number) {
-  const auto &[Files, Fix, Target, Measured, Log] = Run;
+  const auto &[Files, Fix, Target, Measured, Log, Results] = Run;
 
   const Instance &Kernel = Files.Instances[Number];
   const auto Alone = Log.CompilerOnly.find(Kernel.Kernel);
@@ -71,12 +78,26 @@ static bool missesCap(const FinishedFix &Run, size_t Number) {
          (MeetsBudget && !Wanted.isMetBy(Patched));
 }
 
+static bool isWorthShowing(const RejectedPatch &Patch, const Figures &Final,
+                           const FinishedFix &Run, size_t Number) {
+  const Aim Wanted = Run.Fix.Wanted.of(Run.Files.Instances[Number]);
+  return Run.Target.Timed ||
+         Patch.Results.Found == ResultsCheck::Verdict::Differs ||
+         compare(Final, Patch.Result) == Verdict::Better ||
+         (Wanted.isMetBy(Patch.Result) && !Wanted.isMetBy(Final));
+}
+
 static KernelReport describe(const FinishedFix &Run, size_t Number) {
-  const auto &[Files, Fix, Target, Measured, Log] = Run;
+  const auto &[Files, Fix, Target, Measured, Log, Results] = Run;
 
   const FunctionId &Id = Files.Instances[Number].Kernel;
   KernelReport Entry = Files.describe(Number);
   Entry.After = Measured.Kernels[Number];
+  Entry.Results = Results[Number];
+  if (const auto Found = Log.Rejected.find(Number);
+      Found != Log.Rejected.end() &&
+      isWorthShowing(Found->second, *Entry.After, Run, Number))
+    Entry.Rejected = Found->second;
   const auto Alone = Log.CompilerOnly.find(Id);
   Entry.CapOnly = Alone == Log.CompilerOnly.end()
                       ? CompilerOnly{"", Files.Baseline.Kernels[Number]}
@@ -111,6 +132,8 @@ static KernelReport describe(const FinishedFix &Run, size_t Number) {
     Entry.BudgetMet = Wanted.isMetBy(*Entry.After);
   if (const auto Note = Log.Notes.find(Id); Note != Log.Notes.end())
     Entry.Note = Note->second;
+  else if (Entry.Rejected && Entry.Edits.empty())
+    Entry.Note = "no edit that helps is known to keep its results";
   else if (missesCap(Run, Number))
     Entry.Note = "the best cap spills to shared memory, which breaks a build "
                  "with -Ofc and so needs --allow assumptions";
@@ -126,7 +149,7 @@ static KernelReport describe(const FinishedFix &Run, size_t Number) {
 
 Expected<Report> reportFix(const FinishedFix &Run, const Sources &Edited,
                            Replays *Recorded) {
-  const auto &[Files, Fix, Target, Measured, Log] = Run;
+  const auto &[Files, Fix, Target, Measured, Log, Results] = Run;
 
   Report Result = Files.newReport();
   for (const auto &[File, Text] : Edited)
@@ -147,8 +170,12 @@ Expected<Report> reportFix(const FinishedFix &Run, const Sources &Edited,
   for (const AppliedStep &Done : Log.Steps)
     if (Done.Class != Safety::Safe)
       Result.Classes.insert(Done.Class);
-  Result.MayContract = !Result.Changes.empty() &&
-                       any_of(Files.Units, std::mem_fn(&Unit::Contracts));
+  Result.MayContract =
+      any_of(Results,
+             [](const ResultsCheck &Each) {
+               return Each.Found != ResultsCheck::Verdict::Same;
+             }) &&
+      any_of(Files.Units, std::mem_fn(&Unit::Contracts));
   for (const size_t Number : Files.selectedInstances()) {
     Result.Kernels.push_back(describe(Run, Number));
     if (missesCap(Run, Number) &&

@@ -7,6 +7,7 @@
 #include "regtrim/Patch/Style.h"
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Error.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -28,8 +29,8 @@ static ParsableSources sourcesOf(UnitSet &Files) {
 Fixer::Fixer(UnitSet &Files, const FixOptions &Fix, std::vector<Step> Passes,
              Replays *Recorded)
     : Files(Files), Fix(Fix), Passes(std::move(Passes)), Recorded(Recorded),
-      Current(Files.Texts), Measured(Files.Baseline),
-      Target(describeTarget(Files, Measured, Fix)) {
+      Checker(Files, Fix, Recorded), Current(Files.Texts),
+      Measured(Files.Baseline), Target(describeTarget(Files, Measured, Fix)) {
   for (const Instance &Each : Files.Instances)
     if (Each.Selected && !Each.Kernel.empty())
       Selected.insert(Each.Kernel);
@@ -85,17 +86,44 @@ void Fixer::sweep() {
   Log.CompilerOnly = searchAnnotations(problem(Selected), withCaps(Selected));
 }
 
+static bool isNotWrong(const ResultsCheck &Check) {
+  return Check.Found != ResultsCheck::Verdict::Differs;
+}
+
+/// The user has chosen the edits, so only one that is wrong is left out. That
+/// is rare, so the steps are checked one by one only after the whole has
+/// failed.
 void Fixer::force() {
   sweep();
+  const FixLog Untouched = Log;
+  forcePasses(/*VetsEachStep=*/false);
+  if (all_of(checkResults({.Measured = Measured}), isNotWrong))
+    return;
+  Log = Untouched;
+  Current = Files.Texts;
+  Measured = Files.Baseline;
+  Target = describeTarget(Files, Measured, Fix);
+  OfCurrent.reset();
+  forcePasses(/*VetsEachStep=*/true);
+}
+
+void Fixer::forcePasses(bool VetsEachStep) {
   // A later pass can open the way for an earlier one. A named variant is
   // applied once, as it would undo and redo its own work.
   constexpr int MostSweeps = 4;
   for (int Sweep = 0; Sweep < MostSweeps; ++Sweep) {
     bool Changed = false;
     for (const Step &Each : Passes)
-      if (!Sweep || Each.Variant.empty())
-        Changed |= accept(forceStep(problem(Selected), Selected, Each),
-                          /*KeepRefusals=*/!Sweep);
+      if (!Sweep || Each.Variant.empty()) {
+        Problem Given = problem(Selected);
+        Given.Vet = nullptr;
+        if (VetsEachStep)
+          Given.Vet = [this](const Round &Next) {
+            return vet(Next, isNotWrong);
+          };
+        Changed |=
+            accept(forceStep(Given, Selected, Each), /*KeepRefusals=*/!Sweep);
+      }
     if (!Changed)
       break;
   }
@@ -114,7 +142,7 @@ void Fixer::forceOn(const FunctionId &Function, const std::string &Pass) {
   accept(forceStep(Narrowed, Selected, {Pass, ""}), /*KeepRefusals=*/true);
 }
 
-Expected<Report> Fixer::finish() const {
+Expected<Report> Fixer::finish() {
   // A search that lost variants to a full disk has not shown what is best.
   for (const ToolFailure &Each : Files.failures())
     if (Each.Is == ToolFailure::Kind::OutOfSpace)
@@ -125,9 +153,10 @@ Expected<Report> Fixer::finish() const {
   return report();
 }
 
-Expected<Report> Fixer::report() const {
-  return reportFix({Files, Fix, Target, Measured, Log}, editedFiles(),
-                   Recorded);
+Expected<Report> Fixer::report() {
+  return reportFix(
+      {Files, Fix, Target, Measured, Log, checkResults({.Measured = Measured})},
+      editedFiles(), Recorded);
 }
 
 std::set<FunctionId> Fixer::withCaps(std::set<FunctionId> Kernels) const {
@@ -191,12 +220,61 @@ Problem Fixer::problem(const std::set<FunctionId> &Kernels) {
     const std::scoped_lock Guard(RefusalsLock);
     Log.Refusals.insert(Why.begin(), Why.end());
   };
+  Next.Vet = [this](const Round &Patch) {
+    return vet(Patch, std::bind_front(&PatchChecker::accepts, &Checker));
+  };
   Next.CompilesEveryCap = Files.Common.Replay.Sweeps;
   Next.Evaluate = std::bind_front(&Fixer::evaluate, this);
   Next.Screen = std::bind_front(&UnitSet::screen, &Files);
   if (Recorded)
     Next.Replay = std::bind_front(&Replays::judge, Recorded);
   return Next;
+}
+
+std::vector<ResultsCheck> Fixer::checkResults(const Round &Next) {
+  std::set<FunctionId> Rounded;
+  for (const AppliedStep &Each :
+       concat<const AppliedStep>(Log.Steps, Next.Steps))
+    if (classOf(Each) == Safety::Rounding)
+      Rounded.insert(make_first_range(Each.Summaries).begin(),
+                     make_first_range(Each.Summaries).end());
+  return Checker.check(editedFiles(Next.Edited), Next.Measured, Rounded);
+}
+
+std::map<FunctionId, Objection>
+Fixer::vet(const Round &Next,
+           function_ref<bool(const ResultsCheck &)> Accepts) {
+  std::map<FunctionId, Objection> Objections;
+  for (const auto [Number, Check] : enumerate(checkResults(Next))) {
+    if (Accepts(Check))
+      continue;
+    const FunctionId &Kernel = Files.Instances[Number].Kernel;
+    // What keeps one build from being checked is most often in all of them.
+    const bool IsUnchecked =
+        Check.Found == ResultsCheck::Verdict::Undecided && !Check.IsOwedToEdit;
+    Objections.try_emplace(Kernel, IsUnchecked ? Objection::ToAnyRewrite
+                                               : Objection::ToThisPatch);
+    std::vector<std::string> Summaries, Names;
+    Safety Least = Safety::Safe;
+    for (const AppliedStep &Each : Next.Steps)
+      if (Each.Summaries.contains(Kernel)) {
+        Summaries.push_back(Each.Summaries.at(Kernel));
+        Names.push_back(Each.Id.Pass +
+                        (Each.Id.Variant.empty() ? "" : "=" + Each.Id.Variant));
+        Least = std::max(Least, classOf(Each));
+      }
+    Log.Rejected.try_emplace(
+        Number, RejectedPatch{join(Summaries, "; "),
+                              Next.Measured.Kernels[Number], Check});
+    if (!isNotWrong(Check) && Least == Safety::Safe)
+      Log.Warnings.insert(formatv("an edit to '{0}' was dropped because it "
+                                  "computes something else. That is a fault in "
+                                  "regtrim: please report it, with the file "
+                                  "and `--passes {1}`. Its results: {2}",
+                                  Files.Details[Number].Name.Instance,
+                                  join(Names, ","), describe(Check)));
+  }
+  return Objections;
 }
 
 bool Fixer::accept(Round Next, bool KeepRefusals) {

@@ -79,6 +79,12 @@ static void printVerdicts(const GateReport &Gate, raw_ostream &Out) {
   for (const Finding &Each : Gate.Findings)
     if (Each.Broken == Rule::NoGain)
       Out << "\nFailed: " << Each.Message << ".\n";
+    else if (Each.fails() &&
+             is_contained({Rule::Results, Rule::Undecided}, Each.Broken))
+      Out << formatv(
+          "\n{0}: --same-results asks for the same bits from '{1}' [{2}].\n",
+          Each.Broken == Rule::Results ? "Failed" : "Undecided", Each.Kernel,
+          Each.Arch);
 }
 
 void printGateText(const GateReport &Gate, raw_ostream &Out) {

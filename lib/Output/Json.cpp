@@ -8,11 +8,6 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-void putPlace(json::OStream &Out, const Location &Where) {
-  putText(Out, "file", displayPath(Where.File));
-  Out.attribute("line", Where.Line);
-}
-
 void putFigures(json::OStream &Out, const Figures &Kernel) {
   const Resources &Used = Kernel.Used;
   Out.attribute("registers", Used.Registers);
@@ -74,6 +69,12 @@ void putFix(json::OStream &Out, const KernelReport &Kernel) {
     putFigures(Out, "without", Each.Without);
     putFigures(Out, "with", Each.With);
   });
+  if (Kernel.Rejected)
+    Out.attributeObject("ruled_out", [&] {
+      putText(Out, "summary", Kernel.Rejected->Summary);
+      putFigures(Out, "after", Kernel.Rejected->Result);
+      putResults(Out, Kernel.Rejected->Results);
+    });
   if (Kernel.BudgetMet)
     Out.attribute("budget_met", *Kernel.BudgetMet);
   if (!Kernel.Note.empty())
@@ -116,6 +117,8 @@ void putKernel(json::OStream &Out, const KernelReport &Kernel,
   Out.attribute("verdict", nameOf(Kernel.verdict()));
   putFigures(Out, "before", Kernel.Before);
   putFigures(Out, "after", Kernel.After);
+  if (Kernel.Results)
+    putResults(Out, *Kernel.Results);
   if (Kind == Report::Command::Fix)
     putFix(Out, Kernel);
 }
@@ -146,6 +149,11 @@ void putPatch(json::OStream &Out, const Report &Result) {
 }
 
 } // namespace
+
+void putPlace(json::OStream &Out, const Location &Where) {
+  putText(Out, "file", displayPath(Where.File));
+  Out.attribute("line", Where.Line);
+}
 
 void printDocument(raw_ostream &Stream,
                    function_ref<void(json::OStream &)> Put) {

@@ -20,6 +20,8 @@ void putEach(llvm::json::OStream &Out, llvm::StringRef Key, const Range &Items,
 void printDocument(llvm::raw_ostream &Stream,
                    llvm::function_ref<void(llvm::json::OStream &)> Put);
 
+void putPlace(llvm::json::OStream &Out, const Location &Where);
+void putResults(llvm::json::OStream &Out, const ResultsCheck &Check);
 void putReplay(llvm::json::OStream &Out, const ReplayReport &Replay);
 void putRuns(llvm::json::OStream &Out, const RunReport &Runs);
 

@@ -37,6 +37,19 @@ void printCompilerOnly(const std::optional<CompilerOnly> &Alone,
                                              ", with " + Alone->Annotation);
 }
 
+static void printRejected(const RejectedPatch &Patch, raw_ostream &Out) {
+  const ResultsCheck &Check = Patch.Results;
+  const bool IsFusion = Check.Found == ResultsCheck::Verdict::Contraction ||
+                        Check.OnlyFusionIsUnknown;
+  printRow(Out, "ruled out",
+           describeInFull(Patch.Result) + ", with " + Patch.Summary);
+  printRow(Out, "", "its results: " + describe(Check));
+  if (Check.Found != ResultsCheck::Verdict::Differs)
+    printRow(Out, "",
+             IsFusion ? "--allow contraction accepts that"
+                      : "--allow unchecked accepts that");
+}
+
 static void printFix(const KernelReport &Kernel, const Figures &Before,
                      const Figures &After, raw_ostream &Out) {
   const bool Edited = !Kernel.Edits.empty();
@@ -46,8 +59,13 @@ static void printFix(const KernelReport &Kernel, const Figures &Before,
   if (Edited)
     printRow(Out, "after", describeInFull(After));
   printEdits(Kernel.Edits, Out);
+  if (Kernel.Results &&
+      (Edited || Kernel.Results->By != ResultsCheck::Evidence::EqualCode))
+    printRow(Out, "results", describe(*Kernel.Results));
   if (!Kernel.Note.empty())
     printRow(Out, Edited ? "note" : "left alone", Kernel.Note);
+  if (Kernel.Rejected)
+    printRejected(*Kernel.Rejected, Out);
   if (Kernel.BudgetMet == false)
     printRow(Out, "budget", "NOT MET");
 }
@@ -78,6 +96,8 @@ static void printKernel(const KernelReport &Kernel, Report::Command Kind,
     printCompilerOnly(Kernel.CapOnly, Out);
     if (Kernel.After)
       printRow(Out, "after", describeInFull(*Kernel.After));
+    if (Kernel.Results)
+      printRow(Out, "results", describe(*Kernel.Results));
   }
   if (const auto &Latest = Kernel.After ? Kernel.After : Kernel.Before) {
     printRow(Out, "limited by", describeLimit(*Latest));
@@ -116,9 +136,9 @@ static void printPatchSummary(const Report &Result, raw_ostream &Out) {
     Out << "It rests on assumptions, which its comments state: check them.\n";
   if (Result.Classes.contains(Safety::Rounding))
     Out << "It may change floating-point results.\n";
-  else if (Result.MayContract && Result.ReplayDevice.empty())
-    Out << "nvcc may now fuse multiplies and adds differently; results are "
-           "bit-identical under -fmad=false.\n";
+  else if (Result.MayContract)
+    Out << "It may change the last bits of results: see each kernel's results "
+           "above.\n";
 }
 
 void printText(const Report &Result, raw_ostream &Out,

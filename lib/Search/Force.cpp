@@ -45,6 +45,22 @@ static StepList stepsFor(const Step &Forced, ArrayRef<Candidate> Offers) {
   return {Forced};
 }
 
+static Round roundOf(PlanEvaluator &Trials, const Plan &Steps,
+                     const Step &Forced) {
+  const Plan &Complete = Trials[Steps].Steps;
+  Round Result = Trials.toRound(Complete);
+  if (Result.Edited.empty())
+    return Result;
+  for (const Step &Id : stepsOf(Complete)) {
+    AppliedStep &Done =
+        Result.Steps.emplace_back(Trials.describe(Complete, Id));
+    Done.With = Result.Measured;
+    if (Id == Forced)
+      Done.Without = Trials.Given.Baseline;
+  }
+  return Result;
+}
+
 Round forceStep(const Problem &Given, const std::set<FunctionId> &Kernels,
                 const Step &Forced) {
   PlanEvaluator Trials(Given);
@@ -70,7 +86,11 @@ Round forceStep(const Problem &Given, const std::set<FunctionId> &Kernels,
     Plan Together = Kept;
     Together.insert(Part.begin(), Part.end());
     Trials.compileNow(Together);
-    if (const auto Why = whyWithheld(Trials[Together], IsCap, Given); !Why) {
+    auto Why = whyWithheld(Trials[Together], IsCap, Given);
+    if (!Why && Given.Vet && !Part.empty() &&
+        !Given.Vet(roundOf(Trials, Together, Forced)).empty())
+      Why = "the check of its results does not pass";
+    if (!Why) {
       Kept = std::move(Together);
     } else if (Part.size() > 1) {
       const auto Middle = std::next(Part.begin(), std::ssize(Part) / 2);
@@ -85,19 +105,9 @@ Round forceStep(const Problem &Given, const std::set<FunctionId> &Kernels,
   }
   Trials.compileNow(Kept);
 
-  const Plan &Complete = Trials[Kept].Steps;
-  Round Result = Trials.toRound(Complete);
+  Round Result = roundOf(Trials, Kept, Forced);
   Result.Refusals = std::move(Refusals);
   Result.Notes = std::move(Notes);
-  if (Result.Edited.empty())
-    return Result;
-  for (const Step &Id : stepsOf(Complete)) {
-    AppliedStep &Done =
-        Result.Steps.emplace_back(Trials.describe(Complete, Id));
-    Done.With = Result.Measured;
-    if (Id == Forced)
-      Done.Without = Given.Baseline;
-  }
   return Result;
 }
 

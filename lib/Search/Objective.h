@@ -64,6 +64,8 @@ public:
   virtual bool rewardsFewerRegisters() const = 0;
   /// The objective for the best that the compiler does alone.
   virtual Objective &forAnnotations() { return *this; }
+  /// The best plan is ruled out, so those that fell behind it matter again.
+  virtual void forgetLeader() {}
   /// A plan that would have beaten \p Chosen, but for its output.
   virtual std::optional<Plan> nearMiss(const Plan & /*Chosen*/) { return {}; }
 

@@ -62,6 +62,44 @@ void PlanEvaluator::run() {
   compile(Needed, /*HeedsDeadline=*/false);
   compile(Whole, /*HeedsDeadline=*/true);
   compile(screen(Capped), /*HeedsDeadline=*/true);
+  applyObjections();
+}
+
+Plan PlanEvaluator::rewritesOf(Plan Steps) {
+  for (auto &[Function, Own] : Steps)
+    for (const Candidate &Offer : Rewrites.offers(Function))
+      if (Offer.IsAnnotation)
+        erase(Own, Offer.Id);
+  std::erase_if(Steps, [](const auto &Entry) { return Entry.second.empty(); });
+  return Steps;
+}
+
+void PlanEvaluator::ruleOut(const FunctionId &Kernel, const Plan &Steps,
+                            Objection Why) {
+  constexpr size_t Countless = 1000;
+  // Fusion mostly follows from the rewrite, and seldom from the cap.
+  const Plan Rewrite = rewritesOf(Steps);
+  RuledOut.insert(Rewrite.empty() ? Steps : Rewrite);
+  Objections &SoFar = ObjectionsTo[Kernel];
+  (Rewrite.empty() ? SoFar.ToCaps : SoFar.ToRewrites) +=
+      Why == Objection::ToThisPatch ? 1 : Countless;
+  applyObjections();
+}
+
+void PlanEvaluator::applyObjections() {
+  if (RuledOut.empty())
+    return;
+  for (auto &[Steps, Tried] : Trials) {
+    const Plan Rewrite = rewritesOf(Steps);
+    Tried.Clean &=
+        Steps.empty() || !RuledOut.contains(Rewrite.empty() ? Steps : Rewrite);
+    for (const auto &[Kernel, SoFar] : ObjectionsTo)
+      if (Tried.Affects.contains(Kernel) &&
+          (Rewrite.empty()
+               ? SoFar.ToCaps >= 2
+               : SoFar.ToRewrites >= Given.Wanted.byEffort(3, 8, 24)))
+        Tried.Clean = false;
+  }
 }
 
 Plans PlanEvaluator::screen(ArrayRef<Plan> Wanted) {

@@ -51,6 +51,10 @@ public:
   /// Compiles those of \p Wanted that are not yet compiled.
   void compileNow(llvm::ArrayRef<Plan> Wanted);
 
+  /// From now on \p Steps, the plan of \p Kernel, counts as not building under
+  /// any cap. After a few such, so does every rewrite, and then every cap.
+  void ruleOut(const FunctionId &Kernel, const Plan &Steps, Objection Why);
+
   /// Compiles the text of \p Steps with nothing else, as a round.
   Round toRound(const Plan &Steps);
   /// What \p Id of \p Steps did, without figures.
@@ -68,6 +72,14 @@ private:
   void measure(llvm::ArrayRef<std::vector<Trial *>> Batches);
   Variant variantOf(const Plan &Steps);
 
+  Plan rewritesOf(Plan Steps);
+  void applyObjections();
+
+  std::set<Plan> RuledOut;
+  struct Objections {
+    size_t ToRewrites = 0, ToCaps = 0;
+  };
+  std::map<FunctionId, Objections> ObjectionsTo;
   std::map<Plan, Trial> Trials;
   Plans Queue, ToCompile;
 };

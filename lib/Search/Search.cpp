@@ -140,6 +140,32 @@ Round joinPlans(PlanEvaluator &Trials,
   return Result;
 }
 
+/// Rules out the plans that the check of \p Joined objects to, if there are
+/// any.
+bool ruleOutPlans(const Round &Joined, const std::map<FunctionId, Plan> &Chosen,
+                  PlanEvaluator &Trials, Searches &All) {
+  if (!Trials.Given.Vet || Joined.Edited.empty())
+    return false;
+  const auto Objections = Trials.Given.Vet(Joined);
+  std::map<FunctionId, Objection> Blamed;
+  for (const auto &[Victim, Why] : Objections) {
+    auto Affects = [&](const auto &Each) {
+      return Trials[Each.second].Affects.contains(Victim);
+    };
+    // An edit can change the code of a kernel that does not run it.
+    const bool IsBystander = none_of(Chosen, Affects);
+    const auto Culprit = find_if(Chosen, [&](const auto &Each) {
+      return IsBystander ? !Each.second.empty() : Affects(Each);
+    });
+    Blamed.try_emplace(Culprit->first, Why);
+  }
+  for (const auto &[Kernel, Why] : Blamed) {
+    Trials.ruleOut(Kernel, Chosen.at(Kernel), Why);
+    All.Objectives[Kernel]->forgetLeader();
+  }
+  return !Blamed.empty();
+}
+
 void addNearMiss(PlanEvaluator &Trials, const FunctionId &Kernel,
                  const Plan &Missed, Round &Into) {
   Trials.compileNow(Missed);
@@ -164,9 +190,18 @@ searchAnnotations(const Problem &Given, const std::set<FunctionId> &Kernels) {
 Round searchRound(const Problem &Given, const std::set<FunctionId> &Kernels) {
   PlanEvaluator Trials(Given);
   Searches All(Trials, Kernels, CapChoice::Allowed);
-  const std::map<FunctionId, Plan> Chosen = All.run(&KernelSearch::bestPlan);
-  Round Result = joinPlans(Trials, Chosen);
-  Result.CompilerOnly = bestAnnotations(Trials, Kernels);
+  // The compiler's best is shown whatever it does to the results.
+  const auto CompilerOnly = bestAnnotations(Trials, Kernels);
+  std::map<FunctionId, Plan> Chosen;
+  Round Result;
+  do {
+    Chosen = All.run(&KernelSearch::bestPlan);
+    for (Plan &Steps : make_second_range(Chosen))
+      if (!Trials[Steps].Clean)
+        Steps.clear();
+    Result = joinPlans(Trials, Chosen);
+  } while (ruleOutPlans(Result, Chosen, Trials, All));
+  Result.CompilerOnly = CompilerOnly;
   for (const auto &[Kernel, Steps] : Chosen)
     if (const auto Missed = All.Objectives[Kernel]->nearMiss(Steps))
       addNearMiss(Trials, Kernel, *Missed, Result);

@@ -15,6 +15,9 @@ public:
       : Trials(Trials), Given(Trials.Given), Kernel(Kernel) {}
 
   Score score(const Plan &Steps, Precision How) override {
+    // It may have been ruled out since it was timed.
+    if (!Trials[Steps].Clean)
+      return {.Steps = Steps};
     const auto [Entry, IsNew] = Scores.try_emplace({Steps, How});
     Score &Result = Entry->second;
     if (IsNew) {
@@ -54,6 +57,13 @@ public:
             isAcceptable(Timed) && Timed.Speedup >= Enough)
           return Timed;
     return std::nullopt;
+  }
+
+  void forgetLeader() override {
+    Fastest = 0;
+    std::erase_if(Scores, [](const auto &Each) {
+      return Each.first.second == Precision::Rough;
+    });
   }
 
   bool rewardsFewerRegisters() const override { return false; }

@@ -40,11 +40,6 @@ static Error keepFile(const ScratchDirectory &ArtifactDir, StringRef Contents,
 
 Error keepCubin(const ScratchDirectory &ArtifactDir, StringRef Cubin,
                 KernelTable &Kernels) {
-  auto InitialData = hashInitialData(Cubin);
-  if (!InitialData)
-    return InitialData.takeError();
-  for (Resources &Used : make_second_range(Kernels))
-    Used.InitialData = *InitialData;
   return keepFile(ArtifactDir, Cubin, &Resources::CubinPath, Kernels);
 }
 
@@ -66,9 +61,9 @@ const KernelTable::value_type *KernelLookup::find(const std::string &Symbol,
 using Job = function_ref<Expected<Compilation>(std::vector<std::string>,
                                                const ScratchDirectory &)>;
 
-static Sources readBy(const Unit &Source, Sources Edited) {
+Sources Unit::readFrom(Sources Edited) const {
   std::erase_if(Edited, [&](const auto &Entry) {
-    return !Source.UserFiles.contains(Entry.first);
+    return !UserFiles.contains(Entry.first);
   });
   return Edited;
 }
@@ -78,7 +73,7 @@ static std::string keyOf(StringRef Kind, const Unit &Source,
   Digest Inputs;
   Inputs.add(CacheLayout).add(Kind).add(Source.Fingerprint);
   Inputs.add(Source.Compiler.Flags.LinkTimeOptimised ? "lto" : "");
-  for (const auto &[File, Text] : readBy(Source, Edited))
+  for (const auto &[File, Text] : Source.readFrom(Edited))
     Inputs.add(File).add(Text);
   return Inputs.hex();
 }
@@ -92,7 +87,7 @@ static Expected<Compilation> runAndStore(const std::string &Key,
   if (!Scratch)
     return Scratch.takeError();
   auto Command =
-      Source.commandWith(readBy(Source, Edited), Scratch->path("tree"));
+      Source.commandWith(Source.readFrom(Edited), Scratch->path("tree"));
   if (!Command)
     return Command.takeError();
   auto Result = Run(std::move(*Command), *Scratch);

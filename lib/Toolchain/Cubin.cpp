@@ -103,6 +103,19 @@ bool isKernel(const object::ELFSymbolRef &Symbol) {
          Symbol.getOther() & EntryPoint && Symbol.getSize();
 }
 
+/// Covers the variables that do not start as zeros.
+Expected<std::string> hashInitialData(StringRef Cubin) {
+  auto Symbols = catching(
+      [&]() -> Expected<CubinSymbols> { return readCubinSymbols(Cubin); });
+  if (!Symbols)
+    return Symbols.takeError();
+  std::set<std::string> Values;
+  for (const CubinVariable &Each : Symbols->Variables)
+    if (!Each.InitialValue.empty())
+      Values.insert(stableName(Each.Symbol) + "=" + Each.InitialValue);
+  return Digest().add(join(Values, "\n")).hex();
+}
+
 } // namespace
 
 Expected<DeviceCode> readDeviceCode(StringRef Cubin, StringRef Log,
@@ -118,29 +131,21 @@ Expected<DeviceCode> readDeviceCode(StringRef Cubin, StringRef Log,
     if (isKernel(Each) && !Result.Kernels.contains(nameOf(Each).str()))
       return failure("ptxas gave no figures for '{0}'", nameOf(Each));
 
+  auto InitialData = hashInitialData(Cubin);
+  if (!InitialData)
+    return InitialData.takeError();
   const std::map<std::string, Code> Functions = readFunctions(**File);
   auto Attributes = readAttributes(**File);
   for (auto &[Symbol, Used] : Result.Kernels) {
     if (!Functions.contains(Symbol))
       return failure("nvcc's output has no code for '{0}'", Symbol);
     measureCode(Functions, Symbol, Used);
+    Used.InitialData = *InitialData;
     correctSpills(countSpills(Functions.at(Symbol).Instructions,
                               Attributes[Symbol].Spills),
                   Used);
   }
   return Result;
-}
-
-Expected<std::string> hashInitialData(StringRef Cubin) {
-  auto Symbols = catching(
-      [&]() -> Expected<CubinSymbols> { return readCubinSymbols(Cubin); });
-  if (!Symbols)
-    return Symbols.takeError();
-  std::set<std::string> Values;
-  for (const CubinVariable &Each : Symbols->Variables)
-    if (!Each.InitialValue.empty())
-      Values.insert(stableName(Each.Symbol) + "=" + Each.InitialValue);
-  return Digest().add(join(Values, "\n")).hex();
 }
 
 } // namespace regtrim

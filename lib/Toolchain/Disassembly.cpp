@@ -29,7 +29,8 @@ void splitByKernel(StringRef Listing, std::string Disassembly::*Part,
 }
 
 Expected<ByKernel> run(const std::string &Nvdisasm, StringRef Cubin,
-                       const std::set<std::string> &Symbols, unsigned Jobs) {
+                       const std::set<std::string> &Symbols,
+                       ListingOptions Wanted) {
   auto File =
       object::ObjectFile::createELFObjectFile(MemoryBufferRef(Cubin, "cubin"));
   if (!File)
@@ -54,8 +55,8 @@ Expected<ByKernel> run(const std::string &Nvdisasm, StringRef Cubin,
     return Failed;
   const char *const Modes[] = {"--print-line-info-inline",
                                "--life-range-mode=narrow"};
-  ProcessResult Runs[2];
-  forEachInParallel(Jobs, 2, [&](size_t Number) {
+  std::vector<ProcessResult> Runs(1 + Wanted.HasRanges);
+  forEachInParallel(Wanted.Jobs, Runs.size(), [&](size_t Number) {
     if (Error Failed = runProcess({Nvdisasm, "--print-code", Modes[Number],
                                    "-fun", join(Indices, ","), Path})
                            .moveInto(Runs[Number]))
@@ -66,7 +67,8 @@ Expected<ByKernel> run(const std::string &Nvdisasm, StringRef Cubin,
       return failure("'{0}' failed: {1}", Nvdisasm,
                      StringRef(Each.Messages).trim());
   splitByKernel(Runs[0].Output, &Disassembly::WithLines, Kernels);
-  splitByKernel(Runs[1].Output, &Disassembly::WithRanges, Kernels);
+  if (Wanted.HasRanges)
+    splitByKernel(Runs[1].Output, &Disassembly::WithRanges, Kernels);
   return Kernels;
 }
 
@@ -82,9 +84,9 @@ std::string findNvdisasm(StringRef ToolDirectory) {
 
 Expected<ByKernel> disassemble(const std::string &Nvdisasm, StringRef Cubin,
                                const std::set<std::string> &Kernels,
-                               const Cache &Results, unsigned Jobs) {
+                               const Cache &Results, ListingOptions Wanted) {
   const std::string Key = Digest()
-                              .add("disassembly")
+                              .add(Wanted.HasRanges ? "disassembly" : "listing")
                               .add(Nvdisasm)
                               .add(stampOf(Nvdisasm))
                               .add(Cubin)
@@ -92,7 +94,7 @@ Expected<ByKernel> disassemble(const std::string &Nvdisasm, StringRef Cubin,
                               .hex();
   if (auto Stored = unarchive<ByKernel>(Results.load(Key).value_or("")))
     return std::move(*Stored);
-  auto Made = run(Nvdisasm, Cubin, Kernels, Jobs);
+  auto Made = run(Nvdisasm, Cubin, Kernels, Wanted);
   if (Made)
     Results.store(Key, archive(*Made));
   return Made;

@@ -32,17 +32,18 @@ Expected<std::string> run(const Unit &Source, std::vector<std::string> Command,
   return std::move(Process->Messages);
 }
 
-Expected<Products> compile(const Unit &Source, const Sources &Edited) {
+Expected<Products> compile(const Unit &Source, const Sources &Edited,
+                           LineInformation Lines) {
   auto Scratch = ScratchDirectory::create();
   if (!Scratch)
     return Scratch.takeError();
   Products Made = {.OverlayRoot = Scratch->path("tree")};
-  auto Command = Source.commandWith(Edited, Made.OverlayRoot);
+  auto Command = Source.commandWith(Source.readFrom(Edited), Made.OverlayRoot);
   if (!Command)
     return Command.takeError();
   const bool IsClang = Source.Compiler.IsClang;
   // A debug build has its lines already.
-  if (!Source.Debug)
+  if (!Source.Debug && Lines == LineInformation::With)
     Command->emplace_back(IsClang ? "-gline-tables-only" : "-lineinfo");
 
   const std::string Cubin = Scratch->path("unit.cubin");
@@ -68,26 +69,31 @@ Expected<Products> compile(const Unit &Source, const Sources &Edited) {
 
 } // namespace
 
-std::string LineBuild::userFile(StringRef Spelled, const Unit &Source) const {
+std::string ReadableBuild::userFile(StringRef Spelled,
+                                    const Unit &Source) const {
   Spelled.consume_front(OverlayRoot);
   std::string Real = realPath(resolveIn(Source.Compiler.Directory, Spelled));
   return Source.UserFiles.contains(Real) ? Real : "";
 }
 
-Expected<LineBuild> compileWithLines(const Unit &Source, const Sources &Edited,
-                                     const Cache &Results) {
+Expected<ReadableBuild> compileForReading(const Unit &Source,
+                                          const Sources &Edited,
+                                          const Cache &Results,
+                                          LineInformation Lines) {
   Digest Inputs;
-  Inputs.add(CacheLayout).add("lines").add(Source.Fingerprint);
+  Inputs.add(CacheLayout)
+      .add(Lines == LineInformation::With ? "lines" : "readable")
+      .add(Source.Fingerprint);
   // The result names its files.
   for (const std::string &File : Source.Dependencies)
     Inputs.add(File);
-  for (const auto &[File, Text] : Edited)
+  for (const auto &[File, Text] : Source.readFrom(Edited))
     Inputs.add(File).add(Text);
   const std::string Key = Inputs.hex();
 
   auto Made = unarchive<Products>(Results.load(Key).value_or(""));
   if (!Made) {
-    if (Error Failed = compile(Source, Edited).moveInto(Made))
+    if (Error Failed = compile(Source, Edited, Lines).moveInto(Made))
       return Failed;
     if (Source.isUnchanged())
       Results.store(Key, archive(*Made));
@@ -96,8 +102,8 @@ Expected<LineBuild> compileWithLines(const Unit &Source, const Sources &Edited,
       readDeviceCode(Made->Cubin, Made->Log, Source.Compiler.Flags.Relocatable);
   if (!Code)
     return Code.takeError();
-  return LineBuild{std::move(Code->Kernels), std::move(Made->Cubin),
-                   std::move(Made->Ptx), std::move(Made->OverlayRoot)};
+  return ReadableBuild{std::move(Code->Kernels), std::move(Made->Cubin),
+                       std::move(Made->Ptx), std::move(Made->OverlayRoot)};
 }
 
 } // namespace regtrim

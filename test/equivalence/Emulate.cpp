@@ -42,8 +42,10 @@ int main(int Count, char **Words) {
     if (Word == "--kernel" && Number + 1 < Count) {
       Kernels.emplace_back(Words[++Number]);
     } else if (Word == "--block" && Number + 1 < Count) {
+      Known.BlocksAreAll = true;
       auto &Block = Known.Blocks.emplace_back(std::array<uint32_t, 3>{1, 1, 1});
-      for (const auto [Size, Text] : zip(Block, to_vector(split(Words[++Number], ','))))
+      for (const auto [Size, Text] :
+           zip(Block, to_vector(split(Words[++Number], ','))))
         Text.getAsInteger(10, Size);
     } else if (Word == "--overlap") {
       Known.PointersMayOverlap = true;

@@ -153,6 +153,8 @@ std::array<CLI::Option *, 2> addBudgetOptions(CLI::App &Parser,
 void addAllowOption(CLI::App &Parser, FixOptions &Fix, const char *Help) {
   auto Allow = [&Fix](const std::vector<std::string> &Names) {
     Fix.Wanted.AllowSpills = is_contained(Names, "spills");
+    Fix.AllowsContraction = is_contained(Names, "contraction");
+    Fix.AllowsUnchecked = is_contained(Names, "unchecked");
     for (const Safety Class : {Safety::Assumptions, Safety::Rounding})
       if (is_contained(Names, nameOf(Class)))
         Fix.Allowed.insert(Class);
@@ -160,7 +162,8 @@ void addAllowOption(CLI::App &Parser, FixOptions &Fix, const char *Help) {
   Parser.add_option_function<std::vector<std::string>>("--allow", Allow, Help)
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::IsMember({"spills", "assumptions", "rounding"}));
+      ->check(CLI::IsMember(
+          {"spills", "contraction", "unchecked", "assumptions", "rounding"}));
 }
 
 CLI::Option *addTimeLimitOption(CLI::App &Parser, Aim &Wanted,

@@ -86,8 +86,9 @@ Command addFixCommand(CLI::App &Program) {
                      "Seconds after which to settle for the best so far")
       ->excludes(Force);
   addAllowOption(*Parser, Request->Fix,
-                 "New spills to meet a budget, edits that rest on assumptions, "
-                 "or ones that change rounding");
+                 "New spills to meet a budget, other fusing of multiplies and "
+                 "adds, results that could not be checked, edits that rest on "
+                 "assumptions, or ones that change rounding");
   CLI::Option *Tries =
       Parser->add_option("--run", Request->Fix.RunCommand,
                          "Try the finalists with this shell command, which "

@@ -15,7 +15,7 @@ namespace {
 struct VerifyRequest {
   std::vector<std::string> Files;
   std::string Revision, PatchFile;
-  bool RequiresGain = false;
+  EditDemands Wanted;
   GateOutputs To;
 };
 
@@ -40,7 +40,7 @@ ExitStatus runVerify(const VerifyRequest &Request, Session Run) {
   auto Compared = compare(Request, Run.Common);
   if (!Compared)
     return Request.To.presentFailure(Compared.takeError(), Run);
-  GateReport Gate = evaluateEdit(std::move(*Compared), Request.RequiresGain);
+  GateReport Gate = evaluateEdit(std::move(*Compared), Request.Wanted);
   Gate.Reference = Request.Revision;
   const std::vector<KernelReport> &Kernels = Gate.Measured.Kernels;
   Gate.Root = projectRoot(realPath("."),
@@ -69,8 +69,11 @@ Command addVerifyCommand(CLI::App &Program) {
           "Measure this patch without applying it; - is standard input")
       ->check(needsValue)
       ->excludes(Base);
-  Parser->add_flag("--require-gain", Request->RequiresGain,
+  Parser->add_flag("--require-gain", Request->Wanted.RequiresGain,
                    "Also exit 1 if no kernel is better");
+  Parser->add_flag("--same-results", Request->Wanted.RequiresSameResults,
+                   "Also exit 1 if a kernel computes other bits, and 2 if that "
+                   "is undecided");
   return {Parser,
           [Request](const Session &Run) { return runVerify(*Request, Run); }};
 }

@@ -8,6 +8,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/dependencies.sh"
 build() {
   provide_llvm
   provide_nvcc
+  provide_nvdisasm
   # What ccache needs to see through precompiled headers.
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
   if [[ ! -f $root/build/build.ninja ]]; then

@@ -110,7 +110,7 @@ provide_validators() {
   export REGTRIM_SARIF_SCHEMA=$folder/sarif-schema.json
 }
 
-# Only `explain` and the editor's hints need it, and small toolkits lack it.
+# The check of results and `explain` need it, and small toolkits lack it.
 provide_nvdisasm() { have nvdisasm || conda_install nvdisasm cuda-nvdisasm=13.0; }
 
 provide_chromium() { have chromium || apt_install chromium; }

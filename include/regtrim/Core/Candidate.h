@@ -35,7 +35,7 @@ struct Edit {
 
 /// What an edit promises. The user must allow any but the first.
 enum class Safety : char {
-  Safe,        ///< The same stores, and the same bits under -fmad=false.
+  Safe, ///< The same stores. The check of results sees to their last bits.
   Assumptions, ///< The same, under a fact that is stated beside the edit.
   Rounding     ///< Floating-point results may change.
 };
@@ -46,6 +46,9 @@ inline const char *nameOf(Safety Class) {
          : Class == Safety::Rounding ? "rounding"
                                      : "assumptions";
 }
+
+/// Opens the comment on the array that guards a split, which no code may write.
+constexpr const char *ZeroComment = "// All zeros";
 
 /// One variant of one pass.
 struct Step {

@@ -39,8 +39,7 @@ struct Resources {
   std::string CodeHash;
   /// Where the machine code and the PTX are, if kept, and its name in them.
   std::string CubinPath, PtxPath, Symbol;
-  /// With the machine code, a hash of the initial values of the variables
-  /// beside it.
+  /// A hash of the initial values of the variables in its unit.
   std::string InitialData;
   /// The counts precede a link that may raise them.
   bool Provisional = false;

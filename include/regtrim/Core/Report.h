@@ -4,6 +4,7 @@
 #include "regtrim/Core/Comparison.h"
 #include "regtrim/Core/KernelIdentity.h"
 #include "regtrim/Core/ProjectIndex.h"
+#include "regtrim/Core/ResultsCheck.h"
 #include "regtrim/Core/RunResult.h"
 #include "llvm/ADT/ArrayRef.h"
 
@@ -21,6 +22,13 @@ struct EditEffect {
 struct CompilerOnly {
   std::string Annotation; ///< Empty if none improves on the source as written.
   Figures Result;
+};
+
+/// A patch that the search chose, and the check of results ruled out.
+struct RejectedPatch {
+  std::string Summary;
+  Figures Result;
+  ResultsCheck Results;
 };
 
 /// What replaying a kernel's recorded launches has shown.
@@ -67,6 +75,9 @@ struct KernelReport {
   std::optional<bool> BudgetMet;
   std::string Note; ///< Why `fix` left the kernel alone.
   std::optional<ReplayReport> Replay;
+  /// In `fix` and `verify`, for a kernel that is in both versions.
+  std::optional<ResultsCheck> Results;
+  std::optional<RejectedPatch> Rejected;
 
   Verdict verdict() const;
 
@@ -121,7 +132,7 @@ struct Report {
   std::vector<std::string> Errors; ///< Of files that could not be measured.
   /// What `fix` could not work on. Unlike Errors, these leave the patch valid.
   std::vector<std::string> Skipped;
-  /// The compiler may fuse multiplies and adds differently after an edit.
+  /// The patch may make the compiler fuse multiplies and adds differently.
   bool MayContract = false;
   size_t CandidatesJudged = 0;
   std::set<Safety> Classes; ///< Of the edits in the patch.

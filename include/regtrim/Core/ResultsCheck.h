@@ -10,13 +10,21 @@ namespace regtrim {
 
 struct ResultsCheck {
   /// From the best to the worst.
-  enum class Verdict : char { Same, Contraction, Undecided, Differs };
+  enum class Verdict : char {
+    Same,
+    Contraction, ///< Only the fusing of multiplies and adds differs.
+    Rounding,    ///< Within a tolerance, for edits that are meant to round
+                 ///< otherwise.
+    Undecided,
+    Differs
+  };
+  enum class Evidence : char { Interpreter, EqualCode, Replay };
 
   /// The first store that the two builds do not agree on.
   struct Store {
     Location Where; ///< In the original, unless only the edited kernel has it.
-    std::array<uint32_t, 3> Thread = {}, Block = {};
-    std::string Address;       ///< Such as `parameter 2, byte 48`.
+    std::vector<uint32_t> Thread, Block; ///< Their x, y and z.
+    std::string Address;                 ///< Such as `parameter 2, byte 48`.
     std::string Before, After; ///< Empty if that build stores nothing there.
   };
 
@@ -30,19 +38,29 @@ struct ResultsCheck {
   };
 
   Verdict Found = Verdict::Undecided;
+  Evidence By = Evidence::Interpreter;
   /// Why it is undecided or what differs, as a clause. Empty for the others.
   std::string Reason;
   /// It is undecided only because fusion may have changed.
   bool OnlyFusionIsUnknown = false;
+  /// It is undecided because of what the edit did, so another edit may not be.
+  bool IsOwedToEdit = false;
   std::optional<Store> FirstDifference;
   /// The lines of the original whose sums the edited kernel fuses otherwise.
   std::vector<Location> FusedOtherwise;
   Coverage Covered;
+
+  static ResultsCheck ofEqualCode() {
+    return {.Found = Verdict::Same, .By = Evidence::EqualCode};
+  }
 };
 
-/// `same`, `contraction`, `undecided` or `differs`.
+/// The verdict and its grounds, as one line.
+std::string describe(const ResultsCheck &Check);
+
 inline const char *nameOf(ResultsCheck::Verdict Found) {
-  constexpr std::array Names = {"same", "contraction", "undecided", "differs"};
+  constexpr std::array Names = {"same", "contraction", "rounding", "undecided",
+                                "differs"};
   return Names[static_cast<size_t>(Found)];
 }
 

@@ -28,8 +28,9 @@ enum class Rule : char {
   Moved,
   Toolkit,
   UnusedWaiver,
-  // These two are `verify`'s, which has no settings.
+  // The rest are `verify`'s, which has no settings.
   Worse,
+  Results,
   NoGain
 };
 
@@ -69,6 +70,7 @@ inline constexpr RuleInfo AllRules[] = {
      .Default = Severity::Warning,
      .Summary = "A waiver waives nothing"},
     {.Name = "worse", .Summary = "An edit makes a kernel worse"},
+    {.Name = "results", .Summary = "An edit changes what a kernel computes"},
     {.Name = "no-gain", .Summary = "An edit makes no kernel better"}};
 static_assert(std::size(AllRules) == static_cast<size_t>(Rule::NoGain) + 1);
 

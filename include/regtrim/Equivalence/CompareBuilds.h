@@ -19,9 +19,12 @@ struct TranslatedBuild {
 
 /// What the source says of a kernel's launches, which its code does not show.
 struct LaunchFacts {
-  /// The shapes of all its blocks, if they are known.
+  /// The shapes of blocks that it is launched with.
   std::vector<std::array<uint32_t, 3>> Blocks;
+  bool BlocksAreAll = false;
   std::optional<uint32_t> MostThreads;
+  /// Integers that are not to be made up, by the number of their parameter.
+  std::map<size_t, int64_t> Arguments;
   /// False if either version promises, with __restrict__, that they do not.
   bool PointersMayOverlap = false;
   /// Whether a variable with no initialiser is known never to be written.
@@ -31,5 +34,13 @@ struct LaunchFacts {
 ResultsCheck compareBuilds(const TranslatedBuild &Before,
                            const TranslatedBuild &After,
                            const LaunchFacts &Known);
+
+/// For an edit that is meant to change rounding. It finds only gross mistakes.
+ResultsCheck compareWithinTolerance(const TranslatedBuild &Before,
+                                    const TranslatedBuild &After,
+                                    const LaunchFacts &Known);
+
+/// Whether they use the same variables, with the same initial values.
+bool haveEqualVariables(const Program &Before, const Program &After);
 
 } // namespace regtrim::emu

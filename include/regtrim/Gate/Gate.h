@@ -67,7 +67,11 @@ void attachPatch(GateReport &Gate, const Report &Fixed,
 llvm::Expected<Baseline> updatedBaseline(const Report &Measured,
                                          const GatePolicy &Wanted);
 
+struct EditDemands {
+  bool RequiresGain = false, RequiresSameResults = false;
+};
+
 /// The verdicts of `verify` as findings.
-GateReport evaluateEdit(Report Compared, bool RequiresGain);
+GateReport evaluateEdit(Report Compared, EditDemands Wanted);
 
 } // namespace regtrim

@@ -11,6 +11,8 @@ struct MeasuredVersion {
   std::unique_ptr<Replays> Recorded; ///< Null without a replay.
   std::vector<size_t> Numbers;       ///< The instance of each kernel of Result.
   Report Result;
+  /// What stands in front of the paths of a version that is not on disk.
+  std::string OverlayRoot;
 };
 
 /// With a replay, each kernel is also run against itself.

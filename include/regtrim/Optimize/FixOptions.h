@@ -12,6 +12,8 @@ struct FixOptions {
   /// `pass` or, with Force, `pass=variant`. Empty for all passes.
   std::vector<std::string> Passes;
   std::set<Safety> Allowed = {Safety::Safe};
+  /// The verdicts on results that a patch may have besides `same`.
+  bool AllowsContraction = false, AllowsUnchecked = false;
   /// No edit that needs a later toolkit is offered: 1204 for CUDA 12.4.
   int OldestCuda = std::numeric_limits<int>::max();
   bool Force = false;

@@ -11,6 +11,7 @@ namespace regtrim {
 struct FixLog {
   std::map<FunctionId, AnnotationResult> CompilerOnly;
   std::map<FunctionId, NearMiss> NearMisses;
+  std::map<size_t, RejectedPatch> Rejected; ///< The first, by instance.
   std::vector<AppliedStep> Steps;
   std::set<Refusal> Refusals;
   std::map<FunctionId, std::string> Notes;
@@ -20,12 +21,16 @@ struct FixLog {
   bool RanOutOfTime = false;
 };
 
+/// The least that a step promises, by its pass or by itself.
+Safety classOf(const AppliedStep &Done);
+
 struct FinishedFix {
   UnitSet &Files;
   const FixOptions &Fix;
   const TargetFacts &Target;
   const Outcome &Measured; ///< Of the final text.
   const FixLog &Log;
+  llvm::ArrayRef<ResultsCheck> Results; ///< Of the final text, by instance.
 };
 
 /// \p Recorded is null without a replay.

@@ -3,6 +3,7 @@
 
 #include "regtrim/Measure/Version.h"
 #include "regtrim/Optimize/FixReport.h"
+#include "regtrim/Optimize/PatchChecker.h"
 
 namespace regtrim {
 
@@ -27,13 +28,18 @@ public:
 
   /// Holds the finished patch to the checks that its rounds left out, and
   /// reports it.
-  llvm::Expected<Report> finish() const;
+  llvm::Expected<Report> finish();
   /// Every replayed figure in it is from a run that chose nothing.
-  llvm::Expected<Report> report() const;
+  llvm::Expected<Report> report();
 
 private:
   void search();
   void force();
+  void forcePasses(bool VetsEachStep);
+  std::vector<ResultsCheck> checkResults(const Round &Next);
+  std::map<FunctionId, Objection>
+  vet(const Round &Next,
+      llvm::function_ref<bool(const ResultsCheck &)> Accepts);
   /// Every file that differs from the one on disk, once \p More is applied.
   Sources editedFiles(Sources More = {}) const;
   std::set<FunctionId> withCaps(std::set<FunctionId> Kernels) const;
@@ -48,6 +54,7 @@ private:
   const std::vector<Step> Passes;
   Replays *const Recorded;
   std::set<FunctionId> Selected;
+  PatchChecker Checker;
 
   Sources Current;
   Outcome Measured;

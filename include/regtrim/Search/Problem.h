@@ -38,6 +38,14 @@ struct Variant {
   std::map<FunctionId, int> AddedDynamicShared = {};
 };
 
+struct Round;
+
+/// Why a kernel's patch cannot be taken, although its figures are good.
+enum class Objection : char {
+  ToThisPatch,
+  ToAnyRewrite ///< No other rewrite is likely to do better.
+};
+
 /// How widely a search looks.
 enum class Effort : char { Low, Normal, High };
 
@@ -111,6 +119,10 @@ struct Problem {
   /// Runs a build of the instance with this number against the source on disk.
   /// If set, the search is for the fastest build.
   std::function<RunResult(size_t, const Figures &, TimingRequest)> Replay;
+
+  /// Checks the results of a round's patch. A kernel that it objects to gets
+  /// the next best patch.
+  std::function<std::map<FunctionId, Objection>(const Round &)> Vet;
 
   /// Whether a budget holds for some selected instance of \p Kernel.
   bool hasBudgetFor(const FunctionId &Kernel) const {

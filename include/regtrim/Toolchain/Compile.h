@@ -57,8 +57,10 @@ private:
   llvm::StringMap<const KernelTable::value_type *> BySignature;
 };
 
-/// A unit's device code, compiled with line information.
-struct LineBuild {
+enum class LineInformation : char { With, Without };
+
+/// A unit's device code as PTX and as machine code.
+struct ReadableBuild {
   KernelTable Kernels; ///< Before any link.
   std::string Cubin, Ptx;
   /// What the compiler saw in front of each path, if it compiled edited text.
@@ -70,8 +72,9 @@ struct LineBuild {
 };
 
 /// Compiles \p Source with \p Edited in place of the files on disk.
-llvm::Expected<LineBuild> compileWithLines(const Unit &Source,
-                                           const Sources &Edited,
-                                           const Cache &Results);
+llvm::Expected<ReadableBuild>
+compileForReading(const Unit &Source, const Sources &Edited,
+                  const Cache &Results,
+                  LineInformation Lines = LineInformation::With);
 
 } // namespace regtrim

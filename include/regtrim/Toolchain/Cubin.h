@@ -17,7 +17,4 @@ struct DeviceCode {
 llvm::Expected<DeviceCode>
 readDeviceCode(llvm::StringRef Cubin, llvm::StringRef Log, bool Relocatable);
 
-/// Covers the variables that do not start as zeros.
-llvm::Expected<std::string> hashInitialData(llvm::StringRef Cubin);
-
 } // namespace regtrim

@@ -12,10 +12,15 @@ namespace regtrim {
 /// Looks in \p ToolDirectory, then on PATH. Empty if there is none.
 std::string findNvdisasm(llvm::StringRef ToolDirectory);
 
+struct ListingOptions {
+  bool HasRanges = true; ///< They take a second run of nvdisasm.
+  unsigned Jobs = 1;
+};
+
 /// By symbol, for each of \p Kernels.
 llvm::Expected<std::map<std::string, Disassembly>>
 disassemble(const std::string &Nvdisasm, llvm::StringRef Cubin,
             const std::set<std::string> &Kernels, const Cache &Results,
-            unsigned Jobs);
+            ListingOptions Wanted);
 
 } // namespace regtrim

@@ -64,6 +64,8 @@ struct Unit {
 
   /// Whether the user's files are still as they were scanned.
   bool isUnchanged() const;
+  /// Those of \p Edited that it reads.
+  Sources readFrom(Sources Edited) const;
 };
 
 /// The prerequisites of the make rule that a compiler printed under -M.

@@ -130,6 +130,44 @@ Differences compareRuns(const Outcome &First, const Outcome &Second,
   return Found;
 }
 
+Differences compareLoosely(PtxRun First, PtxRun Second) {
+  // Cancellation, or a branch that goes the other way, spoils the odd value.
+  constexpr double Tolerance = 1e-3, MostOutliers = 0.2;
+  auto Number = [](const Outcome &Run, uint64_t Address, Type Of) {
+    const unsigned Bytes = bitsOf(Of) / 8;
+    const uint64_t Bits = bitsAt(Run, alignDown(Address, Bytes), Bytes);
+    return Of == Type::F64 ? bit_cast<double>(Bits)
+                           : bit_cast<float>(Lo_32(Bits));
+  };
+  struct Tally {
+    size_t Words = 0, Outliers = 0;
+    WordPair Example;
+  };
+  std::map<uint32_t, Tally> ByStore;
+  for (const StoredWord &Each : First.Did.Stores) {
+    const StoredWord *Other = wordAt(Second.Did, Each.Address);
+    const Type Stored = First.Ptx.Code[Each.Last.At].Of;
+    const Type Of = bitsOf(Stored) == 64 ? Type::F64 : Type::F32;
+    const double A = Number(First.Did, Each.Address, Of),
+                 B = Number(Second.Did, Each.Address, Of);
+    const bool IsFloat = isFloat(Stored) || Each.Came >= history::FloatData;
+    // What a double can hold may be out of the range of a float.
+    const bool IsExtreme = !(std::abs(A) > 1e-30 && std::abs(A) < 1e30);
+    Tally &Own = ByStore[Each.Last.At];
+    ++Own.Words;
+    if (Other && (Other->Bits == Each.Bits ||
+                  (IsFloat &&
+                   (IsExtreme || std::abs(A - B) <= Tolerance * std::abs(A)))))
+      continue;
+    if (!Own.Outliers++)
+      Own.Example = {&Each, Other};
+  }
+  for (const Tally &Each : make_second_range(ByStore))
+    if (Each.Outliers > 2 + MostOutliers * Each.Words)
+      return {.InBits = Each.Example};
+  return {};
+}
+
 Location locate(const Program &Code, uint32_t At) {
   const InlineChain &Where = Code.Origins[Code.Code[At].Origin].Where;
   return Where.empty() ? Location() : Where.front();
@@ -179,15 +217,15 @@ ResultsCheck::Store describeStore(WordPair Word, PtxRun Before, PtxRun After,
     return Has ? describeValue(bitsAt(Run, Address, Bytes), Of) : "";
   };
   const Launch &Shape = Given.Given.Shape;
-  ResultsCheck::Store Described = {.Where = locate(Ptx, Which.Last.At),
-                                   .Block = Shape.BlockIndex,
-                                   .Address =
-                                       describeAddress(Address, Ptx, Given),
-                                   .Before = Stored(Word.First, Before.Did),
-                                   .After = Stored(Word.Second, After.Did)};
+  ResultsCheck::Store Described = {
+      .Where = locate(Ptx, Which.Last.At),
+      .Block = {Shape.BlockIndex.begin(), Shape.BlockIndex.end()},
+      .Address = describeAddress(Address, Ptx, Given),
+      .Before = Stored(Word.First, Before.Did),
+      .After = Stored(Word.Second, After.Did)};
   for (const unsigned Axis : {0, 1, 2})
-    Described.Thread[Axis] =
-        Shape.registerValue(ThreadIdx + Axis, Which.Last.Thread);
+    Described.Thread.push_back(
+        Shape.registerValue(ThreadIdx + Axis, Which.Last.Thread));
   return Described;
 }
 

@@ -40,6 +40,9 @@ struct PtxRun {
   const Program &Ptx;
   const Outcome &Did;
 };
+/// Finds a store instruction whose values are mostly not even close.
+Differences compareLoosely(PtxRun First, PtxRun Second);
+
 ResultsCheck::Store describeStore(WordPair Word, PtxRun Before, PtxRun After,
                                   const InputMemory &Given);
 

@@ -53,7 +53,16 @@ Launches::Launches(const Program &Original, const Program &Edited,
               true;
     }
   }
-  BlocksAreKnown = !Given.empty();
+  BlocksAreKnown =
+      !Given.empty() &&
+      (Known.BlocksAreAll || Original.RequiredBlock || Edited.RequiredBlock);
+  for (const auto [Number, Each] : enumerate(Original.Parameters))
+    if (const auto Found = Known.Arguments.find(Number);
+        Found != Known.Arguments.end() && Each.Bytes <= 8)
+      Arguments[ParameterAddress + Each.Begin] = {
+          .Bits = static_cast<uint64_t>(Found->second),
+          .Bytes = Each.Bytes,
+          .IsFixed = true};
   const unsigned Axes = UsesBlockAxis[2] ? 3 : UsesBlockAxis[1] ? 2 : 1;
   if (!BlocksAreKnown) {
     Given = usualBlocks(Axes);
@@ -65,6 +74,7 @@ Launches::Launches(const Program &Original, const Program &Edited,
       std::ranges::stable_partition(
           Given, [&](const Dim3 &Each) { return volume(Each) == Most; });
     }
+    Given.insert(Given.begin(), Known.Blocks.begin(), Known.Blocks.end());
   }
   for (const Dim3 &Each : Given)
     if (max_element(Each)[0] <= Most && volume(Each) && volume(Each) <= Most &&
@@ -78,7 +88,8 @@ Input Launches::input(Dim3 Block, unsigned Variety) const {
                           .BlockIsKnown = BlocksAreKnown,
                           .Threads = volume(Block)},
                 .Ranges = Ranges[Variety % RangeCount],
-                .Seed = mix(Variety, 0)};
+                .Seed = mix(Variety, 0),
+                .Chosen = Arguments};
   for (const unsigned Axis : {0, 1, 2}) {
     if (!UsesGridAxis[Axis])
       continue;

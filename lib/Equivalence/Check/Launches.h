@@ -29,6 +29,7 @@ public:
   Input around(Input Whole, uint32_t Thread, uint32_t Count) const;
 
 private:
+  std::map<uint64_t, Input::ChosenValue> Arguments;
   std::array<bool, 3> UsesBlockAxis = {}, UsesGridAxis = {};
 };
 

@@ -17,8 +17,8 @@ struct Trials::Trial {
   std::array<Outcome, 2> Did;
 };
 
-Trials::Trials(Runner &Runs)
-    : Runs(Runs),
+Trials::Trials(Runner &Runs, Strictness Compares)
+    : Runs(Runs), Compares(Compares),
       Flows{FlowGraph(Runs.ptx(Before)), FlowGraph(Runs.ptx(After))},
       Counted{Coverage(Runs.ptx(Before), Flows[Before]),
               Coverage(Runs.ptx(After), Flows[After])},
@@ -85,8 +85,10 @@ bool Trials::agrees(Trial &Ran) {
   const Outcome &Was = Ran.Did[Before], &Is = Ran.Did[After];
   const bool Finished = Is.Ends == Ending::Finished;
   const Differences Found =
-      Finished ? compareRuns(Was, Is, /*SecondIsPtx=*/true, Ran.Given)
-               : Differences();
+      !Finished ? Differences()
+      : Compares == Strictness::EveryBit
+          ? compareRuns(Was, Is, /*SecondIsPtx=*/true, Ran.Given)
+          : compareLoosely({Runs.ptx(Before), Was}, {Runs.ptx(After), Is});
   // An index may overflow on purpose, as in a hash.
   const auto NewHazard = find_if(Is.Hazards, [&](const auto &Each) {
     return !Was.Hazards.contains(Each.first) &&
@@ -157,7 +159,8 @@ bool Trials::count(Trial &Ran, TrialOptions::Keeps Keeps) {
     return false;
 
   FusionCheck::Result Fused;
-  if (!Ran.IsForced && !hasDoubt() && FusionDoubt.empty())
+  if (Compares == Strictness::EveryBit && !Ran.IsForced && !hasDoubt() &&
+      FusionDoubt.empty())
     Fused = Fusion.run(Ran.Given, {Was.Work, Ran.Did[After].Work}, Ran.IsSound);
   if (!Fused.Problem.empty() && isSoundInAnyOrder(Ran))
     FusionDoubt = Fused.Problem;

@@ -7,6 +7,8 @@
 
 namespace regtrim::emu {
 
+enum class Strictness : uint8_t { EveryBit, WithinTolerance };
+
 struct TrialOptions {
   enum class Keeps : uint8_t { Never, IfNew, Always };
 
@@ -24,7 +26,7 @@ struct TrialResult {
 
 class Trials {
 public:
-  explicit Trials(Runner &Runs);
+  Trials(Runner &Runs, Strictness Compares);
 
   TrialResult run(const Input &Given, const TrialOptions &Options);
 
@@ -56,6 +58,7 @@ private:
   std::string describeGap(uint8_t IndicesInUse, bool &IsOnlyFusion) const;
 
   Runner &Runs;
+  const Strictness Compares;
   const std::array<FlowGraph, 2> Flows;
   // An input on which the original meets a hazard counts only as long as the
   // builds have agreed on every such input.

@@ -15,7 +15,8 @@ std::string Trials::describeGap(uint8_t IndicesInUse,
     for (const Gap &Each : Counted[Of].gaps(IndicesInUse))
       if (!Worst || Each.Lacks < Worst->first.Lacks)
         Worst.emplace(Each, Of);
-  if (!Worst)
+  if (!Worst || (Compares == Strictness::WithinTolerance &&
+                 Worst->first.Lacks != Gap::Kind::Store))
     return "";
   IsOnlyFusion = Worst->first.Lacks == Gap::Kind::Fusion;
   constexpr std::array Wordings = {
@@ -37,7 +38,8 @@ std::string Trials::describeGap(uint8_t IndicesInUse,
 
 ResultsCheck Trials::verdict(uint8_t IndicesInUse) const {
   using Verdict = ResultsCheck::Verdict;
-  ResultsCheck Result = Difference.value_or(ResultsCheck{.Reason = Doubt});
+  ResultsCheck Result = Difference.value_or(
+      ResultsCheck{.Reason = Doubt, .IsOwedToEdit = hasDoubt() && !IsHopeless});
   Result.Covered = Counted[After].figures();
   Result.Covered.Inputs = Kept.size();
   if (!Result.Reason.empty())
@@ -51,8 +53,13 @@ ResultsCheck Trials::verdict(uint8_t IndicesInUse) const {
     return Result;
   }
   Result.Reason = describeGap(IndicesInUse, Result.OnlyFusionIsUnknown);
+  Result.IsOwedToEdit =
+      !Result.Reason.empty() && Counted[Before].gaps(IndicesInUse).empty();
   if (!Result.Reason.empty() && !Result.OnlyFusionIsUnknown)
     return Result;
+
+  if (Compares == Strictness::WithinTolerance)
+    return {.Found = Verdict::Rounding, .Covered = Result.Covered};
 
   // Only the machine code shows whether ptxas has folded an approximation.
   const std::string &NoMachineCode = Fusion.whyNoMachineCode();

@@ -162,7 +162,8 @@ void InputMemory::fill(Cell &Into, uint64_t Address, unsigned Bytes,
       continue;
     Into.Known |= byteMask(Byte, 1);
     Into.Bits |= Value & bitMask(Byte, 1);
-    Into.Came[Byte % 8 / 4] = floatTypeOf(Kind) ? history::FloatData
+    Into.Came[Byte % 8 / 4] = isFixed(Address)    ? history::Fixed
+                              : floatTypeOf(Kind) ? history::FloatData
                               : Kind == InputKind::Pointer || !Slot
                                   ? history::Varies
                                   : *Slot + (Byte - Address) / 4;

@@ -85,6 +85,7 @@ struct Input {
   struct ChosenValue {
     uint64_t Bits = 0;
     unsigned Bytes = 0;
+    bool IsFixed = false; ///< Every real launch has it.
   };
 
   Launch Shape;
@@ -107,6 +108,10 @@ public:
   /// By address, for those that were read.
   const llvm::DenseMap<uint64_t, Cell> &cells() const { return Cells; }
   InputKind kindAt(uint64_t Address) const { return KindAt.lookup(Address); }
+  bool isFixed(uint64_t Address) const {
+    const auto Found = Given.Chosen.find(Address);
+    return Found != Given.Chosen.end() && Found->second.IsFixed;
+  }
   /// Where the pointer into the region of \p Address was read.
   std::optional<uint64_t> pointerTo(uint64_t Address) const;
 

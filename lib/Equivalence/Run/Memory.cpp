@@ -223,7 +223,7 @@ Value Memory::update(const Access &At, Value Operand, uint64_t Replacement) {
 
 bool Memory::holdsInput(uint64_t Address) const {
   if (inWindow(Address, SharedWindow) || inWindow(Address, LocalWindow) ||
-      variableAt(Address))
+      variableAt(Address) || Given.isFixed(Address))
     return false;
   const auto Found = CellNumbers.find(Address - Address % 8);
   return Found == CellNumbers.end() ||

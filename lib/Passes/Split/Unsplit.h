@@ -4,9 +4,8 @@
 
 namespace regtrim {
 
-/// End the name of a split's array, and start the comment on it.
+/// Ends the name of a split's array.
 constexpr llvm::StringLiteral ZeroSuffix = "_zero";
-constexpr llvm::StringLiteral ZeroComment = "// All zeros";
 
 /// If the function has the guards of an earlier split, proposes to take them
 /// out, or refuses, and returns true.

@@ -1,0 +1,37 @@
+// Checks whether two builds of some kernels compute the same. It compiles each
+// with line information, disassembles it, and runs both on the CPU.
+#pragma once
+
+#include "regtrim/Measure/UnitSet.h"
+#include "regtrim/Support/Memo.h"
+
+namespace regtrim {
+
+struct KernelPair {
+  KernelBuild Before, After;
+  /// The edit is meant to change rounding, so floats need only be close.
+  bool WithinTolerance = false;
+};
+
+/// Remembers its compiles and its verdicts.
+class ResultsChecker {
+public:
+  ResultsChecker();
+  ~ResultsChecker();
+
+  /// A failure of a tool makes a kernel undecided.
+  std::vector<ResultsCheck> check(llvm::ArrayRef<KernelPair> Pairs);
+
+private:
+  class CompiledUnit;
+  const CompiledUnit &compiled(const KernelBuild &Of,
+                               llvm::ArrayRef<const KernelBuild *> All);
+
+  Memo<std::shared_ptr<const CompiledUnit>> Units;
+  std::map<std::string, ResultsCheck> Verdicts;
+};
+
+/// Lets the output of a replay decide what the CPU could not.
+void settleByReplay(const OutputCheck &Replayed, ResultsCheck &Found);
+
+} // namespace regtrim

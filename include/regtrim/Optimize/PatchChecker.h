@@ -1,0 +1,32 @@
+// Says whether a patch keeps the results of every kernel, as far as the user
+// asks it to.
+#pragma once
+
+#include "regtrim/Measure/Replays.h"
+#include "regtrim/Measure/ResultsChecker.h"
+#include "regtrim/Optimize/FixOptions.h"
+
+namespace regtrim {
+
+class PatchChecker {
+public:
+  /// \p Recorded is null without a replay.
+  PatchChecker(UnitSet &Files, const FixOptions &Fix, Replays *Recorded)
+      : Files(Files), Fix(Fix), Recorded(Recorded) {}
+
+  /// By instance. \p Built is what \p Edited compiles to. The kernels in
+  /// \p Rounded have edits that are meant to change rounding.
+  std::vector<ResultsCheck> check(const Sources &Edited, const Outcome &Built,
+                                  const std::set<FunctionId> &Rounded);
+
+  /// Whether --allow admits a patch with this verdict.
+  bool accepts(const ResultsCheck &Check) const;
+
+private:
+  UnitSet &Files;
+  const FixOptions &Fix;
+  Replays *const Recorded;
+  ResultsChecker Checker;
+};
+
+} // namespace regtrim

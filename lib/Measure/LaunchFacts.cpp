@@ -1,0 +1,113 @@
+// Reads block shapes and fixed arguments from the launches, and promises from
+// the text. It uses none of the analysis that the passes rely on.
+#include "LaunchFacts.h"
+
+#include "regtrim/Support/Error.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Demangle/Demangle.h"
+
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+using Shapes = std::set<std::array<uint32_t, 3>>;
+
+const LaunchModel &launchesOf(const KernelBuild &Build) {
+  return Build.Files.Instances[Build.Number].Launch;
+}
+
+/// Those that are constants. \p AreAll is cleared if some launch has another.
+Shapes shapesOf(const LaunchModel &Launch, Extents LaunchRequest::*Which,
+                bool &AreAll) {
+  Shapes Found;
+  AreAll &= !Launch.Requests.empty();
+  for (const LaunchRequest &Each : Launch.Requests) {
+    const Extents &Shape =
+        Which == &LaunchRequest::Block && Launch.Declared.Block
+            ? *Launch.Declared.Block
+            : Each.*Which;
+    if (Shape.volume() > 0 && Shape.volume() <= INT32_MAX)
+      Found.insert({Lo_32(*Shape.X), Lo_32(*Shape.Y), Lo_32(*Shape.Z)});
+    else
+      AreAll = false;
+  }
+  return Found;
+}
+
+struct Promises {
+  bool HasRestrict = false;
+  size_t Assumptions = 0;
+  StringSet<> ZeroArrays;
+};
+
+Expected<Promises> promisesOf(const KernelBuild &Build) {
+  const Unit &Source = Build.Files.unitOf(Build.Number);
+  Promises Found;
+  for (const std::string &File : Source.UserFiles) {
+    auto Read =
+        Build.Edited.contains(File) ? Build.Edited.at(File) : Source.read(File);
+    if (!Read)
+      return Read.takeError();
+    const StringRef Text = *Read;
+    Found.HasRestrict |= Text.contains_insensitive("restrict");
+    Found.Assumptions += Text.count("__builtin_assume(");
+    for (const StringRef Rest : drop_begin(split(Text, ZeroComment))) {
+      const StringRef Declaration =
+          Rest.split(';').first.split("__constant__").second;
+      Found.ZeroArrays.insert(
+          getToken(Declaration.split("int").second, " \t\r\n[").first);
+    }
+  }
+  return Found;
+}
+
+} // namespace
+
+Expected<emu::LaunchFacts> launchFactsOf(const KernelPair &Pair) {
+  const LaunchModel &Was = launchesOf(Pair.Before),
+                    &Is = launchesOf(Pair.After);
+  for (const auto Which : {&LaunchRequest::Block, &LaunchRequest::Grid})
+    if (bool AreAll = true;
+        shapesOf(Was, Which, AreAll) != shapesOf(Is, Which, AreAll) && AreAll)
+      return failure("the two versions launch it in different shapes");
+
+  emu::LaunchFacts Known = {.BlocksAreAll =
+                                Was.Block.From == BlockSize::Source::Launches ||
+                                Was.Block.From == BlockSize::Source::Attribute};
+  append_range(Known.Blocks,
+               shapesOf(Was, &LaunchRequest::Block, Known.BlocksAreAll));
+  for (const LaunchModel *Each : {&Was, &Is})
+    if (Each->Block.known())
+      Known.MostThreads = std::min<uint32_t>(Known.MostThreads.value_or(~0U),
+                                             Each->Block.Threads);
+  if (!Was.Block.known() && Was.Block.From != BlockSize::Source::Unknown &&
+      Known.Blocks.empty())
+    Known.Blocks.push_back({static_cast<uint32_t>(Was.Block.Threads), 1, 1});
+
+  auto Old = promisesOf(Pair.Before), New = promisesOf(Pair.After);
+  if (Error Failed = joinErrors(Old.takeError(), New.takeError()))
+    return Failed;
+  Known.PointersMayOverlap = !Old->HasRestrict && !New->HasRestrict;
+  New->ZeroArrays.insert_range(Old->ZeroArrays.keys());
+  Known.StaysZero = [Names = std::move(New->ZeroArrays)](StringRef Symbol) {
+    const std::string Name = demangle(Symbol);
+    return Names.contains(StringRef(Name).substr(Name.rfind(':') + 1));
+  };
+
+  // Made-up arguments reach more code than the real ones, so they serve unless
+  // the edit tells the compiler to rely on something.
+  const UnitSet &Files = Pair.Before.Files;
+  const auto Kernel =
+      Files.Index.Kernels.find(Files.Instances[Pair.Before.Number].Kernel);
+  if (New->Assumptions > Old->Assumptions &&
+      Kernel != Files.Index.Kernels.end())
+    for (const auto [Number, Each] :
+         enumerate(Kernel->second.Launches.Arguments))
+      if (!Each.IsVariable && Each.Obstacle.empty())
+        Known.Arguments[Number] = Each.Value;
+  return Known;
+}
+
+} // namespace regtrim

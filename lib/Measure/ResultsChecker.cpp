@@ -1,0 +1,205 @@
+// Gets the PTX and the machine code of each build, and compares the pairs.
+#include "regtrim/Measure/ResultsChecker.h"
+
+#include "LaunchFacts.h"
+#include "regtrim/Equivalence/Translate.h"
+#include "regtrim/Support/Error.h"
+#include "regtrim/Support/Parallel.h"
+#include "regtrim/Toolchain/Disassembly.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+/// One text of one unit, with the listings of some of its kernels.
+class ResultsChecker::CompiledUnit {
+public:
+  explicit CompiledUnit(ArrayRef<const KernelBuild *> Kernels)
+      : Source(Kernels.front()->Files.unitOf(Kernels.front()->Number)) {
+    // Line information can change the code, and then it must go.
+    Problem = toString(compile(Kernels, LineInformation::With));
+    if (Problem.empty() && any_of(Kernels, [&](const KernelBuild *Each) {
+          return find(*Each)->second.CodeHash != Each->Built.Used.CodeHash;
+        }))
+      Problem = toString(compile(Kernels, LineInformation::Without));
+    if (!Problem.empty())
+      return;
+    Ptx.emplace(Build.Ptx,
+                [&](StringRef Path) { return Build.userFile(Path, Source); });
+    std::set<std::string> Symbols;
+    for (const KernelBuild *Each : Kernels)
+      Symbols.insert(find(*Each)->first);
+    const std::string Nvdisasm = findNvdisasm(Source.ToolDirectory);
+    WhyNoListings =
+        Nvdisasm.empty()
+            ? "nvdisasm was not found, so fusion is unknown: install the "
+              "conda-forge package "
+              "cuda-nvdisasm, or pass --allow contraction"
+            : toString(disassemble(Nvdisasm, Build.Cubin, Symbols,
+                                   Kernels.front()->Files.Tools.Results,
+                                   {.HasRanges = false})
+                           .moveInto(Listings));
+  }
+
+  Expected<emu::TranslatedBuild> translate(const KernelBuild &Kernel) const {
+    if (!Problem.empty())
+      return failure("{0}", StringRef(Problem).split('\n').first);
+    const std::string &Symbol = find(Kernel)->first;
+    emu::TranslatedBuild Made = {.WhyNoSass = WhyNoListings};
+    if (Error Failed = emu::translatePtx(*Ptx, Symbol).moveInto(Made.Ptx))
+      return Failed;
+    if (const auto Listing = Listings.find(Symbol); Listing != Listings.end())
+      Made.WhyNoSass = toString(
+          emu::translateSass(
+              Listing->second.WithLines, Build.Cubin, Symbol, Made.Ptx,
+              [&](StringRef Path) { return Build.userFile(Path, Source); })
+              .moveInto(Made.Sass));
+    else if (Made.WhyNoSass.empty())
+      Made.WhyNoSass = "nvdisasm did not list it";
+    return Made;
+  }
+
+private:
+  const KernelTable::value_type *find(const KernelBuild &Kernel) const {
+    const InstanceDetail &Detail = Kernel.Files.Details[Kernel.Number];
+    return KernelLookup(Build.Kernels)
+        .find(Detail.Symbol, Detail.Name.Signature);
+  }
+
+  Error compile(ArrayRef<const KernelBuild *> Kernels, LineInformation Lines) {
+    const KernelBuild &First = *Kernels.front();
+    if (Error Failed = compileForReading(Source, First.Edited,
+                                         First.Files.Tools.Results, Lines)
+                           .moveInto(Build))
+      return Failed;
+    if (any_of(Kernels, [&](const KernelBuild *Each) { return !find(*Each); }))
+      return failure("a kernel of '{0}' is gone when it is compiled again",
+                     Source.Name);
+    return Error::success();
+  }
+
+  const Unit &Source;
+  std::string Problem, WhyNoListings;
+  ReadableBuild Build;
+  std::optional<PtxModule> Ptx;
+  std::map<std::string, Disassembly> Listings;
+};
+
+ResultsChecker::ResultsChecker() = default;
+ResultsChecker::~ResultsChecker() = default;
+
+static bool haveOneText(const KernelBuild &One, const KernelBuild &Other) {
+  return &One.Edited == &Other.Edited &&
+         &One.Files.unitOf(One.Number) == &Other.Files.unitOf(Other.Number);
+}
+
+static Digest &addBuild(Digest &Key, const KernelBuild &Build) {
+  return Key.add(Build.Files.unitOf(Build.Number).Fingerprint)
+      .add(std::to_string(Build.Number))
+      .add(Build.Built.Used.CodeHash)
+      .add(Build.Built.Used.InitialData);
+}
+
+const ResultsChecker::CompiledUnit &
+ResultsChecker::compiled(const KernelBuild &Of,
+                         ArrayRef<const KernelBuild *> All) {
+  const auto Together = to_vector(make_filter_range(
+      All, [&](const KernelBuild *Each) { return haveOneText(Of, *Each); }));
+  Digest Key;
+  for (const KernelBuild *Each : Together)
+    addBuild(Key, *Each);
+  return *Units.get(Key.hex(), [&] {
+    return std::make_shared<const CompiledUnit>(Together);
+  });
+}
+
+static bool haveOneCode(const KernelPair &Pair) {
+  return Pair.Before.Built.Used.CodeHash == Pair.After.Built.Used.CodeHash;
+}
+
+static Expected<ResultsCheck> compare(const KernelPair &Pair,
+                                      Expected<emu::TranslatedBuild> Was,
+                                      Expected<emu::TranslatedBuild> Is) {
+  if (Error Failed = joinErrors(Was.takeError(), Is.takeError()))
+    return failure("{0}",
+                   StringRef(toString(std::move(Failed))).split('\n').first);
+  // The initial values that have changed may be another kernel's.
+  if (haveOneCode(Pair) && emu::haveEqualVariables(Was->Ptx, Is->Ptx))
+    return ResultsCheck::ofEqualCode();
+  auto Known = launchFactsOf(Pair);
+  if (!Known)
+    return Known.takeError();
+  const ResultsCheck Exact = emu::compareBuilds(*Was, *Is, *Known);
+  if (!Pair.WithinTolerance ||
+      Exact.Found <= ResultsCheck::Verdict::Contraction)
+    return Exact;
+  return emu::compareWithinTolerance(*Was, *Is, *Known);
+}
+
+std::vector<ResultsCheck> ResultsChecker::check(ArrayRef<KernelPair> Pairs) {
+  std::vector<ResultsCheck> Found(Pairs.size());
+  std::vector<std::string> Keys;
+  std::vector<size_t> ToRun;
+  std::vector<const KernelBuild *> Builds;
+  for (const auto [Number, Each] : enumerate(Pairs)) {
+    Digest Key;
+    Keys.push_back(addBuild(addBuild(Key, Each.Before), Each.After)
+                       .add(Each.WithinTolerance ? "close" : "")
+                       .hex());
+    if (haveOneCode(Each) && Each.Before.Built.Used.InitialData ==
+                                 Each.After.Built.Used.InitialData) {
+      Found[Number] = ResultsCheck::ofEqualCode();
+    } else if (Verdicts.contains(Keys.back())) {
+      Found[Number] = Verdicts[Keys.back()];
+    } else {
+      ToRun.push_back(Number);
+      append_values(Builds, &Each.Before, &Each.After);
+    }
+  }
+  if (ToRun.empty())
+    return Found;
+
+  const UnitSet &Files = Pairs.front().Before.Files;
+  std::vector<const KernelBuild *> Distinct;
+  for (const KernelBuild *Each : Builds)
+    if (none_of(Distinct, [&](const KernelBuild *Known) {
+          return haveOneText(*Known, *Each);
+        }))
+      Distinct.push_back(Each);
+  Files.announce("compiling for the check of results");
+  forEachInParallel(Files.Common.Jobs, Distinct.size(), [&](size_t Number) {
+    compiled(*Distinct[Number], Builds);
+  });
+  forEachInParallel(Files.Common.Jobs, ToRun.size(), [&](size_t Number) {
+    const KernelPair &Each = Pairs[ToRun[Number]];
+    Files.announce("checking the results of " +
+                   Each.Before.Files.Details[Each.Before.Number].Name.Instance);
+    ResultsCheck &Result = Found[ToRun[Number]];
+    if (Error Failed =
+            compare(Each, compiled(Each.Before, Builds).translate(Each.Before),
+                    compiled(Each.After, Builds).translate(Each.After))
+                .moveInto(Result))
+      Result.Reason = toString(std::move(Failed));
+  });
+  for (const size_t Number : ToRun)
+    Verdicts[Keys[Number]] = Found[Number];
+  return Found;
+}
+
+void settleByReplay(const OutputCheck &Replayed, ResultsCheck &Found) {
+  if (Found.Found != ResultsCheck::Verdict::Undecided)
+    return;
+  if (Replayed.Is == OutputCheck::Kind::Identical)
+    Found = {.Found = ResultsCheck::Verdict::Same,
+             .By = ResultsCheck::Evidence::Replay};
+  else if (Replayed.Is == OutputCheck::Kind::Differs)
+    Found = {.Found = Replayed.MatchesUnfused == true
+                          ? ResultsCheck::Verdict::Contraction
+                          : ResultsCheck::Verdict::Differs,
+             .By = ResultsCheck::Evidence::Replay,
+             .Reason = Replayed.MatchesUnfused == true
+                           ? ""
+                           : "the outputs of the recorded launches differ"};
+}
+
+} // namespace regtrim

@@ -1,0 +1,45 @@
+// Checks a patch against the files on disk, and applies the user's allowances.
+#include "regtrim/Optimize/PatchChecker.h"
+
+using namespace llvm;
+
+namespace regtrim {
+
+using Results = ResultsCheck::Verdict;
+
+std::vector<ResultsCheck>
+PatchChecker::check(const Sources &Edited, const Outcome &Built,
+                    const std::set<FunctionId> &Rounded) {
+  const Sources AsOnDisk;
+  std::vector<KernelPair> Pairs;
+  for (const auto [Number, Each] : enumerate(Files.Instances))
+    Pairs.push_back(
+        {.Before = {Files, Number, AsOnDisk, Files.Baseline.Kernels[Number]},
+         .After = {Files, Number, Edited, Built.Kernels[Number]},
+         .WithinTolerance = Rounded.contains(Each.Kernel)});
+  std::vector<ResultsCheck> Found = Checker.check(Pairs);
+  for (const auto [Number, Each] : enumerate(Found))
+    if (Recorded && Each.Found == Results::Undecided &&
+        Files.Instances[Number].RecordedShare)
+      if (const OutputCheck Ran =
+              Recorded->judge(Number, Built.Kernels[Number], {}).Output;
+          Ran.isSame())
+        settleByReplay(Ran, Each);
+  return Found;
+}
+
+bool PatchChecker::accepts(const ResultsCheck &Check) const {
+  // A tolerance for the replay says that last bits do not matter.
+  const Tolerance Allowed = Files.Common.Replay.Allowed;
+  const bool AllowsContraction =
+      Fix.AllowsContraction || Fix.Allowed.contains(Safety::Rounding) ||
+      (Recorded && (Allowed.Relative > 0 || Allowed.Absolute > 0));
+  if (Check.Found == Results::Contraction)
+    return AllowsContraction;
+  if (Check.Found == Results::Undecided)
+    return Fix.AllowsUnchecked ||
+           (AllowsContraction && Check.OnlyFusionIsUnknown);
+  return Check.Found != Results::Differs;
+}
+
+} // namespace regtrim
