@@ -106,8 +106,9 @@ Differences compareRuns(const Outcome &First, const Outcome &Second,
                      &B = Word.Second ? *Word.Second : Nothing;
     if (A.Came == history::Undefined)
       return;
+    // In SASS, an atomic add of one half is a loop that compares and swaps.
     const bool BitsAgree =
-        A.Addends || B.Addends
+        (A.Addends && SecondIsPtx) || B.Addends
             ? A.Addends == B.Addends
             : (!((A.Bits ^ B.Bits) & A.Mask & B.Mask) &&
                storesNothingNew(A, A.Mask & ~B.Mask, Given) &&
