@@ -25,7 +25,7 @@ std::optional<SassInstruction::Condition> parseGuard(StringRef Text) {
   const unsigned First =
       Text.consume_front("U") ? FirstUniformPredicate : FirstPredicate;
   unsigned Number = 7; // PT
-  Text.drop_front().getAsInteger(10, Number);
+  Text.substr(1).getAsInteger(10, Number);
   return SassInstruction::Condition{First + std::min(Number, 7U), IsNegated};
 }
 

@@ -45,12 +45,11 @@ Expected<emu::TranslatedBuild> CompiledFile::translate(StringRef Kernel) const {
   if (Error Failed = emu::translatePtx(PtxModule(Ptx, UserFile), Kernel)
                          .moveInto(Build.Ptx))
     return Failed;
-  for (const StringRef Section : split(Listing, "\t.section\t.text."))
-    if (Section.split(',').first == Kernel)
-      if (Error Failed =
-              emu::translateSass(Section, Cubin, Kernel, Build.Ptx, UserFile)
-                  .moveInto(Build.Sass))
-        Build.WhyNoSass = toString(std::move(Failed));
+  if (!Listing.empty())
+    if (Error Failed =
+            emu::translateSass(Listing, Cubin, Kernel, Build.Ptx, UserFile)
+                .moveInto(Build.Sass))
+      Build.WhyNoSass = toString(std::move(Failed));
   return Build;
 }
 

@@ -12,8 +12,9 @@ llvm::Expected<Program> translatePtx(const PtxModule &Module,
                                      llvm::StringRef Kernel);
 
 /// \p Listing is what `nvdisasm --print-code --print-line-info-inline` prints
-/// for the kernel's section of \p Cubin. \p Ptx is the same build's translated
-/// PTX, which supplies the parameters and the variables.
+/// for \p Cubin, or at least for the sections of the kernel and of all that it
+/// calls. \p Ptx is the same build's translated PTX, which supplies the
+/// parameters and the variables.
 llvm::Expected<Program> translateSass(llvm::StringRef Listing,
                                       llvm::StringRef Cubin,
                                       llvm::StringRef Kernel,

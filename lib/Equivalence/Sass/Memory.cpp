@@ -29,10 +29,8 @@ struct Size {
   unsigned Count;
 };
 
-/// The part \p Index of the registers that begin with \p First.
-Operand partOf(Operand First, unsigned Index) {
-  return First.isRegister() && Index ? Operand::pair(First.Value + 2 * Index)
-                                     : First;
+Operand nextPair(Operand Pair) {
+  return Pair.isRegister() ? Operand::pair(Pair.Value + 2) : Pair;
 }
 
 Address takeAddress(Translator &T, Space Where) {
@@ -52,20 +50,22 @@ Instruction access(Op Does, const Address &At, Size Moved, unsigned Index) {
           .Offset = At.Offset + 8 * Index};
 }
 
-/// An access of 256 bits names two groups of four registers, the high first.
+/// An access of 256 bits names two groups of four registers.
 SmallVector<Operand, 4> takeParts(Size Moved,
                                   function_ref<Operand(unsigned)> Take) {
-  const unsigned Bits = std::min(Moved.bits(), 128U);
-  const Operand High = Moved.Count == 4 ? Take(Bits) : Operand(),
-                Low = Take(Bits);
   SmallVector<Operand, 4> Parts;
-  for (unsigned Index = 0; Index < Moved.Count; ++Index)
-    Parts.push_back(partOf(Index < 2 ? Low : High, Index % 2));
+  while (Parts.size() < Moved.Count)
+    Parts.push_back(Parts.size() % 2 ? nextPair(Parts.back())
+                                     : Take(std::min(Moved.bits(), 128U)));
   return Parts;
 }
 
+/// A load names the high group first, though a store does not.
 SmallVector<Operand, 4> takeResults(Translator &T, Size Moved) {
-  return takeParts(Moved, [&](unsigned Bits) { return T.result(Bits); });
+  auto Parts = takeParts(Moved, [&](unsigned Bits) { return T.result(Bits); });
+  if (Moved.Count == 4)
+    std::rotate(Parts.begin(), Parts.begin() + 2, Parts.end());
+  return Parts;
 }
 
 template <Space Where> void translateLoad(Translator &T) {
@@ -73,7 +73,7 @@ template <Space Where> void translateLoad(Translator &T) {
   const auto Results = takeResults(T, Moved);
   Address From = takeAddress(T, Where);
   // A load into RZ only waits for earlier ones, or fills the cache.
-  if (!Results.front().exists())
+  if (none_of(Results, std::mem_fn(&Operand::exists)))
     return;
   // The first part may overwrite the address.
   if (Moved.Count > 1)
@@ -109,21 +109,42 @@ void translateLoadConstant(Translator &T) {
     T.set(Result, Value);
 }
 
+/// \p Count may be negative.
+Operand clearHighBytes(Translator &T, Type Of, Operand Value, Operand Count) {
+  const Operand Bits =
+      T.compute(Op::Multiply, U32,
+                T.compute(Op::Maximum, Type::S32, Count, number(0)), number(8));
+  return T.compute(Op::And, Of, Value,
+                   T.compute(Op::ShiftRight, Of, number(~0ULL), Bits));
+}
+
 /// The copy is done at once. Where its predicate is false, it writes zeros.
+/// With ZFILL, the low bits of the source's address count zeros at the end.
 void translateAsynchronousCopy(Translator &T) {
   const Size Moved(T);
-  const Address To = T.address(Space::Shared),
-                From = takeAddress(T, Space::Generic);
+  const unsigned Bytes = Moved.bits() / 8;
+  const Address To = T.address(Space::Shared);
+  Address From = takeAddress(T, Space::Generic);
+  Operand Zeros;
+  if (T.take("ZFILL")) {
+    const Operand Sum = T.compute(Op::Add, Type::U64, From.Base,
+                                  number(std::exchange(From.Offset, 0)));
+    Zeros = T.compute(Op::And, U32, Sum, number(Bytes - 1));
+    From.Base = T.compute(Op::Subtract, Type::U64, Sum, Zeros);
+  }
+  const Predicate Reads = T.hasOperand() ? T.predicate() : Predicate();
   SmallVector<Operand, 4> Values;
-  while (Values.size() < Moved.Count)
-    Values.push_back(T.compute(Op::Move, Moved.Of, number(0)));
-  T.onlyIf(T.hasOperand() ? T.predicate() : Predicate(), [&] {
-    for (const auto [Index, Value] : enumerate(Values)) {
-      Instruction Load = access(Op::Load, From, Moved, Index);
-      Load.Result = Value;
-      T.emit(Load);
-    }
-  });
+  for (unsigned Index = 0; Index < Moved.Count; ++Index) {
+    Instruction Load = access(Op::Load, From, Moved, Index);
+    Load.Result = T.compute(Op::Move, Moved.Of, number(0));
+    T.onlyIf(Reads, [&] { T.emit(Load); });
+    const unsigned Later = 8 * (Moved.Count - 1 - Index);
+    Values.push_back(Zeros.exists()
+                         ? clearHighBytes(T, Moved.Of, Load.Result,
+                                          T.compute(Op::Subtract, Type::S32,
+                                                    Zeros, number(Later)))
+                         : Load.Result);
+  }
   store(T, To, Moved, Values);
 }
 

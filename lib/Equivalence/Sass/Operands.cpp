@@ -234,6 +234,7 @@ static Operand withSigns(Operand Value, Operand Signs, Type Of) {
 
 Operand Translator::real(Type Of) {
   const unsigned First = bitsOf(Of) == 16 ? takePart() : 0;
+  require(First % 16 == 0);
   StringRef Text = text();
   if (const auto Bits = parseReal(Text, Of, 0))
     return number(*Bits);

@@ -3,6 +3,8 @@
 
 #include "regtrim/Equivalence/Translate.h"
 #include "regtrim/Support/Error.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -50,6 +52,24 @@ static std::vector<Instruction> translateOne(Translator T) {
   return T.finish();
 }
 
+/// The kernel's section, and then those of all that it calls. Only relocatable
+/// code has functions in sections of their own.
+static std::string sectionsOf(StringRef Kernel, StringRef Listing) {
+  StringMap<StringRef> Sections;
+  for (const StringRef Each : split(Listing, "\t.section\t.text."))
+    Sections[Each.split(',').first] = Each;
+  std::string Joined;
+  SetVector<StringRef> Reached;
+  Reached.insert(Kernel);
+  for (size_t Number = 0; Number < Reached.size(); ++Number) {
+    const StringRef Section = Sections.lookup(Reached[Number]);
+    Joined += Section;
+    for (const StringRef Call : drop_begin(split(Section, "CALL.ABS.NOINC `(")))
+      Reached.insert(Call.split(')').first);
+  }
+  return Joined;
+}
+
 static uint32_t countRegisters(ArrayRef<Instruction> Code) {
   uint64_t Count = FirstFreeRegister;
   for (const Instruction &Each : Code)
@@ -65,11 +85,11 @@ static uint32_t countRegisters(ArrayRef<Instruction> Code) {
 Expected<Program> translateSass(StringRef Listing, StringRef Cubin,
                                 StringRef Kernel, const Program &Ptx,
                                 UserFileOf UserFile) {
-  auto Parsed = parseSass(Listing, UserFile);
+  auto Parsed = parseSass(sass::sectionsOf(Kernel, Listing), UserFile);
   if (!Parsed)
     return Parsed.takeError();
   if (Parsed->Code.empty() || Parsed->Functions.front().Symbol != Kernel)
-    return failure("the listing does not begin with the kernel");
+    return failure("the listing does not have the kernel");
   Program Made{.Parameters = Ptx.Parameters, .Variables = Ptx.Variables};
   auto Data = sass::CubinData::read(Cubin, Kernel, Made);
   if (!Data)
