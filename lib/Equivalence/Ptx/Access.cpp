@@ -93,7 +93,11 @@ Operand loadFirstBytes(Statement &S, Instruction Load, uint64_t Done) {
       S.compute(Op::Subtract, Type::S32, S.source(3, Type::U32), number(Done));
   if (S.Known.isPredicate(S.text(3)))
     S.refuse();
-  Load.Guard = S.compare(Greater, Type::S32, Left, number(0));
+  const Operand Reads = S.compare(Greater, Type::S32, Left, number(0));
+  if (Reads.isRegister())
+    Load.Guard = Reads;
+  else if (!Reads.Value)
+    return number(0);
   Load.Result = S.Known.newRegister(/*IsWide=*/true);
   S.emit({.Does = Op::Move, .Result = Load.Result, .Args = {number(0)}});
   S.emit(Load);

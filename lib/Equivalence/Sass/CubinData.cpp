@@ -65,8 +65,8 @@ public:
       return Failed;
     if (Error Failed = readSymbols())
       return Failed;
-    addFixedBank(CompilerBank, ".nv.constant2." + Kernel.str(),
-                 Data.Sections.lookup(".nv.constant2." + Kernel.str()).str());
+    const std::string Constants = ".nv.constant2." + Kernel.str();
+    addFixedBank(CompilerBank, Constants, finalBytesOf(Constants).str());
     if (Error Failed = readAddressBank())
       return Failed;
     Into.ConstantAliases = Data.Aliases;
@@ -157,8 +157,13 @@ private:
     for (const ElfFile::Elf_Sym &Each : Symbols) {
       if (Each.getType() == ELF::STT_SECTION)
         continue;
-      if (Each.st_shndx < SectionNames.size() &&
-          SectionNames[Each.st_shndx] == ".nv.constant3") {
+      const StringRef Section = Each.st_shndx < SectionNames.size()
+                                    ? SectionNames[Each.st_shndx]
+                                    : "";
+      if (Section.starts_with(".nv.constant2.")) {
+        addUnlinkedConstant(nameOf(Each), finalBytesOf(Section).substr(
+                                              Each.st_value, Each.st_size));
+      } else if (Section == ".nv.constant3") {
         if (Each.st_value >= BankBytes ||
             Each.st_size > BankBytes - Each.st_value)
           return failure("a __constant__ variable lies outside its bank");
@@ -177,6 +182,30 @@ private:
     for (const StringRef Name : SizedByLaunch)
       Data.Offsets[Name] = SharedEnd;
     return Error::success();
+  }
+
+  /// Empty if the linker has yet to fill something in.
+  StringRef finalBytesOf(StringRef Section) const {
+    for (const char *Prefix : {".rel", ".rela"})
+      if (!Data.Sections.lookup(Prefix + Section.str()).empty())
+        return "";
+    return Data.Sections.lookup(Section);
+  }
+
+  /// Until it is linked, code names one of the compiler's constants as it does
+  /// a __constant__ variable. These get addresses past all the banks.
+  void addUnlinkedConstant(StringRef Symbol, StringRef Bytes) {
+    if (Bytes.empty() || Bytes.size() > 16)
+      return;
+    Data.Offsets[Symbol] = EndOfConstants - UserBank * BankBytes;
+    setWords(EndOfConstants, Bytes);
+    EndOfConstants += Bytes.size();
+  }
+
+  void setWords(uint32_t Address, StringRef Bytes) {
+    for (uint32_t At = 0; At + 4 <= Bytes.size(); At += 4)
+      Data.KnownWords[Address + At] =
+          Operand::immediate(read32le(Bytes.data() + At));
   }
 
   StringRef nameOf(const ElfFile::Elf_Sym &Symbol) const {
@@ -224,9 +253,7 @@ private:
   void addFixedBank(Bank Number, const std::string &Symbol, std::string Bytes) {
     if (Bytes.empty() || Bytes.size() > BankBytes)
       return;
-    for (uint32_t At = 0; At + 4 <= Bytes.size(); At += 4)
-      Data.KnownWords[Number * BankBytes + At] =
-          Operand::immediate(read32le(&Bytes[At]));
+    setWords(Number * BankBytes, Bytes);
     Data.Aliases.push_back(
         {.Constant = {Number * BankBytes, Lo_32(Bytes.size())},
          .Generic = addressOfVariable(Symbol)});
@@ -240,6 +267,7 @@ private:
   std::vector<StringRef> SectionNames;
   StringMap<const ElfFile::Elf_Shdr *> HeaderNamed;
   ElfFile::Elf_Sym_Range Symbols;
+  uint32_t EndOfConstants = BankCount * BankBytes;
 };
 
 Expected<CubinData> CubinData::read(StringRef Cubin, StringRef Kernel,
