@@ -32,10 +32,12 @@ Memory::Memory(const Program &Code, InputMemory &Given,
                const DenseSet<uint64_t> &ZeroVariables, bool ChecksAccesses,
                Outcome &Into)
     : Code(Code), Given(Given), ChecksAccesses(ChecksAccesses), Result(Into) {
-  for (const Variable &Each : Code.Variables)
-    if (const uint64_t Address = addressOfVariable(Each.Symbol);
-        Each.Initial || ZeroVariables.contains(Address))
+  for (const Variable &Each : Code.Variables) {
+    const uint64_t Address = addressOfVariable(Each.Symbol);
+    Sizes[Address >> RegionBits] = Each.Bytes;
+    if (Each.Initial || ZeroVariables.contains(Address))
       Variables[Address >> RegionBits] = &Each;
+  }
 }
 
 const Variable *Memory::variableAt(uint64_t Address) const {
@@ -75,8 +77,8 @@ void Memory::checkBounds(const Access &At) {
                 Offset - *Code.DynamicShared < Given.Given.Shape.DynamicShared);
   else if (inWindow(At.Address, LocalWindow))
     IsInside = holds(Code.LocalArrays, Offset, At.bytes());
-  else if (const Variable *Table = variableAt(At.Address))
-    IsInside = Offset - PointerOffset < Table->Bytes;
+  else if (const uint64_t Bytes = Sizes.lookup(At.Address >> RegionBits))
+    IsInside = Offset - PointerOffset < Bytes;
   else if (inWindow(At.Address, ParameterAddress))
     IsInside = holds(Code.Parameters, Offset, At.bytes());
   if (!IsInside)

@@ -81,6 +81,8 @@ private:
   Outcome &Result;
   /// Those whose contents are not made up, by their region.
   llvm::DenseMap<uint64_t, const Variable *> Variables;
+  /// Of all variables, by their region; 0 for an array with no size.
+  llvm::DenseMap<uint64_t, uint64_t> Sizes;
   llvm::DenseMap<uint64_t, uint32_t> CellNumbers;
   std::deque<CellState> Cells;
   uint64_t Clock = 0;
