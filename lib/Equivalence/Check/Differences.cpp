@@ -83,8 +83,13 @@ std::string describeValue(uint64_t Bits, Type Of) {
     return formatv("{0}", format("%.17g", bit_cast<double>(Bits)));
   if (Of == Type::F32)
     return formatv("{0}", format("%.9g", bit_cast<float>(Lo_32(Bits))));
-  return bitsOf(Of) < 32 ? formatv("{0:x}", Bits).str()
-                         : std::to_string(SignExtend64(Bits, bitsOf(Of)));
+  if (bitsOf(Of) < 32)
+    return formatv("{0:x}", Bits);
+  // PTX often stores a constant float as an integer, and then a huge one.
+  const Type Float = bitsOf(Of) == 64 ? Type::F64 : Type::F32;
+  if (!isIntN(bitsOf(Of) - 3, SignExtend64(Bits, bitsOf(Of))))
+    return formatv("{0:x} (as a float, {1})", Bits, describeValue(Bits, Float));
+  return std::to_string(SignExtend64(Bits, bitsOf(Of)));
 }
 
 } // namespace

@@ -1,0 +1,60 @@
+// Kernels before and after an edit that keeps every bit. PICK chooses the version.
+#include <cuda_fp16.h>
+#define I (int)(blockIdx.x * blockDim.x + threadIdx.x)
+
+__global__ void other_index(int nx, int ny, const double* u, double* out) {
+  const int i = I, j = blockIdx.y;
+  if (i < 1 || i >= nx - 1 || j >= ny) return;
+  const double* row = u + (long)j * nx;
+  out[j * nx + i] = PICK(u[j * nx + i - 1] - u[j * nx + i + 1], row[i - 1] - row[i + 1]);
+}
+
+__global__ void unrolled(int n, const float* in, float* out) {
+  float sum = 0;
+  PICK(_Pragma("unroll 1"), _Pragma("unroll 4"))
+  for (int k = 0; k < n; ++k) sum += in[I * n + k] * in[k];
+  out[I] = sum;
+}
+
+__device__ PICK(__forceinline__, __noinline__) double rate(double v) { return exp(v) / log(2 + fabs(v)); }
+__global__ void library_out_of_line(const double* v, double* out) { out[I] = rate(v[I]); }
+
+__global__ void divides(const float* a, const int* n, float* out) {
+  PICK(, asm volatile("" ::: "memory"));
+  out[I] = sqrtf(a[I]) / a[I + 1] + sinf(a[I]);
+  PICK(, __builtin_assume(blockDim.x <= 1024));
+  out[I + PICK(1024 * n[0], (n[0] << 10))] = n[I] / n[I + 1];
+}
+
+__global__ void __launch_bounds__(128) reduces(const int* in, int* total) {
+  __shared__ int part[4];
+  int x = in[I];
+  PICK(_Pragma("unroll 1"), _Pragma("unroll"))
+  for (int d = 16; d; d /= 2) x += __shfl_down_sync(~0u, x, d);
+  if (threadIdx.x % 32 == 0) part[threadIdx.x / 32] = x;
+  __syncthreads();
+  if (__any_sync(~0u, x > 100) && threadIdx.x == 0) atomicAdd(total, part[0] + part[1] + part[2] + part[3]);
+}
+
+__global__ void array_to_shared(int k, const float* in, float* out) {
+  __shared__ float slots[4][1024];
+  float own[4];
+#define A(j) PICK(own[j], slots[j][threadIdx.x])
+  for (int j = 0; j < 4; ++j) A(j) = in[4 * I + j];
+  out[I] = A(k & 3);
+}
+
+template <typename Body> __global__ void for_each(int n, Body body) {
+  PICK(_Pragma("unroll 1"), _Pragma("unroll 2"))
+  for (int i = I; i < n; i += gridDim.x * blockDim.x) body(i);
+}
+struct Scale {
+  const __half2* in;
+  __half2* out;
+  __half2 by;
+  __device__ void operator()(int i) const { out[i] = __hfma2(in[i], by, by); }
+};
+template __global__ void for_each(int, Scale);
+
+__device__ int counter = PICK(1, 2);
+__global__ void beside_a_changed_variable(float* out) { out[I] = 1; }

@@ -1,0 +1,40 @@
+// Kernels whose edit changes last bits, or cannot be judged. PICK chooses the version.
+#define I (int)(blockIdx.x * blockDim.x + threadIdx.x)
+
+__global__ void unfused_in_ptx(const float* in, float* out) {
+  out[I] = PICK(in[I] * in[I + 1], __fmul_rn(in[I], in[I + 1])) + in[I + 2];
+}
+
+// No made-up input shows this in the bits: the product is far smaller than the sum.
+__global__ void fused_but_rounded_away(const double* in, double* out) {
+  const double tiny = in[I] * 1e-40;
+  out[I] = PICK(tiny * in[I + 1], __dmul_rn(tiny, in[I + 1])) + in[I + 2];
+}
+
+__global__ void wrong_but_rounded_away(const double* in, double* out) {
+  out[I] = fma(in[I + 1], PICK(1e-40, 3e-40), in[I]);
+}
+
+__global__ void never_ends(volatile int* flag, float* out) {
+  while (flag[0] == flag[0]) {}
+  out[I] = PICK(1, 2);
+}
+
+__global__ void reads_a_texture(cudaTextureObject_t image, float* out) {
+  out[I] = tex1Dfetch<float>(image, I) * PICK(2, 3);
+}
+
+// The hash is all but impossible to invert.
+__global__ void store_out_of_reach(unsigned long long x, float* out) {
+  for (int k = 0; k < 4; ++k) x = (x ^ x >> 29) * 0xbf58476d1ce4e5b9ULL;
+  if (x == 0x123456789abcdefULL) out[I] = PICK(1, 2);
+}
+
+__constant__ float from_host[2];
+__global__ void table_from_host(float* out) { out[I] = PICK(1.5f, from_host[1]); }
+
+__global__ void dropped_fence(int* data, int* ready) {
+  data[I] = 1;
+  PICK(__threadfence(), );
+  ready[I] = 1;
+}
