@@ -1,7 +1,7 @@
 #include "regtrim/Analysis/FixedTypes.h"
 
 #include "regtrim/Analysis/Origins.h"
-#include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Source/Spelling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/SourceManager.h"

@@ -1,6 +1,6 @@
 #include "regtrim/Analysis/IndexExpansion.h"
 
-#include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Source/Spelling.h"
 #include "clang/AST/ASTContext.h"
 
 using namespace clang;

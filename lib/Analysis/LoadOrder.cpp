@@ -1,7 +1,7 @@
 #include "regtrim/Analysis/LoadOrder.h"
 
 #include "regtrim/Analysis/Operands.h"
-#include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Source/Spelling.h"
 #include "clang/AST/ExprCXX.h"
 
 using namespace clang;

@@ -2,7 +2,7 @@
 
 #include "regtrim/Analysis/Lifetimes.h"
 #include "regtrim/Analysis/Origins.h"
-#include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Source/Spelling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"

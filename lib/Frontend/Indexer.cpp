@@ -1,7 +1,7 @@
 // Joins the summaries of the units into the index of the project.
 #include "regtrim/Frontend/Indexer.h"
 
-#include "LaunchModels.h"
+#include "Launches/LaunchModels.h"
 #include "regtrim/Support/Files.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetOperations.h"

@@ -1,6 +1,6 @@
 #include "regtrim/Frontend/UnitFacts.h"
 
-#include "HostSide.h"
+#include "Launches/HostSide.h"
 #include "Limits.h"
 #include "regtrim/Core/Fields.h"
 #include "regtrim/Support/Files.h"

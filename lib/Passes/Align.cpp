@@ -7,7 +7,7 @@
 // under the fact in the comment that it writes: the pointer keeps its value and
 // its type.
 #include "Assumption.h"
-#include "PointerParams.h"
+#include "regtrim/Analysis/PointerParams.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 

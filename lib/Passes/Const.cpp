@@ -4,7 +4,7 @@
 //
 // Legal when every use reads the value: then no overload, deduction or decltype
 // can see the qualifier.
-#include "ConstantHazards.h"
+#include "regtrim/Analysis/ConstantFolding.h"
 #include "regtrim/Analysis/Origins.h"
 #include "clang/AST/ASTContext.h"
 

@@ -7,7 +7,7 @@
 // to const, no member is mutable, and no code that the kernel runs casts a
 // const away.
 #include "regtrim/Analysis/Origins.h"
-#include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Source/Spelling.h"
 #include "regtrim/Passes/PassContext.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"

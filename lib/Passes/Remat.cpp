@@ -10,7 +10,7 @@
 // value as it is, and because no use can see that the variable lost its const.
 #include "regtrim/Analysis/Operands.h"
 #include "regtrim/Analysis/Origins.h"
-#include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Source/Spelling.h"
 #include "regtrim/Passes/PassContext.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/MapVector.h"

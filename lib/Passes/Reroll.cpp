@@ -11,7 +11,7 @@
 // Legal because the chunks have the same tokens and, with every macro expanded,
 // the same tree of operations and types, but for the numbers in the table. Each
 // of those is an operand of integer arithmetic that need not be a constant.
-#include "FoldedMath.h"
+#include "regtrim/Analysis/FoldedMath.h"
 #include "Split/Unsplit.h"
 #include "regtrim/Analysis/FixedTypes.h"
 #include "regtrim/Analysis/Operands.h"

@@ -7,7 +7,7 @@
 // qualifier promises. It also lets the compiler move accesses across a barrier,
 // so where threads communicate only pointers that are never written get it.
 #include "Assumption.h"
-#include "PointerParams.h"
+#include "regtrim/Analysis/PointerParams.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/ExprCXX.h"

@@ -12,7 +12,7 @@
 #include "regtrim/Analysis/LoadOrder.h"
 #include "regtrim/Analysis/Operands.h"
 #include "regtrim/Analysis/Origins.h"
-#include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Source/Spelling.h"
 #include "regtrim/Passes/PassContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"

@@ -7,9 +7,9 @@
 // the kernel keeps its signature. Legal under the fact in the comment that it
 // writes, which holds for all the launches of the given files.
 #include "Assumption.h"
-#include "FoldedMath.h"
-#include "LaunchEdits.h"
-#include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Analysis/FoldedMath.h"
+#include "regtrim/Rewrite/LaunchEdits.h"
+#include "regtrim/Source/Spelling.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/StringExtras.h"
 

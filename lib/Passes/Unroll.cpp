@@ -9,7 +9,7 @@
 // factor on another loop keeps fewer loads in flight. Legal because the pragma
 // is only a hint, unless it decides whether `__sinf(i)` is folded. What remains
 // is to put it directly before its loop, and where no compiler warns of it.
-#include "FoldedMath.h"
+#include "regtrim/Analysis/FoldedMath.h"
 #include "regtrim/Analysis/CountedLoops.h"
 #include "regtrim/Passes/PassContext.h"
 #include "clang/AST/Attr.h"

@@ -1,6 +1,6 @@
 #include "regtrim/Rewrite/Meaning.h"
 
-#include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Source/Spelling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/ExprCXX.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "regtrim/Analysis/FunctionView.h"
-#include "regtrim/Analysis/NameRoutes.h"
+#include "regtrim/Analysis/NameLookup.h"
 
 namespace regtrim {
 

@@ -1,7 +1,7 @@
 #include "IndexSites.h"
 
 #include "regtrim/Analysis/FixedTypes.h"
-#include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Source/Spelling.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace clang;

@@ -6,7 +6,7 @@
 // Legal because only rounding changes. An expression is narrowed whole, and
 // only where it ends up in a float, so no overload or deduction sees its new
 // type. A product has the type of its call, and a base without side effects.
-#include "FloatMath.h"
+#include "regtrim/Analysis/MathCalls.h"
 #include "FloatPlan.h"
 #include "regtrim/Analysis/FixedTypes.h"
 #include "regtrim/Analysis/Operands.h"

@@ -1,8 +1,8 @@
 #include "FloatPlan.h"
 
-#include "FloatMath.h"
+#include "regtrim/Analysis/MathCalls.h"
 #include "regtrim/Analysis/Origins.h"
-#include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Source/Spelling.h"
 #include "clang/AST/ASTContext.h"
 
 #include <cfloat>

@@ -7,11 +7,11 @@
 //
 // The expressions stay as they are written, so their types and rounding do. A
 // constant that this makes of another is found by the next application.
-#include "../ConstantHazards.h"
+#include "regtrim/Analysis/ConstantFolding.h"
 #include "Hoist.h"
 #include "regtrim/Analysis/Lifetimes.h"
 #include "regtrim/Analysis/Operands.h"
-#include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Source/Spelling.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
 

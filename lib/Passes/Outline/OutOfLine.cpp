@@ -8,7 +8,7 @@
 // anything that could be a constant.
 #include "OutOfLine.h"
 
-#include "../FoldedMath.h"
+#include "regtrim/Analysis/FoldedMath.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 

@@ -11,10 +11,10 @@
 // within its part. The comment that it writes states the rest: every launch
 // passes the bytes, and the GPU has them.
 #include "../Assumption.h"
-#include "../LaunchEdits.h"
+#include "regtrim/Rewrite/LaunchEdits.h"
 #include "SharedSlots.h"
 #include "regtrim/Analysis/Origins.h"
-#include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Source/Spelling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"

@@ -1,9 +1,9 @@
 #include "SharedValues.h"
 
-#include "../FoldedMath.h"
+#include "regtrim/Analysis/FoldedMath.h"
 #include "regtrim/Analysis/Lifetimes.h"
 #include "regtrim/Analysis/Operands.h"
-#include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Source/Spelling.h"
 #include "regtrim/Analysis/Uniformity.h"
 
 using namespace clang;

@@ -9,7 +9,7 @@
 // holds, and because what a group declares for later code is declared above it.
 #include "SplitGroups.h"
 #include "Unsplit.h"
-#include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Source/Spelling.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 

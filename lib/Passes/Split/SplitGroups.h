@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../FoldedMath.h"
+#include "regtrim/Analysis/FoldedMath.h"
 #include "regtrim/Analysis/Chunks.h"
 #include "regtrim/Passes/PassContext.h"
 

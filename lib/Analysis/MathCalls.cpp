@@ -1,4 +1,4 @@
-#include "FloatMath.h"
+#include "regtrim/Analysis/MathCalls.h"
 
 #include "regtrim/Analysis/Operands.h"
 #include "clang/AST/ASTContext.h"

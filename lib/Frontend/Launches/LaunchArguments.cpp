@@ -3,7 +3,7 @@
 #include "LaunchArguments.h"
 
 #include "regtrim/Analysis/Origins.h"
-#include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Source/Spelling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Basic/SourceManager.h"

@@ -1,4 +1,4 @@
-#include "PointerParams.h"
+#include "regtrim/Analysis/PointerParams.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"

@@ -1,5 +1,5 @@
 // Lists the routes of a unit, and the names that they could lead elsewhere.
-#include "regtrim/Analysis/NameRoutes.h"
+#include "regtrim/Analysis/NameLookup.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"

@@ -1,4 +1,4 @@
-#include "FoldedMath.h"
+#include "regtrim/Analysis/FoldedMath.h"
 
 #include "regtrim/Analysis/Origins.h"
 #include "clang/AST/ASTContext.h"

@@ -1,4 +1,4 @@
-#include "ConstantHazards.h"
+#include "regtrim/Analysis/ConstantFolding.h"
 
 #include "clang/AST/ASTContext.h"
 

@@ -1,4 +1,4 @@
-#include "regtrim/Analysis/Spelling.h"
+#include "regtrim/Source/Spelling.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"

@@ -1,6 +1,6 @@
-#include "LaunchEdits.h"
+#include "regtrim/Rewrite/LaunchEdits.h"
 
-#include "PointerParams.h"
+#include "regtrim/Analysis/PointerParams.h"
 #include "regtrim/Analysis/LaunchShape.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
