@@ -1,3 +1,4 @@
+// Groups the statements of a block by the variables that they share.
 #include "regtrim/Analysis/Chunks.h"
 
 #include "clang/AST/DeclCXX.h"
@@ -14,17 +15,17 @@ const ItemRange *chunkAround(ArrayRef<ItemRange> Chunks, ItemRange Life) {
   return Found != Chunks.end() && Found->contains(Life) ? Found : nullptr;
 }
 
-bool fitsInChunks(const Tenant &Each, ArrayRef<ItemRange> Chunks) {
+bool fitsInChunks(const BlockVariable &Each, ArrayRef<ItemRange> Chunks) {
   return all_of(Each.Lives,
                 [&](ItemRange Life) { return chunkAround(Chunks, Life); });
 }
 
 size_t lastItemNeeding(const Local &Variable) {
-  const Block &Home = *Variable.Home;
+  const Block &Scope = *Variable.Scope;
   if (!Variable.isTracked())
-    return Home.Items.size() - 1;
-  return Home.indexAt(Variable.Uses.empty() ? Variable.Offset
-                                            : Variable.Uses.back().Offset);
+    return Scope.Items.size() - 1;
+  return Scope.indexAt(Variable.Uses.empty() ? Variable.Offset
+                                             : Variable.Uses.back().Offset);
 }
 
 bool canGoInBraces(const Item &Statement) {
@@ -54,7 +55,7 @@ std::vector<ItemRange> merged(std::vector<ItemRange> Ranges) {
   return Result;
 }
 
-size_t chunksUsed(const Tenant &Each, ArrayRef<ItemRange> Chunks) {
+size_t chunksUsed(const BlockVariable &Each, ArrayRef<ItemRange> Chunks) {
   SmallPtrSet<const ItemRange *, 8> Used;
   for (const ItemRange Life : Each.Lives)
     Used.insert(chunkAround(Chunks, Life));
@@ -63,7 +64,7 @@ size_t chunksUsed(const Tenant &Each, ArrayRef<ItemRange> Chunks) {
 
 struct ChunkFinder {
   const Block &In;
-  ArrayRef<Tenant> Tenants;
+  ArrayRef<BlockVariable> Variables;
   const SourceText &Source;
   std::vector<ItemRange> Chunks;
 
@@ -79,9 +80,9 @@ struct ChunkFinder {
            Source.endsLine(Source.pastTrailingComment(Text.End));
   }
 
-  /// Extends \p Range to whole lines, and over the first life of each tenant
+  /// Extends \p Range to whole lines, and over the first life of each variable
   /// that starts in it.
-  ItemRange closure(ItemRange Range, bool PinnedOnly) const {
+  ItemRange closure(ItemRange Range, bool OnlyInPlace) const {
     while (Range.First && !Source.startsLine(In.Items[Range.First].Begin))
       --Range.First;
     for (size_t Before = ~size_t{0}; Before != Range.Last;) {
@@ -89,8 +90,9 @@ struct ChunkFinder {
       if (Before + 1 < In.Items.size() &&
           !Source.startsLine(In.Items[Before + 1].Begin))
         ++Range.Last;
-      for (const Tenant &Each : Tenants)
-        if ((Each.Pinned || !PinnedOnly) && Range.contains(Each.Lives[0].First))
+      for (const BlockVariable &Each : Variables)
+        if ((Each.StaysInPlace || !OnlyInPlace) &&
+            Range.contains(Each.Lives[0].First))
           Range.Last = std::max(Range.Last, Each.Lives[0].Last);
     }
     return Range;
@@ -99,19 +101,21 @@ struct ChunkFinder {
   /// The lives of a reused variable mark out chunks. The most reused goes
   /// first, and no later one may join what an earlier one keeps apart.
   void addFromReuse() {
-    auto Reused = to_vector(make_pointer_range(make_filter_range(
-        Tenants, [](const Tenant &Each) { return Each.Lives.size() > 1; })));
-    stable_sort(Reused, [](const Tenant *A, const Tenant *B) {
+    auto Reused = to_vector(make_pointer_range(
+        make_filter_range(Variables, [](const BlockVariable &Each) {
+          return Each.Lives.size() > 1;
+        })));
+    stable_sort(Reused, [](const BlockVariable *A, const BlockVariable *B) {
       return A->Lives.size() > B->Lives.size();
     });
-    std::vector<const Tenant *> Accepted;
-    for (const Tenant *Next : Reused) {
+    std::vector<const BlockVariable *> Accepted;
+    for (const BlockVariable *Next : Reused) {
       std::vector<ItemRange> Ranges = Chunks;
       append_range(Ranges, Next->Lives);
       for (ItemRange &Range : Ranges = merged(Ranges))
-        Range = closure(Range, /*PinnedOnly=*/true);
+        Range = closure(Range, /*OnlyInPlace=*/true);
       Ranges = merged(Ranges);
-      const bool Joins = any_of(Accepted, [&](const Tenant *Each) {
+      const bool Joins = any_of(Accepted, [&](const BlockVariable *Each) {
         return chunksUsed(*Each, Ranges) < chunksUsed(*Each, Chunks);
       });
       if (Joins || chunksUsed(*Next, Ranges) < 2 ||
@@ -134,12 +138,13 @@ struct ChunkFinder {
         continue;
       ItemRange Range = {First, First};
       size_t Paragraphs = 0;
-      while (!endsParagraph((Range = closure(Range, false)).Last))
+      while (
+          !endsParagraph((Range = closure(Range, /*OnlyInPlace=*/false)).Last))
         ++Range.Last;
       for (size_t Index = First; Index <= Range.Last; ++Index)
         Paragraphs += endsParagraph(Index);
       const bool IsRest = Paragraphs > 1 && Range.Last + 1 == In.Items.size();
-      const bool Declares = any_of(Tenants, [&](const Tenant &Each) {
+      const bool Declares = any_of(Variables, [&](const BlockVariable &Each) {
         return Range.contains(Each.Lives[0].First);
       });
       const bool Free = none_of(Chunks, [&](ItemRange Chunk) {
@@ -165,13 +170,13 @@ struct ChunkFinder {
       const std::vector<ItemRange> Current = Chunks;
       erase_if(Chunks, [&](ItemRange Chunk) {
         bool Declares = false;
-        for (const Tenant &Each : Tenants) {
+        for (const BlockVariable &Each : Variables) {
           if (none_of(Each.Lives, [&](ItemRange Life) {
                 return Chunk.contains(Life.First);
               }))
             continue;
           const bool Fits = fitsInChunks(Each, Current);
-          if (!Fits && Each.Pinned && Chunk.contains(Each.Lives[0].First))
+          if (!Fits && Each.StaysInPlace && Chunk.contains(Each.Lives[0].First))
             return true;
           Declares |= Fits;
         }
@@ -183,9 +188,10 @@ struct ChunkFinder {
 
 } // namespace
 
-std::vector<ItemRange> findChunks(const Block &In, ArrayRef<Tenant> Tenants,
+std::vector<ItemRange> findChunks(const Block &In,
+                                  ArrayRef<BlockVariable> Variables,
                                   const SourceText &Source) {
-  ChunkFinder Finder = {In, Tenants, Source, {}};
+  ChunkFinder Finder = {In, Variables, Source, {}};
   Finder.addFromReuse();
   if (!In.Parent || !isBareBlock(In.Parent->itemAt(In.Begin)))
     Finder.addFromParagraphs();

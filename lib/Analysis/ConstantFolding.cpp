@@ -1,3 +1,4 @@
+// Checks what would change if a variable became a constant.
 #include "regtrim/Analysis/ConstantFolding.h"
 
 #include "clang/AST/ASTContext.h"
@@ -58,32 +59,26 @@ static bool drawsWarning(const Use &Read, const APValue &Value,
                                 Binary->getOpcode());
 }
 
-bool refuseIfFoldingShows(const Local &Variable, const Expr &Value, Site &At) {
-  const FunctionView &Function = At.Function;
+Legality checkFolding(const Local &Variable, const Expr &Value,
+                      const FunctionView &Function, const TargetFacts &Target) {
   if (Function.Calls.effectsOf(Value, Function.Context).TestsConstness &&
-      Value.isEvaluatable(Function.Context)) {
-    At.refuse(Variable, Variable.Offset,
-              "has an initialiser that may give another value as a constant");
-    return true;
-  }
+      Value.isEvaluatable(Function.Context))
+    return refused(
+        "has an initialiser that may give another value as a constant");
   Expr::EvalResult Result;
   if (!Variable.Decl->getType()->isRealType() ||
       !Value.EvaluateAsRValue(Result, Function.Context) ||
       !(Result.Val.isInt() || Result.Val.isFloat()))
-    return false;
+    return legal();
   for (const Use &Each : Variable.Uses) {
     if (Each.How != Access::Read)
       continue;
-    if (At.Target.FastMath && reachesFloatingPoint(Each, Function.Parents))
-      At.refuse(Variable, Variable.Offset,
-                "would be folded more exactly than fast math computes");
-    else if (drawsWarning(Each, Result.Val, Function))
-      At.refuse(Variable, Each.Offset, "would draw a warning as a constant");
-    else
-      continue;
-    return true;
+    if (Target.FastMath && reachesFloatingPoint(Each, Function.Parents))
+      return refused("would be folded more exactly than fast math computes");
+    if (drawsWarning(Each, Result.Val, Function))
+      return refused("would draw a warning as a constant", Each.Offset);
   }
-  return false;
+  return legal();
 }
 
 } // namespace regtrim

@@ -1,7 +1,7 @@
+// Bounds the trip counts of loops by arithmetic on intervals.
 #include "regtrim/Analysis/CountedLoops.h"
 
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/ExprCXX.h"
+#include "regtrim/Source/AstQueries.h"
 
 using namespace clang;
 using namespace llvm;
@@ -9,9 +9,8 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-const VarDecl *variableIn(const Expr *Node) {
-  const auto *Ref = dyn_cast<DeclRefExpr>(Node->IgnoreParenImpCasts());
-  return Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+const VarDecl *convertedVariable(const Expr *Node) {
+  return variableIn(*Node->IgnoreParenImpCasts());
 }
 
 /// The operands of \p Node's commas, or \p Node itself.
@@ -31,7 +30,7 @@ const Expr *writeIn(const Stmt *Clause, const VarDecl *Counter) {
   collectParts(Clause, Parts);
   for (const Expr *Part : Parts)
     if (isa<UnaryOperator, BinaryOperator>(Part) &&
-        variableIn(cast<Expr>(*Part->child_begin())) == Counter)
+        convertedVariable(cast<Expr>(*Part->child_begin())) == Counter)
       return Part;
   return nullptr;
 }
@@ -86,7 +85,8 @@ public:
     if (isLoop(Node)) {
       if (Outer)
         Outer->Innermost = false;
-      if (Function.Text.isUnseen(Function.Text.offsetOf(Node.getBeginLoc())))
+      if (Function.Text.isTargetSpecific(
+              Function.Text.offsetOf(Node.getBeginLoc())))
         return;
       Outer = &Found.emplace_back(Loop{&Node, Outer});
       if (const auto *For = dyn_cast<ForStmt>(&Node))
@@ -136,7 +136,7 @@ private:
       const std::optional<int64_t> Value = Result.Val.getInt().tryExtValue();
       return Value ? spanning({*Value}) : std::nullopt;
     }
-    if (const VarDecl *Variable = variableIn(&Node))
+    if (const VarDecl *Variable = convertedVariable(&Node))
       return rangeOf(*Variable, For);
     const auto *Binary = dyn_cast<BinaryOperator>(Node.IgnoreParenCasts());
     const auto Left = Binary ? rangeOf(*Binary->getLHS(), For) : std::nullopt;
@@ -169,10 +169,10 @@ private:
     if (!Test || !Test->isComparisonOp())
       return;
     const Expr *Limit = Test->getRHS();
-    const VarDecl *Counter = variableIn(Test->getLHS());
+    const VarDecl *Counter = convertedVariable(Test->getLHS());
     if (!Counter || !writeIn(For.getInc(), Counter)) {
       Limit = Test->getLHS();
-      Counter = variableIn(Test->getRHS());
+      Counter = convertedVariable(Test->getRHS());
     }
     const Expr *Step = Counter ? writeIn(For.getInc(), Counter) : nullptr;
     const Local *Own = Function.Variables.find(Counter);

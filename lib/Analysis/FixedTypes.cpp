@@ -1,10 +1,8 @@
+// Follows types through typedefs, macros and `auto`.
 #include "regtrim/Analysis/FixedTypes.h"
 
-#include "regtrim/Analysis/Origins.h"
+#include "regtrim/Source/AstQueries.h"
 #include "regtrim/Source/Spelling.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/ExprCXX.h"
-#include "clang/Basic/SourceManager.h"
 
 using namespace clang;
 using namespace llvm;
@@ -42,12 +40,12 @@ bool FixedTypes::isSpelledAlike(SourceLocation Type) const {
 bool FixedTypes::holdFor(const ValueDecl &Named) const {
   const auto *Declared = dyn_cast<DeclaratorDecl>(&Named);
   const auto *Callee = dyn_cast<FunctionDecl>(&Named);
-  if (!Declared || (Callee && isToolkits(*Callee)))
+  if (!Declared || (Callee && isFromToolkit(*Callee)))
     return true;
   if (const Local *Own = Function.Variables.find(&Named)) {
     // Another build may declare it otherwise.
     if (Function.Text.branchAt(Own->Offset) ||
-        (Own->Hidden &&
+        (Own->HasUnknownUses &&
          Function.Text.unit().isDeclaredInInactiveCode(Own->name())))
       return false;
   } else if (Named.getIdentifier() &&
@@ -102,6 +100,59 @@ bool FixedTypes::holdIn(const Expr &Node) const {
          !Function.Text.usesVaryingMacro(Text) &&
          none_of(Dependent, [&](Span Each) { return Each.overlaps(Text); }) &&
          holdBelow(Node);
+}
+
+bool typeVariesByBuild(QualType Type, const FunctionView &Function) {
+  const UnitText &Unit = Function.Text.unit();
+  const SourceManager &SM = Function.Context.getSourceManager();
+  while (const auto *Alias = Type->getAs<TypedefType>()) {
+    const TypedefNameDecl *Named = Alias->getDecl();
+    const SourceLocation Loc = SM.getExpansionLoc(Named->getLocation());
+    if (const UnitText::File *File = Unit.fileOf(SM.getFileID(Loc))) {
+      const unsigned Begin =
+          SM.getFileOffset(SM.getExpansionLoc(Named->getBeginLoc()));
+      const unsigned End = File->Source.nextLine(SM.getFileOffset(Loc));
+      if (Unit.occursInInactiveCode(Named->getName()) ||
+          !Unit.isCompiledWith(Loc, Function.Decl.getBody()->getBeginLoc()) ||
+          any_of(File->Source.tokens({Begin, End}), [&](const RawToken &Each) {
+            return Each.isWord() && Unit.isConfigurable(Each.Text);
+          }))
+        return true;
+    }
+    // As in `Config::index`, where another build chooses another Config.
+    if (const NestedNameSpecifier Scope = Alias->getQualifier();
+        Scope.getKind() == NestedNameSpecifier::Kind::Type &&
+        typeVariesByBuild(QualType(Scope.getAsType(), 0), Function))
+      return true;
+    Type = Alias->desugar();
+  }
+  return Type->getAs<SubstTemplateTypeParmType>();
+}
+
+bool typeVariesByBuild(const VarDecl &Variable, const FunctionView &Function) {
+  const UnitText &Unit = Function.Text.unit();
+  const NameSet Names = Unit.activeNamesIn(
+      {Variable.getTypeSpecStartLoc(), Variable.getLocation()});
+  return typeVariesByBuild(Variable.getType(), Function) ||
+         any_of(Names.keys(),
+                [&](StringRef Name) { return Unit.isConfigurable(Name); });
+}
+
+bool mayBeHalf(const VarDecl &Variable, const FunctionView &Function) {
+  const UnitText &Unit = Function.Text.unit();
+  NameSet Words;
+  const NameSet Written = Unit.activeNamesIn(
+      {Variable.getTypeSpecStartLoc(), Variable.getLocation()});
+  for (const StringRef Word : Written.keys())
+    Unit.addOtherMeanings(Word, Words);
+  const QualType Element =
+      Function.Context.getBaseElementType(Variable.getType());
+  auto MayBe = [&](StringRef Name) {
+    return Words.contains(Name) || Unit.occursInInactiveCode(Name);
+  };
+  return (typeVariesByBuild(Variable, Function) ||
+          typeVariesByBuild(Element, Function)) &&
+         any_of(HalfTypes, MayBe);
 }
 
 } // namespace regtrim

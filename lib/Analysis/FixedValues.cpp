@@ -2,12 +2,8 @@
 #include "regtrim/Analysis/FixedValues.h"
 
 #include "regtrim/Analysis/LaunchShape.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/DeclTemplate.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
-#include "clang/AST/ExprCXX.h"
+#include "regtrim/Source/AstQueries.h"
 #include "clang/AST/TypeLoc.h"
-#include "clang/Basic/SourceManager.h"
 
 using namespace clang;
 using namespace llvm;
@@ -79,7 +75,8 @@ struct FixedValues::FormChecker : ConstDynamicRecursiveASTVisitor {
       return false;
     if (isa<VarDecl>(Named) && !Values.initialiserOf(Ref))
       return false;
-    return Values.hasFixedRoute(Named, Ref.getQualifier(), Ref.getLocation()) &&
+    return Values.hasFixedLookup(Named, Ref.getQualifier(),
+                                 Ref.getLocation()) &&
            Values.isFixedAt(Named, Ref.getLocation());
   }
 
@@ -114,8 +111,8 @@ struct FixedValues::FormChecker : ConstDynamicRecursiveASTVisitor {
   bool isFixedType(const NamedDecl &Named, TypeLoc Written) {
     const SourceLocation Use = Written.getBeginLoc();
     return SM.isInSystemHeader(Named.getLocation()) ||
-           (Values.hasFixedRoute(Named, Written.getTypePtr()->getPrefix(),
-                                 Use) &&
+           (Values.hasFixedLookup(Named, Written.getTypePtr()->getPrefix(),
+                                  Use) &&
             Values.isFixedAt(Named, Use));
   }
 };
@@ -147,8 +144,8 @@ bool FixedValues::textMayDiffer(SourceRange Range) const {
   const auto [Id, Begin] = SM.getDecomposedLoc(Text.getBegin());
   const UnitText::File *File = Unit.fileOf(Id);
   return !File || SM.getFileID(Text.getEnd()) != Id ||
-         any_of(File->Source.tokens({Begin, SM.getFileOffset(Text.getEnd())}),
-                std::mem_fn(&RawToken::isDirective)) ||
+         hasDirective(
+             File->Source.tokens({Begin, SM.getFileOffset(Text.getEnd())})) ||
          !areFixedNames(Unit.activeNamesIn(Range), Range.getBegin());
 }
 
@@ -169,9 +166,7 @@ bool FixedValues::isFixed(const Expr &Value) {
 }
 
 bool FixedValues::isFixed(const Expr &Value, StringRef Spelling) {
-  NameSet Names;
-  for (const StringRef Word : wordsIn(Spelling))
-    Unit.addExpansions(Word, Names);
+  const NameSet Names = Unit.expansionsIn(Spelling);
   return areFixedNames(Names, Value.getBeginLoc()) && hasFixedForms(Value);
 }
 
@@ -180,19 +175,20 @@ bool FixedValues::hasFixedType(const DeclaratorDecl &Variable) {
   return Written && hasFixedForms(Written->getTypeLoc());
 }
 
-bool FixedValues::hasFixedRoute(const NamedDecl &Named,
-                                NestedNameSpecifier Qualifier,
-                                SourceLocation Use) {
-  if (!Routes)
-    Routes.emplace(Unit, Context);
-  return Routes->isFixed(Named, Qualifier, Use,
+bool FixedValues::hasFixedLookup(const NamedDecl &Named,
+                                 NestedNameSpecifier Qualifier,
+                                 SourceLocation Use) {
+  if (!Lookup)
+    Lookup.emplace(Unit, Context);
+  return Lookup->isFixed(Named, Qualifier, Use,
                          [&](SourceRange Text) { return textMayDiffer(Text); });
 }
 
 bool FixedValues::isFixedName(const DeclRefExpr &Ref) {
   FormChecker Checker(*this);
   return !textMayDiffer(Ref.getSourceRange()) &&
-         hasFixedRoute(*Ref.getDecl(), Ref.getQualifier(), Ref.getLocation()) &&
+         hasFixedLookup(*Ref.getDecl(), Ref.getQualifier(),
+                        Ref.getLocation()) &&
          Checker.TraverseNestedNameSpecifierLoc(Ref.getQualifierLoc()) &&
          all_of(Ref.template_arguments(), [&](const TemplateArgumentLoc &Each) {
            return Checker.TraverseTemplateArgumentLoc(Each);
@@ -200,8 +196,7 @@ bool FixedValues::isFixedName(const DeclRefExpr &Ref) {
 }
 
 const Expr *FixedValues::initialiserOf(const Expr &Node) const {
-  const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
-  const auto *Variable = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+  const VarDecl *Variable = variableIn(Node);
   if (!Variable || isa<ParmVarDecl>(Variable))
     return nullptr;
   const Local *Own = Host ? Host->Variables.find(Variable) : nullptr;
@@ -334,9 +329,7 @@ bool FixedValues::isFixedArgument(const Decl &Template, unsigned Index) {
     return Known->second;
 
   MentionFinder Mentions(*Primary);
-  for (const Decl *Each : Context.getTranslationUnitDecl()->noload_decls())
-    if (!Context.getSourceManager().isInSystemHeader(Each->getLocation()))
-      Mentions.TraverseDecl(Each);
+  traverseUserCode(Mentions, Context);
   auto IsFixed = [&](const DeclRefExpr *Ref) {
     if (Ref->getNumTemplateArgs() <= Index ||
         textMayDiffer({Ref->getLAngleLoc(), Ref->getRAngleLoc()}))

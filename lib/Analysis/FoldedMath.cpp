@@ -1,7 +1,8 @@
+// Finds the constants that may reach approximate math.
 #include "regtrim/Analysis/FoldedMath.h"
 
 #include "regtrim/Analysis/Origins.h"
-#include "clang/AST/ASTContext.h"
+#include "regtrim/Source/AstQueries.h"
 
 using namespace clang;
 using namespace llvm;
@@ -38,7 +39,7 @@ static SmallVector<const Expr *> sensitiveOperands(const Stmt &Node,
     return {Binary->getRHS()};
   const auto *Call = dyn_cast<CallExpr>(&Node);
   const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-  if (!Callee || !Callee->getIdentifier() || !isToolkits(*Callee))
+  if (!Callee || !Callee->getIdentifier() || !isFromToolkit(*Callee))
     return {};
   const StringRef Name = Callee->getName();
   const bool TakesReal = any_of(Call->arguments(), [](const Expr *Each) {
@@ -86,25 +87,26 @@ static std::set<const Local *> constantLocals(const FunctionView &Function,
   return Found;
 }
 
-std::set<const Decl *> inputsOfFoldableMath(const Site &At) {
-  Origins Values(At.Function, Origins::Standard::Lenient);
+std::set<const Decl *> inputsOfFoldableMath(const FunctionView &Function,
+                                            const TargetFacts &Target) {
+  Origins Values(Function, Origins::Standard::Lenient);
   Origins::Inputs Inputs;
-  for (const FunctionDecl *Function : Values.inlinedTogether())
-    forEachNode(*Function->getBody(), [&](const Stmt &Node) {
-      for (const Expr *Each : sensitiveOperands(Node, At.Target.FastMath))
-        Values.collectInputs({Each, Function}, Inputs);
+  for (const FunctionDecl *In : Values.inlinedTogether())
+    forEachNode(*In->getBody(), [&](const Stmt &Node) {
+      for (const Expr *Each : sensitiveOperands(Node, Target.FastMath))
+        Values.collectInputs({Each, In}, Inputs);
     });
   if (Inputs.Found.empty())
     return {};
-  const std::set<const Local *> Constants = constantLocals(At.Function, Values);
-  for (const Local &Each : At.Function.Variables.all())
+  const std::set<const Local *> Constants = constantLocals(Function, Values);
+  for (const Local &Each : Function.Variables.all())
     if (!Constants.contains(&Each))
       Inputs.Found.erase(Each.Decl);
   return Inputs.Found;
 }
 
 /// Operands for which \p IsSettled holds are constants before and after.
-static bool anyFoldableOperand(const Site &At, Origins &Values,
+static bool anyFoldableOperand(const TargetFacts &Target, Origins &Values,
                                function_ref<bool(const Expr &)> IsSettled) {
   return any_of(Values.inlinedTogether(), [&](const FunctionDecl *In) {
     auto MayChange = [&](const Expr *Operand) {
@@ -112,25 +114,26 @@ static bool anyFoldableOperand(const Site &At, Origins &Values,
              !Values.isKnownOnlyAtRunTime({Operand, In});
     };
     return anyNode(*In->getBody(), [&](const Stmt &Node) {
-      return any_of(sensitiveOperands(Node, At.Target.FastMath), MayChange);
+      return any_of(sensitiveOperands(Node, Target.FastMath), MayChange);
     });
   });
 }
 
-bool mayFoldMath(const Site &At) {
-  Origins Values(At.Function);
-  return anyFoldableOperand(At, Values, [](const Expr &Operand) {
+bool mayFoldMath(const FunctionView &Function, const TargetFacts &Target) {
+  Origins Values(Function);
+  return anyFoldableOperand(Target, Values, [](const Expr &Operand) {
     return isa<FloatingLiteral, IntegerLiteral>(Operand.IgnoreParenImpCasts());
   });
 }
 
-bool mayFoldMathGiven(const Site &At, ArrayRef<const Local *> Parameters) {
-  Origins Values(At.Function);
+bool mayFoldMathGiven(const FunctionView &Function, const TargetFacts &Target,
+                      ArrayRef<const Local *> Parameters) {
+  Origins Values(Function);
   for (const Local *Each : Parameters)
     Values.takeAsConstant(*cast<ParmVarDecl>(Each->Decl));
-  return anyFoldableOperand(At, Values, [&](const Expr &Operand) {
+  return anyFoldableOperand(Target, Values, [&](const Expr &Operand) {
     return !Operand.isValueDependent() &&
-           Operand.isEvaluatable(At.Function.Context);
+           Operand.isEvaluatable(Function.Context);
   });
 }
 

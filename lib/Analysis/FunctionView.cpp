@@ -1,3 +1,4 @@
+// The questions about a function that need several of its analyses.
 #include "regtrim/Analysis/FunctionView.h"
 
 using namespace clang;
@@ -33,9 +34,7 @@ bool FunctionView::mayLeave(const Item &Statement) const {
 
 bool FunctionView::readsTheSame(StringRef Code, unsigned From,
                                 unsigned To) const {
-  NameSet Names;
-  for (const StringRef Word : wordsIn(Code))
-    Text.unit().addExpansions(Word, Names);
+  const NameSet Names = Text.unit().expansionsIn(Code);
   const Span Between = {From, To};
   const ArrayRef<RawToken> Tokens = source().tokens(Between);
   const bool OpensNamespace = any_of(Tokens, [](const RawToken &Token) {
@@ -55,6 +54,12 @@ FunctionView::firstQualifierSensitiveUse(const Local &Variable) const {
         (Each.How == Access::Read && mayChangeOverload(Each, Parents)))
       return &Each;
   return nullptr;
+}
+
+Legality FunctionView::checkQualifiers(const Local &Variable) const {
+  const Use *Call = firstQualifierSensitiveUse(Variable);
+  return Call ? refused("could select another overload", Call->Offset)
+              : legal();
 }
 
 } // namespace regtrim

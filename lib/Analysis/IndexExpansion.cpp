@@ -1,5 +1,7 @@
+// Expands integer arithmetic where that keeps its value.
 #include "regtrim/Analysis/IndexExpansion.h"
 
+#include "regtrim/Analysis/FixedTypes.h"
 #include "regtrim/Source/Spelling.h"
 #include "clang/AST/ASTContext.h"
 
@@ -43,7 +45,7 @@ IndexExpansion::expand(const Expr &Index) {
 std::optional<Polynomial> IndexExpansion::unknownFor(const Expr &Node,
                                                      Result &Into) {
   Operands Value = operandsOf(Node, Function);
-  auto Text = spellOperand(Node, Function);
+  auto Text = spellOperand(Node, Function.Text);
   if (!Value.Pure || !Text)
     return std::nullopt;
   // The same text may name other variables in another scope.
@@ -58,8 +60,8 @@ std::optional<Polynomial> IndexExpansion::unknownFor(const Expr &Node,
   return Polynomial{{{Number}, 1}};
 }
 
-std::optional<Polynomial> IndexExpansion::expand(const Expr &Node,
-                                                 QualType Ring, Result &Into) {
+std::optional<Polynomial>
+IndexExpansion::expand(const Expr &Node, QualType ResultType, Result &Into) {
   const ASTContext &Context = Function.Context;
   if (const auto *Cast = dyn_cast<ImplicitCastExpr>(&Node)) {
     // Arithmetic converts implicitly only to a type at least as wide.
@@ -67,11 +69,11 @@ std::optional<Polynomial> IndexExpansion::expand(const Expr &Node,
         {CK_LValueToRValue, CK_NoOp, CK_IntegralCast}, Cast->getCastKind());
     const bool Wraps =
         Node.getType()->isUnsignedIntegerType() &&
-        Context.getIntWidth(Node.getType()) < Context.getIntWidth(Ring) &&
+        Context.getIntWidth(Node.getType()) < Context.getIntWidth(ResultType) &&
         Cast->getCastKind() == CK_IntegralCast;
     if (!Transparent || Wraps)
       return std::nullopt;
-    return expand(*Cast->getSubExpr(), Ring, Into);
+    return expand(*Cast->getSubExpr(), ResultType, Into);
   }
 
   // A named constant keeps its name, whatever another build makes of it.
@@ -79,15 +81,15 @@ std::optional<Polynomial> IndexExpansion::expand(const Expr &Node,
                      !objectMacroOf(Node, Context).empty();
   const bool Exact =
       Node.getType()->isSignedIntegerType() ||
-      (Ring->isUnsignedIntegerType() &&
-       Context.getIntWidth(Node.getType()) >= Context.getIntWidth(Ring));
+      (ResultType->isUnsignedIntegerType() &&
+       Context.getIntWidth(Node.getType()) >= Context.getIntWidth(ResultType));
   if (Named)
     return unknownFor(Node, Into);
   if (const auto *Paren = dyn_cast<ParenExpr>(&Node))
-    return expand(*Paren->getSubExpr(), Ring, Into);
+    return expand(*Paren->getSubExpr(), ResultType, Into);
   if (const auto *Cast = dyn_cast<ExplicitCastExpr>(&Node);
       Cast && Exact && onlyWidens(*Cast, Function))
-    return expand(*Cast->getSubExpr(), Ring, Into);
+    return expand(*Cast->getSubExpr(), ResultType, Into);
   if (const auto *Literal = dyn_cast<IntegerLiteral>(&Node);
       Literal && Literal->getValue().isIntN(30)) {
     Polynomial Constant;
@@ -97,15 +99,15 @@ std::optional<Polynomial> IndexExpansion::expand(const Expr &Node,
   }
   if (const auto *Unary = dyn_cast<UnaryOperator>(&Node);
       Unary && Exact && Unary->getOpcode() == UO_Minus) {
-    const auto Inner = expand(*Unary->getSubExpr(), Ring, Into);
+    const auto Inner = expand(*Unary->getSubExpr(), ResultType, Into);
     return Inner ? multiply(*Inner, {{{}, -1}}) : std::nullopt;
   }
   if (!isIndexArithmetic(Node) || !Exact)
     return unknownFor(Node, Into);
 
   const auto &Binary = cast<BinaryOperator>(Node);
-  auto Left = expand(*Binary.getLHS(), Ring, Into);
-  const auto Right = expand(*Binary.getRHS(), Ring, Into);
+  auto Left = expand(*Binary.getLHS(), ResultType, Into);
+  const auto Right = expand(*Binary.getRHS(), ResultType, Into);
   if (!Left || !Right)
     return std::nullopt;
   if (Binary.getOpcode() == BO_Mul)

@@ -1,6 +1,7 @@
+// Follows the reads and writes of a variable through nested statements.
 #include "regtrim/Analysis/Lifetimes.h"
 
-#include "clang/AST/ExprCXX.h"
+#include "regtrim/Source/AstQueries.h"
 
 using namespace clang;
 using namespace llvm;
@@ -13,16 +14,15 @@ Flow then(Flow First, Flow Second) {
           First.Overwrites || Second.Overwrites};
 }
 
-Flow maybe(Flow Skippable) { return {Skippable.MayRead, false}; }
+Flow maybe(Flow Skippable) { return {.MayRead = Skippable.MayRead}; }
 
 /// The two sides of a built-in or a trivial `=`; nulls for anything else.
 std::pair<const Expr *, const Expr *> sidesOfAssignment(const Stmt *Node) {
   if (const auto *Binary = dyn_cast_or_null<BinaryOperator>(Node);
       Binary && Binary->getOpcode() == BO_Assign)
     return {Binary->getLHS(), Binary->getRHS()};
-  if (const auto *Call = dyn_cast_or_null<CXXOperatorCallExpr>(Node);
-      Call && Call->getOperator() == OO_Equal && Call->getDirectCallee() &&
-      Call->getDirectCallee()->isTrivial())
+  if (const auto *Call = dyn_cast_or_null<CallExpr>(Node);
+      Call && isTrivialAssignment(*Call))
     return {Call->getArg(0), Call->getArg(1)};
   return {};
 }
@@ -62,9 +62,9 @@ struct FlowWalk {
   bool differs(const Stmt &Node, SourceLocation Around) const {
     const FunctionText &Text = Function.Text;
     const Span Cover = Text.coverOf(Node.getSourceRange());
-    const Block &Home = Function.Blocks.innermostAround(Cover);
-    return Text.offsetOf(Around) == Home.Begin &&
-           Home.itemAt(Cover.Begin).Opaque;
+    const Block &Scope = Function.Blocks.innermostAround(Cover);
+    return Text.offsetOf(Around) == Scope.Begin &&
+           Scope.itemAt(Cover.Begin).Opaque;
   }
 
   Flow expression(const Expr &Node, ArrayRef<Use> Inside) const {
@@ -74,13 +74,13 @@ struct FlowWalk {
       return sequence({Binary->getLHS(), Binary->getRHS()});
     if (const auto [Target, Value] = sidesOfAssignment(Bare); Target) {
       if (isVariable(Target))
-        return {walk(Value).MayRead, true};
+        return {.MayRead = walk(Value).MayRead, .Overwrites = true};
       if (isa<DeclRefExpr>(Target))
         return walk(Value);
     }
-    return {any_of(Inside,
-                   [](const Use &Each) { return Each.How != Access::Write; }),
-            false};
+    return {.MayRead = any_of(Inside, [](const Use &Each) {
+              return Each.How != Access::Write;
+            })};
   }
 
   Flow walk(const Stmt *Node) const {
@@ -153,7 +153,7 @@ struct LifetimeFinder {
 
   void search(const Block &In) {
     std::vector<size_t> Using;
-    if (&In == Variable.Home && Variable.isInitialised())
+    if (&In == Variable.Scope && Variable.isInitialised())
       Using.push_back(In.indexAt(Variable.Offset));
     for (const Use &Each : Variable.usesIn(In))
       if (const size_t Index = In.indexAt(Each.Offset);
@@ -186,20 +186,19 @@ Flow flowThrough(ArrayRef<Item> Items, const Local &Variable,
       Total.Overwrites = false;
     if (Variable.usesIn(Statement).empty())
       continue;
-    if (!Statement.Opaque) {
-      Total = then(Total, Walk.sequence(Statement.Statements));
-      continue;
+    for (const Stmt *Node : Statement.Statements) {
+      const Flow Step = Walk.walk(Node);
+      Total = then(Total, Statement.Opaque ? maybe(Step) : Step);
     }
-    for (const Stmt *Node : Statement.Statements)
-      Total = then(Total, maybe(Walk.walk(Node)));
   }
   return Total;
 }
 
 std::vector<Lifetime> lifetimesOf(const Local &Variable,
                                   const FunctionView &Function) {
+  assert(Variable.Scope && Variable.isTracked() && "all its uses are known");
   LifetimeFinder Finder = {Variable, Function, {}};
-  Finder.search(*Variable.Home);
+  Finder.search(*Variable.Scope);
   return std::move(Finder.Found);
 }
 

@@ -1,8 +1,9 @@
+// Tells which loads no store can reach, and which statements stop the rest.
 #include "regtrim/Analysis/LoadOrder.h"
 
+#include "regtrim/Analysis/FixedTypes.h"
 #include "regtrim/Analysis/Operands.h"
-#include "regtrim/Source/Spelling.h"
-#include "clang/AST/ExprCXX.h"
+#include "regtrim/Source/AstQueries.h"
 
 using namespace clang;
 using namespace llvm;

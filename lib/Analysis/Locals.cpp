@@ -1,11 +1,11 @@
+// Collects the variables of a function, and tells which can be tracked.
 #include "regtrim/Analysis/Locals.h"
 
+#include "regtrim/Analysis/FixedTypes.h"
 #include "regtrim/Analysis/Origins.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/DeclTemplate.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
-#include "clang/AST/ExprCXX.h"
+#include "regtrim/Source/AstQueries.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace llvm;
@@ -43,7 +43,7 @@ static bool isLeakyConstructor(const Decl *Member) {
   if (const auto *Template = dyn_cast<FunctionTemplateDecl>(Member))
     return any_of(Template->specializations(), isLeakyConstructor);
   const auto *Declared = dyn_cast<CXXConstructorDecl>(Member);
-  if (!Declared || !Declared->isUserProvided() || isToolkits(*Declared))
+  if (!Declared || !Declared->isUserProvided() || isFromToolkit(*Declared))
     return false;
   const FunctionDecl *Defined = nullptr;
   const Stmt *Body = Declared->getBody(Defined);
@@ -86,9 +86,8 @@ static bool keepsTemporary(const VarDecl &Variable) {
 
 static bool namesNumberType(StringRef Word, const ASTContext &Context) {
   IdentifierInfo &Name = Context.Idents.get(Word);
-  return Name.isKeyword(Context.getLangOpts()) ||
-         is_contained({"std", "half", "__half", "nv_bfloat16", "__nv_bfloat16"},
-                      Word) ||
+  return Name.isKeyword(Context.getLangOpts()) || Word == "std" ||
+         is_contained(HalfTypes, Word) ||
          any_of(Context.getTranslationUnitDecl()->lookup(&Name),
                 [](const NamedDecl *Each) {
                   const auto *Alias = dyn_cast<TypedefNameDecl>(Each);
@@ -101,8 +100,8 @@ static bool mayBeOtherKind(const Local &Variable, const FunctionText &Text) {
   const UnitText &Unit = Text.unit();
   const VarDecl &Declared = *Variable.Decl;
   // An empty macro or an #if can come before the start that Clang records.
-  const unsigned Begin = Variable.Home
-                             ? Variable.Home->itemAt(Variable.Offset).Begin
+  const unsigned Begin = Variable.Scope
+                             ? Variable.Scope->itemAt(Variable.Offset).Begin
                              : Text.offsetOf(Declared.getBeginLoc());
   const ArrayRef<RawToken> Specifiers =
       Variable.Piece ? Variable.Statement->Specifiers
@@ -142,11 +141,24 @@ static bool mayBeOtherKind(const Local &Variable, const FunctionText &Text) {
 
 bool Local::isTracked() const {
   const QualType Type = Decl->getType();
-  return Decl->hasLocalStorage() && !Hidden && !escape() &&
+  return Decl->hasLocalStorage() && !HasUnknownUses && !Escape &&
          !Type->isReferenceType() && !Type.isVolatileQualified() &&
          !isa<DecompositionDecl>(Decl) &&
          Type.isTriviallyCopyableType(Decl->getASTContext()) &&
          !LeaksWhenConstructed && !runsCodeAtEnd();
+}
+
+Legality Local::checkTracked() const {
+  if (isTracked())
+    return legal();
+  if (MayBeOtherKind)
+    return refused("may be in memory, or of a class, in another build");
+  if (HasUnknownUses)
+    return refused("may be used differently in another build or instantiation");
+  if (Escape)
+    return refused("is used by reference, by address or by type",
+                   Escape->Offset);
+  return refused("is not a plain local value");
 }
 
 bool Local::runsCodeAtEnd() const {
@@ -172,7 +184,7 @@ ArrayRef<Use> Local::usesIn(Span Part) const {
 }
 
 bool Local::isWrittenIn(Span Part) const {
-  return any_of(usesIn(Part), [](const Use &Each) { return Each.writes(); });
+  return any_of(usesIn(Part), std::mem_fn(&Use::writes));
 }
 
 Locals::Locals(const FunctionDecl &Function, const FunctionText &Text,
@@ -196,7 +208,7 @@ Locals::Locals(const FunctionDecl &Function, const FunctionText &Text,
     Added.Decl = Variable;
     Added.Offset = Offset;
     Added.Excluded = Excluded.contains(Added.name());
-    Added.Hidden = Added.Excluded || Text.isHidden(Added.name());
+    Added.HasUnknownUses = Added.Excluded || Text.hasUnknownUses(Added.name());
     Added.LeaksWhenConstructed =
         leaksWhenConstructed(Variable->getType()) || keepsTemporary(*Variable);
     Added.InPack =
@@ -224,10 +236,10 @@ Locals::Locals(const FunctionDecl &Function, const FunctionText &Text,
   for (Mentions *All : {&Declared, &Referenced})
     for (auto &Each : *All)
       std::ranges::stable_sort(Each.second, {}, &Mention::Offset);
-  findHomes(Text, Blocks);
+  findScopes(Text, Blocks);
   for (Local &Variable : Variables) {
     Variable.MayBeOtherKind = mayBeOtherKind(Variable, Text);
-    Variable.Hidden |= Variable.MayBeOtherKind;
+    Variable.HasUnknownUses |= Variable.MayBeOtherKind;
   }
 }
 
@@ -235,19 +247,16 @@ Locals::Locals(const FunctionDecl &Function, const FunctionText &Text,
 static std::vector<const VarDecl *> variablesOf(const Item &Statement) {
   std::vector<const VarDecl *> Found;
   for (const Stmt *Node : Statement.Statements)
-    if (const auto *List = dyn_cast<DeclStmt>(Node->stripLabelLikeStatements()))
-      for (const Decl *Each : List->decls())
-        if (const auto *Variable = dyn_cast<VarDecl>(Each))
-          Found.push_back(Variable);
+    append_range(Found, variablesOf(*Node->stripLabelLikeStatements()));
   return Found;
 }
 
-void Locals::findHomes(const FunctionText &Text, const BlockTree &Blocks) {
-  for (const Block &Home : Blocks.blocks())
-    for (const Item &Statement : Home.Items) {
+void Locals::findScopes(const FunctionText &Text, const BlockTree &Blocks) {
+  for (const Block &Scope : Blocks.blocks())
+    for (const Item &Statement : Scope.Items) {
       for (const VarDecl *Variable : variablesOf(Statement))
         if (Local *Known = ByDecl.lookup(Variable))
-          Known->Home = &Home;
+          Known->Scope = &Scope;
       auto Parsed = Declaration::parse(Statement, Text);
       if (!Parsed)
         continue;
@@ -301,6 +310,15 @@ bool Locals::isDeclaredIn(StringRef Name, Span Part, const Decl *Except) const {
 bool Locals::meansOtherIn(StringRef Name, Span Part,
                           const Decl *Variable) const {
   return anyIn(Referenced, Name, Part, Variable);
+}
+
+std::string listNames(ArrayRef<const Local *> Variables) {
+  assert(!Variables.empty() && "there is something to list");
+  SetVector<StringRef> Names;
+  for (const Local *Each : Variables)
+    Names.insert(Each->name());
+  const std::string Last = Names.pop_back_val().str();
+  return Names.empty() ? Last : join(Names, ", ") + " and " + Last;
 }
 
 } // namespace regtrim

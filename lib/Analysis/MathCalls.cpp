@@ -1,3 +1,4 @@
+// Recognises the toolkit's math functions and their constant operands.
 #include "regtrim/Analysis/MathCalls.h"
 
 #include "regtrim/Analysis/Operands.h"
@@ -58,20 +59,19 @@ unsigned smallExponentOf(const CallExpr &Call, const FunctionView &Function) {
                                               : 0;
 }
 
-StringRef whyNotRepeatable(const CallExpr &Power,
-                           const FunctionView &Function) {
+Legality checkRepeatable(const CallExpr &Power, const FunctionView &Function) {
   const Expr &Base = *Power.getArg(0)->IgnoreImpCasts();
   const Operands Value = operandsOf(Base, Function);
   if (!Value.Pure)
-    return "its base has a side effect";
+    return refused("its base has a side effect");
   if (!isFloat(Base.getType()) && !isDouble(Base.getType()))
-    return "its base is not a float or a double";
+    return refused("its base is not a float or a double");
   if (Value.Names > MostNamesInBase ||
       !Function.Text.exactSpanOf(Base.getSourceRange()) ||
       Function.source().hasComment(
           Function.Text.coverOf(Power.getSourceRange())))
-    return "its base is too long to repeat, or has a comment";
-  return "";
+    return refused("its base is too long to repeat, or has a comment");
+  return legal();
 }
 
 bool isRedeclared(StringRef Name, const FunctionView &Function) {
@@ -81,7 +81,7 @@ bool isRedeclared(StringRef Name, const FunctionView &Function) {
                   [](const NamedDecl *Found) {
                     const FunctionDecl *Callee =
                         Found->getUnderlyingDecl()->getAsFunction();
-                    return !Callee || !isToolkits(*Callee);
+                    return !Callee || !isFromToolkit(*Callee);
                   });
   };
   for (const DeclContext *Scope = Function.Decl.getDeclContext(); Scope;
@@ -95,6 +95,22 @@ bool isRedeclared(StringRef Name, const FunctionView &Function) {
   }
   return Unit.isMacro(Name) || Unit.isDeclaredInInactiveCode(Name) ||
          Function.Variables.isDeclaredIn(Name, Function.Text.whole());
+}
+
+bool isHeavyMath(const FunctionDecl &Callee) {
+  static constexpr StringRef Names[] = {
+      "exp",    "exp2",   "exp10",  "expm1",   "log",     "log2",
+      "log10",  "log1p",  "pow",    "cbrt",    "hypot",   "sin",
+      "cos",    "tan",    "sinpi",  "cospi",   "asin",    "acos",
+      "atan",   "atan2",  "sinh",   "cosh",    "tanh",    "asinh",
+      "acosh",  "atanh",  "erf",    "erfc",    "erfcx",   "fmod",
+      "lgamma", "tgamma", "erfinv", "erfcinv", "normcdf", "normcdfinv"};
+  if (!Callee.getIdentifier() || !isFromToolkit(Callee) ||
+      isa<CXXMethodDecl>(Callee))
+    return false;
+  StringRef Name = Callee.getName();
+  return is_contained(Names, Name) ||
+         (Name.consume_back("f") && is_contained(Names, Name));
 }
 
 } // namespace regtrim

@@ -1,10 +1,7 @@
-// Lists the routes of a unit, and the names that they could lead elsewhere.
+// Lists the imports of a unit, and the names whose lookup they could change.
 #include "regtrim/Analysis/NameLookup.h"
 
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/DeclCXX.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
-#include "clang/Basic/SourceManager.h"
+#include "regtrim/Source/AstQueries.h"
 
 using namespace clang;
 using namespace llvm;
@@ -15,19 +12,19 @@ static const DeclContext *scopeOf(const Decl &Named) {
   return Named.getDeclContext()->getRedeclContext()->getPrimaryContext();
 }
 
-struct NameRoutes::Finder : ConstDynamicRecursiveASTVisitor {
-  NameRoutes &Into;
-  explicit Finder(NameRoutes &Into) : Into(Into) {}
+struct NameLookup::Finder : ConstDynamicRecursiveASTVisitor {
+  NameLookup &Into;
+  explicit Finder(NameLookup &Into) : Into(Into) {}
 
   bool VisitNamedDecl(const NamedDecl *Named) override {
     const SourceRange Text = Named->getSourceRange();
     if (const auto *Directive = dyn_cast<UsingDirectiveDecl>(Named))
-      Into.Routes.push_back({Text, Directive->getNominatedNamespace()});
+      Into.Imports.push_back({Text, Directive->getNominatedNamespace()});
     else if (const auto *Alias = dyn_cast<NamespaceAliasDecl>(Named))
-      Into.Routes.push_back({Text, Alias->getNamespace()});
+      Into.Imports.push_back({Text, Alias->getNamespace()});
     else if (const auto *Using = dyn_cast<BaseUsingDecl>(Named))
       for (const UsingShadowDecl *Each : Using->shadows())
-        Into.Routes.push_back({Text, Each->getTargetDecl()});
+        Into.Imports.push_back({Text, Each->getTargetDecl()});
     else if (Named->getIdentifier() && !Named->isTemplateParameter() &&
              !isa<ParmVarDecl>(Named) && !Named->getParentFunctionOrMethod())
       Into.Scopes[Named->getName()].insert(scopeOf(*Named));
@@ -37,7 +34,7 @@ struct NameRoutes::Finder : ConstDynamicRecursiveASTVisitor {
   bool VisitCXXRecordDecl(const CXXRecordDecl *Class) override {
     if (Class->isThisDeclarationADefinition())
       for (const CXXBaseSpecifier &Base : Class->bases())
-        Into.Routes.push_back(
+        Into.Imports.push_back(
             {{Class->getLocation(), Class->getBraceRange().getBegin()},
              Base.getType()->getAsCXXRecordDecl(),
              true});
@@ -45,18 +42,16 @@ struct NameRoutes::Finder : ConstDynamicRecursiveASTVisitor {
   }
 };
 
-NameRoutes::NameRoutes(const UnitText &Unit, const ASTContext &Context)
+NameLookup::NameLookup(const UnitText &Unit, const ASTContext &Context)
     : Unit(Unit) {
   Finder Visitor(*this);
-  for (const Decl *Each : Context.getTranslationUnitDecl()->noload_decls())
-    if (!Context.getSourceManager().isInSystemHeader(Each->getLocation()))
-      Visitor.TraverseDecl(Each);
+  traverseUserCode(Visitor, Context);
   for (const UnitText::File &File : make_second_range(Unit.files()))
     for (const Span Part : File.Inactive)
       for (ArrayRef<RawToken> Rest = File.Source.tokens(Part); Rest.size() > 2;
            Rest.consume_front())
-        HasInactiveRoute |= Rest[2].Text == "=" ? Rest[0].Text == "namespace"
-                                                : Rest[0].Text == "using";
+        HasInactiveImport |= Rest[2].Text == "=" ? Rest[0].Text == "namespace"
+                                                 : Rest[0].Text == "using";
 }
 
 static bool leadsTo(const Decl *Target, const NamedDecl &Named) {
@@ -69,7 +64,7 @@ static bool leadsTo(const Decl *Target, const NamedDecl &Named) {
           Class->isDerivedFrom(Owner));
 }
 
-bool NameRoutes::isFixed(const NamedDecl &Named, NestedNameSpecifier Qualifier,
+bool NameLookup::isFixed(const NamedDecl &Named, NestedNameSpecifier Qualifier,
                          SourceLocation Use,
                          function_ref<bool(SourceRange)> MayDiffer) const {
   using Kind = NestedNameSpecifier::Kind;
@@ -85,8 +80,8 @@ bool NameRoutes::isFixed(const NamedDecl &Named, NestedNameSpecifier Qualifier,
   const auto Declarers = Scopes.find(Named.getName());
   const bool HasNamesake =
       Declarers != Scopes.end() && Declarers->second.size() > 1;
-  return !(HasNamesake && HasInactiveRoute) &&
-         none_of(Routes, [&](const Route &Each) {
+  return !(HasNamesake && HasInactiveImport) &&
+         none_of(Imports, [&](const Import &Each) {
            return (HasNamesake || leadsTo(Each.Target, Named)) &&
                   (MayDiffer(Each.Text) ||
                    (!Each.IsBase &&

@@ -1,11 +1,9 @@
+// Walks an expression for its operands and its side effects.
 #include "regtrim/Analysis/Operands.h"
 
 #include "regtrim/Analysis/Lifetimes.h"
-#include "regtrim/Analysis/Origins.h"
+#include "regtrim/Source/AstQueries.h"
 #include "regtrim/Source/Spelling.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/ExprCXX.h"
 
 using namespace clang;
 using namespace llvm;
@@ -16,8 +14,7 @@ namespace {
 /// warpSize is a constant to Clang, but not to nvcc.
 bool dependsOnWarpSize(const Stmt &Node, DenseSet<const VarDecl *> &Seen) {
   return anyNode(Node, [&](const Stmt &Part) {
-    const auto *Ref = dyn_cast<DeclRefExpr>(&Part);
-    const auto *Variable = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+    const VarDecl *Variable = variableIn(Part);
     if (!Variable || !Seen.insert(Variable).second ||
         !Variable->isUsableInConstantExpressions(Variable->getASTContext()))
       return false;
@@ -183,14 +180,14 @@ void visitEvaluated(const Stmt &Node, const FunctionView &Function,
           StmtExpr, AsmStmt, PseudoObjectExpr, CXXDefaultArgExpr,
           SubstNonTypeTemplateParmExpr>(Node) ||
       Node.getBeginLoc().isInvalid() ||
-      Function.Text.isUnseen(Function.Text.offsetOf(Node.getBeginLoc())))
+      Function.Text.isTargetSpecific(
+          Function.Text.offsetOf(Node.getBeginLoc())))
     return;
-  if (const auto *List = dyn_cast<DeclStmt>(&Node)) {
-    for (const Decl *Each : List->decls())
-      if (const auto *Variable = dyn_cast<VarDecl>(Each))
-        if (Variable->hasInit() && Variable->hasLocalStorage() &&
-            !Variable->isUsableInConstantExpressions(Function.Context))
-          visitEvaluated(*Variable->getInit(), Function, Visit);
+  if (isa<DeclStmt>(Node)) {
+    for (const VarDecl *Variable : variablesOf(Node))
+      if (Variable->hasInit() && Variable->hasLocalStorage() &&
+          !Variable->isUsableInConstantExpressions(Function.Context))
+        visitEvaluated(*Variable->getInit(), Function, Visit);
     return;
   }
   if (const auto *Value = dyn_cast<Expr>(&Node); Value && !Visit(*Value))
@@ -222,9 +219,7 @@ static bool isAlikeInEveryBuild(const Expr &Value, bool NumbersMayVary,
                  }) &&
          Unit.inactiveNamesIn(Value.getSourceRange()).empty() &&
          !anyNode(Value, [&](const Stmt &Node) {
-           const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
-           const auto *Named =
-               Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+           const VarDecl *Named = variableIn(Node);
            return Named && Seen.insert(Named).second &&
                   (Unit.isDeclaredInInactiveCode(Named->getName()) ||
                    (Named->getAnyInitializer() &&

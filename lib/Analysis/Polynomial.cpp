@@ -1,3 +1,4 @@
+// Adds, multiplies and prints polynomials.
 #include "regtrim/Analysis/Polynomial.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -67,14 +68,16 @@ struct Writer {
       if (Side->IsSum)
         Side->Text = "(" + Side->Text + ")";
     giveType(Left, Right);
-    return {Left.Text + " * " + Right.Text, true, false, false,
-            Left.Negative != Right.Negative};
+    return {.Text = Left.Text + " * " + Right.Text,
+            .HasType = true,
+            .Negative = Left.Negative != Right.Negative};
   }
 
   Code product(const Monomial &Term, int64_t Coefficient) const {
     std::vector<Code> Factors;
     if (std::abs(Coefficient) != 1 || Term.empty())
-      Factors.push_back({utostr(std::abs(Coefficient)), false, true});
+      Factors.push_back(
+          {.Text = utostr(std::abs(Coefficient)), .IsLiteral = true});
     const auto Literals = static_cast<long>(Factors.size());
     for (const unsigned Unknown : Term) {
       auto [Text, HasType] = Symbols(Unknown);
@@ -99,9 +102,10 @@ struct Writer {
     Code Result = Terms.front();
     for (Code &Term : drop_begin(Terms)) {
       giveType(Result, Term);
-      Result = {Result.Text + (Term.Negative != AllNegative ? " - " : " + ") +
-                    Term.Text,
-                true, false, true, AllNegative};
+      Result.Text += (Term.Negative != AllNegative ? " - " : " + ") + Term.Text;
+      Result.HasType = Result.IsSum = true;
+      Result.IsLiteral = false;
+      Result.Negative = AllNegative;
     }
     return Result;
   }

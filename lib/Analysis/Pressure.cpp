@@ -1,9 +1,9 @@
+// Adds up the lives of variables and of repeated loads.
 #include "regtrim/Analysis/Pressure.h"
 
 #include "regtrim/Analysis/Operands.h"
 #include "regtrim/Core/Figures.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
+#include "regtrim/Source/AstQueries.h"
 
 using namespace clang;
 using namespace llvm;
@@ -36,8 +36,7 @@ Pressure::Pressure(const FunctionView &Function) {
   for (const Local &Variable : Function.Variables.all()) {
     // A kernel's parameters stay in constant memory.
     if (Variable.Uses.empty() || !Variable.Decl->hasLocalStorage() ||
-        (isa<ParmVarDecl>(Variable.Decl) &&
-         Function.Decl.hasAttr<CUDAGlobalAttr>()))
+        (isa<ParmVarDecl>(Variable.Decl) && isKernel(Function.Decl)))
       continue;
     Hold({Variable.isInitialised() ? Variable.Offset
                                    : Variable.Uses.front().Offset,

@@ -1,3 +1,4 @@
+// Compares the statements of a block by their tokens.
 #include "regtrim/Analysis/Repeats.h"
 
 using namespace llvm;
@@ -17,32 +18,33 @@ static std::optional<int> plainInteger(const RawToken &Token) {
   return Value;
 }
 
-/// \p Tokens without the numbers of their holes, which go to \p Holes.
+/// \p Tokens without the numbers of their numbers, which go to \p Numbers.
 static std::string shapeOf(ArrayRef<RawToken> Tokens,
-                           std::vector<Hole> &Holes) {
+                           std::vector<NumberSite> &Numbers) {
   std::string Shape;
   while (!Tokens.empty()) {
     const RawToken &Token = Tokens.consume_front();
     if (const auto Value = plainInteger(Token)) {
-      Holes.push_back({.Literal = &Token, .Magnitude = *Value});
+      Numbers.push_back({.Literal = &Token, .Magnitude = *Value});
       Shape += "0\n";
       continue;
     }
     Shape += (Token.Text + "\n").str();
     if (!Token.isWord())
       continue;
-    Holes.push_back({.Name = &Token});
+    Numbers.push_back({.Name = &Token});
     if (Tokens.size() < 2 || !is_contained({"+", "-"}, Tokens[0].Text))
       continue;
     if (const auto Value = plainInteger(Tokens[1])) {
-      Holes.back() = {&Token, &Tokens[0], &Tokens[1], *Value};
+      Numbers.back() = {&Token, &Tokens[0], &Tokens[1], *Value};
       Tokens = Tokens.drop_front(2);
     }
   }
   return Shape;
 }
 
-/// The run that starts at item \p First and covers the most, without its holes.
+/// The run that starts at item \p First and covers the most, without its
+/// numbers.
 static Repeat longestAt(const Block &In, size_t First,
                         ArrayRef<size_t> Shapes) {
   Repeat Best = {&In, First};
@@ -57,20 +59,20 @@ static Repeat longestAt(const Block &In, size_t First,
     if (Count >= FewestChunks && Tokens >= FewestTokensInChunk &&
         Count * Length > Best.count() * Best.Length) {
       Best.Length = Length;
-      Best.Holes.resize(Count);
+      Best.Numbers.resize(Count);
     }
   }
   return Best;
 }
 
 std::vector<Repeat> findRepeats(const Block &In, const SourceText &Source) {
-  StringMap<size_t> Numbers;
+  StringMap<size_t> ShapeIds;
   std::vector<size_t> Shapes;
   for (const Item &Each : In.Items) {
-    std::vector<Hole> Unused;
+    std::vector<NumberSite> Unused;
     Shapes.push_back(
-        Numbers
-            .try_emplace(shapeOf(Source.tokens(Each), Unused), Numbers.size())
+        ShapeIds
+            .try_emplace(shapeOf(Source.tokens(Each), Unused), ShapeIds.size())
             .first->second);
   }
   std::vector<Repeat> Found;
@@ -78,7 +80,7 @@ std::vector<Repeat> findRepeats(const Block &In, const SourceText &Source) {
     Repeat Run = longestAt(In, First, Shapes);
     First += std::max<size_t>(1, Run.count() * Run.Length);
     for (size_t Chunk = 0; Chunk < Run.count(); ++Chunk)
-      shapeOf(Source.tokens(Run.span(Chunk)), Run.Holes[Chunk]);
+      shapeOf(Source.tokens(Run.span(Chunk)), Run.Numbers[Chunk]);
     if (Run.count())
       Found.push_back(std::move(Run));
   }

@@ -1,8 +1,9 @@
+// Finds the values and the barriers that a whole block shares.
 #include "regtrim/Analysis/Uniformity.h"
 
 #include "regtrim/Analysis/LoadOrder.h"
 #include "regtrim/Analysis/Operands.h"
-#include "clang/AST/Attr.h"
+#include "regtrim/Source/AstQueries.h"
 
 using namespace clang;
 using namespace llvm;
@@ -10,7 +11,7 @@ using namespace llvm;
 namespace regtrim {
 
 DenseSet<const Local *> uniformVariables(const FunctionView &Kernel) {
-  assert(Kernel.Decl.hasAttr<CUDAGlobalAttr>() && "only a launch is uniform");
+  assert(isKernel(Kernel.Decl) && "only a launch is uniform");
   DenseSet<const Local *> Found;
   const LoadOrder Memory(Kernel);
   auto IsUniform = [&](const Local &Variable) {

@@ -1,10 +1,7 @@
+// Classifies a mention by the expressions around it.
 #include "regtrim/Analysis/Uses.h"
 
-#include "regtrim/Analysis/Origins.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/DeclTemplate.h"
-#include "clang/AST/ExprCXX.h"
-#include "clang/Basic/SourceManager.h"
+#include "regtrim/Source/AstQueries.h"
 
 using namespace clang;
 using namespace llvm;
@@ -72,10 +69,9 @@ static Access accessBy(const Stmt *Parent, const Expr *Child) {
     return Binary->getOpcode() == BO_Assign ? Access::Write : Access::Update;
   if (const auto *Copy = dyn_cast<CXXConstructExpr>(Parent))
     return Copy->getConstructor()->isTrivial() ? Access::Read : Access::Escape;
-  if (const auto *Call = dyn_cast<CXXOperatorCallExpr>(Parent);
-      Call && Call->getOperator() == OO_Equal && Call->getDirectCallee() &&
-      Call->getDirectCallee()->isTrivial())
-    return Call->getArg(0) == Child ? Access::Write : Access::Read;
+  if (isTrivialAssignment(*Parent))
+    return cast<CallExpr>(Parent)->getArg(0) == Child ? Access::Write
+                                                      : Access::Read;
   return Access::Escape;
 }
 

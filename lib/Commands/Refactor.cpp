@@ -37,9 +37,9 @@ Error refactorFunction(const FunctionInFile &Function, Options Common,
     const auto Info = Base.Index.Functions.find(Function.Id);
     if (Info == Base.Index.Functions.end())
       return failure("'{0}' is gone", Function.Name);
-    if (!Info->second.NotEditable.empty())
+    if (Info->second.Editable.isRefused())
       return failure("'{0}' is not edited: {1}", Function.Name,
-                     Info->second.NotEditable);
+                     Info->second.Editable.reason());
     for (ProjectUnit &Each : Base.Units)
       for (Instance &Kernel : Each.Instances)
         Kernel.Selected = Info->second.Kernels.contains(Kernel.Kernel);

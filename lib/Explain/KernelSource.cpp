@@ -136,7 +136,7 @@ KernelSource::at(const Location &Where) const {
 std::vector<KernelSource> readKernelSources(const ParsedUnit &Parsed,
                                             ArrayRef<KernelName> Kernels) {
   std::vector<std::pair<KernelName, const FunctionDecl *>> Defined;
-  for (const FunctionDecl *Each : definitionsIn(Parsed, Search::Everywhere))
+  for (const FunctionDecl *Each : definitionsIn(Parsed, Within::Everywhere))
     if (isKernel(*Each))
       Defined.emplace_back(nameOfKernel(*Each), Each);
   CallGraph Calls(Parsed.Text);

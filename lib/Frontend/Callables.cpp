@@ -3,13 +3,7 @@
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Frontend/UnitFacts.h"
 #include "regtrim/Support/Text.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/DeclTemplate.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
-#include "clang/AST/ExprCXX.h"
 #include "clang/AST/Mangle.h"
-#include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
@@ -22,8 +16,7 @@ namespace {
 /// The text as it is written, so that it is the same in every build. Empty
 /// outside the user's files.
 std::string hashOfBody(const FunctionDecl &Function, const ParsedUnit &Parsed) {
-  const FunctionDecl *Pattern = Function.getTemplateInstantiationPattern();
-  const Stmt *Body = (Pattern ? *Pattern : Function).getBody();
+  const Stmt *Body = writtenAs(Function).getBody();
   if (!Body)
     return "";
   // A body in a macro's argument is in the file; one in its definition is not.
@@ -86,7 +79,7 @@ struct CallableFinder : ConstDynamicRecursiveASTVisitor {
 
   /// Whether \p Use is where the lambda was written, and not in a function that
   /// it was handed to, which has the same names for every lambda.
-  bool isAtHome(const Expr &Use, const CXXRecordDecl &Lambda) const {
+  bool isWhereWritten(const Expr &Use, const CXXRecordDecl &Lambda) const {
     const auto *Name = dyn_cast<DeclRefExpr>(Use.IgnoreUnlessSpelledInSource());
     return isa<LambdaExpr>(Use.IgnoreUnlessSpelledInSource()) ||
            (Name &&
@@ -96,7 +89,7 @@ struct CallableFinder : ConstDynamicRecursiveASTVisitor {
   bool VisitCallExpr(const CallExpr *Call) override {
     for (const Expr *Argument : Call->arguments())
       if (const CXXRecordDecl *Lambda = lambdaOfType(Argument->getType());
-          Lambda && isAtHome(*Argument, *Lambda))
+          Lambda && isWhereWritten(*Argument, *Lambda))
         for (const Expr *Other : Call->arguments())
           if (const StringRef Text =
                   firstStringIn(*Other, Context.getSourceManager());
@@ -109,7 +102,7 @@ struct CallableFinder : ConstDynamicRecursiveASTVisitor {
     if (const CXXRecordDecl *Lambda =
             lambdaOfType(Variable->getType().getNonReferenceType());
         Lambda && Variable->getIdentifier() && Variable->getInit() &&
-        isAtHome(*Variable->getInit(), *Lambda))
+        isWhereWritten(*Variable->getInit(), *Lambda))
       Variables.try_emplace(Lambda, Variable->getName());
     return true;
   }
@@ -164,8 +157,7 @@ struct CallableFinder : ConstDynamicRecursiveASTVisitor {
 
 std::vector<Callable> findCallables(const ParsedUnit &Parsed) {
   CallableFinder Finder(Parsed);
-  for (const Decl *Each : Parsed.declarations())
-    Finder.TraverseDecl(Each);
+  traverseUserCode(Finder, Parsed.Context);
   std::vector<Callable> Found;
   for (auto &[Class, Each] : Finder.Found) {
     Each.Identity.Label = asUtf8(Finder.labelOf(*Class));
@@ -183,7 +175,7 @@ std::vector<Callable> findCallables(const ParsedUnit &Parsed) {
 
 std::map<FunctionId, std::string> hashKernelBodies(const ParsedUnit &Parsed) {
   std::map<FunctionId, std::string> Hashes;
-  for (const FunctionDecl *Each : definitionsIn(Parsed, Search::UserFiles))
+  for (const FunctionDecl *Each : definitionsIn(Parsed, Within::UserFiles))
     if (isKernel(*Each))
       if (const auto [Known, IsNew] = Hashes.try_emplace(idOf(*Each)); IsNew)
         Known->second = hashOfBody(*Each, Parsed);

@@ -1,3 +1,4 @@
+// The Clang command that sees a unit as nvcc does.
 #include "regtrim/Frontend/Parser.h"
 
 #include "clang/Basic/OffloadArch.h"
@@ -24,7 +25,8 @@ static void addSearchPath(const std::string &ResourceDirectory,
                 Own + "/cuda_wrappers");
   for (const std::string &Dir : Source.UserIncludeDirs)
     append_values(Command, "-I", Dir);
-  // The wrappers of a Clang that builds the project would hide what they wrap.
+  // The wrappers of a Clang that builds the project would hide what they
+  // wrap.
   for (const std::string &Dir : Source.SystemIncludeDirs)
     if (!Dir.ends_with("/cuda_wrappers"))
       append_values(Command, "-isystem", isCompilersOwn(Dir) ? Own : Dir);

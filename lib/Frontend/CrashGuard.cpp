@@ -1,3 +1,4 @@
+// Runs a function on a thread of its own, and catches its signals.
 #include "CrashGuard.h"
 
 #include "llvm/Support/CrashRecoveryContext.h"
@@ -22,7 +23,7 @@ static void installHandlers() {
 }
 
 static void runGuarded(function_ref<void()> Action,
-                       std::promise<bool> Survived) {
+                       std::promise<bool> Completed) {
   std::vector<char> Spare(256U << 10);
   const stack_t Own = {Spare.data(), 0, Spare.size()};
   stack_t Former = {};
@@ -36,25 +37,25 @@ static void runGuarded(function_ref<void()> Action,
           Thrown = std::current_exception();
         }
       })) {
-    Survived.set_value(false);
+    Completed.set_value(false);
     // Global lists may still point into this stack, so it is never given up.
     for (;;)
       pause();
   }
   sigaltstack(&Former, nullptr);
   if (Thrown)
-    Survived.set_exception(Thrown);
+    Completed.set_exception(Thrown);
   else
-    Survived.set_value(true);
+    Completed.set_value(true);
 }
 
-bool survives(function_ref<void()> Action) {
+bool runsWithoutCrash(function_ref<void()> Action) {
   static std::once_flag Installed;
   std::call_once(Installed, installHandlers);
-  std::promise<bool> Survived;
-  std::future<bool> Outcome = Survived.get_future();
+  std::promise<bool> Completed;
+  std::future<bool> Outcome = Completed.get_future();
   const std::optional<unsigned> StackBytes = 256U << 20;
-  llvm::thread(StackBytes, [Action, Promise = std::move(Survived)]() mutable {
+  llvm::thread(StackBytes, [Action, Promise = std::move(Completed)]() mutable {
     runGuarded(Action, std::move(Promise));
   }).detach();
   return Outcome.get();

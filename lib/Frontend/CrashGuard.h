@@ -1,3 +1,4 @@
+// Keeps a crash of Clang from ending regtrim.
 #pragma once
 
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -6,6 +7,6 @@ namespace regtrim {
 
 /// Runs \p Action on a deep stack. Returns false if it crashed or overflowed
 /// that. What it had allocated is then lost.
-bool survives(llvm::function_ref<void()> Action);
+bool runsWithoutCrash(llvm::function_ref<void()> Action);
 
 } // namespace regtrim

@@ -1,3 +1,4 @@
+// Scans the tokens of a file.
 #include "regtrim/Frontend/FileScan.h"
 
 #include "regtrim/Source/Comments.h"

@@ -1,12 +1,8 @@
+// Lists the definitions of a unit, and tells which can be edited.
 #include "regtrim/Frontend/Functions.h"
 
 #include "regtrim/Source/FunctionText.h"
-#include "regtrim/Support/Files.h"
-#include "clang/AST/ASTContext.h"
 #include "clang/AST/ASTLambda.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
-#include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace clang;
@@ -16,15 +12,15 @@ namespace regtrim {
 namespace {
 
 struct DefinitionFinder : ConstDynamicRecursiveASTVisitor {
-  Search Where;
+  Within Where;
   SetVector<const FunctionDecl *> Found;
 
-  explicit DefinitionFinder(Search Where) : Where(Where) {
+  explicit DefinitionFinder(Within Where) : Where(Where) {
     ShouldVisitTemplateInstantiations = true;
   }
   bool TraverseStmt(const Stmt * /*Node*/) override { return true; }
   bool TraverseDecl(const Decl *Node) override {
-    if (Node && Where == Search::UserFiles &&
+    if (Node && Where == Within::UserFiles &&
         Node->getASTContext().getSourceManager().isInSystemHeader(
             Node->getLocation()))
       return true;
@@ -38,7 +34,7 @@ struct DefinitionFinder : ConstDynamicRecursiveASTVisitor {
   }
 };
 
-struct DamageFinder : ConstDynamicRecursiveASTVisitor {
+struct ErrorFinder : ConstDynamicRecursiveASTVisitor {
   bool VisitExpr(const Expr *Node) override { return !Node->containsErrors(); }
   bool VisitDecl(const Decl *Node) override { return !Node->isInvalidDecl(); }
 };
@@ -46,9 +42,11 @@ struct DamageFinder : ConstDynamicRecursiveASTVisitor {
 } // namespace
 
 std::vector<const FunctionDecl *> definitionsIn(const ParsedUnit &Parsed,
-                                                Search Where) {
+                                                Within Where) {
   DefinitionFinder Finder(Where);
-  for (const Decl *Each : Parsed.declarations())
+  // What is precompiled is the toolkit's, and need not be loaded.
+  for (const Decl *Each :
+       to_vector(Parsed.Context.getTranslationUnitDecl()->noload_decls()))
     Finder.TraverseDecl(Each);
   return {Finder.Found.begin(), Finder.Found.end()};
 }
@@ -75,29 +73,26 @@ FunctionId idOf(const FunctionDecl &Definition) {
   return Id;
 }
 
-bool isKernel(const FunctionDecl &Function) {
-  return Function.hasAttr<CUDAGlobalAttr>();
-}
-
 bool runsOnHost(const FunctionDecl &Function) {
   return !isKernel(Function) && (Function.hasAttr<CUDAHostAttr>() ||
                                  !Function.hasAttr<CUDADeviceAttr>());
 }
 
-std::string whyNotEditable(const FunctionDecl &Definition,
-                           const ParsedUnit &Parsed) {
+Legality checkEditable(const FunctionDecl &Definition,
+                       const ParsedUnit &Parsed) {
   if (isa<CXXConstructorDecl, CXXDestructorDecl>(Definition) ||
       isLambdaCallOperator(&Definition) ||
       !Definition.getLocation().isValid() ||
       Definition.getParentFunctionOrMethod(/*LexicalParent=*/true) ||
       Definition.isDefaulted())
-    return "constructors, destructors, lambdas and local classes are not "
-           "edited";
+    return refused(
+        "constructors, destructors, lambdas and local classes are not "
+        "edited");
   if (Definition.isConstexpr())
-    return "it is constexpr";
-  if (std::string Why = FunctionText::whyNotEditable(Definition, Parsed.Text);
-      !Why.empty())
-    return Why;
+    return refused("it is constexpr");
+  if (Legality Text = FunctionText::checkEditable(Definition, Parsed.Text);
+      Text.isRefused())
+    return Text;
 
   const SourceManager &SM = Parsed.Context.getSourceManager();
   const SourceLocation Begin =
@@ -106,13 +101,13 @@ std::string whyNotEditable(const FunctionDecl &Definition,
     if (Error.Fatal || (Error.Where.isValid() &&
                         SM.isPointWithin(SM.getExpansionLoc(Error.Where), Begin,
                                          Definition.getBody()->getEndLoc())))
-      return (Error.Fatal ? "Clang cannot parse its file: "
-                          : "Clang rejects it: ") +
-             Error.Message;
+      return refused((Error.Fatal ? "Clang cannot parse its file: "
+                                  : "Clang rejects it: ") +
+                     Error.Message);
   if (Definition.isInvalidDecl() ||
-      !DamageFinder().TraverseStmt(Definition.getBody()))
-    return "it uses a declaration that Clang rejects";
-  return "";
+      !ErrorFinder().TraverseStmt(Definition.getBody()))
+    return refused("it uses a declaration that Clang rejects");
+  return legal();
 }
 
 } // namespace regtrim

@@ -2,7 +2,6 @@
 #include "regtrim/Frontend/Indexer.h"
 
 #include "Launches/LaunchModels.h"
-#include "regtrim/Support/Files.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SetVector.h"
@@ -15,9 +14,9 @@ namespace regtrim {
 namespace {
 
 /// What all units together say about who can call or launch what.
-struct World {
+struct AllUnits {
   ArrayRef<UnitSummary> Units;
-  const Closure Extent;
+  const UnitCoverage Extent;
   bool DefinesMain = false, UsesCooperation = false;
   std::set<FunctionId> Shared, ExternC, InMainFile, Exposed, Exported;
   /// By signature, with the number of the unit.
@@ -27,16 +26,16 @@ struct World {
   Mentions<KernelSetting> Settings;
   /// By unit and signature.
   std::map<std::pair<size_t, std::string>, FunctionId> Definitions;
-  std::map<std::string, std::string> OtherRoutes;
+  std::map<std::string, std::string> OtherUses;
   std::set<std::string> Inspected, Signatures;
   /// By bare name, a launch of an instantiation that no unit defines.
   std::map<std::string, const Launch *> Undefined;
 
-  World(ArrayRef<UnitSummary> Units, Closure Extent)
+  AllUnits(ArrayRef<UnitSummary> Units, UnitCoverage Extent)
       : Units(Units), Extent(Extent) {
     for (const auto [Number, Each] : enumerate(Units)) {
       DefinesMain |= Each.DefinesMain;
-      UsesCooperation |= Each.Survey.UsesCooperation;
+      UsesCooperation |= Each.Launching.UsesCooperation;
       Exposed.insert(Each.Exposed.begin(), Each.Exposed.end());
       Exported.insert(Each.Exported.begin(), Each.Exported.end());
       for (const FunctionId &Id : make_first_range(Each.Functions))
@@ -48,14 +47,14 @@ struct World {
         Signatures.insert(Kernel.Name.Signature);
         Definitions[{Number, Kernel.Name.Signature}] = Kernel.Kernel;
       }
-      for (const Launch &Site : Each.Survey.Launches)
+      for (const Launch &Site : Each.Launching.Launches)
         Launches.insert({Site.Signature, {Number, &Site}});
-      for (const KernelSetting &Call : Each.Survey.Settings)
+      for (const KernelSetting &Call : Each.Launching.Settings)
         Settings.insert({Call.Signature, {Number, &Call}});
-      OtherRoutes.insert(Each.Survey.OtherRoutes.begin(),
-                         Each.Survey.OtherRoutes.end());
-      Inspected.insert(Each.Survey.Inspected.begin(),
-                       Each.Survey.Inspected.end());
+      OtherUses.insert(Each.Launching.OtherUses.begin(),
+                       Each.Launching.OtherUses.end());
+      Inspected.insert(Each.Launching.Inspected.begin(),
+                       Each.Launching.Inspected.end());
     }
     for (const auto &[Signature, Site] : Launches)
       if (!Signatures.contains(Signature))
@@ -64,23 +63,22 @@ struct World {
 
   /// Whether no file beyond the units can name the function.
   bool isClosed(const FunctionId &Id) const {
-    return Extent == Closure::Database ||
-           (Extent == Closure::IfMain && DefinesMain &&
+    return Extent == UnitCoverage::Database ||
+           (Extent == UnitCoverage::IfMain && DefinesMain &&
             InMainFile.contains(Id));
   }
 
-  /// Why some launches of the kernel may be unknown.
-  std::optional<std::string> whyOpen(const FunctionId &Id,
-                                     const std::string &Name) const {
+  /// Refuses a kernel that may have launches which no unit shows.
+  Legality checkAllKnown(const FunctionId &Id, const std::string &Name) const {
     if (ExternC.contains(Id))
-      return "it is extern \"C\"";
-    if (const auto Route = OtherRoutes.find(Name); Route != OtherRoutes.end())
-      return Route->second;
+      return refused("it is extern \"C\"");
+    if (const auto Other = OtherUses.find(Name); Other != OtherUses.end())
+      return refused(Other->second);
     if (!Shared.contains(Id) || isClosed(Id))
-      return std::nullopt;
-    return Extent == Closure::IfMain && DefinesMain
-               ? "other files may include its header and launch it"
-               : "other files may launch it";
+      return legal();
+    return refused(Extent == UnitCoverage::IfMain && DefinesMain
+                       ? "other files may include its header and launch it"
+                       : "other files may launch it");
   }
 
   /// Whether the unit means \p Kernel by its signature. Two programs, or two
@@ -120,23 +118,19 @@ struct World {
       if (Near.contains(From))
         Known.NearDeviceSettings.push_back(Call);
     }
-    Known.WhyOpen = whyOpen(Kernel.Kernel, Kernel.Name.Bare);
-    Known.WhyClosed = !Shared.contains(Kernel.Kernel)
-                          ? "it has internal linkage"
-                      : Extent == Closure::Database
-                          ? "the whole compilation database was read"
-                          : "the given files define main";
-    if (const auto Route = OtherRoutes.find(Kernel.Name.Bare);
-        Route != OtherRoutes.end())
-      Known.Escape = Route->second;
+    Known.AllKnown = checkAllKnown(Kernel.Kernel, Kernel.Name.Bare);
+    Known.WhyAllKnown = !Shared.contains(Kernel.Kernel)
+                            ? "it has internal linkage"
+                        : Extent == UnitCoverage::Database
+                            ? "the whole compilation database was read"
+                            : "the given files define main";
+    if (const auto Other = OtherUses.find(Kernel.Name.Bare);
+        Other != OtherUses.end())
+      Known.Escape = Other->second;
     Known.CooperationIsUsed = UsesCooperation;
     return Known;
   }
 };
-
-std::string describe(const Location &Where) {
-  return formatv("{0}:{1}", displayPath(Where.File), Where.Line);
-}
 
 CommonArgument commonArgument(ArrayRef<const Launch *> Sites, size_t Position) {
   if (any_of(Sites, [&](const Launch *Site) {
@@ -152,37 +146,38 @@ CommonArgument commonArgument(ArrayRef<const Launch *> Sites, size_t Position) {
   for (const Launch *Site : Sites) {
     const Launch::Argument &Each = Site->Arguments[Position];
     if (Each.Value != First.Value)
-      Common.Obstacle = formatv("is {0} at {1} but {2} at {3}", *First.Value,
-                                describe(Sites.front()->Where), *Each.Value,
-                                describe(Site->Where));
+      Common.Alike = refused(formatv("is {0} at {1} but {2} at {3}",
+                                     *First.Value, Sites.front()->Request.Place,
+                                     *Each.Value, Site->Request.Place));
     else if (Each.VariesByBuild && Common.Name.empty())
-      Common.Obstacle = "may get another value in another build, or once a "
-                        "constant is edited, from the launch at " +
-                        describe(Site->Where);
+      Common.Alike =
+          refused("may get another value in another build, or once a "
+                  "constant is edited, from the launch at " +
+                  Site->Request.Place);
   }
   return Common;
 }
 
 KernelLaunches
 summariseLaunches(ArrayRef<std::pair<size_t, LaunchEvidence>> Instances,
-                  const World &All) {
+                  const AllUnits &All) {
   const UnitSummary::Instance &Any = Instances.front().second.Kernel;
   SetVector<const Launch *> Sites;
   for (const LaunchEvidence &Each : make_second_range(Instances))
     Sites.insert_range(Each.Launches);
   KernelLaunches Summary;
-  Summary.WhyIncomplete = Instances.front().second.WhyOpen.value_or("");
+  Summary.AllKnown = Instances.front().second.AllKnown;
   Summary.IsInspected = All.Inspected.contains(Any.Name.Bare);
   if (Sites.empty()) {
-    if (Summary.WhyIncomplete.empty())
-      Summary.WhyIncomplete = "the given files do not launch it";
+    if (Summary.AllKnown.isLegal())
+      Summary.AllKnown = refused("the given files do not launch it");
     return Summary;
   }
   if (const auto Site = All.Undefined.find(Any.Name.Bare);
       Site != All.Undefined.end())
-    Summary.WhyIncomplete =
-        "another file may instantiate it for the launch at " +
-        describe(Site->second->Where);
+    Summary.AllKnown =
+        refused("another file may instantiate it for the launch at " +
+                Site->second->Request.Place);
   std::set<std::pair<std::string, unsigned>> Places;
   for (const Launch *Site : Sites)
     Places.emplace(Site->Where.File, Site->Offset);
@@ -222,8 +217,8 @@ void mergeDefinitions(const UnitSummary &Unit, ProjectIndex &Index) {
   for (const auto &[Id, Function] : Unit.Functions) {
     FunctionInfo &Merged =
         Index.Functions.try_emplace(Id, Function).first->second;
-    if (Merged.NotEditable.empty())
-      Merged.NotEditable = Function.NotEditable;
+    if (Merged.Editable.isLegal())
+      Merged.Editable = Function.Editable;
   }
   for (const auto &[Id, Kernel] : Unit.Kernels) {
     KernelInfo &Merged = Index.Kernels.try_emplace(Id, Kernel).first->second;
@@ -239,9 +234,9 @@ void mergeDefinitions(const UnitSummary &Unit, ProjectIndex &Index) {
 
 } // namespace
 
-ProjectIndex buildIndex(ArrayRef<UnitSummary> Units, Closure Extent,
+ProjectIndex buildIndex(ArrayRef<UnitSummary> Units, UnitCoverage Extent,
                         StatedSizes Stated) {
-  const World All(Units, Extent);
+  const AllUnits All(Units, Extent);
   ProjectIndex Index;
   for (const UnitSummary &Each : Units)
     mergeDefinitions(Each, Index);

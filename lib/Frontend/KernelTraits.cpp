@@ -2,13 +2,8 @@
 #include "KernelTraits.h"
 
 #include "regtrim/Frontend/Functions.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/TypeLoc.h"
-#include "clang/Basic/SourceManager.h"
 #include "clang/Lex/MacroInfo.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -100,11 +95,9 @@ struct SettingReader {
 
   void addText(SourceRange Range) {
     Branches.insert_range(Unit.branchesAround(Range.getBegin()));
-    const CharSourceRange Text = SM.getExpansionRange(Range);
-    const auto [Id, Begin] = SM.getDecomposedLoc(Text.getBegin());
-    if (const UnitText::File *File = Unit.fileOf(Id))
+    if (const auto [File, Text] = Unit.textOf(Range); File)
       for (const UnitText::Branch &Each : File->Branches)
-        if (Span{Begin, SM.getFileOffset(Text.getEnd())}.contains(Each))
+        if (Text.contains(Each))
           Branches.insert(&Each);
     addNames(Range);
   }
@@ -198,13 +191,8 @@ struct SettingReader {
     if (!Macro)
       return ("!defined(" + Name + ")").str();
     if (ByValue && Macro->getNumTokens() == 1 &&
-        Macro->tokens().front().is(tok::numeric_constant)) {
-      const Token &Number = Macro->tokens().front();
-      return (Name + " == " +
-              StringRef(SM.getCharacterData(Number.getLocation()),
-                        Number.getLength()))
-          .str();
-    }
+        Macro->tokens().front().is(tok::numeric_constant))
+      return (Name + " == " + bodyOf(*Macro).front()).str();
     // A macro that the #if gives a default is defined in every build.
     const bool HasDefault =
         any_of(Unit.placesOfMacro(Name), [&](SourceLocation Place) {
@@ -287,10 +275,7 @@ MacroSettingFinder::MacroSettingFinder(const ParsedUnit &Parsed)
     }
   } Visitor;
   Visitor.ShouldVisitTemplateInstantiations = true;
-  for (const Decl *Each : Parsed.declarations())
-    if (!Parsed.Context.getSourceManager().isInSystemHeader(
-            Each->getLocation()))
-      Visitor.TraverseDecl(Each);
+  traverseUserCode(Visitor, Parsed.Context);
   Instantiations = std::move(Visitor.Found);
 }
 
@@ -357,34 +342,30 @@ SharedGrowthFinder::SharedGrowthFinder(const ParsedUnit &Parsed)
   // By their text, which also covers templates that this build does not use.
   std::vector<std::pair<std::string, NameSet>> Holders;
   struct Finder : ConstDynamicRecursiveASTVisitor {
-    function_ref<void(const NamedDecl &)> Add;
+    std::vector<const NamedDecl *> Found;
     bool TraverseStmt(const Stmt * /*Node*/) override { return true; }
     bool VisitDeclaratorDecl(const DeclaratorDecl *Each) override {
       if (!Each->hasAttr<CUDAGlobalAttr>() &&
           (Each->hasAttr<CUDADeviceAttr>() || Each->hasAttr<CUDASharedAttr>()))
-        Add(*Each);
+        Found.push_back(Each);
       return true;
     }
   } Visitor;
-  auto Add = [&](const NamedDecl &Each) {
-    NameSet Names = Parsed.Text.activeNamesIn(Each.getSourceRange());
-    const NameSet Inactive = Parsed.Text.inactiveNamesIn(Each.getSourceRange());
-    Names.insert_range(Inactive.keys());
-    Holders.emplace_back(Each.getNameAsString(), std::move(Names));
-  };
-  Visitor.Add = Add;
-  for (const Decl *Each : Parsed.declarations())
-    if (!Parsed.Context.getSourceManager().isInSystemHeader(
-            Each->getLocation()))
-      Visitor.TraverseDecl(Each);
+  traverseUserCode(Visitor, Parsed.Context);
+  for (const NamedDecl *Each : Visitor.Found) {
+    NameSet Names = Parsed.Text.activeNamesIn(Each->getSourceRange());
+    Names.insert_range(
+        Parsed.Text.inactiveNamesIn(Each->getSourceRange()).keys());
+    Holders.emplace_back(Each->getNameAsString(), std::move(Names));
+  }
 
-  Leads.insert("__shared__");
+  NamesOfShared.insert("__shared__");
   for (bool Grows = true; std::exchange(Grows, false);)
     for (const auto &[Name, Mentions] : Holders)
-      if (!Leads.contains(Name) && any_of(Leads.keys(), [&](StringRef Lead) {
-            return Mentions.contains(Lead);
-          }))
-        Grows |= Leads.insert(Name).second;
+      if (!NamesOfShared.contains(Name) &&
+          any_of(NamesOfShared.keys(),
+                 [&](StringRef Known) { return Mentions.contains(Known); }))
+        Grows |= NamesOfShared.insert(Name).second;
 }
 
 bool SharedGrowthFinder::mayGainVariables(const FunctionDecl &Function) const {
@@ -402,7 +383,7 @@ bool SharedGrowthFinder::mayGainVariables(const FunctionDecl &Function) const {
   };
   return any_of(Others.keys(),
                 [&](StringRef Name) {
-                  return Leads.contains(Name) || IsUnread(Name);
+                  return NamesOfShared.contains(Name) || IsUnread(Name);
                 }) ||
          (Function.getIdentifier() && IsUnread(Function.getName()));
 }

@@ -41,7 +41,7 @@ private:
   const ParsedUnit &Parsed;
   FixedValues AsInstantiated, ForAnyArguments;
   /// The names by which code may reach a shared variable declared elsewhere.
-  NameSet Leads;
+  NameSet NamesOfShared;
 };
 
 } // namespace regtrim

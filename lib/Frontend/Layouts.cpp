@@ -1,8 +1,7 @@
+// Reads layouts from Clang's types, for the replay to compare memory by.
 #include "regtrim/Frontend/Layouts.h"
 
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/DeclCXX.h"
+#include "regtrim/Source/AstQueries.h"
 #include "clang/AST/RecordLayout.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"

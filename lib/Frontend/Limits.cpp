@@ -1,11 +1,7 @@
-#include "Limits.h"
-
+// Measures each device function against the limits of the search.
 #include "regtrim/Frontend/Functions.h"
+#include "regtrim/Frontend/UnitFacts.h"
 #include "regtrim/Source/FunctionText.h"
-#include "regtrim/Support/Files.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
-#include "clang/Basic/SourceManager.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace clang;
@@ -34,9 +30,9 @@ static size_t levelsOf(const Stmt &Body) {
   return Levels;
 }
 
-std::string whyTooLarge(const ParsedUnit &Parsed) {
+Legality checkSizes(const ParsedUnit &Parsed) {
   DenseMap<const FunctionDecl *, size_t> Instantiations;
-  for (const FunctionDecl *Each : definitionsIn(Parsed, Search::UserFiles)) {
+  for (const FunctionDecl *Each : definitionsIn(Parsed, Within::UserFiles)) {
     if (Each->isConstexpr() ||
         !(isKernel(*Each) || Each->hasAttr<CUDADeviceAttr>()))
       continue;
@@ -47,11 +43,11 @@ std::string whyTooLarge(const ParsedUnit &Parsed) {
           {++Instantiations[&writtenAs(*Each)], MostInstantiations,
            "instantiations"}})
       if (Size > Limit)
-        return formatv("'{0}' at {1}:{2} has more than {3:N} {4}",
-                       Each->getNameAsString(), displayPath(locate(*Each).File),
-                       locate(*Each).Line, Limit, What);
+        return refused(formatv(
+            "'{0}' at {1}:{2} has more than {3:N} {4}", Each->getNameAsString(),
+            displayPath(locate(*Each).File), locate(*Each).Line, Limit, What));
   }
-  return "";
+  return legal();
 }
 
 } // namespace regtrim

@@ -1,8 +1,8 @@
+// Runs Clang, and keeps the CUDA headers precompiled.
 #include "regtrim/Frontend/Parser.h"
 
 #include "CrashGuard.h"
 #include "regtrim/Support/Error.h"
-#include "regtrim/Support/Files.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -136,17 +136,12 @@ std::string repairLaunchBrackets(std::string Text) {
   return Text;
 }
 
-std::vector<const Decl *> ParsedUnit::declarations() const {
-  const auto Own = Context.getTranslationUnitDecl()->noload_decls();
-  return {Own.begin(), Own.end()};
-}
-
 /// Returns false if Clang crashed.
 static bool runClang(std::vector<std::string> Command,
                      std::unique_ptr<FrontendAction> Action,
                      const Sources &Texts, const std::set<std::string> &Read,
                      ErrorCollector &Diagnostics) {
-  return survives([&] {
+  return runsWithoutCrash([&] {
     const auto Files = makeIntrusiveRefCnt<FileManager>(
         FileSystemOptions(), makeIntrusiveRefCnt<EditedFiles>(Texts, Read));
     tooling::ToolInvocation Invocation(std::move(Command), std::move(Action),

@@ -1,7 +1,7 @@
+// Reads a unit once, and keeps the result in the cache.
 #include "regtrim/Frontend/UnitFacts.h"
 
 #include "Launches/HostSide.h"
-#include "Limits.h"
 #include "regtrim/Core/Fields.h"
 #include "regtrim/Support/Files.h"
 #include "clang/AST/ASTContext.h"
@@ -15,9 +15,9 @@ REGTRIM_FIELDS(Effects, Synchronises, Exits, Communicates, Prints, CallsUnknown,
                WritesMemory, UsesGlobals, ReadsThread, ReadsLaunch, ReadsClock,
                DefeatsConst, TestsConstness, RunsAsm)
 REGTRIM_FIELDS(FunctionInfo, Name, Where, Stem, IsKernel, RunsOnHost,
-               CallersKnown, NotEditable, Tokens, Kernels)
-REGTRIM_FIELDS(CommonArgument, Value, Name, IsVariable, Obstacle)
-REGTRIM_FIELDS(KernelLaunches, WhyIncomplete, Places, IsInspected, Arguments)
+               CallersKnown, Editable, Tokens, Kernels)
+REGTRIM_FIELDS(CommonArgument, Value, Name, IsVariable, Alike)
+REGTRIM_FIELDS(KernelLaunches, AllKnown, Places, IsInspected, Arguments)
 REGTRIM_FIELDS(Extents, X, Y, Z)
 REGTRIM_FIELDS(LaunchRequest, Place, Grid, Block, DynamicShared)
 REGTRIM_FIELDS(DeclaredLimits, MostThreads, MostClusterBlocks, Block, Cluster)
@@ -25,7 +25,7 @@ REGTRIM_FIELDS(HostSettings, DynamicSharedLimit, MayRaiseSharedLimit,
                MayAllowLargeClusters, CarveOut)
 REGTRIM_FIELDS(LaunchModel, Block, DynamicShared, Requests, Declared, Host,
                MayBeCooperative, SetsRegisterCount, WhyNoMoreShared)
-REGTRIM_FIELDS(BlockBound, Spelling, Values, IsFixed, Obstacle)
+REGTRIM_FIELDS(BlockBound, Spelling, Values, IsFixed, Exists)
 REGTRIM_FIELDS(KernelInfo, Reaches, Does, Launch, LaunchOfInstance, Bound,
                BoundThreads, CanBoundBlock, DynamicSharedIsKnown, StaticShared,
                MacroSettings, Launches)
@@ -38,16 +38,16 @@ REGTRIM_FIELDS(Launch, Signature, BareName, Where, Offset, Request, Unguarded,
                HasAttributes, IsReachable, Arguments)
 REGTRIM_FIELDS(KernelSetting, Signature, Sets, LimitMayDiffer, ChoosesCarveOut,
                MayShrinkCarveOut)
-REGTRIM_FIELDS(LaunchSurvey, Launches, Settings, UsesCooperation, OtherRoutes,
+REGTRIM_FIELDS(UnitLaunches, Launches, Settings, UsesCooperation, OtherUses,
                Inspected)
 REGTRIM_FIELDS(UnitSummary::Instance, Name, Kernel, Declared, WrittenBound,
                SynchronisesGrid, Parameters)
 REGTRIM_FIELDS(UnitSummary, DeviceVariables, Instances, Functions, Kernels,
-               Private, ExternC, InMainFile, Exposed, Exported, Survey,
+               Private, ExternC, InMainFile, Exposed, Exported, Launching,
                DefinesMain, Arch)
 REGTRIM_FIELDS(Callable, Type, Where, IsLambda, Identity)
 REGTRIM_FIELDS(UnitFacts, Summary, Callables, KernelBodies, LostLaunch, Skipped,
-               HasErrors, Fatal, TooLarge)
+               HasErrors, Fatal, Searchable)
 
 static UnitFacts::Words skippedWords(const ParsedUnit &Parsed,
                                      const Sources &Texts) {
@@ -101,12 +101,12 @@ Expected<UnitFacts> readUnit(Parser &Clang, const Unit &Source,
   auto Keep = [&](const ParsedUnit &Parsed) {
     Result.Summary = summariseUnit(Parsed, Source.Compiler.Flags.Relocatable);
     Result.Summary.Arch = Source.Arch.Real;
-    ReadsHost = hostMayDiffer(Parsed, Result.Summary.Survey);
+    ReadsHost = hostMayDiffer(Parsed, Result.Summary.Launching);
     Result.Callables = findCallables(Parsed);
     Result.KernelBodies = hashKernelBodies(Parsed);
     Result.LostLaunch = findLostLaunch(Parsed);
     Result.Skipped = skippedWords(Parsed, Texts);
-    Result.TooLarge = whyTooLarge(Parsed);
+    Result.Searchable = checkSizes(Parsed);
     Result.HasErrors = !Parsed.Errors.empty();
     for (const ParseError &Each : Parsed.Errors)
       if (Each.Fatal && Result.Fatal.empty())
@@ -115,7 +115,7 @@ Expected<UnitFacts> readUnit(Parser &Clang, const Unit &Source,
   if (Error Failed = Clang.parse(Source, Side::Device, Texts, Keep))
     return Failed;
   auto KeepHost = [&](const ParsedUnit &Parsed) {
-    takeHostValues(Result.Summary.Survey, surveyLaunches(Parsed));
+    takeHostValues(Result.Summary.Launching, findLaunches(Parsed));
   };
   if (ReadsHost)
     if (Error Failed = Clang.parse(Source, Side::Host, Texts, KeepHost))

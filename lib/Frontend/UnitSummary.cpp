@@ -1,13 +1,9 @@
 // What one parse contributes to the index of functions and kernels.
 #include "KernelTraits.h"
-#include "regtrim/Analysis/CallGraph.h"
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Frontend/Indexer.h"
 #include "regtrim/Frontend/Layouts.h"
 #include "regtrim/Source/Annotation.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
-#include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -45,22 +41,22 @@ struct Summariser {
     Info.Where = locate(Function);
     Info.IsKernel = isKernel(Function);
     Info.RunsOnHost = runsOnHost(Function);
-    if (Info.NotEditable.empty())
-      Info.NotEditable = whyNotEditable(Function, Parsed);
+    if (Info.Editable.isLegal())
+      Info.Editable = checkEditable(Function, Parsed);
     if (isPrivate(Function))
       Result.Private.insert(Id);
     if (isInMainFile(Function))
       Result.InMainFile.insert(Id);
-    if (!Info.NotEditable.empty() || Info.Tokens)
+    if (Info.Editable.isRefused() || Info.Tokens)
       return Id;
 
     const FunctionText Text(Function, Parsed.Text);
-    Info.Tokens = Text.source().tokens(Text.body()).size();
+    Info.Tokens = Text.bodyTokens();
     const auto [Owner, IsNew] =
         OwnerOfText.try_emplace({Info.Where.File, Text.body().Begin}, Id);
     if (!IsNew)
-      Info.NotEditable = Result.Functions[Owner->second].NotEditable =
-          "its text defines several functions";
+      Info.Editable = Result.Functions[Owner->second].Editable =
+          refused("its text defines several functions");
     return Id;
   }
 
@@ -86,7 +82,7 @@ struct Summariser {
     Added.SynchronisesGrid = synchronisesGrid(Runs.getArrayRef());
     Info.StaticShared =
         std::max(Info.StaticShared, Growth.of(Runs.getArrayRef()));
-    if (!Result.Functions[Id].NotEditable.empty())
+    if (Result.Functions[Id].Editable.isRefused())
       return;
     Info.MacroSettings.merge(Settings.of(Runs.getArrayRef()));
     readBounds(Kernel, Info, Added);
@@ -94,11 +90,10 @@ struct Summariser {
 
   /// Marks what \p Root runs, if unknown kernels may run \p Root.
   void addOtherCallers(const FunctionDecl &Root) {
-    const auto *Method = dyn_cast<CXXMethodDecl>(&Root);
     const std::string Name = Root.getNameAsString();
-    const bool Exposed = (Method && Method->isVirtual()) ||
+    const bool Exposed = isVirtual(Root) ||
                          Parsed.Text.occursInInactiveCode(Name) ||
-                         Result.Survey.OtherRoutes.contains(Name);
+                         Result.Launching.OtherUses.contains(Name);
     if (isKernel(Root) || !Root.hasAttr<CUDADeviceAttr>() ||
         (!Exposed && isPrivate(Root)))
       return;
@@ -113,20 +108,19 @@ struct Summariser {
     const Annotation Written =
         readAnnotation(Kernel, FunctionText(Kernel, Parsed.Text));
     const bool IsBounded = Written.Original.Is == Cap::Kind::LaunchBounds;
-    Info.CanBoundBlock = Written.Obstacle.empty() && !Written.hasMaxNReg();
+    Info.CanBoundBlock = Written.Editable.isLegal() && !Written.hasMaxNReg();
     if (!IsBounded || !Added.Declared.MostThreads)
       return;
     // In this build a tighter number may stand in the place of a number.
     const std::string &Spelling = Written.Original.Arguments.front();
     int Threads = *Added.Declared.MostThreads;
     const bool IsNumber = to_integer(Spelling, Threads, 10);
-    Added.WrittenBound = {
-        Spelling,
-        {Threads},
-        IsNumber ||
-            Fixed.isFixed(
-                *Kernel.getAttr<CUDALaunchBoundsAttr>()->getMaxThreads(),
-                Spelling)};
+    const Expr &Value =
+        *Kernel.getAttr<CUDALaunchBoundsAttr>()->getMaxThreads();
+    Added.WrittenBound = {.Spelling = Spelling,
+                          .Values = {Threads},
+                          .IsFixed =
+                              IsNumber || Fixed.isFixed(Value, Spelling)};
   }
 };
 
@@ -134,14 +128,14 @@ struct Summariser {
 
 UnitSummary summariseUnit(const ParsedUnit &Parsed, bool Relocatable) {
   Summariser Builder = {Parsed, Relocatable};
-  for (const FunctionDecl *Each : definitionsIn(Parsed, Search::Everywhere)) {
+  for (const FunctionDecl *Each : definitionsIn(Parsed, Within::Everywhere)) {
     Builder.Result.DefinesMain |= Each->isMain();
     if (isKernel(*Each))
       Builder.addKernel(*Each);
   }
   Builder.Result.DeviceVariables = layoutsOfVariables(Parsed.Context);
-  Builder.Result.Survey = surveyLaunches(Parsed);
-  for (const FunctionDecl *Each : definitionsIn(Parsed, Search::UserFiles))
+  Builder.Result.Launching = findLaunches(Parsed);
+  for (const FunctionDecl *Each : definitionsIn(Parsed, Within::UserFiles))
     Builder.addOtherCallers(*Each);
   return std::move(Builder.Result);
 }

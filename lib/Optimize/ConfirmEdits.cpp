@@ -31,9 +31,10 @@ Proposer::check(const Sources &Texts,
         [&](const FunctionId &Id, const clang::FunctionDecl &Definition,
             const ParsedUnit &Parsed, CallGraph &Calls) {
           const size_t Number = Met[Id]++;
-          if (const std::string Why = whyNotEditable(Definition, Parsed);
-              !Why.empty())
-            return Object(Id, "the function could not be read again: " + Why);
+          if (const Legality Read = checkEditable(Definition, Parsed);
+              Read.isRefused())
+            return Object(Id, "the function could not be read again: " +
+                                  Read.reason());
           const Meaning After =
               meaningOf(FunctionView(Definition, Parsed.Text, Calls, {}));
           const std::vector<Meaning> &Instances = Before.at(Id);

@@ -20,11 +20,11 @@ static std::string whyUnchanged(const FinishedFix &Run, size_t Number) {
   const bool RunsOwnCode =
       Files.Details[Number].DefinedAt &&
       any_of(Files.Index.Kernels.at(Id).Reaches, [&](const FunctionId &Each) {
-        return Files.Index.Functions.at(Each).NotEditable.empty();
+        return Files.Index.Functions.at(Each).Editable.isLegal();
       });
-  if (const std::string &Why = Files.Index.Functions.at(Id).NotEditable;
-      !Why.empty() && !RunsOwnCode)
-    return Why;
+  if (const Legality &Editable = Files.Index.Functions.at(Id).Editable;
+      Editable.isRefused() && !RunsOwnCode)
+    return Editable.reason();
   if (Files.Instances[Number].Launch.SetsRegisterCount)
     return "its setmaxnreg counts on the registers that it starts with";
   if (Fix.Force)

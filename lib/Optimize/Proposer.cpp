@@ -57,14 +57,14 @@ struct Proposer::ViewReader {
     if (Definition.hasAttr<clang::CUDALaunchBoundsAttr>())
       Result.Bounded.insert(Id);
     const ProjectIndex &Index = Owner.Files.Index;
-    std::string Why = Index.Functions.at(Id).NotEditable;
-    if (Why.empty())
-      Why = whyNotEditable(Definition, Parsed);
-    if (!Why.empty())
-      return refuseAll(Id, locate(Definition), Why);
+    Legality Editable = Index.Functions.at(Id).Editable;
+    if (Editable.isLegal())
+      Editable = checkEditable(Definition, Parsed);
+    if (Editable.isRefused())
+      return refuseAll(Id, locate(Definition), Editable.reason());
 
     const FunctionView Whole(Definition, Parsed.Text, Calls, {});
-    if (Why = Exempt.whyExempt(Whole.Text); !Why.empty()) {
+    if (const std::string Why = Exempt.whyExempt(Whole.Text); !Why.empty()) {
       Result.WhollyExempt[Id] = Why;
       return refuseAll(Id, locate(Definition), Why);
     }
@@ -151,7 +151,7 @@ bool Proposer::sees(View From, const FunctionId &Id) const {
   const FunctionInfo &Info = Files.Index.Functions.at(Id);
   return From.Source->UserFiles.contains(Info.Where.File) &&
          (From.Pass == Side::Device ||
-          (Info.RunsOnHost && Info.NotEditable.empty()));
+          (Info.RunsOnHost && Info.Editable.isLegal()));
 }
 
 std::vector<Proposer::View> Proposer::views() const {
@@ -179,7 +179,7 @@ Error Proposer::forEachDefinition(
   return Files.Clang.parse(
       *From.Source, From.Pass, Texts, [&](const ParsedUnit &Parsed) {
         CallGraph Calls(Parsed.Text);
-        for (const auto *Each : definitionsIn(Parsed, Search::UserFiles))
+        for (const auto *Each : definitionsIn(Parsed, Within::UserFiles))
           if (From.Pass == Side::Device || runsOnHost(*Each))
             if (const FunctionId Id = idOf(*Each); Wanted.contains(Id))
               Visit(Id, *Each, Parsed, Calls);
@@ -240,7 +240,7 @@ Proposals Proposer::proposeWithout(const Sources &Edited,
   // For the report to give as its reason.
   if (IsFirst)
     for (auto &[Id, Why] : Merged.WhollyExempt)
-      Files.Index.Functions.at(Id).NotEditable = std::move(Why);
+      Files.Index.Functions.at(Id).Editable = refused(Why);
 
   Proposals Result;
   Result.BoundedKernels = std::move(Merged.Bounded);

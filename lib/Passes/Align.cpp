@@ -6,10 +6,7 @@
 // Neighbouring elements can then be moved by one vector instruction. Legal
 // under the fact in the comment that it writes: the pointer keeps its value and
 // its type.
-#include "Assumption.h"
-#include "regtrim/Analysis/PointerParams.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/ExprCXX.h"
+#include "regtrim/Passes/PassContext.h"
 
 using namespace clang;
 using namespace llvm;
@@ -49,8 +46,7 @@ static bool mayBeOffset(const Expr &Address, Origins &Values,
   // A declared array, a member or a row is aligned only as its elements are.
   if (Address.getType()->isArrayType() || isa<CompoundAssignOperator>(Address))
     return true;
-  const auto *Ref = dyn_cast<DeclRefExpr>(&Address);
-  const auto *Variable = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+  const VarDecl *Variable = variableIn(Address);
   if (!Variable || !Variable->hasLocalStorage())
     return false;
   const auto *Owner = dyn_cast<FunctionDecl>(Variable->getDeclContext());
@@ -72,8 +68,8 @@ static const CallExpr *offsetLaunchOf(const Local &Pointer, Origins &Values,
   for (const auto &Launch : Function.Calls.callsOf(Function.Decl)) {
     bool Offset = false;
     if (const Expr *Argument = argumentFor(*Pointer.Decl, *Launch.Call))
-      forEachAddressBehind(
-          {Argument, Launch.Caller}, Values, [&](const Expr &Address) {
+      Values.forEachAddressBehind(
+          {Argument, Launch.Caller}, [&](const Expr &Address) {
             Offset |= mayBeOffset(Address, Values, Function.Context);
           });
     if (Offset)
@@ -100,51 +96,42 @@ static bool mayReachNeighbours(const Local &Pointer,
 /// Whether the body looks at the bits of the address, as to test its alignment.
 static bool readsAddressOf(const Local &Pointer, Origins &Values,
                            const FunctionView &Function) {
-  return any_of(Function.Calls.reachableFrom(Function.Decl),
-                [&](const FunctionDecl *Each) {
-                  bool Found = false;
-                  forEachNode(*Each->getBody(), [&](const Stmt &Node) {
-                    const auto *Cast = dyn_cast<CastExpr>(&Node);
-                    if (Cast && Cast->getCastKind() == CK_PointerToIntegral)
-                      forEachAddressBehind(
-                          {Cast->getSubExpr(), Each}, Values,
-                          [&](const Expr &From) {
-                            const auto *Ref = dyn_cast<DeclRefExpr>(&From);
-                            Found |= Ref && Ref->getDecl() == Pointer.Decl;
-                          });
-                  });
-                  return Found;
-                });
+  const CallGraph::Functions Reached =
+      Function.Calls.reachableFrom(Function.Decl);
+  return any_of(Reached, [&](const FunctionDecl *Each) {
+    return anyNode(*Each->getBody(), [&](const Stmt &Node) {
+      const auto *Cast = dyn_cast<CastExpr>(&Node);
+      return Cast && Cast->getCastKind() == CK_PointerToIntegral &&
+             Values.derivesFrom({Cast->getSubExpr(), Each}, *Pointer.Decl);
+    });
+  });
 }
 
-static bool canAlign(const Local &Pointer, Origins &Values, Site &At) {
-  const FunctionView &Function = At.Function;
-  auto Refuse = [&](const Twine &Why) {
-    At.refuse(Pointer, Pointer.Offset, Why);
-    return false;
-  };
-  if (Pointer.Hidden)
-    return !At.refuseIfUntracked(Pointer);
+static Legality checkAlignable(const Local &Pointer, Origins &Values,
+                               const FunctionView &Function) {
+  if (Pointer.HasUnknownUses)
+    return Pointer.checkTracked();
   if (Pointer.Decl->getType().isConstQualified())
-    return Refuse("is const, and the hint is an assignment");
+    return refused("is const, and the hint is an assignment");
   if (readsAddressOf(Pointer, Values, Function))
-    return Refuse("is read as a number, so the code may expect any alignment");
+    return refused("is read as a number, so the code may expect any alignment");
   if (const CallExpr *Launch = offsetLaunchOf(Pointer, Values, Function))
-    return Refuse("may get the middle of an array from the launch at " +
-                  placeOf(*Launch, Function.Context));
-  return true;
+    return refused("may get the middle of an array from the launch at " +
+                   placeOf(*Launch, Function.Context));
+  return legal();
 }
 
-void proposeAlign(Site &At) {
-  const FunctionView &Function = At.Function;
+void proposeAlign(PassContext &Ctx) {
+  const FunctionView &Function = Ctx.Function;
   if (Function.Text.mentions(Builtin))
     return;
   Origins Values(Function);
   std::vector<const Local *> Chosen;
   std::string Lines;
-  for (const PointerParam &Each : pointerParamsOf(At)) {
+  for (const PointerParam &Each : Ctx.editablePointers()) {
     if (!mayReachNeighbours(*Each.Variable, Function) ||
-        !canAlign(*Each.Variable, Values, At))
+        !Ctx.accepts(*Each.Variable,
+                     checkAlignable(*Each.Variable, Values, Function)))
       continue;
     Chosen.push_back(Each.Variable);
     Lines += formatv("\n{0} = static_cast<{1}>({2}({0}, {3}));",
@@ -153,12 +140,12 @@ void proposeAlign(Site &At) {
   if (Chosen.empty())
     return;
   EditBuilder Edits(Function);
-  Edits.insertAtTop(asComment(formatv("Assumes that every launch aligns {0} to "
-                                      "{1} bytes, as cudaMalloc does.",
-                                      listed(Chosen), Alignment)) +
-                    Lines);
-  At.propose("16", counted(Chosen.size(), "pointer") + " assumed aligned",
-             Edits, {.IsDefault = true});
+  Edits.insertAssumption(formatv("Assumes that every launch aligns {0} to {1} "
+                                 "bytes, as cudaMalloc does.",
+                                 listNames(Chosen), Alignment),
+                         Lines);
+  Ctx.propose("16", counted(Chosen.size(), "pointer") + " assumed aligned",
+              Edits);
 }
 
 } // namespace regtrim

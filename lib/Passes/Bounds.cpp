@@ -12,7 +12,6 @@
 // #else keeps whatever annotation the kernel had.
 #include "regtrim/Passes/PassContext.h"
 #include "regtrim/Source/Annotation.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace llvm;
@@ -20,10 +19,8 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-using Kind = Cap::Kind;
-
 /// A cap for the measured builds.
-struct Tuning {
+struct MeasuredCap {
   std::map<int, Cap> ByArch; ///< By the value of __CUDA_ARCH__.
   std::string Summary;
   CapDirectives Directives;
@@ -61,36 +58,38 @@ bool isSameCondition(std::string One, std::string Other) {
   return One == Other;
 }
 
-class Annotator {
+class BoundsPass {
 public:
-  Annotator(Site &At, Annotation Present, unsigned FileScope)
-      : At(At), Kernel(At.Index.Kernels.at(At.Id)), Bound(Kernel.Bound),
+  BoundsPass(PassContext &Ctx, Annotation Present, unsigned FileScope)
+      : Ctx(Ctx), Kernel(Ctx.kernel()), Bound(Kernel.Bound),
         Present(std::move(Present)), FileScope(FileScope) {
-    const SourceText &Source = At.Function.source();
-    Macro =
-        this->Present.Definition
-            ? Source.text(this->Present.Where).str()
-            : EditBuilder(At.Function)
-                  .freshGlobalName(StringRef(At.Info.Stem).rtrim('_').upper() +
-                                   BoundsMacroSuffix);
+    const SourceText &Source = Ctx.Function.source();
+    Macro = this->Present.Definition
+                ? Source.text(this->Present.Where).str()
+                : EditBuilder(Ctx.Function)
+                      .freshGlobalName(Ctx.stem().upper() + BoundsMacroSuffix);
   }
 
   void run(const KernelFacts &Facts) {
-    const bool CanSpill = !Bound.Obstacle && canSpillToShared();
+    const bool IsBounded = Bound.Exists.isLegal();
+    const bool CanSpill =
+        IsBounded &&
+        Ctx.accepts(checkSpilling(), Ctx.Function.Text.whole().Begin,
+                    "no spilling to shared memory: ");
     const bool IsBare =
-        Present.Original.Is == Kind::None && Present.Tuned.empty();
+        Present.Original.Is == Cap::Kind::None && Present.Tuned.empty();
     // With no bound to write and no budget, --force takes the next step.
-    const bool TakesNextStep = Bound.Obstacle && !Facts.Budget && IsBare;
-    for (const int Limit : Facts.Budget && !At.Target.Timed
+    const bool TakesNextStep = !IsBounded && !Facts.Budget && IsBare;
+    for (const int Limit : Facts.Budget && !Ctx.Target.Timed
                                ? ArrayRef(Facts.Budget)
                                : ArrayRef(Facts.Caps)) {
       const std::string Name = itostr(Limit);
       const bool IsBudget = Limit == Facts.Budget;
-      const auto Bounds = Bound.Obstacle ? std::nullopt : launchBounds(Limit);
+      const auto Bounds = IsBounded ? launchBounds(Limit) : std::nullopt;
       if (Bounds)
         offer(Name, *Bounds, {.IsDefault = IsBudget, .RegisterCap = Limit});
       if (Bounds && CanSpill && Limit < MostRegisters) {
-        Tuning Spilling = *Bounds;
+        MeasuredCap Spilling = *Bounds;
         Spilling.Summary += ", spilling to shared memory";
         Spilling.Directives.SpillsToShared = true;
         offer(Name + "-spill", Spilling,
@@ -103,15 +102,15 @@ public:
                .RegisterCap = Limit});
     }
 
-    if (Bound.Obstacle)
-      return At.refuse("no __launch_bounds__, as " + *Bound.Obstacle);
+    if (!IsBounded)
+      return Ctx.refuse("no __launch_bounds__, as " + Bound.Exists.reason());
     const Cap &Original = Present.Original;
-    if (Original.Is != Kind::LaunchBounds ||
+    if (Original.Is != Cap::Kind::LaunchBounds ||
         (Original.Arguments.size() == 1 && Original != boundsWith("")))
       offer("block", plainBounds(),
             {.IsDefault = !Facts.Budget && Present.Tuned.empty() &&
-                          Original.Is != Kind::MaxNReg});
-    if (Original.Is == Kind::None)
+                          Original.Is != Cap::Kind::MaxNReg});
+    if (Original.Is == Cap::Kind::None)
       offerForEveryBuild();
   }
 
@@ -119,7 +118,7 @@ private:
   /// Keeps a bound on clusters.
   Cap boundsWith(StringRef MinBlocks) const {
     const std::vector<std::string> &Old = Present.Original.Arguments;
-    Cap Result = {Kind::LaunchBounds, {Bound.Spelling}};
+    Cap Result = {Cap::Kind::LaunchBounds, {Bound.Spelling}};
     if (!MinBlocks.empty() || Old.size() > 2)
       Result.Arguments.push_back(MinBlocks.empty() ? "0" : MinBlocks.str());
     if (Old.size() > 2)
@@ -127,14 +126,14 @@ private:
     return Result;
   }
 
-  Tuning everywhere(const Cap &Chosen, CapDirectives Directives) const {
-    Tuning Result = {{}, Chosen.text(), Directives};
-    for (const int Arch : At.Target.ArchMacros)
+  MeasuredCap everywhere(const Cap &Chosen, CapDirectives Directives) const {
+    MeasuredCap Result = {{}, Chosen.text(), Directives};
+    for (const int Arch : Ctx.Target.ArchMacros)
       Result.ByArch[Arch] = Chosen;
     return Result;
   }
 
-  Tuning plainBounds() const {
+  MeasuredCap plainBounds() const {
     return everywhere(boundsWith(""), {Bound.largest()});
   }
 
@@ -146,7 +145,7 @@ private:
     const std::string &Name = Bound.Spelling;
     const std::string Size =
         is_contained(wordsIn(Name), Name) &&
-                (Bound.IsFixed || !At.Function.Text.unit().isMacro(Name))
+                (Bound.IsFixed || !Ctx.Function.Text.unit().isMacro(Name))
             ? Name
             : "(" + Name + ")";
     const int Warps =
@@ -161,17 +160,18 @@ private:
     return Text + (Old.Arguments.size() > 1 ? Old.Arguments[1] : "0");
   }
 
-  std::optional<Tuning> launchBounds(int Limit) const {
+  std::optional<MeasuredCap> launchBounds(int Limit) const {
     if (Limit >= MostRegisters)
       // A minimum of one block invites ptxas to use all the registers it can.
-      return At.Target.Timed ? everywhere(boundsWith("1"), {Bound.largest(), 1})
-                             : plainBounds();
+      return Ctx.Target.Timed
+                 ? everywhere(boundsWith("1"), {Bound.largest(), 1})
+                 : plainBounds();
     const int Threads = static_cast<int>(alignTo(Bound.largest(), WarpSize));
     const int Blocks = std::max(blocksThatFit(Limit, Threads),
                                 blocksThatFit(Limit + 8, Threads) + 1);
-    Tuning Result = {.Directives = {Bound.largest(), Blocks}};
+    MeasuredCap Result = {.Directives = {Bound.largest(), Blocks}};
     int Largest = 0;
-    for (const TargetFacts::Architecture &Arch : At.Target.Architectures) {
+    for (const TargetFacts::Architecture &Arch : Ctx.Target.Architectures) {
       const int Fitting =
           std::min({Blocks, Arch.MaxBlocks, Arch.MaxThreads / Threads});
       const Cap &Chosen = Result.ByArch[Arch.Macro] =
@@ -186,35 +186,34 @@ private:
     return Result;
   }
 
-  std::optional<Tuning> maxNReg(int Limit, const KernelFacts &Facts) const {
+  std::optional<MeasuredCap> maxNReg(int Limit,
+                                     const KernelFacts &Facts) const {
     // With the size unknown, more registers could keep a launch from starting.
     constexpr int AnyBlockFits = 64;
-    if (Present.Original.Is == Kind::LaunchBounds ||
-        At.Target.CudaVersion < 1204 ||
+    if (Present.Original.Is == Cap::Kind::LaunchBounds ||
+        Ctx.Target.CudaVersion < 1204 ||
         (!Kernel.Launch.Block.known() &&
          Limit > std::max(Facts.Registers, AnyBlockFits)))
       return std::nullopt;
-    return everywhere({Kind::MaxNReg, {itostr(Limit)}}, {.Registers = Limit});
+    return everywhere({Cap::Kind::MaxNReg, {itostr(Limit)}},
+                      {.Registers = Limit});
   }
 
-  bool canSpillToShared() {
-    std::optional<std::string> Obstacle;
-    if (At.Target.CudaVersion < 1300)
-      Obstacle = "it needs CUDA 13";
-    else if (At.Target.SeparateOrDebug)
-      Obstacle = "it does not work with -rdc or -G";
-    else if (Kernel.Does.UsesDynamicShared || Kernel.Launch.DynamicShared ||
-             Kernel.Launch.Host.DynamicSharedLimit)
-      Obstacle = "the kernel has dynamic shared memory";
-    else if (Kernel.Does.Prints || Kernel.Does.Recurses)
-      Obstacle = "the kernel may call printf, assert or malloc, or recurse";
-    else if (At.Function.Blocks.root().Items.empty())
-      Obstacle = "the kernel is empty";
-    else
-      Obstacle = Kernel.Launch.WhyNoMoreShared;
-    if (Obstacle)
-      At.refuse("no spilling to shared memory: " + *Obstacle);
-    return !Obstacle;
+  Legality checkSpilling() const {
+    if (Ctx.Target.CudaVersion < 1300)
+      return refused("it needs CUDA 13");
+    if (Ctx.Target.SeparateOrDebug)
+      return refused("it does not work with -rdc or -G");
+    if (Kernel.Does.UsesDynamicShared || Kernel.Launch.DynamicShared ||
+        Kernel.Launch.Host.DynamicSharedLimit)
+      return refused("the kernel has dynamic shared memory");
+    if (Kernel.Does.Prints || Kernel.Does.Recurses)
+      return refused(
+          "the kernel may call printf, assert or malloc, or recurse");
+    if (Ctx.Function.Blocks.root().Items.empty())
+      return refused("the kernel is empty");
+    const std::optional<std::string> &Why = Kernel.Launch.WhyNoMoreShared;
+    return Why ? refused(*Why) : legal();
   }
 
   /// What tells the measured builds for \p Archs from all others.
@@ -227,7 +226,7 @@ private:
                                       Choices.size() == 1
                                           ? Choices.front()
                                           : "(" + join(Choices, " || ") + ")"};
-    append_range(Terms, At.Target.CompilerSettings);
+    append_range(Terms, Ctx.Target.CompilerSettings);
     for (const std::string &Each : Kernel.MacroSettings)
       if (!is_contained(Terms, Each))
         Terms.push_back(Each);
@@ -235,8 +234,8 @@ private:
     return conjunction(Terms);
   }
 
-  std::string conditionFor(ArrayRef<int> Archs, Kind Is) const {
-    if (Is != Kind::MaxNReg)
+  std::string conditionFor(ArrayRef<int> Archs, Cap::Kind Is) const {
+    if (Is != Cap::Kind::MaxNReg)
       return conditionFor(Archs);
     return conditionFor(
         Archs, {"__CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204"});
@@ -246,7 +245,7 @@ private:
   std::vector<Annotation::Branch> otherBranches() const {
     std::vector<Annotation::Branch> Others = Present.Tuned;
     erase_if(Others, [&](const Annotation::Branch &Each) {
-      return any_of(At.Target.ArchMacros, [&](int Arch) {
+      return any_of(Ctx.Target.ArchMacros, [&](int Arch) {
         return isSameCondition(Each.Condition,
                                conditionFor(Arch, Each.Chosen.Is));
       });
@@ -268,11 +267,11 @@ private:
     if (!Tuned.empty())
       Lines = formatv("{0}{1}, only in the builds that it was measured for.\n"
                       "{2}#else\n{3}#endif\n\n",
-                      BoundsComment, At.Info.Name, Lines, Define(Original));
+                      BoundsComment, Ctx.Info.Name, Lines, Define(Original));
     Edits.replace(Present.Definition.value_or(Span{FileScope, FileScope}),
                   Lines);
 
-    const SourceText &Source = At.Function.source();
+    const SourceText &Source = Ctx.Function.source();
     const std::string Text = Tuned.empty() ? Original.text() : Macro;
     if (Present.Where.Begin != Present.Where.End)
       Edits.replace(Present.Where, Text);
@@ -286,7 +285,7 @@ private:
   /// No macro shows -Ofc, under which the pragma is fatal.
   void writeSpilling(bool Spills, EditBuilder &Edits) const {
     const std::string Condition = conditionFor(
-        to_vector(At.Target.ArchMacros),
+        to_vector(Ctx.Target.ArchMacros),
         {"!defined(__CUDACC_EWP__)", "__CUDACC_VER_MAJOR__ >= 13"});
     const auto Own = find_if(Present.Spilling, [&](const auto &Each) {
       return isSameCondition(Each.Condition, Condition);
@@ -304,7 +303,7 @@ private:
               .str());
   }
 
-  void offer(StringRef Variant, const Tuning &New, Candidate Traits) {
+  void offer(StringRef Variant, const MeasuredCap &New, Candidate Traits) {
     std::vector<Annotation::Branch> Tuned;
     const std::vector<Annotation::Branch> Others = otherBranches();
     for (const auto &[Arch, Chosen] : New.ByArch)
@@ -315,35 +314,35 @@ private:
       return One.Chosen == Other.Chosen &&
              isSameCondition(One.Condition, Other.Condition);
     };
-    EditBuilder Edits(At.Function);
+    EditBuilder Edits(Ctx.Function);
     if (!std::ranges::is_permutation(Tuned, Present.Tuned, IsSame))
       write(Tuned, Present.Original, Edits);
     writeSpilling(New.Directives.SpillsToShared, Edits);
     Traits.IsAnnotation = true;
     Traits.Directives = New.Directives;
-    At.propose(Variant, New.Summary, Edits, Traits);
+    Ctx.propose(Variant, New.Summary, Edits, Traits);
   }
 
   /// Per-thread slots must refuse a larger block in whichever build.
   void offerForEveryBuild() {
     std::vector<Annotation::Branch> Tuned = Present.Tuned;
     auto IsMaxNReg = [](const Annotation::Branch &Each) {
-      return Each.Chosen.Is == Kind::MaxNReg;
+      return Each.Chosen.Is == Cap::Kind::MaxNReg;
     };
     if (any_of(otherBranches(), IsMaxNReg))
       return;
     erase_if(Tuned, IsMaxNReg);
-    EditBuilder Edits(At.Function);
+    EditBuilder Edits(Ctx.Function);
     const Cap Plain = boundsWith("");
     erase_if(Tuned, [&](const auto &Each) { return Each.Chosen == Plain; });
     write(Tuned, Plain, Edits);
-    At.propose("every-build", Plain.text(), Edits,
-               {.BoundsBlock = true,
-                .IsAnnotation = true,
-                .Directives = {Bound.largest()}});
+    Ctx.propose("every-build", Plain.text(), Edits,
+                {.BoundsBlock = true,
+                 .IsAnnotation = true,
+                 .Directives = {Bound.largest()}});
   }
 
-  Site &At;
+  PassContext &Ctx;
   const KernelInfo &Kernel;
   const BlockBound &Bound;
   const Annotation Present;
@@ -353,22 +352,23 @@ private:
 
 } // namespace
 
-void proposeBounds(Site &At) {
-  const auto Facts = At.Target.Kernels.find(At.Id);
-  if (!At.Info.IsKernel || Facts == At.Target.Kernels.end())
+void proposeBounds(PassContext &Ctx) {
+  const auto Facts = Ctx.Target.Kernels.find(Ctx.Id);
+  if (!Ctx.Info.IsKernel || Facts == Ctx.Target.Kernels.end())
     return;
-  Annotation Present = readAnnotation(At.Function.Decl, At.Function.Text);
-  const std::optional<unsigned> FileScope = At.Function.Text.fileScopeOffset();
-  if (!Present.Obstacle.empty() || !FileScope)
-    return At.refuse(Present.Obstacle);
-  const KernelInfo &Kernel = At.Index.Kernels.at(At.Id);
+  Annotation Present = readAnnotation(Ctx.Function.Decl, Ctx.Function.Text);
+  const std::optional<unsigned> FileScope = Ctx.Function.Text.fileScopeOffset();
+  if (!Ctx.accepts(Present.Editable))
+    return;
+  assert(FileScope && "a head that can be edited has a start");
+  const KernelInfo &Kernel = Ctx.kernel();
   if (Kernel.Does.CallsUnknown)
-    return At.refuse("a cap could break the link with code that it calls but "
-                     "that is compiled elsewhere");
+    return Ctx.refuse("a cap could break the link with code that it calls but "
+                      "that is compiled elsewhere");
   if (Kernel.Launch.SetsRegisterCount)
-    return At.refuse(
+    return Ctx.refuse(
         "its setmaxnreg counts on the registers that it starts with");
-  Annotator(At, std::move(Present), *FileScope).run(Facts->second);
+  BoundsPass(Ctx, std::move(Present), *FileScope).run(Facts->second);
 }
 
 } // namespace regtrim

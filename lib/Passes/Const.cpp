@@ -5,8 +5,7 @@
 // Legal when every use reads the value: then no overload, deduction or decltype
 // can see the qualifier.
 #include "regtrim/Analysis/ConstantFolding.h"
-#include "regtrim/Analysis/Origins.h"
-#include "clang/AST/ASTContext.h"
+#include "regtrim/Passes/PassContext.h"
 
 using namespace clang;
 using namespace llvm;
@@ -19,42 +18,44 @@ static bool isConst(const Local &Variable) {
       .isConstQualified();
 }
 
-static bool canBeConst(const Local &Variable, Site &At) {
-  const FunctionView &Function = At.Function;
-  const QualType Type = Variable.Decl->getType();
-  if (isConst(Variable) || !Variable.isInitialised() || Variable.Uses.empty() ||
-      Type->isReferenceType() || !Variable.Decl->hasLocalStorage() ||
-      Variable.Decl->hasAttrs() || At.refuseIfUntracked(Variable))
-    return false;
+static Legality checkConst(const Local &Variable, const PassContext &Ctx) {
+  if (!Variable.isTracked())
+    return Variable.checkTracked();
   for (const Use &Each : Variable.Uses)
-    if (Each.writes()) {
-      At.refuse(Variable, Each.Offset, "is modified");
-      return false;
-    }
-  if (const Use *Call = Function.firstQualifierSensitiveUse(Variable)) {
-    At.refuse(Variable, Call->Offset, "could select another overload");
-    return false;
-  }
+    if (Each.writes())
+      return refused("is modified", Each.Offset);
+  if (Legality Calls = Ctx.Function.checkQualifiers(Variable);
+      Calls.isRefused())
+    return Calls;
   const Expr *Initial =
       isa<ParmVarDecl>(Variable.Decl) ? nullptr : Variable.Decl->getInit();
-  return !Initial || !refuseIfFoldingShows(Variable, *Initial, At);
+  return Initial ? checkFolding(Variable, *Initial, Ctx.Function, Ctx.Target)
+                 : legal();
 }
 
-/// Numbers only: `T* const` on every pointer would drown a signature.
-static bool markParameter(const Local &Variable, Site &At, EditBuilder &Edits) {
+static bool canBeConst(const Local &Variable, PassContext &Ctx) {
+  return !isConst(Variable) && Variable.isInitialised() &&
+         !Variable.Uses.empty() &&
+         !Variable.Decl->getType()->isReferenceType() &&
+         Variable.Decl->hasLocalStorage() && !Variable.Decl->hasAttrs() &&
+         Ctx.accepts(Variable, checkConst(Variable, Ctx));
+}
+
+/// Marks only numbers, since `T* const` on every pointer clutters a signature.
+static bool markParameter(const Local &Variable, PassContext &Ctx,
+                          EditBuilder &Edits) {
   const auto &Parameter = cast<ParmVarDecl>(*Variable.Decl);
-  const SourceText &Source = At.Function.source();
-  const unsigned Begin = At.Function.Text.offsetOf(Parameter.getBeginLoc());
+  const SourceText &Source = Ctx.Function.source();
+  const unsigned Begin = Ctx.Function.Text.offsetOf(Parameter.getBeginLoc());
+  auto IsName = [](const RawToken &Each) {
+    return Each.isWord() || Each.Text == "::";
+  };
   const bool Plain = Parameter.getLocation().isFileID() &&
                      Begin < Variable.Offset &&
                      is_contained({"(", ","}, Source.tokenBefore(Begin).Text) &&
-                     all_of(
-                         Source.tokens({Begin, Variable.Offset}),
-                         [](const RawToken &Each) {
-                           return Each.isWord() || Each.Text == "::";
-                         });
+                     all_of(Source.tokens({Begin, Variable.Offset}), IsName);
   if (!Plain || !Parameter.getType()->isArithmeticType() ||
-      !canBeConst(Variable, At))
+      !canBeConst(Variable, Ctx))
     return false;
   Edits.insert(Begin, "const ");
   return true;
@@ -79,8 +80,9 @@ static unsigned chainEndingIn(const Local &Variable,
 }
 
 /// Returns how many of the statement's variables it marked.
-static size_t markDeclaration(ArrayRef<const Local *> Variables, Site &At,
-                              ChainLengths &Chains, EditBuilder &Edits) {
+static size_t markDeclaration(ArrayRef<const Local *> Variables,
+                              PassContext &Ctx, ChainLengths &Chains,
+                              EditBuilder &Edits) {
   SmallVector<const Local *> Values;
   size_t Pointers = 0;
   for (const Local *Variable : Variables) {
@@ -89,11 +91,11 @@ static size_t markDeclaration(ArrayRef<const Local *> Variables, Site &At,
       Chains[Variable->Decl] = Chain;
     if (!Variable->Piece ||
         Variable->Piece->Initialiser == Declarator::Style::None ||
-        !canBeConst(*Variable, At))
+        !canBeConst(*Variable, Ctx))
       continue;
     if (Chain > LongestChain) {
-      At.refuse(*Variable, Variable->Offset,
-                "would lengthen a chain of const variables, which slows nvcc");
+      Ctx.refuse(*Variable, Variable->Offset,
+                 "would lengthen a chain of const variables, which slows nvcc");
       continue;
     }
     Chains[Variable->Decl] = Chain;
@@ -113,25 +115,24 @@ static size_t markDeclaration(ArrayRef<const Local *> Variables, Site &At,
     Edits.insert(Values.front()->Statement->Begin, "const ");
   else
     for (const Local *Variable : Values)
-      Edits.redeclare(*Variable, {"const " + Variable->Statement->typeAndName(
-                                                 *Variable->Piece)});
+      Edits.redeclare(*Variable, {"const " + Variable->typeAndName()});
   return Values.size() + Pointers;
 }
 
-void proposeConst(Site &At) {
-  const FunctionView &Function = At.Function;
+void proposeConst(PassContext &Ctx) {
+  const FunctionView &Function = Ctx.Function;
   EditBuilder Edits(Function);
   size_t Marked = 0;
   for (const Local &Variable : Function.Variables.all())
     if (isa<ParmVarDecl>(Variable.Decl))
-      Marked += markParameter(Variable, At, Edits);
+      Marked += markParameter(Variable, Ctx, Edits);
   ChainLengths Chains;
   for (const Block &Each : Function.Blocks.blocks())
     for (const Item &Statement : Each.Items)
-      Marked += markDeclaration(Function.Variables.declaredBy(Statement), At,
+      Marked += markDeclaration(Function.Variables.declaredBy(Statement), Ctx,
                                 Chains, Edits);
-  At.propose("all", "const on " + counted(Marked, "variable"), Edits,
-             {.IsDefault = true, .Repeats = true});
+  Ctx.propose("all", "const on " + counted(Marked, "variable"), Edits,
+              {.IsDefault = true, .Repeats = true});
 }
 
 } // namespace regtrim

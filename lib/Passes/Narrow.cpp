@@ -6,12 +6,7 @@
 // Legal under the fact in the comment that it writes, because each variable
 // reaches only subscripts, comparisons and other integers of 32 bits, through
 // arithmetic that keeps its signedness. No overload or deduction sees its type.
-#include "Assumption.h"
-#include "regtrim/Analysis/FixedTypes.h"
-#include "regtrim/Analysis/Origins.h"
 #include "regtrim/Passes/PassContext.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/ExprCXX.h"
 
 using namespace clang;
 using namespace llvm;
@@ -20,9 +15,11 @@ namespace regtrim {
 namespace {
 
 constexpr llvm::StringLiteral Marker = "Assumes 32-bit indices";
+constexpr StringRef WrapsAround = "may wrap around below zero";
+constexpr StringRef NotAnIndex = "is used in more than index arithmetic";
 
 /// A declaration statement whose variables all change together.
-struct Group {
+struct WideDeclaration {
   Span Type;
   std::vector<const Local *> Variables;
 };
@@ -62,17 +59,18 @@ std::optional<Span> standardTypeOf(const DeclStmt &List, const Local &First,
 
 class NarrowPass {
 public:
-  explicit NarrowPass(Site &At)
-      : At(At), Function(At.Function), Types(At.Function) {}
+  explicit NarrowPass(PassContext &Ctx)
+      : Ctx(Ctx), Function(Ctx.Function), Types(Ctx.Function) {}
 
   void run() {
     findGroups();
     // Whether a variable can change depends on which of the others do.
     for (size_t Before = 0; Before != Groups.size();) {
       Before = Groups.size();
-      erase_if(Groups, [&](const Group &Next) {
-        if (all_of(Next.Variables,
-                   [&](const Local *Each) { return canNarrow(*Each); }))
+      erase_if(Groups, [&](const WideDeclaration &Next) {
+        if (all_of(Next.Variables, [&](const Local *Each) {
+              return Ctx.accepts(*Each, checkNarrowable(*Each));
+            }))
           return false;
         for (const Local *Each : Next.Variables)
           Chosen.erase(Each->Decl);
@@ -81,8 +79,9 @@ public:
       // A refusal spreads along a chain of variables in either direction.
       std::ranges::reverse(Groups);
     }
-    sort(Groups,
-         [](const Group &A, const Group &B) { return A.Type < B.Type; });
+    sort(Groups, [](const WideDeclaration &A, const WideDeclaration &B) {
+      return A.Type < B.Type;
+    });
     if (!Groups.empty())
       propose();
   }
@@ -114,7 +113,7 @@ private:
       const auto *List = dyn_cast<DeclStmt>(&Node);
       if (!List)
         return;
-      Group Found;
+      WideDeclaration Found;
       for (const Decl *Each : List->decls()) {
         const Local *Own = Function.Variables.find(dyn_cast<VarDecl>(Each));
         // A constant takes no register.
@@ -181,24 +180,23 @@ private:
     return Found;
   }
 
-  StringRef whyNotWritten(const Use &Write, bool Unsigned) const {
+  Legality checkWrite(const Use &Write, bool Unsigned) const {
     const auto *Assign = dyn_cast<BinaryOperator>(Write.Operation);
     if (!Assign)
-      return Unsigned && cast<UnaryOperator>(Write.Operation)->isDecrementOp()
-                 ? "may wrap around below zero"
-                 : "";
+      return refusedIf(
+          Unsigned && cast<UnaryOperator>(Write.Operation)->isDecrementOp(),
+          WrapsAround);
     if (!isDiscarded(*Assign, Function.Parents))
-      return "is assigned inside an expression";
+      return refused("is assigned inside an expression");
     if (Assign->getOpcode() == BO_SubAssign)
-      return Unsigned ? "may wrap around below zero" : "";
-    return is_contained({BO_Assign, BO_AddAssign, BO_MulAssign},
-                        Assign->getOpcode())
-               ? ""
-               : "is used in more than index arithmetic";
+      return refusedIf(Unsigned, WrapsAround);
+    return refusedIf(!is_contained({BO_Assign, BO_AddAssign, BO_MulAssign},
+                                   Assign->getOpcode()),
+                     NotAnIndex);
   }
 
   /// Follows the value \p Start up to where it is consumed.
-  StringRef whyNotRead(const Expr &Start, bool Unsigned) const {
+  Legality checkRead(const Expr &Start, bool Unsigned) const {
     bool MayWrap = false;
     for (const Expr *Node = &Start;;) {
       const Stmt *Parent = Function.Parents.getParent(Node);
@@ -211,52 +209,51 @@ private:
       }
       if (isa_and_nonnull<ArraySubscriptExpr>(Parent) ||
           isDiscarded(*Node, Function.Parents))
-        return "";
+        return legal();
       const auto *Binary = dyn_cast_or_null<BinaryOperator>(Parent);
       if (Binary && Binary->getType()->isPointerType())
-        return "";
+        return legal();
       if (MayWrap && !(Binary && isArithmetic(*Binary)))
-        return "may wrap around below zero";
+        return refused(WrapsAround);
       if (isa_and_nonnull<DeclStmt>(Parent) ||
           (Binary && Binary->isAssignmentOp()))
-        return whyNotStored(*Node, *Parent);
+        return checkStore(*Node, *Parent);
       if (!Binary || !(isArithmetic(*Binary) || Binary->isComparisonOp()))
-        return "is used in more than index arithmetic";
+        return refused(NotAnIndex);
 
       const Expr &Other =
           Binary->getLHS() == Node ? *Binary->getRHS() : *Binary->getLHS();
-      if (const StringRef Why = whyNotMet(*Node, Other, Unsigned); !Why.empty())
-        return Why;
-      if (Binary->isComparisonOp())
-        return "";
+      if (Legality Pair = checkOperands(*Node, Other, Unsigned);
+          Pair.isRefused() || Binary->isComparisonOp())
+        return Pair;
       // A wrapped value comes out right only in a sum or product of its width.
       if (MayWrap && (staysWide(Other) || Binary->getOpcode() == BO_Div ||
                       Binary->getOpcode() == BO_Rem))
-        return "may wrap around below zero";
+        return refused(WrapsAround);
       MayWrap |=
           Unsigned && !staysWide(*Binary) && Binary->getOpcode() == BO_Sub;
       Node = Binary;
     }
   }
 
-  StringRef whyNotMet(const Expr &Node, const Expr &Other,
-                      bool Unsigned) const {
+  Legality checkOperands(const Expr &Node, const Expr &Other,
+                         bool Unsigned) const {
     if (!Types.holdIn(Other))
-      return "meets a value whose type another build may change";
+      return refused("meets a value whose type another build may change");
     if (holdsLargeConstant(Other, Unsigned))
-      return "meets a constant that does not fit";
+      return refused("meets a constant that does not fit");
     if (Unsigned && holdsNegation(Other))
-      return "may wrap around below zero";
+      return refused(WrapsAround);
     if (!Unsigned && !staysWide(Node) && !staysWide(Other) &&
         !Other.IgnoreParenImpCasts()->getType()->isSignedIntegerType())
-      return "would be converted to unsigned";
+      return refused("would be converted to unsigned");
     if (Unsigned && !staysWide(Node) && staysWide(Other) &&
         Other.IgnoreParenImpCasts()->getType()->isSignedIntegerType())
-      return "would be converted to signed";
-    return "";
+      return refused("would be converted to signed");
+    return legal();
   }
 
-  StringRef whyNotStored(const Expr &Value, const Stmt &Store) const {
+  Legality checkStore(const Expr &Value, const Stmt &Store) const {
     bool Fits = false;
     if (const auto *Assign = dyn_cast<BinaryOperator>(&Store)) {
       const Expr &Target = *Assign->getLHS();
@@ -264,56 +261,52 @@ private:
              (!Assign->isCompoundAssignmentOp() && !isWide(Target.getType()) &&
               Types.holdIn(Target));
     } else {
-      for (const Decl *Each : cast<DeclStmt>(Store).decls())
-        if (const auto *Variable = dyn_cast<VarDecl>(Each);
-            Variable && Variable->getInit() == &Value)
+      for (const VarDecl *Variable : variablesOf(Store))
+        if (Variable->getInit() == &Value)
           Fits = Chosen.contains(Variable) ||
                  (!isWide(Variable->getType()) && Types.holdFor(*Variable));
     }
-    return Fits ? "" : "flows into a value that keeps 64 bits";
+    return refusedIf(!Fits, "flows into a value that keeps 64 bits");
   }
 
-  bool canNarrow(const Local &Variable) {
-    auto Refuse = [&](unsigned Offset, StringRef Why) {
-      At.refuse(Variable, Offset, Why);
-      return false;
-    };
-    if (At.refuseIfUntracked(Variable))
-      return false;
+  Legality checkNarrowable(const Local &Variable) const {
+    if (!Variable.isTracked())
+      return Variable.checkTracked();
     const bool Unsigned = Variable.Decl->getType()->isUnsignedIntegerType();
     for (const Expr *Value : valuesOf(Variable)) {
       const unsigned Offset = Function.Text.offsetOf(Value->getBeginLoc());
       // Braces take no cast around them, and reject a change of sign.
       if (isa<InitListExpr>(Value))
-        return Refuse(Offset, "is initialised with braces");
+        return refused("is initialised with braces", Offset);
       if (holdsLargeConstant(*Value, Unsigned))
-        return Refuse(Offset, "meets a constant that does not fit");
+        return refused("meets a constant that does not fit", Offset);
       if (Unsigned && holdsNegation(*Value))
-        return Refuse(Offset, "may wrap around below zero");
+        return refused(WrapsAround, Offset);
       if (!isIndexValue(*Value, Unsigned) || !Types.holdIn(*Value) ||
           !Function.Text.exactSpanOf(Value->getSourceRange()))
-        return Refuse(Offset, "is set to something other than an index");
+        return refused("is set to something other than an index", Offset);
     }
     for (const Use &Each : Variable.Uses) {
       if (Each.How == Access::Unevaluated)
-        return Refuse(Each.Offset, "has its size taken");
+        return refused("has its size taken", Each.Offset);
       // The type of `c ? i : j` would follow both of its variables.
       if (isa_and_nonnull<ConditionalOperator>(
               Function.Parents.getParentIgnoreParenCasts(Each.Ref)))
-        return Refuse(Each.Offset, "is used in more than index arithmetic");
-      StringRef Why = Each.writes() ? whyNotWritten(Each, Unsigned) : "";
-      if (Why.empty() && !isa<BinaryOperator, ExplicitCastExpr>(Each.Operation))
-        Why = whyNotRead(*Each.Operation, Unsigned);
-      if (!Why.empty())
-        return Refuse(Each.Offset, Why);
+        return refused(NotAnIndex, Each.Offset);
+      Legality Answer = Each.writes() ? checkWrite(Each, Unsigned) : legal();
+      if (Answer.isLegal() &&
+          !isa<BinaryOperator, ExplicitCastExpr>(Each.Operation))
+        Answer = checkRead(*Each.Operation, Unsigned);
+      if (Answer.isRefused())
+        return refused(Answer.reason(), Each.Offset);
     }
-    return true;
+    return legal();
   }
 
   void propose() {
     EditBuilder Edits(Function);
     std::vector<const Local *> All;
-    for (const Group &Each : Groups) {
+    for (const WideDeclaration &Each : Groups) {
       const StringRef Type =
           Each.Variables[0]->Decl->getType()->isUnsignedIntegerType()
               ? "unsigned"
@@ -329,29 +322,28 @@ private:
             Edits.insert(Text.End, ")");
           }
     }
-    Edits.insertAtTop(asComment(
-        Marker + ": " + listed(All) +
+    Edits.insertAssumption(
+        Marker + ": " + listNames(All) +
         ", and all that is computed from them, fit in int or unsigned as "
-        "declared; nothing unsigned stands for a negative number."));
-    At.propose("all", counted(All.size(), "index", "indices") + " in 32 bits",
-               Edits,
-               {.IsDefault = true, .Intent = {.ChangesArithmeticTypes = true}});
+        "declared; nothing unsigned stands for a negative number.");
+    Ctx.propose(
+        "all", counted(All.size(), "index", "indices") + " in 32 bits", Edits,
+        {.IsDefault = true, .Intent = {.ChangesArithmeticTypes = true}});
   }
 
-  Site &At;
+  PassContext &Ctx;
   const FunctionView &Function;
   const FixedTypes Types;
-  std::vector<Group> Groups;
+  std::vector<WideDeclaration> Groups;
   std::set<const ValueDecl *> Chosen;
 };
 
 } // namespace
 
-void proposeNarrow(Site &At) {
+void proposeNarrow(PassContext &Ctx) {
   // The host's arrays may be larger, and it has no registers to gain.
-  if (!At.mayRunOnHost() &&
-      !At.Function.source().text(At.Function.Text.body()).contains(Marker))
-    NarrowPass(At).run();
+  if (!Ctx.mayRunOnHost() && !Ctx.Function.Text.bodyHolds(Marker))
+    NarrowPass(Ctx).run();
 }
 
 } // namespace regtrim

@@ -6,14 +6,7 @@
 // taken. Legal because nothing writes the parameter: every address of it points
 // to const, no member is mutable, and no code that the kernel runs casts a
 // const away.
-#include "regtrim/Analysis/Origins.h"
-#include "regtrim/Source/Spelling.h"
 #include "regtrim/Passes/PassContext.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/DeclTemplate.h"
-#include "clang/AST/ExprCXX.h"
-#include "clang/Basic/SourceManager.h"
 
 using namespace clang;
 using namespace llvm;
@@ -68,7 +61,7 @@ static bool mayBeDeclaredOtherwise(const FunctionDecl &Callee,
     return Named.getIdentifier() &&
            Unit.isDeclaredInInactiveCode(Named.getName());
   };
-  if (isToolkits(Written))
+  if (isFromToolkit(Written))
     return false;
   if (IsRedeclared(Written) ||
       (Method &&
@@ -104,88 +97,75 @@ static bool mayDefeatConst(const FunctionView &Function) {
 /// nvcc wants the same annotation on each declaration.
 static bool isDeclaredElsewhere(const FunctionView &Function) {
   const FunctionDecl &Written = writtenAs(Function.Decl);
-  const FunctionTemplateDecl *Template = Function.Decl.getPrimaryTemplate();
-  return Written.getFirstDecl() != Written.getMostRecentDecl() ||
-         Function.Text.unit().isDeclaredInInactiveCode(Written.getName()) ||
-         (Template &&
-          (Function.Text.unit().occursInInactiveCode(Written.getName()) ||
-           any_of(Template->specializations(), [](const FunctionDecl *Each) {
-             return isTemplateExplicitInstantiationOrSpecialization(
-                 Each->getTemplateSpecializationKind());
-           })));
+  const UnitText &Unit = Function.Text.unit();
+  return hasOtherDeclarations(Function.Decl) ||
+         Unit.isDeclaredInInactiveCode(Written.getName()) ||
+         (Function.Decl.getPrimaryTemplate() &&
+          Unit.occursInInactiveCode(Written.getName()));
 }
 
-static bool isNeverWritten(const Local &Parameter, Site &At) {
-  const FunctionView &Function = At.Function;
+static Legality checkNeverWritten(const Local &Parameter,
+                                  const FunctionView &Function) {
   const QualType Type = Parameter.Decl->getType();
-  auto Refuse = [&](unsigned Offset, StringRef Why) {
-    At.refuse(Parameter, Offset, Why);
-    return false;
-  };
   if (Type->getAsCXXRecordDecl()->hasMutableFields() ||
       !Type.isTriviallyCopyableType(Function.Context) ||
       Type.isVolatileQualified())
-    return Refuse(Parameter.Offset,
-                  "has a mutable member, or is not plain data");
+    return refused("has a mutable member, or is not plain data");
   // Other files may give a header's template a type with a mutable member.
   const bool SeesEveryType = isa<SubstTemplateTypeParmType>(Type) &&
                              Function.Context.getSourceManager().isInMainFile(
                                  Parameter.Decl->getLocation());
   if (typeVariesByBuild(*Parameter.Decl, Function) && !SeesEveryType)
-    return Refuse(Parameter.Offset,
-                  "may have another type in another build or instantiation");
-  if (Parameter.Hidden)
-    return !At.refuseIfUntracked(Parameter);
+    return refused("may have another type in another build or instantiation");
+  if (Parameter.HasUnknownUses)
+    return Parameter.checkTracked();
   if (Type.isConstQualified())
-    return true;
+    return legal();
   for (const Use &Each : Parameter.Uses) {
     if (Each.writes())
-      return Refuse(Each.Offset, "is modified");
+      return refused("is modified", Each.Offset);
     if (Each.How == Access::Escape && !escapesAsConst(Each, Function))
-      return Refuse(Each.Offset, "is used where const would matter");
+      return refused("is used where const would matter", Each.Offset);
     if (Each.How == Access::Read && mayChangeOverload(Each, Function.Parents))
-      return Refuse(Each.Offset, "could select another overload");
+      return refused("could select another overload", Each.Offset);
   }
-  return true;
+  return legal();
 }
 
-void proposeParams(Site &At) {
-  const FunctionView &Function = At.Function;
+void proposeParams(PassContext &Ctx) {
+  const FunctionView &Function = Ctx.Function;
   const SourceText &Source = Function.source();
+  auto NeedsAddress = [&](const Use &One) {
+    return needsAddress(One, Function.Context);
+  };
   std::vector<const Local *> Chosen;
   for (const Local &Each : Function.Variables.all())
-    if (At.Info.IsKernel && isa<ParmVarDecl>(Each.Decl) && !Each.InPack &&
+    if (Ctx.Info.IsKernel && isa<ParmVarDecl>(Each.Decl) && !Each.InPack &&
         Each.Decl->getType()->isRecordType() &&
         !Each.Decl->hasAttr<CUDAGridConstantAttr>() &&
-        any_of(Each.Uses,
-               [&](const Use &One) {
-                 return needsAddress(One, Function.Context);
-               }) &&
-        isNeverWritten(Each, At))
+        any_of(Each.Uses, NeedsAddress) &&
+        Ctx.accepts(Each, checkNeverWritten(Each, Function)))
       Chosen.push_back(&Each);
-  // The mark may be there for another architecture or compiler.
+  // The attribute may be there for another architecture or compiler.
   if (Chosen.empty() || Function.Text.mentions("__grid_constant__"))
     return;
 
   const std::optional<unsigned> FileScope = Function.Text.fileScopeOffset();
-  if (At.Target.CudaVersion < 1107 ||
-      all_of(
-          At.Target.Architectures,
-          [](const auto &Arch) { return Arch.Macro < 700; }))
-    return At.refuse("__grid_constant__ needs CUDA 11.7 and sm_70");
+  auto IsOld = [](const auto &Arch) { return Arch.Macro < 700; };
+  if (Ctx.Target.CudaVersion < 1107 || all_of(Ctx.Target.Architectures, IsOld))
+    return Ctx.refuse("__grid_constant__ needs CUDA 11.7 and sm_70");
   if (!FileScope ||
-      any_of(Source.tokens({*FileScope, Function.Text.body().Begin}),
-             std::mem_fn(&RawToken::isDirective)))
-    return At.refuse("its head differs between builds");
+      hasDirective(Source.tokens({*FileScope, Function.Text.body().Begin})))
+    return Ctx.refuse("its head differs between builds");
   if (isDeclaredElsewhere(Function))
-    return At.refuse("another declaration of the kernel would have to agree");
+    return Ctx.refuse("another declaration of the kernel would have to agree");
   if (mayDefeatConst(Function))
-    return At.refuse(
+    return Ctx.refuse(
         "code that it runs could write through a pointer to const");
 
   EditBuilder Edits(Function);
-  const std::string Macro = Edits.freshGlobalName(
-      StringRef(At.Info.Stem).rtrim('_').upper() + "_GRID_CONSTANT");
+  const std::string Macro =
+      Edits.freshGlobalName(Ctx.stem().upper() + "_GRID_CONSTANT");
   Edits.insert(
       *FileScope,
       formatv(
@@ -195,14 +175,14 @@ void proposeParams(Site &At) {
           "700 && \\\n"
           "{2}__CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1107\n"
           "#define {1} __grid_constant__\n#else\n#define {1}\n#endif\n\n",
-          At.Info.Name, Macro, Edits.indentStep()));
+          Ctx.Info.Name, Macro, Edits.indentStep()));
   for (const Local *Each : Chosen) {
     const VarDecl &Written = *Each->Decl;
     const RawToken &First =
         Source.tokenAt(Function.Text.offsetOf(Written.getBeginLoc()));
     if (!Written.getLocation().isFileID() ||
         !is_contained({"(", ","}, Source.tokenBefore(First.Begin).Text))
-      return At.refuse(*Each, Each->Offset, "is declared through a macro");
+      return Ctx.refuse(*Each, Each->Offset, "is declared through a macro");
     if (First.Text == "const")
       Edits.insert(First.End, " " + Macro);
     else
@@ -210,9 +190,9 @@ void proposeParams(Site &At) {
                    (Written.getType().isConstQualified() ? "" : "const ") +
                        Macro + " ");
   }
-  At.propose("grid-constant",
-             "__grid_constant__ on " + counted(Chosen.size(), "parameter"),
-             Edits, {.IsDefault = true});
+  Ctx.propose("grid-constant",
+              "__grid_constant__ on " + counted(Chosen.size(), "parameter"),
+              Edits);
 }
 
 } // namespace regtrim

@@ -1,14 +1,13 @@
+// Records the candidates and the refusals of a pass.
 #include "regtrim/Passes/PassContext.h"
-
-#include "clang/AST/Attr.h"
 
 using namespace clang;
 using namespace llvm;
 
 namespace regtrim {
 
-void Site::propose(StringRef Variant, std::string Summary,
-                   const EditBuilder &Edits, Candidate Traits) {
+void PassContext::propose(StringRef Variant, std::string Summary,
+                          const EditBuilder &Edits, Candidate Traits) {
   auto Finished = Edits.finish();
   if (!Finished)
     return refuse("its statements are too entangled to edit as text");
@@ -21,62 +20,75 @@ void Site::propose(StringRef Variant, std::string Summary,
   Result.Candidates.push_back(std::move(Traits));
 }
 
-void Site::refuse(unsigned Offset, const Twine &Reason) {
+void PassContext::refuse(unsigned Offset, const Twine &Reason) {
   Result.Refusals.push_back(
       {Function.source().locate(Offset), PassName.str(), Reason.str(), ""});
 }
 
-void Site::refuse(const Twine &Reason) {
+void PassContext::refuse(const Twine &Reason) {
   refuse(Function.Text.whole().Begin, Reason);
 }
 
-void Site::refuse(const Local &Variable, unsigned Offset, const Twine &Reason) {
+void PassContext::refuse(const Local &Variable, unsigned Offset,
+                         const Twine &Reason) {
   refuse(Offset, "'" + Variable.name() + "' " + Reason);
   Result.Refusals.back().Variable = Variable.name();
 }
 
-bool Site::refuseIfUnstructured() {
-  const std::optional<unsigned> Jump = Function.Blocks.unstructuredAt();
-  if (Jump)
-    refuse(*Jump, "a goto or a nested case label could skip a new declaration");
-  return Jump.has_value();
+bool PassContext::accepts(const Legality &Answer) {
+  return accepts(Answer, Function.Text.whole().Begin);
 }
 
-bool Site::refuseIfUntracked(const Local &Variable) {
-  if (Variable.isTracked())
-    return false;
-  if (Variable.MayBeOtherKind)
-    refuse(Variable, Variable.Offset,
-           "may be in memory, or of a class, in another build");
-  else if (Variable.Hidden)
-    refuse(Variable, Variable.Offset,
-           "may be used differently in another build or instantiation");
-  else if (const Use *Escape = Variable.escape())
-    refuse(Variable, Escape->Offset,
-           "is used by reference, by address or by type");
+bool PassContext::accepts(const Legality &Answer, unsigned Offset,
+                          const Twine &Prefix) {
+  if (Answer.isRefused())
+    refuse(Answer.Offset.value_or(Offset), Prefix + Answer.reason());
+  return Answer.isLegal();
+}
+
+bool PassContext::accepts(const Local &Variable, const Legality &Answer) {
+  if (Answer.isRefused())
+    refuse(Variable, Answer.Offset.value_or(Variable.Offset), Answer.reason());
+  return Answer.isLegal();
+}
+
+std::vector<PointerParam> PassContext::editablePointers() {
+  std::vector<PointerParam> Found;
+  for (const Local &Each : Function.Variables.all()) {
+    if (!Info.IsKernel || !isDataPointerParam(Each))
+      continue;
+    if (const auto Read = readPointerParam(Each, Function))
+      Found.push_back(*Read);
+    else
+      refuse(Each, Each.Offset, "is not written as a plain pointer");
+  }
+  if (Found.empty())
+    return {};
+  if (Function.Text.hasDirectiveInHead())
+    refuse("its head differs between builds");
+  else if (Function.Text.unit().occursInInactiveCode(Function.Decl.getName()))
+    refuse("an inactive #if branch may launch it with other arguments");
   else
-    refuse(Variable, Variable.Offset, "is not a plain local value");
-  return true;
+    return Found;
+  return {};
 }
 
-bool Site::mayRunOnHost() const {
+bool PassContext::mayRunOnHost() const {
   const FunctionText &Text = Function.Text;
-  return Info.RunsOnHost ||
-         any_of(Function.Decl.attrs(), [&](const Attr *Each) {
-           if (!isa<CUDADeviceAttr, CUDAGlobalAttr>(Each) ||
-               Each->isInherited() || Each->isImplicit())
-             return false;
-           const unsigned Offset = Text.offsetOf(Each->getLocation());
-           // An #if that opens later holds some other part of the head.
-           int Depth = 0;
-           return Text.usesVaryingMacro({Offset, Offset + 1}) ||
-                  any_of(Function.source().tokens({Offset, Text.body().Begin}),
-                         [&](const RawToken &Token) {
-                           Depth += (Token.Is == Directive::If) -
-                                    (Token.Is == Directive::Endif);
-                           return Depth < 0;
-                         });
-         });
+  auto MayVary = [&](const Attr *Each) {
+    if (!isa<CUDADeviceAttr, CUDAGlobalAttr>(Each) || Each->isInherited() ||
+        Each->isImplicit())
+      return false;
+    const unsigned Offset = Text.offsetOf(Each->getLocation());
+    // An #if that opens later holds some other part of the head.
+    int Depth = 0;
+    for (const RawToken &Token :
+         Text.source().tokens({Offset, Text.body().Begin}))
+      if (Depth += Token.ifNesting(); Depth < 0)
+        return true;
+    return Text.usesVaryingMacro({Offset, Offset + 1});
+  };
+  return Info.RunsOnHost || any_of(Function.Decl.attrs(), MayVary);
 }
 
 } // namespace regtrim

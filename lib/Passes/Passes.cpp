@@ -1,3 +1,4 @@
+// Builds the table of passes, and runs one.
 #include "regtrim/Analysis/Pressure.h"
 #include "regtrim/Passes/PassContext.h"
 
@@ -7,28 +8,8 @@ namespace regtrim {
 
 ArrayRef<Pass> allPasses() {
   static constexpr Pass Table[] = {
-      {"float", proposeFloat, "all", false, Safety::Rounding},
-      {"reassociate", proposeReassociate, "coarse fine", false,
-       Safety::Rounding},
-      {"restrict", proposeRestrict, "all", false, Safety::Assumptions},
-      {"specialise", proposeSpecialise, "all", false, Safety::Assumptions},
-      {"reroll", proposeReroll, "all", true},
-      {"scope", proposeScope, "chunks"},
-      {"const", proposeConst, "all"},
-      {"collapse-index", proposeCollapseIndex, "offset wrap horner pointer"},
-      {"unroll", proposeUnroll, "arrays 1 2 4", true},
-      {"shared-dynamic", proposeSharedDynamic, "all half third", true,
-       Safety::Assumptions},
-      {"shared", proposeShared, "all arrays uniform scalars"},
-      {"hoist", proposeHoist, "all"},
-      {"narrow", proposeNarrow, "all", false, Safety::Assumptions},
-      {"sink", proposeSink, "declarations loads assignments", true},
-      {"remat", proposeRemat, "by-4 by-16 by-2 by-8", true},
-      {"outline", proposeOutline, "double all helpers", true},
-      {"params", proposeParams, "grid-constant", true},
-      {"align", proposeAlign, "16", true, Safety::Assumptions},
-      {"split", proposeSplit, "chunks by-2 by-4 by-8 by-16 by-32 by-64 remove"},
-      {"bounds", proposeBounds, "block"},
+#define PASS(Propose, ...) {.Run = Propose, __VA_ARGS__},
+#include "regtrim/Passes/Passes.def"
   };
   return Table;
 }
@@ -55,9 +36,9 @@ static Span reachOf(const Candidate &Offer, const FunctionView &Function) {
 PassResult runPass(const Pass &Which, const FunctionView &Function,
                    const FunctionId &Id, const ProjectIndex &Index,
                    const TargetFacts &Target) {
-  Site At(Which.Name, Function, Id, Index, Target);
-  Which.Run(At);
-  PassResult Result = At.takeResult();
+  PassContext Ctx(Which.Name, Function, Id, Index, Target);
+  Which.Run(Ctx);
+  PassResult Result = Ctx.takeResult();
   if (Result.Candidates.empty())
     return Result;
   const Pressure Live(Function);

@@ -10,13 +10,7 @@
 // (after Rawat et al., PPoPP 2018). Legal because only rounding changes: no
 // term has a side effect, all are evaluated before the one store, and every
 // operation that is regrouped keeps its floating-point type.
-#include "regtrim/Analysis/FixedTypes.h"
-#include "regtrim/Analysis/Operands.h"
-#include "regtrim/Analysis/Origins.h"
 #include "regtrim/Passes/PassContext.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/ExprCXX.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace llvm;
@@ -24,17 +18,17 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-constexpr llvm::StringLiteral Comment =
+constexpr llvm::StringLiteral SumComment =
     "// Summed term by term to hold fewer values; this changes the rounding.";
 /// A statement with fewer loads is no burden.
 constexpr size_t FewestLoadsInSum = 12;
 constexpr size_t MostLoadsInCoefficient = 3, FewestTerms = 3;
 
-using Factors = SmallVector<const Expr *, 4>;
+using FactorList = SmallVector<const Expr *, 4>;
 
 struct Term {
   bool Negative = false;
-  Factors Product;
+  FactorList Product;
 };
 
 std::vector<const Expr *> loadsIn(const Expr &Root) {
@@ -89,7 +83,7 @@ struct Algebra {
                : nullptr;
   }
 
-  void addFactors(const Expr *Node, Factors &Into) const {
+  void addFactors(const Expr *Node, FactorList &Into) const {
     const BinaryOperator *Product = asOperation(bare(Node));
     if (!Product || Product->getOpcode() != BO_Mul)
       return Into.push_back(Node);
@@ -104,7 +98,7 @@ struct Algebra {
       Outer.Negative ^= Sum->getOpcode() == BO_Sub;
       return expand(Sum->getRHS(), Outer, Into);
     }
-    Factors Own;
+    FactorList Own;
     addFactors(Node, Own);
     const size_t Loads = loadsIn(*Node).size();
     auto *Long = find_if(Own, [&](const Expr *Factor) {
@@ -120,7 +114,7 @@ struct Algebra {
       Into.push_back(Outer);
   }
 
-  std::string print(Factors Product) const {
+  std::string print(FactorList Product) const {
     // Two integers or narrower numbers must not meet.
     if (Product.size() > 1 && !hasType(Product[0]) && !hasType(Product[1])) {
       auto *First =
@@ -132,10 +126,10 @@ struct Algebra {
       const std::string Text = spell(Function.source().tokens(
           Function.Text.coverOf(Factor->getSourceRange())));
       const auto *Binary = dyn_cast<BinaryOperator>(Factor->IgnoreImpCasts());
-      const bool Leads =
+      const bool ComesFirst =
           Texts.empty() && Binary && Binary->isMultiplicativeOp();
       const bool Binds =
-          Product.size() == 1 || Leads ||
+          Product.size() == 1 || ComesFirst ||
           !isa<BinaryOperator, ConditionalOperator, CXXOperatorCallExpr>(
               Factor->IgnoreImpCasts());
       Texts.push_back(Binds ? Text : "(" + Text + ")");
@@ -219,33 +213,33 @@ struct Computation {
   }
 };
 
-StringRef whyNotRegrouped(const Computation &Statement, const Block &In,
+Legality checkRegroupable(const Computation &Statement, const Block &In,
                           const FunctionView &Function,
                           const FixedTypes &Types) {
   const Expr &Value = *Statement.Value;
   if (!operandsOf(Value, Function).Pure ||
       (Statement.Target && !operandsOf(*Statement.Target, Function).Pure))
-    return "the statement has a side effect, or calls more than math";
+    return refused("the statement has a side effect, or calls more than math");
   if (!Types.holdIn(Value))
-    return "another build or instantiation may use other types";
+    return refused("another build or instantiation may use other types");
   if (holdsIntegerPower(Value))
-    return "compilers disagree on the type of pow(float, int)";
+    return refused("compilers disagree on the type of pow(float, int)");
   if (In.HasLabels || Function.Blocks.unstructuredAt())
-    return "a jump could skip a new declaration";
+    return refused("a jump could skip a new declaration");
   const Span Text = Function.Text.coverOf(Value.getSourceRange());
   if (Function.source().hasComment(Text))
-    return "a comment in it would be lost";
+    return refused("a comment in it would be lost");
   if (Statement.Declared &&
       !Function.Variables.find(Statement.Declared)->usesIn(Text).empty())
-    return "it names the variable that it initialises";
-  return "";
+    return refused("it names the variable that it initialises");
+  return legal();
 }
 
 bool regroup(const Item &Statement, const Block &In, const FixedTypes &Types,
-             size_t Grain, Site &At, EditBuilder &Edits) {
-  const FunctionView &Function = At.Function;
+             size_t Grain, PassContext &Ctx, EditBuilder &Edits) {
+  const FunctionView &Function = Ctx.Function;
   const Computation Found(Statement);
-  if (!Found.Value || Function.Text.isUnseen(Statement.Begin) ||
+  if (!Found.Value || Function.Text.isTargetSpecific(Statement.Begin) ||
       loadsIn(*Found.Value).size() < FewestLoadsInSum)
     return false;
   const Expr *Value = Found.Value->IgnoreImpCasts();
@@ -260,14 +254,12 @@ bool regroup(const Item &Statement, const Block &In, const FixedTypes &Types,
   Sums.expand(Value, {}, Terms);
   if (Terms.size() < FewestTerms)
     return false;
-  if (const StringRef Why = whyNotRegrouped(Found, In, Function, Types);
-      !Why.empty()) {
-    At.refuse(Statement.Begin, "this sum stays whole: " + Why);
+  if (!Ctx.accepts(checkRegroupable(Found, In, Function, Types),
+                   Statement.Begin, "this sum stays whole: "))
     return false;
-  }
 
   const std::string Name = Edits.freshName(Found.nameOfSum());
-  std::string Lines = Comment.str();
+  std::string Lines = SumComment.str();
   for (const auto &[Index, Each] :
        enumerate(schedule(Terms, Function.Context))) {
     const std::string Text = Sums.print(Each.Product);
@@ -291,9 +283,9 @@ bool regroup(const Item &Statement, const Block &In, const FixedTypes &Types,
 
 } // namespace
 
-void proposeReassociate(Site &At) {
-  const FunctionView &Function = At.Function;
-  if (Function.source().text(Function.Text.body()).contains(Comment))
+void proposeReassociate(PassContext &Ctx) {
+  const FunctionView &Function = Ctx.Function;
+  if (Function.Text.bodyHolds(SumComment))
     return;
   const FixedTypes Types(Function);
   for (const auto &[Variant, Grain] : {std::pair("coarse", 24), {"fine", 8}}) {
@@ -301,9 +293,8 @@ void proposeReassociate(Site &At) {
     size_t Count = 0;
     for (const Block &In : Function.Blocks.blocks())
       for (const Item &Statement : In.Items)
-        Count += regroup(Statement, In, Types, Grain, At, Edits);
-    At.propose(Variant, counted(Count, "sum") + " regrouped", Edits,
-               {.IsDefault = true});
+        Count += regroup(Statement, In, Types, Grain, Ctx, Edits);
+    Ctx.propose(Variant, counted(Count, "sum") + " regrouped", Edits);
   }
 }
 

@@ -8,13 +8,8 @@
 // The compiler must take the index for a new value, and so keeps nothing that
 // it derived from the old one. Legal because the empty statement leaves the
 // value as it is, and because no use can see that the variable lost its const.
-#include "regtrim/Analysis/Operands.h"
-#include "regtrim/Analysis/Origins.h"
-#include "regtrim/Source/Spelling.h"
 #include "regtrim/Passes/PassContext.h"
-#include "clang/AST/ASTContext.h"
 #include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace llvm;
@@ -25,8 +20,8 @@ namespace {
 /// Where each variable is part of a subscript.
 using IndexUses = MapVector<const Local *, std::vector<unsigned>>;
 
-/// Statements that start afresh.
-struct Stretch {
+/// Statements that compute their addresses anew.
+struct StatementRun {
   const Block *In = nullptr;
   size_t First = 0, Last = 0;
 };
@@ -39,8 +34,23 @@ bool isDeclaredInEveryBuild(const Local &Variable,
       {Function.Text.whole().Begin, Function.Text.body().Begin});
 }
 
-bool canHide(const Local &Variable, Site &At, Origins &Values) {
-  const FunctionView &Function = At.Function;
+Legality checkHideable(const Local &Variable, const FunctionView &Function,
+                       Origins &Values) {
+  const QualType Type = Variable.Decl->getType();
+  if (!Values.isKnownOnlyAtRunTime({Variable.Uses.front().Ref, &Function.Decl}))
+    return refused("may be a constant, which the compiler should see");
+  if (typeVariesByBuild(*Variable.Decl, Function) ||
+      Type->getContainedDeducedType())
+    return refused("may have another width in another build or instantiation");
+  return refusedIf(Type.isConstQualified() &&
+                       (!Variable.Piece || !Variable.mutableType() ||
+                        Variable.Decl->hasAttrs() ||
+                        Function.firstQualifierSensitiveUse(Variable)),
+                   "cannot lose its const");
+}
+
+bool canHide(const Local &Variable, PassContext &Ctx, Origins &Values) {
+  const FunctionView &Function = Ctx.Function;
   const QualType Type = Variable.Decl->getType();
   // Hiding a constant or a counter would send private arrays to the stack.
   if (!Type->isIntegerType() || Type->isEnumeralType() ||
@@ -48,27 +58,13 @@ bool canHide(const Local &Variable, Site &At, Origins &Values) {
       !Variable.Decl->hasLocalStorage() || !Variable.isInitialised() ||
       Variable.InPack || Variable.isWrittenIn(Function.Text.body()) ||
       !isDeclaredInEveryBuild(Variable, Function) ||
-      At.refuseIfUntracked(Variable))
+      Ctx.refuseIfUntracked(Variable))
     return false;
-  auto Refuse = [&](StringRef Why) {
-    At.refuse(Variable, Variable.Offset, Why);
-    return false;
-  };
-  if (!Values.isKnownOnlyAtRunTime({Variable.Uses.front().Ref, &Function.Decl}))
-    return Refuse("may be a constant, which the compiler should see");
-  if (typeVariesByBuild(*Variable.Decl, Function) ||
-      Variable.Decl->getType()->getContainedDeducedType())
-    return Refuse("may have another width in another build or instantiation");
-  if (Type.isConstQualified() &&
-      (!Variable.Piece || !Variable.Statement->mutableType(*Variable.Piece) ||
-       Variable.Decl->hasAttrs() ||
-       Function.firstQualifierSensitiveUse(Variable)))
-    return Refuse("cannot lose its const");
-  return true;
+  return Ctx.accepts(Variable, checkHideable(Variable, Function, Values));
 }
 
-IndexUses findIndices(Site &At) {
-  const FunctionView &Function = At.Function;
+IndexUses findIndices(PassContext &Ctx) {
+  const FunctionView &Function = Ctx.Function;
   IndexUses Found;
   forEachExpression(Function, [&](const Expr &Node) {
     if (const auto *Element = dyn_cast<ArraySubscriptExpr>(&Node))
@@ -79,7 +75,7 @@ IndexUses findIndices(Site &At) {
   });
   Origins Values(Function);
   Found.remove_if([&](const auto &Entry) {
-    return Entry.second.size() < 2 || !canHide(*Entry.first, At, Values);
+    return Entry.second.size() < 2 || !canHide(*Entry.first, Ctx, Values);
   });
   return Found;
 }
@@ -92,9 +88,9 @@ bool isHinted(const Block &Body, const FunctionView &Function) {
   return Node;
 }
 
-/// Cuts \p In into stretches of about \p Tokens.
+/// Cuts \p In into runs of about \p Tokens.
 void cut(const Block &In, unsigned Tokens, const FunctionView &Function,
-         std::vector<Stretch> &Out) {
+         std::vector<StatementRun> &Out) {
   if (In.HasLabels)
     return;
   unsigned Taken = Tokens;
@@ -121,10 +117,10 @@ void cut(const Block &In, unsigned Tokens, const FunctionView &Function,
 
 /// The indices that \p Part shares with code that ran before it, the most used
 /// first.
-std::vector<const Local *> sharedIndices(const Stretch &Part,
+std::vector<const Local *> sharedIndices(const StatementRun &Part,
                                          const IndexUses &Indices,
                                          const FunctionView &Function) {
-  constexpr size_t MostPerStretch = 3;
+  constexpr size_t MostPerRun = 3;
   const Span Text = Part.In->spanOf(Part.First, Part.Last);
   auto UsesOf = [&](const Local *Variable) {
     return count_if(Indices.find(Variable)->second,
@@ -147,23 +143,23 @@ std::vector<const Local *> sharedIndices(const Stretch &Part,
   stable_sort(Shared, [&](const Local *A, const Local *B) {
     return UsesOf(A) > UsesOf(B);
   });
-  Shared.resize(std::min(Shared.size(), MostPerStretch));
+  Shared.resize(std::min(Shared.size(), MostPerRun));
   return Shared;
 }
 
-void offer(unsigned Parts, const IndexUses &Indices, Site &At) {
+void offer(unsigned Parts, const IndexUses &Indices, PassContext &Ctx) {
   constexpr unsigned FewestTokens = 24;
-  const FunctionView &Function = At.Function;
-  const auto Size = static_cast<unsigned>(
-      Function.source().tokens(Function.Text.body()).size());
-  std::vector<Stretch> Stretches;
-  cut(Function.Blocks.root(), std::max(Size / Parts, FewestTokens), Function,
-      Stretches);
+  const FunctionView &Function = Ctx.Function;
+
+  std::vector<StatementRun> Runs;
+  cut(Function.Blocks.root(),
+      std::max(Function.Text.bodyTokens() / Parts, FewestTokens), Function,
+      Runs);
 
   EditBuilder Edits(Function);
   std::set<const Local *> Hidden;
   size_t Places = 0;
-  for (const Stretch &Part : Stretches) {
+  for (const StatementRun &Part : Runs) {
     SmallVector<std::string> Lines;
     for (const Local *Variable : sharedIndices(Part, Indices, Function)) {
       if (Hidden.empty())
@@ -176,35 +172,34 @@ void offer(unsigned Parts, const IndexUses &Indices, Site &At) {
                   Variable->name()));
       if (Hidden.insert(Variable).second && Type.isConstQualified())
         Edits.redeclare(*Variable,
-                        {*Variable->Statement->mutableType(*Variable->Piece) +
-                         Variable->name().str()});
+                        {*Variable->mutableType() + Variable->name().str()});
     }
     if (!Lines.empty())
       Edits.insertAbove(*Part.In, Part.First, join(Lines, "\n"));
     Places += !Lines.empty();
   }
-  At.propose("by-" + utostr(Parts),
-             counted(Hidden.size(), "index", "indices") + " hidden in " +
-                 counted(Places, "place"),
-             Edits, {.IsDefault = true});
+  Ctx.propose("by-" + utostr(Parts),
+              counted(Hidden.size(), "index", "indices") + " hidden in " +
+                  counted(Places, "place"),
+              Edits);
 }
 
 } // namespace
 
-void proposeRemat(Site &At) {
+void proposeRemat(PassContext &Ctx) {
   // A helper may be inlined into a loop that has an unroll factor.
-  if (!At.Info.IsKernel)
+  if (!Ctx.Info.IsKernel)
     return;
-  if (At.mayRunOnHost())
-    return At.refuse("a host compiler may also see it");
-  if (anyNode(*At.Function.Decl.getBody(), [](const Stmt &Node) {
+  if (Ctx.mayRunOnHost())
+    return Ctx.refuse("a host compiler may also see it");
+  if (anyNode(*Ctx.Function.Decl.getBody(), [](const Stmt &Node) {
         const auto *Asm = dyn_cast<GCCAsmStmt>(&Node);
         return Asm && Asm->getAsmString().empty() && Asm->getNumOutputs();
       }))
-    return At.refuse("it already hides a value from the compiler");
-  const IndexUses Indices = findIndices(At);
+    return Ctx.refuse("it already hides a value from the compiler");
+  const IndexUses Indices = findIndices(Ctx);
   for (const unsigned Parts : {4, 16, 2, 8})
-    offer(Parts, Indices, At);
+    offer(Parts, Indices, Ctx);
 }
 
 } // namespace regtrim

@@ -11,16 +11,10 @@
 // Legal because the chunks have the same tokens and, with every macro expanded,
 // the same tree of operations and types, but for the numbers in the table. Each
 // of those is an operand of integer arithmetic that need not be a constant.
-#include "regtrim/Analysis/FoldedMath.h"
 #include "Split/Unsplit.h"
-#include "regtrim/Analysis/FixedTypes.h"
-#include "regtrim/Analysis/Operands.h"
-#include "regtrim/Analysis/Origins.h"
+#include "regtrim/Analysis/FoldedMath.h"
 #include "regtrim/Analysis/Repeats.h"
 #include "regtrim/Passes/PassContext.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/ExprCXX.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace llvm;
@@ -28,12 +22,12 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-constexpr llvm::StringLiteral Comment =
+constexpr llvm::StringLiteral LoopComment =
     "// Kept as a loop, so that no chunk holds registers for a later one.";
 
-/// A hole in which the chunks do differ.
+/// A number in which the chunks do differ.
 struct Column {
-  size_t Hole = 0;
+  size_t Position = 0;
   /// The sign varies too, so `+ value` takes the place of sign and literal.
   bool IsOffset = false;
   std::vector<int> Values;
@@ -41,12 +35,14 @@ struct Column {
 
 std::vector<Column> columnsOf(const Repeat &Run) {
   std::vector<Column> Found;
-  for (const auto [Index, Model] : enumerate(Run.Holes.front())) {
+  for (const auto [Index, Model] : enumerate(Run.Numbers.front())) {
     Column Each = {Index};
-    auto SignOf = [](const Hole &At) { return At.Sign ? At.Sign->Text : ""; };
-    for (const std::vector<Hole> &Row : Run.Holes)
+    auto SignOf = [](const NumberSite &One) {
+      return One.Sign ? One.Sign->Text : "";
+    };
+    for (const std::vector<NumberSite> &Row : Run.Numbers)
       Each.IsOffset |= SignOf(Row[Index]) != SignOf(Model);
-    for (const std::vector<Hole> &Row : Run.Holes)
+    for (const std::vector<NumberSite> &Row : Run.Numbers)
       Each.Values.push_back(Each.IsOffset ? Row[Index].value()
                                           : Row[Index].Magnitude);
     if (Each.IsOffset || !all_equal(Each.Values))
@@ -56,15 +52,15 @@ std::vector<Column> columnsOf(const Repeat &Run) {
 }
 
 /// The tree of one chunk, without the numbers that go into the table.
-class Skeleton {
+class ChunkTree {
 public:
-  Skeleton(const Repeat &Run, size_t Chunk, ArrayRef<Column> Columns,
-           const FunctionView &Function, const FixedTypes &Types,
-           const DenseSet<const Stmt *> &Evaluated)
+  ChunkTree(const Repeat &Run, size_t Chunk, ArrayRef<Column> Columns,
+            const FunctionView &Function, const FixedTypes &Types,
+            const DenseSet<const Stmt *> &Evaluated)
       : Function(Function), Types(Types), Evaluated(Evaluated),
         Text(Run.span(Chunk)) {
     for (const Column &Each : Columns)
-      if (const RawToken *Literal = Run.Holes[Chunk][Each.Hole].Literal)
+      if (const RawToken *Literal = Run.Numbers[Chunk][Each.Position].Literal)
         IsOffset[Literal] = Each.IsOffset;
     for (const Item &Each : Run.items(Chunk))
       for (const Stmt *Node : Each.Statements)
@@ -115,16 +111,15 @@ private:
       Parent = Function.Parents.getParent(Parent);
     }
     const auto *Binary = dyn_cast_or_null<BinaryOperator>(Parent);
-    return Evaluated.contains(&Literal) && !convertsOnlyAsConstant(Literal) &&
-           (isa_and_nonnull<ArraySubscriptExpr, UnaryOperator>(Parent) ||
-                    (Binary && !Binary->isCommaOp())
-                ? Types.holdIn(*cast<Expr>(Parent))
-                : isa_and_nonnull<DeclStmt>(Parent) &&
-                      all_of(cast<DeclStmt>(Parent)->decls(),
-                             [&](const Decl *Each) {
-                               const auto *Variable = dyn_cast<VarDecl>(Each);
-                               return Variable && Types.holdFor(*Variable);
-                             }));
+    if (!Evaluated.contains(&Literal) || convertsOnlyAsConstant(Literal))
+      return false;
+    if (isa_and_nonnull<ArraySubscriptExpr, UnaryOperator>(Parent) ||
+        (Binary && !Binary->isCommaOp()))
+      return Types.holdIn(*cast<Expr>(Parent));
+    const auto *List = dyn_cast_or_null<DeclStmt>(Parent);
+    return List && all_of(List->decls(), [&](const Decl *Each) {
+             return isa<VarDecl>(Each) && Types.holdFor(*cast<VarDecl>(Each));
+           });
   }
 
   void addName(const ValueDecl &Named) {
@@ -194,8 +189,8 @@ bool hasIdentity(const Stmt &Node) {
 
 class RerollPass {
 public:
-  explicit RerollPass(Site &At)
-      : At(At), Function(At.Function), Source(Function.source()),
+  explicit RerollPass(PassContext &Ctx)
+      : Ctx(Ctx), Function(Ctx.Function), Source(Function.source()),
         Types(Function), Edits(Function) {
     forEachExpression(Function, [&](const Expr &Node) {
       Evaluated.insert(&Node);
@@ -213,19 +208,17 @@ public:
         const std::vector<Column> Columns = columnsOf(Run);
         if (Columns.empty())
           continue;
-        if (const StringRef Why = whyNotRolled(Run, Columns); !Why.empty()) {
-          At.refuse(Run.span().Begin,
-                    counted(Run.count(), "chunk") + " stay apart: " + Why);
+        if (!Ctx.accepts(checkRollable(Run, Columns), Run.span().Begin,
+                         counted(Run.count(), "chunk") + " stay apart: "))
           continue;
-        }
         roll(Run, Columns);
         Done.push_back(Run.span());
         Chunks += Run.count();
       }
     }
-    At.propose("all",
-               counted(Chunks, "chunk") + " in " + counted(Done.size(), "loop"),
-               Edits, {.IsDefault = true});
+    Ctx.propose(
+        "all", counted(Chunks, "chunk") + " in " + counted(Done.size(), "loop"),
+        Edits);
   }
 
 private:
@@ -239,63 +232,65 @@ private:
     return Source.text(gapBefore(Run, Chunk)).trim();
   }
 
-  StringRef whyNotMoved(const Repeat &Run, size_t Chunk) const {
+  Legality checkChunk(const Repeat &Run, size_t Chunk) const {
     const Span Text = Run.span(Chunk);
     for (const Item &Each : Run.items(Chunk)) {
       if (Each.Jumps || Each.Labelled)
-        return "they hold a jump or a label";
+        return refused("they hold a jump or a label");
       if (Function.effectsOf(Each).Synchronises)
-        return "they may synchronise";
+        return refused("they may synchronise");
       if (any_of(Each.Statements, [](const Stmt *Node) {
             return isa<DeclStmt>(Node) || anyNode(*Node, hasIdentity);
           }))
-        return "they hold something of which each needs its own copy";
+        return refused("they hold something of which each needs its own copy");
     }
     if (!Source.startsLine(Text.Begin) ||
         !Source.endsLine(Source.pastTrailingComment(Text.End)))
-      return "they share a line with other code";
+      return refused("they share a line with other code");
     if (Chunk &&
         (Source.hasComment(Text) || titleOf(Run, Chunk).contains('\n') ||
          Source.pastTrailingComment(Text.End) != Text.End))
-      return "a comment in them would be lost";
-    return "";
+      return refused("a comment in them would be lost");
+    return legal();
   }
 
-  StringRef whyNotRolled(const Repeat &Run, ArrayRef<Column> Columns) {
+  Legality checkRollable(const Repeat &Run, ArrayRef<Column> Columns) {
     const FunctionText &Text = Function.Text;
     const Span All = Run.span();
     if (!Text.fileScopeOffset() || Text.isInArchitectureBranch() ||
-        At.mayRunOnHost() || Text.branchAt(All.Begin) ||
+        Ctx.mayRunOnHost() || Text.branchAt(All.Begin) ||
         Text.differsByBuild(All) || Text.usesVaryingMacro(All) ||
-        any_of(Source.tokens(All), std::mem_fn(&RawToken::isDirective)))
-      return "they have a directive, or differ between builds";
+        hasDirective(Source.tokens(All)))
+      return refused("they have a directive, or differ between builds");
     if (any_of(Source.tokens(All), [](const RawToken &Token) {
           return Token.Text.contains(ZeroSuffix) && (&Token)[1].Text == "[";
         }))
-      return "split has guarded them";
+      return refused("split has guarded them");
     if (Text.spellingMatters() ||
         any_of(ArrayRef<StringRef>{"decltype", "__LINE__", "__COUNTER__"},
                [&](StringRef Name) { return Text.mentions(Name); }))
-      return "a macro or decltype could see how they are written";
+      return refused("a macro or decltype could see how they are written");
     std::optional<FoldingSetNodeID> Model;
     for (size_t Chunk = 0; Chunk < Run.count(); ++Chunk) {
-      if (const StringRef Why = whyNotMoved(Run, Chunk); !Why.empty())
-        return Why;
-      const Skeleton Own(Run, Chunk, Columns, Function, Types, Evaluated);
+      if (Legality Movable = checkChunk(Run, Chunk); Movable.isRefused())
+        return Movable;
+      const ChunkTree Own(Run, Chunk, Columns, Function, Types, Evaluated);
       if (!Own.NumbersCanVary)
-        return "a number in which they differ cannot become a variable";
+        return refused(
+            "a number in which they differ cannot become a variable");
       if (Model && *Model != Own.Tree)
-        return "they look alike, but compute differently";
+        return refused("they look alike, but compute differently");
       Model = Own.Tree;
     }
     if (!FoldsMath)
-      FoldsMath = mayFoldMath(At);
+      FoldsMath = mayFoldMath(Ctx.Function, Ctx.Target);
     if (*FoldsMath)
-      return "math that the compiler may fold would run on the GPU instead";
-    return "";
+      return refused(
+          "math that the compiler may fold would run on the GPU instead");
+    return legal();
   }
 
-  std::string nameFor(const Hole &Model, bool IsOffset) {
+  std::string nameFor(const NumberSite &Model, bool IsOffset) {
     if (Model.Name)
       return Edits.freshName(IsOffset
                                  ? "d" + Model.Name->Text
@@ -313,7 +308,7 @@ private:
     std::string Text =
         formatv("// The numbers in which the chunks of {0} differ.\n"
                 "static __constant__ int {1}[{2}][{3}] = {{\n",
-                At.Info.Name, Name, Run.count(), Columns.size());
+                Ctx.Info.Name, Name, Run.count(), Columns.size());
     for (size_t Chunk = 0; Chunk < Run.count(); ++Chunk) {
       SmallVector<std::string> Row;
       for (const std::vector<int> &Values : Columns)
@@ -328,13 +323,12 @@ private:
   }
 
   void roll(const Repeat &Run, ArrayRef<Column> Columns) {
-    const std::string Table =
-        Edits.freshGlobalName(StringRef(At.Info.Stem).rtrim('_') + "_chunks");
+    const std::string Table = Edits.freshGlobalName(Ctx.stem() + "_chunks");
     const std::string Counter = Edits.freshName("chunk");
     std::vector<std::vector<int>> Distinct;
     SmallVector<std::string> Names, Loads;
     for (const Column &Each : Columns) {
-      const Hole &Model = Run.Holes.front()[Each.Hole];
+      const NumberSite &Model = Run.Numbers.front()[Each.Position];
       const size_t Index = find(Distinct, Each.Values) - Distinct.begin();
       if (Index == Distinct.size()) {
         Distinct.push_back(Each.Values);
@@ -360,7 +354,8 @@ private:
     defineTable(Table, Run, Distinct, MovesTitle);
 
     const ArrayRef<Item> Body = Run.items(0);
-    Edits.insertBefore(Body.front(), (Comment + "\n#pragma unroll 1").str());
+    Edits.insertBefore(Body.front(),
+                       (LoopComment + "\n#pragma unroll 1").str());
     Edits.enclose(
         Body.front(), Body.back(),
         formatv("for (int {0} = 0; {0} < {1}; ++{0}) ", Counter, Run.count())
@@ -371,7 +366,7 @@ private:
                   "");
   }
 
-  Site &At;
+  PassContext &Ctx;
   const FunctionView &Function;
   const SourceText &Source;
   const FixedTypes Types;
@@ -382,11 +377,10 @@ private:
 
 } // namespace
 
-void proposeReroll(Site &At) {
+void proposeReroll(PassContext &Ctx) {
   // What a helper returns may be a constant that its callers fold.
-  if (At.Info.IsKernel &&
-      !At.Function.source().text(At.Function.Text.body()).contains(Comment))
-    RerollPass(At).run();
+  if (Ctx.Info.IsKernel && !Ctx.Function.Text.bodyHolds(LoopComment))
+    RerollPass(Ctx).run();
 }
 
 } // namespace regtrim

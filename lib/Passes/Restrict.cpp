@@ -6,11 +6,7 @@
 // Legal under the fact in the comment that it writes, which is what the
 // qualifier promises. It also lets the compiler move accesses across a barrier,
 // so where threads communicate only pointers that are never written get it.
-#include "Assumption.h"
-#include "regtrim/Analysis/PointerParams.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/DeclTemplate.h"
-#include "clang/AST/ExprCXX.h"
+#include "regtrim/Passes/PassContext.h"
 
 using namespace clang;
 using namespace llvm;
@@ -33,62 +29,54 @@ static bool onlyLoadsElement(const Use &Each, const ParentMap &Parents) {
 
 namespace {
 
-class RestrictPass {
+class AliasChecks {
 public:
-  explicit RestrictPass(Site &At)
-      : At(At), Function(At.Function), Values(At.Function),
+  explicit AliasChecks(const FunctionView &Function)
+      : Function(Function), Values(Function),
         Does(Function.Calls.effectsOf(Function.Decl)) {}
 
-  /// Refuses \p Pointer if anything in sight speaks against the qualifier.
-  bool canRestrict(const Local &Pointer) {
-    if (At.refuseIfUntracked(Pointer))
-      return false;
-    if (const Use *Sensitive = Function.firstQualifierSensitiveUse(Pointer))
-      return refuse(Pointer, Sensitive->Offset,
-                    "could select another overload");
+  /// Refuses \p Pointer if any code that can be seen contradicts the qualifier.
+  Legality checkPointer(const Local &Pointer) {
+    if (!Pointer.isTracked())
+      return Pointer.checkTracked();
+    if (Legality Calls = Function.checkQualifiers(Pointer); Calls.isRefused())
+      return Calls;
     if (!isOnlyRead(Pointer) && (Does.Synchronises || Does.Communicates))
-      return refuse(Pointer, Pointer.Offset,
-                    "may be written for other threads, across a barrier or "
-                    "an atomic");
+      return refused(
+          "may be written for other threads, across a barrier or an atomic");
     for (const Use &Each : Pointer.Uses)
       if (Each.How == Access::Write)
-        return refuse(Pointer, Each.Offset, "is given another address");
+        return refused("is given another address", Each.Offset);
     if (const Expr *Comparison = comparisonOf(Pointer))
-      return refuse(Pointer, Function.Text.offsetOf(Comparison->getBeginLoc()),
-                    "is compared with another pointer, so they may overlap");
+      return refused("is compared with another pointer, so they may overlap",
+                     Function.Text.offsetOf(Comparison->getBeginLoc()));
     for (const auto &Launch : Function.Calls.callsOf(Function.Decl))
-      if (const Local *Twin = twinIn(*Launch.Call, Pointer))
-        return refuse(Pointer, Pointer.Offset,
-                      "may get the same array as '" + Twin->name() +
-                          "' from the launch at " +
-                          placeOf(*Launch.Call, Function.Context));
+      if (const Local *Alias = aliasIn(*Launch.Call, Pointer))
+        return refused("may get the same array as '" + Alias->name() +
+                       "' from the launch at " +
+                       placeOf(*Launch.Call, Function.Context));
     // nvcc takes a load from either of two such pointers to be of memory that
     // never changes, if just one of them is marked.
     if (const Local *Reader = readerOfWritten(); Reader && isOnlyRead(Pointer))
-      return refuse(Pointer, Pointer.Offset,
-                    "could be confused with '" + Reader->name() +
-                        "', which may read what the kernel writes");
-    return true;
+      return refused("could be confused with '" + Reader->name() +
+                     "', which may read what the kernel writes");
+    return legal();
   }
 
 private:
-  bool refuse(const Local &Pointer, unsigned Offset, const Twine &Why) {
-    At.refuse(Pointer, Offset, Why);
-    return false;
-  }
-
   bool isOnlyRead(const Local &Pointer) const {
     return (!Does.DefeatsConst && pointsToConst(Pointer.Decl->getType())) ||
-           (!Pointer.Hidden && all_of(Pointer.Uses, [&](const Use &Each) {
-             return onlyLoadsElement(Each, Function.Parents);
-           }));
+           (!Pointer.HasUnknownUses &&
+            all_of(Pointer.Uses, [&](const Use &Each) {
+              return onlyLoadsElement(Each, Function.Parents);
+            }));
   }
 
   /// What names the memory that \p Pointer may point into.
   std::set<FoldingSetNodeID> arraysOf(const Expr &Pointer) {
     std::set<FoldingSetNodeID> Found;
-    forEachAddressBehind(
-        {&Pointer, &Function.Decl}, Values, [&](const Expr &Node) {
+    Values.forEachAddressBehind(
+        {&Pointer, &Function.Decl}, [&](const Expr &Node) {
           FoldingSetNodeID Key;
           if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node))
             Key.AddPointer(Ref->getDecl()->getCanonicalDecl());
@@ -104,7 +92,7 @@ private:
   }
 
   /// Another parameter with the same array, if one of the two may write it.
-  const Local *twinIn(const CallExpr &Launch, const Local &Pointer) {
+  const Local *aliasIn(const CallExpr &Launch, const Local &Pointer) {
     const Expr *Argument = argumentFor(*Pointer.Decl, Launch);
     if (!Argument)
       return nullptr;
@@ -127,7 +115,7 @@ private:
       if (isa<ParmVarDecl>(Each.Decl) &&
           Each.Decl->getType()->isPointerType() && isOnlyRead(Each))
         for (const auto &Launch : Function.Calls.callsOf(Function.Decl))
-          if (twinIn(*Launch.Call, Each))
+          if (aliasIn(*Launch.Call, Each))
             return &Each;
     return nullptr;
   }
@@ -135,13 +123,7 @@ private:
   /// Where an address from \p Pointer is set against one from elsewhere.
   const Expr *comparisonOf(const Local &Pointer) {
     auto Derives = [&](const Expr *Side) {
-      bool Found = false;
-      forEachAddressBehind({Side, &Function.Decl}, Values,
-                           [&](const Expr &Node) {
-                             const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
-                             Found |= Ref && Ref->getDecl() == Pointer.Decl;
-                           });
-      return Found;
+      return Values.derivesFrom({Side, &Function.Decl}, *Pointer.Decl);
     };
     auto IsAddress = [&](const Expr *Side) {
       return Side->IgnoreParenCasts()->getType()->isPointerType() ||
@@ -159,7 +141,6 @@ private:
     return Found;
   }
 
-  Site &At;
   const FunctionView &Function;
   Origins Values;
   const Effects Does;
@@ -167,48 +148,37 @@ private:
 
 } // namespace
 
-/// nvcc's launch stub for a template must match each of its declarations.
-static bool isRedeclaredTemplate(const FunctionView &Function) {
-  const FunctionTemplateDecl *Template = Function.Decl.getPrimaryTemplate();
-  const FunctionDecl &Written = writtenAs(Function.Decl);
-  return Template &&
-         (Written.getFirstDecl() != Written.getMostRecentDecl() ||
-          any_of(Template->specializations(), [](const FunctionDecl *Each) {
-            return isTemplateExplicitInstantiationOrSpecialization(
-                Each->getTemplateSpecializationKind());
-          }));
-}
-
-void proposeRestrict(Site &At) {
-  const FunctionView &Function = At.Function;
+void proposeRestrict(PassContext &Ctx) {
+  const FunctionView &Function = Ctx.Function;
   // Whoever marked some of the pointers had a reason to leave the others.
   if (Function.Text.mentions("__restrict__") ||
       Function.Text.mentions("__restrict"))
     return;
-  const std::vector<PointerParam> Pointers = pointerParamsOf(At);
+  const std::vector<PointerParam> Pointers = Ctx.editablePointers();
   if (Pointers.size() < 2)
     return;
-  if (isRedeclaredTemplate(Function))
-    return At.refuse("another declaration of the kernel would have to agree");
+  // nvcc's launch stub for a template must match each of its declarations.
+  if (Function.Decl.getPrimaryTemplate() && hasOtherDeclarations(Function.Decl))
+    return Ctx.refuse("another declaration of the kernel would have to agree");
 
-  RestrictPass Checks(At);
+  AliasChecks Checks(Function);
   EditBuilder Edits(Function);
   std::vector<const Local *> Chosen;
   for (const PointerParam &Each : Pointers) {
-    if (!Checks.canRestrict(*Each.Variable))
+    if (!Ctx.accepts(*Each.Variable, Checks.checkPointer(*Each.Variable)))
       continue;
     Chosen.push_back(Each.Variable);
     Edits.insert(Each.Name->Begin, "__restrict__ ");
   }
   if (Chosen.empty())
     return;
-  Edits.insertAtTop(asComment(
+  Edits.insertAssumption(
       "Assumes no aliasing: during a launch, what is accessed through " +
-      listed(Chosen) +
+      listNames(Chosen) +
       " is either never written, or reached through that one "
-      "pointer alone."));
-  At.propose("all", "__restrict__ on " + counted(Chosen.size(), "parameter"),
-             Edits, {.IsDefault = true});
+      "pointer alone.");
+  Ctx.propose("all", "__restrict__ on " + counted(Chosen.size(), "parameter"),
+              Edits);
 }
 
 } // namespace regtrim

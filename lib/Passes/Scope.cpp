@@ -7,7 +7,6 @@
 // Legal because a variable is divided only where no path carries a value
 // across, and braces go only around declarations that nothing later needs.
 #include "regtrim/Analysis/Chunks.h"
-#include "regtrim/Analysis/Operands.h"
 #include "regtrim/Passes/PassContext.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -29,9 +28,10 @@ struct Movable {
   }
 };
 
-class Scoper {
+class ScopePass {
 public:
-  explicit Scoper(Site &At) : At(At), Function(At.Function), Edits(Function) {}
+  explicit ScopePass(PassContext &Ctx)
+      : Ctx(Ctx), Function(Ctx.Function), Edits(Function) {}
 
   void run() {
     for (const Local &Variable : Function.Variables.all())
@@ -42,13 +42,13 @@ public:
     for (const auto &[Variable, State] : Movables)
       if (!State.KeepsDeclaration)
         Edits.redeclare(*Variable, {});
-    At.propose("chunks",
-               counted(ChunkCount, "chunk") + " in braces, " +
-                   counted(DeclarationCount, "declaration") + " moved",
-               Edits,
-               {.IsDefault = true,
-                .Repeats = true,
-                .Intent = {.DividesVariables = true}});
+    Ctx.propose("chunks",
+                counted(ChunkCount, "chunk") + " in braces, " +
+                    counted(DeclarationCount, "declaration") + " moved",
+                Edits,
+                {.IsDefault = true,
+                 .Repeats = true,
+                 .Intent = {.DividesVariables = true}});
   }
 
 private:
@@ -83,12 +83,12 @@ private:
   std::optional<Movable> asMovable(const Local &Variable) {
     const VarDecl &Decl = *Variable.Decl;
     if (!Variable.Piece || Variable.Uses.empty() || Decl.hasAttrs() ||
-        !Decl.hasLocalStorage() || Variable.Home->HasLabels ||
+        !Decl.hasLocalStorage() || Variable.Scope->HasLabels ||
         (Variable.isInitialised() &&
          (Decl.getType()->isArrayType() ||
           !Decl.getType().isTrivialType(Function.Context))) ||
-        (Variable.isInitialised() && !Variable.isWrittenIn(*Variable.Home)) ||
-        At.refuseIfUntracked(Variable))
+        (Variable.isInitialised() && !Variable.isWrittenIn(*Variable.Scope)) ||
+        Ctx.refuseIfUntracked(Variable))
       return std::nullopt;
 
     Movable Found;
@@ -101,7 +101,7 @@ private:
         !Function.Text.usesVaryingMacro(*Variable.Piece))
       Lives.erase(Lives.begin());
     auto Refuse = [&](StringRef Reason) {
-      At.refuse(Variable, Variable.Offset, Reason);
+      Ctx.refuse(Variable, Variable.Offset, Reason);
       return std::nullopt;
     };
     if (!absorbUnread(Variable, Lives))
@@ -111,12 +111,13 @@ private:
       return Refuse("carries its first value to its last use");
 
     const unsigned End = Lives.back().span().End;
-    if (!Variable.Statement->mutableType(*Variable.Piece))
+    if (!Variable.mutableType())
       return Refuse("has a deduced type");
-    if (Function.Variables.isDeclaredIn(Variable.name(), *Variable.Home, &Decl))
+    if (Function.Variables.isDeclaredIn(Variable.name(), *Variable.Scope,
+                                        &Decl))
       return Refuse("shares its name with another declaration");
-    if (!Function.readsTheSame(Variable.Statement->typeAndName(*Variable.Piece),
-                               Variable.Piece->End, End))
+    if (!Function.readsTheSame(Variable.typeAndName(), Variable.Piece->End,
+                               End))
       return Refuse("has a type whose name changes meaning further down");
     return Found;
   }
@@ -157,13 +158,12 @@ private:
   void declareAt(const Local &Variable, const Expr &Definition) {
     Edits.replace(Function.source().tokenAt(
                       Function.Text.offsetOf(Definition.getBeginLoc())),
-                  Variable.Statement->typeAndName(*Variable.Piece));
+                  Variable.typeAndName());
     ++DeclarationCount;
   }
 
   void declareBefore(const Local &Variable, const Item &Statement) {
-    Edits.insertBefore(Statement,
-                       Variable.Statement->typeAndName(*Variable.Piece) + ";");
+    Edits.insertBefore(Statement, Variable.typeAndName() + ";");
     ++DeclarationCount;
   }
 
@@ -180,10 +180,10 @@ private:
       declareBefore(Variable, First);
   }
 
-  std::vector<Tenant> tenantsOf(const Block &In) const {
-    std::vector<Tenant> Tenants;
+  std::vector<BlockVariable> variablesIn(const Block &In) const {
+    std::vector<BlockVariable> Variables;
     for (const Local &Variable : Function.Variables.all()) {
-      Tenant Next = {&Variable, {}, false};
+      BlockVariable Next = {.Variable = &Variable};
       if (const auto Found = Movables.find(&Variable);
           Found != Movables.end()) {
         const Movable &State = Found->second;
@@ -191,19 +191,19 @@ private:
           if (Life.In == &In && !State.isCovered(Life) &&
               !loopCounterIn(Variable, Life))
             Next.Lives.push_back({Life.First, Life.Last});
-        Next.Pinned = State.KeepsDeclaration && Variable.Home == &In;
-      } else if (Variable.Home == &In) {
+        Next.StaysInPlace = State.KeepsDeclaration && Variable.Scope == &In;
+      } else if (Variable.Scope == &In) {
         Next.Lives = {{In.indexAt(Variable.Offset), lastItemNeeding(Variable)}};
-        Next.Pinned = true;
+        Next.StaysInPlace = true;
       }
       if (!Next.Lives.empty())
-        Tenants.push_back(std::move(Next));
+        Variables.push_back(std::move(Next));
     }
-    return Tenants;
+    return Variables;
   }
 
   /// Gives a variable that outlives the chunks one declaration in the block.
-  void placeInBlock(const Tenant &Each, const Block &In,
+  void placeInBlock(const BlockVariable &Each, const Block &In,
                     ArrayRef<ItemRange> Chunks) {
     const Local &Variable = *Each.Variable;
     const size_t Start = Each.Lives[0].First;
@@ -213,7 +213,7 @@ private:
       return declare(Variable, First, In.End);
     // Moving a bare declaration down its own block tells a reader nothing.
     Movable &State = Movables[&Variable];
-    if (Variable.Home == &In) {
+    if (Variable.Scope == &In) {
       State.KeepsDeclaration = true;
       State.Covered.push_back(In);
       return;
@@ -226,18 +226,18 @@ private:
   void arrange(const Block &In) {
     if (In.HasLabels)
       return;
-    std::vector<Tenant> Tenants = tenantsOf(In);
-    const std::vector<ItemRange> Chunks = chunksOf(In, Tenants);
-    erase_if(Tenants, [&](const Tenant &Each) {
+    std::vector<BlockVariable> Variables = variablesIn(In);
+    const std::vector<ItemRange> Chunks = chunksOf(In, Variables);
+    erase_if(Variables, [&](const BlockVariable &Each) {
       return !Movables.contains(Each.Variable);
     });
-    for (const Tenant &Each : Tenants)
+    for (const BlockVariable &Each : Variables)
       if (!fitsInChunks(Each, Chunks))
         placeInBlock(Each, In, Chunks);
     for (const ItemRange Chunk : Chunks)
       Edits.enclose(In.Items[Chunk.First], In.Items[Chunk.Last], "");
     ChunkCount += Chunks.size();
-    for (const Tenant &Each : Tenants)
+    for (const BlockVariable &Each : Variables)
       for (const ItemRange Life : Each.Lives)
         if (!Movables[Each.Variable].isCovered({&In, Life.First, Life.Last}))
           declare(*Each.Variable, In.Items[Life.First],
@@ -253,17 +253,17 @@ private:
 
   /// A declaration that might stay put must not end up inside a chunk.
   std::vector<ItemRange> chunksOf(const Block &In,
-                                  std::vector<Tenant> Tenants) const {
+                                  std::vector<BlockVariable> Variables) const {
     for (const auto &[Variable, State] : Movables)
-      if (Variable->Home == &In && !State.KeepsDeclaration)
-        Tenants.push_back(
-            {Variable,
-             {{In.indexAt(Variable->Offset), lastItemNeeding(*Variable)}},
-             true});
-    return findChunks(In, Tenants, Function.source());
+      if (Variable->Scope == &In && !State.KeepsDeclaration)
+        Variables.push_back({.Variable = Variable,
+                             .Lives = {{In.indexAt(Variable->Offset),
+                                        lastItemNeeding(*Variable)}},
+                             .StaysInPlace = true});
+    return findChunks(In, Variables, Function.source());
   }
 
-  Site &At;
+  PassContext &Ctx;
   const FunctionView &Function;
   EditBuilder Edits;
   MapVector<const Local *, Movable> Movables;
@@ -272,9 +272,9 @@ private:
 
 } // namespace
 
-void proposeScope(Site &At) {
-  if (!At.refuseIfUnstructured())
-    Scoper(At).run();
+void proposeScope(PassContext &Ctx) {
+  if (!Ctx.refuseIfUnstructured())
+    ScopePass(Ctx).run();
 }
 
 } // namespace regtrim

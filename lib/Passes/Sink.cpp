@@ -10,13 +10,7 @@
 // nothing but local variables, or stores if the source declares that they
 // cannot reach what it reads.
 #include "regtrim/Analysis/LoadOrder.h"
-#include "regtrim/Analysis/Operands.h"
-#include "regtrim/Analysis/Origins.h"
-#include "regtrim/Source/Spelling.h"
 #include "regtrim/Passes/PassContext.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/ExprCXX.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace llvm;
@@ -25,7 +19,7 @@ namespace regtrim {
 namespace {
 
 /// What a variant moves.
-enum class Scope : char { Declarations, Loads, Everything };
+enum class MovedKind : char { Declarations, Loads, Everything };
 
 /// A statement that gives a local variable, or a part of one, a number or a
 /// pointer, and can move.
@@ -38,11 +32,11 @@ struct Definition {
   size_t Limit = 0;
 };
 
-class Sinker {
+class SinkPass {
 public:
-  Sinker(Site &At, EditBuilder &Edits, Scope Moves)
-      : At(At), Function(At.Function), Source(Function.source()), Edits(Edits),
-        Moves(Moves), Memory(Function) {
+  SinkPass(PassContext &Ctx, EditBuilder &Edits, MovedKind Moves)
+      : Ctx(Ctx), Function(Ctx.Function), Source(Function.source()),
+        Edits(Edits), Moves(Moves), Memory(Function) {
     for (const Local &Variable : Function.Variables.all())
       for (const Use &Each : Variable.Uses)
         if (Each.writes() && (Variable.isTracked() || Variable.MayBeOtherKind))
@@ -57,9 +51,9 @@ public:
       if (auto Found = definitionAt(In, Index))
         Movable.emplace(Index, std::move(*Found));
 
-    // Definitions do not pass each other for its own sake. So a second run
-    // finds each where the first left it.
-    std::map<size_t, SmallVector<Span>> Arrivals;
+    // A definition does not move merely to pass another, so a second run leaves
+    // each where the first put it.
+    std::map<size_t, SmallVector<Span>> MovedAbove;
     size_t Moved = 0;
     for (auto &[Index, Each] : reverse(Movable)) {
       Each.Limit = headingOver(In, limitOf(Each, In, Index, Movable), Index);
@@ -70,10 +64,10 @@ public:
         continue;
       }
       ++Moved;
-      Arrivals[Each.Limit].push_back(
+      MovedAbove[Each.Limit].push_back(
           {Items[Index].Begin, Source.pastTrailingComment(Items[Index].End)});
     }
-    for (const auto &[Limit, Texts] : Arrivals)
+    for (const auto &[Limit, Texts] : MovedAbove)
       Edits.moveAbove(In, Limit, to_vector(reverse(Texts)));
     return Moved;
   }
@@ -81,13 +75,12 @@ public:
 private:
   /// Passing a mere declaration, or a constant, gains nothing.
   bool doesWork(const Item &Statement) const {
+    auto Computes = [&](const Local *Each) {
+      return Each->isInitialised() &&
+             !Each->Decl->getInit()->isEvaluatable(Function.Context);
+    };
     return !Statement.only<DeclStmt>() ||
-           any_of(Function.Variables.declaredBy(Statement),
-                  [&](const Local *Each) {
-                    return Each->isInitialised() &&
-                           !Each->Decl->getInit()->isEvaluatable(
-                               Function.Context);
-                  });
+           any_of(Function.Variables.declaredBy(Statement), Computes);
   }
 
   bool hasCommentAbove(const Item &Statement) const {
@@ -96,7 +89,8 @@ private:
     return !Source.text({Previous, Statement.Begin}).trim().empty();
   }
 
-  /// A comment over a few definitions describes them, and not a newcomer from
+  /// A comment over a few definitions describes them, and not one that comes
+  /// from
   /// \p From. Returns the first of them if \p Limit is among them, else Limit.
   size_t headingOver(const Block &In, size_t Limit, size_t From) const {
     constexpr size_t LongestSection = 10;
@@ -114,8 +108,7 @@ private:
     return Source.startsLine(Statement.Begin) && Source.endsLine(End) &&
            !hasCommentAbove(Statement) &&
            !Source.text({Statement.Begin, End}).contains('\\') &&
-           none_of(Source.tokens(Statement),
-                   std::mem_fn(&RawToken::isDirective));
+           !hasDirective(Source.tokens(Statement));
   }
 
   std::optional<Definition> asDeclaration(const Item &Statement) const {
@@ -138,7 +131,7 @@ private:
   std::optional<Definition> asAssignment(const Item &Statement) const {
     const auto *Write = Statement.only<BinaryOperator>();
     const Local *Variable = Assigned.lookup(Write);
-    if (Moves == Scope::Declarations || !Variable ||
+    if (Moves == MovedKind::Declarations || !Variable ||
         Write->getOpcode() != BO_Assign || !Write->getType()->isScalarType() ||
         Write->getType().isVolatileQualified())
       return std::nullopt;
@@ -153,40 +146,28 @@ private:
     return Definition{Variable, Write->getRHS()};
   }
 
-  std::optional<Definition> definitionAt(const Block &In, size_t Index) {
-    const Item &Statement = In.Items[Index];
-    std::optional<Definition> Found = Statement.only<DeclStmt>()
-                                          ? asDeclaration(Statement)
-                                          : asAssignment(Statement);
-    if (!Found || !standsAlone(Statement) ||
-        Found->Variable->usesIn({Statement.End, In.End}).empty())
-      return std::nullopt;
-    const Local *Variable = Found->Variable;
-    const Operands &Reads = Found->Reads = operandsOf(*Found->Value, Function);
-    if (!Reads.Loads && (Reads.Variables.empty() || Moves == Scope::Loads))
-      return std::nullopt;
-    auto Refuse = [&](const Twine &Why) {
-      At.refuse(*Variable, Variable->Offset, Why);
-      return std::nullopt;
-    };
+  Legality checkMovable(const Definition &Moving, const Block &In,
+                        const Item &Statement) const {
+    const Local *Variable = Moving.Variable;
+    const Operands &Reads = Moving.Reads;
     if (Reads.DependsOnPlace)
-      return Refuse("stays, as its value depends on its place");
+      return refused("stays, as its value depends on its place");
     if (!Reads.Pure)
-      return Refuse("stays, as computing it may have an effect");
-    if (Reads.Loads && Memory.mayBecomeVolatile(*Found->Value))
-      return Refuse("stays, as its load may be volatile in another build");
+      return refused("stays, as computing it may have an effect");
+    if (Reads.Loads && Memory.mayBecomeVolatile(*Moving.Value))
+      return refused("stays, as its load may be volatile in another build");
     for (const Local *Each :
          concat<const Local *const>(ArrayRef(Variable), Reads.Variables))
       if (Each->MayBeOtherKind)
-        return Refuse("stays, as '" + Each->name() +
-                      "' may be in memory, or of a class, in another build");
-    if (Variable->Hidden || Function.Text.usesVaryingMacro(Statement))
-      return Refuse(
+        return refused("stays, as '" + Each->name() +
+                       "' may be in memory, or of a class, in another build");
+    if (Variable->HasUnknownUses || Function.Text.usesVaryingMacro(Statement))
+      return refused(
           "may be used differently in another build or instantiation");
     for (const Local *Operand : Reads.Variables)
       if (!Operand->isTracked() && !isFixed(*Operand, Reads))
-        return Refuse("stays, as other code may change '" + Operand->name() +
-                      "'");
+        return refused("stays, as other code may change '" + Operand->name() +
+                       "'");
     NameSet Names;
     for (const RawToken &Token : Source.tokens(Statement))
       if (!is_contained({".", "->"}, Source.tokenBefore(Token.Begin).Text) ||
@@ -195,10 +176,28 @@ private:
     // An earlier namesake counts too: it may move below, and a second run must
     // not then decide otherwise.
     for (const Local *Other : Function.Variables.named(Names))
-      if (Other->Home == &In && Other != Variable &&
+      if (Other->Scope == &In && Other != Variable &&
           Other->usesIn(Statement).empty())
-        return Refuse("stays, as '" + Other->name() + "' is declared again");
-    Found->LoadsOnlyConstants = Moves != Scope::Declarations &&
+        return refused("stays, as '" + Other->name() + "' is declared again");
+    return legal();
+  }
+
+  std::optional<Definition> definitionAt(const Block &In, size_t Index) {
+    const Item &Statement = In.Items[Index];
+    std::optional<Definition> Found = Statement.only<DeclStmt>()
+                                          ? asDeclaration(Statement)
+                                          : asAssignment(Statement);
+    if (!Found || !standsAlone(Statement) ||
+        Found->Variable->usesIn({Statement.End, In.End}).empty())
+      return std::nullopt;
+
+    const Operands &Reads = Found->Reads = operandsOf(*Found->Value, Function);
+    if (!Reads.Loads && (Reads.Variables.empty() || Moves == MovedKind::Loads))
+      return std::nullopt;
+
+    if (!Ctx.accepts(*Found->Variable, checkMovable(*Found, In, Statement)))
+      return std::nullopt;
+    Found->LoadsOnlyConstants = Moves != MovedKind::Declarations &&
                                 Memory.loadsOnlyConstants(*Found->Value);
     return Found;
   }
@@ -207,7 +206,7 @@ private:
   static bool isFixed(const Local &Operand, const Operands &Reads) {
     const QualType Type = Operand.Decl->getType();
     return (Type.isConstQualified() && Type->isScalarType()) ||
-           (Reads.Loads && !Operand.Hidden &&
+           (Reads.Loads && !Operand.HasUnknownUses &&
             (!Operand.Decl->hasLocalStorage() || Type->isReferenceType()));
   }
 
@@ -216,23 +215,23 @@ private:
                   [&](const Local *Each) { return Each->isWrittenIn(Other); });
   }
 
-  /// Why \p Moving cannot pass \p Other, or empty.
-  StringRef obstacleIn(const Block &In, const Item &Other,
-                       const Definition &Moving, StringRef Code) {
+  /// The reason of a refusal says what \p Other is.
+  Legality checkPassable(const Block &In, const Item &Other,
+                         const Definition &Moving, StringRef Code) {
     if (Other.Opaque)
-      return "code that differs between builds";
+      return refused("code that differs between builds");
     if (changesOperandOf(Other, Moving))
-      return "a change to one of its operands";
+      return refused("a change to one of its operands");
     // The host side of a function may throw, and read it after the handler.
     if ((Other.Jumps || Function.Text.mentions("catch")) &&
-        Moving.Variable->Home != &In)
-      return "a jump, after which it may be read";
+        Moving.Variable->Scope != &In)
+      return refused("a jump, after which it may be read");
     if (Moving.Reads.Loads && Memory.stops(Other, Moving.LoadsOnlyConstants))
-      return "a store, a barrier or a call, as it loads";
+      return refused("a store, a barrier or a call, as it loads");
     if (Other.only<DeclStmt>() &&
         !Function.readsTheSame(Code, Other.Begin, Other.End))
-      return "a declaration of a name that it uses";
-    return "";
+      return refused("a declaration of a name that it uses");
+    return legal();
   }
 
   size_t limitOf(const Definition &Moving, const Block &In, size_t From,
@@ -249,43 +248,45 @@ private:
       }
       if (Uses)
         return Index;
-      if (const StringRef Why = obstacleIn(In, Other, Moving, Code);
-          !Why.empty()) {
-        At.refuse(*Moving.Variable, Other.Begin, "cannot move past " + Why);
+      if (const Legality Passes = checkPassable(In, Other, Moving, Code);
+          Passes.isRefused()) {
+        Ctx.refuse(*Moving.Variable, Other.Begin,
+                   "cannot move past " + Passes.reason());
         return Index;
       }
     }
     return Limit;
   }
 
-  Site &At;
+  PassContext &Ctx;
   const FunctionView &Function;
   const SourceText &Source;
   EditBuilder &Edits;
-  const Scope Moves;
+  const MovedKind Moves;
   LoadOrder Memory;
   DenseMap<const Expr *, const Local *> Assigned;
 };
 
 } // namespace
 
-void proposeSink(Site &At) {
-  if (At.refuseIfUnstructured())
+void proposeSink(PassContext &Ctx) {
+  if (Ctx.refuseIfUnstructured())
     return;
   for (const auto &[Name, Moves] :
-       {std::pair("declarations", Scope::Declarations),
-        {"loads", Scope::Loads},
-        {"assignments", Scope::Everything}}) {
-    EditBuilder Edits(At.Function);
-    Sinker Mover(At, Edits, Moves);
+       {std::pair("declarations", MovedKind::Declarations),
+        {"loads", MovedKind::Loads},
+        {"assignments", MovedKind::Everything}}) {
+    EditBuilder Edits(Ctx.Function);
+    SinkPass Mover(Ctx, Edits, Moves);
     size_t Moved = 0;
-    for (const Block &Each : At.Function.Blocks.blocks())
+    for (const Block &Each : Ctx.Function.Blocks.blocks())
       if (!Each.HasLabels)
         Moved += Mover.sinkIn(Each);
-    At.propose(Name,
-               counted(Moved, Moves == Scope::Loads ? "load" : "definition") +
-                   " moved down",
-               Edits, {.IsDefault = Moves == Scope::Declarations});
+    Ctx.propose(
+        Name,
+        counted(Moved, Moves == MovedKind::Loads ? "load" : "definition") +
+            " moved down",
+        Edits, {.IsDefault = Moves == MovedKind::Declarations});
   }
 }
 

@@ -6,12 +6,9 @@
 // Loops can then be unrolled, divisions simplified and branches dropped, while
 // the kernel keeps its signature. Legal under the fact in the comment that it
 // writes, which holds for all the launches of the given files.
-#include "Assumption.h"
 #include "regtrim/Analysis/FoldedMath.h"
+#include "regtrim/Passes/PassContext.h"
 #include "regtrim/Rewrite/LaunchEdits.h"
-#include "regtrim/Source/Spelling.h"
-#include "clang/AST/ASTContext.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace llvm;
@@ -86,55 +83,61 @@ constantParameters(const FunctionView &Function,
   return Found;
 }
 
-void proposeSpecialise(Site &At) {
-  if (!At.Info.IsKernel)
+/// \p Argument is for the last of \p Chosen.
+static Legality checkAssumable(const CommonArgument &Argument,
+                               ArrayRef<const Local *> Chosen,
+                               const PassContext &Ctx) {
+  if (Argument.Alike.isRefused())
+    return Argument.Alike;
+  if (!Chosen.back()->Decl->getLocation().isFileID())
+    return refused("is named by a macro");
+  if (Argument.Value == INT64_MIN)
+    return refused("gets a value that no literal can spell");
+  return refusedIf(mayFoldMathGiven(Ctx.Function, Ctx.Target, Chosen),
+                   "may bring a constant to approximate math");
+}
+
+void proposeSpecialise(PassContext &Ctx) {
+  if (!Ctx.Info.IsKernel)
     return;
-  const FunctionView &Function = At.Function;
-  const KernelLaunches &Launches = At.Index.Kernels.at(At.Id).Launches;
+  const FunctionView &Function = Ctx.Function;
+  const KernelLaunches &Launches = Ctx.kernel().Launches;
   const auto Constants = constantParameters(Function, Launches.Arguments);
   if (Constants.empty())
     return;
-  if (!Launches.WhyIncomplete.empty())
-    return At.refuse("not every launch is known: " + Launches.WhyIncomplete);
-  if (refuseIfNamesake(At))
+  if (!Ctx.accepts(Launches.AllKnown, Function.Text.whole().Begin,
+                   "not every launch is known: ") ||
+      !Ctx.accepts(checkNameIsUnique(Ctx.Id, Ctx.Index)))
     return;
   if (Function.Text.hasDirectiveInHead())
-    return At.refuse("its head differs between builds");
-  if (At.Target.CudaVersion < 1102)
-    return At.refuse("__builtin_assume needs CUDA 11.2");
-  if (mayFoldMathGiven(At, {}))
-    return At.refuse("a known loop bound or branch may bring a constant to its "
-                     "approximate math");
+    return Ctx.refuse("its head differs between builds");
+  if (Ctx.Target.CudaVersion < 1102)
+    return Ctx.refuse("__builtin_assume needs CUDA 11.2");
+  if (mayFoldMathGiven(Ctx.Function, Ctx.Target, {}))
+    return Ctx.refuse(
+        "a known loop bound or branch may bring a constant to its "
+        "approximate math");
 
   std::vector<const Local *> Chosen;
   std::string Lines;
   for (const auto &[Parameter, Argument] : Constants) {
     Chosen.push_back(Parameter);
-    StringRef Obstacle = Argument.Obstacle;
-    if (Obstacle.empty() && !Parameter->Decl->getLocation().isFileID())
-      Obstacle = "is named by a macro";
-    if (Obstacle.empty() && Argument.Value == INT64_MIN)
-      Obstacle = "gets a value that no literal can spell";
-    if (Obstacle.empty() && mayFoldMathGiven(At, Chosen))
-      Obstacle = "may bring a constant to approximate math";
-    if (Obstacle.empty()) {
+    if (Ctx.accepts(*Parameter, checkAssumable(Argument, Chosen, Ctx)))
       Lines += "\n__builtin_assume(" +
                conditionOn(*Parameter, Argument, Function) + ");";
-    } else {
-      At.refuse(*Parameter, Parameter->Offset, Obstacle);
+    else
       Chosen.pop_back();
-    }
   }
   if (Chosen.empty())
     return;
   EditBuilder Edits(Function);
-  Edits.insertAtTop(
-      asComment(formatv("Assumes that every launch passes {0} for {1}.",
-                        Chosen.size() > 1 ? "these values" : "this value",
-                        listed(Chosen))) +
+  Edits.insertAssumption(
+      formatv("Assumes that every launch passes {0} for {1}.",
+              Chosen.size() > 1 ? "these values" : "this value",
+              listNames(Chosen)),
       Lines);
-  At.propose("all", counted(Chosen.size(), "argument") + " assumed constant",
-             Edits, {.IsDefault = true});
+  Ctx.propose("all", counted(Chosen.size(), "argument") + " assumed constant",
+              Edits);
 }
 
 } // namespace regtrim

@@ -9,15 +9,10 @@
 // factor on another loop keeps fewer loads in flight. Legal because the pragma
 // is only a hint, unless it decides whether `__sinf(i)` is folded. What remains
 // is to put it directly before its loop, and where no compiler warns of it.
-#include "regtrim/Analysis/FoldedMath.h"
 #include "regtrim/Analysis/CountedLoops.h"
+#include "regtrim/Analysis/FoldedMath.h"
 #include "regtrim/Passes/PassContext.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/ExprCXX.h"
-#include "clang/AST/StmtCXX.h"
-#include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace llvm;
@@ -32,18 +27,18 @@ constexpr int LargestFactor = 4;
 constexpr int64_t MostTrips = 256, MostCopies = 4096;
 
 /// Where the pragma of one loop is, or can go.
-struct Slot {
+struct PragmaPlace {
   unsigned Offset = 0; ///< Of the loop.
   /// The pragma, if there is one that may be replaced.
   const RawToken *Present = nullptr;
   int64_t Factor = 0; ///< What that asks for; 0 for a full unroll.
-  StringRef Obstacle;
+  Legality Editable = legal();
 };
 
-class Unroller {
+class UnrollPass {
 public:
-  explicit Unroller(Site &At)
-      : At(At), Function(At.Function), Source(Function.source()),
+  explicit UnrollPass(PassContext &Ctx)
+      : Ctx(Ctx), Function(Ctx.Function), Source(Function.source()),
         Values(Function), Loops(loopsOf(Function, Values)) {}
 
   void run() {
@@ -53,7 +48,8 @@ public:
     Choice Full;
     for (const Loop &Each : Loops)
       if (ForArrays.contains(&Each))
-        if (const Slot Where = slotOf(Each); canUnrollFully(Each, Where))
+        if (const PragmaPlace Where = pragmaOf(Each);
+            canUnrollFully(Each, Where))
           Full.emplace_back(&Each, Where);
     offer("arrays", "", Full, "full unroll of ");
 
@@ -61,7 +57,8 @@ public:
       Choice Limited;
       for (const Loop &Each : Loops)
         if (isWorthLimiting(Each))
-          if (const Slot Where = slotOf(Each); canLimit(Each, Where, Factor))
+          if (const PragmaPlace Where = pragmaOf(Each);
+              canLimit(Each, Where, Factor))
             Limited.emplace_back(&Each, Where);
       offer(itostr(Factor), " " + itostr(Factor), Limited,
             "unroll " + itostr(Factor) + " on ");
@@ -69,7 +66,7 @@ public:
   }
 
 private:
-  using Choice = std::vector<std::pair<const Loop *, Slot>>;
+  using Choice = std::vector<std::pair<const Loop *, PragmaPlace>>;
 
   unsigned offsetOf(const Stmt &Node) const {
     return Function.Text.offsetOf(Node.getBeginLoc());
@@ -133,9 +130,9 @@ private:
 
   void chooseForArray(const Loop &Each) {
     if (!Each.Trips)
-      return At.refuse(offsetOf(*Each.Node),
-                       "this loop indexes a private array, but its trip count "
-                       "is not a constant");
+      return Ctx.refuse(offsetOf(*Each.Node),
+                        "this loop indexes a private array, but its trip count "
+                        "is not a constant");
     std::set<const Loop *> Wanted = {&Each};
     int64_t Copies = 1;
     for (const Loop *Around = &Each; Around; Around = Around->Outer) {
@@ -145,15 +142,15 @@ private:
         continue;
       Copies *= std::max<int64_t>(*Around->Trips, 1);
       if (*Around->Trips > MostTrips || Copies > MostCopies)
-        return At.refuse(offsetOf(*Each.Node),
-                         "this loop is too long to unroll fully");
+        return Ctx.refuse(offsetOf(*Each.Node),
+                          "this loop is too long to unroll fully");
     }
     ForArrays.merge(Wanted);
   }
 
   bool feedsFoldableMath(const Loop &Each) {
     if (!Folded)
-      Folded = inputsOfFoldableMath(At);
+      Folded = inputsOfFoldableMath(Ctx.Function, Ctx.Target);
     const Span Whole = Function.Text.coverOf(Each.Node->getSourceRange());
     return any_of(Function.Variables.all(), [&](const Local &Variable) {
       return Folded->contains(Variable.Decl) &&
@@ -161,14 +158,12 @@ private:
     });
   }
 
-  bool refuse(const Loop &Each, const Slot &Where) {
-    StringRef Why = Where.Obstacle;
-    if (Why.empty() && feedsFoldableMath(Each))
-      Why = "unrolling may decide whether approximate math gets a constant, "
-            "which can change its last bits";
-    if (!Why.empty())
-      At.refuse(Where.Offset, Why);
-    return !Why.empty();
+  Legality checkLoop(const Loop &Each, const PragmaPlace &Where) {
+    if (Where.Editable.isRefused())
+      return Where.Editable;
+    return refusedIf(feedsFoldableMath(Each),
+                     "unrolling may decide whether approximate math gets a "
+                     "constant, which can change its last bits");
   }
 
   /// Clang keeps a copy of a helper that is not inlined, and another build may
@@ -179,9 +174,10 @@ private:
             Function.Text.unit().mayDiffer(Source.text(Function.Text.body())));
   }
 
-  bool canUnrollFully(const Loop &Each, const Slot &Where) {
-    if (refuse(Each, Where) || any_of(Each.Needs, [&](const Loop *Outer) {
-          return !slotOf(*Outer).Obstacle.empty() || feedsFoldableMath(*Outer);
+  bool canUnrollFully(const Loop &Each, const PragmaPlace &Where) {
+    if (!Ctx.accepts(checkLoop(Each, Where), Where.Offset) ||
+        any_of(Each.Needs, [&](const Loop *Outer) {
+          return checkLoop(*Outer, pragmaOf(*Outer)).isRefused();
         }))
       return false;
     return !Where.Present || (Where.Factor && Where.Factor < *Each.Trips &&
@@ -207,16 +203,17 @@ private:
   }
 
   /// A small factor is someone's tuning, perhaps this pass's, and stays.
-  bool canLimit(const Loop &Each, const Slot &Where, int Factor) {
-    if (refuse(Each, Where) || (Where.Factor && Where.Factor <= LargestFactor))
+  bool canLimit(const Loop &Each, const PragmaPlace &Where, int Factor) {
+    if (!Ctx.accepts(checkLoop(Each, Where), Where.Offset) ||
+        (Where.Factor && Where.Factor <= LargestFactor))
       return false;
     const Span Whole = Function.Text.coverOf(Each.Node->getSourceRange());
     if (Factor == 1 ||
         (!isConvergent(Each) && !Function.Text.differsByBuild(Whole)))
       return true;
-    At.refuse(Where.Offset,
-              "Clang would warn that it cannot unroll this loop by a factor, "
-              "as it may hold a barrier, asm or an unknown call");
+    Ctx.refuse(Where.Offset,
+               "Clang would warn that it cannot unroll this loop by a factor, "
+               "as it may hold a barrier, asm or an unknown call");
     return false;
   }
 
@@ -236,10 +233,10 @@ private:
     return Next->Text != "}" && !Source.startsLine(Next->Begin);
   }
 
-  Slot slotOf(const Loop &Each) const {
-    Slot Where = {offsetOf(*Each.Node)};
+  PragmaPlace pragmaOf(const Loop &Each) const {
+    PragmaPlace Where = {offsetOf(*Each.Node)};
     auto Blocked = [&](StringRef Why) {
-      return Slot{Where.Offset, {}, 0, Why};
+      return PragmaPlace{.Offset = Where.Offset, .Editable = refused(Why)};
     };
     const SourceLocation Begin = Each.Node->getBeginLoc();
     if (Begin.isMacroID() &&
@@ -293,8 +290,8 @@ private:
 
   /// g++ can read a header of device functions, unless it names threadIdx.
   bool hostMayRead() const {
-    return At.mayRunOnHost() ||
-           (!At.Info.IsKernel &&
+    return Ctx.mayRunOnHost() ||
+           (!Ctx.Info.IsKernel &&
             !Function.Context.getSourceManager().isInMainFile(
                 Function.Decl.getBody()->getBeginLoc()) &&
             none_of(Source.tokens(), [](const RawToken &Each) {
@@ -345,11 +342,11 @@ private:
         Edits.replace({Line + static_cast<unsigned>(Lead.size()), Where.Offset},
                       Twine("\n") + Lines + Indent);
     }
-    At.propose(Variant, Summary + counted(Chosen.size(), "loop"), Edits,
-               {.IsDefault = Argument.empty()});
+    Ctx.propose(Variant, Summary + counted(Chosen.size(), "loop"), Edits,
+                {.IsDefault = Argument.empty()});
   }
 
-  Site &At;
+  PassContext &Ctx;
   const FunctionView &Function;
   const SourceText &Source;
   Origins Values;
@@ -360,6 +357,6 @@ private:
 
 } // namespace
 
-void proposeUnroll(Site &At) { Unroller(At).run(); }
+void proposeUnroll(PassContext &Ctx) { UnrollPass(Ctx).run(); }
 
 } // namespace regtrim

@@ -66,8 +66,8 @@ void EditPolicy::markFunctions() {
     const auto [Known, IsNew] = Reasons.try_emplace(Function.Where.File);
     if (IsNew)
       Known->second = whyForbidden(Function.Where.File).value_or("");
-    if (Function.NotEditable.empty())
-      Function.NotEditable = Known->second;
+    if (Function.Editable.isLegal())
+      Function.Editable = refusedIf(!Known->second.empty(), Known->second);
   }
 }
 
@@ -82,12 +82,12 @@ void EditPolicy::forbidHostCode(const IncludeWalk &Host) {
   std::set<std::string> HaveEditable;
   for (FunctionInfo &Function : make_second_range(Index.Functions)) {
     const auto Seen = Host.Visited.find(Function.Where.File);
-    if (Seen == Host.Visited.end() || !Function.NotEditable.empty())
+    if (Seen == Host.Visited.end() || Function.Editable.isRefused())
       continue;
     if (Seen->second.Contents.isCudaOnly(Function.Where.Line))
       HaveEditable.insert(Seen->first);
     else
-      Function.NotEditable = WhyHostSees(Seen->second.From);
+      Function.Editable = refused(WhyHostSees(Seen->second.From));
   }
   for (const auto &[File, Visit] : Host.Visited)
     if (Units.reads(File) && !HaveEditable.contains(File))

@@ -13,14 +13,14 @@ std::set<std::string> filesToEdit(const CodeBase &Base,
   std::set<FunctionId> Functions;
   for (const FunctionId &Id : functionsRunBy(Base.Index, Kernels))
     if (const FunctionInfo &Info = Base.Index.Functions.at(Id);
-        Info.NotEditable.empty()) {
+        Info.Editable.isLegal()) {
       Functions.insert(Id);
       Functions.insert(Info.Kernels.begin(), Info.Kernels.end());
     }
   std::set<std::string> Files;
   for (const FunctionId &Id : Functions) {
     const FunctionInfo &Info = Base.Index.Functions.at(Id);
-    if (!Info.NotEditable.empty())
+    if (Info.Editable.isRefused())
       continue;
     Files.insert(Info.Where.File);
     if (const auto Found = Base.LaunchFiles.find(Id);

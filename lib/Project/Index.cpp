@@ -15,7 +15,7 @@ static void findLaunchFiles(CodeBase &Base, ArrayRef<UnitFacts> Parses) {
     std::multimap<StringRef, const FunctionId *> BySignature;
     for (const UnitSummary::Instance &Kernel : Read.Summary.Instances)
       BySignature.emplace(Kernel.Name.Signature, &Kernel.Kernel);
-    for (const Launch &Site : Read.Summary.Survey.Launches)
+    for (const Launch &Site : Read.Summary.Launching.Launches)
       for (const FunctionId *Kernel : make_second_range(
                make_range(BySignature.equal_range(Site.Signature))))
         Base.LaunchFiles[*Kernel].insert(Site.Where.File);
@@ -23,7 +23,8 @@ static void findLaunchFiles(CodeBase &Base, ArrayRef<UnitFacts> Parses) {
 }
 
 /// How sure it is that the index has every launch.
-static Closure closureOf(const CodeBase &Base, ArrayRef<UnitFacts> Parses) {
+static UnitCoverage coverageOf(const CodeBase &Base,
+                               ArrayRef<UnitFacts> Parses) {
   // The shards of a report compile different units, and must agree. What Clang
   // reads without an error has no unseen launch.
   const bool SeesAll = all_of(zip(Base.Units, Parses), [&](const auto &Both) {
@@ -36,9 +37,9 @@ static Closure closureOf(const CodeBase &Base, ArrayRef<UnitFacts> Parses) {
   const bool IsWhole =
       !Base.Plan.Database.empty() &&
       none_of(Base.Plan.Entries, std::mem_fn(&BuildEntry::HasCopiedCommand));
-  return !SeesAll  ? Closure::Open
-         : IsWhole ? Closure::Database
-                   : Closure::IfMain;
+  return !SeesAll  ? UnitCoverage::Open
+         : IsWhole ? UnitCoverage::Database
+                   : UnitCoverage::IfMain;
 }
 
 void indexUnits(CodeBase &Base, MutableArrayRef<UnitFacts> Parses) {
@@ -49,9 +50,9 @@ void indexUnits(CodeBase &Base, MutableArrayRef<UnitFacts> Parses) {
           Base.Units.reads(Read.Summary.Functions.at(Kernel.Kernel).Where.File))
         Launchable.insert(Kernel.Name.Bare);
   UnitSummary Outside;
-  auto AddRoute = [&](const std::string &Name, StringRef Who,
-                      const Location &Where) {
-    Outside.Survey.OtherRoutes.try_emplace(
+  auto AddUse = [&](const std::string &Name, StringRef Who,
+                    const Location &Where) {
+    Outside.Launching.OtherUses.try_emplace(
         Name, formatv("{0} names it at {1}:{2}", Who, displayPath(Where.File),
                       Where.Line));
   };
@@ -63,7 +64,7 @@ void indexUnits(CodeBase &Base, MutableArrayRef<UnitFacts> Parses) {
     for (const auto &[File, Words] : Read.Skipped)
       for (const auto &[Name, Line] : Words)
         if (Own.contains(Name) || Launchable.contains(Name))
-          AddRoute(Name, "code that this build leaves out", {File, Line});
+          AddUse(Name, "code that this build leaves out", {File, Line});
   }
 
   // C and C++ can launch a kernel through its address.
@@ -81,7 +82,7 @@ void indexUnits(CodeBase &Base, MutableArrayRef<UnitFacts> Parses) {
   for (const auto &[File, Visit] : Host.Visited)
     if (!Base.Units.reads(File))
       for (const auto &[Name, Line] : Visit.Contents.Mentions)
-        AddRoute(Name, "code that is not CUDA", {File, Line});
+        AddUse(Name, "code that is not CUDA", {File, Line});
 
   std::vector<UnitSummary> Summaries;
   Summaries.reserve(Parses.size() + 1);
@@ -89,7 +90,7 @@ void indexUnits(CodeBase &Base, MutableArrayRef<UnitFacts> Parses) {
     Summaries.push_back(std::move(Read.Summary));
   Summaries.push_back(std::move(Outside));
   Base.Index = buildIndex(
-      Summaries, closureOf(Base, Parses),
+      Summaries, coverageOf(Base, Parses),
       [&](const KernelName &Name) { return statedBlockSize(Base, Name); });
   for (const auto [Read, Summary] : zip_first(Parses, Summaries))
     Read.Summary = std::move(Summary);

@@ -80,7 +80,7 @@ static UnitFacts parseUnit(const CodeBase &Base, ProjectUnit &Each) {
       Kernel.Parameters.clear();
   }
   append_range(Each.Kernels, make_first_range(Read.Summary.Kernels));
-  Each.IsTooLarge = !Read.TooLarge.empty();
+  Each.IsTooLarge = Read.Searchable.isRefused();
   Each.CallsOut =
       Each.Source.Compiler.Flags.Relocatable &&
       any_of(make_second_range(Read.Summary.Kernels),
@@ -95,7 +95,7 @@ static UnitFacts parseUnit(const CodeBase &Base, ProjectUnit &Each) {
   // Before the wait for the compiler, which each candidate would repeat.
   if (Base.Asked.Kind == Report::Command::Fix && Each.IsTooLarge)
     Each.Problem = formatv("'{0}' is too large to search for edits: {1}",
-                           Each.Source.Name, Read.TooLarge);
+                           Each.Source.Name, Read.Searchable.reason());
   return Read;
 }
 

@@ -50,7 +50,7 @@ static Error keepChanged(CodeBase &Base, ArrayRef<UnitFacts> Parses) {
     if (!Reads.back())
       continue;
     Relinks |= Each.Source.Compiler.Flags.Relocatable;
-    for (const Launch &Site : Read.Summary.Survey.Launches)
+    for (const Launch &Site : Read.Summary.Launching.Launches)
       Launched.insert(Site.Signature);
   }
   for (const auto [Number, Each, Read] : enumerate(Base.Units, Parses))

@@ -9,7 +9,6 @@ namespace regtrim {
 namespace {
 
 using Term = Meaning::Term;
-constexpr int None = Meaning::None;
 
 class MeaningCheck {
 public:

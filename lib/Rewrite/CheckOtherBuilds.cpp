@@ -20,7 +20,7 @@ static void checkVariationsStay(const Correspondence &Edit,
     if (Edit.isKept(Each.At))
       continue;
     InRemovedCode.insert_range(ArrayRef{Each.At.Token, Each.At.Expansion});
-    if (Each.IsUnseen)
+    if (Each.IsTargetSpecific)
       Into.push_back(Edit.objection(Each.At.Expansion,
                                     "it would change code that differs between "
                                     "architectures or instantiations"));
@@ -40,9 +40,9 @@ static size_t countBefore(ArrayRef<unsigned> Sorted, unsigned Offset) {
 namespace {
 
 /// Where some of the variations are, in each of the two bodies.
-class Landmarks {
+class VariationOffsets {
 public:
-  Landmarks(const Correspondence &Edit, bool OnlyStatements) {
+  VariationOffsets(const Correspondence &Edit, bool OnlyStatements) {
     for (const Variation &Each : Edit.Before.Variations)
       if (const auto Kept = Edit.newOffsetOf(Each.Offset);
           Kept && (Each.ChangesStatements || !OnlyStatements)) {
@@ -70,7 +70,7 @@ void checkOtherBuilds(const Correspondence &Edit, const EditIntent &Intent,
                       std::vector<Objection> &Into) {
   checkVariationsStay(Edit, Into);
 
-  const Landmarks Statements(Edit, /*OnlyStatements=*/true),
+  const VariationOffsets Statements(Edit, /*OnlyStatements=*/true),
       All(Edit, /*OnlyStatements=*/false);
   for (const KeptText &Run : Intent.Kept)
     if (Run.Moved && (Statements.isPassedBy(Run.Old, Run.New) || All.isIn(Run)))

@@ -1,10 +1,9 @@
+// Pairs up the two bodies, and runs each check of an edit on them.
 #include "Correspondence.h"
 
 using namespace llvm;
 
 namespace regtrim {
-
-constexpr int None = Meaning::None;
 
 Correspondence::Correspondence(const Meaning &Before, const Meaning &After,
                                const EditIntent &Intent)
@@ -48,6 +47,13 @@ bool Correspondence::isKept(Meaning::Place Old) const {
   return newOffsetOf(Old.Token) && newOffsetOf(Old.Expansion);
 }
 
+/// Removes the first entry for \p Wanted, and returns its index or None.
+template <typename Key>
+static int takeFirst(std::multimap<Key, int> &Waiting, const Key &Wanted) {
+  const auto [Found, End] = Waiting.equal_range(Wanted);
+  return Found == End ? None : Waiting.extract(Found).mapped();
+}
+
 void Correspondence::matchTerms() {
   NewTerm.assign(Before.Terms.size(), None);
   OldTerm.assign(After.Terms.size(), None);
@@ -56,15 +62,11 @@ void Correspondence::matchTerms() {
   for (const auto [Index, Each] : enumerate(Before.Terms))
     Waiting.emplace(std::pair(Each.At, Each.Kind), Index);
   for (const auto [Index, Each] : enumerate(After.Terms))
-    if (const auto At = oldPlaceOf(Each.At)) {
-      const std::pair<Meaning::Place, int> Key = {*At, Each.Kind};
-      const auto Found = Waiting.lower_bound(Key);
-      if (Found == Waiting.end() || Found->first != Key)
-        continue;
-      OldTerm[Index] = Found->second;
-      NewTerm[Found->second] = static_cast<int>(Index);
-      Waiting.erase(Found);
-    }
+    if (const auto At = oldPlaceOf(Each.At))
+      if (const int Old = takeFirst(Waiting, {*At, Each.Kind}); Old != None) {
+        OldTerm[Index] = Old;
+        NewTerm[Old] = static_cast<int>(Index);
+      }
 }
 
 void Correspondence::matchDeclarations() {
@@ -77,13 +79,10 @@ void Correspondence::matchDeclarations() {
     Waiting.emplace(Key(Each.Parameter, Each.At, Each.Name), Index);
   for (const auto [Index, Each] : enumerate(After.Declarations))
     if (const auto At = oldPlaceOf(Each.At)) {
-      const Key Wanted = {Each.Parameter, *At, Each.Name};
-      const auto Found = Waiting.lower_bound(Wanted);
-      if (Found == Waiting.end() || Found->first != Wanted)
-        continue;
-      OldVariable[Index] = Found->second;
-      OldIsKept[Found->second] = NewIsKept[Index] = true;
-      Waiting.erase(Found);
+      const int Old = takeFirst(Waiting, {Each.Parameter, *At, Each.Name});
+      OldVariable[Index] = Old;
+      if (Old != None)
+        OldIsKept[Old] = NewIsKept[Index] = true;
     }
 
   for (const auto [Each, Old] : zip(After.Terms, OldTerm))
@@ -110,6 +109,7 @@ void Correspondence::matchDeclarations() {
 
 std::vector<Objection> checkEdit(const Meaning &Before, const Meaning &After,
                                  const Candidate &Change) {
+  assert(Before.Instance == After.Instance && "both are of one instantiation");
   const Correspondence Edit(Before, After, Change.Intent);
   std::vector<Objection> Found;
   checkMeaning(Edit, Change, Found);

@@ -5,6 +5,8 @@
 
 namespace regtrim {
 
+constexpr int None = Meaning::None;
+
 class Correspondence {
 public:
   Correspondence(const Meaning &Before, const Meaning &After,

@@ -1,3 +1,4 @@
+// Turns a pass's changes into edits that follow the layout of the file.
 #include "regtrim/Rewrite/EditBuilder.h"
 
 #include "clang/AST/ASTContext.h"
@@ -32,6 +33,8 @@ StringRef EditBuilder::indentOf(const Item &Statement) const {
 }
 
 void EditBuilder::replace(Span Old, const Twine &Text) {
+  assert(Old.Begin <= Old.End && Old.End <= Source.text().size() &&
+         "an edit replaces a part of the file");
   Changes.push_back({Old, Text.str()});
 }
 
@@ -116,7 +119,7 @@ static unsigned topOf(const Block &Body, const SourceText &Source) {
   for (const RawToken &Line :
        Source.tokens({Top, Body.End})
            .take_while(std::mem_fn(&RawToken::isDirective))) {
-    Depth += (Line.Is == Directive::If) - (Line.Is == Directive::Endif);
+    Depth += Line.ifNesting();
     Pending |=
         Line.Is == Directive::Other &&
         any_of(Line.Parts, [](const RawToken &Part) {
@@ -130,11 +133,24 @@ static unsigned topOf(const Block &Body, const SourceText &Source) {
 
 void EditBuilder::insertAtTop(StringRef Lines) {
   const Block &Body = Function.Blocks.root();
+  assert(!Body.Items.empty() && "an empty body needs no edit");
   const unsigned Open = Source.pastTrailingComment(topOf(Body, Source));
   if (!Source.endsLine(Open))
     return insertBefore(Body.Items.front(), Lines);
   insert(Source.nextLine(Open),
          indented(Lines, (Source.indentAt(Body.End - 1) + Step).str()));
+}
+
+void EditBuilder::insertAssumption(const Twine &Sentence, StringRef Code) {
+  constexpr size_t LongestLine = 76;
+  const std::string Words = Sentence.str();
+  SmallVector<std::string> Lines = {"//"};
+  for (const StringRef Word : split(Words, ' ')) {
+    if (Lines.back().size() + Word.size() >= LongestLine)
+      Lines.push_back("//");
+    Lines.back() += (" " + Word).str();
+  }
+  insertAtTop(join(Lines, "\n") + Code.str());
 }
 
 /// Past the statement's comment and blanks, if nothing else follows them.
@@ -166,6 +182,7 @@ void EditBuilder::unindent(Span Lines) {
 }
 
 void EditBuilder::redeclare(const Local &Variable, Redeclaration Change) {
+  assert(Variable.Piece && "its declaration can be taken apart");
   Redeclared[Variable.Statement][Variable.Piece] = std::move(Change);
 }
 
@@ -228,14 +245,6 @@ std::string EditBuilder::freshName(const Twine &Wanted, bool Global) {
     if (!Taken && !IsKeyword && NewNames.insert(Name).second)
       return Name;
   }
-}
-
-std::string EditBuilder::freshName(const Twine &Wanted) {
-  return freshName(Wanted, false);
-}
-
-std::string EditBuilder::freshGlobalName(const Twine &Wanted) {
-  return freshName(Wanted, true);
 }
 
 /// Moves each line of \p Text by the levels that are open where it starts.

@@ -1,12 +1,8 @@
+// Checks that a launch can be edited, and writes the edit.
 #include "regtrim/Rewrite/LaunchEdits.h"
 
-#include "regtrim/Analysis/PointerParams.h"
 #include "regtrim/Analysis/LaunchShape.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/DeclTemplate.h"
-#include "clang/AST/StmtCXX.h"
-#include "clang/Basic/SourceManager.h"
+#include "regtrim/Source/AstQueries.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -17,8 +13,7 @@ namespace {
 
 bool isMarkedDevice(const FunctionDecl &Function) {
   const auto *Device = Function.getAttr<CUDADeviceAttr>();
-  return Function.hasAttr<CUDAGlobalAttr>() ||
-         (Device && !Device->isImplicit());
+  return isKernel(Function) || (Device && !Device->isImplicit());
 }
 
 /// Whether \p Inner is the body or a branch of \p Outer.
@@ -35,7 +30,7 @@ bool isBodyOf(const Stmt *Inner, const Stmt *Outer) {
   return Do && Do->getBody() == Inner;
 }
 
-/// Each step fills in a part of the result, and returns an obstacle or nothing.
+/// Each step fills in a part of the result, or refuses the launch.
 class LaunchReader {
 public:
   LaunchReader(const CUDAKernelCallExpr &Call, const FunctionDecl &Caller,
@@ -43,14 +38,14 @@ public:
       : Call(Call), Caller(Caller), Kernel(Kernel),
         SM(Kernel.Context.getSourceManager()), Parents(Caller.getBody()) {}
 
-  StringRef read() {
+  Legality read() {
     for (const auto Step :
          {&LaunchReader::checkCaller, &LaunchReader::readStatement,
           &LaunchReader::readKernel, &LaunchReader::readBytes,
           &LaunchReader::readPlace})
-      if (const StringRef Obstacle = (this->*Step)(); !Obstacle.empty())
-        return Obstacle;
-    return "";
+      if (Legality Part = (this->*Step)(); Part.isRefused())
+        return Part;
+    return legal();
   }
 
   EditableLaunch Result;
@@ -64,52 +59,52 @@ private:
     return Result.Source->tokenAt(SM.getFileOffset(Last)).End;
   }
 
-  StringRef checkCaller() {
+  Legality checkCaller() {
     // Only the lambda as written is among its caller's statements.
     if (!Parents.hasParent(&Call))
-      return "is in a generic lambda or a declaration";
+      return refused("is in a generic lambda or a declaration");
     bool OnDevice = isMarkedDevice(Caller);
     for (const Stmt *Node = &Call; Node; Node = Parents.getParent(Node))
       if (const auto *Lambda = dyn_cast<LambdaExpr>(Node))
         OnDevice |= isMarkedDevice(*Lambda->getCallOperator());
-    return OnDevice ? "is in device code" : "";
+    return refusedIf(OnDevice, "is in device code");
   }
 
-  StringRef readStatement() {
+  Legality readStatement() {
     const SourceLocation Begin = Call.getBeginLoc();
     if (Begin.isMacroID() || Call.getEndLoc().isMacroID() ||
         Call.getConfig()->getRParenLoc().isMacroID())
-      return "is in a macro";
+      return refused("is in a macro");
     const UnitText::File *File = Kernel.Text.unit().fileOf(SM.getFileID(Begin));
     if (!File)
-      return "is not in the user's files";
+      return refused("is not in the user's files");
     // Each file that includes the header may define a kernel of its own.
     if (!SM.isInMainFile(Begin) &&
         SM.isInMainFile(Kernel.Decl.getBody()->getBeginLoc()))
-      return "is in a header, and the kernel is not";
+      return refused("is in a header, and the kernel is not");
     if (count_if(Kernel.Text.unit().files(), [&](const auto &Each) {
           return Each.second.Source.path() == File->Source.path();
         }) > 1)
-      return "is in a file that is included twice";
+      return refused("is in a file that is included twice");
     Result.Source = &File->Source;
     const RawToken &Next = File->Source.tokenAt(endOf(Call));
     Result.Statement = {beginOf(Call), Next.End};
     const ArrayRef<RawToken> Tokens = File->Source.tokens(Result.Statement);
-    if (any_of(Tokens, std::mem_fn(&RawToken::isDirective)))
-      return "differs between builds";
+    if (hasDirective(Tokens))
+      return refused("differs between builds");
     if (Next.Text != ";" ||
         any_of(Tokens.drop_back(),
                [](const RawToken &Each) { return Each.Text == ";"; }))
-      return "is not a statement of its own";
-    return "";
+      return refused("is not a statement of its own");
+    return legal();
   }
 
   /// cudaFuncSetAttribute gets the name without the arguments.
-  StringRef readKernel() {
+  Legality readKernel() {
     const auto *Name =
         dyn_cast<DeclRefExpr>(Call.getCallee()->IgnoreImpCasts());
     if (!Name || Name->hadMultipleCandidates() || Call.usesADL())
-      return "needs its arguments to tell which kernel it means";
+      return refused("needs its arguments to tell which kernel it means");
     Result.Kernel = {beginOf(*Name), endOf(*Name)};
     // The token that ends `k<a<b>>` is shared, so go by what follows.
     for (const RawToken &Token : Result.Source->tokens(Result.Statement))
@@ -120,51 +115,50 @@ private:
     const FunctionTemplateDecl *Template =
         Call.getDirectCallee()->getPrimaryTemplate();
     if (!Template)
-      return "";
+      return legal();
     const TemplateParameterList &Parameters =
         *Template->getTemplateParameters();
     if (Parameters.hasParameterPack() ||
         Name->getNumTemplateArgs() != Parameters.size())
-      return "does not write out the template arguments";
+      return refused("does not write out the template arguments");
     if (any_of(Template->specializations(), [](const FunctionDecl *Each) {
           return Each->getTemplateSpecializationKind() ==
                  TSK_ExplicitSpecialization;
         }))
-      return "may also launch an explicit specialisation";
-    return "";
+      return refused("may also launch an explicit specialisation");
+    return legal();
   }
 
-  StringRef readBytes() {
+  Legality readBytes() {
     const ArrayRef<const Expr *> Shape = shapeOf(Call);
     const SourceLocation Close = Call.getConfig()->getRParenLoc();
     const UnitText &Unit = Kernel.Text.unit();
     const NameSet Names = Unit.activeNamesIn({Shape[0]->getBeginLoc(), Close});
     // Another definition may hold the bytes or the stream too.
     if (any_of(Names.keys(), [&](StringRef Name) {
-          NameSet Parts;
-          Unit.addExpansions(Name, Parts);
+          const NameSet Parts = Unit.expansionsOf(Name);
           return Unit.variesByBuild(Name) && Parts.contains(",");
         }))
-      return "takes its configuration from a macro";
+      return refused("takes its configuration from a macro");
     if (Shape.size() > 2 && !isa<CXXDefaultArgExpr>(Shape[2])) {
       const auto *Zero = dyn_cast<IntegerLiteral>(Shape[2]->IgnoreImpCasts());
       if (!Zero || Zero->getLocation().isMacroID() ||
           !Zero->getValue().isZero())
-        return "already says how much shared memory it wants";
+        return refused("already says how much shared memory it wants");
       Result.Bytes = {beginOf(*Zero), endOf(*Zero)};
-      return "";
+      return legal();
     }
     // A macro that holds both sizes, or follows them, may hold more elsewhere.
     const unsigned End =
         Result.Source->tokenBefore(SM.getFileOffset(Close)).End;
     if (endOf(*Shape[1]) != End ||
         Result.Source->tokenBefore(beginOf(*Shape[1])).Text != ",")
-      return "takes its configuration from a macro";
+      return refused("takes its configuration from a macro");
     Result.Bytes = {End, End};
-    return "";
+    return legal();
   }
 
-  StringRef readPlace() {
+  Legality readPlace() {
     const Stmt *Node = &Call, *Outer = Parents.getParent(Node);
     while (isa_and_nonnull<ExprWithCleanups, SwitchCase, LabelStmt>(Outer))
       Node = std::exchange(Outer, Parents.getParent(Outer));
@@ -175,19 +169,17 @@ private:
       Result.Opener = Before;
       Result.OuterBegin = IsElse ? Before->Begin : beginOf(*Outer);
       if (!IsElse && Before->Text != "do" && Before->Text != ")")
-        return "has a directive or a macro before it";
+        return refused("has a directive or a macro before it");
       // The parenthesis may be that of a _Pragma or of a macro that makes one.
       const SourceLocation Close =
           SM.getComposedLoc(SM.getFileID(Call.getBeginLoc()), Before->Begin);
-      return Before->Text == ")" && endOfHead(Outer) != Close
-                 ? "has a directive or a macro before it"
-                 : "";
+      return refusedIf(Before->Text == ")" && endOfHead(Outer) != Close,
+                       "has a directive or a macro before it");
     }
     if (!isa_and_nonnull<CompoundStmt>(Outer))
-      return "is not a statement of its own";
-    return startsStatementInEveryBuild(*Before, beginOf(*Outer))
-               ? ""
-               : "has a directive or a macro before it";
+      return refused("is not a statement of its own");
+    return refusedIf(!startsStatementInEveryBuild(*Before, beginOf(*Outer)),
+                     "has a directive or a macro before it");
   }
 
   /// A pragma, or an `if` of another build, would take the new statement.
@@ -215,52 +207,46 @@ private:
 
 } // namespace
 
-bool refuseIfNamesake(Site &At) {
+Legality checkNameIsUnique(const FunctionId &Kernel,
+                           const ProjectIndex &Index) {
   auto BareName = [](const FunctionInfo &Info) {
     return StringRef(Info.Name).substr(Info.Name.rfind(':') + 1);
   };
-  for (const auto &[Id, Other] : At.Index.Functions)
-    if (Other.IsKernel && Id != At.Id && BareName(Other) == BareName(At.Info)) {
-      At.refuse("another build may give it the launches of another kernel of "
-                "the same name");
-      return true;
-    }
-  return false;
+  const StringRef Own = BareName(Index.Functions.at(Kernel));
+  for (const auto &[Id, Other] : Index.Functions)
+    if (Other.IsKernel && Id != Kernel && BareName(Other) == Own)
+      return refused("another build may give it the launches of another kernel "
+                     "of the same name");
+  return legal();
 }
 
-std::vector<EditableLaunch> editableLaunchesOf(Site &At) {
-  const FunctionView &Function = At.Function;
-  const KernelLaunches &Known = At.Index.Kernels.at(At.Id).Launches;
-  auto Refuse = [&](const Twine &Why) {
-    At.refuse(Why);
-    return std::vector<EditableLaunch>();
-  };
-  if (!Known.WhyIncomplete.empty())
-    return Refuse("not every launch is known: " + Known.WhyIncomplete);
+Legality findEditableLaunches(const FunctionView &Kernel, const FunctionId &Id,
+                              const ProjectIndex &Index,
+                              std::vector<EditableLaunch> &Into) {
+  const KernelLaunches &Known = Index.Kernels.at(Id).Launches;
+  if (Known.AllKnown.isRefused())
+    return refused("not every launch is known: " + Known.AllKnown.reason());
   if (Known.IsInspected)
-    return Refuse("host code relies on its attributes or its occupancy");
+    return refused("host code relies on its attributes or its occupancy");
 
   // The instantiations of a host template share their text.
   std::map<std::pair<std::string, unsigned>, EditableLaunch> ByPlace;
-  for (const auto &[Call, Caller] : Function.Calls.callsOf(Function.Decl)) {
+  for (const auto &[Call, Caller] : Kernel.Calls.callsOf(Kernel.Decl)) {
+    const std::string Name = "the launch at " + placeOf(*Call, Kernel.Context);
     const auto *Launch = dyn_cast<CUDAKernelCallExpr>(Call);
     if (!Launch || !Caller->getBody() || Launch->isInstantiationDependent())
-      return Refuse("the launch at " + placeOf(*Call, Function.Context) +
-                    " is in a generic lambda or a declaration");
-    LaunchReader Reader(*Launch, *Caller, Function);
-    if (const StringRef Obstacle = Reader.read(); !Obstacle.empty())
-      return Refuse("the launch at " + placeOf(*Call, Function.Context) + " " +
-                    Obstacle);
+      return refused(Name + " is in a generic lambda or a declaration");
+    LaunchReader Reader(*Launch, *Caller, Kernel);
+    if (const Legality Editable = Reader.read(); Editable.isRefused())
+      return refused(Name + " " + Editable.reason());
     const EditableLaunch &Found = Reader.Result;
     ByPlace[{Found.Source->path(), Found.Statement.Begin}] = Found;
   }
   if (ByPlace.size() != Known.Places)
-    return Refuse("another file launches it, or a call of the runtime, or code "
-                  "outside any function");
-  if (refuseIfNamesake(At))
-    return {};
-  const auto Launches = make_second_range(ByPlace);
-  return {Launches.begin(), Launches.end()};
+    return refused("another file launches it, or a call of the runtime, or "
+                   "code outside any function");
+  append_range(Into, make_second_range(ByPlace));
+  return checkNameIsUnique(Id, Index);
 }
 
 std::vector<Edit> giveDynamicShared(const EditableLaunch &Launch, int KiB) {

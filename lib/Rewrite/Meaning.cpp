@@ -1,10 +1,8 @@
+// Records what each term of a body resolves to.
 #include "regtrim/Rewrite/Meaning.h"
 
+#include "regtrim/Source/AstQueries.h"
 #include "regtrim/Source/Spelling.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/DeclTemplate.h"
-#include "clang/AST/ExprCXX.h"
-#include "clang/Basic/SourceManager.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -72,12 +70,6 @@ private:
 
 bool steersControl(const Stmt &Node) {
   return isLoop(Node) || isa<IfStmt, SwitchStmt, LambdaExpr>(Node);
-}
-
-bool isTrivialAssignment(const Stmt &Node) {
-  const auto *Call = dyn_cast<CXXOperatorCallExpr>(&Node);
-  return Call && Call->getOperator() == OO_Equal && Call->getDirectCallee() &&
-         Call->getDirectCallee()->isTrivial();
 }
 
 bool isTerm(const Stmt &Node) {
@@ -178,7 +170,7 @@ private:
                         !Type->isReferenceType(),
          .Escapes = Own && !Own->isTracked(),
          .HasDestructor = Own && Own->runsCodeAtEnd(),
-         .UsedInOtherBuilds = Own && Own->Hidden});
+         .UsedInOtherBuilds = Own && Own->HasUnknownUses});
     return Entry->second;
   }
 
@@ -202,7 +194,7 @@ private:
       Result.Names.push_back(Entry->getKey().str());
     Into.Name = Entry->second;
     Into.NamesFunction = Callee;
-    Into.NamesToolkitFunction = Callee && isToolkits(*Callee);
+    Into.NamesToolkitFunction = Callee && isFromToolkit(*Callee);
     Into.CallsImplicitly = Callee && !Callee->getIdentifier();
     Into.HidesBuiltIn = hidesBuiltIn(Named);
     Into.InOwnInitialiser = &Named == Initialising;
@@ -278,18 +270,14 @@ private:
     Into.Types = Into.NamesFunction ? 0 : typesOf(Node);
   }
 
-  void walkDeclarations(const DeclStmt &List) {
-    for (const Decl *Each : List.decls())
-      if (const auto *Variable = dyn_cast<VarDecl>(Each)) {
-        declare(*Variable);
-        const SaveAndRestore Inside(Initialising, Variable);
-        walk(Variable->getInit());
-      }
-  }
-
   void walkParts(const Stmt &Node, int Own) {
-    if (const auto *List = dyn_cast<DeclStmt>(&Node))
-      return walkDeclarations(*List);
+    for (const VarDecl *Variable : variablesOf(Node)) {
+      declare(*Variable);
+      const SaveAndRestore Inside(Initialising, Variable);
+      walk(Variable->getInit());
+    }
+    if (isa<DeclStmt>(Node))
+      return;
     if (const auto *Property = dyn_cast<PseudoObjectExpr>(&Node)) {
       for (const Expr *Each : Property->semantics())
         if (const auto *Object = dyn_cast<OpaqueValueExpr>(Each))
@@ -332,7 +320,8 @@ private:
         .Control = Control,
         .Part = Part,
         .IsLoose = true,
-        .IsUnseen = Function.Text.isUnseen(At->Expansion + Body.Begin)};
+        .IsTargetSpecific =
+            Function.Text.isTargetSpecific(At->Expansion + Body.Begin)};
     if (const auto *Value = dyn_cast<Expr>(Node))
       describe(*Value, Read);
     const auto Own = static_cast<int>(Result.Terms.size());

@@ -2,9 +2,7 @@
 // it.
 #include "regtrim/Source/Annotation.h"
 
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/DeclTemplate.h"
+#include "regtrim/Source/AstQueries.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -178,25 +176,27 @@ Annotation readAnnotation(const FunctionDecl &Kernel,
     const Attr *Cap = capOf(*Other);
     return Other != &Written && Cap && !Cap->isInherited();
   });
-  const bool Unread = Found.Where.Begin == Found.Where.End &&
-                      (capOf(Kernel) || Text.isHidden("__launch_bounds__") ||
-                       Text.isHidden("__maxnreg__"));
+  const bool Unread =
+      Found.Where.Begin == Found.Where.End &&
+      (capOf(Kernel) || Text.hasUnknownUses("__launch_bounds__") ||
+       Text.hasUnknownUses("__maxnreg__"));
   if (!Start || any_of(Head, [&](const RawToken &Token) {
         return Token.isDirective() && Token.Begin < Name;
       }))
-    Found.Obstacle = "the kernel's head differs between builds";
+    Found.Editable = refused("the kernel's head differs between builds");
   else if (OnPrototype)
-    Found.Obstacle = "another declaration of the kernel carries its annotation";
+    Found.Editable =
+        refused("another declaration of the kernel carries its annotation");
   else if (sharesAnnotation(Kernel))
-    Found.Obstacle =
-        "nvcc gives an explicit specialisation its template's annotation";
+    Found.Editable = refused(
+        "nvcc gives an explicit specialisation its template's annotation");
   else if (Unread)
-    Found.Obstacle = "a macro holds the kernel's annotation";
+    Found.Editable = refused("a macro holds the kernel's annotation");
   else if (Source.hasComment(Found.Where))
-    Found.Obstacle = "a comment inside its annotation would be lost";
+    Found.Editable = refused("a comment inside its annotation would be lost");
   else if (Found.Where.Begin == Name && Written.getLocation().isMacroID() &&
            !Text.exactSpanOf(Written.getLocation()))
-    Found.Obstacle = "a macro declares the kernel";
+    Found.Editable = refused("a macro declares the kernel");
   return Found;
 }
 

@@ -1,27 +1,12 @@
+// Cuts the body of a function into blocks and items.
 #include "regtrim/Source/BlockTree.h"
 
-#include "clang/AST/ExprCXX.h"
-#include "clang/AST/StmtCXX.h"
+#include "regtrim/Source/AstQueries.h"
 
 using namespace clang;
 using namespace llvm;
 
 namespace regtrim {
-
-bool isLoop(const Stmt &Node) {
-  return isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(Node);
-}
-
-SourceLocation endOfHead(const Stmt *Node) {
-  if (const auto *If = dyn_cast_or_null<IfStmt>(Node))
-    return If->getRParenLoc();
-  if (const auto *For = dyn_cast_or_null<ForStmt>(Node))
-    return For->getRParenLoc();
-  if (const auto *For = dyn_cast_or_null<CXXForRangeStmt>(Node))
-    return For->getRParenLoc();
-  const auto *While = dyn_cast_or_null<WhileStmt>(Node);
-  return While ? While->getRParenLoc() : SourceLocation();
-}
 
 size_t Block::indexAt(unsigned Offset) const {
   return partition_point(Items,
@@ -40,7 +25,7 @@ struct BlockTree::Nesting {
 
 BlockTree::BlockTree(const FunctionDecl &Function, const FunctionText &Text)
     : Text(Text) {
-  addBlock(*cast<CompoundStmt>(Function.getBody()), nullptr, false);
+  addBlock(*cast<CompoundStmt>(Function.getBody()), nullptr, /*Repeats=*/false);
 }
 
 void BlockTree::cutIntoItems(Block &Into) const {
@@ -50,7 +35,8 @@ void BlockTree::cutIntoItems(Block &Into) const {
   int OpenIfs = 0;
   unsigned StatementEnd = 0;
   bool Complete = true; // No statement is under way.
-  bool Dangles = false; // A branch has left one for the next token to finish.
+  bool IsUnfinished =
+      false; // A branch has left one for the next token to finish.
   bool NeedsSemicolon = false;
 
   for (const RawToken &Token : Source.tokens({Into.Begin + 1, Into.End - 1})) {
@@ -65,9 +51,9 @@ void BlockTree::cutIntoItems(Block &Into) const {
       StatementEnd = std::max(StatementEnd, Cover.End);
     }
     const bool InStatement = Token.Begin < StatementEnd;
-    OpenIfs += (Token.Is == Directive::If) - (Token.Is == Directive::Endif);
+    OpenIfs += Token.ifNesting();
     if (Token.Is == Directive::Else || Token.Is == Directive::Endif) {
-      Dangles |= !Complete;
+      IsUnfinished |= !Complete;
       Complete = true;
     } else if (Token.Is == Directive::Unroll || Token.Is == Directive::Other) {
       // A pragma belongs to the next statement.
@@ -80,9 +66,9 @@ void BlockTree::cutIntoItems(Block &Into) const {
       Complete = Token.Text == ";" || Token.Text == "}" ||
                  (Token.End == StatementEnd && !NeedsSemicolon);
       Current.Opaque |= !InStatement && Token.Text != ";";
-      Dangles &= OpenIfs > 0;
+      IsUnfinished &= OpenIfs > 0;
     }
-    if (Token.End >= StatementEnd && !OpenIfs && Complete && !Dangles &&
+    if (Token.End >= StatementEnd && !OpenIfs && Complete && !IsUnfinished &&
         !NeedsSemicolon)
       Into.Items.push_back(std::exchange(Current, {}));
   }
@@ -119,7 +105,7 @@ const Block &BlockTree::addBlock(const CompoundStmt &Braces,
   return Added;
 }
 
-void BlockTree::describe(const Stmt &Node, const Block &Home, Item &Into,
+void BlockTree::describe(const Stmt &Node, const Block &Scope, Item &Into,
                          Nesting Inside) {
   if (isa<LambdaExpr>(Node))
     return;
@@ -127,8 +113,8 @@ void BlockTree::describe(const Stmt &Node, const Block &Home, Item &Into,
   if (Braces && !Inside.SkipBlocks) {
     Inside.SkipBlocks = true;
     if (Braces->getLBracLoc().isFileID() && Braces->getRBracLoc().isFileID() &&
-        !Text.isUnseen(Text.offsetOf(Braces->getLBracLoc())))
-      Into.Blocks.push_back(&addBlock(*Braces, &Home, Inside.Loop));
+        !Text.isTargetSpecific(Text.offsetOf(Braces->getLBracLoc())))
+      Into.Blocks.push_back(&addBlock(*Braces, &Scope, Inside.Loop));
   }
 
   const bool OpenCase = isa<SwitchCase>(Node) && !Inside.Switch;
@@ -146,7 +132,7 @@ void BlockTree::describe(const Stmt &Node, const Block &Home, Item &Into,
   Inside.SkipBlocks |= isa<Expr>(Node);
   for (const Stmt *Child : Node.children())
     if (Child)
-      describe(*Child, Home, Into, Inside);
+      describe(*Child, Scope, Into, Inside);
 }
 
 const Block &BlockTree::innermostAround(Span Part) const {
@@ -163,6 +149,13 @@ const Block &BlockTree::innermostAround(Span Part) const {
       return *Around;
     Around = *Found;
   }
+}
+
+Legality BlockTree::checkStructured() const {
+  if (!Unstructured)
+    return legal();
+  return refused("a goto or a nested case label could skip a new declaration",
+                 Unstructured);
 }
 
 } // namespace regtrim

@@ -1,3 +1,4 @@
+// Lexes a file for its comments.
 #include "regtrim/Source/Comments.h"
 
 #include "clang/Lex/Lexer.h"

@@ -1,3 +1,4 @@
+// Cuts a declaration into its specifiers and its declarators.
 #include "regtrim/Source/Declaration.h"
 
 #include "clang/AST/ASTContext.h"

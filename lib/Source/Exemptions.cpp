@@ -1,3 +1,4 @@
+// Reads the `regtrim: off`, `on` and `ignore` comments of a file.
 #include "regtrim/Source/Exemptions.h"
 
 #include "TokenStatements.h"
@@ -63,7 +64,7 @@ std::optional<Span> ignoredBy(Span Comment, const SourceText &Source) {
     Cover(*Next);
   // Each branch of an #if may have its own version of what follows.
   for (int Depth = 0; Next != All.end() && (!FoundCode || Depth > 0); ++Next) {
-    Depth += (Next->Is == Directive::If) - (Next->Is == Directive::Endif);
+    Depth += Next->ifNesting();
     if (!FoundCode && Next->Text == "}")
       break;
     if (!Next->isDirective())
@@ -90,6 +91,9 @@ Exemptions::Exemptions(const std::string &Text) : Text(Text) {
       return Span{Source->lineStart(Code.Begin),
                   Source->nextLine(Code.End - 1)};
     };
+    auto AddMistake = [&](const std::string &Why) {
+      Parts.push_back({Whole, Line, Why, /*IsMistake=*/true});
+    };
     if (Asked->Command == "off") {
       Open.push_back(Parts.size());
       Parts.push_back({Lines({Comment.Begin, Whole.End}), Line,
@@ -100,14 +104,12 @@ Exemptions::Exemptions(const std::string &Text) : Text(Text) {
         Open.pop_back();
       }
     } else if (!Asked->Mistake.empty()) {
-      Parts.push_back({Whole, Line, Asked->Mistake, true});
+      AddMistake(Asked->Mistake);
     } else if (const auto Code = ignoredBy(Comment, *Source)) {
       Parts.push_back(
           {Lines(*Code), Line, "a 'regtrim: ignore' comment covers it"});
     } else {
-      Parts.push_back({Whole, Line,
-                       "no statement or function follows 'regtrim: ignore'",
-                       true});
+      AddMistake("no statement or function follows 'regtrim: ignore'");
     }
   }
 }

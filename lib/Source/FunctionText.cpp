@@ -1,10 +1,7 @@
+// Reads the #if branches and the macro calls in one function.
 #include "regtrim/Source/FunctionText.h"
 
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/DeclTemplate.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
-#include "clang/AST/ExprCXX.h"
-#include "clang/Basic/SourceManager.h"
+#include "regtrim/Source/AstQueries.h"
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;
@@ -14,7 +11,7 @@ namespace regtrim {
 namespace {
 
 /// Finds the tokens that the AST explains, and the `if constexpr` statements.
-struct Explained : ConstDynamicRecursiveASTVisitor {
+struct NameLocator : ConstDynamicRecursiveASTVisitor {
   std::vector<SourceLocation> Names;
   std::vector<SourceRange> ConstantBranches;
 
@@ -42,32 +39,33 @@ struct Explained : ConstDynamicRecursiveASTVisitor {
 };
 
 /// Each branch must stand alone, or no one nesting of blocks fits all builds.
-std::string checkDirectives(ArrayRef<RawToken> Tokens,
-                            const UnitText::File &File) {
+Legality checkDirectives(ArrayRef<RawToken> Tokens,
+                         const UnitText::File &File) {
+  constexpr StringRef Unbalanced = "an #if branch in it has unbalanced braces";
   std::vector<int> DepthAtIf;
   int Depth = 0;
   for (const auto [Index, Token] : enumerate(Tokens)) {
     Depth += (Token.Text == "{") - (Token.Text == "}");
     if (!DepthAtIf.empty() && Depth < DepthAtIf.back())
-      return "an #if branch in it has unbalanced braces";
+      return refused(Unbalanced);
     if (Token.Is == Directive::Include)
-      return "its body has an #include";
+      return refused("its body has an #include");
     if (!Token.isDirective() && Token.Text.contains('\n'))
-      return "a literal in it spans lines";
+      return refused("a literal in it spans lines");
     if (Token.Is == Directive::If)
       DepthAtIf.push_back(Depth);
     if (Token.Is == Directive::Else || Token.Is == Directive::Endif) {
       if (DepthAtIf.empty() || DepthAtIf.back() != Depth)
-        return "an #if branch in it has unbalanced braces";
+        return refused(Unbalanced);
       if (Token.Is == Directive::Endif)
         DepthAtIf.pop_back();
     }
     if (File.isInactive(Token.Begin) &&
         (is_contained({"goto", "case", "default"}, Token.Text) ||
          (Token.Text == "else" && Tokens[Index - 1].isDirective())))
-      return "an inactive #if branch changes its control flow";
+      return refused("an inactive #if branch changes its control flow");
   }
-  return DepthAtIf.empty() ? "" : "an #if branch in it has unbalanced braces";
+  return refusedIf(!DepthAtIf.empty(), Unbalanced);
 }
 
 } // namespace
@@ -77,25 +75,37 @@ const FunctionDecl &writtenAs(const FunctionDecl &Function) {
   return *(Pattern ? Pattern : &Function);
 }
 
-std::string FunctionText::whyNotEditable(const FunctionDecl &Function,
-                                         const UnitText &Unit) {
+bool hasOtherDeclarations(const FunctionDecl &Function) {
+  const FunctionDecl &Written = writtenAs(Function);
+  const FunctionTemplateDecl *Template = Function.getPrimaryTemplate();
+  auto IsExplicit = [](const FunctionDecl *Each) {
+    return isTemplateExplicitInstantiationOrSpecialization(
+        Each->getTemplateSpecializationKind());
+  };
+  return Written.getFirstDecl() != Written.getMostRecentDecl() ||
+         (Template && any_of(Template->specializations(), IsExplicit));
+}
+
+Legality FunctionText::checkEditable(const FunctionDecl &Function,
+                                     const UnitText &Unit) {
   const SourceManager &SM = Function.getASTContext().getSourceManager();
   const auto *Braces = dyn_cast_or_null<CompoundStmt>(Function.getBody());
   if (!Braces || Braces->getLBracLoc().isMacroID() ||
       Braces->getRBracLoc().isMacroID())
-    return "its body comes from a macro";
+    return refused("its body comes from a macro");
   const auto [Id, Open] = SM.getDecomposedLoc(Braces->getLBracLoc());
   const UnitText::File *File = Unit.fileOf(Id);
   if (!File)
-    return "it is not in the user's files";
+    return refused("it is not in the user's files");
   if (SM.getFileID(Braces->getRBracLoc()) != Id ||
       SM.getFileID(SM.getExpansionLoc(writtenAs(Function).getBeginLoc())) != Id)
-    return "it is spread over several files";
+    return refused("it is spread over several files");
   const StringRef Code =
       File->Source.text({Open, SM.getFileOffset(Braces->getRBracLoc())});
   if (Code.count('\r') != Code.count("\r\n"))
-    return "its lines end in a bare carriage return: save the file with LF or "
-           "CRLF";
+    return refused(
+        "its lines end in a bare carriage return: save the file with LF or "
+        "CRLF");
   // It would see every change of a qualifier or of a value category.
   if (any_of(File->Source.tokens({SM.getFileOffset(SM.getExpansionLoc(
                                       writtenAs(Function).getBeginLoc())),
@@ -103,7 +113,7 @@ std::string FunctionText::whyNotEditable(const FunctionDecl &Function,
              [](const RawToken &Token) {
                return Token.Text == "decltype" && (&Token)[2].Text == "auto";
              }))
-    return "it uses decltype(auto)";
+    return refused("it uses decltype(auto)");
   return checkDirectives(
       File->Source.tokens({Open, SM.getFileOffset(Braces->getRBracLoc())}),
       *File);
@@ -116,18 +126,18 @@ FunctionText::FunctionText(const FunctionDecl &Function, const UnitText &Unit)
       Body(coverOf(Function.getBody()->getSourceRange())) {
   Whole = {offsetOf(writtenAs(Function).getBeginLoc()), Body.End};
   findBranches();
-  findHiddenNames();
+  findUnknownUses();
 }
 
 void FunctionText::findBranches() {
   struct OpenIf {
     unsigned Begin, BranchBegin;
-    bool TestsArchitecture;
+    bool TestsArchitecture = false;
   };
   std::vector<OpenIf> Open;
   for (const RawToken &Token : source().tokens(Body)) {
     if (Token.Is == Directive::If)
-      Open.push_back({Token.Begin, Token.End, false});
+      Open.push_back({Token.Begin, Token.End});
     if (Token.Is == Directive::If || Token.Is == Directive::Else)
       Open.back().TestsArchitecture |= Token.Text.contains("__CUDA_ARCH");
     if (Token.Is != Directive::Else && Token.Is != Directive::Endif)
@@ -137,14 +147,14 @@ void FunctionText::findBranches() {
     if (Token.Is == Directive::Else)
       continue;
     if (Open.back().TestsArchitecture)
-      Unseen.push_back({Open.back().Begin, Token.End});
+      TargetSpecific.push_back({Open.back().Begin, Token.End});
     Open.pop_back();
   }
 }
 
-void FunctionText::hide(ArrayRef<RawToken> Tokens) {
+void FunctionText::addUnknownUses(ArrayRef<RawToken> Tokens) {
   for (const RawToken &Token : Tokens)
-    Unit.addExpansions(Token.Text, Hidden);
+    Unit.addExpansions(Token.Text, UnknownUses);
 }
 
 /// False only if each of \p Callees is a type, or a global function that takes
@@ -180,16 +190,14 @@ void FunctionText::readMacroCall(ArrayRef<RawToken> From) {
       (is_contained({";", "{", "}", ")", "else"}, Before) ||
        Before.starts_with("#")) &&
       Length < From.size() && From[Length].Text == ";";
-  NameSet Reached;
-  Unit.addExpansions(Token.Text, Reached);
+  const NameSet Reached = Unit.expansionsOf(Token.Text);
   for (const StringRef Macro : Reached.keys()) {
     SpellingMatters |= Unit.usesSpelling(Macro) || Macro == "assert";
     if (!Unit.variesByBuild(Macro))
       continue;
     VaryingMacros.push_back(Token.Begin);
-    NameSet Words;
-    Unit.addExpansions(Macro, Words);
-    Hidden.insert_range(Words.keys());
+    const NameSet Words = Unit.expansionsOf(Macro);
+    UnknownUses.insert_range(Words.keys());
     // A whole statement may be a declaration, unless its name is all that
     // varies.
     const bool IsName = Unit.isObjectLikeMacro(Macro);
@@ -199,27 +207,27 @@ void FunctionText::readMacroCall(ArrayRef<RawToken> From) {
       StatementMacros.push_back(Token.Begin);
     if (Acts || !IsName ||
         (Unit.isObjectLikeMacro(Token.Text) && mayTakeReference(Words)))
-      hide(Call);
+      addUnknownUses(Call);
     for (const StringRef Word : Words.keys())
       for (const StringRef Prefix : Unit.pastedPrefixes(Word)) {
         if (!Prefix.empty())
-          HiddenPrefixes.insert(Prefix);
+          UnknownPrefixes.insert(Prefix);
         for (const RawToken &Argument : Call.drop_front())
           if (Prefix.empty() && Argument.isWord())
-            HiddenPrefixes.insert(Argument.Text);
+            UnknownPrefixes.insert(Argument.Text);
       }
   }
   // With NDEBUG the arguments are not expanded at all.
   if (Reached.contains("assert"))
-    hide(Call);
+    addUnknownUses(Call);
 }
 
-void FunctionText::findHiddenNames() {
-  Explained Visitor;
+void FunctionText::findUnknownUses() {
+  NameLocator Visitor;
   Visitor.TraverseDecl(&Function);
   Visitor.TraverseStmt(Function.getBody());
   for (const SourceRange Range : Visitor.ConstantBranches)
-    Unseen.push_back(coverOf(Range));
+    TargetSpecific.push_back(coverOf(Range));
   DenseSet<unsigned> ExplainedAt;
   for (const SourceLocation Loc : Visitor.Names)
     if (const RawToken *Token = spelledToken(Loc))
@@ -232,12 +240,12 @@ void FunctionText::findHiddenNames() {
     for (const RawToken &Part : Token.Parts)
       Unit.addExpansions(Part.Text, Mentioned);
     if (Token.Is == Directive::Unroll || Token.Is == Directive::Other)
-      hide(Token.Parts);
+      addUnknownUses(Token.Parts);
     if (!Token.isWord())
       continue;
     Unit.addExpansions(Token.Text, Mentioned);
-    if (File.isInactive(Token.Begin) || isUnseen(Token.Begin)) {
-      hide(Token);
+    if (File.isInactive(Token.Begin) || isTargetSpecific(Token.Begin)) {
+      addUnknownUses(Token);
     } else if (Unit.isMacro(Token.Text)) {
       readMacroCall(Tokens.drop_front(Index));
     }
@@ -246,33 +254,34 @@ void FunctionText::findHiddenNames() {
     // If it is not called, it is the type in a declaration.
     if (Body.contains(Token.Begin) &&
         Unit.takesReferenceInInactiveCode(Token.Text))
-      hide(IsCall ? leadingCall(Tokens.drop_front(Index))
-                  : Tokens.drop_front(Index).take_until(
-                        [](const RawToken &Each) { return Each.Text == ";"; }));
+      addUnknownUses(
+          IsCall ? leadingCall(Tokens.drop_front(Index))
+                 : Tokens.drop_front(Index).take_until(
+                       [](const RawToken &Each) { return Each.Text == ";"; }));
     if (Body.contains(Token.Begin) && !ExplainedAt.contains(Token.Begin) &&
         !(IsCall && Unit.isMacro(Token.Text)))
       Unexplained.push_back(Token.Text);
   }
-  Hidden.insert_range(Unexplained);
-  hideOtherHeads();
+  UnknownUses.insert_range(Unexplained);
+  readOtherHeads();
 }
 
 /// The other branches of an #if that the head starts in may declare the same
 /// parameters with other types.
-void FunctionText::hideOtherHeads() {
+void FunctionText::readOtherHeads() {
   int Depth = 0;
   for (const RawToken &Token : reverse(source().tokens({0, Body.Begin}))) {
     if (Depth <= 0 && Token.Begin < Whole.Begin)
       break;
-    Depth += (Token.Is == Directive::Endif) - (Token.Is == Directive::If);
+    Depth -= Token.ifNesting();
     if (Token.isWord() && File.isInactive(Token.Begin))
-      hide(Token);
+      addUnknownUses(Token);
   }
 }
 
-bool FunctionText::isHidden(StringRef Name) const {
-  return Hidden.contains(Name) ||
-         any_of(HiddenPrefixes.keys(),
+bool FunctionText::hasUnknownUses(StringRef Name) const {
+  return UnknownUses.contains(Name) ||
+         any_of(UnknownPrefixes.keys(),
                 [&](StringRef Prefix) { return Name.starts_with(Prefix); });
 }
 
@@ -317,8 +326,9 @@ const RawToken *FunctionText::spelledToken(SourceLocation Loc) const {
   return Token.isDirective() ? nullptr : &Token;
 }
 
-bool FunctionText::isUnseen(unsigned Offset) const {
-  return any_of(Unseen, [&](Span Part) { return Part.contains(Offset); });
+bool FunctionText::isTargetSpecific(unsigned Offset) const {
+  return any_of(TargetSpecific,
+                [&](Span Part) { return Part.contains(Offset); });
 }
 
 static bool anyWithin(ArrayRef<unsigned> Sorted, Span Part) {
@@ -328,7 +338,8 @@ static bool anyWithin(ArrayRef<unsigned> Sorted, Span Part) {
 
 bool FunctionText::differsByBuild(Span Part) const {
   return anyWithin(StatementMacros, Part) ||
-         any_of(Unseen, [&](Span Other) { return Other.overlaps(Part); }) ||
+         any_of(TargetSpecific,
+                [&](Span Other) { return Other.overlaps(Part); }) ||
          any_of(source().tokens(Part), [](const RawToken &Token) {
            return Token.isDirective() && Token.Is != Directive::Unroll;
          });
@@ -354,8 +365,7 @@ bool FunctionText::changesMacros(Span Part) const {
 }
 
 bool FunctionText::hasDirectiveInHead() const {
-  return any_of(source().tokens({Whole.Begin, Body.Begin}),
-                std::mem_fn(&RawToken::isDirective));
+  return hasDirective(source().tokens({Whole.Begin, Body.Begin}));
 }
 
 bool FunctionText::usesVaryingMacro(Span Part) const {
@@ -384,8 +394,7 @@ static const RawToken *specifierBefore(unsigned Begin,
     return is_contained({";", "}", "{"}, Text);
   };
   auto IsPrefix = [&](const RawToken &Last) {
-    NameSet Words;
-    Unit.addExpansions(Last.Text, Words);
+    const NameSet Words = Unit.expansionsOf(Last.Text);
     return Last.Text == "]" || Last.Text == "\"C\"" ||
            is_contained({"static", "inline", "extern"}, Last.Text) ||
            (Unit.isObjectLikeMacro(Last.Text) &&
@@ -393,13 +402,14 @@ static const RawToken *specifierBefore(unsigned Begin,
   };
   if (Before.Is == Directive::Endif) {
     const RawToken *At = &Before;
-    bool Dangles = false;
+    bool IsUnfinished = false;
     for (int Depth = 1; Depth && At != Source.tokens().begin();) {
       --At;
-      Dangles |= !At->isDirective() && At[1].isDirective() && IsPrefix(*At);
-      Depth += (At->Is == Directive::Endif) - (At->Is == Directive::If);
+      IsUnfinished |=
+          !At->isDirective() && At[1].isDirective() && IsPrefix(*At);
+      Depth -= At->ifNesting();
     }
-    return Dangles ? At : nullptr;
+    return IsUnfinished ? At : nullptr;
   }
   if (Before.Text.empty() || Before.isDirective() ||
       EndsDeclaration(Before.Text))
@@ -409,12 +419,12 @@ static const RawToken *specifierBefore(unsigned Begin,
 }
 
 bool FunctionText::isInArchitectureBranch() const {
-  return any_of(Unit.branchesAround(Function.getBody()->getBeginLoc()),
-                [](const UnitText::Branch *Around) {
-                  return any_of(Around->Tests, [](const RawToken *Test) {
-                    return Test->Text.contains("__CUDA_ARCH");
-                  });
-                });
+  const auto Around = Unit.branchesAround(Function.getBody()->getBeginLoc());
+  auto NamesIt = [](const RawToken *Test) {
+    return Test->Text.contains("__CUDA_ARCH");
+  };
+  return any_of(Around,
+                [&](auto *Each) { return any_of(Each->Tests, NamesIt); });
 }
 
 std::optional<unsigned> FunctionText::fileScopeOffset() const {
@@ -433,7 +443,7 @@ std::optional<unsigned> FunctionText::fileScopeOffset() const {
     Begin = Earlier->Begin;
   int Depth = 0;
   for (const RawToken &Token : source().tokens({Begin, Body.Begin})) {
-    Depth += (Token.Is == Directive::If) - (Token.Is == Directive::Endif);
+    Depth += Token.ifNesting();
     if (Depth < 0 || (Depth == 0 && Token.Is == Directive::Else))
       return std::nullopt;
   }

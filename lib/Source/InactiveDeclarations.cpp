@@ -93,8 +93,7 @@ void UnitText::findVaryingReferences() {
 }
 
 void UnitText::addOtherMeanings(StringRef Word, NameSet &Names) const {
-  NameSet Reached;
-  addExpansions(Word, Reached);
+  const NameSet Reached = expansionsOf(Word);
   for (const StringRef Name : Reached.keys()) {
     if (variesByBuild(Name))
       addExpansions(Name, Names);

@@ -1,3 +1,4 @@
+// Lexes a file, and answers questions about its layout.
 #include "regtrim/Source/SourceText.h"
 
 #include "regtrim/Support/Text.h"
@@ -26,6 +27,7 @@ static Directive classify(ArrayRef<RawToken> Parts) {
 SourceText::SourceText(std::string FilePath, StringRef Contents,
                        const LangOptions &Language)
     : Path(std::move(FilePath)), Text(Contents) {
+  assert(*Text.end() == 0 && "the lexer needs a null at the end");
   for (size_t At = Text.find('\n'); At != StringRef::npos;
        At = Text.find('\n', At + 1))
     LineBreaks.push_back(static_cast<unsigned>(At));
@@ -135,6 +137,10 @@ StringRef SourceText::newlineAt(unsigned Offset) const {
   const size_t Ahead = Text.find('\n', Offset);
   const size_t Break = Ahead != StringRef::npos ? Ahead : Text.rfind('\n');
   return Text.take_front(Break).ends_with("\r") ? "\r\n" : "\n";
+}
+
+bool hasDirective(ArrayRef<RawToken> Tokens) {
+  return any_of(Tokens, std::mem_fn(&RawToken::isDirective));
 }
 
 std::string spell(ArrayRef<RawToken> Tokens) {

@@ -1,8 +1,7 @@
+// Writes an expression out as the user spelled it.
 #include "regtrim/Source/Spelling.h"
 
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/ExprCXX.h"
-#include "clang/Basic/SourceManager.h"
+#include "regtrim/Source/AstQueries.h"
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;
@@ -26,27 +25,27 @@ bool isPrimary(const Expr &Node) {
 
 /// Prints with `?` in place of whatever it cannot.
 struct Printer {
-  const FunctionView &Function;
+  const FunctionText &Function;
   bool Faithful = true;
 
   /// The text of a node that the body spells, perhaps as a macro's argument.
   std::optional<std::string> written(const Expr &Node) const {
-    const SourceManager &SM = Function.Context.getSourceManager();
+    const SourceManager &SM = Function.context().getSourceManager();
     const CharSourceRange Range = Lexer::makeFileCharRange(
         CharSourceRange::getTokenRange(Node.getSourceRange()), SM,
-        Function.Context.getLangOpts());
-    if (Range.isInvalid() || !Function.Text.spelledToken(Range.getBegin()))
+        Function.context().getLangOpts());
+    if (Range.isInvalid() || !Function.spelledToken(Range.getBegin()))
       return std::nullopt;
     const ArrayRef<RawToken> Tokens = Function.source().tokens(
         {SM.getFileOffset(Range.getBegin()), SM.getFileOffset(Range.getEnd())});
-    if (any_of(Tokens, [](const RawToken &Each) { return Each.isDirective(); }))
+    if (hasDirective(Tokens))
       return std::nullopt;
     return spell(Tokens);
   }
 
   std::string word(SourceLocation Loc) {
-    const StringRef Text = tokenAt(Loc, Function.Context);
-    Faithful &= !Function.Text.unit().isObjectLikeMacro(Text);
+    const StringRef Text = tokenAt(Loc, Function.context());
+    Faithful &= !Function.unit().isObjectLikeMacro(Text);
     return Text.str();
   }
 
@@ -55,7 +54,7 @@ struct Printer {
     // IgnoreImpCasts looks through a template parameter to its value.
     if (auto Text = written(*Converted))
       return *Text;
-    if (const StringRef Macro = objectMacroOf(*Converted, Function.Context);
+    if (const StringRef Macro = objectMacroOf(*Converted, Function.context());
         !Macro.empty())
       return Macro.str();
     if (Converted->getBeginLoc() == Converted->getEndLoc() &&
@@ -92,7 +91,7 @@ struct Printer {
         isa<BuiltinType, TypedefType>(Cast->getTypeAsWritten()))
       return "static_cast<" +
              Cast->getTypeAsWritten().getAsString(
-                 Function.Context.getPrintingPolicy()) +
+                 Function.context().getPrintingPolicy()) +
              ">(" + print(Cast->getSubExprAsWritten()) + ")";
     Faithful = false;
     return "?";
@@ -141,7 +140,7 @@ StringRef placeMacroOf(const Expr &Node, const ASTContext &Context) {
 }
 
 std::optional<std::string> spellOperand(const Expr &Node,
-                                        const FunctionView &Function) {
+                                        const FunctionText &Function) {
   Printer Out = {Function};
   const std::string Text = Out.print(&Node);
   if (!Out.Faithful)
@@ -150,61 +149,6 @@ std::optional<std::string> spellOperand(const Expr &Node,
                  Node.getBeginLoc() == Node.getEndLoc()
              ? Text
              : "(" + Text + ")";
-}
-
-bool typeVariesByBuild(QualType Type, const FunctionView &Function) {
-  const UnitText &Unit = Function.Text.unit();
-  const SourceManager &SM = Function.Context.getSourceManager();
-  while (const auto *Alias = Type->getAs<TypedefType>()) {
-    const TypedefNameDecl *Named = Alias->getDecl();
-    const SourceLocation Loc = SM.getExpansionLoc(Named->getLocation());
-    if (const UnitText::File *File = Unit.fileOf(SM.getFileID(Loc))) {
-      const unsigned Begin =
-          SM.getFileOffset(SM.getExpansionLoc(Named->getBeginLoc()));
-      const unsigned End = File->Source.nextLine(SM.getFileOffset(Loc));
-      if (Unit.occursInInactiveCode(Named->getName()) ||
-          !Unit.isCompiledWith(Loc, Function.Decl.getBody()->getBeginLoc()) ||
-          any_of(File->Source.tokens({Begin, End}), [&](const RawToken &Each) {
-            return Each.isWord() && Unit.isConfigurable(Each.Text);
-          }))
-        return true;
-    }
-    // As in `Config::index`, where another build chooses another Config.
-    if (const NestedNameSpecifier Scope = Alias->getQualifier();
-        Scope.getKind() == NestedNameSpecifier::Kind::Type &&
-        typeVariesByBuild(QualType(Scope.getAsType(), 0), Function))
-      return true;
-    Type = Alias->desugar();
-  }
-  return Type->getAs<SubstTemplateTypeParmType>();
-}
-
-bool typeVariesByBuild(const VarDecl &Variable, const FunctionView &Function) {
-  const UnitText &Unit = Function.Text.unit();
-  const NameSet Names = Unit.activeNamesIn(
-      {Variable.getTypeSpecStartLoc(), Variable.getLocation()});
-  return typeVariesByBuild(Variable.getType(), Function) ||
-         any_of(Names.keys(),
-                [&](StringRef Name) { return Unit.isConfigurable(Name); });
-}
-
-bool mayBeHalf(const VarDecl &Variable, const FunctionView &Function) {
-  const UnitText &Unit = Function.Text.unit();
-  NameSet Words;
-  const NameSet Written = Unit.activeNamesIn(
-      {Variable.getTypeSpecStartLoc(), Variable.getLocation()});
-  for (const StringRef Word : Written.keys())
-    Unit.addOtherMeanings(Word, Words);
-  const QualType Element =
-      Function.Context.getBaseElementType(Variable.getType());
-  return (typeVariesByBuild(Variable, Function) ||
-          typeVariesByBuild(Element, Function)) &&
-         any_of(ArrayRef<StringRef>{"half", "__half", "nv_bfloat16",
-                                    "__nv_bfloat16"},
-                [&](StringRef Name) {
-                  return Words.contains(Name) ||
-                         Unit.occursInInactiveCode(Name);
-                });
 }
 
 } // namespace regtrim

@@ -1,3 +1,4 @@
+// Splits tokens into statements without a parse.
 #include "TokenStatements.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -63,13 +64,9 @@ static Tokens blockAround(Tokens Statement, const RawToken &Token) {
     if (Each.Kind != tok::r_brace || --Depth || &Each <= &Token)
       continue;
     const Tokens Inside(Open + 1, &Each);
-    return Open < &Token && any_of(
-                                Inside,
-                                [](const RawToken &Inner) {
-                                  return Inner.Kind == tok::semi;
-                                })
-               ? Inside
-               : Tokens();
+    const bool HoldsStatements = is_contained(
+        map_range(Inside, std::mem_fn(&RawToken::Kind)), tok::semi);
+    return Open < &Token && HoldsStatements ? Inside : Tokens();
   }
   return {};
 }

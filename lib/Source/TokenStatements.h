@@ -1,3 +1,4 @@
+// Finds where a statement starts and ends from its tokens alone.
 #pragma once
 
 #include "regtrim/Source/SourceText.h"

@@ -1,3 +1,4 @@
+// Reads the directives and the macros of the user's files in one unit.
 #include "regtrim/Source/UnitText.h"
 
 #include "regtrim/Support/Files.h"
@@ -98,15 +99,15 @@ UnitText::UnitText(const Preprocessor &PP,
 
 /// Whether the #define of \p Name is a default or a setting, rather than a part
 /// of some code that a build may leave out whole.
-static bool isOptional(const RawToken &Name, const UnitText::File &Home) {
-  return any_of(Home.Branches, [&](const UnitText::Branch &Around) {
+static bool isOptional(const RawToken &Name, const UnitText::File &InFile) {
+  return any_of(InFile.Branches, [&](const UnitText::Branch &Around) {
     auto TestsName = [&](const RawToken *Test) {
       return is_contained(map_range(Test->Parts, std::mem_fn(&RawToken::Text)),
                           Name.Text);
     };
     return Around.contains(Name.Begin) &&
            (any_of(Around.Tests, TestsName) ||
-            all_of(Home.Source.tokens(Around),
+            all_of(InFile.Source.tokens(Around),
                    std::mem_fn(&RawToken::isDirective)));
   });
 }
@@ -150,6 +151,16 @@ const UnitText::File *UnitText::fileOf(FileID Id) const {
   return Found == Files.end() ? nullptr : &Found->second;
 }
 
+std::pair<const UnitText::File *, Span>
+UnitText::textOf(SourceRange Range) const {
+  if (Range.isInvalid())
+    return {};
+  const SourceManager &SM = PP.getSourceManager();
+  const CharSourceRange Text = SM.getExpansionRange(Range);
+  const auto [Id, Begin] = SM.getDecomposedLoc(Text.getBegin());
+  return {fileOf(Id), {Begin, SM.getFileOffset(Text.getEnd())}};
+}
+
 ArrayRef<UnitText::Definition> UnitText::definitionsOf(StringRef Name) const {
   const auto Found = Macros.find(Name);
   if (Found == Macros.end())
@@ -164,29 +175,29 @@ void UnitText::addExpansions(StringRef Word, NameSet &Names) const {
         addExpansions(Part, Names);
 }
 
-NameSet UnitText::namesIn(SourceRange Range, bool Inactive) const {
+NameSet UnitText::expansionsOf(StringRef Word) const {
   NameSet Names;
-  if (Range.isInvalid())
-    return Names;
-  const SourceManager &SM = PP.getSourceManager();
-  const CharSourceRange Text = SM.getExpansionRange(Range);
-  const auto [Id, Begin] = SM.getDecomposedLoc(Text.getBegin());
-  const File *Home = fileOf(Id);
-  if (!Home || (Inactive && Home->Inactive.empty()))
-    return Names;
-  for (const RawToken &Token :
-       Home->Source.tokens({Begin, SM.getFileOffset(Text.getEnd()) + 1}))
-    if (Token.isWord() && Home->isInactive(Token.Begin) == Inactive)
-      addExpansions(Token.Text, Names);
+  addExpansions(Word, Names);
   return Names;
 }
 
-NameSet UnitText::inactiveNamesIn(SourceRange Range) const {
-  return namesIn(Range, true);
+NameSet UnitText::expansionsIn(StringRef Code) const {
+  NameSet Names;
+  for (const StringRef Word : wordsIn(Code))
+    addExpansions(Word, Names);
+  return Names;
 }
 
-NameSet UnitText::activeNamesIn(SourceRange Range) const {
-  return namesIn(Range, false);
+NameSet UnitText::namesIn(SourceRange Range, bool Inactive) const {
+  NameSet Names;
+  const auto [InFile, Text] = textOf(Range);
+  if (!InFile || (Inactive && InFile->Inactive.empty()))
+    return Names;
+  for (const RawToken &Token :
+       InFile->Source.tokens({Text.Begin, Text.End + 1}))
+    if (Token.isWord() && InFile->isInactive(Token.Begin) == Inactive)
+      addExpansions(Token.Text, Names);
+  return Names;
 }
 
 static const IdentifierInfo *lookUp(const Preprocessor &PP, StringRef Name) {
@@ -273,8 +284,8 @@ UnitText::branchesAround(SourceLocation Loc) const {
   std::vector<const Branch *> Around;
   for (Loc = SM.getExpansionLoc(Loc); Loc.isValid();
        Loc = SM.getExpansionLoc(SM.getIncludeLoc(SM.getFileID(Loc))))
-    if (const File *Home = fileOf(SM.getFileID(Loc)))
-      for (const Branch &Each : Home->Branches)
+    if (const File *InFile = fileOf(SM.getFileID(Loc)))
+      for (const Branch &Each : InFile->Branches)
         if (Each.contains(SM.getFileOffset(Loc)))
           Around.push_back(&Each);
   return Around;
@@ -289,10 +300,10 @@ bool UnitText::isCompiledWith(SourceLocation Definition,
        Id != User && Id != SM.getMainFileID();) {
     const auto [Includer, Offset] =
         SM.getDecomposedExpansionLoc(SM.getIncludeLoc(Id));
-    const File *Home = fileOf(Includer);
-    if (!fileOf(Id) || !Home)
+    const File *InFile = fileOf(Includer);
+    if (!fileOf(Id) || !InFile)
       return false;
-    if (const ArrayRef<RawToken> Include = Home->Source.tokenAt(Offset).Parts;
+    if (const ArrayRef<RawToken> Include = InFile->Source.tokenAt(Offset).Parts;
         Include.size() < 2 || Include[1].isWord())
       return false;
     Id = Includer;
@@ -332,32 +343,26 @@ std::vector<StringRef> UnitText::pastedPrefixes(StringRef Name) const {
 }
 
 bool UnitText::mayDiffer(StringRef Code) const {
-  NameSet Names;
-  for (const StringRef Word : wordsIn(Code))
-    addExpansions(Word, Names);
+  const NameSet Names = expansionsIn(Code);
   return any_of(Names.keys(), [&](StringRef Name) {
     return isConfigurable(Name) || isDeclaredInInactiveCode(Name);
   });
 }
 
 bool UnitText::mayGainTerms(SourceRange Range) const {
-  const SourceManager &SM = PP.getSourceManager();
-  const CharSourceRange Text = SM.getExpansionRange(Range);
-  const auto [Id, Begin] = SM.getDecomposedLoc(Text.getBegin());
-  const File *Home = fileOf(Id);
-  if (!Home)
+  const auto [InFile, Text] = textOf(Range);
+  if (!InFile)
     return false;
-  const SourceText &Source = Home->Source;
-  const unsigned End = Source.tokenAt(SM.getFileOffset(Text.getEnd())).End;
-  const RawToken &Before = Source.tokenBefore(Begin),
+  const SourceText &Source = InFile->Source;
+  const unsigned End = Source.tokenAt(Text.End).End;
+  const RawToken &Before = Source.tokenBefore(Text.Begin),
                  &After = Source.tokenAt(End);
   // Clang's own headers make `dim3` a macro for a moment.
   auto MayBeMacro = [&](const RawToken &Token) {
-    return Macros.contains(Token.Text) || macroAt(Token.Text, Text.getBegin());
+    return Macros.contains(Token.Text) || macroAt(Token.Text, Range.getBegin());
   };
   return MayBeMacro(Before) || MayBeMacro(After) ||
-         any_of(Source.tokens({Before.Begin, After.End}),
-                std::mem_fn(&RawToken::isDirective));
+         hasDirective(Source.tokens({Before.Begin, After.End}));
 }
 
 bool UnitText::occurs(StringRef Name) const {

@@ -15,7 +15,7 @@ namespace regtrim {
 namespace {
 
 /// Builds often name the toolkit, or a copy of its libraries, with a plain -I.
-bool isToolkits(const std::string &Dir) {
+bool isFromToolkit(const std::string &Dir) {
   return any_of(ArrayRef<const char *>{"/crt/host_config.h",
                                        "/thrust/version.h", "/cub/version.cuh",
                                        "/cuda/std/version"},
@@ -131,7 +131,7 @@ struct PreprocessorQuery {
     }
     erase_if(Out.UserIncludeDirs, [&](const std::string &Dir) {
       return AlsoSystem.contains(realPath(Dir)) ||
-             (isToolkits(Dir) &&
+             (isFromToolkit(Dir) &&
               !isWithin(realPath(Source.File), realPath(Dir)));
     });
     const auto UserDirs = to_vector(map_range(Out.UserIncludeDirs, realPath));

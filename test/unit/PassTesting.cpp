@@ -66,7 +66,7 @@ void TestSource::view(function_ref<void(const FunctionView &)> Use,
   parse(OtherCode.empty() ? Texts : Sources{{Source.File, OtherCode.str()}},
         [&](const ParsedUnit &Parsed) {
           CallGraph Calls(Parsed.Text);
-          for (const auto *Each : definitionsIn(Parsed, Search::UserFiles))
+          for (const auto *Each : definitionsIn(Parsed, Within::UserFiles))
             if (Each->getNameAsString() == "k")
               return Use(FunctionView(*Each, Parsed.Text, Calls, {}));
           ADD_FAILURE() << "nothing is called k";
@@ -77,7 +77,7 @@ TestSource::Rewritten TestSource::rewrite(StringRef Step) {
   ProjectIndex Index;
   parse(Texts, [&](const ParsedUnit &Parsed) {
     Index = buildIndex(summariseUnit(Parsed, /*Relocatable=*/false),
-                       Closure::Database,
+                       Coverage::Database,
                        [](const KernelName &) { return std::nullopt; });
   });
   TargetFacts Target = {.CudaVersion = Source.Compiler.versionNumber()};

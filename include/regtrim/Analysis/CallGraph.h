@@ -19,9 +19,9 @@ public:
   Effects effectsOf(const clang::FunctionDecl &Root);
   /// The same for a function that may have no body.
   Effects effectsOfCalling(const clang::FunctionDecl &Callee);
-  /// \p Node is in a function of \p Context.
+  /// The same for a statement of any function in \p Context.
   Effects effectsOf(const clang::Stmt &Node, const clang::ASTContext &Context);
-  /// Those that \p Node assigns to by name, which its effects leave out.
+  /// The local variables that \p Node assigns. Its effects leave them out.
   llvm::ArrayRef<const clang::VarDecl *>
   localsWrittenBy(const clang::Stmt &Node, const clang::ASTContext &Context);
 
@@ -41,8 +41,8 @@ public:
   /// The direct calls, in the user's code, of anything that shares its text
   /// with \p Callee. Every instantiation thus gets the same answer.
   llvm::ArrayRef<CallSite> callsOf(const clang::FunctionDecl &Callee);
-  /// Those of them that call this very instantiation. A generic lambda as
-  /// written stands for all of its own.
+  /// The calls among those that are of this very instantiation. A generic
+  /// lambda as written stands for all of its own.
   llvm::ArrayRef<CallSite> callsOfInstance(const clang::FunctionDecl &Callee);
   /// The device code that may call \p Definition, be it as a constructor,
   /// implicitly, through a pointer, or from inside the toolkit.

@@ -1,3 +1,4 @@
+// Finds the runs of statements that could each go in braces of their own.
 #pragma once
 
 #include "regtrim/Analysis/Lifetimes.h"
@@ -16,28 +17,30 @@ struct ItemRange {
 };
 
 /// A variable that one block must declare.
-struct Tenant {
+struct BlockVariable {
   const Local *Variable = nullptr;
   std::vector<ItemRange> Lives;
   /// Its declaration starts the first life, and stays where it is.
-  bool Pinned = false;
+  bool StaysInPlace = false;
 };
 
 /// The independent chunks of \p In: disjoint ranges, in order, that can each go
-/// in braces. A pinned tenant that starts in a chunk has every life in one.
+/// in braces. If a declaration stays in one, each of its lives is in some
+/// chunk.
 std::vector<ItemRange> findChunks(const Block &In,
-                                  llvm::ArrayRef<Tenant> Tenants,
+                                  llvm::ArrayRef<BlockVariable> Variables,
                                   const SourceText &Source);
 
 /// The chunk that holds all of \p Life, or null.
 const ItemRange *chunkAround(llvm::ArrayRef<ItemRange> Chunks, ItemRange Life);
 
-bool fitsInChunks(const Tenant &Each, llvm::ArrayRef<ItemRange> Chunks);
+bool fitsInChunks(const BlockVariable &Each, llvm::ArrayRef<ItemRange> Chunks);
 
 /// The last item of its block that needs \p Variable to exist.
 size_t lastItemNeeding(const Local &Variable);
 
-/// Whether new braces around \p Statement would hide nothing but variables.
+/// Whether new braces around \p Statement would hide nothing but
+/// variables.
 bool canGoInBraces(const Item &Statement);
 
 bool isBareBlock(const Item &Statement);

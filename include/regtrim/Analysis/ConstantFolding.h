@@ -1,13 +1,14 @@
+// nvcc's front end folds a variable that is made a constant. That can round
+// differently, or draw a warning.
 #pragma once
 
-#include "regtrim/Passes/PassContext.h"
+#include "regtrim/Analysis/FunctionView.h"
+#include "regtrim/Core/ProjectIndex.h"
 
 namespace regtrim {
 
-/// A const variable with a constant value is folded by the compiler's front
-/// end, which can round differently or draw a warning. Refuses \p Variable if
-/// that may happen when it holds \p Value, and says whether it did.
-bool refuseIfFoldingShows(const Local &Variable, const clang::Expr &Value,
-                          Site &At);
+/// Whether \p Variable can become a constant that holds \p Value unnoticed.
+Legality checkFolding(const Local &Variable, const clang::Expr &Value,
+                      const FunctionView &Function, const TargetFacts &Target);
 
 } // namespace regtrim

@@ -1,3 +1,4 @@
+// The loops of a function, and how often each can run.
 #pragma once
 
 #include "regtrim/Analysis/FunctionView.h"

@@ -1,3 +1,5 @@
+// Tells whether an expression has the same types in every build and
+// instantiation.
 #pragma once
 
 #include "regtrim/Analysis/FunctionView.h"
@@ -28,5 +30,19 @@ private:
 /// Whether \p Root calls pow(float, int), which is a float to Clang but a
 /// double to nvcc.
 bool holdsIntegerPower(const clang::Expr &Root);
+
+/// Whether another build or instantiation may give \p Type another meaning.
+bool typeVariesByBuild(clang::QualType Type, const FunctionView &Function);
+
+/// The same for the type of \p Variable, which a macro may spell.
+bool typeVariesByBuild(const clang::VarDecl &Variable,
+                       const FunctionView &Function);
+
+constexpr llvm::StringRef HalfTypes[] = {"half", "__half", "nv_bfloat16",
+                                         "__nv_bfloat16"};
+/// Whether another build may give \p Variable a 16-bit floating-point type.
+/// Those are classes, which can be neither `constexpr` nor `volatile` in
+/// arithmetic.
+bool mayBeHalf(const clang::VarDecl &Variable, const FunctionView &Function);
 
 } // namespace regtrim

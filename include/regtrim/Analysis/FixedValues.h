@@ -39,9 +39,9 @@ private:
   struct FormChecker;
   bool areFixedNames(const NameSet &Names, clang::SourceLocation Use) const;
   bool isFixedAt(const clang::NamedDecl &Named, clang::SourceLocation Use);
-  bool hasFixedRoute(const clang::NamedDecl &Named,
-                     clang::NestedNameSpecifier Qualifier,
-                     clang::SourceLocation Use);
+  bool hasFixedLookup(const clang::NamedDecl &Named,
+                      clang::NestedNameSpecifier Qualifier,
+                      clang::SourceLocation Use);
   bool examine(const clang::NamedDecl &Named);
   bool examineEnumerator(const clang::EnumConstantDecl &Wanted);
   bool examineFunction(const clang::FunctionDecl &Function);
@@ -53,7 +53,7 @@ private:
   const UnitText &Unit;
   clang::ASTContext &Context;
   const Instantiators Chooser;
-  std::optional<NameRoutes> Routes;
+  std::optional<NameLookup> Lookup;
   llvm::DenseMap<const clang::Decl *, bool> Declarations;
   std::map<std::pair<const clang::Decl *, unsigned>, bool> Arguments;
   /// The declarations under examination, the outermost first.

@@ -1,23 +1,26 @@
+// The compiler computes approximate math on a constant more exactly than the
+// GPU does. So an edit must not change whether it sees such a constant.
 #pragma once
 
-#include "regtrim/Passes/PassContext.h"
+#include "regtrim/Analysis/FunctionView.h"
+#include "regtrim/Core/ProjectIndex.h"
 
 #include <set>
 
 namespace regtrim {
 
-/// The local variables and the functions that feed an approximate operation,
-/// such as
-/// `__sinf`, with what may be a constant. The compiler's result need not be the
-/// GPU's, so an edit must not change whether it sees that constant.
-std::set<const clang::Decl *> inputsOfFoldableMath(const Site &At);
+/// The local variables and the functions that may bring a constant to an
+/// approximate operation, such as `__sinf`.
+std::set<const clang::Decl *> inputsOfFoldableMath(const FunctionView &Function,
+                                                   const TargetFacts &Target);
 
 /// Whether any approximate operation has an operand that is not a literal and
 /// yet may be a constant, be it only a subscript or a term that makes it one.
-bool mayFoldMath(const Site &At);
+bool mayFoldMath(const FunctionView &Function, const TargetFacts &Target);
 
 /// Whether an approximate operation has an operand that is no constant
 /// expression, yet may be a constant once the compiler knows \p Parameters.
-bool mayFoldMathGiven(const Site &At, llvm::ArrayRef<const Local *> Parameters);
+bool mayFoldMathGiven(const FunctionView &Function, const TargetFacts &Target,
+                      llvm::ArrayRef<const Local *> Parameters);
 
 } // namespace regtrim

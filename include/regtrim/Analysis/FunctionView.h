@@ -1,3 +1,4 @@
+// All that the analyses know about one function, in one place.
 #pragma once
 
 #include "regtrim/Analysis/CallGraph.h"
@@ -7,7 +8,7 @@ namespace regtrim {
 
 /// One instantiation of a function on one architecture, analysed.
 struct FunctionView {
-  /// \p Function must pass FunctionText::whyNotEditable.
+  /// \p Function must pass FunctionText::checkEditable.
   FunctionView(const clang::FunctionDecl &Function, const UnitText &Unit,
                CallGraph &Calls, const NameSet &Excluded)
       : Decl(Function), Context(Function.getASTContext()), Calls(Calls),
@@ -31,6 +32,8 @@ struct FunctionView {
   bool readsTheSame(llvm::StringRef Code, unsigned From, unsigned To) const;
   /// The first use that would notice `const` or `volatile` on the variable.
   const Use *firstQualifierSensitiveUse(const Local &Variable) const;
+  /// Refuses a change of its qualifiers, at that use.
+  Legality checkQualifiers(const Local &Variable) const;
 };
 
 } // namespace regtrim

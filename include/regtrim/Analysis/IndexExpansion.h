@@ -1,3 +1,4 @@
+// Turns an index into a polynomial, so that indices can be compared.
 #pragma once
 
 #include "regtrim/Analysis/Operands.h"
@@ -34,7 +35,7 @@ public:
 
 private:
   std::optional<Polynomial> expand(const clang::Expr &Node,
-                                   clang::QualType Ring, Result &Into);
+                                   clang::QualType ResultType, Result &Into);
   std::optional<Polynomial> unknownFor(const clang::Expr &Node, Result &Into);
 
   const FunctionView &Function;

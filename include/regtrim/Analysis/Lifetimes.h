@@ -1,3 +1,4 @@
+// Where a local variable holds a value that later code may read.
 #pragma once
 
 #include "regtrim/Analysis/FunctionView.h"
@@ -10,7 +11,7 @@ struct Flow {
   bool Overwrites = false; ///< Every path that runs to its end replaces it.
 };
 
-/// Needs a tracked variable and structured control flow.
+/// The answer is exact only for a tracked variable in code without a goto.
 Flow flowThrough(llvm::ArrayRef<Item> Items, const Local &Variable,
                  const FunctionView &Function);
 
@@ -24,7 +25,7 @@ struct Lifetime {
   const Item &first() const { return In->Items[First]; }
 };
 
-/// Cuts the uses of a tracked variable that has a Home into the smallest
+/// Cuts the uses of a tracked variable that has a Scope into the smallest
 /// lifetimes, in source order. Each could have a variable of its own. A written
 /// initialiser starts the first.
 std::vector<Lifetime> lifetimesOf(const Local &Variable,

@@ -1,6 +1,8 @@
+// The parameters and local variables of a function, with all their uses.
 #pragma once
 
 #include "regtrim/Analysis/Uses.h"
+#include "regtrim/Core/Legality.h"
 #include "regtrim/Source/Declaration.h"
 
 namespace regtrim {
@@ -11,29 +13,37 @@ struct Local {
   unsigned Offset = 0;
   std::vector<Use> Uses; ///< By offset.
   /// The block, if an item of it declares the variable in the block's scope.
-  const Block *Home = nullptr;
-  /// Null if the declaration cannot be taken apart.
+  const Block *Scope = nullptr;
+  /// The declaration and the variable's own part of it, or null if the
+  /// declaration cannot be taken apart.
   const Declaration *Statement = nullptr;
   const Declarator *Piece = nullptr;
   /// Another build may use it in any way.
-  bool Hidden = false;
-  /// An earlier attempt shows that it must be left as it is. It is hidden too.
+  bool HasUnknownUses = false;
+  /// An earlier attempt shows that it must be left as it is. It has unknown
+  /// uses.
   bool Excluded = false;
   /// Another build may make it static, shared, volatile, a reference, or an
-  /// object of some class where it is a number now. It is hidden too.
+  /// object of some class where it is a number now. It has unknown uses too.
   bool MayBeOtherKind = false;
   /// Others may have its address from the start, or that of a temporary which
   /// lives as long as it does.
   bool LeaksWhenConstructed = false;
   /// One of the parameters that a pack expands to, which share their text.
   bool InPack = false;
+  /// The first use after which other code may reach it, or null.
   const Use *Escape = nullptr;
 
   llvm::StringRef name() const { return Decl->getName(); }
-  /// The first use after which others may reach it, or null.
-  const Use *escape() const { return Escape; }
+  /// These two are those of its Declaration, so they need a Piece.
+  std::string typeAndName() const { return Statement->typeAndName(*Piece); }
+  std::optional<std::string> mutableType() const {
+    return Statement->mutableType(*Piece);
+  }
   /// Every read and write of it is in Uses.
   bool isTracked() const;
+  /// The same, with the reason if not.
+  Legality checkTracked() const;
   /// A destructor or a cleanup function runs when it leaves its scope.
   bool runsCodeAtEnd() const;
   /// It has a written initialiser, or is a parameter.
@@ -42,6 +52,10 @@ struct Local {
   bool isWrittenIn(Span Part) const;
 };
 
+/// Their names as a phrase: "a", "a and b" or "a, b and c".
+std::string listNames(llvm::ArrayRef<const Local *> Variables);
+
+/// The variables of one function, and the places of all its names.
 class Locals {
 public:
   Locals(const clang::FunctionDecl &Function, const FunctionText &Text,
@@ -75,7 +89,7 @@ private:
   using Mentions = llvm::StringMap<std::vector<Mention>>;
   static bool anyIn(const Mentions &All, llvm::StringRef Name, Span Part,
                     const clang::Decl *Except);
-  void findHomes(const FunctionText &Text, const BlockTree &Blocks);
+  void findScopes(const FunctionText &Text, const BlockTree &Blocks);
 
   std::deque<Local> Variables;
   std::deque<Declaration> Statements;

@@ -1,4 +1,4 @@
-// What the float pass reads from constants and from calls to math functions.
+// Reads floating-point constants, and calls of the toolkit's math functions.
 #pragma once
 
 #include "regtrim/Analysis/FunctionView.h"
@@ -21,11 +21,14 @@ llvm::StringRef mathNameOf(const clang::CallExpr &Call,
 unsigned smallExponentOf(const clang::CallExpr &Call,
                          const FunctionView &Function);
 
-/// Why the base of a small power cannot be written several times, or empty.
-llvm::StringRef whyNotRepeatable(const clang::CallExpr &Power,
-                                 const FunctionView &Function);
+/// Whether the base of a small power can be written several times.
+Legality checkRepeatable(const clang::CallExpr &Power,
+                         const FunctionView &Function);
 
 /// Whether the user's code may give \p Name a meaning of its own here.
 bool isRedeclared(llvm::StringRef Name, const FunctionView &Function);
+
+/// A toolkit function whose inlined code is long, such as exp.
+bool isHeavyMath(const clang::FunctionDecl &Callee);
 
 } // namespace regtrim

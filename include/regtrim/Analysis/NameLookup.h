@@ -6,11 +6,11 @@
 
 namespace regtrim {
 
-/// A route is what lets a name be found outside its own scope: a
+/// An import is what lets a name be found outside its own scope: a
 /// using-directive, a using-declaration, a namespace alias or a base class.
-class NameRoutes {
+class NameLookup {
 public:
-  NameRoutes(const UnitText &Unit, const clang::ASTContext &Context);
+  NameLookup(const UnitText &Unit, const clang::ASTContext &Context);
 
   /// Whether every build finds \p Named at \p Use, given that the name and a
   /// type in \p Qualifier are the same.
@@ -20,15 +20,15 @@ public:
 
 private:
   struct Finder;
-  struct Route {
+  struct Import {
     clang::SourceRange Text;
     const clang::Decl *Target = nullptr; ///< A scope, or one declaration.
     bool IsBase = false;
   };
 
   const UnitText &Unit;
-  std::vector<Route> Routes;
-  bool HasInactiveRoute = false;
+  std::vector<Import> Imports;
+  bool HasInactiveImport = false;
   /// By name, the namespaces and classes that declare it.
   llvm::StringMap<std::set<const clang::DeclContext *>> Scopes;
 };

@@ -1,3 +1,4 @@
+// What an expression reads, and where it can be computed instead.
 #pragma once
 
 #include "regtrim/Analysis/FunctionView.h"
@@ -14,7 +15,7 @@ struct Operands {
   bool ReadsThread = false; ///< threadIdx, or a lane's number.
   /// It holds `__LINE__` or `__COUNTER__`, and so is not pure.
   bool DependsOnPlace = false;
-  unsigned Names = 0; ///< Leaves other than literals.
+  unsigned Names = 0; ///< How many of its operands are not literals.
   llvm::SmallVector<const Local *> Variables;
 };
 

@@ -1,3 +1,4 @@
+// Follows a value back through variables, calls and stores to where it is made.
 #pragma once
 
 #include "regtrim/Analysis/FunctionView.h"
@@ -5,9 +6,8 @@
 
 namespace regtrim {
 
-/// Where values come from, followed through local variables and up through the
-/// calls in the unit: what the compiler may learn by inlining. It ignores
-/// the order of statements, and what a branch's condition tells.
+/// Tells what the compiler may learn about a value by inlining. It ignores the
+/// order of statements, and what the condition of a branch tells.
 class Origins {
 public:
   enum class Standard : char {
@@ -18,9 +18,9 @@ public:
     Lenient,
   };
   explicit Origins(const FunctionView &Function,
-                   Standard Judged = Standard::Strict)
+                   Standard Strictness = Standard::Strict)
       : Start(Function.Decl), Calls(Function.Calls), Unit(Function.Text.unit()),
-        Judged(Judged) {}
+        Strictness(Strictness) {}
 
   /// An expression, and the function that evaluates it.
   struct Value {
@@ -46,6 +46,14 @@ public:
   /// what a variable is set to, and the objects that a method is called on.
   void forEachSource(Value Address, llvm::function_ref<bool(Value)> Follows);
 
+  /// Calls \p Visit on \p Pointer, and on each address that it may be copied or
+  /// offset from, through local variables and the callers' arguments.
+  void
+  forEachAddressBehind(Value Pointer,
+                       llvm::function_ref<void(const clang::Expr &)> Visit);
+  /// Whether \p Variable is one of those addresses.
+  bool derivesFrom(Value Pointer, const clang::VarDecl &Variable);
+
   /// An array or a struct on some thread's stack that \p Place, an lvalue or a
   /// pointer, may lie in; or null.
   const clang::VarDecl *privateObjectOf(Value Place);
@@ -56,6 +64,7 @@ public:
 
   /// Judges as if the compiler knew \p Parameter. Call it before any query.
   void takeAsConstant(const clang::ParmVarDecl &Parameter) {
+    assert(Unfoldable.empty() && "no answer rests on the parameter yet");
     Foldable.insert(&Parameter);
   }
 
@@ -104,7 +113,7 @@ private:
   const clang::FunctionDecl &Start;
   CallGraph &Calls;
   const UnitText &Unit;
-  const Standard Judged;
+  const Standard Strictness;
   CallGraph::Functions Together;
   /// A lambda's calls are listed under the function that defines it, which may
   /// be host code.
@@ -125,11 +134,5 @@ const clang::Expr *loadedFromMemory(const clang::Expr &Node);
 bool holdsArray(clang::QualType Type);
 /// A pointer or a reference, or an array or a class with one inside.
 bool holdsPointer(clang::QualType Type);
-
-/// Calls \p Visit on \p Root and on everything inside it, parents first.
-void forEachNode(const clang::Stmt &Root,
-                 llvm::function_ref<void(const clang::Stmt &)> Visit);
-bool anyNode(const clang::Stmt &Root,
-             llvm::function_ref<bool(const clang::Stmt &)> Matches);
 
 } // namespace regtrim

@@ -15,14 +15,14 @@ public:
   OtherBuildEffects(const UnitText &Unit, const clang::ASTContext &Context,
                     llvm::ArrayRef<const clang::FunctionDecl *> Defined);
 
-  /// Nothing, for text outside the user's files.
+  /// The effects of \p Range in other builds. A system header has none.
   OwnEffects of(clang::SourceRange Range);
 
 private:
   using Tokens = llvm::ArrayRef<RawToken>;
   using Bodies = llvm::StringMap<std::vector<Tokens>>;
   /// What one question has found so far.
-  struct Reading {
+  struct Query {
     OwnEffects Found;
     llvm::DenseSet<const RawToken *> BodiesRead;
   };
@@ -34,9 +34,8 @@ private:
   bool isKeyword(llvm::StringRef Word) const;
   bool isTypeName(const RawToken &Token) const;
   bool callsWithoutName(Tokens Before) const;
-  void read(Tokens Text, Reading &Into) const;
-  void readBodies(const Bodies &Table, llvm::StringRef Name,
-                  Reading &Into) const;
+  void read(Tokens Text, Query &Into) const;
+  void readBodies(const Bodies &Table, llvm::StringRef Name, Query &Into) const;
   /// Returns whether the toolkit has something of that name.
   bool readLibraryCall(llvm::StringRef Name, OwnEffects &Into) const;
   bool readCall(llvm::StringRef Name, bool IsQualified, OwnEffects &Into) const;

@@ -8,7 +8,7 @@
 namespace regtrim {
 
 /// Whether \p Function is the compiler's, or from a system header.
-bool isToolkits(const clang::FunctionDecl &Function);
+bool isFromToolkit(const clang::FunctionDecl &Function);
 
 bool isVirtual(const clang::FunctionDecl &Function);
 

@@ -1,7 +1,7 @@
+// The pointers among a kernel's parameters, and what launches pass for them.
 #pragma once
 
-#include "regtrim/Analysis/Origins.h"
-#include "regtrim/Passes/PassContext.h"
+#include "regtrim/Analysis/FunctionView.h"
 
 namespace regtrim {
 
@@ -13,20 +13,15 @@ struct PointerParam {
   const RawToken *Name = nullptr;
 };
 
-/// Those that the body uses. None, with a refusal, if another build may declare
-/// or launch the kernel otherwise.
-std::vector<PointerParam> pointerParamsOf(Site &At);
-
-/// Calls \p Visit on \p Pointer, and on each address that it may be copied or
-/// offset from, through local variables and the callers' arguments.
-void forEachAddressBehind(Origins::Value Pointer, Origins &Values,
-                          llvm::function_ref<void(const clang::Expr &)> Visit);
+/// Whether \p Variable is a parameter that points to data, and that the body
+/// uses.
+bool isDataPointerParam(const Local &Variable);
+/// Absent if it is not written as a plain pointer.
+std::optional<PointerParam> readPointerParam(const Local &Parameter,
+                                             const FunctionView &Function);
 
 /// The argument of \p Launch for \p Parameter, or null.
 const clang::Expr *argumentFor(const clang::VarDecl &Parameter,
                                const clang::CallExpr &Launch);
-
-/// "main.cu:12"
-std::string placeOf(const clang::Stmt &Node, const clang::ASTContext &Context);
 
 } // namespace regtrim

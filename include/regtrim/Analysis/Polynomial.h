@@ -1,3 +1,4 @@
+// Polynomials with integer coefficients, and how to write them as code.
 #pragma once
 
 #include "llvm/ADT/STLFunctionalExtras.h"

@@ -1,3 +1,4 @@
+// Estimates where in a function the most registers are live.
 #pragma once
 
 #include "regtrim/Analysis/FunctionView.h"

@@ -1,3 +1,4 @@
+// Finds consecutive runs of statements that differ only in integers.
 #pragma once
 
 #include "regtrim/Analysis/FunctionView.h"
@@ -6,7 +7,7 @@ namespace regtrim {
 
 /// A place where chunks of one shape may differ: an integer literal, or a name
 /// with an optional offset, as in `i`, `i + 1` and `i - 2`.
-struct Hole {
+struct NumberSite {
   const RawToken *Name = nullptr;
   const RawToken *Sign = nullptr;
   const RawToken *Literal = nullptr;
@@ -17,15 +18,15 @@ struct Hole {
   }
 };
 
-/// Consecutive chunks of a block whose tokens differ only in their holes.
+/// Consecutive chunks of a block whose tokens differ only in their numbers.
 struct Repeat {
   const Block *In = nullptr;
   size_t First = 0;
   size_t Length = 0; ///< The items in each chunk.
-  /// For each chunk, its holes in order.
-  std::vector<std::vector<Hole>> Holes;
+  /// For each chunk, its number sites in order.
+  std::vector<std::vector<NumberSite>> Numbers;
 
-  size_t count() const { return Holes.size(); }
+  size_t count() const { return Numbers.size(); }
   llvm::ArrayRef<Item> items(size_t Chunk) const {
     return llvm::ArrayRef(In->Items).slice(First + Chunk * Length, Length);
   }

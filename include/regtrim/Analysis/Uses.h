@@ -1,3 +1,4 @@
+// What each mention of a local variable does with it.
 #pragma once
 
 #include "clang/AST/Expr.h"

@@ -4,6 +4,7 @@
 #include "regtrim/Core/Candidate.h"
 #include "regtrim/Core/Effects.h"
 #include "regtrim/Core/LaunchModel.h"
+#include "regtrim/Core/Legality.h"
 
 #include <cstdint>
 #include <set>
@@ -20,8 +21,7 @@ struct FunctionInfo {
   bool RunsOnHost = false;
   /// Only the kernels that the index knows can run this function.
   bool CallersKnown = true;
-  /// Why the text cannot be edited, or empty.
-  std::string NotEditable;
+  Legality Editable = legal();
   unsigned Tokens = 0;
   std::set<FunctionId> Kernels; ///< Those that run it, itself included.
 };
@@ -33,14 +33,14 @@ struct CommonArgument {
   std::string Name;
   /// Some launch passes a value that is known only at run time, or no integer.
   bool IsVariable = false;
-  /// Why the constants that they pass are not one and the same, or empty.
-  std::string Obstacle;
+  /// Refused unless the constants that they pass are one and the same.
+  Legality Alike = legal();
 };
 
 /// The launches of all instantiations of a kernel, in all units.
 struct KernelLaunches {
-  /// Why there may be others, or none; empty if these are all.
-  std::string WhyIncomplete;
+  /// Refused if there may be others, or if there are none.
+  Legality AllKnown = legal();
   /// How many places in the text hold one.
   size_t Places = 0;
   /// Host code also asks for its occupancy, or reads or sets its attributes.
@@ -57,8 +57,8 @@ struct BlockBound {
   std::set<int> Values;
   /// No other build gives it other values.
   bool IsFixed = true;
-  /// Why there is none.
-  std::optional<std::string> Obstacle;
+  /// Refused if there is no such argument.
+  Legality Exists = legal();
 
   int largest() const { return Values.empty() ? 0 : *Values.rbegin(); }
   bool isNumber() const { return Spelling == std::to_string(largest()); }

@@ -1,3 +1,4 @@
+// Reads the includes and the names of a file without parsing it.
 #pragma once
 
 #include "llvm/ADT/StringSet.h"

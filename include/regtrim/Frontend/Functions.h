@@ -1,15 +1,18 @@
+// Finds, names and locates the functions of a unit.
 #pragma once
 
 #include "regtrim/Frontend/Parser.h"
+#include "regtrim/Source/AstQueries.h"
+#include "regtrim/Source/FunctionText.h"
 #include "clang/AST/Decl.h"
 
 namespace regtrim {
 
-enum class Search : char { UserFiles, Everywhere };
+enum class Within : char { UserFiles, Everywhere };
 
 /// Every function definition and instantiation that is not a lambda's.
 std::vector<const clang::FunctionDecl *> definitionsIn(const ParsedUnit &Parsed,
-                                                       Search Where);
+                                                       Within Where);
 
 FunctionId idOf(const clang::FunctionDecl &Definition);
 
@@ -17,11 +20,9 @@ FunctionId idOf(const clang::FunctionDecl &Definition);
 Location locate(const clang::FunctionDecl &Function);
 Location locate(clang::SourceLocation Loc, const clang::ASTContext &Context);
 
-bool isKernel(const clang::FunctionDecl &Function);
 bool runsOnHost(const clang::FunctionDecl &Function);
 
-/// Why the definition must not be edited, or empty.
-std::string whyNotEditable(const clang::FunctionDecl &Definition,
-                           const ParsedUnit &Parsed);
+Legality checkEditable(const clang::FunctionDecl &Definition,
+                       const ParsedUnit &Parsed);
 
 } // namespace regtrim

@@ -1,3 +1,4 @@
+// Summarises each unit, and joins the summaries into the index of the project.
 #pragma once
 
 #include "regtrim/Core/ProjectIndex.h"
@@ -31,7 +32,7 @@ struct UnitSummary {
   std::set<FunctionId> Exposed;
   /// Functions that a device function which other units can name leads to.
   std::set<FunctionId> Exported;
-  LaunchSurvey Survey;
+  UnitLaunches Launching;
   bool DefinesMain = false;
   std::string Arch;
 
@@ -42,8 +43,8 @@ struct UnitSummary {
 UnitSummary summariseUnit(const ParsedUnit &Parsed, bool Relocatable);
 
 /// Whether the units are all that can launch or call what they define.
-enum class Closure : char {
-  IfMain, ///< They are if one defines `main`, but not for what a header holds.
+enum class UnitCoverage : char {
+  IfMain,   ///< They are if one defines `main`, except for code in headers.
   Database, ///< They are a whole build.
   Open      ///< Some unit could not be read.
 };
@@ -52,7 +53,7 @@ enum class Closure : char {
 using StatedSizes =
     llvm::function_ref<std::optional<BlockSize>(const KernelName &)>;
 
-ProjectIndex buildIndex(llvm::ArrayRef<UnitSummary> Units, Closure Extent,
+ProjectIndex buildIndex(llvm::ArrayRef<UnitSummary> Units, UnitCoverage Extent,
                         StatedSizes Stated);
 
 } // namespace regtrim

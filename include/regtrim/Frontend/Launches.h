@@ -23,9 +23,9 @@ struct Launch {
   Location Where;
   unsigned Offset = 0; ///< In the file.
   LaunchRequest Request;
-  /// The same, less what a condition at run time may keep within its limit.
+  /// The request, without the parts that a test at run time may limit.
   LaunchRequest Unguarded;
-  /// That part of the request is the same in every run and build.
+  /// The block, or the shared memory, is the same in every run and build.
   bool BlockIsFixed = false, SharedIsFixed = false;
   /// The threads as __launch_bounds__ can give them: a number only if the
   /// launch has no name for them. Absent if the kernel cannot use that name.
@@ -49,19 +49,19 @@ struct KernelSetting {
   bool MayShrinkCarveOut = false;
 };
 
-struct LaunchSurvey {
+struct UnitLaunches {
   std::vector<Launch> Launches;
   std::vector<KernelSetting> Settings;
   /// Its text names a way to launch cooperatively, be that text active or not.
   bool UsesCooperation = false;
   /// By bare name: how a function may be reached other than by the calls and
   /// launches that the AST shows.
-  std::map<std::string, std::string> OtherRoutes;
+  std::map<std::string, std::string> OtherUses;
   /// By bare name: kernels given to cudaFunc... or cudaOccupancy... functions.
   std::set<std::string> Inspected;
 };
 
-LaunchSurvey surveyLaunches(const ParsedUnit &Parsed);
+UnitLaunches findLaunches(const ParsedUnit &Parsed);
 
 /// The names that demangling nvcc's symbol for \p Kernel gives.
 KernelName nameOfKernel(const clang::FunctionDecl &Kernel);

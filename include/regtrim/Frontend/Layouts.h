@@ -1,3 +1,4 @@
+// How a kernel's parameters and the device's variables lie in memory.
 #pragma once
 
 #include "regtrim/Core/ValueLayout.h"
@@ -8,7 +9,7 @@ namespace regtrim {
 std::vector<std::pair<std::string, ValueLayout>>
 layoutsOfParameters(const clang::FunctionDecl &Kernel);
 
-/// Of the device variables at namespace scope.
+/// Covers the device variables at namespace scope.
 std::map<std::string, ValueLayout>
 layoutsOfVariables(const clang::ASTContext &Context);
 

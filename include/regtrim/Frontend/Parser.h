@@ -1,3 +1,4 @@
+// Parses a unit with Clang, with edited text in place of the files on disk.
 #pragma once
 
 #include "regtrim/Source/UnitText.h"
@@ -8,7 +9,7 @@
 
 namespace clang {
 class ASTContext;
-class Decl;
+
 } // namespace clang
 
 namespace regtrim {
@@ -25,9 +26,6 @@ struct ParsedUnit {
   clang::ASTContext &Context;
   const UnitText &Text;
   llvm::ArrayRef<ParseError> Errors;
-
-  /// The top-level declarations, without the precompiled CUDA headers'.
-  std::vector<const clang::Decl *> declarations() const;
 };
 
 enum class Side : char { Device, Host };

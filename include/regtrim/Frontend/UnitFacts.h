@@ -1,3 +1,4 @@
+// All that is kept of the first parse of a unit.
 #pragma once
 
 #include "regtrim/Core/KernelIdentity.h"
@@ -27,7 +28,9 @@ std::map<FunctionId, std::string> hashKernelBodies(const ParsedUnit &Parsed);
 /// AST.
 std::optional<Location> findLostLaunch(const ParsedUnit &Parsed);
 
-/// All that is kept of the first parse of a unit.
+/// Refuses a unit with a device function that is too large to search for edits.
+Legality checkSizes(const ParsedUnit &Parsed);
+
 struct UnitFacts {
   UnitSummary Summary;
   std::vector<Callable> Callables;
@@ -41,8 +44,8 @@ struct UnitFacts {
   bool HasErrors = false;
   /// The error at which Clang gave up on the rest of the unit, or empty.
   std::string Fatal;
-  /// The function that is past a limit of the search, or empty.
-  std::string TooLarge;
+
+  Legality Searchable = legal();
 };
 
 /// Parses the device side of \p Source as it is on disk, unless \p Results has

@@ -1,19 +1,21 @@
+// The list of passes, and how to run one on a function.
 #pragma once
 
 #include "regtrim/Core/ProjectIndex.h"
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
 
 namespace regtrim {
 
+class PassContext;
 struct FunctionView;
-class Site;
 
 /// A stateless function that proposes candidates for one function, or refuses.
 struct Pass {
+  void (*Run)(PassContext &);
   llvm::StringLiteral Name;
-  void (*Run)(Site &);
   /// Those that --passes can name, separated by spaces.
-  llvm::StringLiteral Variants;
+  llvm::StringLiteral Variants = "all";
   /// The compiler's figures cannot tell whether it pays, so without a timing it
   /// is tried only if --passes names it.
   bool NeedsTiming = false;

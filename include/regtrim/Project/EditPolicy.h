@@ -12,7 +12,7 @@ class IncludeWalk;
 class EditPolicy {
 public:
   /// All must outlive the policy. Each function of \p Index whose file becomes
-  /// forbidden gets the reason in its NotEditable.
+  /// forbidden has its Editable refused.
   EditPolicy(const BuildPlan &Plan, const UnitList &Units, Scanner &Scans,
              ProjectIndex &Index)
       : Plan(Plan), Units(Units), Scans(Scans), Index(Index) {}

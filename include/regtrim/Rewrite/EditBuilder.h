@@ -14,7 +14,7 @@ public:
 
   void replace(Span Old, const llvm::Twine &Text);
   void insert(unsigned Offset, const llvm::Twine &Text);
-  /// Takes the line too, if nothing else is on it.
+  /// Removes the line too, if nothing else is on it.
   void remove(Span Old);
 
   /// Puts \p Lines directly before a statement, indented as it is.
@@ -27,6 +27,8 @@ public:
   void moveAbove(const Block &In, size_t Index, llvm::ArrayRef<Span> Texts);
   /// Puts \p Lines first in the function, whose body is not empty.
   void insertAtTop(llvm::StringRef Lines);
+  /// Puts \p Sentence there as a comment, with any \p Code after it.
+  void insertAssumption(const llvm::Twine &Sentence, llvm::StringRef Code = "");
   /// Puts \p Lines after a statement and its trailing comment.
   void insertAfter(const Item &Statement, llvm::StringRef Lines);
   /// Wraps items in `Opener{` and `}`, and indents them.
@@ -47,9 +49,11 @@ public:
   void moveComment(const Declaration &Removed, const Item &To);
 
   /// \p Wanted, or that with a number: a name that means nothing else here.
-  std::string freshName(const llvm::Twine &Wanted);
+  std::string freshName(const llvm::Twine &Wanted, bool Global = false);
   /// The same for a name at namespace scope.
-  std::string freshGlobalName(const llvm::Twine &Wanted);
+  std::string freshGlobalName(const llvm::Twine &Wanted) {
+    return freshName(Wanted, /*Global=*/true);
+  }
 
   llvm::StringRef indentOf(const Item &Statement) const;
   llvm::StringRef indentStep() const { return Step; }
@@ -73,7 +77,6 @@ private:
   Change &addAbove(const Block &In, size_t Index, llvm::StringRef Lines);
   unsigned endOfLineAfter(const Item &Statement) const;
   void rewrite(const Declaration &Statement, const Redeclarations &Wanted);
-  std::string freshName(const llvm::Twine &Wanted, bool Global);
   std::string renderBody(llvm::ArrayRef<Change> Inside) const;
   std::vector<KeptText> traceBody(llvm::ArrayRef<Change> Inside,
                                   llvm::StringRef Rendered) const;

@@ -1,7 +1,8 @@
+// Edits the launches of a kernel to give it dynamic shared memory.
 #pragma once
 
-#include "regtrim/Passes/PassContext.h"
-#include "clang/AST/ExprCXX.h"
+#include "regtrim/Analysis/FunctionView.h"
+#include "regtrim/Core/ProjectIndex.h"
 
 namespace regtrim {
 
@@ -19,12 +20,14 @@ struct EditableLaunch {
 };
 
 /// Refuses a kernel that shares its name, since a type or a namespace of
-/// another build may send it the other's launches. Says whether it did.
-bool refuseIfNamesake(Site &At);
+/// another build may send it the other's launches.
+Legality checkNameIsUnique(const FunctionId &Kernel, const ProjectIndex &Index);
 
-/// Every launch of the kernel in the project. None, with a refusal, if one is
-/// unknown, in another unit or not editable.
-std::vector<EditableLaunch> editableLaunchesOf(Site &At);
+/// Puts every launch of \p Kernel in \p Into. Refuses if one is unknown, in
+/// another unit or not editable.
+Legality findEditableLaunches(const FunctionView &Kernel, const FunctionId &Id,
+                              const ProjectIndex &Index,
+                              std::vector<EditableLaunch> &Into);
 
 /// Makes \p Launch ask for \p KiB, and first lets the kernel have that much.
 std::vector<Edit> giveDynamicShared(const EditableLaunch &Launch, int KiB);

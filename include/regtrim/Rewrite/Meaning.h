@@ -46,7 +46,7 @@ struct Meaning {
     bool HidesBuiltIn = false;
     bool InOwnInitialiser = false;
     /// It is in code that differs between architectures or instantiations.
-    bool IsUnseen = false;
+    bool IsTargetSpecific = false;
   };
 
   /// A parameter, or anything that the body declares and names.
@@ -73,7 +73,7 @@ struct Meaning {
     bool ChangesStatements = false;
   };
 
-  /// With its template arguments.
+  /// The function's name, with its template arguments.
   std::string Instance;
   unsigned BodyOffset = 0; ///< In the file.
   uint64_t ResultType = 0;

@@ -46,8 +46,7 @@ struct Annotation {
   };
   std::vector<Pragma> Spilling;
 
-  /// Why it cannot be changed, or empty.
-  std::string Obstacle;
+  Legality Editable = legal();
 
   bool hasMaxNReg() const; ///< In any build.
 };

@@ -1,3 +1,4 @@
+// The body of a function as blocks of statements that can be edited as text.
 #pragma once
 
 #include "regtrim/Source/FunctionText.h"
@@ -47,6 +48,7 @@ struct Block : Span {
   const Item &itemAt(unsigned Offset) const { return Items[indexAt(Offset)]; }
   /// From the start of item \p First to the end of item \p Last.
   Span spanOf(size_t First, size_t Last) const {
+    assert(First <= Last && Last < Items.size() && "these are its items");
     return {Items[First].Begin, Items[Last].End};
   }
 };
@@ -64,24 +66,20 @@ public:
   /// Where control flow stops following the nesting: a goto, or a case label
   /// inside a nested statement.
   std::optional<unsigned> unstructuredAt() const { return Unstructured; }
+  /// Refuses new declarations if there is such a place.
+  Legality checkStructured() const;
 
 private:
   const Block &addBlock(const clang::CompoundStmt &Braces, const Block *Parent,
                         bool Repeats);
   void cutIntoItems(Block &Into) const;
   struct Nesting;
-  void describe(const clang::Stmt &Node, const Block &Home, Item &Into,
+  void describe(const clang::Stmt &Node, const Block &Scope, Item &Into,
                 Nesting Inside);
 
   const FunctionText &Text;
   std::deque<Block> Blocks;
   std::optional<unsigned> Unstructured;
 };
-
-bool isLoop(const clang::Stmt &Node);
-
-/// The `)` of an `if`, a `for` or a `while`; invalid for anything else, or
-/// null.
-clang::SourceLocation endOfHead(const clang::Stmt *Node);
 
 } // namespace regtrim

@@ -1,3 +1,4 @@
+// Finds the comments of a file without parsing it.
 #pragma once
 
 #include "regtrim/Source/SourceText.h"

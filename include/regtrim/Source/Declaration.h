@@ -1,3 +1,4 @@
+// A declaration statement as pieces of text that an edit can recombine.
 #pragma once
 
 #include "regtrim/Source/BlockTree.h"

@@ -1,3 +1,4 @@
+// The comments by which a user keeps regtrim from editing some code.
 #pragma once
 
 #include "regtrim/Source/SourceText.h"

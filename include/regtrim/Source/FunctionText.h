@@ -1,5 +1,8 @@
+// Where one function is in its file, and which parts of it differ between
+// builds.
 #pragma once
 
+#include "regtrim/Core/Legality.h"
 #include "regtrim/Source/UnitText.h"
 #include "clang/AST/Decl.h"
 
@@ -7,22 +10,28 @@ namespace regtrim {
 
 /// The declaration whose text \p Function was made from.
 const clang::FunctionDecl &writtenAs(const clang::FunctionDecl &Function);
+/// Whether it has a prototype, or an explicit instantiation or specialisation.
+bool hasOtherDeclarations(const clang::FunctionDecl &Function);
 
-/// Where one function is in its file, and what its text holds that this parse
-/// does not show: other builds' branches and macro definitions.
+/// Its offsets count from the start of the file.
 class FunctionText {
 public:
-  /// \p Function must pass whyNotEditable.
+  /// \p Function must pass checkEditable.
   FunctionText(const clang::FunctionDecl &Function, const UnitText &Unit);
 
-  /// Why the function's text cannot be edited, or empty.
-  static std::string whyNotEditable(const clang::FunctionDecl &Function,
-                                    const UnitText &Unit);
+  static Legality checkEditable(const clang::FunctionDecl &Function,
+                                const UnitText &Unit);
 
   const UnitText &unit() const { return Unit; }
   const SourceText &source() const { return File.Source; }
+  clang::ASTContext &context() const { return Function.getASTContext(); }
   Span whole() const { return Whole; }
   Span body() const { return Body; } ///< With its braces.
+  /// Whether the text of the body holds \p Part, be it in a comment.
+  bool bodyHolds(llvm::StringRef Part) const {
+    return source().text(Body).contains(Part);
+  }
+  unsigned bodyTokens() const { return source().tokens(Body).size(); }
 
   /// Where the token at \p Loc is, or the macro call that produces it.
   unsigned offsetOf(clang::SourceLocation Loc) const;
@@ -36,7 +45,7 @@ public:
   const RawToken *spelledToken(clang::SourceLocation Loc) const;
 
   /// Another build may do anything with this name.
-  bool isHidden(llvm::StringRef Name) const;
+  bool hasUnknownUses(llvm::StringRef Name) const;
   /// The name is in the text, or in a macro that the text may expand.
   bool mentions(llvm::StringRef Name) const { return Mentioned.contains(Name); }
   /// A macro here stringifies or pastes its arguments.
@@ -44,12 +53,12 @@ public:
 
   bool isInactive(unsigned Offset) const { return File.isInactive(Offset); }
   /// The code here differs between architectures or instantiations.
-  bool isUnseen(unsigned Offset) const;
+  bool isTargetSpecific(unsigned Offset) const;
   /// Another build may have other statements in \p Part.
   bool differsByBuild(Span Part) const;
   /// The innermost #if branch around \p Offset, or else the body.
   Span branchAround(unsigned Offset) const;
-  /// The start of that branch, or 0.
+  /// The start of that branch, or 0 outside any #if.
   unsigned branchAt(unsigned Offset) const;
   bool changesMacros(Span Part) const;
   bool hasDirectiveInHead() const;
@@ -65,22 +74,22 @@ public:
 
 private:
   void findBranches();
-  void findHiddenNames();
+  void findUnknownUses();
   void readMacroCall(llvm::ArrayRef<RawToken> From);
   bool mayTakeReference(const NameSet &Callees) const;
-  void hideOtherHeads();
-  void hide(llvm::ArrayRef<RawToken> Tokens);
+  void readOtherHeads();
+  void addUnknownUses(llvm::ArrayRef<RawToken> Tokens);
 
   const clang::FunctionDecl &Function;
   const clang::SourceManager &SM;
   const UnitText &Unit;
   const UnitText::File &File;
   Span Whole, Body;
-  std::vector<Span> Branches, Unseen;
+  std::vector<Span> Branches, TargetSpecific;
   std::vector<unsigned> StatementMacros, VaryingMacros;
-  NameSet Hidden, Mentioned;
+  NameSet UnknownUses, Mentioned;
   /// How the names start that another build may paste together.
-  NameSet HiddenPrefixes;
+  NameSet UnknownPrefixes;
   bool SpellingMatters = false;
 };
 

@@ -1,3 +1,4 @@
+// The tokens and the lines of one file, as they are written.
 #pragma once
 
 #include "regtrim/Core/Candidate.h"
@@ -44,6 +45,10 @@ struct RawToken : Span {
 
   bool isWord() const { return Kind == clang::tok::raw_identifier; }
   bool isDirective() const { return Is != Directive::None; }
+  /// It is 1 for an #if, -1 for an #endif, and otherwise 0.
+  int ifNesting() const {
+    return (Is == Directive::If) - (Is == Directive::Endif);
+  }
 };
 
 /// The tokens and the layout of one file, inactive branches included.
@@ -87,6 +92,8 @@ private:
   std::vector<unsigned> LineBreaks;
   RawToken Nothing;
 };
+
+bool hasDirective(llvm::ArrayRef<RawToken> Tokens);
 
 /// \p Tokens on one line without comments, spaced as they were.
 std::string spell(llvm::ArrayRef<RawToken> Tokens);

@@ -1,6 +1,7 @@
+// How an expression is written, with the names of its macros.
 #pragma once
 
-#include "regtrim/Analysis/FunctionView.h"
+#include "regtrim/Source/FunctionText.h"
 
 namespace regtrim {
 
@@ -16,18 +17,6 @@ llvm::StringRef placeMacroOf(const clang::Expr &Node,
 /// names are kept; what comes from the body of a function-like macro is written
 /// out. Absent for an expression that cannot be written faithfully.
 std::optional<std::string> spellOperand(const clang::Expr &Node,
-                                        const FunctionView &Function);
-
-/// Whether another build or instantiation may give \p Type another meaning.
-bool typeVariesByBuild(clang::QualType Type, const FunctionView &Function);
-
-/// The same for the type of \p Variable, which a macro may spell.
-bool typeVariesByBuild(const clang::VarDecl &Variable,
-                       const FunctionView &Function);
-
-/// Whether another build may give \p Variable a 16-bit floating-point type.
-/// Those are classes, which can be neither `constexpr` nor `volatile` in
-/// arithmetic.
-bool mayBeHalf(const clang::VarDecl &Variable, const FunctionView &Function);
+                                        const FunctionText &Function);
 
 } // namespace regtrim

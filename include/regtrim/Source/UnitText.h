@@ -1,3 +1,5 @@
+// What the text of one translation unit says about its other builds: the
+// inactive branches, and every definition of each macro.
 #pragma once
 
 #include "regtrim/Source/SourceText.h"
@@ -16,8 +18,7 @@ namespace regtrim {
 
 using NameSet = llvm::StringSet<>;
 
-/// What the AST leaves out of the user's files in one translation unit: the
-/// inactive branches, and every definition that each macro has in any build.
+/// Holds what the AST leaves out. Only the user's files are read.
 class UnitText {
 public:
   /// One branch of an #if that is no include guard.
@@ -39,10 +40,17 @@ public:
 
   /// Null for a file that is not the user's.
   const File *fileOf(clang::FileID Id) const;
+  /// The file in which \p Range starts, once it is widened to whole macro
+  /// calls,
+  /// and the span from the start of its first token to the start of its last.
+  std::pair<const File *, Span> textOf(clang::SourceRange Range) const;
   const std::map<clang::FileID, File> &files() const { return Files; }
 
   /// Adds \p Word and whatever it may expand to, under any definition.
   void addExpansions(llvm::StringRef Word, NameSet &Names) const;
+  NameSet expansionsOf(llvm::StringRef Word) const;
+  /// The same for all the words of \p Code.
+  NameSet expansionsIn(llvm::StringRef Code) const;
 
   /// Adds the tokens that another build may put for \p Word, as a macro or as
   /// the name of a type.
@@ -52,7 +60,7 @@ public:
   bool isObjectLikeMacro(llvm::StringRef Name) const;
   /// An inactive branch gives the macro another definition.
   bool variesByBuild(llvm::StringRef Name) const;
-  /// It varies, or the command line sets it or could.
+  /// The macro varies by build, or the command line sets it or could.
   bool isConfigurable(llvm::StringRef Name) const;
   /// The user's files define it in two ways, be the branches active or not.
   bool isRedefined(llvm::StringRef Name) const;
@@ -73,9 +81,9 @@ public:
                       clang::SourceLocation Use) const;
   /// The branches around \p Loc, and around the #includes that lead to it.
   std::vector<const Branch *> branchesAround(clang::SourceLocation Loc) const;
-  /// Some definition is more than a plain expression or type.
+  /// Some definition of the macro is more than a plain expression or type.
   bool mayActAsStatement(llvm::StringRef Name) const;
-  /// Some definition applies `#` or `##`.
+  /// Some definition of the macro applies `#` or `##`.
   bool usesSpelling(llvm::StringRef Name) const;
   /// How the tokens start that it pastes together; empty for an argument.
   std::vector<llvm::StringRef> pastedPrefixes(llvm::StringRef Name) const;
@@ -93,14 +101,18 @@ public:
     return InactiveByReference.contains(Name);
   }
   /// The words that the inactive branches within \p Range may expand to.
-  NameSet inactiveNamesIn(clang::SourceRange Range) const;
+  NameSet inactiveNamesIn(clang::SourceRange Range) const {
+    return namesIn(Range, /*Inactive=*/true);
+  }
   /// The words that the active text of \p Range may expand to, in any build.
-  NameSet activeNamesIn(clang::SourceRange Range) const;
+  NameSet activeNamesIn(clang::SourceRange Range) const {
+    return namesIn(Range, /*Inactive=*/false);
+  }
   /// Another build may give a name in \p Code another meaning.
   bool mayDiffer(llvm::StringRef Code) const;
   /// Whether an #if in or beside \p Range, or an empty macro, may add to it.
   bool mayGainTerms(clang::SourceRange Range) const;
-  /// Anywhere in the unit, in any role.
+  /// Whether the name is anywhere in the unit, in any role.
   bool occurs(llvm::StringRef Name) const;
 
 private:

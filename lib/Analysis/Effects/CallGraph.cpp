@@ -1,11 +1,8 @@
+// Finds the calls of a unit, and sums effects along them.
 #include "regtrim/Analysis/CallGraph.h"
 
+#include "regtrim/Source/AstQueries.h"
 #include "regtrim/Source/FunctionText.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
-#include "clang/AST/ExprCXX.h"
-#include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -83,9 +80,7 @@ void CallGraph::findCalls(const ASTContext &Context) {
   if (Callers)
     return;
   CallFinder Finder;
-  // What is precompiled is the toolkit's.
-  for (const Decl *Each : Context.getTranslationUnitDecl()->noload_decls())
-    Finder.TraverseDecl(Each);
+  traverseUserCode(Finder, Context);
   Callers = std::move(Finder.Found);
   AddressTaken = std::move(Finder.AddressTaken);
   DeviceCode = std::move(Finder.DeviceCode);
@@ -222,7 +217,7 @@ bool CallGraph::closesCycle(const FunctionDecl &Node,
   const Summary &Own = summaryOf(Node);
   for (const FunctionDecl *Callee :
        concat<const FunctionDecl *const>(Own.Callees, Own.CalleesInOtherBuilds))
-    // In other builds' text, every `[` or `+` passes for a call of an operator.
+    // In other builds' text, every `[` or `+` counts as a call of an operator.
     if ((Callee->getIdentifier() || Own.Callees.contains(Callee)) &&
         closesCycle(*Callee, Finished))
       return true;
@@ -246,7 +241,7 @@ Effects CallGraph::effectsOf(const FunctionDecl &Root) {
   std::map<const FunctionDecl *, bool> Finished;
   Total.Recurses = closesCycle(Root, Finished);
   // Given no address and taking none, it reaches only its own variables.
-  if (isToolkits(Root) && takesOnlyNumbers(Root) && !Total.UsesGlobals)
+  if (isFromToolkit(Root) && takesOnlyNumbers(Root) && !Total.UsesGlobals)
     Total.WritesMemory = Total.DefeatsConst = false;
   return Total;
 }
@@ -274,8 +269,9 @@ static bool mayHaveOtherBody(const FunctionDecl *Definition) {
 }
 
 bool CallGraph::isPureMath(const FunctionDecl &Callee) {
-  if (!isToolkits(Callee) || !Callee.getIdentifier() || Callee.param_empty() ||
-      !takesOnlyNumbers(Callee) || !Callee.getReturnType()->isArithmeticType())
+  if (!isFromToolkit(Callee) || !Callee.getIdentifier() ||
+      Callee.param_empty() || !takesOnlyNumbers(Callee) ||
+      !Callee.getReturnType()->isArithmeticType())
     return false;
   const Effects Does = effectsOfCalling(Callee);
   const FunctionDecl *Definition = nullptr;

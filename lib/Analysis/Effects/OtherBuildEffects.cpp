@@ -1,10 +1,8 @@
+// Reads the effects of inactive code from its tokens.
 #include "regtrim/Analysis/OtherBuildEffects.h"
 
 #include "ReviewedEffects.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/DeclCXX.h"
-#include "clang/Basic/SourceManager.h"
+#include "regtrim/Source/AstQueries.h"
 
 using namespace clang;
 using namespace llvm;
@@ -33,7 +31,7 @@ OtherBuildEffects::OtherBuildEffects(const UnitText &Unit,
                                      ArrayRef<const FunctionDecl *> Defined)
     : Unit(Unit), Context(Context) {
   for (const FunctionDecl *Each : Defined)
-    if (!isToolkits(*Each))
+    if (!isFromToolkit(*Each))
       Functions[tokenNaming(*Each)].push_back(Each);
   for (const UnitText::File &File : make_second_range(Unit.files())) {
     findOtherBuilds(File);
@@ -152,8 +150,7 @@ void OtherBuildEffects::index(const UnitText::File &File) {
 bool OtherBuildEffects::leadsToOtherText(StringRef Word) {
   const auto [Entry, IsNew] = LeadsToOtherText.try_emplace(Word);
   if (IsNew) {
-    NameSet Reached;
-    Unit.addExpansions(Word, Reached);
+    const NameSet Reached = Unit.expansionsOf(Word);
     Entry->second = any_of(Reached.keys(), [&](StringRef Name) {
       return Unit.variesByBuild(Name) || dropsArguments(Name) ||
              InactiveBodies.contains(Name);
@@ -186,17 +183,11 @@ static ArrayRef<RawToken> constantIfAt(ArrayRef<RawToken> From) {
 }
 
 OwnEffects OtherBuildEffects::of(SourceRange Range) {
-  if (Range.isInvalid())
-    return {};
-  const SourceManager &SM = Context.getSourceManager();
-  const CharSourceRange Text = SM.getExpansionRange(Range);
-  const auto [Id, Begin] = SM.getDecomposedLoc(Text.getBegin());
-  const UnitText::File *File = Unit.fileOf(Id);
+  const auto [File, Text] = Unit.textOf(Range);
   if (!File)
     return {};
-  Reading State;
-  Tokens Rest =
-      File->Source.tokens({Begin, SM.getFileOffset(Text.getEnd()) + 1});
+  Query State;
+  Tokens Rest = File->Source.tokens({Text.Begin, Text.End + 1});
   while (!Rest.empty()) {
     Tokens Part = Rest.take_while(
         [&](const RawToken &Each) { return InOtherBuilds.contains(&Each); });
@@ -274,14 +265,14 @@ bool OtherBuildEffects::callsWithoutName(Tokens Before) const {
 }
 
 void OtherBuildEffects::readBodies(const Bodies &Table, StringRef Name,
-                                   Reading &Into) const {
+                                   Query &Into) const {
   if (const auto Found = Table.find(Name); Found != Table.end())
     for (const Tokens Body : Found->second)
       if (Into.BodiesRead.insert(Body.begin()).second)
         read(Body, Into);
 }
 
-void OtherBuildEffects::read(Tokens Text, Reading &Into) const {
+void OtherBuildEffects::read(Tokens Text, Query &Into) const {
   Effects &Does = Into.Found.Does;
   // Before the first token, the index wraps around to one past the last.
   auto At = [&](size_t Index) {

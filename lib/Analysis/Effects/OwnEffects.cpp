@@ -1,13 +1,10 @@
+// Walks a statement for its effects and its callees.
 #include "regtrim/Analysis/OwnEffects.h"
 
 #include "ReviewedEffects.h"
 #include "regtrim/Analysis/Origins.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
-#include "clang/AST/ExprCXX.h"
+#include "regtrim/Source/AstQueries.h"
 #include "clang/Basic/Builtins.h"
-#include "clang/Basic/SourceManager.h"
 
 using namespace clang;
 using namespace llvm;
@@ -162,7 +159,7 @@ struct EffectFinder : ConstDynamicRecursiveASTVisitor {
   }
   bool VisitCallExpr(const CallExpr *Call) override {
     const FunctionDecl *Callee = Call->getDirectCallee();
-    if (Callee && !isToolkits(*Callee))
+    if (Callee && !isFromToolkit(*Callee))
       Result.DirectCalls.push_back(Call);
     if (isIndirect(*Call) && !Call->isTypeDependent()) {
       Does |= Effects::unknownCall();
@@ -267,7 +264,7 @@ struct EffectFinder : ConstDynamicRecursiveASTVisitor {
 
 } // namespace
 
-bool isToolkits(const FunctionDecl &Function) {
+bool isFromToolkit(const FunctionDecl &Function) {
   return Function.getBuiltinID() || Function.isImplicit() ||
          Function.getASTContext().getSourceManager().isInSystemHeader(
              Function.getLocation());
@@ -294,13 +291,13 @@ bool isBuiltInIndex(const DeclRefExpr &Ref) {
 void OwnEffects::addCallee(const FunctionDecl *Callee) {
   if (!Callee || Callee->isTrivial())
     return;
-  if (isToolkits(*Callee) && Callee->getIdentifier())
+  if (isFromToolkit(*Callee) && Callee->getIdentifier())
     Does.UsesTextures |= isNamedLikeTextureAccess(Callee->getName());
   if (const FunctionDecl *Definition = nullptr; Callee->hasBody(Definition))
     Callees.insert(Definition);
   else
-    Does |= isToolkits(*Callee) ? effectsOfLibraryFunction(*Callee)
-                                : Effects::unknownCall();
+    Does |= isFromToolkit(*Callee) ? effectsOfLibraryFunction(*Callee)
+                                   : Effects::unknownCall();
 }
 
 OwnEffects ownEffectsOf(const Stmt &Node) {

@@ -10,58 +10,60 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-struct Family {
-  llvm::StringLiteral Names; ///< Separated by spaces.
-  Effects Does;
+constexpr ReviewedNames Instructions[] = {
+    {.Names =
+         "abs add addc and bfe bfi bfind bmsk bra brev clz cnot copysign cos "
+         "cvt div dp2a dp4a ex2 fma fns lg2 lop3 mad mad24 madc max min mov "
+         "mul mul24 neg "
+         "not or popc prmt rcp rem rsqrt sad selp set setp shf shl shr sin "
+         "slct "
+         "sqrt sub subc szext tanh testp xor vabsdiff vabsdiff2 vabsdiff4 vadd "
+         "vadd2 vadd4 vavrg2 vavrg4 vmad vmax vmax2 vmax4 vmin vmin2 vmin4 "
+         "vset "
+         "vset2 vset4 vshl vshr vsub vsub2 vsub4 createpolicy",
+     .Does = {}},
+    {.Names = "ld ldu prefetch prefetchu cvta isspacep",
+     .Does = {.UsesGlobals = true}},
+    {.Names = "st", .Does = {.WritesMemory = true, .UsesGlobals = true}},
+    {.Names = "tex tld4 txq suld suq",
+     .Does = {.UsesTextures = true, .UsesGlobals = true}},
+    {.Names = "sust sured",
+     .Does = {.Communicates = true,
+              .UsesTextures = true,
+              .WritesMemory = true,
+              .UsesGlobals = true}},
+    {.Names = "atom red fence membar cp nanosleep",
+     .Does = {.Communicates = true, .WritesMemory = true, .UsesGlobals = true}},
+    {.Names = "activemask bar barrier elect ldmatrix match mbarrier mma "
+              "movmatrix redux "
+              "shfl stmatrix vote wgmma wmma",
+     .Does = {.Synchronises = true,
+              .Communicates = true,
+              .WritesMemory = true,
+              .UsesGlobals = true,
+              .ReadsThread = true}},
+    {.Names = "setmaxnreg",
+     .Does = {.Synchronises = true, .SetsRegisterCount = true}},
+    {.Names = "brkpt exit ret trap", .Does = {.Exits = true}},
 };
 
-constexpr Family Instructions[] = {
-    {"abs add addc and bfe bfi bfind bmsk bra brev clz cnot copysign cos cvt "
-     "div "
-     "dp2a dp4a ex2 fma fns lg2 lop3 mad mad24 madc max min mov mul mul24 neg "
-     "not or popc prmt rcp rem rsqrt sad selp set setp shf shl shr sin slct "
-     "sqrt sub subc szext tanh testp xor vabsdiff vabsdiff2 vabsdiff4 vadd "
-     "vadd2 vadd4 vavrg2 vavrg4 vmad vmax vmax2 vmax4 vmin vmin2 vmin4 vset "
-     "vset2 vset4 vshl vshr vsub vsub2 vsub4 createpolicy",
-     {}},
-    {"ld ldu prefetch prefetchu cvta isspacep", {.UsesGlobals = true}},
-    {"st", {.WritesMemory = true, .UsesGlobals = true}},
-    {"tex tld4 txq suld suq", {.UsesTextures = true, .UsesGlobals = true}},
-    {"sust sured",
-     {.Communicates = true,
-      .UsesTextures = true,
-      .WritesMemory = true,
-      .UsesGlobals = true}},
-    {"atom red fence membar cp nanosleep",
-     {.Communicates = true, .WritesMemory = true, .UsesGlobals = true}},
-    {"activemask bar barrier elect ldmatrix match mbarrier mma movmatrix redux "
-     "shfl stmatrix vote wgmma wmma",
-     {.Synchronises = true,
-      .Communicates = true,
-      .WritesMemory = true,
-      .UsesGlobals = true,
-      .ReadsThread = true}},
-    {"setmaxnreg", {.Synchronises = true, .SetsRegisterCount = true}},
-    {"brkpt exit ret trap", {.Exits = true}},
+constexpr ReviewedNames SpecialRegisters[] = {
+    {.Names = "tid laneid lanemask_eq lanemask_ge lanemask_gt lanemask_le "
+              "lanemask_lt",
+     .Does = {.ReadsThread = true, .ReadsLaunch = true}},
+    {.Names =
+         "ntid ctaid nctaid clusterid nclusterid cluster_ctaid cluster_nctaid "
+         "cluster_ctarank cluster_nctarank dynamic_smem_size WARP_SZ envreg1 "
+         "envreg2 reserved_smem_offset_0 reserved_smem_offset_1",
+     .Does = {.ReadsLaunch = true}},
+    {.Names = "clock clock_hi clock64 globaltimer globaltimer_hi "
+              "globaltimer_lo smid "
+              "nsmid warpid nwarpid",
+     .Does = {.ReadsThread = true, .ReadsClock = true}},
 };
 
-constexpr Family SpecialRegisters[] = {
-    {"tid laneid lanemask_eq lanemask_ge lanemask_gt lanemask_le lanemask_lt",
-     {.ReadsThread = true, .ReadsLaunch = true}},
-    {"ntid ctaid nctaid clusterid nclusterid cluster_ctaid cluster_nctaid "
-     "cluster_ctarank cluster_nctarank dynamic_smem_size WARP_SZ envreg1 "
-     "envreg2 reserved_smem_offset_0 reserved_smem_offset_1",
-     {.ReadsLaunch = true}},
-    {"clock clock_hi clock64 globaltimer globaltimer_hi globaltimer_lo smid "
-     "nsmid warpid nwarpid",
-     {.ReadsThread = true, .ReadsClock = true}},
-};
-
-Effects lookUp(ArrayRef<Family> Table, StringRef Name) {
-  for (const Family &Each : Table)
-    if (is_contained(split(Each.Names, ' '), Name))
-      return Each.Does;
-  return Effects::unlisted();
+Effects lookUp(ArrayRef<ReviewedNames> Table, StringRef Name) {
+  return findEffects(Table, Name).value_or(Effects::unlisted());
 }
 
 bool isInWord(char Letter) {
@@ -159,7 +161,7 @@ private:
                             Part) ||
                Part.starts_with("L1::") || Part.starts_with("L2::") ||
                (Part.size() > 1 && StringRef("bsufv").contains(Part[0]) &&
-                all_of(Part.drop_front(), isDigit));
+                all_of(Part.drop_front(), llvm::isDigit));
       });
     if (is_contained({"addc", "subc", "madc"}, Parts.front())) {
       SharesState |= !SetsCarry;

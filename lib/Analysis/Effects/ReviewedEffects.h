@@ -3,6 +3,7 @@
 #pragma once
 
 #include "regtrim/Core/Effects.h"
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
 #include <optional>
@@ -12,6 +13,16 @@ class FunctionDecl;
 } // namespace clang
 
 namespace regtrim {
+
+/// One row of a list.
+struct ReviewedNames {
+  /// Separated by spaces. A `*` at the end stands for any suffix.
+  llvm::StringLiteral Names;
+  Effects Does;
+};
+/// What the first row of \p List that has \p Name says.
+std::optional<Effects> findEffects(llvm::ArrayRef<ReviewedNames> List,
+                                   llvm::StringRef Name);
 
 /// For the compiler's and the toolkit's functions that are known by name alone.
 std::optional<Effects> reviewedEffectsOf(llvm::StringRef Name);

@@ -1,7 +1,7 @@
 // The part of Origins that walks from an address back to what it is made from.
 #include "regtrim/Analysis/Origins.h"
 
-#include "clang/AST/ExprCXX.h"
+#include "regtrim/Source/AstQueries.h"
 
 using namespace clang;
 using namespace llvm;
@@ -29,8 +29,7 @@ void Origins::forEachSource(Value Address, function_ref<bool(Value)> Follows) {
     const Value Next = Pending[Index];
     if (!Follows(Next))
       continue;
-    const auto *Ref = dyn_cast<DeclRefExpr>(Next.Node);
-    const auto *Variable = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+    const VarDecl *Variable = variableIn(*Next.Node);
     if (Variable && Variable->hasLocalStorage() &&
         !Variable->getType()->isArithmeticType() &&
         Seen.insert(Variable).second) {
@@ -67,8 +66,8 @@ const VarDecl *Origins::privateObjectOf(Value Place) {
     // A pointer that is kept in a private object points somewhere else.
     if (Found || loadedFromMemory(Node))
       return false;
-    if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node)) {
-      const auto *Variable = dyn_cast<VarDecl>(Ref->getDecl());
+    if (isa<DeclRefExpr>(Node)) {
+      const VarDecl *Variable = variableIn(Node);
       if (!Variable || !Variable->hasLocalStorage())
         return false;
       const QualType Type = Variable->getType();
@@ -88,6 +87,35 @@ const VarDecl *Origins::privateObjectOf(Value Place) {
     return isa<ParenExpr, CastExpr, CXXThisExpr, ArraySubscriptExpr, MemberExpr,
                UnaryOperator>(Node) ||
            (isa<BinaryOperator>(Node) && Node.getType()->isPointerType());
+  });
+  return Found;
+}
+
+static bool isAddress(const Expr &Node) {
+  return Node.getType()->isPointerType() || Node.getType()->isArrayType();
+}
+
+void Origins::forEachAddressBehind(Value Pointer,
+                                   function_ref<void(const Expr &)> Visit) {
+  forEachSource(Pointer, [&](Value Source) {
+    const Expr &Node = *Source.Node;
+    if (const Expr *Place = loadedFromMemory(Node)) {
+      Visit(*Place);
+      return false;
+    }
+    if (isa<ParenExpr, CastExpr>(Node))
+      return true;
+    if (isAddress(Node))
+      Visit(Node);
+    return isa<ArraySubscriptExpr>(Node) ||
+           (isAddress(Node) && !isa<MemberExpr, CXXThisExpr>(Node));
+  });
+}
+
+bool Origins::derivesFrom(Value Pointer, const VarDecl &Variable) {
+  bool Found = false;
+  forEachAddressBehind(Pointer, [&](const Expr &From) {
+    Found |= variableIn(From) == &Variable;
   });
   return Found;
 }

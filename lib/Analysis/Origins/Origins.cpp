@@ -1,28 +1,13 @@
+// The part of Origins that finds what each variable is set to.
 #include "regtrim/Analysis/Origins.h"
 
-#include "regtrim/Analysis/Uses.h"
-#include "clang/AST/ASTContext.h"
+#include "regtrim/Source/AstQueries.h"
 #include "clang/AST/ASTLambda.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/ExprCXX.h"
 
 using namespace clang;
 using namespace llvm;
 
 namespace regtrim {
-
-bool anyNode(const Stmt &Root, function_ref<bool(const Stmt &)> Matches) {
-  return Matches(Root) || any_of(Root.children(), [&](const Stmt *Child) {
-           return Child && anyNode(*Child, Matches);
-         });
-}
-
-void forEachNode(const Stmt &Root, function_ref<void(const Stmt &)> Visit) {
-  anyNode(Root, [&](const Stmt &Node) {
-    Visit(Node);
-    return false;
-  });
-}
 
 /// A member operator's call lists the object as its first argument.
 static unsigned firstArgumentOf(const CallExpr &Call) {
@@ -36,8 +21,8 @@ static const Expr *objectOf(const CallExpr &Call) {
   return firstArgumentOf(Call) ? Call.getArg(0) : nullptr;
 }
 
-/// Another instantiation's calls say nothing of this one, and each has its own
-/// vote. Following them would cost the square of their number.
+/// Each instantiation is analysed by itself, so the calls in the others are
+/// left out. Following them would cost the square of their number.
 bool Origins::follows(CallGraph::CallSite Site, const FunctionDecl &Callee) {
   const CallGraph::Functions &Inlined = inlinedTogether();
   return !Inlined.contains(Callee.getDefinition()) ||
@@ -57,7 +42,7 @@ void Origins::scanBody(const FunctionDecl &Function) {
   if (!Scanned.insert(&Function).second || !Function.getBody())
     return;
   // A launch's arguments are not the kernel's to see.
-  if (!Function.hasAttr<CUDAGlobalAttr>())
+  if (!isKernel(Function))
     for (const auto &[Call, Caller] : callsInto(Function))
       for (const auto [Parameter, Index] :
            zip(Function.parameters(),
@@ -66,11 +51,9 @@ void Origins::scanBody(const FunctionDecl &Function) {
 
   const ParentMap Parents(Function.getBody());
   forEachNode(*Function.getBody(), [&](const Stmt &Node) {
-    if (const auto *List = dyn_cast<DeclStmt>(&Node))
-      for (const Decl *Each : List->decls())
-        if (const auto *Variable = dyn_cast<VarDecl>(Each);
-            Variable && Variable->hasInit())
-          Defined[Variable].Initial.push_back({Variable->getInit(), &Function});
+    for (const VarDecl *Variable : variablesOf(Node))
+      if (Variable->hasInit())
+        Defined[Variable].Initial.push_back({Variable->getInit(), &Function});
     const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
     const auto *Variable = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
     if (!Variable || !Variable->hasLocalStorage())
@@ -107,33 +90,6 @@ std::vector<Origins::Value> Origins::objectsOf(const FunctionDecl &Method) {
   return Found;
 }
 
-bool holdsArray(QualType Type) {
-  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
-  if (!Class || !Class->hasDefinition())
-    return Type->isArrayType();
-  return any_of(Class->fields(),
-                [&](const FieldDecl *Each) {
-                  return holdsArray(Each->getType());
-                }) ||
-         any_of(Class->bases(), [&](const CXXBaseSpecifier &Each) {
-           return holdsArray(Each.getType());
-         });
-}
-
-bool holdsPointer(QualType Type) {
-  const clang::Type *Element = Type->getBaseElementTypeUnsafe();
-  const CXXRecordDecl *Class = Element->getAsCXXRecordDecl();
-  if (!Class || !Class->hasDefinition())
-    return Element->isPointerOrReferenceType();
-  return any_of(Class->fields(),
-                [](const FieldDecl *Each) {
-                  return holdsPointer(Each->getType());
-                }) ||
-         any_of(Class->bases(), [](const CXXBaseSpecifier &Each) {
-           return holdsPointer(Each.getType());
-         });
-}
-
 const CallGraph::Functions &Origins::inlinedTogether() {
   if (!Together.empty())
     return Together;
@@ -141,7 +97,7 @@ const CallGraph::Functions &Origins::inlinedTogether() {
   Above.insert(&Start);
   for (size_t Index = 0; Index < Above.size(); ++Index) {
     const FunctionDecl &Callee = *Above[Index];
-    if (Callee.hasAttr<CUDAGlobalAttr>())
+    if (isKernel(Callee))
       continue;
     Above.insert_range(Calls.callersOf(Callee));
     // A lambda may be run by a kernel of the toolkit's.
@@ -151,13 +107,33 @@ const CallGraph::Functions &Origins::inlinedTogether() {
   for (const FunctionDecl *Root : Above)
     if (Root->getBody() && !Together.contains(Root))
       for (const FunctionDecl *Each : Calls.reachableFrom(*Root))
-        if (!isToolkits(*Each))
+        if (!isFromToolkit(*Each))
           Together.insert(Each);
   for (const FunctionDecl *Each : Together)
     if (isLambdaCallOperator(Each))
       forEachNode(*Each->getBody(),
                   [&](const Stmt &Node) { InLambdas.insert(&Node); });
   return Together;
+}
+
+/// Whether \p Matches holds for the type of a field or a base of \p Class.
+static bool anyPart(const CXXRecordDecl &Class, bool (*Matches)(QualType)) {
+  auto Holds = [&](const auto *Part) { return Matches(Part->getType()); };
+  return any_of(Class.fields(), Holds) ||
+         any_of(make_pointer_range(Class.bases()), Holds);
+}
+
+bool holdsArray(QualType Type) {
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  return Class && Class->hasDefinition() ? anyPart(*Class, holdsArray)
+                                         : Type->isArrayType();
+}
+
+bool holdsPointer(QualType Type) {
+  const clang::Type *Element = Type->getBaseElementTypeUnsafe();
+  const CXXRecordDecl *Class = Element->getAsCXXRecordDecl();
+  return Class && Class->hasDefinition() ? anyPart(*Class, holdsPointer)
+                                         : Element->isPointerOrReferenceType();
 }
 
 } // namespace regtrim

@@ -1,10 +1,7 @@
 // The part of Origins that tells which values no compiler can fold.
 #include "regtrim/Analysis/Origins.h"
 
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/ExprCXX.h"
-#include "clang/Basic/SourceManager.h"
+#include "regtrim/Source/AstQueries.h"
 
 using namespace clang;
 using namespace llvm;
@@ -37,8 +34,7 @@ void Origins::collectInputs(Value Given, Inputs &Into) {
       if (const auto *Part = dyn_cast_or_null<Expr>(Child))
         collectInputs({Part, Whole.In}, Into);
   };
-  const auto *Ref = dyn_cast<DeclRefExpr>(Given.Node);
-  const auto *Variable = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+  const VarDecl *Variable = variableIn(*Given.Node);
   if (Variable && Into.Found.insert(Variable).second) {
     Follow(storesInto(*Variable));
     for (const Value &Site : untracedStoresInto(*Variable))
@@ -55,7 +51,7 @@ void Origins::collectInputs(Value Given, Inputs &Into) {
     Follow(objectsOf(*Given.In));
   const auto *Call = dyn_cast<CallExpr>(Given.Node);
   const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-  if (Callee && !isToolkits(*Callee) && Callee->hasBody(Callee) &&
+  if (Callee && !isFromToolkit(*Callee) && Callee->hasBody(Callee) &&
       Into.Found.insert(Callee).second)
     forEachNode(*Callee->getBody(), [&](const Stmt &Inner) {
       if (const auto *Return = dyn_cast<ReturnStmt>(&Inner);
@@ -92,7 +88,7 @@ static bool clearsArray(const Expr &Initialiser, const ASTContext &Context) {
 }
 
 bool Origins::isKnownOnlyAtRunTime(const VarDecl &Variable) {
-  const bool Strict = Judged == Standard::Strict;
+  const bool Strict = Strictness == Standard::Strict;
   auto Holds = [&](const Value &Each) { return isKnownOnlyAtRunTime(Each); };
   auto Adds = [](const Value &Store) {
     return isa<CompoundAssignOperator>(Store.Node);
@@ -156,7 +152,7 @@ bool Origins::isKnownOnlyAtRunTime(const VarDecl &Variable) {
 bool Origins::returnsRunTimeValue(const FunctionDecl &Function) {
   const FunctionDecl *Definition = nullptr;
   return Function.hasBody(Definition) && assuming(Definition, [&] {
-           if (Judged == Standard::Strict &&
+           if (Strictness == Standard::Strict &&
                (Unit.inactiveNamesIn(Definition->getSourceRange())
                     .contains("return") ||
                 (Function.getIdentifier() &&
@@ -181,17 +177,15 @@ bool Origins::isKnownOnlyAtRunTime(Value Given) {
   if (Node->getType().isNull() || Node->getType()->isBooleanType())
     return false;
   if (const SourceLocation Loc = Node->getExprLoc();
-      Judged == Standard::Strict && Loc.isMacroID()) {
+      Strictness == Standard::Strict && Loc.isMacroID()) {
     const NameSet Names = Unit.activeNamesIn(
         Given.In->getASTContext().getSourceManager().getExpansionLoc(Loc));
     if (any_of(Names.keys(),
                [&](StringRef Name) { return Unit.variesByBuild(Name); }))
       return false;
   }
-  if (const auto *Ref = dyn_cast<DeclRefExpr>(Node)) {
-    const auto *Variable = dyn_cast<VarDecl>(Ref->getDecl());
-    return Variable && isKnownOnlyAtRunTime(*Variable);
-  }
+  if (const VarDecl *Variable = variableIn(*Node))
+    return isKnownOnlyAtRunTime(*Variable);
   // `p->N` may name a static member or an enumerator.
   if (const auto *Member = dyn_cast<MemberExpr>(Node);
       Member && isa<VarDecl, EnumConstantDecl>(Member->getMemberDecl()))
@@ -211,7 +205,7 @@ bool Origins::isKnownOnlyAtRunTime(Value Given) {
     return Holds(Choice->getLHS()) && Holds(Choice->getRHS());
   if (const auto *Call = dyn_cast<CallExpr>(Node)) {
     const FunctionDecl *Callee = Call->getDirectCallee();
-    if (Callee && isToolkits(*Callee)) {
+    if (Callee && isFromToolkit(*Callee)) {
       if (Calls.isPureMath(*Callee))
         return any_of(Call->arguments(), Holds);
       if (!Call->getNumArgs() || isa<CXXMemberCallExpr>(Call))

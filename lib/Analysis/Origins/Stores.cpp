@@ -1,18 +1,12 @@
 // The part of Origins that finds what may write the memory behind a variable.
 #include "regtrim/Analysis/Origins.h"
 
-#include "clang/AST/Attr.h"
-#include "clang/AST/ExprCXX.h"
+#include "regtrim/Source/AstQueries.h"
 
 using namespace clang;
 using namespace llvm;
 
 namespace regtrim {
-
-static const VarDecl *variableNamedBy(const Stmt &Node) {
-  const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
-  return Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
-}
 
 static bool isWritableGlobal(const VarDecl &Variable) {
   return !Variable.hasLocalStorage() && !Variable.hasAttr<CUDAConstantAttr>();
@@ -22,12 +16,12 @@ static bool isWritableGlobal(const VarDecl &Variable) {
 static void collectGlobals(const CallExpr &Call, CallGraph &Calls,
                            std::set<const Decl *> &Globals) {
   const FunctionDecl *Callee = Call.getDirectCallee();
-  if (!Callee || isToolkits(*Callee) || !Callee->hasBody(Callee) ||
+  if (!Callee || isFromToolkit(*Callee) || !Callee->hasBody(Callee) ||
       !holdsPointer(Callee->getReturnType()))
     return;
   for (const FunctionDecl *Each : Calls.reachableFrom(*Callee))
     forEachNode(*Each->getBody(), [&](const Stmt &Node) {
-      if (const VarDecl *Named = variableNamedBy(Node);
+      if (const VarDecl *Named = variableIn(Node);
           Named && isWritableGlobal(*Named))
         Globals.insert(Named->getCanonicalDecl());
     });
@@ -38,7 +32,7 @@ void Origins::collectOwners(Value Place, Owners &Into) {
   forEachSource(Place, [&](Value Source) {
     if (const auto *Call = dyn_cast<CallExpr>(Source.Node))
       collectGlobals(*Call, Calls, Into.Guessed);
-    const VarDecl *Variable = variableNamedBy(*Source.Node);
+    const VarDecl *Variable = variableIn(*Source.Node);
     return !Variable || Into.Named.insert(Variable->getCanonicalDecl()).second;
   });
 }
@@ -72,7 +66,7 @@ Origins::Value Origins::storedBy(Value Store) {
 /// An assignment to one is among its definitions.
 static bool isPlainLocal(const Expr &Target) {
   const auto *Ref = dyn_cast<DeclRefExpr>(Target.IgnoreParens());
-  const VarDecl *Whole = Ref ? variableNamedBy(*Ref) : nullptr;
+  const VarDecl *Whole = Ref ? variableIn(*Ref) : nullptr;
   return Whole && Whole->hasLocalStorage() &&
          !Whole->getType()->isReferenceType() &&
          !Ref->refersToEnclosingVariableOrCapture();
@@ -84,7 +78,7 @@ static SmallVector<const Expr *> untracedArgumentsOf(const Expr &Node) {
   SmallVector<const Expr *> Passed;
   if (const auto *Construct = dyn_cast<CXXConstructExpr>(&Node)) {
     const CXXConstructorDecl &Callee = *Construct->getConstructor();
-    if (!Callee.isTrivial() && (Callee.isImplicit() || !isToolkits(Callee)))
+    if (!Callee.isTrivial() && (Callee.isImplicit() || !isFromToolkit(Callee)))
       append_range(Passed, Construct->arguments());
   }
   if (const auto *New = dyn_cast<CXXNewExpr>(&Node))
@@ -95,7 +89,7 @@ static SmallVector<const Expr *> untracedArgumentsOf(const Expr &Node) {
   const FunctionDecl *Callee = Call->getDirectCallee();
   // Nothing that an atomic stores is handed on to a load.
   if (isIndirect(*Call) ||
-      (Callee && isToolkits(*Callee) && !isa<CXXMethodDecl>(Callee) &&
+      (Callee && isFromToolkit(*Callee) && !isa<CXXMethodDecl>(Callee) &&
        !plainNameOf(*Callee).contains_insensitive("atomic"))) {
     append_range(Passed, Call->arguments());
     if (const auto *Member = dyn_cast<CXXMemberCallExpr>(Call))

@@ -2,9 +2,7 @@
 // namesakes.
 #include "Callees.h"
 
-#include "regtrim/Analysis/Origins.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/Basic/SourceManager.h"
+#include "regtrim/Source/AstQueries.h"
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;
@@ -57,7 +55,7 @@ std::set<std::string> otherCallees(const DeclRefExpr &Ref, const CallExpr *Call,
                                    ArrayRef<const FunctionDecl *> Kernels,
                                    FixedValues &Fixed, const UnitText &Unit) {
   const auto &Named = cast<FunctionDecl>(*Ref.getDecl());
-  const FunctionDecl *Pattern = Named.getTemplateInstantiationPattern();
+
   const bool MayBeAny = isNamedBySetting(Ref, Fixed, Unit);
   auto ArgumentsChoose = [&](const FunctionDecl &Rival) {
     DenseSet<const Decl *> Followed;
@@ -70,7 +68,7 @@ std::set<std::string> otherCallees(const DeclRefExpr &Ref, const CallExpr *Call,
   };
   std::set<std::string> Names;
   for (const FunctionDecl *Rival : Kernels) {
-    if (declaresSameEntity(Rival, Pattern ? Pattern : &Named) ||
+    if (declaresSameEntity(Rival, &writtenAs(Named)) ||
         (Call && Rival->getMinRequiredArguments() > Call->getNumArgs()))
       continue;
     if (MayBeAny || (Rival->getDeclName() == Named.getDeclName() &&

@@ -2,19 +2,13 @@
 #include "Guards.h"
 
 #include "RuntimeCalls.h"
-#include "regtrim/Analysis/Origins.h"
-#include "clang/AST/ExprCXX.h"
+#include "regtrim/Source/AstQueries.h"
 
 using namespace clang;
 using namespace llvm;
 
 namespace regtrim {
 namespace {
-
-const VarDecl *variableIn(const Stmt &Node) {
-  const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
-  return Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
-}
 
 bool isStatus(const Expr &Value) {
   const EnumDecl *Enum = Value.getType()->getAsEnumDecl();
@@ -31,7 +25,7 @@ bool testsStatus(const Expr &Condition) {
 }
 
 /// The declarations and the numbers in macros that a value is made of.
-struct Ingredients {
+struct ValueParts {
   std::set<const void *> Declarations;
   std::set<SourceLocation> Numbers;
 
@@ -177,7 +171,7 @@ void Guards::enter(const Stmt &Parent, const Stmt &Child) {
     require(Both->getLHS(), Both->getOpcode() == BO_LAnd);
   if (const auto *While = dyn_cast<WhileStmt>(&Parent);
       While && &Child == While->getBody())
-    require(While->getCond(), true);
+    require(While->getCond(), /*Wanted=*/true);
   if (const auto *For = dyn_cast<ForStmt>(&Parent);
       For && For->getCond() && &Child == For->getBody()) {
     if (const std::optional<bool> Runs = Constants.isEntered(*For))
@@ -264,7 +258,7 @@ Guards::Leaves Guards::leaves(const Stmt *Statement) {
 
 bool Guards::mayLimit(const Expr &Operand) const {
   const SourceManager &SM = Constants.Context.getSourceManager();
-  Ingredients Given, Tested;
+  ValueParts Given, Tested;
   Given.add(Operand, SM, [](const VarDecl &) { return true; });
   // A test of the grid is none of the block size that it is computed from.
   for (const Expr *Each : Undecided)

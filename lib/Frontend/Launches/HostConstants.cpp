@@ -2,8 +2,7 @@
 #include "HostConstants.h"
 
 #include "regtrim/Analysis/LaunchShape.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/ExprCXX.h"
+#include "regtrim/Source/AstQueries.h"
 #include "llvm/Support/CheckedArithmetic.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -316,10 +315,10 @@ HostConstants::lastAssigned(const Expr &Object, StringRef Member) const {
   const FunctionView *Host = Fixed.Host;
   const Local *Variable =
       Here && Host ? Host->Variables.find(Here->getDecl()) : nullptr;
-  if (!Variable || !Variable->Home || !Variable->Decl->hasLocalStorage() ||
+  if (!Variable || !Variable->Scope || !Variable->Decl->hasLocalStorage() ||
       Variable->Decl->getType()->isReferenceType() ||
-      Variable->Decl->getType().isVolatileQualified() || Variable->Hidden ||
-      Host->Blocks.unstructuredAt())
+      Variable->Decl->getType().isVolatileQualified() ||
+      Variable->HasUnknownUses || Host->Blocks.unstructuredAt())
     return std::nullopt;
   const ParentMap &Parents = Host->Parents;
   auto StandsBesideDeclaration = [&](const Stmt *Assignment) {
@@ -328,8 +327,7 @@ HostConstants::lastAssigned(const Expr &Object, StringRef Member) const {
       Around = Parents.getParent(Around);
     return isa_and_nonnull<CompoundStmt>(Around) &&
            any_of(Around->children(), [&](const Stmt *Each) {
-             const auto *List = dyn_cast<DeclStmt>(Each);
-             return List && is_contained(List->decls(), Variable->Decl);
+             return is_contained(variablesOf(*Each), Variable->Decl);
            });
   };
   const Expr *Last = nullptr;

@@ -4,8 +4,6 @@
 
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Source/Annotation.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/Basic/SourceManager.h"
 
 using namespace clang;
 using namespace llvm;
@@ -23,24 +21,21 @@ static bool testsArchitecture(const UnitText::Branch &Branch,
   });
 }
 
-bool hostMayDiffer(const ParsedUnit &Parsed, const LaunchSurvey &Device) {
+bool hostMayDiffer(const ParsedUnit &Parsed, const UnitLaunches &Device) {
   if (Device.Launches.empty() && Device.Settings.empty() &&
-      Device.OtherRoutes.empty())
+      Device.OtherUses.empty())
     return false;
-  const SourceManager &SM = Parsed.Context.getSourceManager();
-  std::multimap<FileID, Span> DeviceCode;
-  for (const FunctionDecl *Each : definitionsIn(Parsed, Search::UserFiles))
-    if (isKernel(*Each) || !runsOnHost(*Each)) {
-      const CharSourceRange Text = SM.getExpansionRange(Each->getSourceRange());
-      const auto [Id, Begin] = SM.getDecomposedLoc(Text.getBegin());
-      DeviceCode.emplace(Id, Span{Begin, SM.getFileOffset(Text.getEnd())});
-    }
-  for (const auto &[Id, File] : Parsed.Text.files())
+
+  std::multimap<const UnitText::File *, Span> DeviceCode;
+  for (const FunctionDecl *Each : definitionsIn(Parsed, Within::UserFiles))
+    if (isKernel(*Each) || !runsOnHost(*Each))
+      DeviceCode.insert(Parsed.Text.textOf(Each->getSourceRange()));
+  for (const UnitText::File &File : make_second_range(Parsed.Text.files()))
     for (const UnitText::Branch &Each : File.Branches) {
       if (!testsArchitecture(Each, Parsed.Text))
         continue;
       const bool IsDeviceCode =
-          any_of(make_second_range(make_range(DeviceCode.equal_range(Id))),
+          any_of(make_second_range(make_range(DeviceCode.equal_range(&File))),
                  [&](Span Function) { return Function.contains(Each); });
       for (const RawToken &Token : File.Source.tokens(Each))
         if (Token.Is == Directive::Define
@@ -51,20 +46,20 @@ bool hostMayDiffer(const ParsedUnit &Parsed, const LaunchSurvey &Device) {
   return false;
 }
 
-void takeHostValues(LaunchSurvey &Device, const LaunchSurvey &Host) {
+void takeHostValues(UnitLaunches &Device, const UnitLaunches &Host) {
   std::multimap<std::tuple<StringRef, unsigned, StringRef>, const Launch *>
       Unmatched;
   for (const Launch &Each : Host.Launches)
     Unmatched.insert({{Each.Where.File, Each.Offset, Each.Signature}, &Each});
   for (Launch &Each : Device.Launches) {
-    const auto [Twin, End] =
+    const auto [Match, End] =
         Unmatched.equal_range({Each.Where.File, Each.Offset, Each.Signature});
-    if (Twin == End) {
+    if (Match == End) {
       Each.Unguarded = {.Place = Each.Request.Place};
       continue;
     }
-    const Launch &Real = *Twin->second;
-    Unmatched.erase(Twin);
+    const Launch &Real = *Match->second;
+    Unmatched.erase(Match);
     Each.BlockIsFixed &= Real.BlockIsFixed;
     Each.SharedIsFixed &= Real.SharedIsFixed;
     if (Each.Request.Block.volume() != Real.Request.Block.volume())

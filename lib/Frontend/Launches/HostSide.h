@@ -7,9 +7,9 @@ namespace regtrim {
 
 /// Whether the host may see other launches than \p Device, the survey of
 /// \p Parsed, shows.
-bool hostMayDiffer(const ParsedUnit &Parsed, const LaunchSurvey &Device);
+bool hostMayDiffer(const ParsedUnit &Parsed, const UnitLaunches &Device);
 
 /// Gives the launches and the settings in \p Device the values of \p Host.
-void takeHostValues(LaunchSurvey &Device, const LaunchSurvey &Host);
+void takeHostValues(UnitLaunches &Device, const UnitLaunches &Host);
 
 } // namespace regtrim

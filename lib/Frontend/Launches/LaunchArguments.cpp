@@ -2,11 +2,8 @@
 // constants.
 #include "LaunchArguments.h"
 
-#include "regtrim/Analysis/Origins.h"
+#include "regtrim/Source/AstQueries.h"
 #include "regtrim/Source/Spelling.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/DeclTemplate.h"
-#include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -34,16 +31,6 @@ struct ArgumentReader {
   SourceLocation LaunchLoc = {}; ///< Of that launch's configuration.
   /// By the definition of a local variable.
   mutable std::map<const Expr *, bool> RestsOnName = {};
-
-  bool hasDirective(SourceRange Range) const {
-    const SourceManager &SM = Context.getSourceManager();
-    const CharSourceRange Text = SM.getExpansionRange(Range);
-    const UnitText::File *File = Unit.fileOf(SM.getFileID(Text.getBegin()));
-    return File &&
-           any_of(File->Source.tokens({SM.getFileOffset(Text.getBegin()),
-                                       SM.getFileOffset(Text.getEnd())}),
-                  std::mem_fn(&RawToken::isDirective));
-  }
 
   /// Whether each file that includes the kernel may have its own \p Definition.
   /// Their copies of the kernel must not differ in their bounds.
@@ -77,8 +64,7 @@ struct ArgumentReader {
     const RawToken *Written = tokenAt(Value.getBeginLoc());
     if (Varies && (!Written || Written->Text != Macro))
       return "";
-    NameSet Names;
-    Unit.addExpansions(Macro, Names);
+    const NameSet Names = Unit.expansionsOf(Macro);
     for (const StringRef Name : Names.keys())
       if (Name.starts_with("__") ||
           (Unit.isMacro(Name) &&
@@ -341,7 +327,8 @@ struct ArgumentReader {
     const NameSet Names = Unit.activeNamesIn(Call.getSourceRange());
     const bool HasDefault =
         any_of(Call.arguments(), IsaPred<CXXDefaultArgExpr>);
-    return hasDirective(Call.getSourceRange()) ||
+    const auto [File, Text] = Unit.textOf(Call.getSourceRange());
+    return (File && hasDirective(File->Source.tokens(Text))) ||
            any_of(Names.keys(), [&](StringRef Name) {
              const bool Differs =
                  Unit.isConfigurable(Name) || Unit.isRedefined(Name);

@@ -10,7 +10,6 @@ namespace regtrim {
 namespace {
 
 using Source = BlockSize::Source;
-using Reason = std::optional<std::string>;
 
 std::string launchAt(const Launch &Site) {
   return "the launch at " + Site.Request.Place;
@@ -21,19 +20,18 @@ int64_t threadsOf(const Launch &Site) {
   return Site.Request.Block.volume().value_or(0);
 }
 
-/// Why the launches that are seen may not be all the sizes of every build.
-Reason whySizesUnproven(const LaunchEvidence &Known) {
-  if (Known.WhyOpen)
-    return Known.WhyOpen;
+/// Whether the launches that are seen give all the sizes of every build.
+Legality checkSizesKnown(const LaunchEvidence &Known) {
+  if (Known.AllKnown.isRefused())
+    return Known.AllKnown;
   for (const Launch *Site : Known.Launches) {
     if (!Site->BlockIsFixed)
-      return launchAt(*Site) + " has no size that is constant in every build";
+      return refused(launchAt(*Site) +
+                     " has no size that is constant in every build");
     if (!threadsOf(*Site) || threadsOf(*Site) > MostThreadsInBlock)
-      return launchAt(*Site) + " cannot start";
+      return refused(launchAt(*Site) + " cannot start");
   }
-  if (Known.Launches.empty())
-    return "the given files do not launch it";
-  return std::nullopt;
+  return refusedIf(Known.Launches.empty(), "the given files do not launch it");
 }
 
 BlockSize blockSizeOf(const LaunchEvidence &Known) {
@@ -56,15 +54,16 @@ BlockSize blockSizeOf(const LaunchEvidence &Known) {
     else
       MayReachBound = true;
   }
-  const Reason Why = whySizesUnproven(Known);
-  if (!Why && !MayReachBound)
-    return {Source::Launches, Largest, "from its launches; " + Known.WhyClosed};
+  const Legality Sizes = checkSizesKnown(Known);
+  if (Sizes.isLegal() && !MayReachBound)
+    return {Source::Launches, Largest,
+            "from its launches; " + Known.WhyAllKnown};
   if (Declared.MostThreads && (MayReachBound || Largest == Most))
     return {Source::LaunchBounds, Most, "from __launch_bounds__"};
-  assert(Why && "only a bound makes a proven size too large");
+  assert(Sizes.isRefused() && "only a bound makes a proven size too large");
   if (Largest && !Declared.Block)
-    return {Source::SomeLaunches, Largest, Why.value_or("")};
-  return {Source::Unknown, AssumedBlockSize, Why.value_or("")};
+    return {Source::SomeLaunches, Largest, Sizes.reason()};
+  return {Source::Unknown, AssumedBlockSize, Sizes.reason()};
 }
 
 HostSettings hostSettingsOf(const LaunchEvidence &Known) {
@@ -93,7 +92,7 @@ HostSettings hostSettingsOf(const LaunchEvidence &Known) {
 }
 
 bool knowsDynamicShared(const LaunchEvidence &Known, const KernelInfo &Info) {
-  return !(Info.Does.UsesDynamicShared && Known.WhyOpen) &&
+  return !(Info.Does.UsesDynamicShared && Known.AllKnown.isRefused()) &&
          all_of(Known.Launches, [](const Launch *Site) {
            // An amount that is not checked cannot be shown to leave room.
            return Site->SharedIsFixed &&
@@ -102,13 +101,15 @@ bool knowsDynamicShared(const LaunchEvidence &Known, const KernelInfo &Info) {
          });
 }
 
-Reason whyNoMoreShared(const LaunchEvidence &Known, const KernelInfo &Info,
-                       const LaunchModel &Model) {
+std::optional<std::string> whyNoMoreShared(const LaunchEvidence &Known,
+                                           const KernelInfo &Info,
+                                           const LaunchModel &Model) {
   if (Model.MayBeCooperative)
     return "a cooperative launch needs room for all its blocks";
   if (Info.StaticShared == SharedGrowth::OtherBuilds)
     return "another build may give it more static shared memory";
-  if (Info.StaticShared == SharedGrowth::TemplateArguments && Known.WhyOpen)
+  if (Info.StaticShared == SharedGrowth::TemplateArguments &&
+      Known.AllKnown.isRefused())
     return "another instantiation may have more static shared memory";
   if (!knowsDynamicShared(Known, Info))
     return "how much dynamic shared memory it is given is not known";
@@ -197,8 +198,8 @@ public:
       return refuse("they cannot stand beside __block_size__");
     if (Known.Stated)
       return addStated(Known, *Known.Stated);
-    if (const Reason Why = whySizesUnproven(Known))
-      return refuse("the block size is unknown: " + *Why);
+    if (const Legality Sizes = checkSizesKnown(Known); Sizes.isRefused())
+      return refuse("the block size is unknown: " + Sizes.reason());
     for (const Launch *Site : Known.Launches)
       if (Site->BlockSpelling)
         addSize(*Site->BlockSpelling, static_cast<int>(threadsOf(*Site)));
@@ -210,8 +211,8 @@ public:
   BlockBound finish() {
     if (Names.size() + (LargestNumber > 0) > 1)
       refuse("its launches do not name their size in one way");
-    if (Bound.Obstacle)
-      return {.Obstacle = Bound.Obstacle};
+    if (Bound.Exists.isRefused())
+      return {.Exists = Bound.Exists};
     if (LargestNumber)
       return {itostr(LargestNumber), {LargestNumber}};
     Bound.Spelling = *Names.begin();
@@ -219,9 +220,9 @@ public:
   }
 
 private:
-  void refuse(std::string Why) {
-    if (!Bound.Obstacle)
-      Bound.Obstacle = std::move(Why);
+  void refuse(const Twine &Why) {
+    if (Bound.Exists.isLegal())
+      Bound.Exists = refused(Why);
   }
 
   void addSize(const std::string &Spelling, int Threads) {
@@ -272,7 +273,7 @@ BlockBound boundOf(ArrayRef<std::pair<size_t, LaunchEvidence>> Instances) {
     Written.IsFixed &= Own.IsFixed;
   }
   const BlockBound Launched = Finder.finish();
-  const bool IsTighter = !Launched.Obstacle && Launched.isNumber() &&
+  const bool IsTighter = Launched.Exists.isLegal() && Launched.isNumber() &&
                          Written.isNumber() &&
                          Launched.largest() < Written.largest();
   return Written.Values.empty() || IsTighter ? Launched : Written;

@@ -14,9 +14,9 @@ struct LaunchEvidence {
   /// What is set for the device, in any unit and in those of its launches.
   std::vector<const KernelSetting *> DeviceSettings = {},
                                      NearDeviceSettings = {};
-  /// Why there may be other launches; if absent, why there are none.
-  std::optional<std::string> WhyOpen = {};
-  std::string WhyClosed = {};
+  /// Refused if there may be other launches.
+  Legality AllKnown = legal();
+  std::string WhyAllKnown = {};
   /// Code that is not understood has the kernel, and may do anything with it.
   std::optional<std::string> Escape = {};
   /// Some unit names a way to launch cooperatively.

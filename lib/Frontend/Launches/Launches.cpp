@@ -5,15 +5,10 @@
 #include "RuntimeCalls.h"
 #include "regtrim/Analysis/LaunchShape.h"
 #include "regtrim/Frontend/Functions.h"
-#include "regtrim/Support/Files.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
-#include "clang/AST/ExprCXX.h"
 #include "clang/AST/Mangle.h"
-#include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 using namespace llvm;
@@ -40,10 +35,10 @@ NameSet namesOfOtherBuilds(const UnitText &Unit) {
   return Names;
 }
 
-struct Surveyor : ConstDynamicRecursiveASTVisitor {
+struct LaunchCollector : ConstDynamicRecursiveASTVisitor {
   const ParsedUnit &Parsed;
   const SourceManager &SM;
-  LaunchSurvey Result;
+  UnitLaunches Result;
   const FunctionDecl *Inside = nullptr;
   std::map<const FunctionDecl *, FunctionView> Views;
   CallGraph Calls{Parsed.Text};
@@ -68,16 +63,16 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
   NameSet KernelNames;
   /// The launches that templates hold, and those that an instantiation does.
   std::map<SourceLocation, std::string> InTemplates;
-  DenseSet<SourceLocation> Surveyed;
+  DenseSet<SourceLocation> Instantiated;
 
-  explicit Surveyor(const ParsedUnit &Parsed)
+  explicit LaunchCollector(const ParsedUnit &Parsed)
       : Parsed(Parsed), SM(Parsed.Context.getSourceManager()),
         Fixed(Parsed.Text, Parsed.Context), Constants(Fixed, Parsed.Context) {
     ShouldVisitTemplateInstantiations = true;
   }
 
-  void addRoute(StringRef Name, StringRef How, const Location &Where) {
-    Result.OtherRoutes.try_emplace(
+  void addOtherUse(StringRef Name, StringRef How, const Location &Where) {
+    Result.OtherUses.try_emplace(
         Name.str(),
         formatv("{0} at {1}:{2}", How, displayPath(Where.File), Where.Line));
   }
@@ -86,10 +81,8 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
     if (!Node || SM.isInSystemHeader(Node->getLocation()))
       return true;
     const auto *Function = dyn_cast<FunctionDecl>(Node);
-    const FunctionDecl *Outer =
-        std::exchange(Inside, Function ? Function : Inside);
+    const SaveAndRestore Outer(Inside, Function ? Function : Inside);
     ConstDynamicRecursiveASTVisitor::TraverseDecl(Node);
-    Inside = Outer;
     return true;
   }
 
@@ -142,7 +135,7 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
       InTemplates[Call->getBeginLoc()] = Function.getNameAsString();
       return true;
     }
-    Surveyed.insert(Call->getBeginLoc());
+    Instantiated.insert(Call->getBeginLoc());
     if (Sets)
       addSetting(*Call, Function);
     else
@@ -156,13 +149,14 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
     if (Function && Function->getIdentifier() && isKernel(*Function))
       Mentions.try_emplace(Ref);
     if (Function && Function->getIdentifier() && !Callees.contains(Ref))
-      addRoute(Function->getName(), "its address is taken",
-               locate(Ref->getLocation(), Parsed.Context));
+      addOtherUse(Function->getName(), "its address is taken",
+                  locate(Ref->getLocation(), Parsed.Context));
     return true;
   }
 
   const FunctionView *viewOfHost() {
-    if (!Inside || !FunctionText::whyNotEditable(*Inside, Parsed.Text).empty())
+    if (!Inside ||
+        FunctionText::checkEditable(*Inside, Parsed.Text).isRefused())
       return nullptr;
     // A statement that Clang dropped may have changed any variable in it; the
     // view finds the names that are left unexplained.
@@ -183,9 +177,9 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
         Chevrons && Inside &&
         (isKernel(*Inside) || Inside->hasAttr<CUDADeviceAttr>()) &&
         isDeviceLaunch(*Chevrons))
-      return addRoute(Kernel.getDecl()->getNameAsString(),
-                      "device code launches it",
-                      locate(Call.getBeginLoc(), Parsed.Context));
+      return addOtherUse(Kernel.getDecl()->getNameAsString(),
+                         "device code launches it",
+                         locate(Call.getBeginLoc(), Parsed.Context));
     const Guards Before = guardsOf(Call);
     LaunchesIn.emplace(Inside, Result.Launches.size());
     Result.Launches.push_back(
@@ -214,7 +208,7 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
         make_range(Callers.equal_range(Function.getCanonicalDecl()));
     const auto [Known, IsNew] = Entries.try_emplace(&Function, Entry::Freely);
     if (!IsNew || Sites.empty() || Depth > DeepestCall ||
-        Result.OtherRoutes.contains(Function.getNameAsString()))
+        Result.OtherUses.contains(Function.getNameAsString()))
       return Known->second;
     Entry Best = Entry::Never;
     for (const auto &[Call, Caller] : make_second_range(Sites)) {
@@ -254,8 +248,8 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
     for (const auto &[Ref, Call] : Mentions)
       for (const std::string &Name :
            otherCallees(*Ref, Call, Kernels.getArrayRef(), Fixed, Parsed.Text))
-        addRoute(Name, "another build may choose it",
-                 locate(Ref->getLocation(), Parsed.Context));
+        addOtherUse(Name, "another build may choose it",
+                    locate(Ref->getLocation(), Parsed.Context));
   }
 
   /// A name that `##` makes starts with a word that is written out.
@@ -265,7 +259,7 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
     for (const StringRef Name : KernelNames.keys())
       for (size_t Length = 1; Length < Name.size(); ++Length)
         if (OtherBuilds.contains(Name.take_front(Length)))
-          Result.OtherRoutes.try_emplace(
+          Result.OtherUses.try_emplace(
               Name.str(), "code that this build leaves out may paste its name "
                           "together");
   }
@@ -273,9 +267,9 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
   /// Finds mentions of kernels in code that this parse does not show.
   void findUnexplained() {
     for (const auto &[Loc, Name] : InTemplates)
-      if (!Surveyed.contains(Loc))
-        addRoute(Name, "code that this build leaves out launches it",
-                 locate(Loc, Parsed.Context));
+      if (!Instantiated.contains(Loc))
+        addOtherUse(Name, "code that this build leaves out launches it",
+                    locate(Loc, Parsed.Context));
     const NameSet OtherBuilds = namesOfOtherBuilds(Parsed.Text);
     for (const auto &[Id, File] : Parsed.Text.files())
       for (const RawToken &Outer : File.Source.tokens())
@@ -289,8 +283,8 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
               (Outer.Is == Directive::None || Outer.Is == Directive::Define) &&
               (!Explained.contains(SM.getComposedLoc(Id, Token.Begin)) ||
                (Outer.isDirective() && OtherBuilds.contains(Token.Text))))
-            addRoute(Token.Text, "code that this build leaves out names it",
-                     File.Source.locate(Token.Begin));
+            addOtherUse(Token.Text, "code that this build leaves out names it",
+                        File.Source.locate(Token.Begin));
         }
     findPasted(OtherBuilds);
   }
@@ -298,10 +292,9 @@ struct Surveyor : ConstDynamicRecursiveASTVisitor {
 
 } // namespace
 
-LaunchSurvey surveyLaunches(const ParsedUnit &Parsed) {
-  Surveyor Visitor(Parsed);
-  for (const Decl *Each : Parsed.declarations())
-    Visitor.TraverseDecl(Each);
+UnitLaunches findLaunches(const ParsedUnit &Parsed) {
+  LaunchCollector Visitor(Parsed);
+  traverseUserCode(Visitor, Parsed.Context);
   Visitor.findUnexplained();
   Visitor.findOtherCallees();
   Visitor.applyGuardsOfCallers();

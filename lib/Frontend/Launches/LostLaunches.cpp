@@ -1,10 +1,7 @@
 // Clang drops a statement that it cannot make sense of. A launch that goes that
 // way is one that no gate has judged.
 #include "regtrim/Frontend/UnitFacts.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
-#include "clang/AST/ExprCXX.h"
-#include "clang/Basic/SourceManager.h"
+#include "regtrim/Source/AstQueries.h"
 
 using namespace clang;
 using namespace llvm;
@@ -18,11 +15,6 @@ struct LaunchFinder : ConstDynamicRecursiveASTVisitor {
   std::set<FileIDAndOffset> Found;
 
   explicit LaunchFinder(const SourceManager &SM) : SM(SM) {}
-
-  bool TraverseDecl(const Decl *Node) override {
-    return !Node || SM.isInSystemHeader(Node->getLocation()) ||
-           ConstDynamicRecursiveASTVisitor::TraverseDecl(Node);
-  }
 
   bool VisitCUDAKernelCallExpr(const CUDAKernelCallExpr *Call) override {
     if (const CallExpr *Shape = Call->getConfig();
@@ -38,8 +30,7 @@ std::optional<Location> findLostLaunch(const ParsedUnit &Parsed) {
   if (Parsed.Errors.empty())
     return std::nullopt;
   LaunchFinder Finder(Parsed.Context.getSourceManager());
-  for (const Decl *Each : Parsed.declarations())
-    Finder.TraverseDecl(Each);
+  traverseUserCode(Finder, Parsed.Context);
   for (const auto &[Id, File] : Parsed.Text.files())
     for (const RawToken &Token : File.Source.tokens())
       if (Token.Text == "<<<" && !File.isInactive(Token.Begin) &&

@@ -4,9 +4,6 @@
 #include "LaunchArguments.h"
 #include "regtrim/Analysis/LaunchShape.h"
 #include "regtrim/Frontend/Functions.h"
-#include "regtrim/Support/Files.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -1,15 +1,13 @@
 // collapse-index: one base and named strides for a family of index macros.
 //
-//   a[AT(i, j + 1, k)]  ->  const long long a_base = i + nx * (j + 1LL * ny *
-//   k);
-//                           const long long stride_nx = nx;
-//                           a[a_base + stride_nx]
+//                         const long long a_base = i + nx * (j + 1LL * ny * k);
+//   a[AT(i, j + 1, k)] -> const long long stride_nx = nx;
+//                         a[a_base + stride_nx]
 //
 // Legal because the new index is the same polynomial as the real expansion,
 // computed in wider or wrapping arithmetic, and only values that stay the same
 // up to the last use are moved.
 #include "IndexSites.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace llvm;
@@ -27,7 +25,7 @@ struct Point {
 };
 
 /// A constant that the rewrite has declared.
-struct Definition {
+struct NewConstant {
   std::string Name;
   Polynomial Value;
   Arithmetic In;
@@ -47,7 +45,7 @@ class FamilyWriter {
 public:
   FamilyWriter(const IndexFamily &Sites, Form Style,
                const IndexExpansion &Algebra, const FunctionView &Function,
-               std::vector<Definition> &Defined, EditBuilder &Edits)
+               std::vector<NewConstant> &Defined, EditBuilder &Edits)
       : Sites(Sites), Style(Style), Algebra(Algebra), Function(Function),
         Defined(Defined), Edits(Edits),
         Whole{Sites.front().Text.Begin, Sites.back().Text.End},
@@ -67,7 +65,7 @@ public:
       return Sites;
     const IndexSite *Anchor = Style == Form::Pointer ? findAnchor() : nullptr;
     Polynomial Base = Anchor ? Anchor->Expanded.Value : medianOfStableTerms();
-    std::optional<Definition> Earlier =
+    std::optional<NewConstant> Earlier =
         Anchor ? std::nullopt : findSimilarBase(Base);
     if (Earlier && none_of(Sites, [&](const IndexSite &Each) {
           return gainsFrom(Earlier->Value, Each);
@@ -75,19 +73,19 @@ public:
       Earlier.reset();
     if (Earlier)
       Base = Earlier->Value;
-    SmallVector<const IndexSite *> Gainers;
+    SmallVector<const IndexSite *> Shortened;
     IndexFamily Rest;
     for (const IndexSite &Each : Sites)
       if (gainsFrom(Base, Each))
-        Gainers.push_back(&Each);
+        Shortened.push_back(&Each);
       else
         Rest.push_back(Each);
-    if (unknownsOf(Base).empty() || Gainers.size() < (Earlier ? 1U : 2U))
+    if (unknownsOf(Base).empty() || Shortened.size() < (Earlier ? 1U : 2U))
       return Sites;
 
     const std::string Name =
         Earlier ? Earlier->Name : defineBase(Base, Anchor != nullptr);
-    for (const IndexSite *Each : Gainers)
+    for (const IndexSite *Each : Shortened)
       if (Anchor)
         Edits.replace(Each->Access.value_or(Span()),
                       Name + "[" + print(offsetFrom(Base, *Each), "") + "]");
@@ -142,7 +140,7 @@ private:
     return all_of(Term, [&](unsigned Each) { return Stable.contains(Each); });
   }
 
-  bool isUsable(const Definition &Earlier) const {
+  bool isUsable(const NewConstant &Earlier) const {
     return Earlier.In == In && Earlier.At.In->contains(Whole) &&
            Earlier.At.offset() <= Start.offset() &&
            all_of(unknownsOf(Earlier.Value), [&](unsigned Each) {
@@ -168,10 +166,10 @@ private:
   }
 
   /// An earlier base that is a constant and at most one stride away.
-  std::optional<Definition> findSimilarBase(const Polynomial &Base) const {
-    std::optional<Definition> Best;
+  std::optional<NewConstant> findSimilarBase(const Polynomial &Base) const {
+    std::optional<NewConstant> Best;
     size_t Fewest = 2;
-    for (const Definition &Earlier : Defined) {
+    for (const NewConstant &Earlier : Defined) {
       Polynomial Difference = Base;
       addTo(Difference, Earlier.Value, -1);
       Difference.erase(Monomial());
@@ -259,7 +257,7 @@ private:
     const bool OneArray = !Words.empty() && Array == Sites.back().ArrayText;
     const StringRef Stem = OneArray ? Words.back().rtrim('_') : "index";
     if (!AsPointer)
-      return define(Stem + "_base", Base, false);
+      return define(Stem + "_base", Base, /*IsStride=*/false);
     std::string Name = Edits.freshName(Stem + "_here");
     Edits.insertAbove(
         *Start.In, Start.Index,
@@ -270,20 +268,20 @@ private:
 
   std::string strideFor(const Monomial &Factors) {
     const Polynomial Value = {{Factors, 1}};
-    for (const Definition &Earlier : Defined)
+    for (const NewConstant &Earlier : Defined)
       if (Earlier.IsStride && Earlier.Value == Value && isUsable(Earlier))
         return Earlier.Name;
     std::string Name = "stride";
     for (const unsigned Each : Factors)
       if (const auto Words = wordsIn(Algebra[Each].Text); !Words.empty())
         Name += ("_" + Words.back().trim('_')).str();
-    return define(Name, Value, true);
+    return define(Name, Value, /*IsStride=*/true);
   }
 
   /// `Base + Offset`, with the stable factors of each term as a named stride.
   std::string print(const Polynomial &Offset, const std::string &Base) {
     // Numbered in the order in which they read best.
-    std::vector<Symbol> Symbols = {{Base, true}};
+    std::vector<Symbol> Symbols = {{.Text = Base, .HasType = true}};
     auto Number = [&](Symbol Wanted) {
       const auto Found = find_if(Symbols, [&](const Symbol &Each) {
         return Each.Text == Wanted.Text;
@@ -307,7 +305,7 @@ private:
         std::string &Stride = Strides[Fixed];
         if (Stride.empty())
           Stride = strideFor(Fixed);
-        Factors.push_back(Number({Stride, true}));
+        Factors.push_back(Number({.Text = Stride, .HasType = true}));
       }
       sort(Factors);
       addTo(Renamed, {{Factors, Coefficient}});
@@ -338,7 +336,7 @@ private:
   const Form Style;
   const IndexExpansion &Algebra;
   const FunctionView &Function;
-  std::vector<Definition> &Defined;
+  std::vector<NewConstant> &Defined;
   EditBuilder &Edits;
   const Span Whole;
   const QualType IndexType;
@@ -351,43 +349,51 @@ private:
 
 } // namespace
 
-void proposeCollapseIndex(Site &At) {
-  IndexExpansion Algebra(At.Function);
-  const std::vector<IndexFamily> Families = findIndexFamilies(At, Algebra);
-  if (Families.empty() || At.refuseIfUnstructured())
+void proposeCollapseIndex(PassContext &Ctx) {
+  IndexExpansion Algebra(Ctx.Function);
+  const std::vector<IndexFamily> Families = findIndexFamilies(Ctx, Algebra);
+  if (Families.empty() || Ctx.refuseIfUnstructured())
     return;
 
   struct Variant {
+    StringRef Name;
     Form Style;
-    StringRef Name, Summary;
+    StringRef Summary;
   };
-  for (const Variant &Each : {
-           Variant{Form::Wide, "offset", "a base and offsets"},
-           Variant{Form::Wrapping, "wrap", "a wrapping base and offsets"},
-           Variant{Form::Horner, "horner", "a base and Horner forms"},
-           Variant{Form::Pointer, "pointer", "offsets from a pointer"},
-       }) {
-    EditBuilder Edits(At.Function);
-    std::vector<Definition> Defined;
+  static constexpr Variant Variants[] = {
+      {.Name = "offset", .Style = Form::Wide, .Summary = "a base and offsets"},
+      {.Name = "wrap",
+       .Style = Form::Wrapping,
+       .Summary = "a wrapping base and offsets"},
+      {.Name = "horner",
+       .Style = Form::Horner,
+       .Summary = "a base and Horner forms"},
+      {.Name = "pointer",
+       .Style = Form::Pointer,
+       .Summary = "offsets from a pointer"}};
+  for (const Variant &Each : Variants) {
+    EditBuilder Edits(Ctx.Function);
+    std::vector<NewConstant> Defined;
     size_t Total = 0;
     for (const IndexFamily &Family : Families) {
       // Those that are far from one base may share another.
       IndexFamily Rest = Family;
       for (size_t Before = 0; !Rest.empty() && Rest.size() != Before;) {
         Before = Rest.size();
-        Rest =
-            FamilyWriter(Rest, Each.Style, Algebra, At.Function, Defined, Edits)
-                .write();
+        Rest = FamilyWriter(Rest, Each.Style, Algebra, Ctx.Function, Defined,
+                            Edits)
+                   .write();
       }
       const size_t Rewritten = Family.size() - Rest.size();
       if (!Rewritten && Each.Style == Form::Wide)
-        At.refuse(Family.front().Text.Begin,
-                  "the index shares too little that is fixed with another");
+        Ctx.refuse(Family.front().Text.Begin,
+                   "the index shares too little that is fixed with another");
       Total += Rewritten;
     }
-    At.propose(Each.Name,
-               counted(Total, "index", "indices") + " as " + Each.Summary.str(),
-               Edits, {.IsDefault = true, .Repeats = true});
+    Ctx.propose(Each.Name,
+                counted(Total, "index", "indices") + " as " +
+                    Each.Summary.str(),
+                Edits, {.IsDefault = true, .Repeats = true});
   }
 }
 

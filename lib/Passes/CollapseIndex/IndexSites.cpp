@@ -1,7 +1,6 @@
+// Finds the indices that collapse-index can rewrite.
 #include "IndexSites.h"
 
-#include "regtrim/Analysis/FixedTypes.h"
-#include "regtrim/Source/Spelling.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace clang;
@@ -43,7 +42,7 @@ std::optional<IndexSite> siteAt(const Expr &Node,
 
   std::optional<Span> Replaced = Text.writtenSpanOf(Written.getSourceRange());
   if (Element) {
-    const auto Name = spellOperand(*Element->getBase(), Function);
+    const auto Name = spellOperand(*Element->getBase(), Function.Text);
     if (!Name || Element->getBase() != Element->getLHS())
       return std::nullopt;
     Found.Array = Element->getBase();
@@ -58,9 +57,9 @@ std::optional<IndexSite> siteAt(const Expr &Node,
   return Found;
 }
 
-/// Why the expansion that this build sees may not be the only one, or empty.
-StringRef whyNotFixed(const IndexSite &Found, const IndexExpansion &Algebra,
-                      const FixedTypes &Types, const FunctionView &Function) {
+/// Whether the expansion that this build sees is the only one.
+Legality checkFixed(const IndexSite &Found, const IndexExpansion &Algebra,
+                    const FixedTypes &Types, const FunctionView &Function) {
   const UnitText &Unit = Function.Text.unit();
   if (Function.Text.usesVaryingMacro(
           Function.Text.coverOf(Found.Index->getSourceRange())) ||
@@ -70,14 +69,15 @@ StringRef whyNotFixed(const IndexSite &Found, const IndexExpansion &Algebra,
                Function.source().tokenAt(Token.End).Text == "(" &&
                Unit.isConfigurable(Token.Text);
       }))
-    return "the index macro has another definition in another build";
+    return refused("the index macro has another definition in another build");
   for (const auto &[Number, Node] : Found.Expanded.Occurrences)
     if (!Types.holdBelow(*Node) ||
         any_of(Algebra[Number].Value.Variables, [&](const Local *Variable) {
           return typeVariesByBuild(*Variable->Decl, Function);
         }))
-      return "the type of the index depends on the build or a template";
-  return "";
+      return refused(
+          "the type of the index depends on the build or a template");
+  return legal();
 }
 
 /// The innermost block that a loop repeats, or that an #if sets apart.
@@ -93,8 +93,9 @@ const Block &regionOf(Span Text, const FunctionView &Function) {
 } // namespace
 
 /// In source order, and once even if a macro expands it several times.
-static std::map<Span, IndexSite> findSites(Site &At, IndexExpansion &Algebra) {
-  const FunctionView &Function = At.Function;
+static std::map<Span, IndexSite> findSites(PassContext &Ctx,
+                                           IndexExpansion &Algebra) {
+  const FunctionView &Function = Ctx.Function;
   std::map<Span, IndexSite> Sites;
   std::set<Span> Ambiguous;
   const FixedTypes Types(Function);
@@ -106,8 +107,8 @@ static std::map<Span, IndexSite> findSites(Site &At, IndexExpansion &Algebra) {
     auto Expanded = Algebra.expand(*Found->Index);
     if (!Expanded ||
         Function.Context.getIntWidth(Found->Index->getType()) > 64) {
-      At.refuse(Offset, "the index has side effects, or is no polynomial that "
-                        "can be written out");
+      Ctx.refuse(Offset, "the index has side effects, or is no polynomial that "
+                         "can be written out");
       Ambiguous.insert(Found->Text);
       return false;
     }
@@ -118,12 +119,11 @@ static std::map<Span, IndexSite> findSites(Site &At, IndexExpansion &Algebra) {
         Found->Array->IgnoreImpCasts()->getType()->isPointerType() &&
         (isa<clang::PointerType>(Found->Array->IgnoreImpCasts()->getType()) ||
          Types.holdBelow(*Found->Array));
-    const StringRef Why = whyNotFixed(*Found, Algebra, Types, Function);
+    const bool IsFixed =
+        Ctx.accepts(checkFixed(*Found, Algebra, Types, Function), Offset);
     const IndexSite &First =
         Sites.try_emplace(Found->Text, *Found).first->second;
-    if (!Why.empty())
-      At.refuse(Offset, Why);
-    if (!Why.empty() || First.Expanded.Value != Found->Expanded.Value ||
+    if (!IsFixed || First.Expanded.Value != Found->Expanded.Value ||
         First.ArrayText != Found->ArrayText)
       Ambiguous.insert(Found->Text);
     return false;
@@ -138,8 +138,9 @@ static std::map<Span, IndexSite> findSites(Site &At, IndexExpansion &Algebra) {
   return Sites;
 }
 
-std::vector<IndexFamily> findIndexFamilies(Site &At, IndexExpansion &Algebra) {
-  const FunctionView &Function = At.Function;
+std::vector<IndexFamily> findIndexFamilies(PassContext &Ctx,
+                                           IndexExpansion &Algebra) {
+  const FunctionView &Function = Ctx.Function;
   using Key = std::tuple<unsigned, std::string, const Type *>;
   auto KeyOf = [&](const IndexSite &Each, bool ByArray) {
     return Key(regionOf(Each.Text, Function).Begin,
@@ -147,16 +148,17 @@ std::vector<IndexFamily> findIndexFamilies(Site &At, IndexExpansion &Algebra) {
                        : Function.source().tokenAt(Each.Text.Begin).Text.str(),
                Each.Index->getType().getCanonicalType().getTypePtr());
   };
-  const std::map<Span, IndexSite> Sites = findSites(At, Algebra);
+  const std::map<Span, IndexSite> Sites = findSites(Ctx, Algebra);
   std::map<Key, unsigned> Accesses;
   for (const IndexSite &Each : make_second_range(Sites))
-    Accesses[KeyOf(Each, true)] += Each.Array != nullptr;
+    Accesses[KeyOf(Each, /*ByArray=*/true)] += Each.Array != nullptr;
 
   MapVector<Key, IndexFamily, std::map<Key, unsigned>> Grouped;
   for (const IndexSite &Each : make_second_range(Sites))
     if (Function.Text.branchAt(Each.Text.Begin) ==
         Function.Text.branchAt(regionOf(Each.Text, Function).Begin))
-      Grouped[KeyOf(Each, Accesses[KeyOf(Each, true)] > 1)].push_back(Each);
+      Grouped[KeyOf(Each, Accesses[KeyOf(Each, /*ByArray=*/true)] > 1)]
+          .push_back(Each);
   std::vector<IndexFamily> Families;
   append_range(Families, make_second_range(Grouped));
   std::ranges::stable_partition(

@@ -1,3 +1,4 @@
+// The indices that macros compute, grouped for collapse-index.
 #pragma once
 
 #include "regtrim/Analysis/IndexExpansion.h"
@@ -25,6 +26,7 @@ using IndexFamily = std::vector<IndexSite>;
 
 /// In the order of their first sites; lone sites, which can only reuse a base,
 /// last.
-std::vector<IndexFamily> findIndexFamilies(Site &At, IndexExpansion &Algebra);
+std::vector<IndexFamily> findIndexFamilies(PassContext &Ctx,
+                                           IndexExpansion &Algebra);
 
 } // namespace regtrim

@@ -6,14 +6,8 @@
 // Legal because only rounding changes. An expression is narrowed whole, and
 // only where it ends up in a float, so no overload or deduction sees its new
 // type. A product has the type of its call, and a base without side effects.
-#include "regtrim/Analysis/MathCalls.h"
 #include "FloatPlan.h"
-#include "regtrim/Analysis/FixedTypes.h"
-#include "regtrim/Analysis/Operands.h"
-#include "regtrim/Analysis/Origins.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/ExprCXX.h"
-#include "llvm/ADT/StringExtras.h"
+#include "regtrim/Analysis/MathCalls.h"
 
 using namespace clang;
 using namespace llvm;
@@ -21,10 +15,13 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
+constexpr StringRef OtherTypes =
+    "another build or instantiation may use other types";
+
 class FloatPass {
 public:
-  explicit FloatPass(Site &At)
-      : At(At), Function(At.Function), Types(At.Function) {}
+  explicit FloatPass(PassContext &Ctx)
+      : Ctx(Ctx), Function(Ctx.Function), Types(Ctx.Function) {}
 
   void run() {
     std::vector<const CallExpr *> Calls;
@@ -47,8 +44,9 @@ public:
       Parts.push_back(counted(Narrowed, "expression") + " in float");
     if (Products)
       Parts.push_back(counted(Products, "power") + " multiplied out");
-    At.propose("all", join(Parts, ", "), Edits,
-               {.IsDefault = true, .Intent = {.ChangesArithmeticTypes = true}});
+    Ctx.propose(
+        "all", join(Parts, ", "), Edits,
+        {.IsDefault = true, .Intent = {.ChangesArithmeticTypes = true}});
   }
 
 private:
@@ -68,10 +66,9 @@ private:
     if (isa_and_nonnull<ReturnStmt>(Parent) &&
         !Function.Decl.getReturnType()->getContainedAutoType())
       narrow(Node, Types.holdFor(Function.Decl));
-    if (const auto *List = dyn_cast_or_null<DeclStmt>(Parent))
-      for (const Decl *Each : List->decls())
-        if (const auto *Variable = dyn_cast<VarDecl>(Each);
-            Variable && Variable->getInit() == &Node &&
+    if (Parent)
+      for (const VarDecl *Variable : variablesOf(*Parent))
+        if (Variable->getInit() == &Node &&
             !Variable->getType()->getContainedAutoType())
           narrow(Node, Types.holdFor(*Variable));
     // The float functions of C have no overloads.
@@ -79,7 +76,7 @@ private:
       const StringRef Name = mathNameOf(*Call, Function);
       if (Name.ends_with("f") && !is_contained({"erf", "isinf"}, Name) &&
           !isRedeclared(Name, Function))
-        narrow(Node, true);
+        narrow(Node, /*StaysFloat=*/true);
     }
   }
 
@@ -87,19 +84,19 @@ private:
   void narrow(const Expr &Root, bool StaysFloat, bool Operand = false) {
     if (!Operand && constantOf(Root, Function.Context))
       return;
-    FloatPlan Plan = planInFloat(Root, At);
+    FloatPlan Plan = planInFloat(Root, Ctx);
     const bool HasLiteral = anyNode(Root, [](const Stmt &Node) {
       const auto *Literal = dyn_cast<FloatingLiteral>(&Node);
       return Literal && isDouble(Literal->getType());
     });
     if (Plan.Changes.empty() && Plan.Powers.empty() &&
-        (Plan.Obstacle.empty() || !HasLiteral))
+        (Plan.Allowed.isLegal() || !HasLiteral))
       return;
     if (!StaysFloat || !Types.holdIn(Root))
-      Plan.Obstacle = "another build or instantiation may use other types";
-    if (!Plan.Obstacle.empty())
-      return At.refuse(Function.Text.offsetOf(Root.getBeginLoc()),
-                       "this stays in double: " + Plan.Obstacle);
+      Plan.Allowed = refused(OtherTypes);
+    if (!Ctx.accepts(Plan.Allowed, Function.Text.offsetOf(Root.getBeginLoc()),
+                     "this stays in double: "))
+      return;
     Narrowed += !Plan.Changes.empty();
     Roots.insert(&Root);
     Changes.merge(Plan.Changes);
@@ -135,17 +132,20 @@ private:
     return Text;
   }
 
+  Legality checkProduct(const CallExpr &Power) const {
+    if (Legality Base = checkRepeatable(Power, Function);
+        Base.isRefused() || NarrowedPowers.contains(&Power))
+      return Base;
+    if (!Types.holdIn(Power))
+      return refused(OtherTypes);
+    return refusedIf(!keepsType(Power), "a product would have another type");
+  }
+
   void multiplyOut(const CallExpr &Power, unsigned Exponent) {
     const Span Whole = Function.Text.coverOf(Power.getSourceRange());
-    StringRef Why = whyNotRepeatable(Power, Function);
-    if (Why.empty() && !NarrowedPowers.contains(&Power)) {
-      if (!Types.holdIn(Power))
-        Why = "another build or instantiation may use other types";
-      else if (!keepsType(Power))
-        Why = "a product would have another type";
-    }
-    if (!Why.empty())
-      return At.refuse(Whole.Begin, "this power stays a call: " + Why);
+    if (!Ctx.accepts(checkProduct(Power), Whole.Begin,
+                     "this power stays a call: "))
+      return;
 
     const Expr *Base = Power.getArg(0)->IgnoreImpCasts();
     std::string Factor =
@@ -169,7 +169,7 @@ private:
     ++Products;
   }
 
-  Site &At;
+  PassContext &Ctx;
   const FunctionView &Function;
   const FixedTypes Types;
   Replacements Changes;
@@ -180,6 +180,6 @@ private:
 
 } // namespace
 
-void proposeFloat(Site &At) { FloatPass(At).run(); }
+void proposeFloat(PassContext &Ctx) { FloatPass(Ctx).run(); }
 
 } // namespace regtrim

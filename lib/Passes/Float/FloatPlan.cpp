@@ -1,9 +1,7 @@
+// Checks each operation of an expression for what float would lose.
 #include "FloatPlan.h"
 
 #include "regtrim/Analysis/MathCalls.h"
-#include "regtrim/Analysis/Origins.h"
-#include "regtrim/Source/Spelling.h"
-#include "clang/AST/ASTContext.h"
 
 #include <cfloat>
 #include <cmath>
@@ -63,7 +61,7 @@ bool mayLeaveRange(const Expr &Node, const FunctionView &Function) {
 
 class Planner {
 public:
-  explicit Planner(const Site &At) : At(At), Function(At.Function) {}
+  explicit Planner(const PassContext &Ctx) : Ctx(Ctx), Function(Ctx.Function) {}
 
   FloatPlan Result;
 
@@ -107,7 +105,7 @@ public:
   }
 
 private:
-  void stop(StringRef Why) { Result.Obstacle = Why; }
+  void stop(StringRef Why) { Result.Allowed = refused(Why); }
 
   void planInteger(const Expr &Node, std::optional<double> Value) {
     if (Value ? std::abs(*Value) > ExactInFloat
@@ -136,12 +134,12 @@ private:
       const double Size =
           std::abs(constantOf(*Operand, Function.Context).value_or(0));
       // In float, 1.0 + 1e-10 * x is just 1.
-      const bool Swamps = anyNode(Node, [&](const Stmt &Part) {
+      const bool LosesTerm = anyNode(Node, [&](const Stmt &Part) {
         const auto *Literal = dyn_cast<FloatingLiteral>(&Part);
         return Literal && !Literal->getValue().isZero() &&
                Literal->getValueAsApproximateDouble() < Size / ExactInFloat;
       });
-      if (Swamps || Size > ExactInFloat ||
+      if (LosesTerm || Size > ExactInFloat ||
           (Value && std::abs(*Value) < Size / 1024))
         stop("a sum needs the precision of a double");
     }
@@ -150,7 +148,7 @@ private:
   void planCall(const CallExpr &Call) {
     const StringRef Name = mathNameOf(Call, Function);
     if (Name == "pow" && smallExponentOf(Call, Function) &&
-        whyNotRepeatable(Call, Function).empty()) {
+        checkRepeatable(Call, Function).isLegal()) {
       Result.Powers.insert(&Call);
       return plan(*Call.getArg(0));
     }
@@ -165,14 +163,14 @@ private:
                      Name);
     if (isFloat(Call.getType())) {
       // An argument such as pow(x, 2) is a float to Clang, but not to nvcc.
-      if (Smooth && Name != "pow" && !At.Target.FastMath)
+      if (Smooth && Name != "pow" && !Ctx.Target.FastMath)
         for (const Expr *Argument : Call.arguments())
           plan(*Argument);
       return;
     }
     if (!Smooth)
       return stop("a call has no float form that only rounds differently");
-    if (!Exact && At.Target.FastMath)
+    if (!Exact && Ctx.Target.FastMath)
       return stop("--use_fast_math would approximate a function");
     // Where a build approximates powf, a negative base gives NaN.
     if (Name == "pow") {
@@ -191,14 +189,14 @@ private:
       plan(*Argument);
   }
 
-  const Site &At;
+  const PassContext &Ctx;
   const FunctionView &Function;
 };
 
 } // namespace
 
-FloatPlan planInFloat(const Expr &Root, const Site &At) {
-  Planner Walk(At);
+FloatPlan planInFloat(const Expr &Root, const PassContext &Ctx) {
+  Planner Walk(Ctx);
   Walk.plan(Root);
   return std::move(Walk.Result);
 }

@@ -1,3 +1,4 @@
+// Works out the edits that put one expression in float.
 #pragma once
 
 #include "regtrim/Passes/PassContext.h"
@@ -11,10 +12,10 @@ struct FloatPlan {
   Replacements Changes;
   /// Powers that become products of floats.
   std::set<const clang::CallExpr *> Powers;
-  /// Why the expression must stay as it is, or empty.
-  llvm::StringRef Obstacle;
+  /// Refused if the expression must stay as it is.
+  Legality Allowed = legal();
 };
 
-FloatPlan planInFloat(const clang::Expr &Root, const Site &At);
+FloatPlan planInFloat(const clang::Expr &Root, const PassContext &Ctx);
 
 } // namespace regtrim

@@ -8,9 +8,6 @@
 // operands stay the same up to the last use; they read no memory; and one that
 // could overflow or trap moves only to where it was sure to be computed.
 #include "Hoist.h"
-#include "regtrim/Analysis/Operands.h"
-#include "clang/AST/ExprCXX.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace llvm;
@@ -138,7 +135,8 @@ bool hasPlainType(const Product &Each, const FunctionView &Function) {
          all_of(Each.Value.Variables, [](const Local *Variable) {
            const VarDecl &Decl = *Variable->Decl;
            return isa<BuiltinType>(Decl.getType().getTypePtr()) &&
-                  !Variable->Hidden && Decl.getTypeSpecStartLoc().isFileID() &&
+                  !Variable->HasUnknownUses &&
+                  Decl.getTypeSpecStartLoc().isFileID() &&
                   Decl.getTypeSpecEndLoc().isFileID();
          });
 }
@@ -160,10 +158,10 @@ bool isIntProduct(const Product &Each, const FunctionView &Function) {
          Each.Occurrences.front().Node->getType() == Function.Context.IntTy;
 }
 
-class Lifter {
+class ProductHoister {
 public:
-  Lifter(Site &At, EditBuilder &Edits)
-      : At(At), Function(At.Function), Edits(Edits) {}
+  ProductHoister(PassContext &Ctx, EditBuilder &Edits)
+      : Ctx(Ctx), Function(Ctx.Function), Edits(Edits) {}
 
   bool lift(Product Each) {
     erase_if(Each.Occurrences, [&](const Occurrence &One) {
@@ -234,18 +232,18 @@ private:
     if (!isInvariant(OfVariables, In, Index, In.itemAt(Whole.End - 1).End,
                      Function)) {
       if (Index != In.indexAt(Whole.End - 1))
-        At.refuse(Whole.Begin,
-                  "'" + Each.Code + "' may change between its uses");
+        Ctx.refuse(Whole.Begin,
+                   "'" + Each.Code + "' may change between its uses");
       return false;
     }
-    StringRef Obstacle;
-    if (Each.Value.Loads)
-      Obstacle = "reads memory, which may change or be out of bounds earlier";
-    else if (!isSure(Each, In, Index) && !isIntProduct(Each, Function))
-      Obstacle = "could trap or overflow where the original is not computed";
-    if (!Obstacle.empty())
-      At.refuse(Whole.Begin, "'" + Each.Code + "' " + Obstacle);
-    return Obstacle.empty();
+    const Legality Movable =
+        Each.Value.Loads
+            ? refused(
+                  "reads memory, which may change or be out of bounds earlier")
+            : refusedIf(
+                  !isSure(Each, In, Index) && !isIntProduct(Each, Function),
+                  "could trap or overflow where the original is not computed");
+    return Ctx.accepts(Movable, Whole.Begin, "'" + Each.Code + "' ");
   }
 
   void declare(const Product &Each, const Block &In, Span Whole) {
@@ -271,7 +269,7 @@ private:
     }
   }
 
-  Site &At;
+  PassContext &Ctx;
   const FunctionView &Function;
   EditBuilder &Edits;
   std::vector<Span> Taken;
@@ -279,22 +277,22 @@ private:
 
 } // namespace
 
-void proposeHoist(Site &At) {
-  if (At.refuseIfUnstructured())
+void proposeHoist(PassContext &Ctx) {
+  if (Ctx.refuseIfUnstructured())
     return;
   // Products wait for the next application: they may use renamed constants.
-  EditBuilder Edits(At.Function);
+  EditBuilder Edits(Ctx.Function);
   std::string Summary;
-  if (const size_t Folded = foldConstants(At, Edits)) {
+  if (const size_t Folded = foldConstants(Ctx, Edits)) {
     Summary = counted(Folded, "constant") + " made constexpr";
   } else {
-    Lifter Products(At, Edits);
+    ProductHoister Products(Ctx, Edits);
     size_t Lifted = 0;
-    for (Product &Each : findProducts(At.Function))
+    for (Product &Each : findProducts(Ctx.Function))
       Lifted += Products.lift(std::move(Each));
     Summary = counted(Lifted, "invariant") + " named";
   }
-  At.propose("all", Summary, Edits, {.IsDefault = true, .Repeats = true});
+  Ctx.propose("all", Summary, Edits, {.IsDefault = true, .Repeats = true});
 }
 
 } // namespace regtrim

@@ -1,3 +1,4 @@
+// The half of hoist that makes constants.
 #pragma once
 
 #include "regtrim/Passes/PassContext.h"
@@ -6,6 +7,6 @@ namespace regtrim {
 
 /// Turns variables that only ever hold constants into constexpr ones, and
 /// returns how many it declared.
-size_t foldConstants(Site &At, EditBuilder &Edits);
+size_t foldConstants(PassContext &Ctx, EditBuilder &Edits);
 
 } // namespace regtrim

@@ -7,12 +7,9 @@
 //
 // The expressions stay as they are written, so their types and rounding do. A
 // constant that this makes of another is found by the next application.
-#include "regtrim/Analysis/ConstantFolding.h"
 #include "Hoist.h"
+#include "regtrim/Analysis/ConstantFolding.h"
 #include "regtrim/Analysis/Lifetimes.h"
-#include "regtrim/Analysis/Operands.h"
-#include "regtrim/Source/Spelling.h"
-
 #include "llvm/ADT/SmallPtrSet.h"
 
 using namespace clang;
@@ -55,43 +52,38 @@ bool isConstant(const Constant &Each, const FunctionView &Function) {
          isConstantInEveryBuild(*Each.Value, Function);
 }
 
-/// Whether the declaration can follow the constants, refusing it if not.
-bool canRedeclare(const Local &Variable, ArrayRef<Constant> Values, Site &At) {
-  const FunctionView &Function = At.Function;
-  auto Refuse = [&](unsigned Offset, StringRef Reason) {
-    At.refuse(Variable, Offset, Reason);
-    return false;
-  };
-  if (any_of(Values, [&](const Constant &Each) {
-        return refuseIfFoldingShows(Variable, *Each.Value, At);
-      }))
-    return false;
+/// Whether the declaration can follow the constants.
+Legality checkRedeclarable(const Local &Variable, ArrayRef<Constant> Values,
+                           const PassContext &Ctx) {
+  const FunctionView &Function = Ctx.Function;
+  for (const Constant &Each : Values)
+    if (Legality Folds =
+            checkFolding(Variable, *Each.Value, Function, Ctx.Target);
+        Folds.isRefused())
+      return Folds;
   if (mayBeHalf(*Variable.Decl, Function))
-    return Refuse(Variable.Offset,
-                  "may have a type that cannot be constexpr in another build");
-  if (const Use *Call = Function.firstQualifierSensitiveUse(Variable))
-    return Refuse(Call->Offset, "could select another overload");
-  if (!Variable.Statement->mutableType(*Variable.Piece))
-    return Refuse(Variable.Offset, "has a deduced type");
+    return refused("may have a type that cannot be constexpr in another build");
+  if (Legality Calls = Function.checkQualifiers(Variable); Calls.isRefused())
+    return Calls;
+  if (!Variable.mutableType())
+    return refused("has a deduced type");
   if (Values.back().Assignment &&
-      (Function.Variables.isDeclaredIn(Variable.name(), *Variable.Home,
+      (Function.Variables.isDeclaredIn(Variable.name(), *Variable.Scope,
                                        Variable.Decl) ||
-       !Function.readsTheSame(Variable.Statement->typeAndName(*Variable.Piece),
-                              Variable.Piece->End,
+       !Function.readsTheSame(Variable.typeAndName(), Variable.Piece->End,
                               Values.back().Life.span().End)))
-    return Refuse(Variable.Offset, "would mean something else further down");
+    return refused("would mean something else further down");
   for (const Use &Each : Variable.Uses)
     if (Values.size() > 1 && Each.Ref->getLocation().isMacroID() &&
         (Function.Text.spellingMatters() ||
          !Function.Text.spelledToken(Each.Ref->getLocation())))
-      return Refuse(Each.Offset, "is named by a macro, so it keeps its name");
-  return true;
+      return refused("is named by a macro, so it keeps its name", Each.Offset);
+  return legal();
 }
 
 void declareConstants(const Local &Variable, ArrayRef<Constant> Values,
                       const FunctionView &Function, EditBuilder &Edits) {
-  const std::string Type =
-      "constexpr " + *Variable.Statement->mutableType(*Variable.Piece);
+  const std::string Type = "constexpr " + *Variable.mutableType();
   if (Values.front().Assignment) {
     Edits.redeclare(Variable, {});
     if (Variable.Statement->Declarators.size() == 1)
@@ -117,8 +109,8 @@ void declareConstants(const Local &Variable, ArrayRef<Constant> Values,
 
 } // namespace
 
-size_t foldConstants(Site &At, EditBuilder &Edits) {
-  const FunctionView &Function = At.Function;
+size_t foldConstants(PassContext &Ctx, EditBuilder &Edits) {
+  const FunctionView &Function = Ctx.Function;
   size_t Count = 0;
   for (const Local &Variable : Function.Variables.all()) {
     if (!Variable.Piece || !Variable.isTracked() || Variable.Uses.empty() ||
@@ -130,7 +122,7 @@ size_t foldConstants(Site &At, EditBuilder &Edits) {
         !all_of(
             Values,
             [&](const Constant &Each) { return isConstant(Each, Function); }) ||
-        !canRedeclare(Variable, Values, At))
+        !Ctx.accepts(Variable, checkRedeclarable(Variable, Values, Ctx)))
       continue;
     declareConstants(Variable, Values, Function, Edits);
     Count += Values.size();

@@ -1,14 +1,11 @@
+// The variant of outline that keeps a large helper from being inlined.
 #pragma once
 
-#include "regtrim/Analysis/Origins.h"
 #include "regtrim/Passes/PassContext.h"
 
 namespace regtrim {
 
 /// The `helpers` variant of outline.
-void proposeOutOfLine(Site &At, Origins &Values, unsigned FileScope);
-
-/// A toolkit function whose inlined code is long, such as exp.
-bool isHeavyMath(const clang::FunctionDecl &Callee);
+void proposeOutOfLine(PassContext &Ctx, Origins &Values, unsigned FileScope);
 
 } // namespace regtrim

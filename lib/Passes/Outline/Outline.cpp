@@ -10,12 +10,9 @@
 // types, in every build and instantiation, and because no argument could have
 // been folded: the compiler's exp(1.3) need not be the GPU's.
 #include "OutOfLine.h"
-#include "regtrim/Analysis/Operands.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/DeclCXX.h"
+#include "regtrim/Analysis/MathCalls.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace llvm;
@@ -38,7 +35,7 @@ bool isWrapper(const FunctionDecl &Function) {
 bool lookupMayDiffer(StringRef Name, const FunctionView &Function) {
   const FunctionDecl &Written = writtenAs(Function.Decl);
   const UnitText &Unit = Function.Text.unit();
-  const DeclContext *Home = Written.getEnclosingNamespaceContext();
+  const DeclContext *Namespace = Written.getEnclosingNamespaceContext();
   const DeclContext *Around = Written.getLexicalDeclContext();
   while (!Around->isFileContext())
     Around = Around->getLexicalParent();
@@ -51,63 +48,62 @@ bool lookupMayDiffer(StringRef Name, const FunctionView &Function) {
                      is_contained({Name, StringRef("std")}, Named->getName()));
            });
   });
-  return Imports || !Home->Equals(Around) ||
-         Function.Text.isHidden("namespace") || Unit.isMacro(Name) ||
+  return Imports || !Namespace->Equals(Around) ||
+         Function.Text.hasUnknownUses("namespace") || Unit.isMacro(Name) ||
          Unit.isDeclaredInInactiveCode(Name) ||
          Function.Text.changesMacros(Function.Text.body());
 }
 
-/// Why the call must stay as it is, or empty.
-StringRef readCall(const CallExpr &Call, Site &At, Origins &Values,
-                   MathCall &Into) {
-  const FunctionView &Function = At.Function;
+/// Fills in \p Into, and says whether the call can go through a wrapper.
+Legality readCall(const CallExpr &Call, PassContext &Ctx, Origins &Values,
+                  MathCall &Into) {
+  const FunctionView &Function = Ctx.Function;
   Into.Name = Call.getDirectCallee()->getName();
   Into.Arguments = Call.getNumArgs();
   Into.IsDouble = Call.getType()->isSpecificBuiltinType(BuiltinType::Double);
   const auto Callee =
       Function.Text.writtenSpanOf(Call.getCallee()->getSourceRange());
   if (!Callee || !Function.Text.writtenSpanOf(Call.getSourceRange()))
-    return "a macro holds the call";
+    return refused("a macro holds the call");
   Into.Callee = *Callee;
   StringRef Qualifier = Function.source().text(*Callee);
   if (!Qualifier.consume_back(Into.Name) ||
       !is_contained({"", "::", "std::", "::std::"}, Qualifier))
-    return "it is not called by its plain name";
+    return refused("it is not called by its plain name");
   if (lookupMayDiffer(Into.Name, Function))
-    return "its name may mean something else outside this function";
+    return refused("its name may mean something else outside this function");
   for (const Expr *Argument : Call.arguments()) {
     const Expr *Written = Argument->IgnoreUnlessSpelledInSource();
     if (!Written->getType()->isRealFloatingType() ||
         Written->getType().isVolatileQualified())
-      return "an argument is not a plain float or double";
+      return refused("an argument is not a plain float or double");
     if (!Values.isKnownOnlyAtRunTime({Argument, &Function.Decl}))
-      return "an argument may be a constant, which the compiler treats "
-             "specially";
+      return refused("an argument may be a constant, which the compiler treats "
+                     "specially");
   }
-  if (!Into.IsDouble && At.Target.FastMath)
-    return "--use_fast_math makes it short";
-  return "";
+  if (!Into.IsDouble && Ctx.Target.FastMath)
+    return refused("--use_fast_math makes it short");
+  return legal();
 }
 
 /// The calls that can go through a wrapper, in source order.
-std::vector<MathCall> findCalls(Site &At, Origins &Values) {
+std::vector<MathCall> findCalls(PassContext &Ctx, Origins &Values) {
   std::map<Span, MathCall> Found;
   // A macro may expand its argument more than once.
   std::set<Span> Refused;
   bool Done = false;
-  forEachExpression(At.Function, [&](const Expr &Node) {
+  forEachExpression(Ctx.Function, [&](const Expr &Node) {
     const auto *Call = dyn_cast<CallExpr>(&Node);
     const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
     Done |= Callee && isWrapper(*Callee);
     if (!Callee || !isHeavyMath(*Callee) ||
-        !At.Function.Calls.isPureMath(*Callee))
+        !Ctx.Function.Calls.isPureMath(*Callee))
       return true;
     MathCall Read;
-    if (const StringRef Why = readCall(*Call, At, Values, Read); !Why.empty()) {
-      At.refuse(At.Function.Text.offsetOf(Call->getBeginLoc()),
-                Read.Name + " stays inline: " + Why);
+    const Legality Wrappable = readCall(*Call, Ctx, Values, Read);
+    if (!Ctx.accepts(Wrappable, Ctx.Function.Text.offsetOf(Call->getBeginLoc()),
+                     Read.Name + " stays inline: "))
       Refused.insert(Read.Callee);
-    }
     Found[Read.Callee] = Read;
     return true;
   });
@@ -151,8 +147,8 @@ bool isInExternC(const FunctionDecl &Function) {
 }
 
 void offer(StringRef Variant, ArrayRef<MathCall> Calls, unsigned FileScope,
-           Site &At) {
-  const FunctionView &Function = At.Function;
+           PassContext &Ctx) {
+  const FunctionView &Function = Ctx.Function;
   MapVector<StringRef, SmallVector<MathCall>> BySpelling;
   for (const MathCall &Each : Calls)
     BySpelling[Function.source().text(Each.Callee)].push_back(Each);
@@ -163,8 +159,8 @@ void offer(StringRef Variant, ArrayRef<MathCall> Calls, unsigned FileScope,
   for (const auto &[Callee, Group] : BySpelling) {
     if (Group.size() < 2)
       continue;
-    const std::string Name = Edits.freshGlobalName(
-        StringRef(At.Info.Stem).rtrim('_') + "_" + Group.front().Name);
+    const std::string Name =
+        Edits.freshGlobalName(Ctx.stem() + "_" + Group.front().Name);
     Wrappers.push_back(defineWrapper(Name, Callee, Group.front().Arguments,
                                      Edits, Function.Text.unit()));
     for (const MathCall &Each : Group)
@@ -176,26 +172,25 @@ void offer(StringRef Variant, ArrayRef<MathCall> Calls, unsigned FileScope,
   std::string Text = join(Wrappers, "\n");
   if (isInExternC(Function.Decl))
     Text = "extern \"C++\" {\n" + Text + "}\n";
-  Edits.insert(FileScope, "// Out of line, so that " + At.Info.Name +
+  Edits.insert(FileScope, "// Out of line, so that " + Ctx.Info.Name +
                               " holds no copy for each call.\n" + Text + "\n");
-  At.propose(Variant, counted(Count, "math call") + " out of line", Edits,
-             {.IsDefault = true});
+  Ctx.propose(Variant, counted(Count, "math call") + " out of line", Edits);
 }
 
 } // namespace
 
-void proposeOutline(Site &At) {
-  if (At.mayRunOnHost())
-    return At.refuse("a host compiler may also see it");
-  const std::optional<unsigned> FileScope = At.Function.Text.fileScopeOffset();
+void proposeOutline(PassContext &Ctx) {
+  if (Ctx.mayRunOnHost())
+    return Ctx.refuse("a host compiler may also see it");
+  const std::optional<unsigned> FileScope = Ctx.Function.Text.fileScopeOffset();
   if (!FileScope)
-    return At.refuse("its head differs between builds");
-  Origins Values(At.Function);
-  const std::vector<MathCall> All = findCalls(At, Values);
+    return Ctx.refuse("its head differs between builds");
+  Origins Values(Ctx.Function);
+  const std::vector<MathCall> All = findCalls(Ctx, Values);
   offer("double", filter_to_vector(All, std::mem_fn(&MathCall::IsDouble)),
-        *FileScope, At);
-  offer("all", All, *FileScope, At);
-  proposeOutOfLine(At, Values, *FileScope);
+        *FileScope, Ctx);
+  offer("all", All, *FileScope, Ctx);
+  proposeOutOfLine(Ctx, Values, *FileScope);
 }
 
 } // namespace regtrim

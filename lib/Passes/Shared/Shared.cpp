@@ -9,7 +9,6 @@
 // threads than slots, and the function is not recursive. A block-uniform value
 // needs one slot, and a barrier that every thread reaches.
 #include "SharedSlots.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace llvm;
@@ -21,13 +20,19 @@ using Kind = SharedValue::Kind;
 
 struct Variant {
   StringRef Name;
-  bool Arrays, Uniforms;
-  size_t Scalars;
+  bool Arrays = false, Uniforms = false;
+  size_t Scalars = 0;
 };
+constexpr Variant Variants[] = {
+    {.Name = "all", .Arrays = true, .Uniforms = true, .Scalars = 4},
+    {.Name = "arrays", .Arrays = true},
+    {.Name = "uniform", .Uniforms = true},
+    {.Name = "scalars", .Scalars = 16}};
 
 /// Takes uniform values first, as they cost the least, then arrays.
 std::vector<SharedValue> choose(ArrayRef<SharedValue> Values,
-                                const Variant &Wanted, Room &Left, Site &At) {
+                                const Variant &Wanted, SharedSpace &Left,
+                                PassContext &Ctx) {
   std::vector<SharedValue> Chosen;
   size_t Scalars = 0;
   for (const Kind Next : {Kind::Uniform, Kind::Array, Kind::Scalar})
@@ -43,9 +48,9 @@ std::vector<SharedValue> choose(ArrayRef<SharedValue> Values,
         continue;
       const auto Bytes = static_cast<int>(alignTo(Value.Bytes * Copies, 8));
       if (Bytes > Left.Bytes) {
-        At.refuse(Value.Variable->Offset,
-                  "'" + Value.Variable->name() +
-                      "' needs more shared memory than the block can spare");
+        Ctx.refuse(Value.Variable->Offset,
+                   "'" + Value.Variable->name() +
+                       "' needs more shared memory than the block can spare");
         continue;
       }
       Left.Bytes -= Bytes;
@@ -59,35 +64,28 @@ std::vector<SharedValue> choose(ArrayRef<SharedValue> Values,
 }
 
 bool followsDirectly(const SharedValue &First, const SharedValue &Second) {
-  const Block &Home = *First.Variable->Home;
+  const Block &Scope = *First.Variable->Scope;
   return Second.Is == Kind::Uniform &&
-         Home.indexAt(Second.Variable->Offset) ==
-             Home.indexAt(First.Variable->Offset) + 1;
+         Scope.indexAt(Second.Variable->Offset) ==
+             Scope.indexAt(First.Variable->Offset) + 1;
 }
 
 } // namespace
 
-void proposeShared(Site &At) {
-  const FunctionView &Function = At.Function;
-  if (refuseIfUnfitForSlots(At))
+void proposeShared(PassContext &Ctx) {
+  const FunctionView &Function = Ctx.Function;
+  if (!Ctx.accepts(checkFitForSlots(Ctx)))
     return;
-  std::vector<SharedValue> Values = findSharedValues(At);
-  erase_if(Values, [&](const SharedValue &Each) {
-    return refuseIfResizable(*Each.Variable, At);
-  });
-  const std::optional<Room> Space =
-      Values.empty() ? std::nullopt : findRoom(At);
-  if (!Space)
+  std::vector<SharedValue> Values = findSharedValues(Ctx);
+  dropResizable(Values, Ctx);
+  const std::optional<SharedSpace> Space =
+      Values.empty() ? std::nullopt : findSharedSpace(Ctx);
+  if (!Space || !Ctx.accepts(Space->MayGrow))
     return;
-  if (Space->WhyNoBytes)
-    return At.refuse(*Space->WhyNoBytes);
 
-  for (const Variant &Each :
-       {Variant{"all", true, true, 4}, Variant{"arrays", true, false, 0},
-        Variant{"uniform", false, true, 0},
-        Variant{"scalars", false, false, 16}}) {
-    Room Left = *Space;
-    const std::vector<SharedValue> Chosen = choose(Values, Each, Left, At);
+  for (const Variant &Each : Variants) {
+    SharedSpace Left = *Space;
+    const std::vector<SharedValue> Chosen = choose(Values, Each, Left, Ctx);
     if (Chosen.empty())
       continue;
     SlotWriter Writer(Function, *Space);
@@ -99,14 +97,14 @@ void proposeShared(Site &At) {
       Names.push_back(Value.Variable->name());
       PerThread |= Value.Is != Kind::Uniform;
     }
-    At.propose(Each.Name,
-               (Names.size() > 4 ? counted(Names.size(), "variable")
-                                 : join(Names, ", ")) +
-                   " in shared memory",
-               Writer.Edits,
-               {.IsDefault = true,
-                .NeedsBoundedBlock = PerThread,
-                .SharedBytes = Space->Bytes - Left.Bytes});
+    Ctx.propose(Each.Name,
+                (Names.size() > 4 ? counted(Names.size(), "variable")
+                                  : join(Names, ", ")) +
+                    " in shared memory",
+                Writer.Edits,
+                {.IsDefault = true,
+                 .NeedsBoundedBlock = PerThread,
+                 .SharedBytes = Space->Bytes - Left.Bytes});
   }
 }
 

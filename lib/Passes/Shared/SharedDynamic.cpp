@@ -10,16 +10,9 @@
 // uses the kernel's dynamic shared memory, and a static_assert keeps each array
 // within its part. The comment that it writes states the rest: every launch
 // passes the bytes, and the GPU has them.
-#include "../Assumption.h"
-#include "regtrim/Rewrite/LaunchEdits.h"
 #include "SharedSlots.h"
-#include "regtrim/Analysis/Origins.h"
-#include "regtrim/Source/Spelling.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/DeclTemplate.h"
+#include "regtrim/Rewrite/LaunchEdits.h"
 #include "clang/AST/TypeLoc.h"
-#include "clang/Basic/SourceManager.h"
 
 using namespace clang;
 using namespace llvm;
@@ -29,7 +22,7 @@ namespace {
 
 constexpr int KiB = 1024;
 constexpr int MostStaticShared = DefaultSharedLimit;
-constexpr int Alignment = 16;
+constexpr int SlotAlignment = 16;
 
 /// What a block can opt in to. The macro may be that of older PTX than the GPU,
 /// so the largest GPUs of a generation are told by their threads.
@@ -57,20 +50,16 @@ int64_t staticSharedOf(const FunctionView &Kernel) {
   int64_t Most = 0;
   for (const FunctionDecl *Instance : instantiationsOf(Kernel)) {
     std::set<const VarDecl *> Variables;
-    for (const FunctionDecl *Each : Kernel.Calls.reachableFrom(*Instance)) {
+    for (const FunctionDecl *Each : Kernel.Calls.reachableFrom(*Instance))
       forEachNode(*Each->getBody(), [&](const Stmt &Node) {
-        const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
-        const auto *Variable =
-            Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+        const VarDecl *Variable = variableIn(Node);
         if (Variable && Variable->hasAttr<CUDASharedAttr>())
           Variables.insert(Variable);
       });
-    }
     int64_t Bytes = 0;
-    for (const VarDecl *Each : Variables) {
+    for (const VarDecl *Each : Variables)
       if (const auto Size = Context.getTypeSizeInCharsIfKnown(Each->getType()))
         Bytes += (*Size + Context.getDeclAlign(Each)).getQuantity();
-    }
     Most = std::max(Most, Bytes);
   }
   return Most;
@@ -87,20 +76,18 @@ std::vector<Array> findArrays(ArrayRef<SharedValue> Values, int Threads,
   std::map<SourceLocation, int> Largest;
   for (const FunctionDecl *Instance : instantiationsOf(Function))
     forEachNode(*Instance->getBody(), [&](const Stmt &Node) {
-      if (const auto *List = dyn_cast<DeclStmt>(&Node))
-        for (const Decl *Each : List->decls())
-          if (const auto *Variable = dyn_cast<VarDecl>(Each);
-              Variable && Variable->getType()->isConstantArrayType() &&
-              !Variable->getType()->isDependentType()) {
-            int &Bytes = Largest[Variable->getLocation()];
-            Bytes = std::max(Bytes, largestSizeOf(*Variable, Function));
-          }
+      for (const VarDecl *Variable : variablesOf(Node))
+        if (Variable->getType()->isConstantArrayType() &&
+            !Variable->getType()->isDependentType()) {
+          int &Bytes = Largest[Variable->getLocation()];
+          Bytes = std::max(Bytes, largestSizeOf(*Variable, Function));
+        }
     });
   std::vector<Array> Arrays;
   for (const SharedValue &Value : Values) {
     const int64_t One = Largest[Value.Variable->Decl->getLocation()];
-    Arrays.push_back({Value.Variable,
-                      static_cast<int64_t>(alignTo(One * Threads, Alignment))});
+    Arrays.push_back({Value.Variable, static_cast<int64_t>(alignTo(
+                                          One * Threads, SlotAlignment))});
   }
   sort(Arrays, [](const Array &A, const Array &B) {
     return std::pair(A.Bytes * B.Variable->Uses.size(), B.Variable->Offset) >
@@ -130,20 +117,20 @@ std::vector<Array> choose(ArrayRef<Array> Arrays, int64_t Budget) {
   return Chosen;
 }
 
-void offer(Site &At, StringRef Variant, ArrayRef<Array> Chosen,
-           const Room &Space, ArrayRef<EditableLaunch> Launches) {
+void offer(PassContext &Ctx, StringRef Variant, ArrayRef<Array> Chosen,
+           const SharedSpace &Space, ArrayRef<EditableLaunch> Launches) {
   const auto Bytes = static_cast<int>(bytesOf(Chosen));
-  SlotWriter Writer(At.Function, Space);
+  SlotWriter Writer(Ctx.Function, Space);
   // All extern __shared__ arrays of one name must have one type.
-  const std::string Buffer = Writer.Edits.freshGlobalName(
-      StringRef(At.Info.Stem).rtrim('_') + "_slots");
-  Writer.Edits.insertAtTop(
-      asComment(formatv("Assumes that every launch passes {0} KB of dynamic "
-                        "shared memory, and that the GPU gives a block that "
-                        "much.",
-                        Bytes / KiB)) +
+  const std::string Buffer =
+      Writer.Edits.freshGlobalName(Ctx.stem() + "_slots");
+  Writer.Edits.insertAssumption(
+      formatv("Assumes that every launch passes {0} KB of dynamic "
+              "shared memory, and that the GPU gives a block that "
+              "much.",
+              Bytes / KiB),
       formatv("\nextern __shared__ __align__({0}) unsigned char {1}[];\n",
-              Alignment, Buffer)
+              SlotAlignment, Buffer)
           .str());
   std::vector<const Local *> Moved;
   int Offset = 0;
@@ -158,65 +145,61 @@ void offer(Site &At, StringRef Variant, ArrayRef<Array> Chosen,
                       .DynamicSharedBytes = Bytes};
   for (const EditableLaunch &Each : Launches)
     append_range(Traits.Edits, giveDynamicShared(Each, Bytes / KiB));
-  At.propose(
-      Variant,
-      formatv("{0} in {1} KB of dynamic shared memory",
-              Moved.size() > 3 ? counted(Moved.size(), "array") : listed(Moved),
-              Bytes / KiB),
-      Writer.Edits, std::move(Traits));
+  Ctx.propose(Variant,
+              formatv("{0} in {1} KB of dynamic shared memory",
+                      Moved.size() > 3 ? counted(Moved.size(), "array")
+                                       : listNames(Moved),
+                      Bytes / KiB),
+              Writer.Edits, std::move(Traits));
 }
 
 } // namespace
 
-void proposeSharedDynamic(Site &At) {
-  const FunctionView &Function = At.Function;
-  if (!At.Info.IsKernel || At.Target.Architectures.empty() ||
+void proposeSharedDynamic(PassContext &Ctx) {
+  const FunctionView &Function = Ctx.Function;
+  if (!Ctx.Info.IsKernel || Ctx.Target.Architectures.empty() ||
       none_of(Function.Variables.all(), [](const Local &Each) {
         return Each.Decl->hasLocalStorage() &&
                Each.Decl->getType()->isArrayType();
       }))
     return;
-  if (At.Index.Kernels.at(At.Id).Does.UsesDynamicShared ||
+  if (Ctx.kernel().Does.UsesDynamicShared ||
       Function.Calls.effectsOf(Function.Decl).UsesDynamicShared)
-    return At.refuse("it already uses dynamic shared memory");
-  if (Function.source()
-          .text(Function.Text.body())
-          .contains("enable_smem_spilling"))
-    return At.refuse("it spills to shared memory, which rules out dynamic "
-                     "shared memory");
-  if (refuseIfUnfitForSlots(At))
+    return Ctx.refuse("it already uses dynamic shared memory");
+  if (Function.Text.bodyHolds("enable_smem_spilling"))
+    return Ctx.refuse("it spills to shared memory, which rules out dynamic "
+                      "shared memory");
+  if (!Ctx.accepts(checkFitForSlots(Ctx)))
     return;
-  std::vector<SharedValue> Values = findSharedArrays(At);
-  erase_if(Values, [&](const SharedValue &Each) {
-    return refuseIfResizable(*Each.Variable, At);
-  });
-  const std::optional<Room> Space =
-      Values.empty() ? std::nullopt : findRoom(At);
+  std::vector<SharedValue> Values = findSharedValues(Ctx, /*OnlyArrays=*/true);
+  dropResizable(Values, Ctx);
+  const std::optional<SharedSpace> Space =
+      Values.empty() ? std::nullopt : findSharedSpace(Ctx);
   if (!Space || !Space->Threads)
     return;
 
   const std::vector<Array> Arrays =
       findArrays(Values, Space->Threads, Function);
-  const KernelInfo &Kernel = At.Index.Kernels.at(At.Id);
+  const KernelInfo &Kernel = Ctx.kernel();
   if (Kernel.Launch.MayBeCooperative)
-    return At.refuse("a cooperative launch needs room for all its blocks");
+    return Ctx.refuse("a cooperative launch needs room for all its blocks");
   const int64_t Static = staticSharedOf(Function);
   const bool StaticMayGrow = Kernel.StaticShared == SharedGrowth::OtherBuilds;
   if (Static + bytesOf(Arrays) <= MostStaticShared)
-    return At.refuse("its arrays would fit in static shared memory");
-  const int Limit =
-      *min_element(to_vector(map_range(At.Target.Architectures, mostSharedOn)));
+    return Ctx.refuse("its arrays would fit in static shared memory");
+  const int Limit = *min_element(
+      to_vector(map_range(Ctx.Target.Architectures, mostSharedOn)));
   const int64_t Most = Limit - (StaticMayGrow ? MostStaticShared : Static);
   for (const Array &Each : Arrays)
     if (bytesOf(Each) > Most)
-      At.refuse(
+      Ctx.refuse(
           Each.Variable->Offset,
           formatv("'{0}' needs {1} KB, and a block can have {2} in all{3}",
                   Each.Variable->name(), bytesOf(Each) / KiB, Limit / KiB,
                   StaticMayGrow ? ", of which another build may make 48 static"
                                 : ""));
-  const std::vector<EditableLaunch> Launches = editableLaunchesOf(At);
-  if (Launches.empty())
+  std::vector<EditableLaunch> Launches;
+  if (!Ctx.accepts(findEditableLaunches(Function, Ctx.Id, Ctx.Index, Launches)))
     return;
 
   for (const auto &[Variant, Blocks] :
@@ -226,7 +209,7 @@ void proposeSharedDynamic(Site &At) {
     const std::vector<Array> Chosen =
         choose(Arrays, std::min(Share - Static, Most));
     if (Static + bytesOf(Chosen) > MostStaticShared && !Chosen.empty())
-      offer(At, Variant, Chosen, *Space, Launches);
+      offer(Ctx, Variant, Chosen, *Space, Launches);
   }
 }
 

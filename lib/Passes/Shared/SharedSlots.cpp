@@ -2,151 +2,136 @@
 #include "SharedSlots.h"
 
 #include "regtrim/Analysis/FixedValues.h"
-#include "regtrim/Analysis/Origins.h"
 #include "clang/AST/TypeLoc.h"
 #include "llvm/ADT/SmallPtrSet.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace llvm;
 
 namespace regtrim {
 
-using Kind = SharedValue::Kind;
-
 constexpr StringRef SlotComment = "// Values kept in shared memory to save "
                                   "registers; volatile keeps them there.";
 
-bool refuseIfUnfitForSlots(Site &At) {
-  const FunctionView &Function = At.Function;
-  auto Refuse = [&](StringRef Why) {
-    At.refuse(Why);
-    return true;
-  };
-  if (At.mayRunOnHost())
-    return Refuse("it also runs on the host, which has no shared memory");
-  if (Function.source().text(Function.Text.body()).contains(SlotComment))
-    return Refuse("it already keeps values in shared memory");
-  if (At.refuseIfUnstructured())
-    return true;
+Legality checkFitForSlots(const PassContext &Ctx) {
+  const FunctionView &Function = Ctx.Function;
+  if (Ctx.mayRunOnHost())
+    return refused("it also runs on the host, which has no shared memory");
+  if (Function.Text.bodyHolds(SlotComment))
+    return refused("it already keeps values in shared memory");
+  if (Function.Blocks.unstructuredAt())
+    return Function.Blocks.checkStructured();
   if (Function.Variables.isDeclaredIn("threadIdx", Function.Text.whole()) ||
       Function.Variables.isDeclaredIn("blockDim", Function.Text.whole()))
-    return Refuse("it declares its own threadIdx or blockDim");
-  return false;
+    return refused("it declares its own threadIdx or blockDim");
+  return legal();
 }
 
 /// The index describes the launches as they were before any edit.
-static bool gainedDynamicShared(const Site &At) {
-  Origins Values(At.Function);
-  return none_of(At.Info.Kernels,
+static bool gainedDynamicShared(const PassContext &Ctx) {
+  Origins Values(Ctx.Function);
+  return none_of(Ctx.Info.Kernels,
                  [&](const FunctionId &Id) {
-                   return At.Index.Kernels.at(Id).Does.UsesDynamicShared;
+                   return Ctx.Index.Kernels.at(Id).Does.UsesDynamicShared;
                  }) &&
          any_of(Values.inlinedTogether(), [&](const FunctionDecl *Each) {
-           return At.Function.Calls.effectsOf(*Each).UsesDynamicShared;
+           return Ctx.Function.Calls.effectsOf(*Each).UsesDynamicShared;
          });
 }
 
-/// Whether \p Bound, from the head of the function, may mean otherwise inside.
-static bool mayBeHidden(StringRef Bound, const FunctionView &Function) {
-  const UnitText &Unit = Function.Text.unit();
-  NameSet Names;
-  for (const StringRef Word : wordsIn(Bound))
-    Unit.addExpansions(Word, Names);
-  return any_of(Names.keys(), [&](StringRef Name) {
-    return Unit.isRedefined(Name) ||
-           Function.Variables.isDeclaredIn(Name, Function.Text.whole());
-  });
-}
-
-/// A helper can use a name only if it is a macro, which has no scope.
+/// Whether the body can use \p Bound, from the head of a kernel. A helper can
+/// use a name only if it is a macro, which has no scope.
 static bool canSpell(StringRef Bound, bool IsOwn,
                      const FunctionView &Function) {
   const UnitText &Unit = Function.Text.unit();
-  NameSet Names;
-  for (const StringRef Word : wordsIn(Bound))
-    Unit.addExpansions(Word, Names);
-  return !mayBeHidden(Bound, Function) &&
-         (IsOwn || all_of(Names.keys(), [&](StringRef Name) {
-            return wordsIn(Name).empty() ||
-                   Unit.isFixedMacro(Name, Function.Decl.getLocation());
-          }));
+  const NameSet Names = Unit.expansionsIn(Bound);
+  return all_of(Names.keys(), [&](StringRef Name) {
+    return !Unit.isRedefined(Name) &&
+           !Function.Variables.isDeclaredIn(Name, Function.Text.whole()) &&
+           (IsOwn || wordsIn(Name).empty() ||
+            Unit.isFixedMacro(Name, Function.Decl.getLocation()));
+  });
 }
 
-bool refuseIfResizable(const Local &Variable, Site &At) {
-  FixedValues Fixed(At.Function.Text.unit(), At.Function.Context);
+static Legality checkFixedSize(const Local &Variable,
+                               const FunctionView &Function) {
+  FixedValues Fixed(Function.Text.unit(), Function.Context);
   for (auto Level = Variable.Decl->getTypeSourceInfo()
                         ->getTypeLoc()
                         .getAsAdjusted<ArrayTypeLoc>();
        Level; Level = Level.getElementLoc().getAsAdjusted<ArrayTypeLoc>())
-    if (Level.getSizeExpr() && !Fixed.isFixed(*Level.getSizeExpr())) {
-      At.refuse(Variable, Variable.Offset, "may be larger in another build");
-      return true;
-    }
-  return false;
+    if (Level.getSizeExpr() && !Fixed.isFixed(*Level.getSizeExpr()))
+      return refused("may be larger in another build");
+  return legal();
 }
 
-std::optional<Room> findRoom(Site &At) {
-  if (gainedDynamicShared(At)) {
-    At.refuse("an earlier edit has given its kernel dynamic shared memory");
+void dropResizable(std::vector<SharedValue> &Values, PassContext &Ctx) {
+  erase_if(Values, [&](const SharedValue &Each) {
+    return !Ctx.accepts(*Each.Variable,
+                        checkFixedSize(*Each.Variable, Ctx.Function));
+  });
+}
+
+std::optional<SharedSpace> findSharedSpace(PassContext &Ctx) {
+  if (gainedDynamicShared(Ctx)) {
+    Ctx.refuse("an earlier edit has given its kernel dynamic shared memory");
     return std::nullopt;
   }
-  Room Found = {std::numeric_limits<int>::max()};
-  std::string NoSlots;
+  SharedSpace Found = {std::numeric_limits<int>::max()};
+  Legality Slots = legal();
   std::set<std::string> Extents; ///< Empty for a number.
-  if (!At.Info.IsKernel && !At.Info.CallersKnown)
-    NoSlots = "kernels that this build does not show may call it";
-  for (const FunctionId &Id : At.Info.Kernels) {
-    const KernelInfo &Kernel = At.Index.Kernels.at(Id);
-    const std::string &Name = At.Index.Functions.at(Id).Name;
-    const auto Facts = At.Target.Kernels.find(Id);
+  if (!Ctx.Info.IsKernel && !Ctx.Info.CallersKnown)
+    Slots = refused("kernels that this build does not show may call it");
+  for (const FunctionId &Id : Ctx.Info.Kernels) {
+    const KernelInfo &Kernel = Ctx.Index.Kernels.at(Id);
+    const std::string &Name = Ctx.Index.Functions.at(Id).Name;
+    const auto Facts = Ctx.Target.Kernels.find(Id);
     if (Kernel.Does.Recurses || Kernel.Does.CallsUnknown) {
-      At.refuse(Name + " makes calls that may be recursive");
+      Ctx.refuse(Name + " makes calls that may be recursive");
       return std::nullopt;
     }
-    if (!Kernel.DynamicSharedIsKnown || Facts == At.Target.Kernels.end()) {
-      At.refuse("how much shared memory " + Name + " uses is not known");
+    if (!Kernel.DynamicSharedIsKnown || Facts == Ctx.Target.Kernels.end()) {
+      Ctx.refuse("how much shared memory " + Name + " uses is not known");
       return std::nullopt;
     }
     Found.Bytes = std::min(Found.Bytes, Facts->second.SpareShared);
     if (Kernel.Launch.WhyNoMoreShared)
-      Found.WhyNoBytes = "no more shared memory for " + Name + ": " +
-                         *Kernel.Launch.WhyNoMoreShared;
+      Found.MayGrow = refused("no more shared memory for " + Name + ": " +
+                              *Kernel.Launch.WhyNoMoreShared);
     const BlockBound &Bound = Kernel.Bound;
     Found.Threads =
         std::max({Found.Threads, Bound.largest(), Kernel.BoundThreads});
     Extents.insert(Bound.isNumber() ? "" : Bound.Spelling);
-    if (!Kernel.Launch.Block.known() && Bound.Obstacle)
-      NoSlots = "the block size of " + Name +
-                " is unknown: " + Kernel.Launch.Block.Basis;
-    else if (Bound.Obstacle)
-      NoSlots = Name + " can have no __launch_bounds__, as " + *Bound.Obstacle;
+    if (!Kernel.Launch.Block.known() && Bound.Exists.isRefused())
+      Slots = refused("the block size of " + Name +
+                      " is unknown: " + Kernel.Launch.Block.Basis);
+    else if (Bound.Exists.isRefused())
+      Slots = refused(Name + " can have no __launch_bounds__, as " +
+                      Bound.Exists.reason());
     else if (!Kernel.CanBoundBlock ||
              (Kernel.Launch.SetsRegisterCount && !Kernel.BoundThreads))
-      NoSlots = Name + " cannot be given __launch_bounds__";
+      Slots = refused(Name + " cannot be given __launch_bounds__");
     else if (!Bound.IsFixed)
-      NoSlots = "another build may give " + Name + " larger blocks";
+      Slots = refused("another build may give " + Name + " larger blocks");
     else if (Extents.size() > 1 ||
-             !canSpell(Bound.Spelling, Id == At.Id, At.Function))
-      NoSlots = "the constant that bounds " + Name + " may not be visible here";
+             !canSpell(Bound.Spelling, Id == Ctx.Id, Ctx.Function))
+      Slots = refused("the constant that bounds " + Name +
+                      " may not be visible here");
   }
   Found.Extent = Extents.empty() || Extents.begin()->empty()
                      ? itostr(Found.Threads)
                      : *Extents.begin();
-  if (!NoSlots.empty()) {
-    At.refuse("no slot for each thread: " + NoSlots);
+  if (!Ctx.accepts(Slots, Ctx.Function.Text.whole().Begin,
+                   "no slot for each thread: "))
     Found.Threads = 0;
-  }
   return Found;
 }
 
 static std::string typeOf(const Local &Variable) {
-  return StringRef(*Variable.Statement->mutableType(*Variable.Piece))
-      .rtrim()
-      .str();
+  return StringRef(*Variable.mutableType()).rtrim().str();
 }
 
-SlotWriter::SlotWriter(const FunctionView &Function, const Room &Space)
+SlotWriter::SlotWriter(const FunctionView &Function, const SharedSpace &Space)
     : Edits(Function), Function(Function), Space(Space),
       Slot(Edits.freshName("slot")) {
   Edits.insertAtTop(
@@ -159,10 +144,10 @@ SlotWriter::SlotWriter(const FunctionView &Function, const Room &Space)
 void SlotWriter::move(const SharedValue &Value, bool NextIsUniform) {
   const Local &Variable = *Value.Variable;
   const std::string Type = typeOf(Variable);
-  if (Value.Is == Kind::Array)
+  if (Value.Is == SharedValue::Kind::Array)
     moveArray(Variable, formatv("__shared__ volatile {0} {1}[{2}]", Type,
                                 spell(Variable.Piece->Head), Space.Extent));
-  else if (Value.Is == Kind::Scalar)
+  else if (Value.Is == SharedValue::Kind::Scalar)
     moveScalar(Variable, Type);
   else
     moveUniform(Variable, Type, NextIsUniform);
@@ -242,7 +227,7 @@ void SlotWriter::moveUniform(const Local &Variable, StringRef Type,
                   {formatv("__shared__ volatile {0} {1};\nif ({2} == 0) {1}",
                            Type, Variable.name(), Slot)});
   if (!NextIsUniform)
-    Edits.insertAfter(Variable.Home->itemAt(Variable.Offset),
+    Edits.insertAfter(Variable.Scope->itemAt(Variable.Offset),
                       "__syncthreads();");
 }
 

@@ -1,32 +1,32 @@
+// The places in shared memory that `shared` and `shared-dynamic` move values
+// to.
 #pragma once
 
 #include "SharedValues.h"
 
 namespace regtrim {
 
-/// Refuses a function that can keep nothing in shared memory, and says whether
-/// it did.
-bool refuseIfUnfitForSlots(Site &At);
+/// Refuses a function that can keep nothing in shared memory.
+Legality checkFitForSlots(const PassContext &Ctx);
 
-struct Room {
+struct SharedSpace {
   int Bytes = 0; ///< Of static shared memory.
-  /// Why a kernel can have no more of that.
-  std::optional<std::string> WhyNoBytes;
+  /// Refused if some kernel can have no more of that.
+  Legality MayGrow = legal();
   int Threads = 0;    ///< 0 if per-thread slots cannot be sized.
   std::string Extent; ///< Threads, as code.
 };
 
-/// Refuses an array that another build may make longer than its slots have room
-/// for, and says whether it did.
-bool refuseIfResizable(const Local &Variable, Site &At);
+/// Refuses and drops the arrays that another build may make longer.
+void dropResizable(std::vector<SharedValue> &Values, PassContext &Ctx);
 
 /// What every kernel that runs the function can afford.
-std::optional<Room> findRoom(Site &At);
+std::optional<SharedSpace> findSharedSpace(PassContext &Ctx);
 
 /// Redeclares variables in shared memory, and redirects their uses.
 class SlotWriter {
 public:
-  SlotWriter(const FunctionView &Function, const Room &Space);
+  SlotWriter(const FunctionView &Function, const SharedSpace &Space);
 
   /// Into a static variable of its own.
   void move(const SharedValue &Value, bool NextIsUniform);
@@ -47,7 +47,7 @@ private:
   void spellOut(const Use &Write, llvm::StringRef Subscript);
 
   const FunctionView &Function;
-  const Room &Space;
+  const SharedSpace &Space;
   const std::string Slot;
   std::vector<std::string> Counters;
 };

@@ -1,9 +1,8 @@
+// Checks and ranks the variables for `shared` and `shared-dynamic`.
 #include "SharedValues.h"
 
 #include "regtrim/Analysis/FoldedMath.h"
 #include "regtrim/Analysis/Lifetimes.h"
-#include "regtrim/Analysis/Operands.h"
-#include "regtrim/Source/Spelling.h"
 #include "regtrim/Analysis/Uniformity.h"
 
 using namespace clang;
@@ -91,6 +90,33 @@ const Use *firstFixedUse(const Local &Variable, const FunctionView &Function) {
   return Function.firstQualifierSensitiveUse(Variable);
 }
 
+Legality checkMovable(const Local &Variable,
+                      const std::set<const Decl *> &Folded,
+                      const FunctionView &Function) {
+  const VarDecl &Decl = *Variable.Decl;
+  const bool IsArray = Decl.getType()->isConstantArrayType();
+  const QualType Element = Function.Context.getBaseElementType(Decl.getType());
+  const StringRef Head = Function.source().text(
+      {Variable.Piece->Begin, Variable.Piece->headEnd()});
+  if (!Variable.mutableType() ||
+      (IsArray && (!Head.ends_with("]") || Head.contains("[]") ||
+                   Element.getLocalUnqualifiedType()->isArrayType())))
+    return refused("has a type that is not spelled out");
+  if (IsArray && Decl.hasInit() &&
+      (!isAllZero(*Decl.getInit(), Function) ||
+       Function.source().hasComment(*Variable.Piece)))
+    return refused("has an initialiser other than zero");
+  if (Function.Text.unit().mayDiffer(Head.substr(Head.find('['))))
+    return refused("may be larger in another build");
+  if (mayBeHalf(Decl, Function))
+    return refused("may have a type that cannot be volatile in another build");
+  if (Folded.contains(&Decl))
+    return refused("may bring a constant to approximate math");
+  if (const Use *Fixed = firstFixedUse(Variable, Function))
+    return refused("has a use that cannot be redirected", Fixed->Offset);
+  return legal();
+}
+
 bool drivesLoop(const Local &Variable, const FunctionView &Function) {
   return any_of(Variable.Uses, [&](const Use &Each) {
     if (!Each.writes())
@@ -116,9 +142,9 @@ unsigned longestLife(const Local &Variable, const FunctionView &Function) {
 
 /// One thread can compute a uniform \p Variable for all, behind a barrier that
 /// all of them reach.
-bool canShareOneCopy(const Local &Variable, std::optional<unsigned> Obstacle,
-                     Site &At) {
-  const FunctionView &Function = At.Function;
+bool canShareOneCopy(const Local &Variable, std::optional<unsigned> Divergence,
+                     PassContext &Ctx) {
+  const FunctionView &Function = Ctx.Function;
   if (Variable.Statement->Declarators.size() > 1)
     return false;
   // The compiler recomputes plain arithmetic on parameters by itself.
@@ -126,13 +152,13 @@ bool canShareOneCopy(const Local &Variable, std::optional<unsigned> Obstacle,
   if (!Value.Loads && !Value.Calls)
     return false;
   const Block &Body = Function.Blocks.root();
-  if (Variable.Home != &Body)
-    Obstacle = Variable.Offset;
-  else if (!Obstacle || *Obstacle >= Body.itemAt(Variable.Offset).Begin)
+  if (Variable.Scope != &Body)
+    Divergence = Variable.Offset;
+  else if (!Divergence || *Divergence >= Body.itemAt(Variable.Offset).Begin)
     return true;
-  At.refuse(*Obstacle, "'" + Variable.name() +
-                           "' is uniform, but some threads may not reach a "
-                           "barrier after it");
+  Ctx.refuse(*Divergence, "'" + Variable.name() +
+                              "' is uniform, but some threads may not reach a "
+                              "barrier after it");
   return false;
 }
 
@@ -147,13 +173,15 @@ int largestSizeOf(const VarDecl &Decl, const FunctionView &Function) {
   return static_cast<int>(std::min<int64_t>(Bytes, 1 << 20));
 }
 
-static std::vector<SharedValue> findValues(Site &At, bool OnlyArrays) {
-  const FunctionView &Function = At.Function;
+std::vector<SharedValue> findSharedValues(PassContext &Ctx, bool OnlyArrays) {
+  const FunctionView &Function = Ctx.Function;
   const ASTContext &Context = Function.Context;
-  const std::set<const clang::Decl *> Folded = inputsOfFoldableMath(At);
-  const DenseSet<const Local *> Uniform =
-      At.Info.IsKernel ? uniformVariables(Function) : DenseSet<const Local *>();
-  const std::optional<unsigned> Obstacle = firstDivergence(Function);
+  const std::set<const clang::Decl *> Folded =
+      inputsOfFoldableMath(Ctx.Function, Ctx.Target);
+  const DenseSet<const Local *> Uniform = Ctx.Info.IsKernel
+                                              ? uniformVariables(Function)
+                                              : DenseSet<const Local *>();
+  const std::optional<unsigned> Divergence = firstDivergence(Function);
   std::vector<SharedValue> Found;
   for (const Local &Variable : Function.Variables.all()) {
     const VarDecl &Decl = *Variable.Decl;
@@ -162,66 +190,36 @@ static std::vector<SharedValue> findValues(Site &At, bool OnlyArrays) {
     if ((OnlyArrays && !IsArray) || !Variable.Piece ||
         !Decl.hasLocalStorage() || Decl.hasAttrs() ||
         !Element->isArithmeticType() || Element->isEnumeralType() ||
-        Variable.Home->HasLabels ||
+        Variable.Scope->HasLabels ||
         Variable.Piece->Initialiser == Declarator::Style::Direct ||
         none_of(Variable.Uses,
                 [](const Use &Each) { return Each.How == Access::Read; }) ||
-        (Decl.hasInit() && !Variable.isWrittenIn(*Variable.Home) &&
+        (Decl.hasInit() && !Variable.isWrittenIn(*Variable.Scope) &&
          Decl.getInit()->isEvaluatable(Context)) ||
-        At.refuseIfUntracked(Variable))
+        Ctx.refuseIfUntracked(Variable))
       continue;
     const unsigned Life = longestLife(Variable, Function);
     if (!IsArray && (Life < ShortestLife || drivesLoop(Variable, Function)))
       continue;
 
-    const StringRef Head = Function.source().text(
-        {Variable.Piece->Begin, Variable.Piece->headEnd()});
-    if (!Variable.Statement->mutableType(*Variable.Piece) ||
-        (IsArray && (!Head.ends_with("]") || Head.contains("[]") ||
-                     Element.getLocalUnqualifiedType()->isArrayType()))) {
-      At.refuse(Variable, Variable.Offset,
-                "has a type that is not spelled out");
-    } else if (IsArray && Decl.hasInit() &&
-               (!isAllZero(*Decl.getInit(), Function) ||
-                Function.source().hasComment(*Variable.Piece))) {
-      At.refuse(Variable, Variable.Offset,
-                "has an initialiser other than zero");
-    } else if (Function.Text.unit().mayDiffer(Head.substr(Head.find('[')))) {
-      At.refuse(Variable, Variable.Offset, "may be larger in another build");
-    } else if (mayBeHalf(Decl, Function)) {
-      At.refuse(Variable, Variable.Offset,
-                "may have a type that cannot be volatile in another build");
-    } else if (Folded.contains(&Decl)) {
-      At.refuse(Variable, Variable.Offset,
-                "may bring a constant to approximate math");
-    } else if (const Use *Fixed = firstFixedUse(Variable, Function)) {
-      At.refuse(Variable, Fixed->Offset, "has a use that cannot be redirected");
-    } else {
-      SharedValue Value;
-      Value.Is = IsArray ? SharedValue::Kind::Array : SharedValue::Kind::Scalar;
-      Value.Variable = &Variable;
-      Value.Bytes = largestSizeOf(Decl, Function);
-      Value.Merit = 1.0 * Life * std::max(Value.Bytes, 4) /
+    if (!Ctx.accepts(Variable, checkMovable(Variable, Folded, Function)))
+      continue;
+    SharedValue Value = {.Is = IsArray ? SharedValue::Kind::Array
+                                       : SharedValue::Kind::Scalar,
+                         .Variable = &Variable,
+                         .Bytes = largestSizeOf(Decl, Function)};
+    Value.Benefit = 1.0 * Life * std::max(Value.Bytes, 4) /
                     static_cast<double>(Variable.Uses.size());
+    Found.push_back(Value);
+    Value.Is = SharedValue::Kind::Uniform;
+    if (!IsArray && Uniform.contains(&Variable) &&
+        canShareOneCopy(Variable, Divergence, Ctx))
       Found.push_back(Value);
-      Value.Is = SharedValue::Kind::Uniform;
-      if (!IsArray && Uniform.contains(&Variable) &&
-          canShareOneCopy(Variable, Obstacle, At))
-        Found.push_back(Value);
-    }
   }
   stable_sort(Found, [](const SharedValue &A, const SharedValue &B) {
-    return A.Merit > B.Merit;
+    return A.Benefit > B.Benefit;
   });
   return Found;
-}
-
-std::vector<SharedValue> findSharedValues(Site &At) {
-  return findValues(At, /*OnlyArrays=*/false);
-}
-
-std::vector<SharedValue> findSharedArrays(Site &At) {
-  return findValues(At, /*OnlyArrays=*/true);
 }
 
 } // namespace regtrim

@@ -9,9 +9,7 @@
 // holds, and because what a group declares for later code is declared above it.
 #include "SplitGroups.h"
 #include "Unsplit.h"
-#include "regtrim/Source/Spelling.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace llvm;
@@ -54,7 +52,7 @@ static std::string declareLifted(ArrayRef<const Local *> Lifted,
 /// Whether a group sets \p Variable for code outside that group.
 static bool isSetForOthers(const Local &Variable, ArrayRef<Group> Groups,
                            const FunctionView &Function) {
-  SmallVector<Span> Lives = {*Variable.Home};
+  SmallVector<Span> Lives = {*Variable.Scope};
   if (Variable.isTracked())
     Lives = map_to_vector(lifetimesOf(Variable, Function),
                           std::mem_fn(&Lifetime::span));
@@ -68,11 +66,10 @@ static bool isSetForOthers(const Local &Variable, ArrayRef<Group> Groups,
   });
 }
 
-static void writeGuards(ArrayRef<Group> Groups, unsigned FileScope, Site &At,
-                        EditBuilder &Edits) {
-  const FunctionView &Function = At.Function;
-  const std::string Zero =
-      Edits.freshGlobalName(StringRef(At.Info.Stem).rtrim('_') + ZeroSuffix);
+static void writeGuards(ArrayRef<Group> Groups, unsigned FileScope,
+                        PassContext &Ctx, EditBuilder &Edits) {
+  const FunctionView &Function = Ctx.Function;
+  const std::string Zero = Edits.freshGlobalName(Ctx.stem() + ZeroSuffix);
   Edits.insert(
       FileScope,
       formatv(
@@ -103,7 +100,7 @@ static void writeGuards(ArrayRef<Group> Groups, unsigned FileScope, Site &At,
       return is_contained(Each.Lifted, &Variable);
     });
     if (Variable.Piece && !Variable.isInitialised() && !IsLifted &&
-        Variable.Decl->hasLocalStorage() && !Variable.Home->HasLabels &&
+        Variable.Decl->hasLocalStorage() && !Variable.Scope->HasLabels &&
         Variable.Decl->getType()->isScalarType() &&
         isSetForOthers(Variable, Groups, Function))
       Edits.insert(Variable.Piece->headEnd(),
@@ -111,36 +108,35 @@ static void writeGuards(ArrayRef<Group> Groups, unsigned FileScope, Site &At,
   }
 }
 
-void proposeSplit(Site &At) {
-  if (proposeUnsplit(At))
+void proposeSplit(PassContext &Ctx) {
+  if (proposeUnsplit(Ctx))
     return;
-  if (At.mayRunOnHost())
-    return At.refuse("it also runs on the host, which has no constant memory");
-  const std::optional<unsigned> FileScope = At.Function.Text.fileScopeOffset();
+  if (Ctx.mayRunOnHost())
+    return Ctx.refuse("it also runs on the host, which has no constant memory");
+  const std::optional<unsigned> FileScope = Ctx.Function.Text.fileScopeOffset();
   if (!FileScope)
-    return At.refuse("its head differs between builds");
-  if (At.Function.Text.isInArchitectureBranch())
-    return At.refuse("an #if on the architecture would hide the guards' array "
-                     "from the host compiler");
+    return Ctx.refuse("its head differs between builds");
+  if (Ctx.Function.Text.isInArchitectureBranch())
+    return Ctx.refuse("an #if on the architecture would hide the guards' array "
+                      "from the host compiler");
 
-  GroupPlanner Planner(At);
+  GroupPlanner Planner(Ctx);
   bool Offered = false;
   for (const unsigned Parts : {0, 4, 2, 8, 16, 32, 64}) {
     const std::vector<Group> Groups = Planner.plan(Parts);
     // Every build must use the array.
     if (Groups.size() < 2 || all_of(Groups, [&](const Group &Each) {
-          return At.Function.Text.branchAt(Each.span().Begin);
+          return Ctx.Function.Text.branchAt(Each.span().Begin);
         }))
       continue;
-    EditBuilder Edits(At.Function);
-    writeGuards(Groups, *FileScope, At, Edits);
-    At.propose(Parts ? "by-" + utostr(Parts) : "chunks",
-               counted(Groups.size(), "guarded group"), Edits,
-               {.IsDefault = true});
+    EditBuilder Edits(Ctx.Function);
+    writeGuards(Groups, *FileScope, Ctx, Edits);
+    Ctx.propose(Parts ? "by-" + utostr(Parts) : "chunks",
+                counted(Groups.size(), "guarded group"), Edits);
     Offered = true;
   }
   if (!Offered)
-    At.refuse("it has no two groups of statements large enough to guard");
+    Ctx.refuse("it has no two groups of statements large enough to guard");
 }
 
 } // namespace regtrim

@@ -1,8 +1,5 @@
+// Cuts a function where the fewest values are live.
 #include "SplitGroups.h"
-
-#include "../Assumption.h"
-#include "regtrim/Analysis/Operands.h"
-#include "clang/AST/DeclCXX.h"
 
 #include <cmath>
 #include <numeric>
@@ -38,7 +35,7 @@ static bool accessesOrCalls(const Stmt *Node) {
 }
 
 static bool isWorthGuarding(const Block &In, ItemRange Items, unsigned Fewest) {
-  // A long run of arithmetic is too dear for the compiler to move.
+  // A long run of arithmetic is too costly for the compiler to move.
   constexpr unsigned LongArithmetic = 4 * SmallestGroup;
   const unsigned Tokens = tokensIn(In, Items);
   return Tokens >= Fewest &&
@@ -50,10 +47,9 @@ static bool isWorthGuarding(const Block &In, ItemRange Items, unsigned Fewest) {
                  }));
 }
 
-GroupPlanner::GroupPlanner(Site &At)
-    : At(At), Function(At.Function),
-      Size(Function.source().tokens(Function.Text.body()).size()),
-      Folded(inputsOfFoldableMath(At)) {
+GroupPlanner::GroupPlanner(PassContext &Ctx)
+    : Ctx(Ctx), Function(Ctx.Function), Size(Function.Text.bodyTokens()),
+      Folded(inputsOfFoldableMath(Ctx.Function, Ctx.Target)) {
   for (const Block &In : Function.Blocks.blocks()) {
     Layout &Facts = Layouts[&In];
     for (const Item &Statement : In.Items)
@@ -62,7 +58,8 @@ GroupPlanner::GroupPlanner(Site &At)
   }
 }
 
-/// A guard would hide the constant from the math that later statements do.
+/// A guard would hide the constant from the math that later
+/// statements do.
 bool GroupPlanner::setsFoldedConstant(const Item &Statement) const {
   return any_of(Folded, [&](const Decl *Input) {
     const Local *Each = Function.Variables.find(dyn_cast<VarDecl>(Input));
@@ -80,27 +77,28 @@ bool GroupPlanner::setsFoldedConstant(const Item &Statement) const {
 bool GroupPlanner::staysOutside(const Item &Statement, const Block &In) {
   if (Function.effectsOf(Statement).Synchronises) {
     if (Statement.Blocks.empty())
-      At.refuse(Statement.Begin,
-                "a barrier or warp collective stays outside the guards");
+      Ctx.refuse(Statement.Begin,
+                 "a barrier or warp collective stays outside the guards");
     return true;
   }
   // Behind a guard it would tell the other groups nothing.
   if (const Stmt *Only = Statement.only(); Only && isAssumption(*Only))
     return true;
   if (setsFoldedConstant(Statement)) {
-    At.refuse(Statement.Begin, "what may set a constant for approximate math "
-                               "stays outside the guards");
+    Ctx.refuse(Statement.Begin, "what may set a constant for approximate math "
+                                "stays outside the guards");
     return true;
   }
   if (Statement.Labelled && Statement.Blocks.empty())
-    At.refuse(Statement.Begin, "a label stays outside the guards");
+    Ctx.refuse(Statement.Begin, "a label stays outside the guards");
   // A jump must not pass the initialiser of a lifted declaration.
-  const bool Jumpy = In.HasLabels || Function.Blocks.unstructuredAt();
+  const bool HasJumps = In.HasLabels || Function.Blocks.unstructuredAt();
   return !canGoInBraces(Statement) || Function.mayLeave(Statement) ||
-         (Jumpy && any_of(Statement.Statements, IsaPred<DeclStmt>));
+         (HasJumps && any_of(Statement.Statements, IsaPred<DeclStmt>));
 }
 
-/// Only steers the choice of cuts, so it may be wrong for untracked variables.
+/// It only guides the choice of cuts, so it may be wrong for untracked
+/// variables.
 std::vector<int> GroupPlanner::countLive(const Block &In) const {
   std::vector<int> Live(In.Items.size() + 1);
   for (const Local &Variable : Function.Variables.all()) {
@@ -108,12 +106,12 @@ std::vector<int> GroupPlanner::countLive(const Block &In) const {
     const QualType Type = Variable.Decl->getType();
     if (Uses.empty() || Type->isIncompleteType() ||
         !Variable.Decl->hasLocalStorage() ||
-        (Variable.Home != &In && !Variable.isWrittenIn(In)))
+        (Variable.Scope != &In && !Variable.isWrittenIn(In)))
       continue;
     const auto Registers = static_cast<int>(divideCeil(
         std::min<int64_t>(Function.Context.getTypeSize(Type), 256), 32));
     std::vector<size_t> Using;
-    if (Variable.Home == &In && Variable.isInitialised())
+    if (Variable.Scope == &In && Variable.isInitialised())
       Using.push_back(In.indexAt(Variable.Offset));
     for (const Use &Each : Uses)
       Using.push_back(In.indexAt(Each.Offset));
@@ -182,7 +180,7 @@ bool GroupPlanner::canLift(const Local &Variable, Span Within) const {
       !Decl.hasLocalStorage() || Decl.hasAttrs() ||
       Decl.getType().isVolatileQualified() ||
       !Decl.getType().isTrivialType(Function.Context) ||
-      !Variable.Statement->mutableType(*Variable.Piece))
+      !Variable.mutableType())
     return false;
   if (Variable.isInitialised() &&
       (Variable.Piece->Initialiser != Declarator::Style::Equals ||
@@ -191,18 +189,19 @@ bool GroupPlanner::canLift(const Local &Variable, Span Within) const {
        !Variable.usesIn(*Variable.Piece).empty()))
     return false;
   // Where another build drops its uses, it would be set and never used.
-  if (Variable.Hidden && Variable.isInitialised() &&
+  if (Variable.HasUnknownUses && Variable.isInitialised() &&
       !operandsOf(*Decl.getInit(), Function).Pure)
     return false;
   // It loses its const, and with that any use as a compile-time constant.
   if (Decl.getType().isConstQualified() &&
-      (Variable.Hidden || Function.firstQualifierSensitiveUse(Variable) ||
+      (Variable.HasUnknownUses ||
+       Function.firstQualifierSensitiveUse(Variable) ||
        (Decl.hasInit() && Decl.getInit()->isEvaluatable(Function.Context))))
     return false;
   const Span Before = {Within.Begin, Variable.Piece->Begin};
   return !Function.Variables.meansOtherIn(Variable.name(), Before, &Decl) &&
-         Function.readsTheSame(Variable.Statement->typeAndName(*Variable.Piece),
-                               Before.Begin, Before.End);
+         Function.readsTheSame(Variable.typeAndName(), Before.Begin,
+                               Before.End);
 }
 
 void GroupPlanner::addGroup(const Block &In, ItemRange Items, unsigned Fewest,
@@ -235,9 +234,9 @@ void GroupPlanner::addGroup(const Block &In, ItemRange Items, unsigned Fewest,
         Next.Lifted.push_back(Variable);
         continue;
       }
-      At.refuse(Variable->Offset, "'" + Variable->name() +
-                                      "' cannot be declared apart from its "
-                                      "value, and stays outside the guards");
+      Ctx.refuse(Variable->Offset, "'" + Variable->name() +
+                                       "' cannot be declared apart from its "
+                                       "value, and stays outside the guards");
       if (Index > Items.First)
         addGroup(In, {Items.First, Index - 1}, Fewest, Out);
       if (Index < Items.Last)

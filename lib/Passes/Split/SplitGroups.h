@@ -1,7 +1,8 @@
+// Chooses the groups of statements that split puts behind guards.
 #pragma once
 
-#include "regtrim/Analysis/FoldedMath.h"
 #include "regtrim/Analysis/Chunks.h"
+#include "regtrim/Analysis/FoldedMath.h"
 #include "regtrim/Passes/PassContext.h"
 
 namespace regtrim {
@@ -19,7 +20,7 @@ struct Group {
 /// Cuts a function into groups of statements.
 class GroupPlanner {
 public:
-  explicit GroupPlanner(Site &At);
+  explicit GroupPlanner(PassContext &Ctx);
 
   /// About \p Parts groups, cut where the fewest values are live; or the
   /// paragraphs and blocks of the text, if \p Parts is 0. In source order.
@@ -39,7 +40,7 @@ private:
                 std::vector<Group> &Out);
   void planBlock(const Block &In, unsigned Tokens, std::vector<Group> &Out);
 
-  Site &At;
+  PassContext &Ctx;
   const FunctionView &Function;
   const unsigned Size; ///< Of the body, in tokens.
   const std::set<const clang::Decl *> Folded;

@@ -27,10 +27,8 @@ static const VarDecl *guardArrayOf(const Item &Statement,
   const auto *Element =
       Test ? dyn_cast<ArraySubscriptExpr>(Test->getLHS()->IgnoreImpCasts())
            : nullptr;
-  const auto *Ref =
-      Element ? dyn_cast<DeclRefExpr>(Element->getBase()->IgnoreImpCasts())
-              : nullptr;
-  const auto *Array = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+  const VarDecl *Array =
+      Element ? variableIn(*Element->getBase()->IgnoreImpCasts()) : nullptr;
   return Array && Array->hasAttr<CUDAConstantAttr>() && !Array->hasInit() &&
                  Array->getStorageClass() == SC_Static &&
                  Array->getName().contains(ZeroSuffix)
@@ -56,7 +54,7 @@ static bool needsNoBraces(const Block &Inner, const FunctionView &Function) {
            all_of(Function.Variables.declaredBy(Statement),
                   [&](const Local *Each) {
                     const StringRef Name = Each->name();
-                    return !Each->Hidden && !Each->runsCodeAtEnd() &&
+                    return !Each->HasUnknownUses && !Each->runsCodeAtEnd() &&
                            !Function.Variables.isDeclaredIn(Name, Around,
                                                             Each->Decl) &&
                            !Function.Variables.meansOtherIn(Name, Around,
@@ -75,20 +73,17 @@ static void foldLifted(const Block &Inner, const FunctionView &Function,
       return;
     for (const Local *Variable : Declared) {
       if (!Variable->Piece || !Variable->isTracked() ||
-          !Variable->Statement->mutableType(*Variable->Piece) ||
-          Variable->Uses.empty() ||
+          !Variable->mutableType() || Variable->Uses.empty() ||
           !Inner.contains(Variable->Uses.front().Offset))
         continue;
       const std::string Initialiser = spell(Function.source().tokens(
           {Variable->Piece->headEnd(), Variable->Piece->End}));
       const Item &First = Inner.itemAt(Variable->Uses.front().Offset);
-      const std::string Declaration =
-          Variable->Statement->typeAndName(*Variable->Piece);
+      const std::string Declaration = Variable->typeAndName();
       if (!is_contained({"= 0", "= {}", "= nullptr"}, StringRef(Initialiser)) ||
           !asDefinition(First.only(), *Variable, Function) ||
-          !Function.readsTheSame(
-              *Variable->Statement->mutableType(*Variable->Piece),
-              Variable->Piece->End, First.Begin))
+          !Function.readsTheSame(*Variable->mutableType(), Variable->Piece->End,
+                                 First.Begin))
         continue;
       Edits.redeclare(*Variable, {});
       Edits.replace(Function.source().tokenAt(First.Begin), Declaration);
@@ -111,8 +106,8 @@ static void removeGuard(const Item &Guard, const FunctionView &Function,
   Edits.remove({Inner.End - 1, Inner.End});
 }
 
-bool proposeUnsplit(Site &At) {
-  const FunctionView &Function = At.Function;
+bool proposeUnsplit(PassContext &Ctx) {
+  const FunctionView &Function = Ctx.Function;
   const VarDecl *Array = nullptr;
   std::vector<const Item *> Guards;
   for (const Block &In : Function.Blocks.blocks())
@@ -136,17 +131,17 @@ bool proposeUnsplit(Site &At) {
   }
   if (!Declared || countMentions(Array->getName(), Function.Text.unit()) !=
                        Guards.size() + 1) {
-    At.refuse(Guards.front()->Begin, "it is split, and other code names '" +
-                                         Array->getName() +
-                                         "' or its declaration has changed");
+    Ctx.refuse(Guards.front()->Begin, "it is split, and other code names '" +
+                                          Array->getName() +
+                                          "' or its declaration has changed");
     return true;
   }
   EditBuilder Edits(Function);
   Edits.replace(*Declared, "");
   for (const Item *Guard : Guards)
     removeGuard(*Guard, Function, Edits);
-  At.propose("remove", counted(Guards.size(), "guard") + " removed", Edits,
-             {.Undoes = true});
+  Ctx.propose("remove", counted(Guards.size(), "guard") + " removed", Edits,
+              {.Undoes = true});
   return true;
 }
 

@@ -1,3 +1,4 @@
+// Takes out the guards of an earlier split.
 #pragma once
 
 #include "regtrim/Passes/PassContext.h"
@@ -10,6 +11,6 @@ constexpr llvm::StringLiteral ZeroComment = "// All zeros";
 
 /// If the function has the guards of an earlier split, proposes to take them
 /// out, or refuses, and returns true.
-bool proposeUnsplit(Site &At);
+bool proposeUnsplit(PassContext &Ctx);
 
 } // namespace regtrim

@@ -1,0 +1,38 @@
+// Small questions about Clang's tree, and the headers that asking them takes.
+#pragma once
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtCXX.h"
+#include "clang/Basic/SourceManager.h"
+
+namespace regtrim {
+
+/// Calls \p Visit on \p Root and on everything inside it, parents first.
+void forEachNode(const clang::Stmt &Root,
+                 llvm::function_ref<void(const clang::Stmt &)> Visit);
+bool anyNode(const clang::Stmt &Root,
+             llvm::function_ref<bool(const clang::Stmt &)> Matches);
+/// Traverses the top-level declarations that are not in a system header.
+void traverseUserCode(clang::ConstDynamicRecursiveASTVisitor &Visitor,
+                      const clang::ASTContext &Context);
+
+/// The variable whose name \p Node is, or null.
+const clang::VarDecl *variableIn(const clang::Stmt &Node);
+/// The variables that \p Node declares, if it is a declaration.
+llvm::SmallVector<const clang::VarDecl *> variablesOf(const clang::Stmt &Node);
+bool isKernel(const clang::FunctionDecl &Function);
+bool isLoop(const clang::Stmt &Node);
+/// The `)` of an `if`, a `for` or a `while`. It is invalid for any other node.
+clang::SourceLocation endOfHead(const clang::Stmt *Node);
+/// Whether \p Node is the `=` of a class that only copies its bytes.
+bool isTrivialAssignment(const clang::Stmt &Node);
+/// Whether \p Node is a call of __builtin_assume.
+bool isAssumption(const clang::Stmt &Node);
+/// The file's name and the line of \p Node, as in "main.cu:12".
+std::string placeOf(const clang::Stmt &Node, const clang::ASTContext &Context);
+
+} // namespace regtrim
