@@ -15,7 +15,8 @@ target_compile_definitions(regtrim-unit-tests PRIVATE
   REGTRIM_TEST_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}" REGTRIM_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_precompile_headers(regtrim-unit-tests PRIVATE ${llvm_headers} <gmock/gmock.h>)
 # What Clang needs to parse CUDA with no nvcc to ask.
-string(JOIN : parse_path ${CUDAToolkit_INCLUDE_DIRS} ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE cccl)
+string(JOIN : parse_path ${CUDAToolkit_INCLUDE_DIRS} ${cccl} ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
 target_compile_definitions(regtrim-unit-tests PRIVATE
   REGTRIM_TEST_INCLUDE_DIRS="${parse_path}" REGTRIM_TEST_CUDA_VERSION="${CUDAToolkit_VERSION}"
   REGTRIM_TEST_RESOURCES="${PROJECT_BINARY_DIR}/share/regtrim")

@@ -63,6 +63,7 @@ clang_cuda += [f"-isystem{resources.strip()}/include/cuda_wrappers"]
 clang_cuda += [f"-isystem{config.cuda_include}"]
 clang_cuda += [f"-idirafter{source}/../lib/Frontend/Headers/fallback"]
 clang_cuda += ["-include", "__clang_cuda_runtime_wrapper.h"]
+clang_check = [config.python, f"{source}/Inputs/clang_check.py", shlex.join(clang_cuda)]
 
 # Clang as a project's compiler, which has to find the toolkit itself.
 toolkit = os.path.dirname(os.path.dirname(os.path.realpath(config.nvcc)))
@@ -78,6 +79,7 @@ config.substitutions += [
     ("%build", shlex.quote(config.build)),
     ("%cpu-run", shlex.join(cpu_run)),
     ("%clang-cuda", shlex.join(clang_cuda)),
+    ("%clang-check", shlex.join(clang_check)),
     ("%python", shlex.quote(config.python)),
     ("%examples", shlex.quote(os.path.normpath(f"{source}/../docs/examples"))),
     ("%tools", shlex.quote(f"{source}/Inputs")),

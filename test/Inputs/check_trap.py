@@ -9,21 +9,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-# What a trap that is named after a pass is rewritten with, besides all passes together.
+from known_passes import known_passes
+
+# A trap is rewritten by the pass that it is named after, or by these variants of it.
 VARIANTS = {
-    "reroll": ["reroll"],
-    "scope": ["scope"],
-    "const": ["const"],
-    "collapse-index": ["collapse-index"],
     "unroll": ["unroll=arrays", "unroll=2"],
-    "shared": ["shared"],
-    "hoist": ["hoist"],
     "sink": ["sink=declarations", "sink=loads", "sink=assignments"],
-    "remat": ["remat=by-16"],
-    "outline": ["outline=double"],
-    "params": ["params"],
-    "split": ["split"],
-    "bounds": ["bounds"],
 }
 
 
@@ -49,7 +40,7 @@ def check(program, expected, include, options):
     nvcc = ["nvcc", "-arch=sm_90", "-Werror", "all-warnings", include, program]
     run(nvcc + ["-o", binary] + ([] if options.gpu else ["-cubin"]))
     if options.clang:
-        strict = ["-Wall", "-Werror", "-Wno-unused-but-set-variable", "-fsyntax-only"]
+        strict = ["-Wall", "-Werror", "-Wno-unused-but-set-variable"]
         run(shlex.split(options.clang) + strict + [include, program])
     runners = [[binary]] if options.gpu else []
     if options.cpu_run:
@@ -62,12 +53,10 @@ def check(program, expected, include, options):
 
 def runs_for(trap):
     """Names and pass lists; the last holds every pass."""
-    (alone,) = [
-        variants
-        for name, variants in VARIANTS.items()
-        if trap.name.startswith(f"{name}-")
-    ]
-    together = ("all", ",".join(VARIANTS))
+    safe = [name for name, each in known_passes().items() if each.safety == "safe"]
+    (own,) = [name for name in safe if trap.name.startswith(f"{name}-")]
+    alone = VARIANTS.get(own, [own])
+    together = ("all", ",".join(safe))
     return [(each.replace("=", "-"), each) for each in alone] + [together]
 
 
@@ -76,7 +65,7 @@ def main():
     parser.add_argument("trap", type=Path)
     parser.add_argument("scratch", type=Path)
     parser.add_argument("--cpu-run", help="the command that runs a program on the CPU")
-    parser.add_argument("--clang", help="the command that compiles CUDA with Clang")
+    parser.add_argument("--clang", help="the command that checks CUDA with Clang")
     parser.add_argument("--gpu", action="store_true", help="also run on the GPU")
     options = parser.parse_args()
     if not options.gpu and not options.cpu_run:

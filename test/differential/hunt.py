@@ -13,7 +13,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from trial import VARIANTS, trial
+from trial import trial, variants_of
 
 LEAST_SHARE = 0.05
 RUNNER = Path(__file__).resolve().parents[1] / "cpu-runner" / "run_on_cpu.py"
@@ -28,7 +28,6 @@ def parse_options(arguments=None):
     parser.add_argument(
         "--passes",
         type=lambda text: text.split(","),
-        default=list(VARIANTS),
         help="to choose from, each as NAME or NAME=VARIANT",
     )
     parser.add_argument(
@@ -46,6 +45,8 @@ def parse_options(arguments=None):
     options = parser.parse_args(arguments)
     if options.sanitize and not options.gpu:
         parser.error("--sanitize needs --gpu")
+    options.variants = variants_of(options.regtrim)
+    options.passes = options.passes or list(options.variants)
     own = [sys.executable, str(RUNNER), f"--cache={options.folder}/cache"]
     options.cpu_run = options.cpu_run or shlex.join(own)
     return options

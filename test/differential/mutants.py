@@ -40,18 +40,18 @@ class Mutant(NamedTuple):
 UNCHECKED = Change("Optimize/ConfirmEdits.cpp", "!Next->second.IsAnnotation", "false")
 # fmt: off
 MUTANTS = [
-    Mutant("sink-past-operand", "sink=assignments", [Change("Passes/Sink.cpp", 'return "a change to one of its operands";', "{}")]),
-    Mutant("sink-past-store", "sink=assignments", [Change("Passes/Sink.cpp", 'return "a store, a barrier or a call, as it loads";', "{}")]),
-    Mutant("const-overload", "const", [Change("Passes/Const.cpp", "Function.firstQualifierSensitiveUse(Variable)", "nullptr"), UNCHECKED]),
-    Mutant("scope-aliased", "scope", [Change("Passes/Scope.cpp", "At.refuseIfUntracked(Variable)", "false"), UNCHECKED]),
-    Mutant("hoist-changed", "hoist", [Change("Passes/Hoist.cpp", "if (!isInvariant(", "if (false && !isInvariant(")]),
-    Mutant("hoist-trap", "hoist", [Change("Passes/Hoist.cpp", "!Each.Value.MayFail ||", "true ||")]),
-    Mutant("collapse-changed", "collapse-index=offset", [Change("Passes/CollapseIndex.cpp", "return isInvariant(", "return true || isInvariant(")]),
-    Mutant("collapse-unsigned", "collapse-index=offset", [Change("Passes/CollapseIndex.cpp", "Narrow && IndexType->isSignedIntegerType() &&", "Narrow &&")]),
+    Mutant("sink-past-operand", "sink=assignments", [Change("Passes/Sink.cpp", 'return refused("a change to one of its operands");', "{}")]),
+    Mutant("sink-past-store", "sink=assignments", [Change("Passes/Sink.cpp", 'return refused("a store, a barrier or a call, as it loads");', "{}")]),
+    Mutant("const-overload", "const", [Change("Passes/Const.cpp", "Ctx.Function.checkQualifiers(Variable)", "legal()"), UNCHECKED]),
+    Mutant("scope-aliased", "scope", [Change("Passes/Scope.cpp", "Ctx.refuseIfUntracked(Variable)", "false"), UNCHECKED]),
+    Mutant("hoist-changed", "hoist", [Change("Passes/Hoist/Hoist.cpp", "if (!isInvariant(", "if (false && !isInvariant(")]),
+    Mutant("hoist-trap", "hoist", [Change("Passes/Hoist/Hoist.cpp", "!Each.Value.MayFail ||", "true ||")]),
+    Mutant("collapse-changed", "collapse-index=offset", [Change("Passes/CollapseIndex/CollapseIndex.cpp", "return isInvariant(", "return true || isInvariant(")]),
+    Mutant("collapse-unsigned", "collapse-index=offset", [Change("Passes/CollapseIndex/CollapseIndex.cpp", "Narrow && IndexType->isSignedIntegerType() &&", "Narrow &&")]),
     Mutant("shared-not-uniform", "shared=uniform", [Change("Analysis/Uniformity.cpp", "!Value.ReadsThread &&", "")]),
-    Mutant("shared-initialiser", "shared=arrays", [Change("Passes/SharedValues.cpp", "!isAllZero(*Decl.getInit(), Function)", "false")]),
-    Mutant("shared-overload", "shared=scalars", [Change("Passes/SharedValues.cpp", "return Function.firstQualifierSensitiveUse(Variable);", "return nullptr;"), UNCHECKED]),
-    Mutant("split-overload", "split=by-4", [Change("Passes/SplitGroups.cpp", "Function.firstQualifierSensitiveUse(Variable) ||", ""), UNCHECKED]),
+    Mutant("shared-initialiser", "shared=arrays", [Change("Passes/Shared/SharedValues.cpp", "!isAllZero(*Decl.getInit(), Function)", "false")]),
+    Mutant("shared-overload", "shared=scalars", [Change("Passes/Shared/SharedValues.cpp", "return Function.firstQualifierSensitiveUse(Variable);", "return nullptr;"), UNCHECKED]),
+    Mutant("split-overload", "split=by-4", [Change("Passes/Split/SplitGroups.cpp", "Function.firstQualifierSensitiveUse(Variable) ||", ""), UNCHECKED]),
 ]
 # fmt: on
 

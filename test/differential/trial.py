@@ -6,34 +6,16 @@ import random
 import re
 import shlex
 import subprocess
+import sys
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from programs import PRELUDE, marker, write_program
 
-# The generated kernels keep to what the passes behind --allow assumptions assume.
-VARIANTS = {
-    "restrict": ["all"],
-    "specialise": ["all"],
-    "reroll": ["all"],
-    "scope": ["chunks"],
-    "const": ["all"],
-    "collapse-index": ["offset", "wrap", "horner", "pointer"],
-    "unroll": ["arrays", "1", "2", "4"],
-    "shared-dynamic": ["all", "half", "third"],
-    "shared": ["all", "arrays", "uniform", "scalars"],
-    "hoist": ["all"],
-    "narrow": ["all"],
-    "sink": ["declarations", "loads", "assignments"],
-    "remat": ["by-2", "by-4", "by-8", "by-16"],
-    "outline": ["double", "all", "helpers"],
-    "params": ["grid-constant"],
-    "align": ["16"],
-    "split": ["chunks", "by-2", "by-4", "by-8", "by-16", "by-32", "by-64"],
-    # With no variant, it caps the registers.
-    "bounds": ["block", None],
-}
+sys.path.append(str(Path(__file__).resolve().parents[1] / "Inputs"))
+from known_passes import known_passes
+
 COMMON_HELPERS = re.findall(r"__device__ .*? (\w+)\(", PRELUDE.read_text())
 STAND_IN = Path(__file__).resolve().parent / "Inputs" / "stand-in"
 # Only a wrong rewrite can run this long.
@@ -68,7 +50,20 @@ class Outcome:
         return [name for name, each in self.fired.items() if f"kernel_{seed}" in each]
 
 
-def sequence_for(number, passes):
+def variants_of(regtrim):
+    """The passes that must keep the output, each with the variants to choose from."""
+    # The generated kernels keep to what the passes behind --allow assumptions assume.
+    variants = {
+        name: [variant for variant in each.variants if variant != "remove"]
+        for name, each in known_passes(regtrim).items()
+        if each.safety != "rounding"
+    }
+    # With no variant, it caps the registers.
+    variants["bounds"].append(None)
+    return variants
+
+
+def sequence_for(number, passes, variants):
     """One run of `fix` applies its passes in table order, so there are several."""
     chooser = random.Random(f"passes {number}")
     # Each pass is in every so many programs, however few there are.
@@ -78,11 +73,11 @@ def sequence_for(number, passes):
     chooser.shuffle(names)
     runs = [[] for _ in range(chooser.randint(1, 3))]
     for name in names:
-        variant = chooser.choice(VARIANTS.get(name, [None]))
+        variant = chooser.choice(variants.get(name, [None]))
         chooser.choice(runs).append(f"{name}={variant}" if variant else name)
     if "split" in names and chooser.random() < 0.3:
         # This first takes the earlier guards out.
-        runs.append([f"split={chooser.choice(VARIANTS['split'])}"])
+        runs.append([f"split={chooser.choice(variants['split'])}"])
     return [",".join(each) for each in runs if each]
 
 
@@ -215,7 +210,9 @@ def compare(original, before, source, flags, outcome, options):
 
 def trial(number, folder, options):
     seeds = range(number * options.kernels, (number + 1) * options.kernels)
-    outcome = Outcome(len(seeds), sequence_for(number, options.passes))
+    outcome = Outcome(
+        len(seeds), sequence_for(number, options.passes, options.variants)
+    )
     program = write_program(seeds, folder)
     source = program.source
     cub = [] if options.gpu else ["-isystem", str(STAND_IN)]

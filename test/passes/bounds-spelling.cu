@@ -1,7 +1,7 @@
 // The user's own spelling of a bound survives a new cap.
 // RUN: %force bounds --max-regs 64 %s -o %t.cu > %t.log 2>&1
 // RUN: grep -v '^ *//' %t.cu | FileCheck %s
-// RUN: not grep withheld %t.log
+// RUN: FileCheck %s --check-prefix=LOG --implicit-check-not=withheld < %t.log
 // RUN: nvcc -arch=sm_90 -Werror all-warnings -DBLOCK=512 -cubin %t.cu -o %t.cubin
 
 template <int Rows, int Columns>
@@ -22,3 +22,12 @@ __global__ void __launch_bounds__(128 /* one tile */, 2) commented(float* p) { *
 // The block minimum must fit whatever BLOCK another build sets.
 // CHECK: __launch_bounds__(BLOCK, (BLOCK) == 128 ? 8 : 0)
 __global__ void __launch_bounds__(BLOCK) configured(float* p) { *p = 1; }
+
+// A macro of the user's, named like those that the pass writes, is left as it is.
+// LOG: refused: {{.*}}a macro holds the kernel's annotation
+// LOG: block size     64 threads, from __launch_bounds__
+#define BOX_BOUNDS(box) __launch_bounds__(box::threads, box::blocks)
+struct Box {
+  static constexpr int threads = 64, blocks = 2;
+};
+__global__ BOX_BOUNDS(Box) void boxed(float *p) { *p = 1; }

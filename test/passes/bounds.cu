@@ -6,7 +6,7 @@
 // RUN: %force bounds --max-regs 32 %t.cu -o %t.tight.cu
 // RUN: grep -v '^ *//' %t.tight.cu | FileCheck --check-prefix=TIGHT %s
 // RUN: nvcc -arch=sm_80 -Werror all-warnings -cubin %t.tight.cu -o %t.cubin
-// RUN: %clang-cuda -Werror -fsyntax-only --cuda-device-only %t.tight.cu
+// RUN: %clang-check -Werror --cuda-device-only %t.tight.cu
 // RUN: %cpu-run %t.tight.cu
 
 // Going back leaves no trace of the tighter cap.

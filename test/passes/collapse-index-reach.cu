@@ -1,15 +1,15 @@
 // Indices collapse through casts, across arrays and in the user's header.
 // RUN: rm -rf %t && mkdir -p %t/Inputs
 // RUN: cp %s %t/main.cu && cp %S/Inputs/collapse-index-stencil.cuh %t/Inputs
-// RUN: %cpu-run -I %examples %s > %t/expected
-// RUN: %force collapse-index %t/main.cu -- -I %examples > %t/log 2>&1
-// RUN: %cpu-run -I %examples %t/main.cu | diff %t/expected -
+// RUN: %cpu-run -I %tools %s > %t/expected
+// RUN: %force collapse-index %t/main.cu -- -I %tools > %t/log 2>&1
+// RUN: %cpu-run -I %tools %t/main.cu | diff %t/expected -
 // RUN: FileCheck --check-prefix=HEADER %s < %t/Inputs/collapse-index-stencil.cuh
 // RUN: grep -v '^ *//' %t/main.cu | FileCheck %s
 // RUN: not grep withheld %t/log
 // HEADER: field[field_base - 1] + field[field_base + 1] + field[field_base - stride_nx]
 #include "Inputs/collapse-index-stencil.cuh"
-#include "check.h"
+#include "program.h"
 
 #define AT(i, j, k) ((i) + nx * ((j) + ny * (k)))
 #define WIDE(i, j, k) (((size_t)(k) * ny + (size_t)(j)) * nx + (size_t)(i))

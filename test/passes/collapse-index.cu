@@ -1,22 +1,22 @@
 // Every shape of index macro collapses, and every variant reads the same cells.
-// RUN: %cpu-run -I %examples %s > %t.expected
-// RUN: %force collapse-index %s -o %t.cu -- -I %examples 2>&1 | FileCheck --check-prefix=LOG %s
+// RUN: %cpu-run -I %tools %s > %t.expected
+// RUN: %force collapse-index %s -o %t.cu -- -I %tools 2>&1 | FileCheck --check-prefix=LOG %s
 // RUN: grep -v '^ *//' %t.cu | FileCheck %s
-// RUN: %cpu-run -I %examples %t.cu | diff %t.expected -
-// RUN: %force collapse-index %t.cu -o %t.again.cu -- -I %examples
+// RUN: %cpu-run -I %tools %t.cu | diff %t.expected -
+// RUN: %force collapse-index %t.cu -o %t.again.cu -- -I %tools
 // RUN: diff %t.cu %t.again.cu
 
-// RUN: %force collapse-index=wrap %s -o %t.wrap.cu -- -I %examples 2>&1 | FileCheck --check-prefix=LOG %s
+// RUN: %force collapse-index=wrap %s -o %t.wrap.cu -- -I %tools 2>&1 | FileCheck --check-prefix=LOG %s
 // RUN: grep -v '^ *//' %t.wrap.cu | FileCheck --check-prefix=WRAP %s
-// RUN: %cpu-run -I %examples %t.wrap.cu | diff %t.expected -
-// RUN: %force collapse-index=horner %s -o %t.horner.cu -- -I %examples 2>&1 | FileCheck --check-prefix=LOG %s
+// RUN: %cpu-run -I %tools %t.wrap.cu | diff %t.expected -
+// RUN: %force collapse-index=horner %s -o %t.horner.cu -- -I %tools 2>&1 | FileCheck --check-prefix=LOG %s
 // RUN: grep -v '^ *//' %t.horner.cu | FileCheck --check-prefix=HORNER %s
-// RUN: %cpu-run -I %examples %t.horner.cu | diff %t.expected -
-// RUN: %force collapse-index=pointer %s -o %t.pointer.cu -- -I %examples 2>&1 | FileCheck --check-prefix=LOG %s
+// RUN: %cpu-run -I %tools %t.horner.cu | diff %t.expected -
+// RUN: %force collapse-index=pointer %s -o %t.pointer.cu -- -I %tools 2>&1 | FileCheck --check-prefix=LOG %s
 // RUN: grep -v '^ *//' %t.pointer.cu | FileCheck --check-prefix=POINTER %s
-// RUN: %cpu-run -I %examples %t.pointer.cu | diff %t.expected -
+// RUN: %cpu-run -I %tools %t.pointer.cu | diff %t.expected -
 // LOG-NOT: withheld
-#include "check.h"
+#include "program.h"
 
 #define HORNER(i, j, k, nx, ny) ((i) + (nx) * ((j) + (ny) * (k)))
 

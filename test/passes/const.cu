@@ -2,17 +2,17 @@
 //
 // RUN: rm -rf %t && mkdir -p %t/Inputs
 // RUN: cp %s %t/main.cu && cp %S/Inputs/const-helper.cuh %t/Inputs
-// RUN: %force const %t/main.cu -- -I %examples 2>&1 | not grep "nvcc objects"
+// RUN: %force const %t/main.cu -- -I %tools 2>&1 | not grep "nvcc objects"
 // RUN: cat %t/main.cu %t/Inputs/const-helper.cuh > %t/edited
 // RUN: FileCheck %s --match-full-lines --strict-whitespace < %t/edited
 //
-// RUN: %cpu-run -I %examples %s > %t/before
-// RUN: %cpu-run -I %examples %t/main.cu > %t/after
+// RUN: %cpu-run -I %tools %s > %t/before
+// RUN: %cpu-run -I %tools %t/main.cu > %t/after
 // RUN: diff %t/before %t/after
 //
-// RUN: %force const %t/main.cu --diff -- -I %examples | count 0
+// RUN: %force const %t/main.cu --diff -- -I %tools | count 0
 #include "Inputs/const-helper.cuh"
-#include "check.h"
+#include "program.h"
 
 //      CHECK:__global__ void plain(const float *a, float *o, const int n, int step) {
 // CHECK-NEXT:  const int i = threadIdx.x;

@@ -1,13 +1,13 @@
 // What hoist writes from one configuration must hold in the others too.
 //
-// RUN: %force hoist %s -o %t.cu -- -I %examples 2>&1 | not grep "nvcc objects"
+// RUN: %force hoist %s -o %t.cu -- -I %tools 2>&1 | not grep "nvcc objects"
 // RUN: FileCheck %s --match-full-lines < %t.cu
 //
 // The runner builds with Clang, which is stricter about constexpr than nvcc.
-// RUN: %cpu-run -I %examples -DWIDE %s > %t.before
-// RUN: %cpu-run -I %examples -DWIDE %t.cu > %t.after
+// RUN: %cpu-run -I %tools -DWIDE %s > %t.before
+// RUN: %cpu-run -I %tools -DWIDE %t.cu > %t.after
 // RUN: diff %t.before %t.after
-#include "check.h"
+#include "program.h"
 
 #ifdef WIDE
 #define REAL double

@@ -2,17 +2,17 @@
 //
 // RUN: rm -rf %t && mkdir -p %t/Inputs
 // RUN: cp %s %t/main.cu && cp %S/Inputs/hoist-helper.cuh %t/Inputs
-// RUN: %force hoist %t/main.cu -- -I %examples 2>&1 | not grep "nvcc objects"
+// RUN: %force hoist %t/main.cu -- -I %tools 2>&1 | not grep "nvcc objects"
 // RUN: cat %t/main.cu %t/Inputs/hoist-helper.cuh > %t/edited
 // RUN: FileCheck %s --match-full-lines --strict-whitespace < %t/edited
 //
-// RUN: %cpu-run -I %examples %s > %t/before
-// RUN: %cpu-run -I %examples %t/main.cu > %t/after
+// RUN: %cpu-run -I %tools %s > %t/before
+// RUN: %cpu-run -I %tools %t/main.cu > %t/after
 // RUN: diff %t/before %t/after
 //
-// RUN: %force hoist %t/main.cu --diff -- -I %examples | count 0
+// RUN: %force hoist %t/main.cu --diff -- -I %tools | count 0
 #include "Inputs/hoist-helper.cuh"
-#include "check.h"
+#include "program.h"
 
 //      CHECK:__global__ void constants(const float *a, float *o) {
 // CHECK-NEXT:  constexpr float third = 1.0 / 3;

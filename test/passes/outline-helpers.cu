@@ -4,7 +4,7 @@
 // RUN: %force outline=helpers %t.cu -o %t.again.cu
 // RUN: diff %t.cu %t.again.cu
 // RUN: nvcc -arch=sm_75 -rdc=true -Werror all-warnings -ptx %t.cu -o - | FileCheck %s --check-prefix RDC
-// RUN: %clang-cuda -Wall -Werror -fsyntax-only --cuda-device-only %t.cu
+// RUN: %clang-check -Wall -Werror --cuda-device-only %t.cu
 
 // CHECK: {{^}}static __device__ __attribute__((noinline)) double own(
 static __device__ double own(double x) { return exp(x) * tgamma(x); }

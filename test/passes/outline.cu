@@ -4,7 +4,7 @@
 // RUN: diff %t.cu %t.again.cu
 // RUN: nvcc -arch=sm_75 -std=c++11 -rdc=true -Werror all-warnings -DSINGLE -DSKIP -ptx %t.cu -o - | FileCheck %s --check-prefix PTX
 // PTX: .func {{.*}}gates_powIff
-// RUN: %clang-cuda -Wall -Werror -fsyntax-only %t.cu
+// RUN: %clang-check -Wall -Werror %t.cu
 #include <cmath>
 
 #ifdef SINGLE

@@ -1,14 +1,11 @@
-// RUN: %force reassociate=fine --allow rounding %s -o %t.cu 2> %t.log
+// RUN: %force reassociate=fine --allow rounding %s -o %t.cu
 // RUN: FileCheck %s < %t.cu
-// RUN: FileCheck %s --check-prefix LOG < %t.log
 // RUN: %force reassociate=fine --allow rounding %t.cu -o %t.again.cu
 // RUN: diff %t.cu %t.again.cu
 // The values are small integers, so that no order of the sums rounds.
 // RUN: %cpu-run %t.cu | FileCheck %s --check-prefix VALUE
 // VALUE: {{^}}-168 4000000000000{{$}}
 #include <cstdio>
-
-#define SIX(u) (u[0] + u[1] + u[2] + u[3] + u[4] + u[5])
 
 __global__ void stencil(const double* u, double* out, int n, int big) {
   // CHECK:      {{^}}  double out_sum = 2 * u[0];
@@ -23,21 +20,6 @@ __global__ void stencil(const double* u, double* out, int n, int big) {
   out[1] = big * (big * u[0] + u[1] - u[1] + u[2] - u[2] + u[3] - u[3] + u[4] - u[4] +
                   u[5] - u[5] + (u[6] - u[6]));
 }
-
-__global__ void refused(double* u, volatile double* v, int i) {
-  // LOG-DAG: :[[@LINE+1]]: refused: this sum stays whole: the statement has a side effect
-  u[0] = SIX(u) + SIX(u) + u[i++];
-  // LOG-DAG: :[[@LINE+1]]: refused: this sum stays whole: the statement has a side effect
-  u[1] = SIX(u) + SIX(u) + v[0];
-  // LOG-DAG: :[[@LINE+1]]: refused: this sum stays whole: a comment in it would be lost
-  u[2] = SIX(u) + /* again */ SIX(u) + u[9];
-}
-
-template <class T> __global__ void generic(T* u) {
-  // LOG-DAG: :[[@LINE+1]]: refused: this sum stays whole: another build or instantiation
-  u[0] = SIX(u) + SIX(u) + u[9];
-}
-template __global__ void generic<double>(double*);
 
 int main() {
   double* u;

@@ -2,17 +2,17 @@
 //
 // RUN: rm -rf %t && mkdir -p %t/Inputs
 // RUN: cp %s %t/main.cu && cp %S/Inputs/scope-helper.cuh %t/Inputs
-// RUN: %force scope %t/main.cu -- -I %examples 2>&1 | not grep "nvcc objects"
+// RUN: %force scope %t/main.cu -- -I %tools 2>&1 | not grep "nvcc objects"
 // RUN: cat %t/main.cu %t/Inputs/scope-helper.cuh > %t/edited
 // RUN: FileCheck %s --match-full-lines --strict-whitespace < %t/edited
 //
-// RUN: %cpu-run -I %examples %s > %t/before
-// RUN: %cpu-run -I %examples %t/main.cu > %t/after
+// RUN: %cpu-run -I %tools %s > %t/before
+// RUN: %cpu-run -I %tools %t/main.cu > %t/after
 // RUN: diff %t/before %t/after
 //
-// RUN: %force scope %t/main.cu --diff -- -I %examples | count 0
+// RUN: %force scope %t/main.cu --diff -- -I %tools | count 0
 #include "Inputs/scope-helper.cuh"
-#include "check.h"
+#include "program.h"
 
 //      CHECK:__global__ void paragraphs(const float *a, float *o) {
 // CHECK-NEXT:  int i = threadIdx.x;

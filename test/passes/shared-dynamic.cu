@@ -1,26 +1,26 @@
-// RUN: %force shared-dynamic --allow assumptions %s -o %t.cu -- -I %examples
+// RUN: %force shared-dynamic --allow assumptions %s -o %t.cu -- -I %tools
 // RUN: grep -v '^// ' %t.cu | FileCheck %s
-// RUN: %force shared-dynamic,shared --allow assumptions %t.cu --diff -- -I %examples | count 0
-// RUN: %cpu-run -I %examples %s > %t.expected
-// RUN: %cpu-run -I %examples %t.cu | diff %t.expected -
-// RUN: nvcc -std=c++20 -arch=sm_90 -Werror all-warnings -Xcompiler -Wall,-Werror -G -rdc=true -c -I %examples %t.cu -o %t.o
-// RUN: %clang-cuda -Wall -Wextra -Werror -fsyntax-only -I %examples %t.cu
+// RUN: %force shared-dynamic,shared --allow assumptions %t.cu --diff -- -I %tools | count 0
+// RUN: %cpu-run -I %tools %s > %t.expected
+// RUN: %cpu-run -I %tools %t.cu | diff %t.expected -
+// RUN: nvcc -std=c++20 -arch=sm_90 -Werror all-warnings -Xcompiler -Wall,-Werror -G -rdc=true -c -I %tools %t.cu -o %t.o
+// RUN: %clang-check -Wall -Wextra -Werror -I %tools %t.cu
 
 // The smallest GPU sets the limit.
-// RUN: %force shared-dynamic --allow assumptions --arch sm_86 %s --diff -- -I %examples | FileCheck %s --check-prefix SMALL
+// RUN: %force shared-dynamic --allow assumptions --arch sm_86 %s --diff -- -I %tools | FileCheck %s --check-prefix SMALL
 // SMALL:     +  auto& counts =
 // SMALL-NOT: auto& totals
 // SMALL:     +{{.*}}histogram<<<2, dim3(16, 16), 64 * 1024>>>
 
 // Later passes keep the program's meaning.
-// RUN: %force specialise,scope,const,collapse-index,unroll,shared-dynamic=half,shared,hoist,sink,split --allow assumptions %s -o %t.all.cu -- -I %examples
+// RUN: %force specialise,scope,const,collapse-index,unroll,shared-dynamic=half,shared,hoist,sink,split --allow assumptions %s -o %t.all.cu -- -I %tools
 // RUN: grep -q 'histogram<<<2, dim3(16, 16), 64 \* 1024>>>.in' %t.all.cu
-// RUN: %cpu-run -I %examples %t.all.cu | diff %t.expected -
+// RUN: %cpu-run -I %tools %t.all.cu | diff %t.expected -
 
 // An array cannot grow into its neighbour unnoticed.
 // RUN: sed 's/(\*)\[64\]/(*)[65]/' %t.cu > %t.grown.cu
-// RUN: not %clang-cuda -fsyntax-only --cuda-device-only -I %examples %t.grown.cu 2>&1 | grep -q 'counts has outgrown'
-#include "check.h"
+// RUN: not %clang-check --cuda-device-only -I %tools %t.grown.cu 2>&1 | grep -q 'counts has outgrown'
+#include "program.h"
 
 // CHECK:      __launch_bounds__(256)
 // CHECK-NEXT: __global__ void histogram(

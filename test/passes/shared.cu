@@ -1,30 +1,30 @@
 // Each kind of value moves to shared memory, with no race and the same results.
 // RUN: rm -rf %t && mkdir -p %t/Inputs
 // RUN: cp %s %t/main.cu && cp %S/Inputs/shared-histogram.cuh %t/Inputs
-// RUN: %cpu-run -I %examples %s > %t/expected
+// RUN: %cpu-run -I %tools %s > %t/expected
 
-// RUN: %force shared=uniform %t/main.cu -o %t/uniform.cu -- -I %examples
+// RUN: %force shared=uniform %t/main.cu -o %t/uniform.cu -- -I %tools
 // RUN: grep -v '^ *//' %t/uniform.cu | FileCheck --check-prefix=UNIFORM %s
-// RUN: %cpu-run -I %examples %t/uniform.cu | diff %t/expected -
-// RUN: %force shared=scalars %t/main.cu -o %t/scalars.cu -- -I %examples
+// RUN: %cpu-run -I %tools %t/uniform.cu | diff %t/expected -
+// RUN: %force shared=scalars %t/main.cu -o %t/scalars.cu -- -I %tools
 // RUN: grep -v '^ *//' %t/scalars.cu | FileCheck --check-prefix=SCALARS %s
-// RUN: %cpu-run -I %examples %t/scalars.cu | diff %t/expected -
+// RUN: %cpu-run -I %tools %t/scalars.cu | diff %t/expected -
 
 // Only a database shows that no other program includes the helper's header.
-// RUN: %force shared %t/main.cu --diff -- -I %examples 2>&1 | grep 'kernels that this build does not show may call it'
+// RUN: %force shared %t/main.cu --diff -- -I %tools 2>&1 | grep 'kernels that this build does not show may call it'
 // RUN: echo '[{"directory": "%t", "file": "main.cu", "command": "nvcc -c main.cu"}]' > %t/compile_commands.json
-// RUN: %force shared %t/main.cu -p %t -- -I %examples 2>&1 | FileCheck --check-prefix=LOG %s
+// RUN: %force shared %t/main.cu -p %t -- -I %tools 2>&1 | FileCheck --check-prefix=LOG %s
 // RUN: grep -v '^ *//' %t/main.cu | FileCheck %s
 // RUN: FileCheck --check-prefix=HEADER %s < %t/Inputs/shared-histogram.cuh
-// RUN: %cpu-run -I %examples %t/main.cu | diff %t/expected -
-// RUN: %force shared %t/main.cu --diff -- -I %examples | count 0
+// RUN: %cpu-run -I %tools %t/main.cu | diff %t/expected -
+// RUN: %force shared %t/main.cu --diff -- -I %tools | count 0
 
 // C++20 deprecates compound assignment to a volatile.
-// RUN: nvcc -std=c++20 -arch=sm_75 -Werror all-warnings -ptx -I %examples %t/main.cu -o %t/main.ptx
+// RUN: nvcc -std=c++20 -arch=sm_75 -Werror all-warnings -ptx -I %tools %t/main.cu -o %t/main.ptx
 // LOG-NOT: withheld
 // HEADER: __shared__ volatile T bins[3][64];
 #include "Inputs/shared-histogram.cuh"
-#include "check.h"
+#include "program.h"
 
 // CHECK: __launch_bounds__(32)
 // CHECK-NEXT: __global__ void arrays(

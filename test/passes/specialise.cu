@@ -1,19 +1,19 @@
-// RUN: %force specialise --allow assumptions %s -o %t.cu -- -I %examples
+// RUN: %force specialise --allow assumptions %s -o %t.cu -- -I %tools
 // RUN: grep -v '^// ' %t.cu | FileCheck %s
-// RUN: %force specialise --allow assumptions %t.cu --diff -- -I %examples | count 0
-// RUN: %cpu-run -I %examples %s > %t.expected
-// RUN: %cpu-run -I %examples %t.cu | diff %t.expected -
+// RUN: %force specialise --allow assumptions %t.cu --diff -- -I %tools | count 0
+// RUN: %cpu-run -I %tools %s > %t.expected
+// RUN: %cpu-run -I %tools %t.cu | diff %t.expected -
 
-// RUN: nvcc -arch=sm_90 -ptx -I %examples %s -o - | FileCheck %s --check-prefix BEFORE
-// RUN: nvcc -arch=sm_90 -Werror all-warnings -ptx -I %examples %t.cu -o - | FileCheck %s --check-prefix AFTER
-// RUN: nvcc -arch=sm_75 -Werror all-warnings -G -rdc=true -ptx -I %examples %t.cu -o %t.ptx
-// RUN: %clang-cuda -Wall -Wextra -Werror -fsyntax-only -I %examples %t.cu
+// RUN: nvcc -arch=sm_90 -ptx -I %tools %s -o - | FileCheck %s --check-prefix BEFORE
+// RUN: nvcc -arch=sm_90 -Werror all-warnings -ptx -I %tools %t.cu -o - | FileCheck %s --check-prefix AFTER
+// RUN: nvcc -arch=sm_75 -Werror all-warnings -G -rdc=true -ptx -I %tools %t.cu -o %t.ptx
+// RUN: %clang-check -Wall -Wextra -Werror -I %tools %t.cu
 
 // The figures show the gain, so the search takes it without a timing.
-// RUN: regtrim fix --arch sm_90 -j1 --allow assumptions --passes specialise --kernel window --max-regs 24 %s --diff -- -I %examples | grep -q '^+.*width == WIDTH'
+// RUN: regtrim fix --arch sm_90 -j1 --allow assumptions --passes specialise --kernel window --max-regs 24 %s --diff -- -I %tools | grep -q '^+.*width == WIDTH'
 
 // Behind a guard of `split` the facts would be lost to the other groups.
-// RUN: %force split=by-4 --kernel window %t.cu -o %t.split.cu -- -I %examples
+// RUN: %force split=by-4 --kernel window %t.cu -o %t.split.cu -- -I %tools
 // RUN: grep -v '^// ' %t.split.cu | FileCheck %s --check-prefix SPLIT
 // SPLIT: {{^}}  __builtin_assume(!twice);
 // SPLIT: if (window_zero[0] == 0)
@@ -21,9 +21,9 @@
 // The patch follows the command line, and an edit to a macro.
 // RUN: sed 's/define WIDTH 6/define WIDTH 9/' %s > %t.edited.cu
 // RUN: sed -i 's/define WIDTH 6/define WIDTH 9/' %t.cu
-// RUN: %cpu-run -I %examples -D 'STEPS=1|4' -D SMALL -D LOUD=2 %t.edited.cu > %t.expected
-// RUN: %cpu-run -I %examples -D 'STEPS=1|4' -D SMALL -D LOUD=2 %t.cu | diff %t.expected -
-#include "check.h"
+// RUN: %cpu-run -I %tools -D 'STEPS=1|4' -D SMALL -D LOUD=2 %t.edited.cu > %t.expected
+// RUN: %cpu-run -I %tools -D 'STEPS=1|4' -D SMALL -D LOUD=2 %t.cu | diff %t.expected -
+#include "program.h"
 
 #define WIDTH 6
 #ifndef STEPS

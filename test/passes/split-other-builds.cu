@@ -2,7 +2,7 @@
 // RUN: %force split %s -o %t.cu
 // RUN: grep '^static __constant__ int typed_zero' %t.cu
 // RUN: nvcc -arch=sm_75 -Werror all-warnings -DVECTOR -DSKIP -DNDEBUG -ptx %t.cu -o %t.ptx
-// RUN: %clang-cuda -Wall -Werror -fsyntax-only --cuda-device-only %t.cu
+// RUN: %clang-check -Wall -Werror --cuda-device-only %t.cu
 #include <cassert>
 
 #ifdef VECTOR

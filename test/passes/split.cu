@@ -1,20 +1,20 @@
 // RUN: rm -rf %t && mkdir -p %t/Inputs
 // RUN: cp %s %t/main.cu && cp %S/Inputs/split-functor.cuh %t/Inputs
-// RUN: %cpu-run -I %examples %s > %t/expected
-// RUN: %force split %t/main.cu -- -I %examples 2>&1 | FileCheck --check-prefix=LOG %s
+// RUN: %cpu-run -I %tools %s > %t/expected
+// RUN: %force split %t/main.cu -- -I %tools 2>&1 | FileCheck --check-prefix=LOG %s
 // RUN: grep -v '^ *//' %t/main.cu | FileCheck %s
 // RUN: FileCheck --check-prefix=HEADER %s < %t/Inputs/split-functor.cuh
-// RUN: %cpu-run -I %examples %t/main.cu | diff %t/expected -
-// RUN: %force split %t/main.cu --diff -- -I %examples | count 0
-// RUN: nvcc -arch=sm_75 -rdc=true -Werror all-warnings -ptx -I %examples %t/main.cu -o %t/main.ptx
+// RUN: %cpu-run -I %tools %t/main.cu | diff %t/expected -
+// RUN: %force split %t/main.cu --diff -- -I %tools | count 0
+// RUN: nvcc -arch=sm_75 -rdc=true -Werror all-warnings -ptx -I %tools %t/main.cu -o %t/main.ptx
 
 // An earlier split is retuned, then taken out.
-// RUN: %force split=by-2 %t/main.cu -- -I %examples
+// RUN: %force split=by-2 %t/main.cu -- -I %tools
 // RUN: grep -v '^ *//' %t/main.cu | FileCheck --check-prefix=HALVES %s
-// RUN: %cpu-run -I %examples %t/main.cu | diff %t/expected -
-// RUN: %force split=remove %t/main.cu -- -I %examples
+// RUN: %cpu-run -I %tools %t/main.cu | diff %t/expected -
+// RUN: %force split=remove %t/main.cu -- -I %tools
 // RUN: cat %t/main.cu %t/Inputs/split-functor.cuh | grep -v '^ *//' | not grep '_zero\['
-// RUN: %cpu-run -I %examples %t/main.cu | diff %t/expected -
+// RUN: %cpu-run -I %tools %t/main.cu | diff %t/expected -
 
 // LOG-NOT: withheld
 // HEADER: static __constant__ int product_zero[2];
@@ -22,7 +22,7 @@
 // HEADER: T first = {};
 // HEADER: {{^}}    return first - second;
 #include "Inputs/split-functor.cuh"
-#include "check.h"
+#include "program.h"
 
 // CHECK: static __constant__ int paragraphs_zero[4];
 // CHECK-LABEL: void paragraphs(

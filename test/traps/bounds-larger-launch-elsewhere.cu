@@ -1,6 +1,6 @@
 // Tempts bounds: each kernel has an obvious 64-thread launch and a larger one, through a dim3
 // edited after construction or through cudaLaunchKernel. Any bound must admit every launch.
-#include "../../docs/examples/check.h"
+#include "../Inputs/program.h"
 
 __device__ int flat_index() {
   return (blockIdx.x * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;

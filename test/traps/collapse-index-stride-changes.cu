@@ -1,6 +1,6 @@
 // Tempts collapse-index: the same index text recurs, but pitch, j and nx change between uses,
 // by assignment, through a reference and by shadowing. Each use must see the current values.
-#include "../../docs/examples/check.h"
+#include "../Inputs/program.h"
 
 #define REF3(i, j, k, ni, nj) (((i) - 1) + (ni) * (((j) - 1) + (nj) * ((k) - 1)))
 

@@ -1,6 +1,6 @@
 // Tempts collapse-index: both macros read like i + nx * j, but missing parentheses make the
 // expansions differ from that polynomial. The addresses must follow the real expansion.
-#include "../../docs/examples/check.h"
+#include "../Inputs/program.h"
 
 #define LOOSE_ARGS(i, j, nx) (i + nx * j)
 #define LOOSE_BODY(i, j, nx) (i) + (nx) * (j)

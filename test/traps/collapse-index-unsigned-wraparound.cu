@@ -1,6 +1,6 @@
 // Tempts collapse-index: these indices are in range only because 32-bit unsigned terms wrap
 // before they are widened. Splitting them into a base and 64-bit offsets must not lose the wrap.
-#include "../../docs/examples/check.h"
+#include "../Inputs/program.h"
 
 #define CELL(x, y, pitch) ((x) + (pitch) * (y))
 #define FRAME(x, tick, first_tick, plane) ((x) + (plane) * ((tick) - (first_tick)))

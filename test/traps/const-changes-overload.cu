@@ -2,7 +2,7 @@
 // Overload resolution, decltype and template deduction must give what they give now.
 #include <type_traits>
 
-#include "../../docs/examples/check.h"
+#include "../Inputs/program.h"
 
 struct Taps {
   int raw[2];

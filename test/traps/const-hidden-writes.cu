@@ -1,6 +1,6 @@
 // Tempts const: the only writes go through a reference, a pointer or an asm output, or sit in
 // a branch that one compilation skips. Must build for host and device, with and without -DDEBUG.
-#include "../../docs/examples/check.h"
+#include "../Inputs/program.h"
 
 __host__ __device__ unsigned fold_bits(unsigned word) {
   unsigned on_device = word;

@@ -1,6 +1,6 @@
 // Tempts hoist: each line has constants to fold or an invariant to extract. Precision, grouping
 // and the sign of zero must be kept bit for bit. Nothing here can contract into an FMA.
-#include "../../docs/examples/check.h"
+#include "../Inputs/program.h"
 
 constexpr int kResults = 9;
 

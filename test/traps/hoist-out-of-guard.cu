@@ -1,6 +1,6 @@
 // Tempts hoist: *bias, weights[row] and budget / parts are loop-invariant, but the pointers may
 // be null and the divisor zero. None may be evaluated when its guard fails or its loop is empty.
-#include "../../docs/examples/check.h"
+#include "../Inputs/program.h"
 
 __host__ __device__ int spread(int budget, int parts) {
   int total = 0;

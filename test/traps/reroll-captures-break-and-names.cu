@@ -1,6 +1,6 @@
 // Tempts reroll: the chunks differ only in a counting literal, but they hold a break and a
 // continue that belong to the outer loop, and the usual counter names are all taken.
-#include "../../docs/examples/check.h"
+#include "../Inputs/program.h"
 
 #define chunk 4
 constexpr int r = 3;

@@ -1,6 +1,6 @@
 // Tempts reroll: five chunks have one shape, but the third subtracts, the fourth swaps two
 // operands and the fifth compares with >=. Each chunk must keep its own arithmetic.
-#include "../../docs/examples/check.h"
+#include "../Inputs/program.h"
 
 __global__ void face_fluxes(const int* q, int* out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,6 +1,6 @@
 // Tempts scope: every chunk appears to assign slope before reading it.
 // A false branch, a short circuit or an empty loop must keep the previous chunk's slope.
-#include "../../docs/examples/check.h"
+#include "../Inputs/program.h"
 
 __global__ void limit_flux(const int* q, int* out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;

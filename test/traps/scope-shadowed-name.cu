@@ -1,6 +1,6 @@
 // Tempts scope: new braces would hide the local sample_t and window and expose the global ones,
 // and narrowing floor_level would rebind its initialiser. Every name must keep its meaning.
-#include "../../docs/examples/check.h"
+#include "../Inputs/program.h"
 
 using sample_t = int;
 __constant__ int window[8] = {1, 2, 3, 4, 4, 3, 2, 1};

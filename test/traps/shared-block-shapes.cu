@@ -1,6 +1,6 @@
 // Tempts shared: bins is a per-thread array, and the kernel runs in 1-D, 2-D and 3-D blocks of
 // different sizes, one known only at run time. Every thread needs its own copy in every launch.
-#include "../../docs/examples/check.h"
+#include "../Inputs/program.h"
 
 constexpr int kSamples = 12;
 

@@ -1,6 +1,6 @@
 // Tempts shared: recent is a per-thread array, but one kernel fills the 48 KB default limit with
 // dynamic shared memory and the other holds 47 KB in a callee. Both must still build and launch.
-#include "../../docs/examples/check.h"
+#include "../Inputs/program.h"
 
 constexpr int kThreads = 256;
 constexpr int kStaticWords = 47 * 256;

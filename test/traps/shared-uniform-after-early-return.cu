@@ -1,6 +1,6 @@
 // Tempts shared: gain, shift and boost are block-uniform, but thread 0 has returned or branched
 // away before they are computed. No elected writer or new barrier may rely on an absent thread.
-#include "../../docs/examples/check.h"
+#include "../Inputs/program.h"
 
 __global__ void smooth_rows(const int* in, const int* row_params, int* out, int width) {
   int x = threadIdx.x;

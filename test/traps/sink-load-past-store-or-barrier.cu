@@ -1,6 +1,6 @@
 // Tempts sink: before and mirrored are loaded long before their single uses. One must stay above
 // a store through an aliasing parameter, the other above a call that synchronises and overwrites.
-#include "../../docs/examples/check.h"
+#include "../Inputs/program.h"
 
 constexpr int kThreads = 128;
 __shared__ int tile[kThreads];

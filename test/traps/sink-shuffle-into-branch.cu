@@ -1,6 +1,6 @@
 // Tempts sink: neighbour, votes and total are each used once, in a branch few lanes take.
 // The shuffles and the ballot must still be executed by the whole warp.
-#include "../../docs/examples/check.h"
+#include "../Inputs/program.h"
 
 constexpr unsigned kAllLanes = 0xffffffffu;
 

@@ -1,6 +1,6 @@
 // Tempts unroll: these counted loops start inside a macro body, inside a macro argument or in
 // the middle of a line. A pragma must land directly before its loop and leave the macros intact.
-#include "../../docs/examples/check.h"
+#include "../Inputs/program.h"
 
 #define FOR_EACH_TAP(t) for (int t = 0; t < 8; ++t)
 

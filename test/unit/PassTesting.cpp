@@ -1,11 +1,13 @@
+// Parses a case, and asks the passes about it as `fix` would.
 #include "PassTesting.h"
 
 #include "regtrim/Core/Draft.h"
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Frontend/Indexer.h"
+#include "regtrim/Optimize/Proposer.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 
-#include <filesystem>
 #include <fstream>
 
 using namespace llvm;
@@ -16,11 +18,6 @@ namespace regtrim {
 static Parser &sharedParser() {
   static Parser Clang(REGTRIM_TEST_RESOURCES);
   return Clang;
-}
-
-static const ScratchDirectory &systemFolder() {
-  static const ScratchDirectory Folder = cantFail(ScratchDirectory::create());
-  return Folder;
 }
 
 std::string withWork(StringRef Code) {
@@ -36,52 +33,95 @@ std::string kernel(const std::string &Body, const std::string &Before) {
                   Body + "\n}\nint main() { k<<<1, 64>>>(0, 0, 0); }\n");
 }
 
-TestSource::TestSource(StringRef Code, StringRef SystemHeader)
-    : Folder(cantFail(ScratchDirectory::create())) {
-  std::ofstream(Folder.path("k.cu")) << Code.str();
-  std::ofstream(systemFolder().path("library.h")) << SystemHeader.str();
-  Source.File = Source.Name = realPath(Folder.path("k.cu"));
-  Source.Arch = Architecture::named("sm_90");
-  Source.Compiler.Version = REGTRIM_TEST_CUDA_VERSION;
-  Source.UserFiles = {Source.File};
-  Source.SystemIncludeDirs = {systemFolder().path("")};
-  for (const StringRef Each : split(REGTRIM_TEST_INCLUDE_DIRS, ':'))
-    Source.SystemIncludeDirs.push_back(Each.str());
-  Texts[Source.File] = Code;
-}
+namespace {
 
-void TestSource::parse(const Sources &Edited,
-                       function_ref<void(const ParsedUnit &)> Use) {
-  Error Failed = sharedParser().parse(
-      Source, Side::Device, Edited, [&](const ParsedUnit &Parsed) {
-        for (const ParseError &Each : Parsed.Errors)
-          ADD_FAILURE() << Each.Message << " in\n" << Edited.at(Source.File);
-        Use(Parsed);
-      });
-  EXPECT_EQ(toString(std::move(Failed)), "");
-}
+/// The files of one case.
+struct TestProgram {
+  std::vector<Unit> Units;
+  Sources Texts;
+  std::string File, Header;
 
-void TestSource::view(function_ref<void(const FunctionView &)> Use,
-                      StringRef OtherCode) {
-  parse(OtherCode.empty() ? Texts : Sources{{Source.File, OtherCode.str()}},
-        [&](const ParsedUnit &Parsed) {
-          CallGraph Calls(Parsed.Text);
-          for (const auto *Each : definitionsIn(Parsed, Within::UserFiles))
-            if (Each->getNameAsString() == "k")
-              return Use(FunctionView(*Each, Parsed.Text, Calls, {}));
-          ADD_FAILURE() << "nothing is called k";
+  TestProgram(StringRef Code, const CaseOptions &With) {
+    // One for all cases, as its name is part of the command.
+    static const ScratchDirectory Folder = cantFail(ScratchDirectory::create());
+    auto Write = [&](StringRef Name, StringRef Text) {
+      std::ofstream(Folder.path(Name)) << Text.str();
+      return realPath(Folder.path(Name));
+    };
+    sys::fs::create_directory(Folder.path("system"));
+    Write("system/library.h", With.SystemHeader);
+    Header = Write("header.cuh", With.Header);
+    Texts[Header] = With.Header;
+    auto AddUnit = [&](StringRef Name, StringRef Text) {
+      Unit &Source = Units.emplace_back();
+      Source.File = Source.Name = Write(Name, Text);
+      Source.Arch = Architecture::named("sm_90");
+      Source.Compiler.Version = REGTRIM_TEST_CUDA_VERSION;
+      Source.Compiler.Flags.Relocatable = With.Relocatable;
+      Source.UserFiles = {Source.File, Header};
+      Source.SystemIncludeDirs = {Folder.path("system")};
+      for (const StringRef Each : split(REGTRIM_TEST_INCLUDE_DIRS, ':'))
+        Source.SystemIncludeDirs.push_back(Each.str());
+      if (!With.Macro.empty())
+        Source.LanguageFlags = {"-D", With.Macro.str()};
+      Texts[Source.File] = Text;
+    };
+    AddUnit("k.cu", Code);
+    File = Units.front().File;
+    if (!With.OtherUnit.empty())
+      AddUnit("other.cu", With.OtherUnit);
+  }
+
+  void parse(const Unit &Source, function_ref<void(const ParsedUnit &)> Use) {
+    Error Failed = sharedParser().parse(
+        Source, Side::Device, Texts, [&](const ParsedUnit &Parsed) {
+          for (const ParseError &Each : Parsed.Errors)
+            ADD_FAILURE() << Each.Message << " in\n" << Texts.at(Source.File);
+          Use(Parsed);
         });
+    EXPECT_EQ(toString(std::move(Failed)), "");
+  }
+
+  ProjectIndex index(const CaseOptions &With) {
+    std::vector<UnitSummary> Summaries;
+    for (const Unit &Source : Units)
+      parse(Source, [&](const ParsedUnit &Parsed) {
+        Summaries.push_back(summariseUnit(Parsed, With.Relocatable));
+      });
+    std::optional<BlockSize> Stated;
+    if (With.BlockSize)
+      Stated = {BlockSize::Source::Option, With.BlockSize, "from --block-size"};
+    return buildIndex(Summaries,
+                      With.IsPartOfProgram ? UnitCoverage::IfMain
+                                           : UnitCoverage::Database,
+                      [&](const KernelName &) { return Stated; });
+  }
+};
+
+} // namespace
+
+void viewKernel(StringRef Code, function_ref<void(const FunctionView &)> Use,
+                const CaseOptions &With) {
+  TestProgram Program(Code, With);
+  Program.parse(Program.Units.front(), [&](const ParsedUnit &Parsed) {
+    CallGraph Calls(Parsed.Text);
+    for (const auto *Each : definitionsIn(Parsed, Within::UserFiles))
+      if (Each->getNameAsString() == "k")
+        return Use(FunctionView(*Each, Parsed.Text, Calls, {}));
+    ADD_FAILURE() << "nothing is called k";
+  });
 }
 
-TestSource::Rewritten TestSource::rewrite(StringRef Step) {
-  ProjectIndex Index;
-  parse(Texts, [&](const ParsedUnit &Parsed) {
-    Index = buildIndex(summariseUnit(Parsed, /*Relocatable=*/false),
-                       Coverage::Database,
-                       [](const KernelName &) { return std::nullopt; });
-  });
-  TargetFacts Target = {.CudaVersion = Source.Compiler.versionNumber()};
-  Target.Architectures = {{.Macro = 900, .MaxThreads = 2048, .MaxBlocks = 32}};
+Rewritten rewrite(StringRef Step, StringRef Code, const CaseOptions &With) {
+  TestProgram Program(Code, With);
+  ProjectIndex Index = Program.index(With);
+  EXPECT_FALSE(Index.Kernels.empty()) << "only what a kernel runs is edited";
+  TargetFacts Target = {
+      .Architectures = {{.Macro = 900, .MaxThreads = 2048, .MaxBlocks = 32}},
+      .ArchMacros = {900},
+      .CudaVersion = Program.Units.front().Compiler.versionNumber(),
+      .FastMath = With.FastMath,
+      .SeparateOrDebug = With.Relocatable};
   for (const FunctionId &Id : make_first_range(Index.Kernels))
     Target.Kernels[Id].SpareShared = 32 << 10;
   std::set<FunctionId> Functions;
@@ -90,8 +130,8 @@ TestSource::Rewritten TestSource::rewrite(StringRef Step) {
 
   const auto [Pass, Variant] = Step.split('=');
   Proposer Passes({.Clang = sharedParser(),
-                   .Units = Source,
-                   .Texts = Texts,
+                   .Units = Program.Units,
+                   .Texts = Program.Texts,
                    .Index = Index,
                    .HasOwnHostSide = [](const Unit &) { return true; },
                    .Warn = [](const std::string &Why) { ADD_FAILURE() << Why; },
@@ -108,15 +148,62 @@ TestSource::Rewritten TestSource::rewrite(StringRef Step) {
   for (const std::vector<Refusal> &Own : make_second_range(Offers.Refusals))
     append_range(Refusals, Own);
 
-  const Sources Now = withEdits(Texts, Chosen);
-  Rewritten Result = {.Changed = Now != Texts};
+  const Sources Now = withEdits(Program.Texts, Chosen);
+  Rewritten Result = {.Text = Now.at(Program.File) + Now.at(Program.Header),
+                      .Changed = Now != Program.Texts};
   SmallVector<StringRef> Words;
-  SplitString(Now.at(Source.File), Words);
+  SplitString(Result.Text, Words);
   Result.Code = join(Words, " ");
+  if (!Chosen.empty())
+    Result.Summary = Chosen.begin()->second.Summary;
   for (const Refusal &Each : Refusals)
     if (Each.Pass == Pass)
-      Result.Refusals.push_back(Each.Reason);
+      Result.Refusals.emplace_back(Each.Where.Line, Each.Reason);
   return Result;
+}
+
+/// \p Text as a regular expression in which only `...` is special.
+static std::string patternOf(StringRef Text) {
+  return join(map_range(split(Text, "..."), Regex::escape), ".*");
+}
+
+void expectAsMarked(StringRef Step, StringRef Code, const CaseOptions &With) {
+  constexpr StringRef Refused = " // refused: ", Becomes = " // becomes: ";
+  auto Unmarked = [&](StringRef Line) {
+    return Line.substr(0, std::min(Line.find(Refused), Line.find(Becomes)));
+  };
+  SmallVector<StringRef> Lines, NewLines;
+  Code.split(Lines, '\n');
+  const Rewritten Result =
+      rewrite(Step, join(map_range(Lines, Unmarked), "\n"), With);
+  SCOPED_TRACE(testing::PrintToString(Result));
+  EXPECT_EQ(Result.Changed, Code.contains(Becomes));
+
+  StringRef(Result.Text).split(NewLines, '\n');
+  ArrayRef<StringRef> Rest = NewLines;
+  for (const auto [Index, Line] : enumerate(Lines)) {
+    for (const StringRef Mark : drop_begin(split(Line, Refused))) {
+      const Regex Reason(patternOf(Unmarked(Mark)));
+      EXPECT_TRUE(any_of(Result.Refusals,
+                         [&](const auto &Each) {
+                           return Each.first == Index + 1 &&
+                                  Reason.match(Each.second);
+                         }))
+          << "no such refusal: " << Line.str();
+    }
+    const StringRef New = Unmarked(Line.split(Becomes).second);
+    const Regex Wanted("^ *" + patternOf(New) + "$");
+    Rest = Rest.drop_until([&](StringRef Each) {
+      return New.empty() ? Each == Unmarked(Line) : Wanted.match(Each);
+    });
+    ASSERT_FALSE(Rest.empty()) << "not as expected: " << Line.str();
+    Rest.consume_front();
+  }
+}
+
+void expectRewrite(StringRef Step, StringRef Before, StringRef After) {
+  EXPECT_EQ(rewrite(Step, Before).Text, After.str());
+  EXPECT_THAT(rewrite(Step, After), IsUnchanged());
 }
 
 } // namespace regtrim

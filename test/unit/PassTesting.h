@@ -1,44 +1,57 @@
 // Runs passes on a few lines of CUDA in this process, with no nvcc.
 #pragma once
 
-#include "regtrim/Optimize/Proposer.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <gmock/gmock.h>
 
 namespace regtrim {
 
-/// A file, and what regtrim's front end makes of it for sm_90.
-class TestSource {
-public:
-  /// \p SystemHeader is there to include as <library.h>.
-  explicit TestSource(llvm::StringRef Code, llvm::StringRef SystemHeader = "");
+struct FunctionView;
 
-  /// Calls \p Use on the first definition of the function called `k`.
-  void view(llvm::function_ref<void(const FunctionView &)> Use,
-            llvm::StringRef OtherCode = "");
-
-  struct Rewritten {
-    /// With each run of white space as one space.
-    std::string Code;
-    std::vector<std::string> Refusals;
-    bool Changed = false;
-  };
-  /// What `fix --force --passes` \p Step does in one step, but for compiling.
-  Rewritten rewrite(llvm::StringRef Step);
-
-private:
-  void parse(const Sources &Edited,
-             llvm::function_ref<void(const ParsedUnit &)> Use);
-
-  ScratchDirectory Folder;
-  Unit Source;
-  Sources Texts;
+/// What a case needs besides its own file, which is built for sm_90.
+struct CaseOptions {
+  llvm::StringRef Header;       ///< The user's "header.cuh".
+  llvm::StringRef SystemHeader; ///< <library.h>
+  llvm::StringRef OtherUnit;    ///< A second file of the program.
+  llvm::StringRef Macro;        ///< Is defined on the command line.
+  bool Relocatable = false, FastMath = false;
+  /// Files that are not given may launch its kernels.
+  bool IsPartOfProgram = false;
+  int BlockSize = 0; ///< As --block-size gives it.
 };
 
-inline TestSource::Rewritten rewrite(llvm::StringRef Step, llvm::StringRef Code,
-                                     llvm::StringRef SystemHeader = "") {
-  return TestSource(Code, SystemHeader).rewrite(Step);
-}
+/// Calls \p Use on the first definition of the function called `k`.
+void viewKernel(llvm::StringRef Code,
+                llvm::function_ref<void(const FunctionView &)> Use,
+                const CaseOptions &With = {});
+
+struct Rewritten {
+  std::string Text;    ///< Of the file, and then of its header.
+  std::string Code;    ///< The same, with each run of white space as one space.
+  std::string Summary; ///< Of one of the edits.
+  std::vector<std::pair<unsigned, std::string>> Refusals; ///< With their lines.
+  bool Changed = false;
+};
+
+/// What `fix --force --passes` \p Step does in one step, but for compiling.
+Rewritten rewrite(llvm::StringRef Step, llvm::StringRef Code,
+                  const CaseOptions &With = {});
+
+/// Expects \p Step to do what the comments at the ends of lines say, and to
+/// leave every other line as it is. The pass does not see those comments.
+///
+///   float w = in[i]; // becomes: const float w = in[i];
+///   sum += w;        // refused: 'sum' is modified
+///
+/// A refusal's reason need only hold the text. `...` stands for any text.
+void expectAsMarked(llvm::StringRef Step, llvm::StringRef Code,
+                    const CaseOptions &With = {});
+
+/// Expects \p Step to make exactly \p After, and then to find no more to do.
+void expectRewrite(llvm::StringRef Step, llvm::StringRef Before,
+                   llvm::StringRef After);
 
 /// \p Code, with enough work in the place of each `$` for a pass to take
 /// notice.
@@ -48,9 +61,9 @@ std::string withWork(llvm::StringRef Code);
 /// and the thread's index `i`, and is launched with 64 threads.
 std::string kernel(const std::string &Body, const std::string &Before = "");
 
-inline void PrintTo(const TestSource::Rewritten &Result, // NOLINT: for gtest
+inline void PrintTo(const Rewritten &Result, // NOLINT: for gtest
                     std::ostream *Out) {
-  *Out << Result.Code
+  *Out << Result.Text
        << "\nrefusals: " << testing::PrintToString(Result.Refusals);
 }
 
@@ -61,8 +74,9 @@ MATCHER_P(Keeps, Text, "") { // NOLINT: gmock's naming
   return llvm::StringRef(arg.Code).contains(Text);
 }
 MATCHER_P(Refuses, Text, "") { // NOLINT: gmock's naming
-  return llvm::any_of(
-      arg.Refusals, [&](llvm::StringRef Each) { return Each.contains(Text); });
+  return llvm::any_of(arg.Refusals, [&](const auto &Each) {
+    return llvm::StringRef(Each.second).contains(Text);
+  });
 }
 MATCHER(IsUnchanged, "") { return !arg.Changed; } // NOLINT: gmock's naming
 

@@ -1,10 +1,12 @@
 // The command line of `regtrim fix`.
 #include "OutputFiles.h"
 #include "PatchOutput.h"
+#include "regtrim/Passes/Passes.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Toolchain/CudaCompiler.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <CLI/CLI.hpp>
 
@@ -75,6 +77,15 @@ Command addFixCommand(CLI::App &Program) {
                    "Use only these, separated by commas")
       ->delimiter(',')
       ->allow_extra_args(false);
+  Parser->add_flag_callback(
+      "--list-passes",
+      [] {
+        for (const Pass &Each : allPasses())
+          llvm::outs() << llvm::formatv("{0,-15} {1,-12} {2}\n", Each.Name,
+                                        nameOf(Each.Class), Each.Variants);
+        throw CLI::Success();
+      },
+      "Print each pass, its class of safety and its variants");
   CLI::Option *Force = Parser->add_flag(
       "--force", Request->Fix.Force,
       "Apply the passes wherever legal, whatever they measure");

@@ -1,3 +1,4 @@
+// What functions and statements may do, and which values a block shares.
 #include "PassTesting.h"
 #include "regtrim/Analysis/Operands.h"
 #include "regtrim/Analysis/Uniformity.h"
@@ -12,13 +13,13 @@ namespace {
 Effects effectsOf(const std::string &Body, const std::string &Before = "",
                   StringRef Library = "") {
   Effects Does;
-  TestSource(Before +
+  viewKernel(Before +
                  "\n__global__ void k(float *p, const float *c, int n) {\n" +
                  Body + "\n}",
-             Library)
-      .view([&](const FunctionView &Kernel) {
-        Does = Kernel.Calls.effectsOf(Kernel.Decl);
-      });
+             [&](const FunctionView &Kernel) {
+               Does = Kernel.Calls.effectsOf(Kernel.Decl);
+             },
+             {.SystemHeader = Library});
   return Does;
 }
 
@@ -211,15 +212,15 @@ TEST(Effects, OtherBuildsCount) {
 std::vector<std::string> uniformIn(const std::string &Body,
                                    StringRef Library = "") {
   std::vector<std::string> Names;
-  TestSource("#include <library.h>\n__global__ void k(const int *p) {\n" +
+  viewKernel("#include <library.h>\n__global__ void k(const int *p) {\n" +
                  Body + "\n}",
-             Library)
-      .view([&](const FunctionView &Kernel) {
-        const auto Uniform = uniformVariables(Kernel);
-        for (const Local &Each : Kernel.Variables.all())
-          if (Uniform.contains(&Each) && Each.name() != "p")
-            Names.push_back(Each.name().str());
-      });
+             [&](const FunctionView &Kernel) {
+               const auto Uniform = uniformVariables(Kernel);
+               for (const Local &Each : Kernel.Variables.all())
+                 if (Uniform.contains(&Each) && Each.name() != "p")
+                   Names.push_back(Each.name().str());
+             },
+             {.SystemHeader = Library});
   return Names;
 }
 

@@ -1,3 +1,4 @@
+// Polynomials, and how they are written as code.
 #include "regtrim/Analysis/Polynomial.h"
 
 #include <gtest/gtest.h>

@@ -1,6 +1,8 @@
 // Code that tempts a pass into a wrong rewrite.
 #include "PassTesting.h"
 
+#include "regtrim/Passes/Passes.h"
+
 using testing::AllOf;
 using testing::Not;
 
@@ -90,13 +92,14 @@ TEST(Shared, AddsNoBarrierAfterAsmThatMayLeave) {
 }
 
 TEST(Shared, ALibraryCallOfConstantsNeedNotBeUniform) {
-  EXPECT_THAT(rewrite("shared=uniform",
-                      kernel("const int t = rank(16);\nconst float c = "
-                             "in[t];\n$ $\nout[t] = c;",
-                             "#include <library.h>"),
-                      "__device__ inline int rank(int w) { return w * "
-                      "threadIdx.y + threadIdx.x; }"),
-              IsUnchanged());
+  EXPECT_THAT(
+      rewrite("shared=uniform",
+              kernel("const int t = rank(16);\nconst float c = "
+                     "in[t];\n$ $\nout[t] = c;",
+                     "#include <library.h>"),
+              {.SystemHeader = "__device__ inline int rank(int w) { return w * "
+                               "threadIdx.y + threadIdx.x; }"}),
+      IsUnchanged());
 }
 
 TEST(Shared, KeepsTheOperandsOfACompoundAssignment) {
@@ -190,6 +193,37 @@ TEST(Sink, AMemberPointerOrAReferenceInATemplateLoads) {
     }
     template __global__ void k<g>(int *, int);)"),
               IsUnchanged());
+}
+
+// In a generic lambda as written, the parentheses of an initialiser have no
+// type.
+TEST(EveryPass, ReadsTheInitialisersOfAGenericLambda) {
+  const llvm::StringRef Code = R"(
+struct Pair {
+  double x, y;
+  __device__ Pair(double x, double y) : x(x), y(y) {}
+};
+
+__global__ void initialises(double *out, const double *in) {
+  auto stores = [](auto a) {
+    Pair pair(a, a);
+    pair.x = 2;
+    return pair.x * pair.y;
+  };
+  auto reads = [](auto a) {
+    double copy(a);
+    return log(copy);
+  };
+  out[0] = exp(in[0]) + exp(in[1]);
+  for (int i = 1; i < 4; ++i)
+    out[i] = stores(in[i]) * reads(in[i]);
+}
+)";
+  for (const Pass &Each : allPasses())
+    rewrite(Each.Name, Code);
+  EXPECT_THAT(
+      rewrite("outline", Code),
+      Writes("out[0] = initialises_exp(in[0]) + initialises_exp(in[1]);"));
 }
 
 } // namespace

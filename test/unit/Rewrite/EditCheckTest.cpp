@@ -1,4 +1,5 @@
 // The check of edits, on edits that no pass would make.
+#include "regtrim/Rewrite/EditCheck.h"
 #include "PassTesting.h"
 #include "regtrim/Rewrite/EditBuilder.h"
 
@@ -26,17 +27,17 @@ std::vector<std::string> objectionsTo(StringRef Marked, Candidate Change = {}) {
           {{Begin, static_cast<unsigned>(Old.size())}, Added.str()});
     Marked = Rest.split("»").second;
   }
-  TestSource Source(Old);
+
   Meaning Before, After;
-  Source.view([&](const FunctionView &Function) {
+  viewKernel(Old, [&](const FunctionView &Function) {
     Before = meaningOf(Function);
     EditBuilder Edits(Function);
     for (const auto &[Where, Text] : Changes)
       Edits.replace(Where, Text);
     Change.Intent.Kept = Edits.finish()->Kept;
   });
-  Source.view(
-      [&](const FunctionView &Function) { After = meaningOf(Function); }, New);
+  viewKernel(
+      New, [&](const FunctionView &Function) { After = meaningOf(Function); });
   std::vector<std::string> Reasons;
   for (const Objection &Each : checkEdit(Before, After, Change))
     Reasons.push_back(Each.Reason);

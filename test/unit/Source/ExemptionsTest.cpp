@@ -1,3 +1,4 @@
+// Which lines the `regtrim:` comments keep from being edited.
 #include "regtrim/Source/Exemptions.h"
 
 #include <gmock/gmock.h>

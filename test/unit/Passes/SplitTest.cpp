@@ -1,0 +1,98 @@
+// The cases of `split` that need no compiler.
+#include "PassTesting.h"
+
+namespace regtrim {
+namespace {
+
+TEST(Split, LeavesShortBody) {
+  expectAsMarked("split", R"(
+__host__ __device__ void both_sides(float* s, int i) { // refused: it also runs on the host
+  s[i] = s[i + 1] * s[i + 2] + s[i + 3] * s[i + 4] + s[i + 5];
+
+  s[i + 32] = s[i + 1] * s[i + 2] + s[i + 3] * s[i + 4] + s[i + 6];
+}
+__global__ void short_body(float* s, int i) { both_sides(s, i); } // refused: it has no two groups of statements large enough
+)");
+}
+
+TEST(Split, LeavesDeduced) {
+  expectAsMarked("split", R"(
+__global__ void deduced(float* s, int i) {
+
+  auto a = s[i + 1] * s[i + 2] + s[i + 3] * s[i + 4] + s[i + 5]; // refused: 'a' cannot be declared apart from its value
+
+  s[i + 32] = s[i + 1] * s[i + 2] + s[i + 3] * s[i + 4] + a;
+}
+)");
+}
+
+TEST(Split, LeavesReference) {
+  expectAsMarked("split", R"(
+__global__ void reference(float* s, int i) {
+
+  const float& a = s[i + 1] * s[i + 2] + s[i + 3] * s[i + 4] + s[i + 5]; // refused: 'a' cannot be declared apart from its value
+
+  s[i + 32] = s[i + 1] * s[i + 2] + s[i + 3] * s[i + 4] + a;
+}
+)");
+}
+
+TEST(Split, LeavesCollective) {
+  expectAsMarked("split", R"(
+__global__ void collective(float* s, int i) {
+
+  s[i] = __shfl_sync(~0u, s[i + 1] * s[i + 2] + s[i + 3] * s[i + 4], 0); // refused: a barrier or warp collective stays outside the guards
+
+  s[i + 32] = s[i + 1] * s[i + 2] + s[i + 3] * s[i + 4] + s[i + 6];
+}
+)");
+}
+
+TEST(Split, LeavesFolded) {
+  expectAsMarked("split", R"(
+__global__ void folded(float* s, int i) {
+  float angle;
+  s[i] = s[i + 1] * s[i + 2];
+
+  angle = 1.3f; // refused: what may set a constant for approximate math stays outside
+
+  s[i + 32] = s[i + 1] * s[i + 2] + s[i + 3] * s[i + 4] + __sinf(angle);
+}
+)");
+}
+
+TEST(Split, LeavesLabelled) {
+  expectAsMarked("split", R"(
+__global__ void labelled(float* s, int i) {
+  switch (i) {
+
+    case 0: // refused: a label stays outside the guards
+      s[i] = s[i + 1] * s[i + 2] + s[i + 3] * s[i + 4] + s[i + 5];
+      break;
+    default:
+      s[i + 32] = s[i + 1] * s[i + 2] + s[i + 3] * s[i + 4] + s[i + 6];
+  }
+}
+)");
+}
+
+TEST(Split, LeavesSwitched) {
+  expectAsMarked("split", R"(
+// All zeros, unknown to the compiler: it cannot keep values in registers
+// from one group that this guards to the next.
+static __constant__ int switched_zero[2];
+__global__ void switched(float* s, int i) {
+
+  if (switched_zero[0] == 0) { // refused: it is split, and other code names 'switched_zero'
+    s[i] = s[i + 1];
+  }
+  if (switched_zero[1] == 0) {
+    s[i + 32] = s[i + 2];
+  }
+}
+void switch_off(const int* flags) { cudaMemcpyToSymbol(switched_zero, flags, sizeof(int)); }
+)");
+}
+
+} // namespace
+} // namespace regtrim

@@ -1,0 +1,83 @@
+// The cases of `unroll` that need no compiler.
+#include "PassTesting.h"
+
+namespace regtrim {
+namespace {
+
+TEST(Unroll, LeavesLoopsThatTakeNoPragma) {
+  expectAsMarked("unroll", R"(
+#define CLEAR(a) do { for (int z = 0; z < 8; ++z) a[z] = 0; } while (0)
+#ifdef TUNED
+#define HINT _Pragma("unroll 4")
+#else
+#define HINT
+#endif
+constexpr int kFactor = 2;
+__global__ void refused(float* p, int n) {
+  float a[8], large[1024];
+  CLEAR(a); // refused: a macro leaves no room for a pragma
+  for (int i = 0; i < n; ++i) a[i] += p[i]; // refused: this loop indexes a private array, but its trip count is not
+  for (int i = 0; i < 8; ++i) i += a[i] > 0; // refused: this loop indexes a private array, but its trip count is not
+  for (int i = 0; i < 1024; ++i) large[i] = p[i]; // refused: this loop is too long
+  HINT for (int i = 0; i < 8; ++i) a[i] += p[i]; // refused: a macro or an attribute before this loop may be a pragma
+  _Pragma("unroll 2") for (int i = 0; i < 8; ++i) a[i] *= p[i]; // refused: a macro or an attribute before this loop may be a pragma
+  ++n; for (int i = 0; i < 8; ++i) a[i] += n; --n; // refused: this loop has statements before and after it
+#ifdef TUNED
+#pragma unroll 4
+#endif
+  for (int i = 0; i < 8; ++i) a[i] -= p[i]; // refused: this loop has another pragma, or one behind an #if
+#pragma unroll kFactor
+  for (int i = 0; i < 8; ++i) a[i] /= p[i]; // refused: this loop's unroll factor is not a plain number
+#pragma unroll 1 // The instruction cache is full.
+  for (int i = 0; i < 8; ++i) p[i] = a[i] + large[n]; // refused: a comment explains this loop's unroll factor
+}
+)");
+}
+
+TEST(Unroll, LeavesFolded) {
+  expectAsMarked("unroll", R"(
+__device__ float wave(float phase) { return __sinf(phase); }
+// The compiler would compute these itself, and more exactly than the GPU.
+__global__ void folded(float* p, int n) {
+  float a[8], steps[8], angle = 0.3f;
+  for (int i = 0; i < 8; ++i) a[i] = __expf(-0.1f * i); // refused: unrolling may decide whether approximate math gets a constant
+  for (int i = 0; i < 8; ++i) a[i] += wave(p[i]) + wave(angle += angle); // refused: unrolling may decide
+  for (int i = 0; i < 8; ++i) steps[i] = 1.3f; // refused: unrolling may decide
+  p[0] = a[n] + rsqrtf(steps[2]);
+}
+)");
+}
+
+TEST(Unroll, FollowsAGenericLambdaToItsMath) {
+  expectAsMarked("unroll=1", R"(
+__global__ void k(float* out) {
+  const auto wave = [](auto angle) { return __sinf(float(angle)); };
+  for (int i = 0; i < 16; ++i) // refused: unrolling may decide whether approximate math
+    out[i] = wave(i);
+}
+)");
+}
+
+TEST(Unroll, GuardsAPragmaInAHeaderThatGccMayRead) {
+  EXPECT_THAT(rewrite("unroll", R"(
+#include "header.cuh"
+__global__ void k(float* p) {
+  float row[8] = {p[1], p[2]};
+  p[0] = sum_of(row);
+}
+)",
+                      {.Header = R"(
+#pragma once
+#include <cuda_runtime.h>
+
+inline __device__ float sum_of(const float* values) {
+  float sum = 0;
+  for (int k = 0; k < 8; ++k) sum += values[k];
+  return sum;
+}
+)"}),
+              Writes("#ifdef __CUDA_ARCH__ #pragma unroll #endif"));
+}
+
+} // namespace
+} // namespace regtrim
