@@ -178,7 +178,9 @@ Parser::precompiledFor(std::vector<std::string> Command, bool WithPrelude) {
   if (!Folder)
     return Folder.takeError();
   const std::string Output = Folder->path("cuda.pch");
-  append_values(Command, "-include", "__clang_cuda_runtime_wrapper.h");
+  // Templates left for later would be half the work of parsing a small file.
+  append_values(Command, "-Xclang", "-fpch-instantiate-templates", "-include",
+                "__clang_cuda_runtime_wrapper.h");
   if (WithPrelude)
     append_values(Command, "-include",
                   ResourceDirectory + "/prelude/regtrim_prelude.h");
