@@ -1,10 +1,11 @@
 """Checks that the manual's links lead somewhere, and that each pass has its page."""
 
 import re
-import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+
+from known_passes import known_passes
 
 
 def prose_of(page: Path) -> str:
@@ -26,19 +27,8 @@ def broken_links(page: Path) -> Iterator[str]:
             yield f"{page}: the link to {link} leads nowhere"
 
 
-def choices_in_place_of(passes: str) -> list[str]:
-    """The names that regtrim offers when it is given an unknown pass or variant."""
-    command = ["regtrim", "fix", "--force", "--allow", "assumptions,rounding"]
-    run = [*command, "--passes", passes, "none.cu"]
-    error = subprocess.run(run, capture_output=True, text=True, check=False).stderr
-    offered = re.search(r"unknown .* (?:are|has) (.*)", error)
-    if not offered:
-        sys.exit(f"regtrim lists no choices: {error}")
-    return offered[1].split(", ")
-
-
 def gaps_in_pass_pages(folder: Path) -> Iterator[str]:
-    passes = choices_in_place_of("?")
+    passes = list(known_passes())
     index = folder / "README.md"
     if re.findall(r"(?m)^\| \[`.*?`\]\((.*?)\.md\)", prose_of(index)) != passes:
         yield f"{index}: the table must list, in this order: {', '.join(passes)}"
@@ -47,7 +37,7 @@ def gaps_in_pass_pages(folder: Path) -> Iterator[str]:
         if not page.exists():
             yield f"{page}: the pass has no page"
             continue
-        for variant in choices_in_place_of(f"{name}=?"):
+        for variant in known_passes()[name].variants:
             if f"`{variant}`" not in prose_of(page):
                 yield f"{page}: the variant `{variant}` is not described"
 
