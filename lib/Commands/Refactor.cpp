@@ -68,9 +68,9 @@ Error refactorFunction(const FunctionInFile &Function, Options Common,
           }))
         Use(tryPass(Files, Fix, Function.Id, Name));
       else if (Refused != Refusals.end())
-        Use({Name,
-             {},
-             formatv("line {0}: {1}", Refused->Where.Line, Refused->Reason)});
+        Use({.Pass = Name,
+             .Refusal = formatv("line {0}: {1}", Refused->Where.Line,
+                                Refused->Reason)});
     }
     return Error::success();
   });

@@ -119,11 +119,11 @@ public:
     // nvcc cannot cope with these characters in a path.
     if (const std::string Home = Cache.empty() ? "" : realPath(Cache);
         !Home.empty() && Home.find_first_of("$`\",") == std::string::npos) {
-      Path = Home + "/mirror-" + Digest().add(ProjectRoot).hex().substr(0, 16);
+      Path = Home + "/overlay-" + Digest().add(ProjectRoot).hex().substr(0, 16);
       Lock = open((Path + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     }
     if (Lock < 0 || flock(Lock, LOCK_EX | LOCK_NB))
-      Path = destinationOf(Work.Tools->Artifacts.path("mirror"));
+      Path = destinationOf(Work.Tools->Artifacts.path("overlay"));
   }
   OverlayDirectory(const OverlayDirectory &) = delete;
   ~OverlayDirectory() {

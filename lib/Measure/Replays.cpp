@@ -129,7 +129,7 @@ Error Replays::calibrate(size_t Number) {
   Known.Share = Contents.shareOf(Recorded);
   Known.Obstacle = Recorded.Launches.empty() ? Recorded.Obstacle
                                              : whyNotReplayable(Files, Number);
-  if (Files.Units[Detail.UnitNumber].Arch != Runnable)
+  if (Files.unitOf(Number).Arch != Runnable)
     Known.Obstacle = "the replay is of " + Runnable.Real;
   if (!Known.Obstacle.empty())
     return Error::success();

@@ -25,7 +25,9 @@ Expected<std::vector<std::string>> expandPaths(ArrayRef<std::string> Paths) {
     if (!sys::fs::is_directory(Path))
       Found.insert(Path);
     else
-      for (sys::fs::recursive_directory_iterator Entry(Path, Code, false), End;
+      for (sys::fs::recursive_directory_iterator
+               Entry(Path, Code, /*follow_symlinks=*/false),
+           End;
            Entry != End && !Code; Entry.increment(Code))
         if (StringRef(Entry->path()).ends_with(".cu"))
           Found.insert(Entry->path());

@@ -29,9 +29,8 @@ static bool addInstance(CodeBase &Base, size_t Number, const UnitFacts &Read,
   ProjectUnit &Owner = Base.Units[Number];
   const UnitSummary &Summary = Read.Summary;
   const std::vector<Callable> &Callables = Read.Callables;
-  const std::string &Main = Owner.MainFile;
   InstanceDetail &Detail = Owner.Details.emplace_back(
-      InstanceDetail{0, Symbol, demangleKernel(Symbol), {Main, 0}});
+      InstanceDetail{0, Symbol, demangleKernel(Symbol), {Owner.MainFile, 0}});
   Instance &Added = Owner.Instances.emplace_back();
   const KernelName &Name = Detail.Name;
   const KernelSettings Stated = Base.Plan.Settings.settingsFor(
@@ -81,7 +80,8 @@ static bool addInstance(CodeBase &Base, size_t Number, const UnitFacts &Read,
   if (Body != Callables.end() && !Body->IsLambda && !IsLibrary)
     Body = Callables.end();
   const bool InScope =
-      Base.Asked.Kind == Report::Command::Verify || isInRequest(Base, Main) ||
+      Base.Asked.Kind == Report::Command::Verify ||
+      isInRequest(Base, Owner.MainFile) ||
       isInRequest(Base, Detail.Where.File) ||
       (Body != Callables.end() && isInRequest(Base, Body->Where.File));
   if (Body != Callables.end()) {

@@ -12,15 +12,6 @@ using namespace llvm;
 
 namespace regtrim {
 
-/// Finds what is wrong with the recording before the wait for the compiler.
-static Error checkRecording(const Options &Common) {
-  return catching([&] {
-    if (Common.replays())
-      readManifest(Common.Replay.Directory);
-    return Error(Error::success());
-  });
-}
-
 /// Gives a command to each named file that the database has none for.
 static Error addUnlistedFiles(CodeBase &Base) {
   BuildPlan &Plan = Base.Plan;
@@ -132,8 +123,9 @@ static void compileReaders(CodeBase &Base) {
 
 Expected<std::unique_ptr<CodeBase>> loadCodeBase(const Request &Asked,
                                                  const Options &Common) {
-  if (Error Failed = checkRecording(Common))
-    return Failed;
+  // A bad recording is refused before the wait for the compiler.
+  if (Common.replays())
+    readManifest(Common.Replay.Directory);
   auto Tools = Services::create(Common);
   if (!Tools)
     return Tools.takeError();

@@ -18,7 +18,9 @@ Digest &Digest::add(StringRef Part) {
   return *this;
 }
 
-std::string Digest::hex() { return toHex(Hasher.final<16>(), true); }
+std::string Digest::hex() {
+  return toHex(Hasher.final<16>(), /*LowerCase=*/true);
+}
 
 Cache::Cache(std::string Path) : Directory(std::move(Path)) {
   if (Directory.empty() || sys::fs::create_directories(Directory))

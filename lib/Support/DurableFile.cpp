@@ -130,7 +130,8 @@ Error saveFile(StringRef Path, StringRef Text) {
     return cannotWrite(
         Path, std::make_error_code(std::errc::too_many_symbolic_link_levels));
   SmallString<32> Name;
-  sys::fs::createUniquePath("/.regtrim-new-%%%%%%%%%%%%", Name, false);
+  sys::fs::createUniquePath("/.regtrim-new-%%%%%%%%%%%%", Name,
+                            /*MakeAbsolute=*/false);
   const std::string Staged = (sys::path::parent_path(Target) + Name).str();
   const Uninterrupted Step;
   if (Error Failed = stageFile(Staged, Target, Text))

@@ -23,24 +23,24 @@ struct FixRequest {
 };
 
 ExitStatus runFix(FixRequest Request, Session Run) {
-  Request.Fix.MainFilesOnly = !Request.To.OutputFile.empty();
-  Request.Fix.Wanted.Breadth = StringSwitch<Effort>(Request.Breadth)
-                                   .Case("low", Effort::Low)
-                                   .Case("high", Effort::High)
-                                   .Default(Effort::Normal);
+  FixOptions &Fix = Request.Fix;
+  PatchOutput &To = Request.To;
+  Fix.MainFilesOnly = !To.OutputFile.empty();
+  Fix.Wanted.Breadth = StringSwitch<Effort>(Request.Breadth)
+                           .Case("low", Effort::Low)
+                           .Case("high", Effort::High)
+                           .Default(Effort::Normal);
   if (!Request.OldestCuda.empty()) {
-    Request.Fix.OldestCuda = numberOfVersion(Request.OldestCuda);
-    if (Request.Fix.OldestCuda < 100 || Request.Fix.OldestCuda > 9999)
+    Fix.OldestCuda = numberOfVersion(Request.OldestCuda);
+    if (Fix.OldestCuda < 100 || Fix.OldestCuda > 9999)
       return fail(failure("--min-cuda takes a version such as 12.4, not '{0}'",
                           Request.OldestCuda));
   }
-  if (Request.Fix.MainFilesOnly &&
-      (Request.Paths.size() != 1 ||
-       sys::fs::is_directory(Request.Paths.front())))
+  if (Fix.MainFilesOnly && (Request.Paths.size() != 1 ||
+                            sys::fs::is_directory(Request.Paths.front())))
     return fail(failure("-o takes exactly one input file"));
-  if (Request.Fix.MainFilesOnly)
-    Request.To.InputFile = Request.Paths.front();
-  const PatchOutput &To = Request.To;
+  if (Fix.MainFilesOnly)
+    To.InputFile = Request.Paths.front();
   if (To.writesElsewhere())
     Run.Common.Outputs = {To.OutputFile};
   else if (!To.FixesFile.empty())
@@ -50,8 +50,7 @@ ExitStatus runFix(FixRequest Request, Session Run) {
                                                        : OutputKind::Report,
                                   Request.Paths, Run.Common))
     return fail(std::move(Failed));
-  return presentPatch(fixKernels(Request.Paths, Run.Common, Request.Fix),
-                      Request.To, Run);
+  return presentPatch(fixKernels(Request.Paths, Run.Common, Fix), To, Run);
 }
 
 } // namespace

@@ -6,7 +6,7 @@
 #include "regtrim/Support/DurableFile.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
-#include "llvm/Support/JSON.h"
+#include "regtrim/Support/Json.h"
 
 #include <CLI/CLI.hpp>
 
@@ -116,8 +116,8 @@ ExitStatus GateOutputs::presentCheck(Expected<CheckResult> Result,
   if (Format == "json")
     printJson(Result->Gate.Measured, outs());
   (Format == "text" ? outs() : errs()) << formatv(
-      "Wrote {0} kernel{1} to {2}.\n", Result->KernelsWritten,
-      Result->KernelsWritten == 1 ? "" : "s", displayPath(Result->Written));
+      "Wrote {0} to {1}.\n", counted(Result->KernelsWritten, "kernel"),
+      displayPath(Result->Written));
   printMessages(Result->Gate.Measured, Run);
   return ExitStatus::Done;
 }
