@@ -69,7 +69,7 @@ regtrim_module(Patch USES Source Search)
 
 regtrim_module(Git USES Support)
 
-regtrim_module(Project USES Frontend Passes Search Git WITH_AST Index Instances Load Selection Services)
+regtrim_module(Project USES Frontend Passes Search Git WITH_AST Index Instances Load Selection)
 
 regtrim_module(Measure USES Project Replay Gate)
 

@@ -1,4 +1,5 @@
-// Loads a code base. The steps are in loadCodeBase, at the end of this file.
+// Starts the services, and loads a code base. The steps are in loadCodeBase, at
+// the end of this file.
 #include "LoadSteps.h"
 #include "regtrim/Frontend/UnitFacts.h"
 #include "regtrim/Project/Groups.h"
@@ -11,6 +12,22 @@
 using namespace llvm;
 
 namespace regtrim {
+
+Services::Services(const Options &Common, ScratchDirectory Folder)
+    : Results(Common.CacheDirectory), Answers(Results),
+      Scans(Results, Common.Unsaved),
+      Clang(std::make_unique<Parser>(Common.ResourceDirectory,
+                                     Common.PrecompiledDirectory)),
+      Nvlink(Results), Status(Common.Progress), Artifacts(std::move(Folder)) {}
+
+Services::~Services() = default;
+
+Expected<std::unique_ptr<Services>> Services::create(const Options &Common) {
+  auto Folder = ScratchDirectory::create();
+  if (!Folder)
+    return Folder.takeError();
+  return std::make_unique<Services>(Common, std::move(*Folder));
+}
 
 /// Gives a command to each named file that the database has none for.
 static Error addUnlistedFiles(CodeBase &Base) {
