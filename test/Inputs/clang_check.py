@@ -16,11 +16,13 @@ folder = Path(os.environ["REGTRIM_PRECOMPILED_DIR"], "clang-check")
 folder.mkdir(exist_ok=True)
 sides = ["--cuda-device-only", "--cuda-host-only"]
 for side in [each for each in sides if each in arguments] or sides:
+    # One side has no use for some flags of the other.
+    flags = [side, "-Qunused-arguments"]
     header = folder / f"{side.strip('-')}.pch"
     if not header.exists():
         # Clang renames its output into place, so two tests may do this at once.
         precompile = ["-S", "-Xclang", "-emit-pch", os.devnull, "-o", header]
-        subprocess.run([*command, side, *precompile], check=True)
-    check = [side, "-include-pch", header, "-fsyntax-only", *arguments]
+        subprocess.run([*command, *flags, *precompile], check=True)
+    check = [*flags, "-include-pch", header, "-fsyntax-only", *arguments]
     if subprocess.run([*command[:-2], *check], check=False).returncode:
         sys.exit(1)
