@@ -35,10 +35,13 @@ public:
             ? "nvdisasm was not found, so fusion is unknown: install the "
               "conda-forge package "
               "cuda-nvdisasm, or pass --allow contraction"
-            : toString(disassemble(Nvdisasm, Build.Cubin, Symbols,
-                                   Kernels.front()->Files.Tools.Results,
-                                   {.HasRanges = false})
-                           .moveInto(Listings));
+            : toString(
+                  disassemble(Nvdisasm, Build.Cubin, Symbols,
+                              Kernels.front()->Files.Tools.Results,
+                              {.HasRanges = false,
+                               .HasCallees = Source.Debug ||
+                                             Source.Compiler.Flags.Relocatable})
+                      .moveInto(Listings));
   }
 
   Expected<emu::TranslatedBuild> translate(const KernelBuild &Kernel) const {

@@ -241,10 +241,10 @@ std::vector<ResultsCheck> Fixer::checkResults(const Round &Next) {
   return Checker.check(editedFiles(Next.Edited), Next.Measured, Rounded);
 }
 
-std::map<FunctionId, Objection>
+std::map<FunctionId, PatchObjection>
 Fixer::vet(const Round &Next,
            function_ref<bool(const ResultsCheck &)> Accepts) {
-  std::map<FunctionId, Objection> Objections;
+  std::map<FunctionId, PatchObjection> Objections;
   for (const auto [Number, Check] : enumerate(checkResults(Next))) {
     if (Accepts(Check))
       continue;
@@ -252,8 +252,8 @@ Fixer::vet(const Round &Next,
     // What keeps one build from being checked is most often in all of them.
     const bool IsUnchecked =
         Check.Found == ResultsCheck::Verdict::Undecided && !Check.IsOwedToEdit;
-    Objections.try_emplace(Kernel, IsUnchecked ? Objection::ToAnyRewrite
-                                               : Objection::ToThisPatch);
+    Objections.try_emplace(Kernel, IsUnchecked ? PatchObjection::ToAnyRewrite
+                                               : PatchObjection::ToThisPatch);
     std::vector<std::string> Summaries, Names;
     Safety Least = Safety::Safe;
     for (const AppliedStep &Each : Next.Steps)

@@ -1,4 +1,5 @@
-// Loads a code base. The steps are in loadCodeBase, at the end of this file.
+// Starts the services, and loads a code base. The steps are in loadCodeBase, at
+// the end of this file.
 #include "LoadSteps.h"
 #include "regtrim/Frontend/UnitFacts.h"
 #include "regtrim/Project/Groups.h"
@@ -12,13 +13,20 @@ using namespace llvm;
 
 namespace regtrim {
 
-/// Finds what is wrong with the recording before the wait for the compiler.
-static Error checkRecording(const Options &Common) {
-  return catching([&] {
-    if (Common.replays())
-      readManifest(Common.Replay.Directory);
-    return Error(Error::success());
-  });
+Services::Services(const Options &Common, ScratchDirectory Folder)
+    : Results(Common.CacheDirectory), Answers(Results),
+      Scans(Results, Common.Unsaved),
+      Clang(std::make_unique<Parser>(Common.ResourceDirectory,
+                                     Common.PrecompiledDirectory)),
+      Nvlink(Results), Status(Common.Progress), Artifacts(std::move(Folder)) {}
+
+Services::~Services() = default;
+
+Expected<std::unique_ptr<Services>> Services::create(const Options &Common) {
+  auto Folder = ScratchDirectory::create();
+  if (!Folder)
+    return Folder.takeError();
+  return std::make_unique<Services>(Common, std::move(*Folder));
 }
 
 /// Gives a command to each named file that the database has none for.
@@ -80,7 +88,7 @@ static UnitFacts parseUnit(const CodeBase &Base, ProjectUnit &Each) {
       Kernel.Parameters.clear();
   }
   append_range(Each.Kernels, make_first_range(Read.Summary.Kernels));
-  Each.IsTooLarge = !Read.TooLarge.empty();
+  Each.IsTooLarge = Read.Searchable.isRefused();
   Each.CallsOut =
       Each.Source.Compiler.Flags.Relocatable &&
       any_of(make_second_range(Read.Summary.Kernels),
@@ -95,7 +103,7 @@ static UnitFacts parseUnit(const CodeBase &Base, ProjectUnit &Each) {
   // Before the wait for the compiler, which each candidate would repeat.
   if (Base.Asked.Kind == Report::Command::Fix && Each.IsTooLarge)
     Each.Problem = formatv("'{0}' is too large to search for edits: {1}",
-                           Each.Source.Name, Read.TooLarge);
+                           Each.Source.Name, Read.Searchable.reason());
   return Read;
 }
 
@@ -132,8 +140,9 @@ static void compileReaders(CodeBase &Base) {
 
 Expected<std::unique_ptr<CodeBase>> loadCodeBase(const Request &Asked,
                                                  const Options &Common) {
-  if (Error Failed = checkRecording(Common))
-    return Failed;
+  // A bad recording is refused before the wait for the compiler.
+  if (Common.replays())
+    readManifest(Common.Replay.Directory);
   auto Tools = Services::create(Common);
   if (!Tools)
     return Tools.takeError();

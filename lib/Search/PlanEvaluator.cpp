@@ -75,14 +75,14 @@ Plan PlanEvaluator::rewritesOf(Plan Steps) {
 }
 
 void PlanEvaluator::ruleOut(const FunctionId &Kernel, const Plan &Steps,
-                            Objection Why) {
+                            PatchObjection Why) {
   constexpr size_t Countless = 1000;
   // Fusion mostly follows from the rewrite, and seldom from the cap.
   const Plan Rewrite = rewritesOf(Steps);
   RuledOut.insert(Rewrite.empty() ? Steps : Rewrite);
   Objections &SoFar = ObjectionsTo[Kernel];
   (Rewrite.empty() ? SoFar.ToCaps : SoFar.ToRewrites) +=
-      Why == Objection::ToThisPatch ? 1 : Countless;
+      Why == PatchObjection::ToThisPatch ? 1 : Countless;
   applyObjections();
 }
 

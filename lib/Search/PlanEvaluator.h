@@ -53,7 +53,7 @@ public:
 
   /// From now on \p Steps, the plan of \p Kernel, counts as not building under
   /// any cap. After a few such, so does every rewrite, and then every cap.
-  void ruleOut(const FunctionId &Kernel, const Plan &Steps, Objection Why);
+  void ruleOut(const FunctionId &Kernel, const Plan &Steps, PatchObjection Why);
 
   /// Compiles the text of \p Steps with nothing else, as a round.
   Round toRound(const Plan &Steps);

@@ -147,7 +147,7 @@ bool ruleOutPlans(const Round &Joined, const std::map<FunctionId, Plan> &Chosen,
   if (!Trials.Given.Vet || Joined.Edited.empty())
     return false;
   const auto Objections = Trials.Given.Vet(Joined);
-  std::map<FunctionId, Objection> Blamed;
+  std::map<FunctionId, PatchObjection> Blamed;
   for (const auto &[Victim, Why] : Objections) {
     auto Affects = [&](const auto &Each) {
       return Trials[Each.second].Affects.contains(Victim);

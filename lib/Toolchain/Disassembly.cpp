@@ -57,9 +57,11 @@ Expected<ByKernel> run(const std::string &Nvdisasm, StringRef Cubin,
                                "--life-range-mode=narrow"};
   std::vector<ProcessResult> Runs(1 + Wanted.HasRanges);
   forEachInParallel(Wanted.Jobs, Runs.size(), [&](size_t Number) {
-    if (Error Failed = runProcess({Nvdisasm, "--print-code", Modes[Number],
-                                   "-fun", join(Indices, ","), Path})
-                           .moveInto(Runs[Number]))
+    std::vector<std::string> Command = {Nvdisasm, "--print-code", Modes[Number],
+                                        Path};
+    if (!Wanted.HasCallees)
+      append_values(Command, "-fun", join(Indices, ","));
+    if (Error Failed = runProcess(Command).moveInto(Runs[Number]))
       Runs[Number].Messages = toString(std::move(Failed));
   });
   for (const ProcessResult &Each : Runs)
@@ -67,6 +69,9 @@ Expected<ByKernel> run(const std::string &Nvdisasm, StringRef Cubin,
       return failure("'{0}' failed: {1}", Nvdisasm,
                      StringRef(Each.Messages).trim());
   splitByKernel(Runs[0].Output, &Disassembly::WithLines, Kernels);
+  if (Wanted.HasCallees)
+    for (Disassembly &Each : make_second_range(Kernels))
+      Each.WithLines = Runs[0].Output;
   if (Wanted.HasRanges)
     splitByKernel(Runs[1].Output, &Disassembly::WithRanges, Kernels);
   return Kernels;
@@ -87,6 +92,7 @@ Expected<ByKernel> disassemble(const std::string &Nvdisasm, StringRef Cubin,
                                const Cache &Results, ListingOptions Wanted) {
   const std::string Key = Digest()
                               .add(Wanted.HasRanges ? "disassembly" : "listing")
+                              .add(Wanted.HasCallees ? "all" : "")
                               .add(Nvdisasm)
                               .add(stampOf(Nvdisasm))
                               .add(Cubin)

@@ -1,10 +1,12 @@
 // The command line of `regtrim fix`.
 #include "OutputFiles.h"
 #include "PatchOutput.h"
+#include "regtrim/Passes/Passes.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Toolchain/CudaCompiler.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <CLI/CLI.hpp>
 
@@ -21,24 +23,24 @@ struct FixRequest {
 };
 
 ExitStatus runFix(FixRequest Request, Session Run) {
-  Request.Fix.MainFilesOnly = !Request.To.OutputFile.empty();
-  Request.Fix.Wanted.Breadth = StringSwitch<Effort>(Request.Breadth)
-                                   .Case("low", Effort::Low)
-                                   .Case("high", Effort::High)
-                                   .Default(Effort::Normal);
+  FixOptions &Fix = Request.Fix;
+  PatchOutput &To = Request.To;
+  Fix.MainFilesOnly = !To.OutputFile.empty();
+  Fix.Wanted.Breadth = StringSwitch<Effort>(Request.Breadth)
+                           .Case("low", Effort::Low)
+                           .Case("high", Effort::High)
+                           .Default(Effort::Normal);
   if (!Request.OldestCuda.empty()) {
-    Request.Fix.OldestCuda = numberOfVersion(Request.OldestCuda);
-    if (Request.Fix.OldestCuda < 100 || Request.Fix.OldestCuda > 9999)
+    Fix.OldestCuda = numberOfVersion(Request.OldestCuda);
+    if (Fix.OldestCuda < 100 || Fix.OldestCuda > 9999)
       return fail(failure("--min-cuda takes a version such as 12.4, not '{0}'",
                           Request.OldestCuda));
   }
-  if (Request.Fix.MainFilesOnly &&
-      (Request.Paths.size() != 1 ||
-       sys::fs::is_directory(Request.Paths.front())))
+  if (Fix.MainFilesOnly && (Request.Paths.size() != 1 ||
+                            sys::fs::is_directory(Request.Paths.front())))
     return fail(failure("-o takes exactly one input file"));
-  if (Request.Fix.MainFilesOnly)
-    Request.To.InputFile = Request.Paths.front();
-  const PatchOutput &To = Request.To;
+  if (Fix.MainFilesOnly)
+    To.InputFile = Request.Paths.front();
   if (To.writesElsewhere())
     Run.Common.Outputs = {To.OutputFile};
   else if (!To.FixesFile.empty())
@@ -48,8 +50,7 @@ ExitStatus runFix(FixRequest Request, Session Run) {
                                                        : OutputKind::Report,
                                   Request.Paths, Run.Common))
     return fail(std::move(Failed));
-  return presentPatch(fixKernels(Request.Paths, Run.Common, Request.Fix),
-                      Request.To, Run);
+  return presentPatch(fixKernels(Request.Paths, Run.Common, Fix), To, Run);
 }
 
 } // namespace
@@ -75,6 +76,15 @@ Command addFixCommand(CLI::App &Program) {
                    "Use only these, separated by commas")
       ->delimiter(',')
       ->allow_extra_args(false);
+  Parser->add_flag_callback(
+      "--list-passes",
+      [] {
+        for (const Pass &Each : allPasses())
+          llvm::outs() << llvm::formatv("{0,-15} {1,-12} {2}\n", Each.Name,
+                                        nameOf(Each.Class), Each.Variants);
+        throw CLI::Success();
+      },
+      "Print each pass, its class of safety and its variants");
   CLI::Option *Force = Parser->add_flag(
       "--force", Request->Fix.Force,
       "Apply the passes wherever legal, whatever they measure");

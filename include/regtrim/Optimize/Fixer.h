@@ -37,7 +37,7 @@ private:
   void force();
   void forcePasses(bool VetsEachStep);
   std::vector<ResultsCheck> checkResults(const Round &Next);
-  std::map<FunctionId, Objection>
+  std::map<FunctionId, PatchObjection>
   vet(const Round &Next,
       llvm::function_ref<bool(const ResultsCheck &)> Accepts);
   /// Every file that differs from the one on disk, once \p More is applied.

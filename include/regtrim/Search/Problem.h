@@ -41,7 +41,7 @@ struct Variant {
 struct Round;
 
 /// Why a kernel's patch cannot be taken, although its figures are good.
-enum class Objection : char {
+enum class PatchObjection : char {
   ToThisPatch,
   ToAnyRewrite ///< No other rewrite is likely to do better.
 };
@@ -122,7 +122,7 @@ struct Problem {
 
   /// Checks the results of a round's patch. A kernel that it objects to gets
   /// the next best patch.
-  std::function<std::map<FunctionId, Objection>(const Round &)> Vet;
+  std::function<std::map<FunctionId, PatchObjection>(const Round &)> Vet;
 
   /// Whether a budget holds for some selected instance of \p Kernel.
   bool hasBudgetFor(const FunctionId &Kernel) const {

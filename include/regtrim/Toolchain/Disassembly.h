@@ -14,6 +14,9 @@ std::string findNvdisasm(llvm::StringRef ToolDirectory);
 
 struct ListingOptions {
   bool HasRanges = true; ///< They take a second run of nvdisasm.
+  /// Each kernel gets the whole listing, since its callees have sections of
+  /// their own.
+  bool HasCallees = false;
   unsigned Jobs = 1;
 };
 

@@ -88,9 +88,15 @@ bool Coverage::isSettled(uint32_t At, const InstructionFacts &Seen) const {
     return true;
   if (isFloat(Step.Of))
     return Seen.ConditionCame == history::Fixed;
-  // It has changed, so it must have been tried on both sides of its boundary.
+  // It has changed, so it must have been tried on both sides of its boundary,
+  // by threads that other conditions did not keep from storing.
   const uint64_t Apart = Seen.Nearest[0] + Seen.Nearest[1] + 1;
-  return !isOrdering(Step) || Apart == 1 || Apart == Seen.Stride;
+  return (!isOrdering(Step) || Apart == 1 || Apart == Seen.Stride) &&
+         all_of(seq(2), [&](int Side) {
+           return is_contained({Seen.Nearest[Side], uint64_t{~0ULL}},
+                               Seen.NearestBeforeStore[Side]) ||
+                  !isOrdering(Step);
+         });
 }
 
 bool Coverage::isNews(const Observer &Run) const {
@@ -112,7 +118,8 @@ bool Coverage::isNews(const Observer &Run) const {
          (isSettled(At, Both) != isSettled(At, Old) ||
           (!isSettled(At, Old) && Both.IsUnmatched &&
            !isFloat(Ptx->Code[At].Of) &&
-           count(Both.Nearest, 0) > count(Old.Nearest, 0)))))
+           count(Both.Nearest, 0) + count(Both.NearestBeforeStore, 0) >
+               count(Old.Nearest, 0) + count(Old.NearestBeforeStore, 0)))))
       return true;
   }
   return false;
@@ -213,6 +220,15 @@ std::vector<Goal> Coverage::goals(bool ForEveryGap) const {
   for (const auto [At, Seen] : enumerate(Real))
     if (Seen.Ran && Ptx->Code[At].IsCondition && !isSettled(At, Seen) &&
         (Seen.IsUnmatched || Seen.ConditionCame < history::FloatData))
+      Found.push_back({static_cast<uint32_t>(At)});
+  return Found;
+}
+
+std::vector<Goal> Coverage::changedConditions() const {
+  std::vector<Goal> Found;
+  for (const auto [At, Seen] : enumerate(Real))
+    if (Seen.IsUnmatched && Seen.ConditionCame > history::Fixed &&
+        Seen.ConditionCame < history::FloatData)
       Found.push_back({static_cast<uint32_t>(At)});
   return Found;
 }

@@ -53,6 +53,8 @@ public:
   std::vector<Gap> gaps(uint8_t IndicesInUse = 0) const;
   /// Forced runs are cheaper, so at first these are only what they cannot show.
   std::vector<Goal> goals(bool ForEveryGap) const;
+  /// Those on integers, settled or not: a boundary may have been met in vain.
+  std::vector<Goal> changedConditions() const;
   /// A mistake in the use of an index does not show while the index is zero.
   std::vector<Goal> goalsForIndices(uint8_t IndicesInUse) const;
   llvm::ArrayRef<Witness> witnessesOf(uint32_t At) const {

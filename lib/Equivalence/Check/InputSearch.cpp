@@ -42,6 +42,10 @@ public:
     for (const auto Which :
          {Conditions::OfBothBuilds, Conditions::All, Conditions::AllApart})
       forceConditions(Which);
+    for (const Side Of : BothSides)
+      for (const Goal Each : Tried.coverage(Of).changedConditions())
+        for (unsigned Attempt = 0; Attempt < 2 && mayGoOn(); ++Attempt)
+          tryToMeet(Of, Each, Attempt);
     tryAgainWithOtherValues();
     if (PointersMayOverlap)
       tryOverlaps();

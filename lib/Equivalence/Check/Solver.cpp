@@ -13,7 +13,7 @@ namespace regtrim::emu {
 namespace {
 
 constexpr unsigned MostRepairs = 12, MostInputsTried = WarpLanes / MostAttempts,
-                   DeepestLogic = 24;
+                   DeepestLogic = 24, MostWishes = 40;
 constexpr int64_t LargestGrid = 1 << 15;
 
 /// A predicate or a condition, and the way that it should go.
@@ -68,6 +68,14 @@ public:
                                 : Leads(Each.Holds) && !Leads(!Each.Holds)))
         Demands.push_back({Each.Decider, Each.Holds});
     }
+    // A boundary shows only while the other conditions let the thread through.
+    for (const Trace::Decision &Each : Traced.Decisions)
+      if (Wanted.seeksBoundary() && !Each.IsGuard && Each.Decider &&
+          Each.At != Wanted.At && !Met[Each.At] &&
+          !isFloat(Ptx.Code[Each.At].Of) && Wishes.size() < MostWishes) {
+        Met.set(Each.At);
+        Wishes.push_back({Each.Decider, holds(Whole, Each.Decider, 0)});
+      }
     return Demands;
   }
 
@@ -83,8 +91,8 @@ public:
   }
 
   bool meet(ArrayRef<Demand> Demands, bool Narrowly) {
-    Slice All(Traced,
-              to_vector(map_range(Demands, std::mem_fn(&Demand::Node))));
+    Slice All(Traced, to_vector(map_range(concat<const Demand>(Demands, Wishes),
+                                          std::mem_fn(&Demand::Node))));
     for (unsigned Round = 0; Round < MostRepairs; ++Round) {
       const auto *Unmet = find_if(Demands, [&](Demand Each) {
         return holds(Whole, Each.Node, 0) != Each.Holds;
@@ -208,10 +216,11 @@ private:
         Current, to_vector(map_range(Attempts, std::mem_fn(&Attempt::Made))));
     auto Cost = [&](unsigned Lane) {
       const Attempt &Each = Attempts[Lane];
-      const auto Upset = count_if(Demands, [&](Demand One) {
+      auto IsUpset = [&](Demand One) {
         return holds(All, One.Node, Lane) != One.Holds;
-      });
-      return std::tuple(!Each.Flips, Upset, Each.Flips ? 0 : Each.Apart);
+      };
+      return std::tuple(!Each.Flips, count_if(Demands, IsUpset),
+                        count_if(Wishes, IsUpset), Each.Flips ? 0 : Each.Apart);
     };
     unsigned Cheapest = 0;
     for (unsigned Lane = 1; Lane < Attempts.size(); ++Lane)
@@ -234,6 +243,7 @@ private:
   std::vector<uint64_t> Current; ///< By node.
   Slice Whole;
   uint8_t Pinned = 0;
+  std::vector<Demand> Wishes; ///< Kept where there is a choice.
 };
 
 } // namespace

@@ -111,6 +111,10 @@ History ofIntegerOperation(const Instruction &Step, Term A, Term B, Term C) {
          : Step.Does == Op::Or ? Step.Of == Type::U8 && Each.Bits
                                : false))
       return Fixed;
+  // Compilers pack bytes into a register that they have not set.
+  if (Step.Does == Op::Permute &&
+      (A.Came == Undefined) != (B.Came == Undefined))
+    return std::max(std::min(A.Came, B.Came), C.Came);
   const History Most = std::max({A.Came, B.Came, C.Came});
   if (Step.Does == Op::Compare && Most != Undefined)
     return std::min(Most, Varies);

@@ -37,9 +37,13 @@ void addWitness(InstructionFacts &To, Witness New) {
   auto &All = To.Witnesses;
   if (All.size() == MostWitnesses)
     All.pop_back();
-  All.insert(
-      partition_point(All, [&](Witness Each) { return Each.Work < New.Work; }),
-      New);
+  All.insert(partition_point(All,
+                             [&](Witness Each) {
+                               return std::pair(!Each.WentOnToStore,
+                                                Each.Work) <
+                                      std::pair(!New.WentOnToStore, New.Work);
+                             }),
+             New);
 }
 
 void addKey(InstructionFacts &To, bool Side, uint64_t Key) {
@@ -71,6 +75,8 @@ void InstructionFacts::add(const InstructionFacts &Later) {
   NonZeroIndices |= Later.NonZeroIndices;
   for (const bool Side : {false, true}) {
     GuardWent[Side] |= Later.GuardWent[Side];
+    NearestBeforeStore[Side] =
+        std::min(NearestBeforeStore[Side], Later.NearestBeforeStore[Side]);
     if (Later.ConditionWent[Side])
       addKey(*this, Side, Later.Nearest[Side]);
   }
@@ -89,7 +95,7 @@ void InstructionFacts::add(const InstructionFacts &Later) {
 Observer::Observer(const Program &Code, const Launch &Shape,
                    const Forcing *Forces)
     : Facts(Code.Code.size()), Shape(Shape), Forces(Forces),
-      NonZeroIndices(volume(Shape.Block)) {
+      NonZeroIndices(volume(Shape.Block)), LastStore(volume(Shape.Block)) {
   for (const uint32_t Thread :
        seq(Shape.FirstThread, Shape.FirstThread + Shape.Threads))
     for (const uint32_t Register : seq<uint32_t>(BlockDim))
@@ -97,7 +103,9 @@ Observer::Observer(const Program &Code, const Launch &Shape,
                                 << Register;
 }
 
-void Observer::noteStore(Event By) {
+void Observer::noteStore(Event By, bool IsLocal) {
+  if (!IsLocal)
+    LastStore[By.Thread] = Evaluations.size();
   InstructionFacts &Here = Facts[By.At];
   Here.NonZeroIndices |= NonZeroIndices[By.Thread];
   if (!std::exchange(Here.WasInformative, true))
@@ -128,11 +136,15 @@ void Observer::noteCondition(const Instruction &Step, Event By, Value A,
       std::max(Here.ConditionCame, std::min(Came, history::FloatData));
   const uint64_t Key =
       mix(Made.Key, 2 * By.Thread + (!isFloat(Step.Of) && isOrdering(Step)));
-  const uint32_t Repeats = Keys[Key]++;
-  KeysByInstruction.emplace_back(By.At, Key);
+  // Small distances coincide too easily to show that a condition is unchanged.
+  const uint64_t Identity =
+      isFloat(Step.Of) ? Key : mix(Key, Lo_32(A.Bits + B.Bits));
+  Identities.insert(Identity);
+  Evaluations.push_back({By, Made, Identity});
   if (!Forces)
     return;
 
+  const uint32_t Repeats = TimesCompared[Key]++;
   const Forcing::Mode Mode = Forces->Conditions[By.At];
   if ((Mode == Forcing::Mode::IfOnFloats && Came < history::FloatData) ||
       (Mode == Forcing::Mode::IfVarying && Came <= history::PerThread))
@@ -159,9 +171,19 @@ void Observer::noteVisit(uint32_t At, uint32_t Warp, uint32_t LaneMask) {
 
 void Observer::finish(const Observer &Other, uint32_t InputNumber,
                       uint64_t Work) {
-  for (const auto &[At, Key] : KeysByInstruction)
-    if (!Facts[At].IsUnmatched)
-      Facts[At].IsUnmatched = !Other.Keys.contains(Key);
+  for (const auto [Number, Each] : enumerate(Evaluations)) {
+    InstructionFacts &Here = Facts[Each.By.At];
+    Here.IsUnmatched =
+        Here.IsUnmatched || !Other.Identities.contains(Each.Identity);
+    auto &Nearest = Here.NearestBeforeStore;
+    if (Number >= LastStore[Each.By.Thread])
+      continue;
+    if (Each.Made.Key < std::min(Nearest[0], Nearest[1]))
+      Here.Witnesses.assign(
+          {{.Thread = Each.By.Thread, .WentOnToStore = true}});
+    Nearest[Each.Made.Holds] =
+        std::min(Nearest[Each.Made.Holds], Each.Made.Key);
+  }
   DenseMap<uint32_t, uint32_t> Threads;
   for (const auto &[Place, Seen] : VisitsByWarp) {
     InstructionFacts &Here = Facts[Place.first];
@@ -171,7 +193,7 @@ void Observer::finish(const Observer &Other, uint32_t InputNumber,
   }
   for (InstructionFacts &Each : Facts)
     for (Witness &Saw : Each.Witnesses)
-      Saw = {.Input = InputNumber, .Thread = Saw.Thread, .Work = Work};
+      std::tie(Saw.Input, Saw.Work) = std::pair(InputNumber, Work);
 }
 
 } // namespace regtrim::emu

@@ -27,6 +27,7 @@ inline bool isOrdering(const Instruction &Step) {
 struct Witness {
   uint32_t Input = 0, Thread = 0;
   uint64_t Work = 0; ///< Of running that thread again.
+  bool WentOnToStore = false;
 };
 
 struct InstructionFacts {
@@ -43,6 +44,8 @@ struct InstructionFacts {
   std::array<bool, 2> ConditionWent = {};
   History ConditionCame = history::Fixed;           ///< At most FloatData.
   std::array<uint64_t, 2> Nearest = {~0ULL, ~0ULL}; ///< The least key each way.
+  /// The same among the threads that went on to store something.
+  std::array<uint64_t, 2> NearestBeforeStore = {~0ULL, ~0ULL};
   /// Divides the difference of any two keys that went the same way.
   uint64_t Stride = 0;
   /// The other build did not make all of the same comparisons.
@@ -52,7 +55,7 @@ struct InstructionFacts {
   /// The most times that one warp came to it in a run, at least and at most.
   uint32_t FewestVisits = ~0U, MostVisits = 0;
 
-  llvm::SmallVector<Witness, 2> Witnesses; ///< The cheapest first.
+  llvm::SmallVector<Witness, 2> Witnesses; ///< The most useful first.
 
   void add(const InstructionFacts &Later);
 };
@@ -73,7 +76,7 @@ class Observer {
 public:
   Observer(const Program &Code, const Launch &Shape, const Forcing *Forces);
 
-  void noteStore(Event By);
+  void noteStore(Event By, bool IsLocal);
   void noteGuard(Event By, bool Holds, History Came);
   /// Notes a condition, and changes \p Result if it is forced.
   void noteCondition(const Instruction &Step, Event By, Value A, Value B,
@@ -98,8 +101,16 @@ private:
   const Forcing *const Forces;
   std::vector<uint8_t> NonZeroIndices; ///< By thread.
   llvm::DenseMap<std::pair<uint32_t, uint32_t>, Visits> VisitsByWarp;
-  llvm::DenseMap<uint64_t, uint32_t> Keys; ///< And how often each was seen.
-  std::vector<std::pair<uint32_t, uint64_t>> KeysByInstruction;
+  struct Evaluation {
+    Event By;
+    Comparison Made;
+    uint64_t Identity = 0; ///< Its key and the values themselves.
+  };
+  std::vector<Evaluation> Evaluations;
+  llvm::DenseSet<uint64_t> Identities;
+  llvm::DenseMap<uint64_t, uint32_t> TimesCompared; ///< By key, when forcing.
+  /// By thread, how many evaluations came before its last store.
+  std::vector<size_t> LastStore;
 };
 
 } // namespace regtrim::emu

@@ -232,7 +232,7 @@ void Warp::access(const Instruction &Step, uint32_t At) {
     }
     if (Ptx->Observes && Step.Does != Op::Load &&
         InCame[1][Place].whole() != history::Undefined)
-      Ptx->Observes->noteStore(By);
+      Ptx->Observes->noteStore(By, inWindow(Here.Address, LocalWindow));
   }
 }
 

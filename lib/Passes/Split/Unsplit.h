@@ -1,3 +1,4 @@
+// Takes out the guards of an earlier split.
 #pragma once
 
 #include "regtrim/Passes/PassContext.h"
@@ -9,6 +10,6 @@ constexpr llvm::StringLiteral ZeroSuffix = "_zero";
 
 /// If the function has the guards of an earlier split, proposes to take them
 /// out, or refuses, and returns true.
-bool proposeUnsplit(Site &At);
+bool proposeUnsplit(PassContext &Ctx);
 
 } // namespace regtrim

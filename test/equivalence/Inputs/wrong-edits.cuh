@@ -20,6 +20,13 @@ __global__ void wrong_strictness(const float* in, float* out) {
   if (PICK(in[I] < 0.75f, in[I] <= 0.75f)) out[I] = 1;
 }
 
+// The edge shows only in a thread that is inside the other two ranges.
+__global__ void wrong_edge(int n, const float* in, float* out) {
+  const int i = I, j = blockIdx.y * blockDim.y + threadIdx.y, k = blockIdx.z * blockDim.z + threadIdx.z;
+  if (i >= 4 && j >= 4 && k >= 4 && i <= n - 5 && j <= n - PICK(5, 4) && k <= n - 5)
+    out[(k * 300 + j) * 300 + i] = in[i];
+}
+
 // Block 0 does not show it, and the guard lets no other through for a small n.
 __global__ void wrong_block_stride(int n, float* out) {
   const int row = blockIdx.y * 4096 + threadIdx.x;
