@@ -137,9 +137,6 @@ int main(int Count, char **Arguments) {
       Exit(CompiledFile::read(Arguments[2], /*ReadsSass=*/true));
   const auto NoUserFile = [](StringRef) { return std::string(); };
   const PtxModule Module(File.Ptx, NoUserFile);
-  StringMap<StringRef> Listings;
-  for (const StringRef Section : split(File.Listing, "\t.section\t.text."))
-    Listings[Section.split(',').first] = Section;
 
   std::map<std::string, RecordedLaunch> Launches;
   unsigned Agree = 0, Disagree = 0;
@@ -163,8 +160,8 @@ int main(int Count, char **Arguments) {
       Report("PTX", Ptx);
     if (!Ptx)
       continue;
-    auto Sass = translateSass(Listings.lookup(Kernel.Name), File.Cubin,
-                              Kernel.Name, *Ptx, NoUserFile);
+    auto Sass =
+        translateSass(File.Listing, File.Cubin, Kernel.Name, *Ptx, NoUserFile);
     Report("SASS", Sass);
   }
   outs() << formatv("{0} agree with the GPU, and {1} do not\n", Agree,

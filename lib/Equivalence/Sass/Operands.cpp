@@ -341,10 +341,10 @@ SmallVector<Operand, 4> Translator::parseConstant(StringRef Text, Type Of,
   }
   Address From = parseSum(Sum, Space::Constant);
   From.Offset += Number.value_or(0) % BankCount * BankBytes;
-  // From sm_100 on, the size of a cluster picks one of several copies of the
-  // description of the launch. There are no clusters here.
-  if (Number == LaunchBank && Sum.starts_with("UR") &&
-      Cubin.knownWord(From.Offset).exists())
+  // From sm_100 on, the size of a cluster picks one of several sizes of dynamic
+  // shared memory. There are no clusters here.
+  if (const Operand Known = Cubin.knownWord(From.Offset);
+      Known.isRegister() && Known.Value == DynamicSharedBytes)
     From.Base = number(0);
 
   SmallVector<Operand, 4> Parts;

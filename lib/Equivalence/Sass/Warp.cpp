@@ -29,6 +29,8 @@ Operand specialRegister(Translator &T, StringRef Name) {
       .Case("SR_CTAID.Z", Operand::reg(BlockIdx + 2))
       .Case("SR_LANEID", Operand::reg(LaneId))
       .Case("SR_SWINHI", number(Hi_32(SharedWindow)))
+      // Unoptimised code checks the stack pointer against this limit.
+      .Case("SR_LMEMHIOFF", number(0))
       // A block is in no cluster, and has the first place in it.
       .Cases({"SRZ", "SR_CgaCtaId", "SR_CgaSize"}, number(0))
       .Default({});

@@ -537,6 +537,12 @@ INTEGER(generic_addresses, __shared__ u64 Words[256]; u64 Local = A;
         const u64 Old = exchange(Word, 5);
         return Old + Local * 3 + Words[threadIdx.x] * 5)
 
+template <typename Type> __device__ bool startsWord(Type Old, u64 Word) {
+  u64 Bits = Word;
+  memcpy(&Bits, &Old, sizeof(Old));
+  return Bits == Word;
+}
+
 // Each thread updates a word of its own, so no order of threads shows.
 #define ATOMIC_IN(Place, Word, Kind, Type, Name, ...)                          \
   KERNEL(Kind##_##Kind##_exact_##Place##_##Name##_##Type,                      \
@@ -545,11 +551,6 @@ INTEGER(generic_addresses, __shared__ u64 Words[256]; u64 Local = A;
          memcpy(&X, &B, sizeof(X)); memcpy(&Y, &C, sizeof(Y));                 \
          const Type Old = Name((Type *)Whole, __VA_ARGS__);                    \
          return startsWord(Old, A) ? *Whole : 1)
-template <typename Type> __device__ bool startsWord(Type Old, u64 Word) {
-  u64 Bits = Word;
-  memcpy(&Bits, &Old, sizeof(Old));
-  return Bits == Word;
-}
 #define ATOMIC(...)                                                            \
   ATOMIC_IN(global, Out + Thread, __VA_ARGS__)                                 \
   ATOMIC_IN(shared, Words + threadIdx.x, __VA_ARGS__)
