@@ -37,7 +37,7 @@ Shapes shapesOf(const LaunchModel &Launch, Extents LaunchRequest::*Which,
 }
 
 struct Promises {
-  bool HasRestrict = false;
+  bool HasRestrict = false, HasLineNumbers = false;
   size_t Assumptions = 0;
   StringSet<> ZeroArrays;
 };
@@ -52,6 +52,7 @@ Expected<Promises> promisesOf(const KernelBuild &Build) {
       return Read.takeError();
     const StringRef Text = *Read;
     Found.HasRestrict |= Text.contains_insensitive("restrict");
+    Found.HasLineNumbers |= Text.contains("__LINE__");
     Found.Assumptions += Text.count("__builtin_assume(");
     for (const StringRef Rest : drop_begin(split(Text, ZeroComment))) {
       const StringRef Declaration =
@@ -90,6 +91,7 @@ Expected<emu::LaunchFacts> launchFactsOf(const KernelPair &Pair) {
   if (Error Failed = joinErrors(Old.takeError(), New.takeError()))
     return Failed;
   Known.PointersMayOverlap = !Old->HasRestrict && !New->HasRestrict;
+  Known.MayPrintLineNumbers = Old->HasLineNumbers;
   New->ZeroArrays.insert_range(Old->ZeroArrays.keys());
   Known.StaysZero = [Names = std::move(New->ZeroArrays)](StringRef Symbol) {
     const std::string Name = demangle(Symbol);
@@ -105,7 +107,7 @@ Expected<emu::LaunchFacts> launchFactsOf(const KernelPair &Pair) {
       Kernel != Files.Index.Kernels.end())
     for (const auto [Number, Each] :
          enumerate(Kernel->second.Launches.Arguments))
-      if (!Each.IsVariable && Each.Obstacle.empty())
+      if (!Each.IsVariable && Each.Alike.isLegal())
         Known.Arguments[Number] = Each.Value;
   return Known;
 }

@@ -246,9 +246,15 @@ Fixer::vet(const Round &Next,
            function_ref<bool(const ResultsCheck &)> Accepts) {
   std::map<FunctionId, PatchObjection> Objections;
   for (const auto [Number, Check] : enumerate(checkResults(Next))) {
-    if (Accepts(Check))
-      continue;
     const FunctionId &Kernel = Files.Instances[Number].Kernel;
+    // The line number in an assertion changes the code of a kernel that is not
+    // edited.
+    const bool IsEdited = any_of(Next.Steps, [&](const AppliedStep &Each) {
+      return Each.Summaries.contains(Kernel);
+    });
+    if (Accepts(Check) ||
+        (!IsEdited && Check.Found == ResultsCheck::Verdict::Undecided))
+      continue;
     // What keeps one build from being checked is most often in all of them.
     const bool IsUnchecked =
         Check.Found == ResultsCheck::Verdict::Undecided && !Check.IsOwedToEdit;

@@ -27,6 +27,8 @@ struct LaunchFacts {
   std::map<size_t, int64_t> Arguments;
   /// False if either version promises, with __restrict__, that they do not.
   bool PointersMayOverlap = false;
+  /// The source mentions `__LINE__`, which any edit may change.
+  bool MayPrintLineNumbers = false;
   /// Whether a variable with no initialiser is known never to be written.
   std::function<bool(llvm::StringRef Symbol)> StaysZero;
 };

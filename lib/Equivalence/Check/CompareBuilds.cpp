@@ -39,7 +39,7 @@ static ResultsCheck compare(const TranslatedBuild &Original,
   Launches Shapes(Original.Ptx, Edited.Ptx, Known);
   if (Shapes.Blocks.empty())
     return undecided("no block suits the launch bounds of both builds");
-  Runner Runs(Original, Edited, std::move(ZeroVariables));
+  Runner Runs(Original, Edited, std::move(ZeroVariables), Known);
   return searchInputs(Runs, std::move(Shapes), Compares,
                       Known.PointersMayOverlap);
 }
@@ -60,7 +60,10 @@ bool haveEqualVariables(const Program &Before, const Program &After) {
   auto Contents = [](const Program &Of) {
     std::map<uint64_t, std::optional<std::string>> ByAddress;
     for (const Variable &Each : Of.Variables)
-      ByAddress[addressOfVariable(Each.Symbol)] = Each.Initial;
+      ByAddress[addressOfVariable(Each.Symbol)] =
+          Each.Initial && Each.Symbol.find("$str") != std::string::npos
+              ? withoutSourcePaths(*Each.Initial)
+              : Each.Initial;
     return ByAddress;
   };
   return Contents(Before) == Contents(After);

@@ -144,6 +144,15 @@ private:
     // decides.
     if (Shapes.ThreadsCooperate || Tried.Kept.empty() || !mayGoOn())
       return;
+    for (const unsigned Axis : {0, 1, 2})
+      if (Input Corner = Shapes.input(Shapes.Blocks[0], RangeCount + 1);
+          popcount<unsigned>(Shapes.indicesInUse() >> BlockIdx) > 1) {
+        // The edges of a grid have their own conditions.
+        Corner.Shape.BlockIndex[Axis] =
+            Shapes.indicesInUse() >> (BlockIdx + Axis) & 1;
+        ++Corner.Shape.Grid[Axis];
+        tryAround(Corner, 0, WarpLanes, {.MostWork = UsualWorkPerRun});
+      }
     for (const unsigned Variety : {RangeCount - 1, RangeCount + 1, RangeCount})
       if (Tried
               .run(Shapes.input(Shapes.Blocks[0], Variety),

@@ -8,9 +8,9 @@ using namespace llvm;
 namespace regtrim::emu {
 
 Runner::Runner(const TranslatedBuild &Original, const TranslatedBuild &Edited,
-               DenseSet<uint64_t> ZeroVariables)
+               DenseSet<uint64_t> ZeroVariables, const LaunchFacts &Known)
     : Builds{&Original, &Edited}, Unfused{Original.Ptx, Edited.Ptx},
-      ZeroVariables(std::move(ZeroVariables)),
+      ZeroVariables(std::move(ZeroVariables)), Known(Known),
       FirstSlots{Kinds.addSlots(Original.Ptx), Kinds.addSlots(Edited.Ptx)} {
   for (Program &Each : Unfused)
     for (Instruction &Step : Each.Code)
@@ -27,14 +27,16 @@ Outcome Runner::run(const Program &Code, InputMemory &Given,
 
 Outcome Runner::runUnfused(Side Of, InputMemory &Given, uint64_t MostWork,
                            Extras With) {
-  return run(Unfused[Of], Given,
-             {.MostWork = MostWork,
-              .ZeroVariables = ZeroVariables,
-              .Ptx = PtxTracking{.Kinds = Kinds,
-                                 .FirstSlot = FirstSlots[Of],
-                                 .Observes = With.Observes,
-                                 .Traces = With.Traces},
-              .IsReversed = With.IsReversed});
+  return run(
+      Unfused[Of], Given,
+      {.MostWork = MostWork,
+       .ZeroVariables = ZeroVariables,
+       .Ptx = PtxTracking{.Kinds = Kinds,
+                          .FirstSlot = FirstSlots[Of],
+                          .Observes = With.Observes,
+                          .Traces = With.Traces,
+                          .HidesPrintedConstants = Known.MayPrintLineNumbers},
+       .IsReversed = With.IsReversed});
 }
 
 Outcome Runner::runAsCompiled(Side Of, InputMemory &Given, uint64_t MostWork,

@@ -14,7 +14,7 @@ constexpr std::array BothSides = {Before, After};
 class Runner {
 public:
   Runner(const TranslatedBuild &Original, const TranslatedBuild &Edited,
-         llvm::DenseSet<uint64_t> ZeroVariables);
+         llvm::DenseSet<uint64_t> ZeroVariables, const LaunchFacts &Known);
 
   const TranslatedBuild &build(Side Of) const { return *Builds[Of]; }
   /// With every product rounded, so that fusion makes no difference.
@@ -50,6 +50,7 @@ private:
   const std::array<const TranslatedBuild *, 2> Builds;
   std::array<Program, 2> Unfused;
   const llvm::DenseSet<uint64_t> ZeroVariables;
+  const LaunchFacts &Known;
   InputKinds Kinds;
   const std::array<History, 2> FirstSlots;
 };

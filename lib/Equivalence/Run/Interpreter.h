@@ -14,6 +14,8 @@ struct PtxTracking {
   History FirstSlot = history::FirstSlot;
   Observer *Observes = nullptr;
   Trace *Traces = nullptr;
+  /// Leaves constant integers out of messages, as they may be `__LINE__`.
+  bool HidesPrintedConstants = false;
 };
 
 struct RunOptions {

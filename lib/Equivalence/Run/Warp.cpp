@@ -268,56 +268,6 @@ void Warp::exchange(const Instruction &Step, uint32_t At, uint32_t Mask) {
   }
 }
 
-void Warp::print(uint32_t At) {
-  constexpr size_t LongestText = 1000;
-  for (unsigned Place = 0; Place < Count; ++Place) {
-    const Event By = {At, threadOf(LaneAt[Place])};
-    uint64_t &Hash = Block.Result.Messages[By.Thread];
-    auto Load = [&](uint64_t Address, Type Of) {
-      const Instruction Step = {.Does = Op::Load, .Of = Of};
-      Block.Result.Work += 4;
-      return Block.Space
-          .load({.Step = Step,
-                 .By = By,
-                 .Address = Block.Space.resolve(Step, Address, By),
-                 .BlockPhase = Block.Phase,
-                 .WarpPhase = Phase})
-          .Bits;
-    };
-    auto TakeText = [&](uint64_t Address) {
-      std::string Text;
-      for (char Next = 0;
-           Text.size() < LongestText &&
-           (Next = static_cast<char>(Load(Address++, Type::U8)));)
-        Hash = mix(Hash, static_cast<uint8_t>(Text.append(1, Next).back()));
-      return Text;
-    };
-    const std::string Format = TakeText(In[0][Place]);
-    uint64_t Next = In[1][Place];
-    for (StringRef Rest = Format; !(Rest = Rest.split('%').second).empty();) {
-      const StringRef Flags =
-          Rest.substr(0, Rest.find_first_not_of("0123456789.+-# *hlzjtL"));
-      const StringRef Conversion = Rest.substr(Flags.size(), 1);
-      Rest = Rest.substr(Flags.size() + 1);
-      if (Conversion == "%")
-        continue;
-      for (size_t Stars = Flags.count('*'); Stars; --Stars, Next += 4)
-        Hash = mix(Hash, Load(Next, Type::U32));
-      const bool IsWide = StringRef("aAeEfFgGps").contains(Conversion) ||
-                          Flags.find_first_of("lzjt") != StringRef::npos;
-      Next = alignTo(Next, IsWide ? 8 : 4);
-      const uint64_t Printed = Load(Next, IsWide ? Type::U64 : Type::U32);
-      Next += IsWide ? 8 : 4;
-      if (Conversion == "s")
-        TakeText(Printed);
-      else
-        Hash = mix(Hash, Printed);
-    }
-    Out[Place] = 0;
-    OutCame[Place] = {};
-  }
-}
-
 void Warp::execute(uint32_t At, uint32_t Mask) {
   const Instruction &Step = Block.Code.Code[At];
   gather(Step, Mask);

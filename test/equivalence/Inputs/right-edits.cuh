@@ -1,5 +1,7 @@
 // Kernels before and after an edit that keeps every bit. PICK chooses the version.
 #include <cuda_fp16.h>
+#include <cassert>
+#include <cstdio>
 #define I (int)(blockIdx.x * blockDim.x + threadIdx.x)
 
 __global__ void other_index(int nx, int ny, const double* u, double* out) {
@@ -55,6 +57,12 @@ struct Scale {
   __device__ void operator()(int i) const { out[i] = __hfma2(in[i], by, by); }
 };
 template __global__ void for_each(int, Scale);
+
+__global__ void says_where(const int* in, int* out) {
+  if (in[I] < 0) printf("%s:%d: %d\n", __FILE__, __LINE__ + PICK(0, 1), in[I]);
+  assert(in[I] != 7);
+  out[I] = in[I];
+}
 
 __device__ int counter = PICK(1, 2);
 __global__ void beside_a_changed_variable(float* out) { out[I] = 1; }

@@ -1,0 +1,44 @@
+// What fix does with each verdict on its own patch.
+// REQUIRES: nvdisasm, nvcc-13.0
+// RUN: rm -rf %t && mkdir %t && cd %t
+
+// Under --force the verdict is only printed. Here a guard comes between a product
+// and its sum, which only the machine code shows.
+// RUN: %force split %S/Inputs/cross-product.cu -o split.cu | FileCheck %s --check-prefix=FORCED
+// FORCED: results contraction: multiplies and adds are fused differently at cross-product.cu:15
+// FORCED: It may change the last bits of results
+// RUN: %exits 1 regtrim verify --arch sm_90 --same-results --format json %S/Inputs/cross-product.cu split.cu | grep '"results": "contraction"'
+// RUN: regtrim verify --arch sm_90 --format json %S/Inputs/cross-product.cu split.cu -- -fmad=false | grep '"results": "same"'
+
+// An edit that computes something else is dropped even then, and reported.
+// RUN: %force split %s --kernel stores_its_line --diff 2>&1 | FileCheck %s --check-prefix=WRONG
+// WRONG-NOT: @@
+// WRONG-DAG: ruled out
+// WRONG-DAG: That is a fault in regtrim: please report it, with the file and `--passes split
+// WRONG-NOT: @@
+__global__ void stores_its_line(const float* in, float* out, int* line) {
+  out[0] = in[0] * in[1];
+
+  out[1] = in[2] * in[3];
+
+  out[2] = in[4] * in[5];
+  *line = __LINE__;
+}
+
+// A kernel that cannot be checked gets no patch, not even a cap, until that is allowed.
+// RUN: %exits 1 regtrim fix --arch sm_90 --diff --passes bounds --max-regs 24 --allow spills %s --kernel samples 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=UNCHECKED
+// UNCHECKED: left alone no edit that helps is known to keep its results
+// UNCHECKED: ruled out 24 registers
+// UNCHECKED-NEXT: its results: undecided: 'tex.
+// UNCHECKED-NEXT: --allow unchecked accepts that
+// RUN: regtrim fix --arch sm_90 --diff --passes bounds --max-regs 24 --allow spills,unchecked %s --kernel samples 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=ALLOWED
+// ALLOWED-DAG: results undecided
+// ALLOWED-DAG: __maxnreg__(24)
+__global__ void samples(cudaTextureObject_t image, const float* in, float* out) {
+  float a[30];
+  for (int k = 0; k < 30; ++k) a[k] = in[threadIdx.x + 64 * k];
+  out[threadIdx.x] = tex1Dfetch<float>(image, threadIdx.x);
+  for (int k = 0; k < 30; ++k) out[threadIdx.x + 64 * k + 64] = a[k] * a[29 - k];
+}
