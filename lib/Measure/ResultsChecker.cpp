@@ -14,10 +14,12 @@ namespace regtrim {
 /// One text of one unit, with the listings of some of its kernels.
 class ResultsChecker::CompiledUnit {
 public:
-  explicit CompiledUnit(ArrayRef<const KernelBuild *> Kernels)
+  CompiledUnit(ArrayRef<const KernelBuild *> Kernels, CodeSource From)
       : Source(Kernels.front()->Files.unitOf(Kernels.front()->Number)) {
+    Problem = toString(From == CodeSource::Measured
+                           ? readKept(Kernels)
+                           : compile(Kernels, LineInformation::With));
     // Line information can change the code, and then it must go.
-    Problem = toString(compile(Kernels, LineInformation::With));
     if (Problem.empty() && any_of(Kernels, [&](const KernelBuild *Each) {
           return find(*Each)->second.CodeHash != Each->Built.Used.CodeHash;
         }))
@@ -69,6 +71,14 @@ private:
         .find(Detail.Symbol, Detail.Name.Signature);
   }
 
+  Error readKept(ArrayRef<const KernelBuild *> Kernels) {
+    for (const KernelBuild *Each : Kernels)
+      Build.Kernels[Each->Built.Used.Symbol] = Each->Built.Used;
+    const Resources &Used = Kernels.front()->Built.Used;
+    return joinErrors(readFile(Used.PtxPath).moveInto(Build.Ptx),
+                      readFile(Used.AssembledPath).moveInto(Build.Cubin));
+  }
+
   Error compile(ArrayRef<const KernelBuild *> Kernels, LineInformation Lines) {
     const KernelBuild &First = *Kernels.front();
     if (Error Failed = compileForReading(Source, First.Edited,
@@ -100,24 +110,28 @@ static Digest &addBuild(Digest &Key, const KernelBuild &Build) {
   return Key.add(Build.Files.unitOf(Build.Number).Fingerprint)
       .add(std::to_string(Build.Number))
       .add(Build.Built.Used.CodeHash)
+      .add(std::to_string(Build.Built.Used.Shared))
       .add(Build.Built.Used.InitialData);
 }
 
 const ResultsChecker::CompiledUnit &
 ResultsChecker::compiled(const KernelBuild &Of,
-                         ArrayRef<const KernelBuild *> All) {
+                         ArrayRef<const KernelBuild *> All, CodeSource From) {
   const auto Together = to_vector(make_filter_range(
       All, [&](const KernelBuild *Each) { return haveOneText(Of, *Each); }));
   Digest Key;
+  Key.add(From == CodeSource::Measured ? "" : "lines");
   for (const KernelBuild *Each : Together)
     addBuild(Key, *Each);
   return *Units.get(Key.hex(), [&] {
-    return std::make_shared<const CompiledUnit>(Together);
+    return std::make_shared<const CompiledUnit>(Together, From);
   });
 }
 
 static bool haveOneCode(const KernelPair &Pair) {
-  return Pair.Before.Built.Used.CodeHash == Pair.After.Built.Used.CodeHash;
+  const Resources &Was = Pair.Before.Built.Used, &Is = Pair.After.Built.Used;
+  // The size of a shared array need not show in the instructions.
+  return Was.CodeHash == Is.CodeHash && Was.Shared == Is.Shared;
 }
 
 static Expected<ResultsCheck> compare(const KernelPair &Pair,
@@ -139,53 +153,68 @@ static Expected<ResultsCheck> compare(const KernelPair &Pair,
   return emu::compareWithinTolerance(*Was, *Is, *Known);
 }
 
-std::vector<ResultsCheck> ResultsChecker::check(ArrayRef<KernelPair> Pairs) {
-  std::vector<ResultsCheck> Found(Pairs.size());
-  std::vector<std::string> Keys;
-  std::vector<size_t> ToRun;
-  std::vector<const KernelBuild *> Builds;
-  for (const auto [Number, Each] : enumerate(Pairs)) {
-    Digest Key;
-    Keys.push_back(addBuild(addBuild(Key, Each.Before), Each.After)
-                       .add(Each.WithinTolerance ? "close" : "")
-                       .hex());
-    if (haveOneCode(Each) && Each.Before.Built.Used.InitialData ==
-                                 Each.After.Built.Used.InitialData) {
-      Found[Number] = ResultsCheck::ofEqualCode();
-    } else if (Verdicts.contains(Keys.back())) {
-      Found[Number] = Verdicts[Keys.back()];
-    } else {
-      ToRun.push_back(Number);
-      append_values(Builds, &Each.Before, &Each.After);
-    }
-  }
-  if (ToRun.empty())
-    return Found;
-
-  const UnitSet &Files = Pairs.front().Before.Files;
-  std::vector<const KernelBuild *> Distinct;
+void ResultsChecker::run(ArrayRef<KernelPair> Pairs, ArrayRef<size_t> Wanted,
+                         CodeSource From, std::vector<ResultsCheck> &Found) {
+  if (Wanted.empty())
+    return;
+  std::vector<const KernelBuild *> Builds, Distinct;
+  for (const size_t Number : Wanted)
+    append_values(Builds, &Pairs[Number].Before, &Pairs[Number].After);
   for (const KernelBuild *Each : Builds)
     if (none_of(Distinct, [&](const KernelBuild *Known) {
           return haveOneText(*Known, *Each);
         }))
       Distinct.push_back(Each);
-  Files.announce("compiling for the check of results");
+  const UnitSet &Files = Pairs.front().Before.Files;
+  Files.announce("reading machine code");
   forEachInParallel(Files.Common.Jobs, Distinct.size(), [&](size_t Number) {
-    compiled(*Distinct[Number], Builds);
+    compiled(*Distinct[Number], Builds, From);
   });
-  forEachInParallel(Files.Common.Jobs, ToRun.size(), [&](size_t Number) {
-    const KernelPair &Each = Pairs[ToRun[Number]];
+  forEachInParallel(Files.Common.Jobs, Wanted.size(), [&](size_t Number) {
+    const KernelPair &Each = Pairs[Wanted[Number]];
     Files.announce("checking the results of " +
                    Each.Before.Files.Details[Each.Before.Number].Name.Instance);
-    ResultsCheck &Result = Found[ToRun[Number]];
-    if (Error Failed =
-            compare(Each, compiled(Each.Before, Builds).translate(Each.Before),
-                    compiled(Each.After, Builds).translate(Each.After))
-                .moveInto(Result))
-      Result.Reason = toString(std::move(Failed));
+    auto Result = compare(
+        Each, compiled(Each.Before, Builds, From).translate(Each.Before),
+        compiled(Each.After, Builds, From).translate(Each.After));
+    Found[Wanted[Number]] =
+        Result ? *Result : ResultsCheck{.Reason = toString(Result.takeError())};
   });
-  for (const size_t Number : ToRun)
-    Verdicts[Keys[Number]] = Found[Number];
+}
+
+std::vector<ResultsCheck> ResultsChecker::check(ArrayRef<KernelPair> Pairs) {
+  std::vector<ResultsCheck> Found(Pairs.size());
+  std::map<size_t, std::string> NewKeys;
+  for (const auto [Number, Each] : enumerate(Pairs)) {
+    Digest Inputs;
+    const std::string Key = addBuild(addBuild(Inputs, Each.Before), Each.After)
+                                .add(Each.WithinTolerance ? "close" : "")
+                                .hex();
+    if (haveOneCode(Each) &&
+        Each.Before.Built.Used.InitialData == Each.After.Built.Used.InitialData)
+      Found[Number] = ResultsCheck::ofEqualCode();
+    else if (Verdicts.contains(Key))
+      Found[Number] = Verdicts[Key];
+    else
+      NewKeys[Number] = Key;
+  }
+  auto Those = [&](auto IsWanted) {
+    return to_vector(make_filter_range(make_first_range(NewKeys), IsWanted));
+  };
+  // Only a verdict that needs explaining is worth two more compiles.
+  run(Pairs, Those([&](size_t Number) {
+        return !Pairs[Number].Before.Built.Used.AssembledPath.empty() &&
+               !Pairs[Number].After.Built.Used.AssembledPath.empty();
+      }),
+      CodeSource::Measured, Found);
+  run(Pairs, Those([&](size_t Number) {
+        return !is_contained(
+            {ResultsCheck::Verdict::Same, ResultsCheck::Verdict::Rounding},
+            Found[Number].Found);
+      }),
+      CodeSource::WithLines, Found);
+  for (const auto &[Number, Key] : NewKeys)
+    Verdicts[Key] = Found[Number];
   return Found;
 }
 

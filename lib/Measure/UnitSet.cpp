@@ -156,12 +156,11 @@ const ScratchDirectory *UnitSet::cubinDirectory() const {
 }
 
 Compilation UnitSet::compile(const Unit &Source, const Sources &Edited) {
-  auto Built =
-      compileDeviceCode(Source, Edited, Tools.Results,
-                        {.Cubins = cubinDirectory(),
-                         .Ptx = PtxDirectory ? &*PtxDirectory : nullptr,
-                         .Objects = &Tools.Artifacts},
-                        MostCompileSeconds);
+  auto Built = compileDeviceCode(Source, Edited, Tools.Results,
+                                 {.Cubins = cubinDirectory(),
+                                  .Ptx = &Tools.Artifacts,
+                                  .Objects = &Tools.Artifacts},
+                                 MostCompileSeconds);
   if (Built)
     return std::move(*Built);
   const std::string Why = toString(Built.takeError());
@@ -170,32 +169,18 @@ Compilation UnitSet::compile(const Unit &Source, const Sources &Edited) {
   return {.Diagnostics = "error: " + Why};
 }
 
-void UnitSet::keepPtx() {
-  auto Folder = expectedToOptional(ScratchDirectory::create());
-  if (PtxDirectory || !Folder)
-    return;
-  PtxDirectory.emplace(std::move(*Folder));
-  std::set<size_t> Searched;
-  for (const auto [Each, Detail] : zip(Instances, Details))
-    if (Each.Selected)
-      Searched.insert(Detail.UnitNumber);
-  for (const Unit &Source : Units)
-    Assemblers.emplace_back(Source, Tools.Results, cubinDirectory(),
-                            MostCompileSeconds);
-  forEachInParallel(Common.Jobs, Units.size(), [&](size_t Number) {
-    if (!Searched.contains(Number))
-      return;
-    if (Compilation Again = compile(Units[Number], {}); Again.Succeeded)
-      Untouched[Number] = std::move(Again);
-  });
-  updateBaseline();
+void UnitSet::enableScreening() {
+  if (Assemblers.empty())
+    for (const Unit &Source : Units)
+      Assemblers.emplace_back(Source, Tools.Results, cubinDirectory(),
+                              MostCompileSeconds);
 }
 
 std::optional<Figures> UnitSet::screen(size_t Number, const Figures &Built,
                                        CapDirectives Cap) {
-  if (Built.Used.PtxPath.empty())
+  if (Assemblers.empty() || Built.Used.PtxPath.empty())
     return std::nullopt;
-  assert(PtxDirectory && "only keepPtx() keeps PTX");
+
   announce("trying caps on " + Details[Number].Name.Instance);
   std::optional<Resources> Used =
       Assemblers[Details[Number].UnitNumber].assemble(Built.Used, Cap);

@@ -64,10 +64,7 @@ void Fixer::noteWithheld(const std::set<FunctionId> &Kernels) {
 void Fixer::search() {
   std::set<FunctionId> Pending = withCaps(Selected);
   noteWithheld(Pending);
-  if (!Pending.empty()) {
-    Files.keepPtx();
-    Measured = Files.Baseline;
-  }
+  Files.enableScreening();
   const size_t MostRounds = Pending.size() + 4;
   for (size_t Number = 0; Number < MostRounds && !Pending.empty(); ++Number) {
     Round Next = searchRound(problem(Pending), Pending);

@@ -51,6 +51,7 @@ void UnitList::compile(function_ref<bool(size_t)> IsNeeded) {
     auto Built = compileDeviceCode(
         Source, {}, Tools.Results,
         {.Cubins = Common.replays() ? &Tools.Artifacts : nullptr,
+         .Ptx = KeepsPtx ? &Tools.Artifacts : nullptr,
          .Objects = &Tools.Artifacts},
         Common.MostCompileSeconds);
     if (!Built)

@@ -132,6 +132,8 @@ Expected<Compilation> compileDeviceCode(const Unit &Source,
       Keep.Objects ? Results.load(Key + "-object") : std::nullopt;
   std::optional<std::string> Runnable =
       Keep.Cubins ? Results.load(Key + "-cubin") : std::nullopt;
+  std::optional<std::string> Assembled =
+      Keep.Ptx ? Results.load(Key + "-assembled") : std::nullopt;
   std::optional<std::string> Ptx =
       Keep.Ptx ? Results.load(Key + "-ptx") : std::nullopt;
   auto Run = [&](std::vector<std::string> Command,
@@ -169,6 +171,8 @@ Expected<Compilation> compileDeviceCode(const Unit &Source,
     if (Keep.Ptx)
       Results.store(Key + "-ptx",
                     Ptx.emplace(ReadOrEmpty(Scratch.path(Stem + ".ptx"))));
+    if (Keep.Ptx)
+      Results.store(Key + "-assembled", Assembled.emplace(*Bytes));
     if (Keep.Objects)
       Results.store(Key + "-object", Object.emplace(*Bytes));
     // Relocatable code runs only once linked; it stays empty if it cannot be.
@@ -179,7 +183,8 @@ Expected<Compilation> compileDeviceCode(const Unit &Source,
                                          : *Bytes));
     return Result;
   };
-  const bool HasArtifacts = (!Keep.Cubins || Runnable) && (!Keep.Ptx || Ptx) &&
+  const bool HasArtifacts = (!Keep.Cubins || Runnable) &&
+                            (!Keep.Ptx || (Ptx && Assembled)) &&
                             (!Keep.Objects || Object);
   auto Stored = HasArtifacts ? loadCompilation(Results, Key) : std::nullopt;
   auto Result = Stored ? std::move(*Stored)
@@ -195,9 +200,13 @@ Expected<Compilation> compileDeviceCode(const Unit &Source,
   if (Runnable && !Runnable->empty())
     if (Error Failed = keepCubin(*Keep.Cubins, *Runnable, Result->Kernels))
       return Failed;
-  if (Ptx && !Ptx->empty())
-    if (Error Failed = keepPtx(*Keep.Ptx, *Ptx, Result->Kernels))
-      return Failed;
+  if (!Ptx || !Assembled || Ptx->empty())
+    return Result;
+  if (Error Failed =
+          joinErrors(keepPtx(*Keep.Ptx, *Ptx, Result->Kernels),
+                     keepFile(*Keep.Ptx, *Assembled, &Resources::AssembledPath,
+                              Result->Kernels)))
+    return Failed;
   return Result;
 }
 

@@ -11,17 +11,14 @@
 // RUN: regtrim verify --arch sm_90 --format json %S/Inputs/cross-product.cu split.cu -- -fmad=false | grep '"results": "same"'
 
 // An edit that computes something else is dropped even then, and reported.
-// RUN: %force split %s --kernel stores_its_line --diff 2>&1 | FileCheck %s --check-prefix=WRONG
+// RUN: %force outline=all %s --kernel stores_its_line --diff 2>&1 | FileCheck %s --check-prefix=WRONG
 // WRONG-NOT: @@
 // WRONG-DAG: ruled out
-// WRONG-DAG: That is a fault in regtrim: please report it, with the file and `--passes split
+// WRONG-DAG: That is a fault in regtrim: please report it, with the file and `--passes outline
 // WRONG-NOT: @@
-__global__ void stores_its_line(const float* in, float* out, int* line) {
-  out[0] = in[0] * in[1];
-
-  out[1] = in[2] * in[3];
-
-  out[2] = in[4] * in[5];
+__global__ void stores_its_line(const double* in, double* out, int* line) {
+  out[0] = exp(in[0]) + exp(in[1]);
+  out[1] = exp(in[2]) + exp(in[3]);
   *line = __LINE__;
 }
 

@@ -152,9 +152,10 @@ class Planted(Recorded):
         after = self.plant("while (((volatile float*)in)[0] > -1) {}")
         self.assertIn("had not finished", after["reason"])
 
-    def test_renamed_kernel_does_not_pass(self):
-        kernels = self.verify({"blend": "mix"}, status=2)
-        self.assertEqual(kernels["blend"]["verdict"], "removed")
+    def test_renamed_kernel_is_followed(self):
+        self.verify({"blend": "mix"}, status=0)
+        wrong = {"blend": "mix", "// Planted here.": "if (threadIdx.x == 3) out[i] = 0;"}
+        self.assertEqual(self.verify(wrong, status=None)["mix"]["results"], "differs")
 
     def test_missing_store(self):
         kernels = self.verify({"out[i] = sum;": ""})
@@ -204,7 +205,7 @@ class Flux(Recorded):
 
     def test_own_command_is_timed_by_its_kernels(self):
         command = "nvcc -arch=native old.cu -o trial && ./trial 130 20"
-        options = ["-o", "tried.cu", "--passes", "bounds", "--format", "json"]
+        options = ["-o", "tried.cu", "--passes", "split", "--format", "json"]
         done = self.call("regtrim", "fix", "old.cu", *options, "--run", command)
         run = json.loads(done.stdout)["run"]
         self.assertEqual((run["clock"], run["lines_compared"]), ("kernels", 1))

@@ -35,7 +35,8 @@ TEST(Gate, RulesAreInTheOrderOfTheirEnumeration) {
       {Improved, "improved"},   {Added, "added"},
       {Removed, "removed"},     {Moved, "moved"},
       {Toolkit, "toolkit"},     {UnusedWaiver, "unused-waiver"},
-      {Worse, "worse"},         {NoGain, "no-gain"}};
+      {Worse, "worse"},         {Results, "same-results"},
+      {NoGain, "no-gain"}};
   for (const auto &[Id, Name] : Names)
     EXPECT_EQ(infoOf(Id).Name, Name);
   EXPECT_EQ(Names.size(), std::size(AllRules));

@@ -1,6 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(regtrim ${sources})
 target_link_libraries(regtrim PRIVATE regtrimCommands regtrimOutput regtrimLSP CLI11::CLI11)
+# It only reads the command line, and optimising CLI11 takes long.
+target_compile_options(regtrim PRIVATE -O0)
 target_precompile_headers(regtrim PRIVATE ${llvm_headers} <CLI/CLI.hpp>)
 target_compile_definitions(regtrim PRIVATE REGTRIM_VERSION="${PROJECT_VERSION}")
 

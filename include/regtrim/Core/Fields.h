@@ -15,6 +15,7 @@ REGTRIM_FIELDS(StaticWork, Instructions, Loads, LoadWaits, ScratchAccesses)
 REGTRIM_FIELDS(Resources, Registers, SpillStores, SpillLoads, Stack, Shared,
                AddedDynamicShared, Barriers, CalleeSpillStores,
                CalleeSpillLoads, CalleeStack, CodeBytes, Work, CodeHash,
-               CubinPath, PtxPath, Symbol, InitialData, Provisional)
+               CubinPath, PtxPath, Symbol, AssembledPath, InitialData,
+               Provisional)
 
 } // namespace regtrim

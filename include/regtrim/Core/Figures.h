@@ -39,6 +39,7 @@ struct Resources {
   std::string CodeHash;
   /// Where the machine code and the PTX are, if kept, and its name in them.
   std::string CubinPath, PtxPath, Symbol;
+  std::string AssembledPath; ///< What ptxas made of the PTX that is kept.
   /// A hash of the initial values of the variables in its unit.
   std::string InitialData;
   /// The counts precede a link that may raise them.

@@ -70,7 +70,8 @@ inline constexpr RuleInfo AllRules[] = {
      .Default = Severity::Warning,
      .Summary = "A waiver waives nothing"},
     {.Name = "worse", .Summary = "An edit makes a kernel worse"},
-    {.Name = "results", .Summary = "An edit changes what a kernel computes"},
+    {.Name = "same-results",
+     .Summary = "An edit changes what a kernel computes"},
     {.Name = "no-gain", .Summary = "An edit makes no kernel better"}};
 static_assert(std::size(AllRules) == static_cast<size_t>(Rule::NoGain) + 1);
 

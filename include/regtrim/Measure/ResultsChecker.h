@@ -1,5 +1,5 @@
-// Checks whether two builds of some kernels compute the same. It compiles each
-// with line information, disassembles it, and runs both on the CPU.
+// Checks whether two builds of some kernels compute the same. It disassembles
+// each and runs both on the CPU.
 #pragma once
 
 #include "regtrim/Measure/UnitSet.h"
@@ -24,8 +24,13 @@ public:
 
 private:
   class CompiledUnit;
+  /// The code that was measured, or a new compile that can name source lines.
+  enum class CodeSource : char { Measured, WithLines };
+  void run(llvm::ArrayRef<KernelPair> Pairs, llvm::ArrayRef<size_t> Wanted,
+           CodeSource From, std::vector<ResultsCheck> &Found);
   const CompiledUnit &compiled(const KernelBuild &Of,
-                               llvm::ArrayRef<const KernelBuild *> All);
+                               llvm::ArrayRef<const KernelBuild *> All,
+                               CodeSource From);
 
   Memo<std::shared_ptr<const CompiledUnit>> Units;
   std::map<std::string, ResultsCheck> Verdicts;

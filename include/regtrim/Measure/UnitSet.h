@@ -38,8 +38,8 @@ public:
   /// Fails unless the host side too compiles with \p Edited in place.
   llvm::Error checkHostBuild(const Sources &Edited);
 
-  /// From now on keeps the PTX of each compile, which screen() needs.
-  void keepPtx();
+  /// Until this is called, screen() gives nothing.
+  void enableScreening();
   /// What ptxas alone makes of a build of the instance under \p Cap.
   std::optional<Figures> screen(size_t Number, const Figures &Built,
                                 CapDirectives Cap);
@@ -101,8 +101,8 @@ private:
   double MostCompileSeconds = 0;
   std::set<ToolFailure> Failures;
   std::mutex FailuresLock;
-  std::optional<ScratchDirectory> PtxDirectory;
-  std::deque<Assembler> Assemblers; ///< By unit, once the PTX is kept.
+
+  std::deque<Assembler> Assemblers; ///< By unit, once screening is on.
 };
 
 /// One build of one instance: as it is on disk, or with edits.

@@ -13,7 +13,7 @@ struct CodeBase {
   const Options &Common;
   const std::unique_ptr<Services> Tools;
   BuildPlan Plan;
-  UnitList Units = {Common, *Tools};
+  UnitList Units = {Common, *Tools, Asked.Kind};
   ProjectIndex Index = {};
   EditPolicy Policy = {Plan, Units, Tools->Scans, Index};
   /// By kernel, the files in which the units that define it launch it.

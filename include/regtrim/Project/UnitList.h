@@ -52,8 +52,9 @@ struct ProjectUnit {
 class UnitList {
 public:
   /// Both must outlive the list.
-  UnitList(const Options &Common, Services &Tools)
-      : Common(Common), Tools(Tools) {}
+  UnitList(const Options &Common, Services &Tools, Report::Command For)
+      : Common(Common), Tools(Tools), KeepsPtx(For != Report::Command::Report) {
+  }
 
   /// Adds and scans the units of the entries that are new in \p Plan.
   void addEntries(const BuildPlan &Plan);
@@ -88,6 +89,7 @@ public:
 private:
   const Options &Common;
   Services &Tools;
+  const bool KeepsPtx; ///< For trying caps, and for the check of results.
   std::vector<ProjectUnit> Units;
   std::set<std::string> MainFiles;
   std::map<std::string, std::vector<size_t>> Readers;
