@@ -105,7 +105,7 @@ unsigned Draft::changedLines() const {
 }
 
 Sources withEdits(const Sources &Texts,
-                         const std::map<FunctionId, Candidate> &Chosen) {
+                  const std::map<FunctionId, Candidate> &Chosen) {
   std::vector<Draft::OwnedEdit> Edits;
   for (const auto &[Id, Change] : Chosen)
     for (const Edit &Each : Change.Edits)

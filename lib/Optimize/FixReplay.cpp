@@ -19,6 +19,7 @@ flagsToSweep(const TargetFacts &Target, const Aim &Wanted) {
   std::set<int> Caps;
   for (const KernelFacts &Each : make_second_range(Target.Kernels))
     Caps.insert(Each.Caps.begin(), Each.Caps.end());
+  FlagSets.reserve(Caps.size());
   for (const int Cap : Caps)
     FlagSets.push_back({CapAt(Cap)});
   // The scale is 0 to 10, and 5 is the default.

@@ -154,7 +154,10 @@ class Planted(Recorded):
 
     def test_renamed_kernel_is_followed(self):
         self.verify({"blend": "mix"}, status=0)
-        wrong = {"blend": "mix", "// Planted here.": "if (threadIdx.x == 3) out[i] = 0;"}
+        wrong = {
+            "blend": "mix",
+            "// Planted here.": "if (threadIdx.x == 3) out[i] = 0;",
+        }
         self.assertEqual(self.verify(wrong, status=None)["mix"]["results"], "differs")
 
     def test_missing_store(self):

@@ -48,7 +48,7 @@ struct TestProgram {
       std::ofstream(Folder.path(Name)) << Text.str();
       return realPath(Folder.path(Name));
     };
-    sys::fs::create_directory(Folder.path("system"));
+    EXPECT_FALSE(sys::fs::create_directory(Folder.path("system")));
     Write("system/library.h", With.SystemHeader);
     Header = Write("header.cuh", With.Header);
     Texts[Header] = With.Header;

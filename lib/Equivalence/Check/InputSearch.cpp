@@ -47,6 +47,7 @@ public:
         for (unsigned Attempt = 0; Attempt < 2 && mayGoOn(); ++Attempt)
           tryToMeet(Of, Each, Attempt);
     tryAgainWithOtherValues();
+    tryLargeIntegers();
     if (PointersMayOverlap)
       tryOverlaps();
     return Tried.verdict(Shapes.indicesInUse());
@@ -240,6 +241,21 @@ private:
       Again.Seed = mix(Again.Seed, 1);
       Tried.run(Again, {.MostWork = usualWork()});
     }
+  }
+
+  /// Small integers keep indices in range, but say nothing of the high bits.
+  void tryLargeIntegers() {
+    for (size_t Number = 0;
+         Number < Tried.Kept.size() && mayGoOn(MostWork * 9 / 8); ++Number)
+      for (const auto Which :
+           {&ValueRanges::Elements, &ValueRanges::Settings}) {
+        const Trials::KeptInput &Start = Tried.Kept[Number];
+        Input Large = Shapes.around(Start.Given, Start.Storer, 1);
+        Large.Ranges.*Which = {0, 0};
+        if (!Tried.isOver())
+          Tried.run(Large, {.MostWork = Start.Work + 20'000,
+                            .Input = TrialOptions::Keeps::Never});
+      }
   }
 
   void tryOverlaps() {

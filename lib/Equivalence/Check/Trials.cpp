@@ -190,7 +190,9 @@ TrialResult Trials::run(const Input &Given, const TrialOptions &Options) {
     LastHazard = describe(Was.Hazards.begin()->first) +
                  atPlaceOf(Runs.ptx(Before), Was.Hazards.begin()->second.At);
   if (Options.Input == TrialOptions::Keeps::Never) {
-    if (Ran->IsSound)
+    // On so odd an input, one build may just be the first to overflow.
+    if (Ran->IsSound &&
+        !Ran->Did[After].Hazards.contains(Hazard::OverflowInAddress))
       agrees(*Ran);
     return {.Finished = true, .IsSound = Ran->IsSound};
   }

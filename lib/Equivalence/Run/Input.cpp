@@ -13,6 +13,8 @@ constexpr uint64_t FirstPointerRegion = 16, FirstVariableRegion = 1 << 21,
                    RegionCount = 1 << 23;
 
 int64_t pick(ValueRanges::Range From, uint64_t Random) {
+  if (From.Low == From.End)
+    return static_cast<int64_t>(Random ^ Random << 32);
   return From.Low + static_cast<int64_t>(Random % (From.End - From.Low));
 }
 

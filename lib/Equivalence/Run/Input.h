@@ -63,7 +63,7 @@ struct Launch {
 
 struct ValueRanges {
   struct Range {
-    int64_t Low = 0, End = 1;
+    int64_t Low = 0, End = 1; ///< If they are equal, any bits.
   };
   Range Settings, Elements; ///< For integers.
   Range Exponents;

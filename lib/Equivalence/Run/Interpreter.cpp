@@ -109,7 +109,8 @@ private:
     for (; At < Others; ++At) {
       if (At >= Code.size())
         return stop(Ending::Stuck, At);
-      if ((Block.Result.Work += Work) > Options.MostWork ||
+      Block.Result.Work += Work;
+      if (Block.Result.Work > Options.MostWork ||
           Block.Space.size() > MostCells ||
           (Options.Sums && Options.Sums->size() > MostSums))
         return stop(Ending::OverBudget, At);

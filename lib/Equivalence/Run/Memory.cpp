@@ -145,7 +145,8 @@ Value Memory::load(const Access &At) {
   CellState &From = cellOf(At);
   const uint8_t Bytes = byteMask(At.Address, At.bytes());
   if (ChecksAccesses) {
-    if (At.Step.IsReadOnly && (From.ReadOnly |= Bytes) & From.Written)
+    From.ReadOnly |= At.Step.IsReadOnly ? Bytes : 0;
+    if (From.ReadOnly & From.Written)
       Result.Hazards.try_emplace(Hazard::WriteToReadOnly, At.By);
     for (const unsigned Word : wordsOf(At)) {
       auto &[First, Second] = From.Words[Word].Reads;

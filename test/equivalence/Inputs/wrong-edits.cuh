@@ -102,3 +102,7 @@ __global__ void folded_approximation(float* out) {
   PICK(asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x + table[0] - 1)), (void)x);
   out[I] = y;
 }
+
+__global__ void wrong_in_high_bits(const unsigned* in, const int* table, int* out) {
+  out[I] = table[in[I] >> PICK(24, 23) & 0xff];
+}
