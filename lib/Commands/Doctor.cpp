@@ -74,7 +74,8 @@ public:
   }
 
   Expected<std::string> nvdisasm() {
-    return versionOf(findNvdisasm(ProbeUnit ? ProbeUnit->ToolDirectory : ""));
+    return versionOf(findNvdisasm(ProbeUnit ? ProbeUnit->ToolDirectory : "",
+                                  Common.HelperDirectory));
   }
 
   Expected<std::string> driver() {

@@ -87,9 +87,10 @@ Error explainUnit(UnitSet &Files, ArrayRef<KernelToExplain> Kernels,
   }
 
   Files.announce("disassembling " + Source.Name);
-  const std::string Nvdisasm = How.NvdisasmPath.empty()
-                                   ? findNvdisasm(Source.ToolDirectory)
-                                   : How.NvdisasmPath;
+  const std::string Nvdisasm =
+      How.NvdisasmPath.empty()
+          ? findNvdisasm(Source.ToolDirectory, Files.Common.HelperDirectory)
+          : How.NvdisasmPath;
   std::map<std::string, Disassembly> Printed;
   const std::string Obstacle =
       Nvdisasm.empty()

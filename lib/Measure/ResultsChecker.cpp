@@ -31,7 +31,8 @@ public:
     std::set<std::string> Symbols;
     for (const KernelBuild *Each : Kernels)
       Symbols.insert(find(*Each)->first);
-    const std::string Nvdisasm = findNvdisasm(Source.ToolDirectory);
+    const std::string Nvdisasm = findNvdisasm(
+        Source.ToolDirectory, Kernels.front()->Files.Common.HelperDirectory);
     WhyNoListings =
         Nvdisasm.empty()
             ? "nvdisasm was not found, so fusion is unknown: install the "

@@ -79,9 +79,11 @@ Expected<ByKernel> run(const std::string &Nvdisasm, StringRef Cubin,
 
 } // namespace
 
-std::string findNvdisasm(StringRef ToolDirectory) {
-  for (const auto &Found : {sys::findProgramByName("nvdisasm", {ToolDirectory}),
-                            sys::findProgramByName("nvdisasm")})
+std::string findNvdisasm(StringRef ToolDirectory, StringRef HelperDirectory) {
+  for (const auto &Found :
+       {sys::findProgramByName("nvdisasm", {ToolDirectory}),
+        sys::findProgramByName("nvdisasm"),
+        sys::findProgramByName("nvdisasm", {HelperDirectory})})
     if (Found)
       return *Found;
   return "";

@@ -21,6 +21,9 @@ build() {
       -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld \
       -DCMAKE_PREFIX_PATH="$llvm_prefix"
   fi
+  # So that build/bin/regtrim finds it when it is run without these scripts.
+  mkdir -p "$root/build/lib/regtrim"
+  ln -sf "$(command -v nvdisasm)" "$root/build/lib/regtrim/nvdisasm"
   # Ninja prints these two lines even when there is nothing to build.
   cmake --build "$root/build" --parallel "$(nproc)" --target "$@" |
     sed -u -e '/Re-checking globbed directories/d' -e '/^ninja: no work to do/d'

@@ -9,8 +9,10 @@
 
 namespace regtrim {
 
-/// Looks in \p ToolDirectory, then on PATH. Empty if there is none.
-std::string findNvdisasm(llvm::StringRef ToolDirectory);
+/// Looks in \p ToolDirectory, on PATH, and among regtrim's own helpers. Empty
+/// if there is none.
+std::string findNvdisasm(llvm::StringRef ToolDirectory,
+                         llvm::StringRef HelperDirectory);
 
 struct ListingOptions {
   bool HasRanges = true; ///< They take a second run of nvdisasm.
