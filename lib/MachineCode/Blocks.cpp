@@ -1,3 +1,4 @@
+// Divides a listing at its jumps and their targets.
 #include "regtrim/MachineCode/Blocks.h"
 
 using namespace llvm;

@@ -1,3 +1,4 @@
+// Connects each read of a register to the writes that it may see.
 #include "regtrim/MachineCode/Dataflow.h"
 
 #include "llvm/ADT/Sequence.h"

@@ -1,3 +1,4 @@
+// Works out which registers are live at each instruction.
 #include "regtrim/MachineCode/Liveness.h"
 
 #include "llvm/ADT/Sequence.h"

@@ -1,3 +1,4 @@
+// Reads the listings that nvdisasm prints.
 #include "regtrim/MachineCode/Sass.h"
 #include "regtrim/Support/Error.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,3 +1,4 @@
+// Answers questions about one instruction of SASS.
 #include "regtrim/MachineCode/Sass.h"
 
 #include "regtrim/MachineCode/Symbol.h"

@@ -1,3 +1,4 @@
+// Demangles symbols, and takes out what depends on a file's path.
 #include "regtrim/MachineCode/Symbol.h"
 
 #include "llvm/Demangle/Demangle.h"

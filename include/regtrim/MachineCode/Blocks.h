@@ -1,3 +1,4 @@
+// The basic blocks of a kernel's machine code.
 #pragma once
 
 #include "regtrim/MachineCode/Sass.h"

@@ -1,3 +1,4 @@
+// The names of kernels, from their symbols.
 #pragma once
 
 #include "llvm/ADT/StringRef.h"
