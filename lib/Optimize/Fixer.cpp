@@ -246,9 +246,10 @@ Fixer::vet(const Round &Next,
     const FunctionId &Kernel = Files.Instances[Number].Kernel;
     // The line number in an assertion changes the code of a kernel that is not
     // edited.
-    const bool IsEdited = any_of(Next.Steps, [&](const AppliedStep &Each) {
-      return Each.Summaries.contains(Kernel);
-    });
+    const bool IsEdited =
+        Kernel.empty() || any_of(Next.Steps, [&](const AppliedStep &Each) {
+          return Each.Summaries.contains(Kernel);
+        });
     if (Accepts(Check) ||
         (!IsEdited && Check.Found == ResultsCheck::Verdict::Undecided))
       continue;

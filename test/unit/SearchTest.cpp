@@ -24,6 +24,9 @@ struct Toy {
   std::string EndsTime = "never";
   /// If set, caps are screened, and this stands in for Needs when they are.
   std::function<int(StringRef)> SeemsToNeed;
+  /// What the check of results says to a line with the word `fuses` or `cap32`.
+  std::optional<PatchObjection> Objects;
+  size_t Checks = 0;
 
   static StringRef lineOf(StringRef Text, StringRef Kernel) {
     return Text.substr(Text.find((Kernel + ":").str())).split('\n').first;
@@ -122,6 +125,16 @@ struct Toy {
                                     : OutputCheck::Kind::Identical},
             Timing{Time, 100, Speedup, Speedup * 0.998, Speedup * 1.002, 0.01}};
       };
+    if (Objects)
+      Given.Vet = [&](const Round &Patch) {
+        ++Checks;
+        std::map<FunctionId, PatchObjection> Found;
+        for (const FunctionId &Kernel : Kernels)
+          if (const StringRef Line = lineOf(Patch.Edited.at("k.cu"), Kernel);
+              Line.contains("fuses") || Line.contains("cap32"))
+            Found[Kernel] = *Objects;
+        return Found;
+      };
     Round Result = searchRound(Given, {Kernels.begin(), Kernels.end()});
     NearMisses = Result.NearMisses;
     return TextOf(Result.Edited);
@@ -165,6 +178,46 @@ TEST(Search, VetoesLoadsThatNoLongerOverlap) {
     return Line.contains("serial") ? 32 : Line.contains("good") ? 48 : 64;
   }};
   EXPECT_EQ(Tools.search({"serial", "good"}), "a: good cap48\n");
+}
+
+TEST(Search, TakesTheNextBestWhenResultsChange) {
+  Toy Tools = {[](StringRef Line) {
+    return Line.contains("fuses") ? 40 : Line.contains("good") ? 48 : 56;
+  }};
+  EXPECT_EQ(Tools.search({"fuses", "good"}), "a: fuses cap40\n");
+  Tools.Objects = PatchObjection::ToThisPatch;
+  EXPECT_EQ(Tools.search({"fuses", "good"}), "a: good cap48\n");
+  EXPECT_EQ(Tools.Checks, 2U);
+  Tools.Objects = PatchObjection::ToAnyRewrite;
+  EXPECT_EQ(Tools.search({"fuses", "good"}), "a: cap56\n");
+}
+
+TEST(Search, RulesOutOnlyThePatchOfTheKernelConcerned) {
+  Toy Tools = {[](StringRef Line) {
+    return Line.starts_with("b") ? 48 : Line.contains("fuses") ? 40 : 64;
+  }};
+  Tools.Kernels = {"a", "b"};
+  Tools.Objects = PatchObjection::ToThisPatch;
+  EXPECT_EQ(Tools.search({"fuses"}), "a:\nb: cap48\n");
+}
+
+TEST(Search, MissesABudgetRatherThanChangeResults) {
+  Toy Tools = {[](StringRef) { return 32; }};
+  Tools.Wanted.MaxRegisters = 32;
+  Tools.Objects = PatchObjection::ToThisPatch;
+  EXPECT_EQ(Tools.search({"idle"}), "a:\n");
+}
+
+TEST(Search, TimesAgainWhatFellBehindAPatchThatIsRuledOut) {
+  Toy Tools = {[](StringRef) { return 64; }};
+  Tools.Takes = [](StringRef Line, TimingRequest) {
+    return Line.contains("cap")     ? 150
+           : Line.contains("fuses") ? 50
+           : Line.contains("good")  ? 80
+                                    : 100;
+  };
+  Tools.Objects = PatchObjection::ToThisPatch;
+  EXPECT_EQ(Tools.search({"fuses", "good"}), "a: good\n");
 }
 
 TEST(Search, SpillsOnlyWhenAllowed) {
