@@ -1,5 +1,5 @@
 // Reads block shapes and fixed arguments from the launches, and promises from
-// the text. It uses none of the analysis that the passes rely on.
+// the text. The launch model is the one that the passes rely on too.
 #include "LaunchFacts.h"
 
 #include "regtrim/Support/Error.h"
