@@ -161,23 +161,30 @@ void ResultsChecker::run(ArrayRef<KernelPair> Pairs, ArrayRef<size_t> Wanted,
   std::vector<const KernelBuild *> Builds, Distinct;
   for (const size_t Number : Wanted)
     append_values(Builds, &Pairs[Number].Before, &Pairs[Number].After);
+  auto PlaceOf = [&](const KernelBuild &Build) -> size_t {
+    return find_if(Distinct,
+                   [&](const KernelBuild *Known) {
+                     return haveOneText(*Known, Build);
+                   }) -
+           Distinct.begin();
+  };
   for (const KernelBuild *Each : Builds)
-    if (none_of(Distinct, [&](const KernelBuild *Known) {
-          return haveOneText(*Known, *Each);
-        }))
+    if (PlaceOf(*Each) == Distinct.size())
       Distinct.push_back(Each);
   const UnitSet &Files = Pairs.front().Before.Files;
   Files.announce("reading machine code");
+  std::vector<const CompiledUnit *> Compiled(Distinct.size());
   forEachInParallel(Files.Common.Jobs, Distinct.size(), [&](size_t Number) {
-    compiled(*Distinct[Number], Builds, From);
+    Compiled[Number] = &compiled(*Distinct[Number], Builds, From);
   });
+  auto Translate = [&](const KernelBuild &Build) {
+    return Compiled[PlaceOf(Build)]->translate(Build);
+  };
   forEachInParallel(Files.Common.Jobs, Wanted.size(), [&](size_t Number) {
     const KernelPair &Each = Pairs[Wanted[Number]];
     Files.announce("checking the results of " +
                    Each.Before.Files.Details[Each.Before.Number].Name.Instance);
-    auto Result = compare(
-        Each, compiled(Each.Before, Builds, From).translate(Each.Before),
-        compiled(Each.After, Builds, From).translate(Each.After));
+    auto Result = compare(Each, Translate(Each.Before), Translate(Each.After));
     Found[Wanted[Number]] =
         Result ? *Result : ResultsCheck{.Reason = toString(Result.takeError())};
   });

@@ -168,11 +168,11 @@ Expected<Compilation> compileDeviceCode(const Unit &Source,
       return expectedToOptional(readFile(Path)).value_or("");
     };
     const std::string Stem = sys::path::stem(Source.File).str();
-    if (Keep.Ptx)
+    if (Keep.Ptx) {
       Results.store(Key + "-ptx",
                     Ptx.emplace(ReadOrEmpty(Scratch.path(Stem + ".ptx"))));
-    if (Keep.Ptx)
       Results.store(Key + "-assembled", Assembled.emplace(*Bytes));
+    }
     if (Keep.Objects)
       Results.store(Key + "-object", Object.emplace(*Bytes));
     // Relocatable code runs only once linked; it stays empty if it cannot be.

@@ -88,20 +88,20 @@ bool Coverage::isSettled(uint32_t At, const InstructionFacts &Seen) const {
     return true;
   if (isFloat(Step.Of))
     return Seen.ConditionCame == history::Fixed;
+  if (!isOrdering(Step))
+    return true;
   // It has changed, so it must have been tried on both sides of its boundary,
   // by threads that other conditions did not keep from storing.
   const uint64_t Apart = Seen.Nearest[0] + Seen.Nearest[1] + 1;
-  return (!isOrdering(Step) || Apart == 1 || Apart == Seen.Stride) &&
-         all_of(seq(2), [&](int Side) {
+  return (Apart == 1 || Apart == Seen.Stride) && all_of(seq(2), [&](int Side) {
            return is_contained({Seen.Nearest[Side], uint64_t{~0ULL}},
-                               Seen.NearestBeforeStore[Side]) ||
-                  !isOrdering(Step);
+                               Seen.NearestBeforeStore[Side]);
          });
 }
 
 bool Coverage::isNews(const Observer &Run) const {
   for (const auto [At, New] : enumerate(Run.Facts)) {
-    if (!New.Ran && !New.GuardWent[0] && !New.GuardWent[1])
+    if (!New.wasVisited())
       continue;
     const InstructionFacts &Old = Real[At];
     InstructionFacts Both = Old;
@@ -192,7 +192,7 @@ std::vector<Gap> Coverage::gaps(uint8_t IndicesInUse) const {
 SmallVector<Goal> Coverage::entrancesTo(BitVector Wanted) const {
   BitVector Visited(Real.size());
   for (const auto [At, Seen] : enumerate(Real))
-    Visited[At] = Seen.Ran || Seen.GuardWent[0] || Seen.GuardWent[1];
+    Visited[At] = Seen.wasVisited();
   BitVector Unvisited = Wanted;
   const BitVector Leading = Flow->leadingTo(Unvisited.reset(Visited), Visited);
   SmallVector<Goal> Found;

@@ -26,8 +26,6 @@ public:
       : Runs(Runs), Tried(Runs, Compares), Shapes(std::move(Shapes)) {}
 
   ResultsCheck run(bool PointersMayOverlap) {
-    if (!Shapes.BlocksAreKnown)
-      guessBlocks();
     tryMadeUpInputs();
     solveGoals(MostWork / 2, [](const Coverage &Of) {
       return Of.goals(/*ForEveryGap=*/false);
@@ -56,8 +54,6 @@ public:
   /// Values at a boundary, and forced paths, would go one way in one build and
   /// the other way in the other.
   ResultsCheck reachStores() {
-    if (!Shapes.BlocksAreKnown)
-      guessBlocks();
     tryMadeUpInputs();
     solveGoals(MostWork / 2, [](const Coverage &Of) {
       std::vector<Goal> Goals = Of.goals(/*ForEveryGap=*/false);
@@ -128,6 +124,8 @@ private:
   }
 
   void tryMadeUpInputs() {
+    if (!Shapes.BlocksAreKnown)
+      guessBlocks();
     for (const uint64_t Allowed :
          {Shapes.ThreadsCooperate ? MostWorkPerRun / 2 : UsualWorkPerRun,
           MostWorkPerRun}) {
@@ -145,10 +143,10 @@ private:
     // decides.
     if (Shapes.ThreadsCooperate || Tried.Kept.empty() || !mayGoOn())
       return;
-    for (const unsigned Axis : {0, 1, 2})
-      if (Input Corner = Shapes.input(Shapes.Blocks[0], RangeCount + 1);
-          popcount<unsigned>(Shapes.indicesInUse() >> BlockIdx) > 1) {
-        // The edges of a grid have their own conditions.
+    // The edges of a grid have their own conditions.
+    if (popcount<unsigned>(Shapes.indicesInUse() >> BlockIdx) > 1)
+      for (const unsigned Axis : {0, 1, 2}) {
+        Input Corner = Shapes.input(Shapes.Blocks[0], RangeCount + 1);
         Corner.Shape.BlockIndex[Axis] =
             Shapes.indicesInUse() >> (BlockIdx + Axis) & 1;
         ++Corner.Shape.Grid[Axis];

@@ -57,6 +57,8 @@ struct InstructionFacts {
 
   llvm::SmallVector<Witness, 2> Witnesses; ///< The most useful first.
 
+  /// It ran, or its guard kept it from running.
+  bool wasVisited() const { return Ran || GuardWent[0] || GuardWent[1]; }
   void add(const InstructionFacts &Later);
 };
 

@@ -159,8 +159,8 @@ void launch(float* p) {
 )");
 }
 
-TEST(Bounds, LargerLaunchByAlias) {
-  expectAsMarked("bounds=block", R"(
+std::string afterSmallOrLarge(const std::string &Code) {
+  return R"(
 struct Small { static constexpr int threads = 128; };
 struct Large { static constexpr int threads = 512; };
 #ifdef BIG
@@ -169,30 +169,26 @@ typedef double real;
 #else
 using Config = Small;
 typedef float real;
-#endif
+#endif)" +
+         Code;
+}
+
+TEST(Bounds, LargerLaunchByAlias) {
+  expectAsMarked("bounds=block", afterSmallOrLarge(R"(
 __global__ void by_alias(float* p) { *p = 1; }
 void launch(float* p) {
   by_alias<<<1, Config::threads>>>(p);
 }
-)");
+)"));
 }
 
 TEST(Bounds, LargerLaunchByTypeSize) {
-  expectAsMarked("bounds=block", R"(
-struct Small { static constexpr int threads = 128; };
-struct Large { static constexpr int threads = 512; };
-#ifdef BIG
-using Config = Large;
-typedef double real;
-#else
-using Config = Small;
-typedef float real;
-#endif
+  expectAsMarked("bounds=block", afterSmallOrLarge(R"(
 __global__ void by_type_size(float* p) { *p = 1; }
 void launch(float* p) {
   by_type_size<<<1, 32 * sizeof(real)>>>(p);
 }
-)");
+)"));
 }
 
 TEST(Bounds, LargerLaunchByDirective) {

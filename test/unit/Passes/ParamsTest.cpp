@@ -112,8 +112,8 @@ __global__ void through_bytes(Table t, float* out) { launder(t.weights), out[0] 
 )");
 }
 
-TEST(Params, LeavesOtherCallee) {
-  expectAsMarked("params", R"(
+std::string afterTableWithOtherBuild(const std::string &Code) {
+  return R"(
 struct Table {
   float weights[32];
   __device__ __noinline__ float at(int i) const { return weights[i]; }
@@ -125,28 +125,21 @@ __device__ float fetch(float* row, int i) { return row[i]++; }
 #else
 __device__ float fetch(const float* row, int i) { return row[i]; }
 #define TOUCH(row) (void)0
-#endif
+#endif)" +
+         Code;
+}
+
+TEST(Params, LeavesOtherCallee) {
+  expectAsMarked("params", afterTableWithOtherBuild(R"(
 __global__ void other_callee(Table t, float* out) { out[0] = fetch(t.weights, threadIdx.x); } // refused: code that it runs could write
-)");
+)"));
 }
 
 TEST(Params, LeavesOtherMacro) {
-  expectAsMarked("params", R"(
-struct Table {
-  float weights[32];
-  __device__ __noinline__ float at(int i) const { return weights[i]; }
-  __device__ float first() { return weights[0]; }
-};
-#ifdef COUNT
-__device__ float fetch(float* row, int i) { return row[i]++; }
-#define TOUCH(row) ++*(float*)(row)
-#else
-__device__ float fetch(const float* row, int i) { return row[i]; }
-#define TOUCH(row) (void)0
-#endif
+  expectAsMarked("params", afterTableWithOtherBuild(R"(
 __device__ float touched(const float* row) { return TOUCH(row), row[0]; }
 __global__ void other_macro(Table t, float* out) { out[0] = touched(t.weights); } // refused: code that it runs could write
-)");
+)"));
 }
 
 } // namespace

@@ -378,8 +378,8 @@ __global__ void cast_in_helper(const int* __restrict__ in, int* out) {
 )");
 }
 
-TEST(Sink, LeavesLoadVariableElsewhere) {
-  expectAsMarked("sink=assignments", R"(
+std::string afterTunableNames(const std::string &Code) {
+  return R"(
 #ifdef TUNABLE
 __device__ int limit;
 #define STORAGE __shared__
@@ -390,72 +390,44 @@ enum { limit = 4 };
 #define STORAGE
 #define BY_REFERENCE
 typedef int flag_t;
-#endif
+#endif)" +
+         Code;
+}
+
+TEST(Sink, LeavesLoadVariableElsewhere) {
+  expectAsMarked("sink=assignments", afterTunableNames(R"(
 __global__ void variable_elsewhere(int* out, int n) {
   const int old = n + limit;
   out[0] = 1; // refused: 'old' cannot move past a store
   out[1] = old;
 }
-)");
+)"));
 }
 
 TEST(Sink, LeavesLoadSharedElsewhere) {
-  expectAsMarked("sink=assignments", R"(
-#ifdef TUNABLE
-__device__ int limit;
-#define STORAGE __shared__
-#define BY_REFERENCE &
-typedef volatile int flag_t;
-#else
-enum { limit = 4 };
-#define STORAGE
-#define BY_REFERENCE
-typedef int flag_t;
-#endif
+  expectAsMarked("sink=assignments", afterTunableNames(R"(
 __global__ void shared_elsewhere(int* out, int n) {
   STORAGE int cell; // refused: 'cell' stays, as 'cell' may be in memory, or of a class, in another build
   cell = n * 2;
   __syncthreads();
   out[0] = cell;
 }
-)");
+)"));
 }
 
 TEST(Sink, LeavesLoadReferenceElsewhere) {
-  expectAsMarked("sink=assignments", R"(
-#ifdef TUNABLE
-__device__ int limit;
-#define STORAGE __shared__
-#define BY_REFERENCE &
-typedef volatile int flag_t;
-#else
-enum { limit = 4 };
-#define STORAGE
-#define BY_REFERENCE
-typedef int flag_t;
-#endif
+  expectAsMarked("sink=assignments", afterTunableNames(R"(
 __device__ void update(int BY_REFERENCE value, int* out) {
   const int twice = value * 2; // refused: 'twice' stays, as 'value' may be in memory
   out[0] = 1;
   out[1] = twice;
 }
 __global__ void reference_elsewhere(int* out) { update(out[0], out); }
-)");
+)"));
 }
 
 TEST(Sink, LeavesLoadPolledMember) {
-  expectAsMarked("sink=assignments", R"(
-#ifdef TUNABLE
-__device__ int limit;
-#define STORAGE __shared__
-#define BY_REFERENCE &
-typedef volatile int flag_t;
-#else
-enum { limit = 4 };
-#define STORAGE
-#define BY_REFERENCE
-typedef int flag_t;
-#endif
+  expectAsMarked("sink=assignments", afterTunableNames(R"(
 struct Mailbox { flag_t first, second; };
 __global__ void polled_member(Mailbox* box, int* out) {
   const int first = box->first; // refused: 'first' stays, as its load may be volatile
@@ -463,7 +435,7 @@ __global__ void polled_member(Mailbox* box, int* out) {
   for (int k = 0; k < 9; ++k) sum += box->second;
   out[0] = first + sum;
 }
-)");
+)"));
 }
 
 TEST(Sink, LeavesLoadNumbered) {
