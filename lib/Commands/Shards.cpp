@@ -22,8 +22,11 @@ REGTRIM_FIELDS(ResultsCheck::Store, Where, Thread, Block, Address, Before,
                After)
 REGTRIM_FIELDS(ResultsCheck::Coverage, Inputs, Instructions,
                InstructionsReached, InstructionsForced, Stores, StoresReached)
+REGTRIM_FIELDS(ResultsCheck::Counts, Instructions, GlobalAccesses,
+               SharedAccesses, LocalAccesses)
+REGTRIM_FIELDS(ResultsCheck::ExecutedCounts, Before, After)
 REGTRIM_FIELDS(ResultsCheck, Found, By, Reason, OnlyFusionIsUnknown,
-               IsOwedToEdit, FirstDifference, FusedOtherwise, Covered)
+               IsOwedToEdit, FirstDifference, FusedOtherwise, Covered, Executed)
 REGTRIM_FIELDS(RejectedPatch, Summary, Result, Results)
 REGTRIM_FIELDS(KernelReport, Name, Signature, Symbol, Identity, Where,
                DefinedAt, Object, Arch, Block, BlockBefore, Before, After,

@@ -21,6 +21,10 @@ static void print(StringRef Kernel, const ResultsCheck &Found, double Seconds) {
                     nameOf(Found.Found), Kernel, Seconds, Covered.Inputs,
                     Covered.InstructionsReached, Covered.Instructions,
                     Covered.InstructionsForced);
+  if (const auto &Ran = Found.Executed)
+    outs() << formatv(" executed={0}/{1} global={2}/{3}",
+                      Ran->Before.Instructions, Ran->After.Instructions,
+                      Ran->Before.GlobalAccesses, Ran->After.GlobalAccesses);
   if (!Found.Reason.empty())
     outs() << ": " << Found.Reason;
   if (const auto &Store = Found.FirstDifference)

@@ -37,6 +37,24 @@ struct ResultsCheck {
     unsigned Stores = 0, StoresReached = 0;
   };
 
+  /// What all threads of one build did together, on all the made-up inputs.
+  struct Counts {
+    uint64_t Instructions = 0;
+    /// Loads, stores and atomics. Local memory holds spills and the stack.
+    uint64_t GlobalAccesses = 0, SharedAccesses = 0, LocalAccesses = 0;
+
+    Counts &operator+=(const Counts &More) {
+      Instructions += More.Instructions;
+      GlobalAccesses += More.GlobalAccesses;
+      SharedAccesses += More.SharedAccesses;
+      LocalAccesses += More.LocalAccesses;
+      return *this;
+    }
+  };
+  struct ExecutedCounts {
+    Counts Before, After;
+  };
+
   Verdict Found = Verdict::Undecided;
   Evidence By = Evidence::Interpreter;
   /// Why it is undecided or what differs, as a clause. Empty for the others.
@@ -49,6 +67,8 @@ struct ResultsCheck {
   /// The lines of the original whose sums the edited kernel fuses otherwise.
   std::vector<Location> FusedOtherwise;
   Coverage Covered;
+  /// Of the machine code. Absent if that was not run, as when it is identical.
+  std::optional<ExecutedCounts> Executed;
 
   static ResultsCheck ofEqualCode() {
     return {.Found = Verdict::Same, .By = Evidence::EqualCode};

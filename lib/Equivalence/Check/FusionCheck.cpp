@@ -65,6 +65,11 @@ FusionCheck::Result FusionCheck::run(InputMemory &Given,
     RunByMachineCode[Of].insert_range(
         make_first_range(OfSass[Of].Approximations));
   }
+  if (RanSass) {
+    Executed = Executed.value_or(ResultsCheck::ExecutedCounts());
+    Executed->Before += OfSass[Before].Executed;
+    Executed->After += OfSass[After].Executed;
+  }
   // With no choice left to ptxas, the PTX shows the fusion.
   if (!RanSass && IsOpen)
     return Found;

@@ -32,6 +32,7 @@ public:
   bool FusesOtherwise = false;
   std::set<Location> FusedOtherwise;
   std::optional<ResultsCheck::Store> FirstRoundedOtherwise;
+  std::optional<ResultsCheck::ExecutedCounts> Executed;
 
 private:
   Runner &Runs;

@@ -56,6 +56,7 @@ private:
   void distrustUnsoundInputs(bool AreForced);
   void doubt(std::string Reason);
   std::string describeGap(uint8_t IndicesInUse, bool &IsOnlyFusion) const;
+  ResultsCheck conclude(uint8_t IndicesInUse) const;
 
   Runner &Runs;
   const Strictness Compares;

@@ -37,11 +37,17 @@ std::string Trials::describeGap(uint8_t IndicesInUse,
 }
 
 ResultsCheck Trials::verdict(uint8_t IndicesInUse) const {
+  ResultsCheck Result = conclude(IndicesInUse);
+  Result.Covered = Counted[After].figures();
+  Result.Covered.Inputs = Kept.size();
+  Result.Executed = Fusion.Executed;
+  return Result;
+}
+
+ResultsCheck Trials::conclude(uint8_t IndicesInUse) const {
   using Verdict = ResultsCheck::Verdict;
   ResultsCheck Result = Difference.value_or(
       ResultsCheck{.Reason = Doubt, .IsOwedToEdit = hasDoubt() && !IsHopeless});
-  Result.Covered = Counted[After].figures();
-  Result.Covered.Inputs = Kept.size();
   if (!Result.Reason.empty())
     return Result;
   if (Kept.empty() && RanOutOfWork) {
@@ -59,20 +65,18 @@ ResultsCheck Trials::verdict(uint8_t IndicesInUse) const {
     return Result;
 
   if (Compares == Strictness::WithinTolerance)
-    return {.Found = Verdict::Rounding, .Covered = Result.Covered};
+    return {.Found = Verdict::Rounding};
 
   // Only the machine code shows whether ptxas has folded an approximation.
   const std::string &NoMachineCode = Fusion.whyNoMachineCode();
   if (!FusionDoubt.empty() ||
       (!NoMachineCode.empty() && Fusion.meetsFoldableApproximation()))
-    return {.Reason = FusionDoubt.empty() ? NoMachineCode : FusionDoubt,
-            .Covered = Result.Covered};
+    return {.Reason = FusionDoubt.empty() ? NoMachineCode : FusionDoubt};
   if (Fusion.FusesOtherwise)
     return {.Found = Verdict::Contraction,
             .FirstDifference = Fusion.FirstRoundedOtherwise,
             .FusedOtherwise = {Fusion.FusedOtherwise.begin(),
-                               Fusion.FusedOtherwise.end()},
-            .Covered = Result.Covered};
+                               Fusion.FusedOtherwise.end()}};
   if (!NoMachineCode.empty() && Fusion.IsOpen) {
     Result.Reason = NoMachineCode;
     Result.OnlyFusionIsUnknown = true;

@@ -114,6 +114,8 @@ private:
           Block.Space.size() > MostCells ||
           (Options.Sums && Options.Sums->size() > MostSums))
         return stop(Ending::OverBudget, At);
+      if (!At || Code[At].Origin != Code[At - 1].Origin)
+        Block.Result.Executed.Instructions += popcount(Mask);
       const uint32_t Passing = Of.Registers->applyGuard(At, Mask);
       if (!Passing)
         continue;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Input.h"
+#include "regtrim/Core/ResultsCheck.h"
 
 namespace regtrim::emu {
 
@@ -39,6 +40,7 @@ struct Outcome {
   Ending Ends = Ending::Finished;
   uint32_t EndsAt = 0;
   uint64_t Work = 0; ///< Roughly, the instructions run by all threads.
+  ResultsCheck::Counts Executed;   ///< In instructions of the PTX or the SASS.
   std::vector<StoredWord> Stores;  ///< In the order of their addresses.
   std::map<Hazard, Event> Hazards; ///< The first of each kind.
   uint64_t RacingAccesses = 0;

@@ -180,8 +180,26 @@ void Warp::observe(const Instruction &Step, uint32_t At, uint32_t Mask) {
     WasInformative = Counts(argument(0, Place)) && Counts(argument(1, Place));
 }
 
+/// A wide access has become several instructions, and counts once.
+static bool startsAccess(ArrayRef<Instruction> Code, uint32_t At) {
+  for (uint32_t Earlier = At;
+       Earlier-- && Code[Earlier].Origin == Code[At].Origin;)
+    if (Code[Earlier].Does == Code[At].Does &&
+        Code[Earlier].Where == Code[At].Where)
+      return false;
+  return true;
+}
+
+static void countAccess(uint64_t Address, ResultsCheck::Counts &Into) {
+  Into.GlobalAccesses += isGlobal(Address);
+  Into.SharedAccesses += inWindow(Address, SharedWindow);
+  Into.LocalAccesses += inWindow(Address, LocalWindow);
+}
+
 void Warp::access(const Instruction &Step, uint32_t At) {
   Block.Result.Work += 3 * Count;
+  const bool IsCounted =
+      Step.Where != Space::Constant && startsAccess(Block.Code.Code, At);
   for (unsigned Place = 0; Place < Count; ++Place) {
     const Event By = {At, threadOf(LaneAt[Place])};
     const Access Here = {.Step = Step,
@@ -191,6 +209,8 @@ void Warp::access(const Instruction &Step, uint32_t At) {
                          .WarpPhase = Phase,
                          .Slot = Ptx ? std::optional(Ptx->FirstSlot + 2 * At)
                                      : std::nullopt};
+    if (IsCounted)
+      countAccess(Here.Address, Block.Result.Executed);
     Trace *const Traced = traceOf(By.Thread);
     Value Loaded;
     if (Step.Does == Op::Load) {
