@@ -224,6 +224,7 @@ void mergeDefinitions(const UnitSummary &Unit, ProjectIndex &Index) {
     KernelInfo &Merged = Index.Kernels.try_emplace(Id, Kernel).first->second;
     Merged.Reaches.insert(Kernel.Reaches.begin(), Kernel.Reaches.end());
     Merged.Does |= Kernel.Does;
+    Merged.ComputesWithLineNumbers |= Kernel.ComputesWithLineNumbers;
 
     Merged.CanBoundBlock &= Kernel.CanBoundBlock;
     Merged.StaticShared = std::max(Merged.StaticShared, Kernel.StaticShared);

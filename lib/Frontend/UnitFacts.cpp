@@ -26,9 +26,9 @@ REGTRIM_FIELDS(HostSettings, DynamicSharedLimit, MayRaiseSharedLimit,
 REGTRIM_FIELDS(LaunchModel, Block, DynamicShared, Requests, Declared, Host,
                MayBeCooperative, SetsRegisterCount, WhyNoMoreShared)
 REGTRIM_FIELDS(BlockBound, Spelling, Values, IsFixed, Exists)
-REGTRIM_FIELDS(KernelInfo, Reaches, Does, Launch, LaunchOfInstance, Bound,
-               BoundThreads, CanBoundBlock, DynamicSharedIsKnown, StaticShared,
-               MacroSettings, Launches)
+REGTRIM_FIELDS(KernelInfo, Reaches, Does, ComputesWithLineNumbers, Launch,
+               LaunchOfInstance, Bound, BoundThreads, CanBoundBlock,
+               DynamicSharedIsKnown, StaticShared, MacroSettings, Launches)
 REGTRIM_FIELDS(ValueLayout, Size, Element, Pointers)
 REGTRIM_FIELDS(ValueLayout::Pointer, Offset, Path, Target)
 REGTRIM_FIELDS(KernelName, Bare, Qualified, Instance, Signature)

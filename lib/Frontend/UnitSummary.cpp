@@ -1,5 +1,6 @@
 // What one parse contributes to the index of functions and kernels.
 #include "KernelTraits.h"
+#include "LineNumbers.h"
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Frontend/Indexer.h"
 #include "regtrim/Frontend/Layouts.h"
@@ -71,6 +72,7 @@ struct Summariser {
         continue;
       Info.Reaches.insert(addFunction(*Reached));
     }
+    Info.ComputesWithLineNumbers |= computesWithLineNumbers(Runs.getArrayRef());
     if (Kernel.isExternC())
       Result.ExternC.insert(Id);
 

@@ -244,14 +244,17 @@ Fixer::vet(const Round &Next,
   std::map<FunctionId, PatchObjection> Objections;
   for (const auto [Number, Check] : enumerate(checkResults(Next))) {
     const FunctionId &Kernel = Files.Instances[Number].Kernel;
+    const bool UsesLines =
+        !Kernel.empty() &&
+        Files.Index.Kernels.at(Kernel).ComputesWithLineNumbers;
+    auto Edits = [&](const AppliedStep &Each) {
+      return Each.Summaries.contains(Kernel);
+    };
+    const bool IsEdited = any_of(Next.Steps, Edits);
     // The line number in an assertion changes the code of a kernel that is not
     // edited.
-    const bool IsEdited =
-        Kernel.empty() || any_of(Next.Steps, [&](const AppliedStep &Each) {
-          return Each.Summaries.contains(Kernel);
-        });
-    if (Accepts(Check) ||
-        (!IsEdited && Check.Found == ResultsCheck::Verdict::Undecided))
+    if (Accepts(Check) || (!IsEdited && !Kernel.empty() && !UsesLines &&
+                           Check.Found == ResultsCheck::Verdict::Undecided))
       continue;
     // What keeps one build from being checked is most often in all of them.
     const bool IsUnchecked =
@@ -261,8 +264,9 @@ Fixer::vet(const Round &Next,
     std::vector<std::string> Summaries, Names;
     Safety Least = Safety::Safe;
     for (const AppliedStep &Each : Next.Steps)
-      if (Each.Summaries.contains(Kernel)) {
-        Summaries.push_back(Each.Summaries.at(Kernel));
+      if (!IsEdited || Edits(Each)) {
+        Summaries.push_back(IsEdited ? Each.Summaries.at(Kernel)
+                                     : Each.Id.Pass + " in other functions");
         Names.push_back(Each.Id.Pass +
                         (Each.Id.Variant.empty() ? "" : "=" + Each.Id.Variant));
         Least = std::max(Least, classOf(Each));
@@ -270,13 +274,18 @@ Fixer::vet(const Round &Next,
     Log.Rejected.try_emplace(
         Number, RejectedPatch{join(Summaries, "; "),
                               Next.Measured.Kernels[Number], Check});
-    if (!isNotWrong(Check) && Least == Safety::Safe)
-      Log.Warnings.insert(formatv("an edit to '{0}' was dropped because it "
-                                  "computes something else. That is a fault in "
+    const std::string &Name = Files.Details[Number].Name.Instance;
+    if (!isNotWrong(Check) && UsesLines)
+      Log.Warnings.insert(
+          formatv("'{0}' computes with line numbers, so edits that change its "
+                  "results by moving its lines were dropped",
+                  Name));
+    else if (!isNotWrong(Check) && Least == Safety::Safe)
+      Log.Warnings.insert(formatv("an edit was dropped because it makes '{0}' "
+                                  "compute something else. That is a fault in "
                                   "regtrim: please report it, with the file "
                                   "and `--passes {1}`. Its results: {2}",
-                                  Files.Details[Number].Name.Instance,
-                                  join(Names, ","), describe(Check)));
+                                  Name, join(Names, ","), describe(Check)));
   }
   return Objections;
 }

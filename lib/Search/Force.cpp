@@ -36,6 +36,20 @@ static std::optional<std::string> whyWithheld(const Trial &Measured, bool IsCap,
   return std::nullopt;
 }
 
+static std::optional<std::string> whyResultsObject(const Round &Patch,
+                                                   const Problem &Given) {
+  const auto Objections = Given.Vet(Patch);
+  if (Objections.empty())
+    return std::nullopt;
+  const FunctionId &Kernel = Objections.begin()->first;
+  if (Kernel.empty())
+    return "it changes the results of a kernel in the same file";
+  return "it changes the results of '" + Given.Index.Functions.at(Kernel).Name +
+         (Given.Index.Kernels.at(Kernel).ComputesWithLineNumbers
+              ? "', which computes with line numbers"
+              : "'");
+}
+
 /// \p Forced, after what undoes the pass's earlier work if a variant is named.
 static StepList stepsFor(const Step &Forced, ArrayRef<Candidate> Offers) {
   for (const Candidate &Offer : Offers)
@@ -87,9 +101,8 @@ Round forceStep(const Problem &Given, const std::set<FunctionId> &Kernels,
     Together.insert(Part.begin(), Part.end());
     Trials.compileNow(Together);
     auto Why = whyWithheld(Trials[Together], IsCap, Given);
-    if (!Why && Given.Vet && !Part.empty() &&
-        !Given.Vet(roundOf(Trials, Together, Forced)).empty())
-      Why = "the check of its results does not pass";
+    if (!Why && Given.Vet && !Part.empty())
+      Why = whyResultsObject(roundOf(Trials, Together, Forced), Given);
     if (!Why) {
       Kept = std::move(Together);
     } else if (Part.size() > 1) {

@@ -122,7 +122,8 @@ class Builds(Statements):
     def line_numbers(self):
         """Any edit moves lines, so only their order goes into the output."""
         one, other = self.fresh("line"), self.fresh("line")
-        value = self.pick("__LINE__", "__LINE__ * steps * steps", "__builtin_LINE()")
+        # A product would overflow on the large arguments that regtrim's check makes up.
+        value = self.pick("__LINE__", "__LINE__ + (steps & 7)", "__builtin_LINE()")
         lines = [f"int {one} = {value};", *self.consume(), f"int {other} = {value};"]
         self.defer(f"mark = mark * 3u + ({other} > {one});")
         return [*lines, f"mark += {other} > 0;"]

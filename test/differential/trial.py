@@ -168,9 +168,10 @@ def rewrite(source, flags, passes, target, outcome, options):
     report = json.loads(
         run(command, REGTRIM_PRECOMPILED_DIR=str(source.parent.resolve()))
     )
-    # regtrim survives a crash of a pass, and only warns of it.
-    if crashes := [each for each in report["warnings"] if "crashed" in each]:
-        raise Fault(f"{passes}: {crashes[0]}")
+    # regtrim survives a crash of a pass, drops a wrong edit, and only warns of either.
+    for warning in report["warnings"]:
+        if "crashed" in warning or "a fault in regtrim" in warning:
+            raise Fault(f"{passes}: {warning}")
     outcome.tried |= {each.partition("=")[0] for each in passes.split(",")}
     for kernel in report["kernels"]:
         for edit in filter(is_in_own_text, kernel["edits"]):

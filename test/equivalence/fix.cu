@@ -10,17 +10,22 @@
 // RUN: %exits 1 regtrim verify --arch sm_90 --same-results --format json %S/Inputs/cross-product.cu split.cu | grep '"results": "contraction"'
 // RUN: regtrim verify --arch sm_90 --format json %S/Inputs/cross-product.cu split.cu -- -fmad=false | grep '"results": "same"'
 
-// An edit that computes something else is dropped even then, and reported.
-// RUN: %force outline=all %s --kernel stores_its_line --diff 2>&1 | FileCheck %s --check-prefix=WRONG
+// An edit that computes something else is dropped even then. A line number is a cause that regtrim
+// can name, also in a kernel that the edit only moves. It takes any other for a fault of its own.
+// RUN: %force outline=all %s --kernel moves_lines --diff 2>&1 | FileCheck %s --check-prefix=WRONG
 // WRONG-NOT: @@
-// WRONG-DAG: ruled out
-// WRONG-DAG: That is a fault in regtrim: please report it, with the file and `--passes outline
+// WRONG-DAG: outline withheld: it changes the results of '{{.*}}_its_line'
+// WRONG-DAG: warning: 'stores_its_line' computes with line numbers, so edits that
+// WRONG-DAG: makes 'hides_its_line' compute something else. That is a fault in regtrim: please report it, with the file and `--passes outline
 // WRONG-NOT: @@
-__global__ void stores_its_line(const double* in, double* out, int* line) {
+__global__ void moves_lines(const double* in, double* out) {
   out[0] = exp(in[0]) + exp(in[1]);
   out[1] = exp(in[2]) + exp(in[3]);
-  *line = __LINE__;
 }
+constexpr int Here = __LINE__;
+__global__ void stores_its_line(int* line) { *line = Here; }
+typedef char Padding[__LINE__];
+__global__ void hides_its_line(int* line) { *line = sizeof(Padding); }
 
 // A kernel that cannot be checked gets no patch, not even a cap, until that is allowed.
 // RUN: %exits 1 regtrim fix --arch sm_90 --diff --passes bounds --max-regs 24 --allow spills %s --kernel samples 2>&1 \

@@ -71,6 +71,8 @@ struct KernelInfo {
   /// The functions of the user's that it runs, itself included.
   std::set<FunctionId> Reaches;
   Effects Does;
+  /// Its results may change if an edit anywhere moves its lines.
+  bool ComputesWithLineNumbers = false;
   /// What holds for whichever instantiation.
   LaunchModel Launch;
   /// By the number of the unit and the demangled signature.
