@@ -29,7 +29,7 @@ size_t lastItemNeeding(const Local &Variable) {
 }
 
 bool canGoInBraces(const Item &Statement) {
-  return !Statement.Opaque && !Statement.Labelled &&
+  return !Statement.Opaque && !Statement.Labelled && !Statement.HoldsLambda &&
          all_of(Statement.Statements, [](const Stmt *Node) {
            const auto *List = dyn_cast<DeclStmt>(Node);
            return !List || all_of(List->decls(), [](const Decl *Each) {

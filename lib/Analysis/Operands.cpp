@@ -2,7 +2,7 @@
 #include "regtrim/Analysis/Operands.h"
 
 #include "regtrim/Analysis/Lifetimes.h"
-#include "regtrim/Source/AstQueries.h"
+#include "regtrim/Source/Lambdas.h"
 #include "regtrim/Source/Spelling.h"
 
 using namespace clang;
@@ -22,6 +22,30 @@ bool dependsOnWarpSize(const Stmt &Node, DenseSet<const VarDecl *> &Seen) {
            (!Variable->isConstexpr() &&
             dependsOnWarpSize(*Variable->getAnyInitializer(), Seen));
   });
+}
+
+/// Whether \p Ref names the function's own copy of a captured variable, which
+/// nothing can change in any build.
+bool isFixedCapture(const DeclRefExpr &Ref, const FunctionView &Function) {
+  if (!Ref.refersToEnclosingVariableOrCapture() ||
+      !isLambdaCallOperator(&Function.Decl))
+    return false;
+  const auto &Call = cast<CXXMethodDecl>(Function.Decl);
+  const FunctionText &Text = Function.Text;
+  const Span Head = {Text.whole().Begin, Text.body().Begin};
+  auto MayBeReference = [&] {
+    const NameSet Words = Text.unit().expansionsIn(Text.source().text(Head));
+    return Words.contains("&") || Words.contains("mutable");
+  };
+  return Call.isConst() && !Call.getParent()->hasMutableFields() &&
+         any_of(Call.getParent()->captures(),
+                [&](const LambdaCapture &Each) {
+                  return Each.getCaptureKind() == LCK_ByCopy &&
+                         Each.getCapturedVar() == Ref.getDecl();
+                }) &&
+         !Text.hasUnknownUses(Ref.getDecl()->getName()) &&
+         !Text.hasDirectiveInHead() &&
+         !(Text.usesVaryingMacro(Head) && MayBeReference());
 }
 
 struct OperandWalk {
@@ -48,8 +72,9 @@ struct OperandWalk {
         Variable->isUsableInConstantExpressions(Function.Context);
     Found.ReadsLaunch |= Constant && dependsOnWarpSize(Ref, Constants);
     // No kernel can write constant memory.
-    const bool ReadOnly = Variable->hasAttr<CUDAConstantAttr>() &&
-                          !Variable->getType()->isReferenceType();
+    const bool ReadOnly = (Variable->hasAttr<CUDAConstantAttr>() &&
+                           !Variable->getType()->isReferenceType()) ||
+                          isFixedCapture(Ref, Function);
     Found.Loads |= !Constant && !ReadOnly &&
                    (!Own || !Variable->hasLocalStorage() ||
                     Variable->getType()->isReferenceType());

@@ -37,8 +37,9 @@ static Expected<CheckResult> checkRevision(const MeasuredVersion &Now,
   if (!Old)
     return Old.takeError();
   if (Now.Result.Errors.empty())
-    if (Error Failed = refuseUnmatched(set_intersection(
-            Now.Base->UnmatchedPatterns, Old->Kernels.Base->UnmatchedPatterns)))
+    if (Error Failed = refuseUnmatched(
+            *Now.Base, set_intersection(Now.Base->UnmatchedPatterns,
+                                        Old->Kernels.Base->UnmatchedPatterns)))
       return Failed;
   Wanted.Earlier = baselineOf(Old->Kernels.Result);
   // Both sides are the same part of the project, so only a path tells which.

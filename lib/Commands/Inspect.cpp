@@ -95,7 +95,10 @@ static KernelChoice chooseKernels(const CodeBase &Base,
     for (const auto [Kernel, Detail] : zip(Each.Instances, Each.Details))
       if (Kernels.contains(Kernel.Kernel)) {
         Compiled.insert(Kernel.Kernel);
-        Names.insert(Detail.Name.Qualified);
+        // A launcher's name would choose every lambda that it is given.
+        Names.insert(Detail.DefinedAt ? Detail.Where.File + ":" +
+                                            std::to_string(Detail.Where.Line)
+                                      : Detail.Name.Qualified);
       }
   for (const FunctionId &Id : Kernels) {
     const FunctionInfo &Info = Base.Index.Functions.at(Id);
@@ -114,7 +117,8 @@ static std::vector<FunctionInFile> listFunctions(const CodeBase &Base,
   std::vector<FunctionInFile> Found;
   for (const auto &[Id, Info] : Base.Index.Functions)
     if (Info.Where.File == File && !Info.Kernels.empty())
-      Found.push_back({Id, Info.Name, Info.Where.Line, 0, Info.IsKernel,
+      Found.push_back({Id, Info.Name, Info.Where.Line, 0,
+                       Base.Index.Kernels.contains(Id),
                        chooseKernels(Base, Info.Kernels)});
   if (Found.empty() || !Base.Units.reads(File))
     return {};

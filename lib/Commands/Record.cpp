@@ -1,5 +1,7 @@
 // `record` runs the user's program with the recorder loaded.
 #include "regtrim/Commands/Commands.h"
+#include "regtrim/Core/KernelPatterns.h"
+#include "regtrim/MachineCode/Symbol.h"
 #include "regtrim/Measure/ReplayTools.h"
 #include "regtrim/Support/Child.h"
 #include "regtrim/Support/Error.h"
@@ -65,8 +67,13 @@ Expected<RecordReport> recordProgram(ArrayRef<std::string> Command,
         none_of(Contents.Kernels, [&](const RecordedKernel &Each) {
           return Settings.selects(Each.Symbol);
         })) {
-      const std::string Why = "no kernel that ran matches --kernel '" +
-                              join(Settings.KernelPatterns, "', '") + "'";
+      std::set<std::string> Ran;
+      for (const RecordedKernel &Each : Contents.Kernels)
+        Ran.insert(demangleKernel(Each.Symbol).Bare);
+      const std::string Why = "no kernel that ran matches " +
+                              describeMiss({Settings.KernelPatterns.begin(),
+                                            Settings.KernelPatterns.end()},
+                                           Ran);
       if (!Status)
         return failure("{0}", Why);
       Result.Warnings.push_back(Why);

@@ -1,7 +1,10 @@
 // Finds the lambdas and function objects that kernels are built from, and what
 // identifies them and the kernels themselves from one version to the next.
+#include "Callables.h"
+
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Frontend/UnitFacts.h"
+#include "regtrim/Source/Lambdas.h"
 #include "regtrim/Support/Text.h"
 #include "clang/AST/Mangle.h"
 #include "llvm/ADT/StringExtras.h"
@@ -66,14 +69,15 @@ const CXXRecordDecl *lambdaOfType(QualType Type) {
 struct CallableFinder : ConstDynamicRecursiveASTVisitor {
   const ParsedUnit &Parsed;
   ASTContext &Context = Parsed.Context;
-  const std::unique_ptr<MangleContext> Mangler;
+
   std::vector<std::pair<const CXXRecordDecl *, Callable>> Found;
   /// For each lambda: a string that is passed with it, as Kokkos and RAJA have
   /// it, and the variable that holds it.
   DenseMap<const CXXRecordDecl *, StringRef> Strings, Variables;
+  /// The call that has the lambda as an argument.
+  DenseMap<const CXXRecordDecl *, SourceLocation> Calls;
 
-  explicit CallableFinder(const ParsedUnit &Parsed)
-      : Parsed(Parsed), Mangler(Context.createMangleContext()) {
+  explicit CallableFinder(const ParsedUnit &Parsed) : Parsed(Parsed) {
     ShouldVisitTemplateInstantiations = true;
   }
 
@@ -87,6 +91,10 @@ struct CallableFinder : ConstDynamicRecursiveASTVisitor {
   }
 
   bool VisitCallExpr(const CallExpr *Call) override {
+    for (const Expr *Argument : Call->arguments())
+      if (const auto *Lambda =
+              dyn_cast<LambdaExpr>(Argument->IgnoreUnlessSpelledInSource()))
+        Calls.try_emplace(Lambda->getLambdaClass(), Call->getBeginLoc());
     for (const Expr *Argument : Call->arguments())
       if (const CXXRecordDecl *Lambda = lambdaOfType(Argument->getType());
           Lambda && isWhereWritten(*Argument, *Lambda))
@@ -117,19 +125,23 @@ struct CallableFinder : ConstDynamicRecursiveASTVisitor {
     if (!Call || !Call->hasAttr<CUDADeviceAttr>() || Class.isInvalidDecl() ||
         Class.isDependentContext())
       return;
-    std::string Symbol;
-    raw_string_ostream Out(Symbol);
-    Mangler->mangleCXXRTTIName(Context.getCanonicalTagType(&Class), Out);
-    const std::string Name = stableName(Symbol);
-    const FunctionDecl *Body = Call->getDefinition();
+    const FunctionDecl &Body =
+        Call->getDefinition() ? *Call->getDefinition() : *Call;
+    const Location Where =
+        Class.isLambda() ? locate(Class.getLocation(), Context) : locate(Body);
+    const SourceLocation Start = Calls.lookup(&Class);
     Found.emplace_back(
         &Class,
-        Callable{.Type = StringRef(Name).split(" name for ").second.str(),
-                 .Where = Class.isLambda()
-                              ? locate(Class.getLocation(), Context)
-                              : locate(Body ? *Body : *Call),
+        Callable{.Type = demangledNameOf(Class),
+                 .Where = Where,
+                 .FirstLine =
+                     Start.isValid()
+                         ? std::min(Where.Line, locate(Start, Context).Line)
+                         : Where.Line,
+                 .LastLine = lastLineOf(Body),
                  .IsLambda = Class.isLambda(),
-                 .Identity = {.Body = hashOfBody(*Call, Parsed)}});
+                 .Identity = {.Body = hashOfBody(*Call, Parsed)},
+                 .Owner = ownerOf(*Call)});
   }
 
   bool TraverseDecl(const Decl *Node) override {
@@ -140,6 +152,10 @@ struct CallableFinder : ConstDynamicRecursiveASTVisitor {
 
   bool VisitLambdaExpr(const LambdaExpr *Lambda) override {
     add(*Lambda->getLambdaClass(), Lambda->getCallOperator());
+    // Clang's visitor reads a generic lambda only as written.
+    for (const FunctionDecl *Each : definitionsOf(*Lambda))
+      if (Lambda->isGenericLambda())
+        TraverseStmt(Each->getBody());
     return true;
   }
 
@@ -154,6 +170,37 @@ struct CallableFinder : ConstDynamicRecursiveASTVisitor {
 };
 
 } // namespace
+
+std::map<const Decl *, std::string> labelsOfLambdas(const ParsedUnit &Parsed) {
+  CallableFinder Finder(Parsed);
+  traverseUserCode(Finder, Parsed.Context);
+  std::map<const Decl *, std::string> Labels;
+  for (const CXXRecordDecl *Class : make_first_range(Finder.Found))
+    Labels[Class] = Finder.labelOf(*Class);
+  return Labels;
+}
+
+std::string demangledNameOf(const CXXRecordDecl &Class) {
+  ASTContext &Context = Class.getASTContext();
+  const std::unique_ptr<MangleContext> Mangler(Context.createMangleContext());
+  std::string Symbol;
+  raw_string_ostream Out(Symbol);
+  Mangler->mangleCXXRTTIName(Context.getCanonicalTagType(&Class), Out);
+  const std::string Name = stableName(Symbol);
+  return StringRef(Name).split(" name for ").second.str();
+}
+
+std::string ownerOf(const FunctionDecl &Call) {
+  std::string Name;
+  for (const DeclContext *Scope = Call.getParent(); Scope;
+       Scope = Scope->getParent()) {
+    const auto *Named = dyn_cast<NamedDecl>(Scope);
+    if (!Named || !Named->getDeclName() || isLambdaCallOperator(Scope))
+      continue;
+    Name = Named->getNameAsString() + (Name.empty() ? "" : "::") + Name;
+  }
+  return Name;
+}
 
 std::vector<Callable> findCallables(const ParsedUnit &Parsed) {
   CallableFinder Finder(Parsed);
@@ -177,12 +224,14 @@ std::map<FunctionId, std::string> hashKernelBodies(const ParsedUnit &Parsed) {
   std::map<FunctionId, std::string> Hashes;
   for (const FunctionDecl *Each : definitionsIn(Parsed, Within::UserFiles))
     if (isKernel(*Each))
-      if (const auto [Known, IsNew] = Hashes.try_emplace(idOf(*Each)); IsNew)
+      if (const auto [Known, IsNew] =
+              Hashes.try_emplace(idOf(*Each, Parsed.Text));
+          IsNew)
         Known->second = hashOfBody(*Each, Parsed);
   return Hashes;
 }
 
-bool Callable::isArgumentOf(StringRef Instance) const {
+bool hasArgument(StringRef Instance, StringRef Type) {
   for (size_t At = Instance.find(Type); !Type.empty() && At != StringRef::npos;
        At = Instance.find(Type, At + 1)) {
     const StringRef After = Instance.drop_front(At + Type.size());

@@ -2,8 +2,9 @@
 #include "regtrim/Frontend/Functions.h"
 
 #include "regtrim/Source/FunctionText.h"
-#include "clang/AST/ASTLambda.h"
+#include "regtrim/Source/Lambdas.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 using namespace llvm;
@@ -14,22 +15,38 @@ namespace {
 struct DefinitionFinder : ConstDynamicRecursiveASTVisitor {
   Within Where;
   SetVector<const FunctionDecl *> Found;
+  bool InLibrary = false;
 
   explicit DefinitionFinder(Within Where) : Where(Where) {
     ShouldVisitTemplateInstantiations = true;
   }
-  bool TraverseStmt(const Stmt * /*Node*/) override { return true; }
+  bool TraverseStmt(const Stmt *Node) override {
+    return InLibrary || ConstDynamicRecursiveASTVisitor::TraverseStmt(Node);
+  }
   bool TraverseDecl(const Decl *Node) override {
-    if (Node && Where == Within::UserFiles &&
-        Node->getASTContext().getSourceManager().isInSystemHeader(
-            Node->getLocation()))
+    if (!Node)
       return true;
-    return ConstDynamicRecursiveASTVisitor::TraverseDecl(Node);
+    const SaveAndRestore Inside(
+        InLibrary, Node->getASTContext().getSourceManager().isInSystemHeader(
+                       Node->getLocation()));
+    const auto *Function = dyn_cast<FunctionDecl>(Node);
+    return (InLibrary && Where == Within::UserFiles) ||
+           (Function && Function->isDependentContext()) ||
+           ConstDynamicRecursiveASTVisitor::TraverseDecl(Node);
+  }
+  bool add(const FunctionDecl &Function) {
+    return Function.doesThisDeclarationHaveABody() && Function.getBody() &&
+           !Function.isDependentContext() && Found.insert(&Function);
   }
   bool VisitFunctionDecl(const FunctionDecl *Function) override {
-    if (Function->doesThisDeclarationHaveABody() && Function->getBody() &&
-        !Function->isDependentContext() && !isLambdaCallOperator(Function))
-      Found.insert(Function);
+    add(*Function);
+    return true;
+  }
+  bool VisitLambdaExpr(const LambdaExpr *Lambda) override {
+    // Clang's visitor reads a generic lambda only as written.
+    for (const FunctionDecl *Each : definitionsOf(*Lambda))
+      if (add(*Each) && Lambda->isGenericLambda())
+        TraverseStmt(Each->getBody());
     return true;
   }
 };
@@ -61,8 +78,16 @@ Location locate(const FunctionDecl &Function) {
   return locate(writtenAs(Function).getLocation(), Function.getASTContext());
 }
 
-FunctionId idOf(const FunctionDecl &Definition) {
+unsigned lastLineOf(const FunctionDecl &Definition) {
+  const SourceManager &SM = Definition.getASTContext().getSourceManager();
+  return SM.getSpellingLineNumber(
+      SM.getExpansionRange(writtenAs(Definition).getEndLoc()).getEnd());
+}
+
+FunctionId idOf(const FunctionDecl &Definition, const UnitText &Unit) {
   const FunctionDecl &Written = writtenAs(Definition);
+  if (isLambdaCallOperator(&Written))
+    return locate(Written).File + ": lambda " + numberInFile(Written, Unit);
   PrintingPolicy Policy = Written.getASTContext().getPrintingPolicy();
   Policy.AnonymousTagLocations = false;
   FunctionId Id = locate(Written).File + ": ";
@@ -74,29 +99,28 @@ FunctionId idOf(const FunctionDecl &Definition) {
 }
 
 bool runsOnHost(const FunctionDecl &Function) {
-  return !isKernel(Function) && (Function.hasAttr<CUDAHostAttr>() ||
-                                 !Function.hasAttr<CUDADeviceAttr>());
+  const FunctionDecl &Marked = qualifiedAs(Function);
+  return !isKernel(Marked) &&
+         (Marked.hasAttr<CUDAHostAttr>() || !Marked.hasAttr<CUDADeviceAttr>());
 }
 
 Legality checkEditable(const FunctionDecl &Definition,
                        const ParsedUnit &Parsed) {
-  if (isa<CXXConstructorDecl, CXXDestructorDecl>(Definition) ||
-      isLambdaCallOperator(&Definition) ||
-      !Definition.getLocation().isValid() ||
-      Definition.getParentFunctionOrMethod(/*LexicalParent=*/true) ||
-      Definition.isDefaulted())
-    return refused(
-        "constructors, destructors, lambdas and local classes are not "
-        "edited");
-  if (Definition.isConstexpr())
-    return refused("it is constexpr");
+  if (!Definition.getLocation().isValid() || Definition.isDefaulted() ||
+      (Definition.isImplicit() && !isLambdaCallOperator(&Definition)))
+    return refused("the compiler writes it");
+  if (!isLambdaCallOperator(&Definition) &&
+      Definition.getParentFunctionOrMethod(/*LexicalParent=*/true))
+    return refused("it is a member of a local class");
+  if (Definition.isConsteval())
+    return refused("only the compiler runs it");
   if (Legality Text = FunctionText::checkEditable(Definition, Parsed.Text);
       Text.isRefused())
     return Text;
 
   const SourceManager &SM = Parsed.Context.getSourceManager();
   const SourceLocation Begin =
-      SM.getExpansionLoc(writtenAs(Definition).getBeginLoc());
+      SM.getExpansionLoc(beginOf(writtenAs(Definition)));
   for (const ParseError &Error : Parsed.Errors)
     if (Error.Fatal || (Error.Where.isValid() &&
                         SM.isPointWithin(SM.getExpansionLoc(Error.Where), Begin,

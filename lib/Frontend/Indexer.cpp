@@ -24,6 +24,7 @@ struct AllUnits {
   using Mentions = std::multimap<std::string, std::pair<size_t, const T *>>;
   Mentions<Launch> Launches;
   Mentions<KernelSetting> Settings;
+  Mentions<SeenBlock> Blocks;
   /// By unit and signature.
   std::map<std::pair<size_t, std::string>, FunctionId> Definitions;
   std::map<std::string, std::string> OtherUses;
@@ -51,6 +52,8 @@ struct AllUnits {
         Launches.insert({Site.Signature, {Number, &Site}});
       for (const KernelSetting &Call : Each.Launching.Settings)
         Settings.insert({Call.Signature, {Number, &Call}});
+      for (const SeenBlock &Block : Each.Launching.ThroughHelpers)
+        Blocks.insert({Block.Signature, {Number, &Block}});
       OtherUses.insert(Each.Launching.OtherUses.begin(),
                        Each.Launching.OtherUses.end());
       Inspected.insert(Each.Launching.Inspected.begin(),
@@ -110,6 +113,9 @@ struct AllUnits {
         Near.insert(From);
       }
     }
+    for (const auto &[From, Block] : named(Blocks, Signature))
+      if (means(From, Kernel))
+        Known.ThroughHelpers.push_back(Block);
     for (const auto &[From, Call] : named(Settings, Signature))
       if (means(From, Kernel))
         Known.Settings.push_back(Call);
@@ -219,6 +225,7 @@ void mergeDefinitions(const UnitSummary &Unit, ProjectIndex &Index) {
         Index.Functions.try_emplace(Id, Function).first->second;
     if (Merged.Editable.isLegal())
       Merged.Editable = Function.Editable;
+    Merged.RunsOnHost |= Function.RunsOnHost;
   }
   for (const auto &[Id, Kernel] : Unit.Kernels) {
     KernelInfo &Merged = Index.Kernels.try_emplace(Id, Kernel).first->second;

@@ -2,6 +2,7 @@
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Frontend/UnitFacts.h"
 #include "regtrim/Source/FunctionText.h"
+#include "regtrim/Source/Lambdas.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace clang;
@@ -12,14 +13,6 @@ namespace regtrim {
 constexpr size_t MostTokens = 500'000;
 constexpr size_t MostLevels = 6'000;
 constexpr size_t MostInstantiations = 2'500;
-
-static size_t tokensOf(const Stmt &Body, const ParsedUnit &Parsed) {
-  const SourceManager &SM = Parsed.Context.getSourceManager();
-  const auto [Id, Begin] = SM.getDecomposedExpansionLoc(Body.getBeginLoc());
-  const auto [LastId, End] = SM.getDecomposedExpansionLoc(Body.getEndLoc());
-  const UnitText::File *File = Parsed.Text.fileOf(Id);
-  return File && Id == LastId ? File->Source.tokens({Begin, End}).size() : 0;
-}
 
 /// Without recursion, which is what the limit protects.
 static size_t levelsOf(const Stmt &Body) {
@@ -33,11 +26,14 @@ static size_t levelsOf(const Stmt &Body) {
 Legality checkSizes(const ParsedUnit &Parsed) {
   DenseMap<const FunctionDecl *, size_t> Instantiations;
   for (const FunctionDecl *Each : definitionsIn(Parsed, Within::UserFiles)) {
-    if (Each->isConstexpr() ||
-        !(isKernel(*Each) || Each->hasAttr<CUDADeviceAttr>()))
+    // Clang takes any constexpr function, and any lambda, for device code.
+    const FunctionDecl &Marked = qualifiedAs(*Each);
+    const auto *Device = Marked.getAttr<CUDADeviceAttr>();
+    if (!isKernel(Marked) && (!Device || Device->isImplicit()))
       continue;
     for (const auto &[Size, Limit, What] :
-         {std::tuple(tokensOf(*Each->getBody(), Parsed), MostTokens, "tokens"),
+         {std::tuple(tokensIn(*Each->getBody(), Parsed.Text), MostTokens,
+                     "tokens"),
           {levelsOf(*Each->getBody()), MostLevels,
            "terms or levels of nesting in one statement"},
           {++Instantiations[&writtenAs(*Each)], MostInstantiations,

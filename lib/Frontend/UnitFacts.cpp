@@ -14,8 +14,8 @@ REGTRIM_FIELDS(Effects, Synchronises, Exits, Communicates, Prints, CallsUnknown,
                Recurses, UsesDynamicShared, UsesTextures, SetsRegisterCount,
                WritesMemory, UsesGlobals, ReadsThread, ReadsLaunch, ReadsClock,
                DefeatsConst, TestsConstness, RunsAsm)
-REGTRIM_FIELDS(FunctionInfo, Name, Where, Stem, IsKernel, RunsOnHost,
-               CallersKnown, Editable, Tokens, Kernels)
+REGTRIM_FIELDS(FunctionInfo, Name, Where, LastLine, Stem, Nesting, IsKernel,
+               RunsOnHost, CallersKnown, Editable, Tokens, Kernels)
 REGTRIM_FIELDS(CommonArgument, Value, Name, IsVariable, Alike)
 REGTRIM_FIELDS(KernelLaunches, AllKnown, Places, IsInspected, Arguments)
 REGTRIM_FIELDS(Extents, X, Y, Z)
@@ -38,14 +38,16 @@ REGTRIM_FIELDS(Launch, Signature, BareName, Where, Offset, Request, Unguarded,
                HasAttributes, IsReachable, Arguments)
 REGTRIM_FIELDS(KernelSetting, Signature, Sets, LimitMayDiffer, ChoosesCarveOut,
                MayShrinkCarveOut)
-REGTRIM_FIELDS(UnitLaunches, Launches, Settings, UsesCooperation, OtherUses,
-               Inspected)
-REGTRIM_FIELDS(UnitSummary::Instance, Name, Kernel, Declared, WrittenBound,
-               SynchronisesGrid, Parameters)
+REGTRIM_FIELDS(SeenBlock, Signature, Place, Threads)
+REGTRIM_FIELDS(UnitLaunches, Launches, Settings, ThroughHelpers,
+               UsesCooperation, OtherUses, Inspected)
+REGTRIM_FIELDS(UnitSummary::Instance, Name, Kernel, Launcher, LaunchedType,
+               UsualBlock, Declared, WrittenBound, SynchronisesGrid, Parameters)
 REGTRIM_FIELDS(UnitSummary, DeviceVariables, Instances, Functions, Kernels,
                Private, ExternC, InMainFile, Exposed, Exported, Launching,
                DefinesMain, Arch)
-REGTRIM_FIELDS(Callable, Type, Where, IsLambda, Identity)
+REGTRIM_FIELDS(Callable, Type, Where, FirstLine, LastLine, IsLambda, Identity,
+               Owner)
 REGTRIM_FIELDS(UnitFacts, Summary, Callables, KernelBodies, LostLaunch, Skipped,
                HasErrors, Fatal, Searchable)
 

@@ -1,10 +1,15 @@
 // What one parse contributes to the index of functions and kernels.
-#include "KernelTraits.h"
+#include "Callables.h"
+#include "Launchers.h"
+#include "Launches/KokkosBlocks.h"
 #include "LineNumbers.h"
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Frontend/Indexer.h"
 #include "regtrim/Frontend/Layouts.h"
+#include "regtrim/Frontend/UnitFacts.h"
 #include "regtrim/Source/Annotation.h"
+#include "regtrim/Source/Lambdas.h"
+#include "clang/Basic/CharInfo.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -23,6 +28,12 @@ struct Summariser {
   FixedValues Fixed = {Parsed.Text, Parsed.Context};
   SharedGrowthFinder Growth = SharedGrowthFinder(Parsed);
   MacroSettingFinder Settings = MacroSettingFinder(Parsed);
+  std::map<const FunctionDecl *, FunctionId> Ids = {};
+  KokkosBlocks Kokkos = KokkosBlocks(Parsed);
+  std::optional<std::map<const Decl *, std::string>> Labels = {};
+  /// Where the body of each lambda starts, and the functions around it.
+  std::map<FunctionId, unsigned> StartOfLambda = {};
+  std::multimap<FunctionId, FunctionId> AroundSmallLambda = {};
 
   bool isInMainFile(const FunctionDecl &Function) const {
     const SourceManager &SM = Parsed.Context.getSourceManager();
@@ -34,11 +45,68 @@ struct Summariser {
                                       (!isKernel(Function) && !Relocatable));
   }
 
+  void nameLambda(const FunctionDecl &Lambda, FunctionInfo &Info) {
+    if (!Labels)
+      Labels = labelsOfLambdas(Parsed);
+    // The names go into code and its comments.
+    std::string Label = (*Labels)[cast<Decl>(Lambda.getParent())];
+    std::ranges::replace_if(Label, std::not_fn(isAlnum), '_');
+    SmallVector<StringRef> Words;
+    SplitString(Label, Words, "_");
+    const std::string Owner = ownerOf(Lambda), Plain = join(Words, "_");
+    Info.Name = "the lambda" + (Plain.empty() ? "" : " " + Plain) +
+                (Owner.empty() ? "" : " in " + Owner);
+    const std::string Function = Owner.substr(Owner.rfind(':') + 1);
+    constexpr size_t LongestLabel = 32;
+    if (isValidAsciiIdentifier(Plain) && Plain.size() <= LongestLabel)
+      Info.Stem = Plain;
+    else
+      Info.Stem = isValidAsciiIdentifier(Function) ? Function : "lambda";
+  }
+
+  void describeLambda(const FunctionDecl &Lambda, const FunctionId &Id,
+                      FunctionInfo &Info) {
+    nameLambda(Lambda, Info);
+    // Code that this build leaves out may give it to any kernel.
+    Result.Exposed.insert(Id);
+    const bool IsSmall =
+        tokensIn(*Lambda.getBody(), Parsed.Text) < SmallestOwnLambda;
+    Info.Nesting = 0;
+    for (const FunctionDecl *Around = functionAround(Lambda); Around;
+         Around = functionAround(*Around)) {
+      Info.Nesting += isKernel(*Around) || Around->hasAttr<CUDADeviceAttr>();
+      if (IsSmall)
+        AroundSmallLambda.emplace(Id, idOf(*Around, Parsed.Text));
+    }
+    const unsigned Start =
+        Parsed.Text.textOf(Lambda.getBody()->getSourceRange()).second.Begin;
+    if (StartOfLambda.try_emplace(Id, Start).first->second != Start)
+      Info.Editable = refused("it cannot be told from another lambda");
+  }
+
+  /// Each piece of text has one function that may edit it.
+  void leaveSmallLambdas() {
+    for (const auto &[Lambda, Around] : AroundSmallLambda)
+      if (const auto Outer = Result.Functions.find(Around);
+          Outer != Result.Functions.end() && Outer->second.Editable.isLegal())
+        Result.Functions[Lambda].Editable =
+            refused("it is small, and moves with the code around it");
+  }
+
   FunctionId addFunction(const FunctionDecl &Function) {
-    FunctionId Id = idOf(Function);
+    const auto [Known, IsNewDefinition] = Ids.try_emplace(&Function);
+    if (!IsNewDefinition)
+      return Known->second;
+    FunctionId Id = Known->second = idOf(Function, Parsed.Text);
     FunctionInfo &Info = Result.Functions[Id];
     Info.Name = Function.getQualifiedNameAsString();
-    Info.Stem = Function.getIdentifier() ? Function.getName() : "operator";
+    const NamedDecl *Named = &Function;
+    if (isa<CXXMethodDecl>(Function) && !Function.getIdentifier())
+      Named = cast<CXXMethodDecl>(Function).getParent();
+    Info.Stem = Named->getIdentifier() ? Named->getName() : "operator";
+    if (isLambdaCallOperator(&Function))
+      describeLambda(Function, Id, Info);
+    Info.LastLine = lastLineOf(Function);
     Info.Where = locate(Function);
     Info.IsKernel = isKernel(Function);
     Info.RunsOnHost = runsOnHost(Function);
@@ -62,17 +130,16 @@ struct Summariser {
   }
 
   void addKernel(const FunctionDecl &Kernel) {
-    const FunctionId Id = addFunction(Kernel);
     const SourceManager &SM = Parsed.Context.getSourceManager();
+    const CallGraph::Functions Runs = Calls.reachableFrom(Kernel);
+    const FunctionDecl *Body = bodyLaunchedBy(Runs.getArrayRef(), Parsed.Text);
+    const FunctionId Id = addFunction(Body ? *Body : Kernel);
     KernelInfo &Info = Result.Kernels[Id];
     Info.Does |= Calls.effectsOf(Kernel);
-    const CallGraph::Functions Runs = Calls.reachableFrom(Kernel);
-    for (const FunctionDecl *Reached : Runs) {
-      if (Reached != &Kernel && SM.isInSystemHeader(Reached->getLocation()))
-        continue;
-      Info.Reaches.insert(addFunction(*Reached));
-    }
-    Info.ComputesWithLineNumbers |= computesWithLineNumbers(Runs.getArrayRef());
+    Info.Reaches.insert(Id);
+    for (const FunctionDecl *Reached : drop_begin(Runs))
+      if (!SM.isInSystemHeader(Reached->getLocation()))
+        Info.Reaches.insert(addFunction(*Reached));
     if (Kernel.isExternC())
       Result.ExternC.insert(Id);
 
@@ -84,10 +151,22 @@ struct Summariser {
     Added.SynchronisesGrid = synchronisesGrid(Runs.getArrayRef());
     Info.StaticShared =
         std::max(Info.StaticShared, Growth.of(Runs.getArrayRef()));
+    if (Body)
+      return addLauncher(Kernel, *Body, Added);
     if (Result.Functions[Id].Editable.isRefused())
       return;
     Info.MacroSettings.merge(Settings.of(Runs.getArrayRef()));
     readBounds(Kernel, Info, Added);
+  }
+
+  void addLauncher(const FunctionDecl &Kernel, const FunctionDecl &Body,
+                   UnitSummary::Instance &Added) {
+    Added.Launcher = locate(Kernel);
+    Added.LaunchedType =
+        demangledNameOf(*cast<CXXMethodDecl>(Body).getParent());
+    Added.UsualBlock = Kokkos.of(Kernel, Body);
+    Result.Functions[addFunction(Kernel)].Editable =
+        refused("it is a launcher, which all that it is given would share");
   }
 
   /// Marks what \p Root runs, if unknown kernels may run \p Root.
@@ -96,13 +175,14 @@ struct Summariser {
     const bool Exposed = isVirtual(Root) ||
                          Parsed.Text.occursInInactiveCode(Name) ||
                          Result.Launching.OtherUses.contains(Name);
-    if (isKernel(Root) || !Root.hasAttr<CUDADeviceAttr>() ||
-        (!Exposed && isPrivate(Root)))
+    if (isKernel(Root) || isLambdaCallOperator(&Root) ||
+        !Root.hasAttr<CUDADeviceAttr>() || (!Exposed && isPrivate(Root)))
       return;
     const SourceManager &SM = Parsed.Context.getSourceManager();
     for (const FunctionDecl *Reached : Calls.reachableFrom(Root))
       if (!SM.isInSystemHeader(Reached->getLocation()))
-        (Exposed ? Result.Exposed : Result.Exported).insert(idOf(*Reached));
+        (Exposed ? Result.Exposed : Result.Exported)
+            .insert(idOf(*Reached, Parsed.Text));
   }
 
   void readBounds(const FunctionDecl &Kernel, KernelInfo &Info,
@@ -135,6 +215,7 @@ UnitSummary summariseUnit(const ParsedUnit &Parsed, bool Relocatable) {
     if (isKernel(*Each))
       Builder.addKernel(*Each);
   }
+  Builder.leaveSmallLambdas();
   Builder.Result.DeviceVariables = layoutsOfVariables(Parsed.Context);
   Builder.Result.Launching = findLaunches(Parsed);
   for (const FunctionDecl *Each : definitionsIn(Parsed, Within::UserFiles))
@@ -145,18 +226,24 @@ UnitSummary summariseUnit(const ParsedUnit &Parsed, bool Relocatable) {
 const UnitSummary::Instance *UnitSummary::find(const KernelName &Name) const {
   // nvcc and Clang mangle lambdas and dependent types differently, so fall back
   // on less of the name while that still means one kernel.
-  for (const auto Part : {&KernelName::Signature, &KernelName::Instance,
-                          &KernelName::Qualified}) {
-    const Instance *Match = nullptr;
-    for (const Instance &Each : Instances) {
-      if (Each.Name.*Part != Name.*Part)
-        continue;
-      if (Match && Match->Kernel != Each.Kernel)
-        return nullptr;
-      Match = &Each;
-    }
-    if (Match)
-      return Match;
+  const std::function<bool(const Instance &)> Tests[] = {
+      [&](const Instance &Each) {
+        return Each.Name.Signature == Name.Signature;
+      },
+      [&](const Instance &Each) { return Each.Name.Instance == Name.Instance; },
+      [&](const Instance &Each) {
+        return Each.Name.Qualified == Name.Qualified &&
+               hasArgument(Name.Instance, Each.LaunchedType);
+      },
+      [&](const Instance &Each) {
+        return Each.Name.Qualified == Name.Qualified;
+      }};
+  for (const auto &Matches : Tests) {
+    auto Found = make_filter_range(Instances, Matches);
+    if (!Found.empty())
+      return all_equal(map_range(Found, std::mem_fn(&Instance::Kernel)))
+                 ? &*Found.begin()
+                 : nullptr;
   }
   return nullptr;
 }

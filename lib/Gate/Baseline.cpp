@@ -1,4 +1,5 @@
 // Makes a baseline's records, and decides whether a run has looked for each.
+#include "Resemblance.h"
 #include "regtrim/Gate/Scope.h"
 #include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
@@ -43,8 +44,12 @@ Baseline baselineOf(const Report &Measured) {
 
 Coverage Scope::coverageOf(const KernelRecord &Kernel) const {
   auto Selects = [&](StringRef Pattern) {
-    return any_of(namesOfKernel(Kernel.Name),
-                  std::bind_front(matchesGlob, Pattern));
+    std::vector<std::string> Names = namesOfKernel(Kernel.Name);
+    if (!Kernel.Identity.Label.empty())
+      Names.push_back(Kernel.Identity.Label);
+    if (runsLambda(Kernel))
+      Names.push_back(StringRef(lambdaHostOf(Kernel)).rsplit(' ').second.str());
+    return any_of(Names, std::bind_front(matchesGlob, Pattern));
   };
   if ((!Architectures.empty() && !is_contained(Architectures, Kernel.Arch)) ||
       (!KernelPatterns.empty() && none_of(KernelPatterns, Selects)))

@@ -121,8 +121,9 @@ static StringRef whyUndecided(const KernelReport &Kernel) {
 }
 
 Expected<Report> compareVersions(MeasuredVersion &Old, MeasuredVersion &New) {
-  if (Error Failed = refuseUnmatched(set_intersection(
-          Old.Base->UnmatchedPatterns, New.Base->UnmatchedPatterns)))
+  if (Error Failed = refuseUnmatched(
+          *New.Base, set_intersection(Old.Base->UnmatchedPatterns,
+                                      New.Base->UnmatchedPatterns)))
     return Failed;
   pairKernels(Old, New);
   if (Old.Recorded)

@@ -69,7 +69,13 @@ Proposer::confirm(const Sources &Edited,
   std::vector<Refusal> Refusals;
   ExcludedVariables Excluded;
   for (int Attempt = 1; !Pending.empty(); ++Attempt) {
-    const Objections Found = check(Texts, Pending);
+    // A function is checked with the lambdas in it as they were.
+    std::map<unsigned, std::map<FunctionId, Candidate>> ByNesting;
+    for (const auto &Each : Pending)
+      ByNesting[Files.Index.Functions.at(Each.first).Nesting].insert(Each);
+    Objections Found;
+    for (const auto &Apart : make_second_range(ByNesting))
+      Found.merge(check(Texts, Apart));
     std::map<FunctionId, Step> Retried;
     for (auto &[Id, Change] : std::exchange(Pending, {})) {
       const auto Own = Found.find(Id);

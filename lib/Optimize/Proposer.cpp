@@ -2,6 +2,7 @@
 #include "regtrim/Optimize/Proposer.h"
 
 #include "ExemptText.h"
+#include "NestedLambdas.h"
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Support/Parallel.h"
 #include "clang/AST/Attr.h"
@@ -75,6 +76,7 @@ struct Proposer::ViewReader {
       Result.KindsOfType.emplace(Id, Variable.name(), Type->isArithmeticType(),
                                  Type.isConstQualified());
     }
+    const NestedLambdas Inner(Whole, Index);
     for (const Pass &Each : Owner.Passes) {
       const PassKey Key = {Id, Each.Name.str()};
       auto RunWithout = [&](NameSet Names) {
@@ -87,7 +89,7 @@ struct Proposer::ViewReader {
                        Owner.Target);
       };
       Result.ByPass.emplace_back(
-          Key, Exempt.filter(RunWithout({}), Whole, RunWithout));
+          Key, Inner.filter(Exempt.filter(RunWithout({}), Whole, RunWithout)));
     }
   }
 
@@ -181,7 +183,8 @@ Error Proposer::forEachDefinition(
         CallGraph Calls(Parsed.Text);
         for (const auto *Each : definitionsIn(Parsed, Within::UserFiles))
           if (From.Pass == Side::Device || runsOnHost(*Each))
-            if (const FunctionId Id = idOf(*Each); Wanted.contains(Id))
+            if (const FunctionId Id = idOf(*Each, Parsed.Text);
+                Wanted.contains(Id))
               Visit(Id, *Each, Parsed, Calls);
       });
 }

@@ -74,21 +74,7 @@ std::vector<PointerParam> PassContext::editablePointers() {
 }
 
 bool PassContext::mayRunOnHost() const {
-  const FunctionText &Text = Function.Text;
-  auto MayVary = [&](const Attr *Each) {
-    if (!isa<CUDADeviceAttr, CUDAGlobalAttr>(Each) || Each->isInherited() ||
-        Each->isImplicit())
-      return false;
-    const unsigned Offset = Text.offsetOf(Each->getLocation());
-    // An #if that opens later holds some other part of the head.
-    int Depth = 0;
-    for (const RawToken &Token :
-         Text.source().tokens({Offset, Text.body().Begin}))
-      if (Depth += Token.ifNesting(); Depth < 0)
-        return true;
-    return Text.usesVaryingMacro({Offset, Offset + 1});
-  };
-  return Info.RunsOnHost || any_of(Function.Decl.attrs(), MayVary);
+  return Info.RunsOnHost || Function.Text.qualifierMayVanish();
 }
 
 } // namespace regtrim

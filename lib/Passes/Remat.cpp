@@ -188,7 +188,7 @@ void offer(unsigned Parts, const IndexUses &Indices, PassContext &Ctx) {
 
 void proposeRemat(PassContext &Ctx) {
   // A helper may be inlined into a loop that has an unroll factor.
-  if (!Ctx.Info.IsKernel)
+  if (!Ctx.isKernelBody())
     return;
   if (Ctx.mayRunOnHost())
     return Ctx.refuse("a host compiler may also see it");

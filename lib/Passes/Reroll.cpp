@@ -379,7 +379,7 @@ private:
 
 void proposeReroll(PassContext &Ctx) {
   // What a helper returns may be a constant that its callers fold.
-  if (Ctx.Info.IsKernel && !Ctx.Function.Text.bodyHolds(LoopComment))
+  if (Ctx.isKernelBody() && !Ctx.Function.Text.bodyHolds(LoopComment))
     RerollPass(Ctx).run();
 }
 

@@ -1,6 +1,7 @@
 // What a loaded code base has to tell the user.
 #include "regtrim/Project/CodeBase.h"
 
+#include "regtrim/Core/KernelPatterns.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 #include "llvm/ADT/StringExtras.h"
@@ -33,10 +34,11 @@ Error checkIsNoInput(const CodeBase &Base, const std::string &Output) {
   return Error::success();
 }
 
-Error refuseUnmatched(const std::set<std::string> &Patterns) {
+Error refuseUnmatched(const CodeBase &Base,
+                      const std::set<std::string> &Patterns) {
   return Patterns.empty() ? Error::success()
-                          : failure("no kernel matches --kernel '{0}'",
-                                    join(Patterns, "', '"));
+                          : failure("no kernel matches {0}",
+                                    describeMiss(Patterns, Base.KernelNames));
 }
 
 Report newReport(const CodeBase &Base) {
@@ -87,7 +89,7 @@ Error requireKernels(const CodeBase &Base, BrokenFiles Broken) {
   if (HasSelected || MayBeEmpty)
     return Base.Asked.HasOtherVersion || !Errors.empty()
                ? Error::success()
-               : refuseUnmatched(Base.UnmatchedPatterns);
+               : refuseUnmatched(Base, Base.UnmatchedPatterns);
   const std::string Scope =
       Base.Asked.Paths.empty()
           ? "'" + displayPath(Base.Plan.Database) + "'"
@@ -100,8 +102,8 @@ Error requireKernels(const CodeBase &Base, BrokenFiles Broken) {
                    "--library-kernels measures them",
                    Scope);
   if (HasKernels && !Base.Common.KernelPatterns.empty())
-    return failure("no kernel matches --kernel '{0}'",
-                   join(Base.Common.KernelPatterns, "', '"));
+    return refuseUnmatched(Base, {Base.Common.KernelPatterns.begin(),
+                                  Base.Common.KernelPatterns.end()});
   return failure("no kernels in {0}; a kernel template is compiled only where "
                  "it is instantiated",
                  Scope);

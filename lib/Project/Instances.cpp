@@ -1,9 +1,8 @@
 // Joins each kernel that the compiler made with what Clang knows of it, and
 // selects those that the request is for.
+#include "KernelSelector.h"
 #include "LoadSteps.h"
 #include "regtrim/Frontend/UnitFacts.h"
-#include "regtrim/Support/Error.h"
-#include "llvm/Support/GlobPattern.h"
 
 using namespace llvm;
 
@@ -23,12 +22,51 @@ std::optional<BlockSize> statedBlockSize(const CodeBase &Base,
   return std::nullopt;
 }
 
+/// The lambda or function object of the user's that the kernel runs, or null.
+static const Callable *callableOf(const CodeBase &Base,
+                                  const ProjectUnit &Owner,
+                                  const UnitFacts &Read,
+                                  const KernelName &Name) {
+  auto Run = make_filter_range(Read.Callables, [&](const Callable &Each) {
+    return hasArgument(Name.Instance, Each.Type) &&
+           Owner.Source.UserFiles.contains(Each.Where.File) &&
+           !Base.Plan.isLibrary(Each.Where.File);
+  });
+  // A class may have a call operator for each of several kernels.
+  if (const UnitSummary::Instance *Kernel = Read.Summary.find(Name))
+    for (const Callable &Each : Run)
+      if (Each.Where == Base.Index.Functions.at(Kernel->Kernel).Where)
+        return &Each;
+  return Run.empty() ? nullptr : &*Run.begin();
+}
+
+static KernelAliases aliasesOf(const CodeBase &Base, const ProjectUnit &Owner,
+                               const UnitFacts &Read, const KernelName &Name) {
+  KernelAliases Known = {.Long = {Name.Qualified, Name.Instance}};
+  if (const Callable *Body = callableOf(Base, Owner, Read, Name)) {
+    for (const std::string &Each :
+         {Body->Identity.Label, Body->Owner.substr(Body->Owner.rfind(':') + 1)})
+      if (!Each.empty())
+        Known.Short.push_back(Each);
+    Known.Long.push_back(Body->Owner);
+    Known.Places.push_back(
+        {{Body->Where.File, Body->FirstLine}, Body->LastLine});
+  }
+  const UnitSummary::Instance *Kernel = Read.Summary.find(Name);
+  (Kernel && Kernel->Launcher ? Known.Long : Known.Short).push_back(Name.Bare);
+  if (Kernel) {
+    const FunctionInfo &Text = Base.Index.Functions.at(Kernel->Kernel);
+    Known.Places.push_back({Text.Where, Text.LastLine});
+  }
+  return Known;
+}
+
 /// Returns whether the kernel is a library's.
 static bool addInstance(CodeBase &Base, size_t Number, const UnitFacts &Read,
                         const std::string &Symbol) {
   ProjectUnit &Owner = Base.Units[Number];
   const UnitSummary &Summary = Read.Summary;
-  const std::vector<Callable> &Callables = Read.Callables;
+
   InstanceDetail &Detail = Owner.Details.emplace_back(
       InstanceDetail{0, Symbol, demangleKernel(Symbol), {Owner.MainFile, 0}});
   Instance &Added = Owner.Instances.emplace_back();
@@ -52,7 +90,8 @@ static bool addInstance(CodeBase &Base, size_t Number, const UnitFacts &Read,
         Found->Name.Instance == Name.Instance
             ? Kernel.LaunchOfInstance.at({Number, Found->Name.Signature})
             : Kernel.Launch;
-    Detail.Where = Base.Index.Functions.at(Found->Kernel).Where;
+    Detail.Where =
+        Found->Launcher.value_or(Base.Index.Functions.at(Found->Kernel).Where);
     IsLibrary = !Owner.Source.UserFiles.contains(Detail.Where.File);
     // Another instantiation's types would mislead a comparison.
     if (Base.Common.replays() && Found->Name.Instance == Name.Instance)
@@ -64,27 +103,21 @@ static bool addInstance(CodeBase &Base, size_t Number, const UnitFacts &Read,
   }
   IsLibrary = IsLibrary || Base.Plan.isLibrary(Detail.Where.File);
 
-  auto IsRun = [&](const Callable &Each) {
-    return Each.isArgumentOf(Name.Instance) &&
-           Owner.Source.UserFiles.contains(Each.Where.File) &&
-           !Base.Plan.isLibrary(Each.Where.File);
-  };
-  auto Body = find_if(Callables, IsRun);
+  const Callable *Body = callableOf(Base, Owner, Read, Name);
   // The kernel's own body is the same whatever it is built from.
-  if (Body != Callables.end())
+  if (Body)
     Detail.Identity = Body->Identity;
   else if (StringRef(Name.Instance).contains("'lambda"))
     Detail.Identity = {};
   // A function object says less of where it is than a kernel of the user's
   // does.
-  if (Body != Callables.end() && !Body->IsLambda && !IsLibrary)
-    Body = Callables.end();
-  const bool InScope =
-      Base.Asked.Kind == Report::Command::Verify ||
-      isInRequest(Base, Owner.MainFile) ||
-      isInRequest(Base, Detail.Where.File) ||
-      (Body != Callables.end() && isInRequest(Base, Body->Where.File));
-  if (Body != Callables.end()) {
+  if (Body && !Body->IsLambda && !IsLibrary)
+    Body = nullptr;
+  const bool InScope = Base.Asked.Kind == Report::Command::Verify ||
+                       isInRequest(Base, Owner.MainFile) ||
+                       isInRequest(Base, Detail.Where.File) ||
+                       (Body && isInRequest(Base, Body->Where.File));
+  if (Body) {
     if (Detail.Where.Line)
       Detail.DefinedAt = Detail.Where;
     Detail.Where = Body->Where;
@@ -95,34 +128,25 @@ static bool addInstance(CodeBase &Base, size_t Number, const UnitFacts &Read,
 }
 
 Error listInstances(CodeBase &Base, ArrayRef<UnitFacts> Parses) {
-  std::vector<GlobPattern> Patterns;
-  for (const std::string &Text : Base.Common.KernelPatterns)
-    if (Error Failed =
-            GlobPattern::create(Text).moveInto(Patterns.emplace_back()))
-      return failure("--kernel '{0}': {1}", Text, toString(std::move(Failed)));
-
-  std::set<std::string> &Unmatched = Base.UnmatchedPatterns;
-  Unmatched = {Base.Common.KernelPatterns.begin(),
-               Base.Common.KernelPatterns.end()};
-  auto Match = [&](const KernelName &Name, StringRef Symbol) {
-    bool Matches = false;
-    for (const auto [Each, Text] : zip(Patterns, Base.Common.KernelPatterns))
-      if (Each.match(Name.Bare) || Each.match(Name.Qualified) ||
-          Each.match(Name.Instance) || Each.match(Symbol)) {
-        Unmatched.erase(Text);
-        Matches = true;
-      }
-    return Matches;
-  };
-
+  auto Selector = KernelSelector::create(Base);
+  if (!Selector)
+    return Selector.takeError();
   for (const auto [Number, Owner] : enumerate(Base.Units)) {
     if (!Owner.Built) {
       // Another shard compiles it, or it is unchanged. Clang knows its kernels,
       // but not their symbols.
       for (const UnitSummary::Instance &Each :
            Parses[Number].Summary.Instances) {
-        Match(Each.Name, Each.Name.Bare);
-        std::erase_if(Unmatched, [&](StringRef Text) {
+        if (Base.UnmatchedPatterns.empty())
+          break;
+        const KernelAliases Names =
+            aliasesOf(Base, Owner, Parses[Number], Each.Name);
+        Selector->selects(Names);
+        if (Owner.IsRequested &&
+            Owner.Source.UserFiles.contains(
+                Base.Index.Functions.at(Each.Kernel).Where.File))
+          Selector->offer(Names);
+        std::erase_if(Base.UnmatchedPatterns, [&](StringRef Text) {
           return Text.ltrim('*').starts_with("_Z") &&
                  Text.contains(Each.Name.Bare);
         });
@@ -132,7 +156,12 @@ Error listInstances(CodeBase &Base, ArrayRef<UnitFacts> Parses) {
     for (const std::string &Symbol : make_first_range(Owner.Built->Kernels)) {
       const bool IsLibrary = addInstance(Base, Number, Parses[Number], Symbol);
       bool &Selected = Owner.Instances.back().Selected;
-      Selected &= Patterns.empty() || Match(Owner.Details.back().Name, Symbol);
+      KernelAliases Names =
+          aliasesOf(Base, Owner, Parses[Number], Owner.Details.back().Name);
+      Names.Long.push_back(Symbol);
+      if (Selected && (!IsLibrary || Base.Common.LibraryKernels))
+        Selector->offer(Names);
+      Selected &= Selector->selects(Names);
       if (IsLibrary && !Base.Common.LibraryKernels)
         Base.OmitsLibraryKernels |= std::exchange(Selected, false);
     }

@@ -29,6 +29,18 @@ static std::string withoutLast(std::string Name, char Open, char Close) {
   return Name;
 }
 
+/// The function in which the first lambda of \p Instance is written, or empty.
+static std::string functionAroundLambda(const std::string &Instance) {
+  const size_t Lambda = Instance.find("::{lambda");
+  if (Lambda == std::string::npos)
+    return "";
+  const std::string Name = withoutLast(
+      withoutLast(Instance.substr(0, Instance.rfind(')', Lambda) + 1), '(',
+                  ')'),
+      '<', '>');
+  return Name.substr(Name.find_last_of(" <:") + 1);
+}
+
 bool RecorderSettings::selects(const std::string &Symbol) const {
   // Under -rdc a file-local kernel's symbol has a prefix.
   const size_t Start =
@@ -44,8 +56,9 @@ bool RecorderSettings::selects(const std::string &Symbol) const {
   const std::string Qualified = withoutLast(Instance, '<', '>');
   const std::string Bare = Qualified.substr(Qualified.rfind(':') + 1);
   for (const std::string &Pattern : KernelPatterns)
-    for (const std::string &Name : {Bare, Qualified, Instance, Symbol})
-      if (fnmatch(Pattern.c_str(), Name.c_str(), 0) == 0)
+    for (const std::string &Name :
+         {Bare, Qualified, Instance, Symbol, functionAroundLambda(Instance)})
+      if (!Name.empty() && fnmatch(Pattern.c_str(), Name.c_str(), 0) == 0)
         return true;
   return KernelPatterns.empty();
 }

@@ -115,6 +115,7 @@ std::vector<Objection> checkEdit(const Meaning &Before, const Meaning &After,
   checkMeaning(Edit, Change, Found);
   checkLifetimes(Edit, Found);
   checkOtherBuilds(Edit, Change.Intent, Found);
+  checkKindOfFunction(Edit, Found);
   return Found;
 }
 

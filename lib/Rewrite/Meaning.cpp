@@ -1,7 +1,7 @@
 // Records what each term of a body resolves to.
 #include "regtrim/Rewrite/Meaning.h"
 
-#include "regtrim/Source/AstQueries.h"
+#include "regtrim/Source/Lambdas.h"
 #include "regtrim/Source/Spelling.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -115,6 +115,7 @@ public:
       Result.Declarations[declare(*Each)].Parameter = static_cast<int>(Index);
     walk(Function.Decl.getBody());
     readVariations();
+    readKindOfFunction();
     return std::move(Result);
   }
 
@@ -170,7 +171,9 @@ private:
                         !Type->isReferenceType(),
          .Escapes = Own && !Own->isTracked(),
          .HasDestructor = Own && Own->runsCodeAtEnd(),
-         .UsedInOtherBuilds = Own && Own->HasUnknownUses});
+         .UsedInOtherBuilds = Own && Own->HasUnknownUses,
+         .NeedsRunTime =
+             Own && (!Variable->hasLocalStorage() || !Own->isInitialised())});
     return Entry->second;
   }
 
@@ -198,6 +201,11 @@ private:
     Into.CallsImplicitly = Callee && !Callee->getIdentifier();
     Into.HidesBuiltIn = hidesBuiltIn(Named);
     Into.InOwnInitialiser = &Named == Initialising;
+    const auto *Variable = dyn_cast<VarDecl>(&Named);
+    Into.NeedsRunTime =
+        Callee ? !Callee->isConstexpr()
+               : Variable && !Variable->hasLocalStorage() &&
+                     !Variable->isUsableInConstantExpressions(Function.Context);
   }
 
   uint64_t constantOf(const Expr &Node) const {
@@ -321,7 +329,8 @@ private:
         .Part = Part,
         .IsLoose = true,
         .IsTargetSpecific =
-            Function.Text.isTargetSpecific(At->Expansion + Body.Begin)};
+            Function.Text.isTargetSpecific(At->Expansion + Body.Begin),
+        .NeedsRunTime = isa<AsmStmt>(Node)};
     if (const auto *Value = dyn_cast<Expr>(Node))
       describe(*Value, Read);
     const auto Own = static_cast<int>(Result.Terms.size());
@@ -329,6 +338,37 @@ private:
     const SaveAndRestore Inside(Parent, Own);
     walkParts(*Node, Own);
     Result.Terms[Own].End = static_cast<int>(Result.Terms.size());
+  }
+
+  void readKindOfFunction() {
+    const FunctionDecl &Own = Function.Decl;
+    const FunctionText &Text = Function.Text;
+    const bool IsLambda = isLambdaCallOperator(&Own);
+    Result.IsConstexpr = IsLambda ? Text.unit()
+                                        .expansionsIn(Text.source().text(
+                                            {Text.whole().Begin, Body.Begin}))
+                                        .contains("constexpr")
+                                  : writtenAs(Own).isConstexpr();
+    Result.IsOneStatement = Function.Blocks.root().Items.size() == 1 &&
+                            Function.Blocks.blocks().size() == 1;
+    if (!IsLambda)
+      return;
+    // A lambda in device code is no parameter, but orders those of one around
+    // it.
+    const FunctionDecl *Outermost = &Own;
+    for (const FunctionDecl *Around = &Own;
+         Around && isLambdaCallOperator(Around);
+         Around = functionAround(*Around))
+      Outermost = Around;
+    const FunctionDecl *Home = functionAround(*Outermost);
+    if (!Home || isKernel(*Home) ||
+        (Home->hasAttr<CUDADeviceAttr>() && !Home->hasAttr<CUDAHostAttr>()))
+      return;
+    for (const LambdaCapture &Each :
+         cast<CXXMethodDecl>(Own).getParent()->captures())
+      Result.Captures.push_back(Each.capturesVariable()
+                                    ? Each.getCapturedVar()->getNameAsString()
+                                    : "this");
   }
 
   void readVariations() {

@@ -107,8 +107,10 @@ const Block &BlockTree::addBlock(const CompoundStmt &Braces,
 
 void BlockTree::describe(const Stmt &Node, const Block &Scope, Item &Into,
                          Nesting Inside) {
-  if (isa<LambdaExpr>(Node))
+  if (isa<LambdaExpr>(Node)) {
+    Into.HoldsLambda |= Text.holdsOwnLambda(Node);
     return;
+  }
   const auto *Braces = dyn_cast<CompoundStmt>(&Node);
   if (Braces && !Inside.SkipBlocks) {
     Inside.SkipBlocks = true;

@@ -1,7 +1,7 @@
 // Reads the #if branches and the macro calls in one function.
 #include "regtrim/Source/FunctionText.h"
 
-#include "regtrim/Source/AstQueries.h"
+#include "regtrim/Source/Lambdas.h"
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;
@@ -72,7 +72,14 @@ Legality checkDirectives(ArrayRef<RawToken> Tokens,
 
 const FunctionDecl &writtenAs(const FunctionDecl &Function) {
   const FunctionDecl *Pattern = Function.getTemplateInstantiationPattern();
-  return *(Pattern ? Pattern : &Function);
+  if (!isLambdaCallOperator(&Function))
+    return *(Pattern ? Pattern : &Function);
+  // Each template around a lambda makes a copy of it.
+  if (const FunctionTemplateDecl *Generic =
+          Function.getDescribedFunctionTemplate();
+      Generic && Generic->getInstantiatedFromMemberTemplate())
+    Pattern = Generic->getInstantiatedFromMemberTemplate()->getTemplatedDecl();
+  return Pattern && Pattern != &Function ? writtenAs(*Pattern) : Function;
 }
 
 bool hasOtherDeclarations(const FunctionDecl &Function) {
@@ -98,7 +105,7 @@ Legality FunctionText::checkEditable(const FunctionDecl &Function,
   if (!File)
     return refused("it is not in the user's files");
   if (SM.getFileID(Braces->getRBracLoc()) != Id ||
-      SM.getFileID(SM.getExpansionLoc(writtenAs(Function).getBeginLoc())) != Id)
+      SM.getFileID(SM.getExpansionLoc(beginOf(writtenAs(Function)))) != Id)
     return refused("it is spread over several files");
   const StringRef Code =
       File->Source.text({Open, SM.getFileOffset(Braces->getRBracLoc())});
@@ -108,7 +115,7 @@ Legality FunctionText::checkEditable(const FunctionDecl &Function,
         "CRLF");
   // It would see every change of a qualifier or of a value category.
   if (any_of(File->Source.tokens({SM.getFileOffset(SM.getExpansionLoc(
-                                      writtenAs(Function).getBeginLoc())),
+                                      beginOf(writtenAs(Function)))),
                                   SM.getFileOffset(Braces->getRBracLoc())}),
              [](const RawToken &Token) {
                return Token.Text == "decltype" && (&Token)[2].Text == "auto";
@@ -124,7 +131,7 @@ FunctionText::FunctionText(const FunctionDecl &Function, const UnitText &Unit)
       Unit(Unit),
       File(*Unit.fileOf(SM.getFileID(Function.getBody()->getBeginLoc()))),
       Body(coverOf(Function.getBody()->getSourceRange())) {
-  Whole = {offsetOf(writtenAs(Function).getBeginLoc()), Body.End};
+  Whole = {offsetOf(beginOf(writtenAs(Function))), Body.End};
   findBranches();
   findUnknownUses();
 }
@@ -263,6 +270,12 @@ void FunctionText::findUnknownUses() {
       Unexplained.push_back(Token.Text);
   }
   UnknownUses.insert_range(Unexplained);
+  // The analyses see only the body, and not the initialisers of members.
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
+    for (const CXXCtorInitializer *Each : Constructor->inits())
+      if (Each->isWritten())
+        addUnknownUses(
+            source().tokens({offsetOf(Each->getSourceLocation()), Body.Begin}));
   readOtherHeads();
 }
 
@@ -368,6 +381,13 @@ bool FunctionText::hasDirectiveInHead() const {
   return hasDirective(source().tokens({Whole.Begin, Body.Begin}));
 }
 
+bool FunctionText::holdsOwnLambda(const Stmt &Node) const {
+  return anyNode(Node, [&](const Stmt &Part) {
+    const auto *Lambda = dyn_cast<LambdaExpr>(&Part);
+    return Lambda && tokensIn(*Lambda->getBody(), Unit) >= SmallestOwnLambda;
+  });
+}
+
 bool FunctionText::usesVaryingMacro(Span Part) const {
   return anyWithin(VaryingMacros, Part);
 }
@@ -418,6 +438,31 @@ static const RawToken *specifierBefore(unsigned Begin,
                                                                   : nullptr;
 }
 
+bool FunctionText::qualifierMayVanish() const {
+  const FunctionDecl &Marked = qualifiedAs(Function);
+  return any_of(Marked.attrs(), [&](const Attr *Each) {
+    if (!isa<CUDADeviceAttr, CUDAGlobalAttr>(Each) || Each->isInherited() ||
+        Each->isImplicit())
+      return false;
+    const auto [Id, Offset] = SM.getDecomposedExpansionLoc(Each->getLocation());
+    if (Unit.fileOf(Id) != &File)
+      return true;
+    // An #if that opens later holds some other part of the head.
+    int Depth = 0;
+    for (const RawToken &Token :
+         source().tokens({Offset, offsetOf(Marked.getBody()->getBeginLoc())}))
+      if (Depth += Token.ifNesting(); Depth < 0)
+        return true;
+    // A library's macro, such as RAJA_DEVICE, is empty in a build for the CPU.
+    const NameSet Words = Unit.expansionsOf(source().tokenAt(Offset).Text);
+    return any_of(Words.keys(),
+                  [&](StringRef Word) { return Unit.variesByBuild(Word); }) ||
+           none_of(
+               ArrayRef<StringRef>{"__device__", "__global__", "__attribute__"},
+               [&](StringRef Word) { return Words.contains(Word); });
+  });
+}
+
 bool FunctionText::isInArchitectureBranch() const {
   const auto Around = Unit.branchesAround(Function.getBody()->getBeginLoc());
   auto NamesIt = [](const RawToken *Test) {
@@ -430,8 +475,11 @@ bool FunctionText::isInArchitectureBranch() const {
 std::optional<unsigned> FunctionText::fileScopeOffset() const {
   const Decl &Outer = outermost(&writtenAs(Function));
   const Decl *Template = Outer.getDescribedTemplate();
-  if (SM.getFileID(SM.getExpansionLoc(Outer.getBeginLoc())) !=
-      SM.getFileID(Function.getBody()->getBeginLoc()))
+  // A lambda that initialises a global does not know where that starts.
+  const auto *Class = dyn_cast<CXXRecordDecl>(&Outer);
+  if ((Class && Class->isLambda()) ||
+      SM.getFileID(SM.getExpansionLoc(Outer.getBeginLoc())) !=
+          SM.getFileID(Function.getBody()->getBeginLoc()))
     return std::nullopt;
   unsigned Begin = offsetOf(Outer.getBeginLoc());
   if (Template)

@@ -159,7 +159,8 @@ void addCommonOptions(CLI::App &Parser, Session &Run) {
       ->allow_extra_args(false);
   Parser
       .add_option("--kernel", Common.KernelPatterns,
-                  "Only kernels whose name matches this glob; repeatable")
+                  "Only kernels with this name or glob, lambda label, "
+                  "enclosing function or FILE:LINE; repeatable")
       ->allow_extra_args(false);
   Parser
       .add_option("--block-size", Common.BlockSize,

@@ -55,7 +55,8 @@ Command addRecordCommand(CLI::App &Program) {
       ->required();
   Parser
       ->add_option("--kernel", Request->KernelPatterns,
-                   "Only kernels whose name matches this glob; repeatable")
+                   "Only kernels with this name or glob, or lambdas in this "
+                   "function; repeatable")
       ->allow_extra_args(false);
   Parser
       ->add_option(

@@ -15,9 +15,12 @@ namespace regtrim {
 struct FunctionInfo {
   std::string Name; ///< Qualified, without template arguments.
   Location Where;
+  unsigned LastLine = 0;
   /// An identifier, unique in the project, for names derived from this one.
   std::string Stem;
-  bool IsKernel = false;
+  /// How many device functions it is written in, as a lambda can be.
+  unsigned Nesting = 0;
+  bool IsKernel = false; ///< It is `__global__`.
   bool RunsOnHost = false;
   /// Only the kernels that the index knows can run this function.
   bool CallersKnown = true;
@@ -94,6 +97,8 @@ struct KernelInfo {
 /// What the passes need to know about the world outside one function.
 struct ProjectIndex {
   std::map<FunctionId, FunctionInfo> Functions;
+  /// A kernel that only launches a lambda or a function object goes by the
+  /// function that it launches.
   std::map<FunctionId, KernelInfo> Kernels;
 };
 

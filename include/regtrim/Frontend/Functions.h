@@ -10,15 +10,17 @@ namespace regtrim {
 
 enum class Within : char { UserFiles, Everywhere };
 
-/// Every function definition and instantiation that is not a lambda's.
+/// Every function definition and instantiation, with the user's lambdas.
 std::vector<const clang::FunctionDecl *> definitionsIn(const ParsedUnit &Parsed,
                                                        Within Where);
 
-FunctionId idOf(const clang::FunctionDecl &Definition);
+FunctionId idOf(const clang::FunctionDecl &Definition, const UnitText &Unit);
 
 /// Where the function's name is written.
 Location locate(const clang::FunctionDecl &Function);
 Location locate(clang::SourceLocation Loc, const clang::ASTContext &Context);
+
+unsigned lastLineOf(const clang::FunctionDecl &Definition);
 
 bool runsOnHost(const clang::FunctionDecl &Function);
 

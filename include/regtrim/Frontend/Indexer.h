@@ -12,6 +12,13 @@ struct UnitSummary {
   struct Instance {
     KernelName Name;
     FunctionId Kernel;
+    /// Where the kernel is defined, if it only launches the function that it
+    /// goes by.
+    std::optional<Location> Launcher;
+    /// The class of that function, as it stands in a demangled name.
+    std::string LaunchedType;
+    /// What a framework is known to launch it with.
+    std::optional<BlockSize> UsualBlock;
     DeclaredLimits Declared;
     /// What its __launch_bounds__ say in every build; with no values if
     /// nothing.

@@ -38,6 +38,13 @@ struct Launch {
   std::vector<Argument> Arguments;
 };
 
+/// A block with which a helper launches a kernel, for some call of the helper.
+struct SeenBlock {
+  std::string Signature; ///< Of the kernel.
+  std::string Place;     ///< Of the launch, as `file:line`.
+  int64_t Threads = 0;   ///< It is 0 if the call does not tell.
+};
+
 /// A call that sets an attribute or a cache configuration.
 struct KernelSetting {
   std::string Signature; ///< Of the kernel; empty for the whole device.
@@ -52,6 +59,7 @@ struct KernelSetting {
 struct UnitLaunches {
   std::vector<Launch> Launches;
   std::vector<KernelSetting> Settings;
+  std::vector<SeenBlock> ThroughHelpers;
   /// Its text names a way to launch cooperatively, be that text active or not.
   bool UsesCooperation = false;
   /// By bare name: how a function may be reached other than by the calls and

@@ -11,12 +11,18 @@ namespace regtrim {
 struct Callable {
   std::string Type; ///< As it stands in a demangled name.
   Location Where;
+  /// Its lines, from that of the call which a lambda is written in.
+  unsigned FirstLine = 0, LastLine = 0;
   bool IsLambda = false;
   KernelIdentity Identity;
-
-  /// Whether the kernel called \p Instance has it among its template arguments.
-  bool isArgumentOf(llvm::StringRef Instance) const;
+  /// The qualified name of the function that a lambda is written in, or of the
+  /// class of a function object, without template arguments.
+  std::string Owner;
 };
+
+/// Whether the kernel called \p Instance has \p Type among its template
+/// arguments.
+bool hasArgument(llvm::StringRef Instance, llvm::StringRef Type);
 
 /// Lambdas first, and the innermost of them first.
 std::vector<Callable> findCallables(const ParsedUnit &Parsed);

@@ -30,6 +30,8 @@ public:
   const ProjectIndex &Index;
   const TargetFacts &Target;
 
+  /// It is a kernel, or the lambda or function object that a launcher runs.
+  bool isKernelBody() const { return Index.Kernels.contains(Id); }
   /// What the index knows of the function, which must be a kernel.
   const KernelInfo &kernel() const { return Index.Kernels.at(Id); }
   /// What the names of new declarations at namespace scope start with.

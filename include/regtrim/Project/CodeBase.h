@@ -20,6 +20,8 @@ struct CodeBase {
   std::map<FunctionId, std::set<std::string>> LaunchFiles = {};
   /// The --kernel patterns that match no kernel of any unit.
   std::set<std::string> UnmatchedPatterns = {};
+  /// What they could have been instead. It is empty if there is no pattern.
+  std::set<std::string> KernelNames = {};
   bool OmitsLibraryKernels = false;
 };
 
@@ -37,8 +39,9 @@ llvm::Error requireKernels(const CodeBase &Base, BrokenFiles Broken);
 llvm::Expected<std::unique_ptr<CodeBase>>
 loadKernels(const Request &Asked, const Options &Common, BrokenFiles Broken);
 
-/// Fails unless \p Patterns, which match no kernel, is empty.
-llvm::Error refuseUnmatched(const std::set<std::string> &Patterns);
+/// Fails unless \p Patterns, which match no kernel of \p Base, is empty.
+llvm::Error refuseUnmatched(const CodeBase &Base,
+                            const std::set<std::string> &Patterns);
 
 /// Fails if a write to \p Output would replace a file that the build reads.
 llvm::Error checkIsNoInput(const CodeBase &Base, const std::string &Output);

@@ -47,6 +47,8 @@ struct Meaning {
     bool InOwnInitialiser = false;
     /// It is in code that differs between architectures or instantiations.
     bool IsTargetSpecific = false;
+    /// It is asm, or names something outside that is no constant.
+    bool NeedsRunTime = false;
   };
 
   /// A parameter, or anything that the body declares and names.
@@ -63,6 +65,8 @@ struct Meaning {
     bool Escapes = false;
     bool HasDestructor = false;
     bool UsedInOtherBuilds = false;
+    /// It is static or shared, or has no initialiser.
+    bool NeedsRunTime = false;
   };
 
   /// A token at which another build has other text.
@@ -77,6 +81,11 @@ struct Meaning {
   std::string Instance;
   unsigned BodyOffset = 0; ///< In the file.
   uint64_t ResultType = 0;
+  /// It is declared so. A lambda is that only where it can be.
+  bool IsConstexpr = false;
+  bool IsOneStatement = false;
+  /// The names, in order, if it is a lambda that can be launched.
+  std::vector<std::string> Captures;
   unsigned CounterExpansions = 0; ///< Of `__COUNTER__`.
   std::vector<Term> Terms;        ///< Parents first.
   std::vector<Declaration> Declarations;

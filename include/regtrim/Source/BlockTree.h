@@ -24,6 +24,9 @@ struct Item : Span {
   bool Labelled = false;
   /// It may return, or break or continue a statement outside it.
   bool Jumps = false;
+  /// It has a lambda that is edited by itself, whose lines must stay as they
+  /// are.
+  bool HoldsLambda = false;
 
   /// The statement, if there is just one and all builds have it.
   template <typename Kind = clang::Stmt> const Kind *only() const {

@@ -64,6 +64,8 @@ public:
   bool hasDirectiveInHead() const;
   /// Expanding \p Part involves a macro that varies by build.
   bool usesVaryingMacro(Span Part) const;
+  /// Whether \p Node has a lambda that is large enough to be edited by itself.
+  bool holdsOwnLambda(const clang::Stmt &Node) const;
 
   /// Where a declaration at namespace scope can go, ahead of the function and
   /// its comment; absent if the function's head differs by build.
@@ -71,6 +73,8 @@ public:
   /// An #if around the function tests the architecture, so the host compiler
   /// may not see what is declared beside it.
   bool isInArchitectureBranch() const;
+  /// Another build may compile it without its `__device__` or `__global__`.
+  bool qualifierMayVanish() const;
 
 private:
   void findBranches();

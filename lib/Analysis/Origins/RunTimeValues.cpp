@@ -1,7 +1,7 @@
 // The part of Origins that tells which values no compiler can fold.
 #include "regtrim/Analysis/Origins.h"
 
-#include "regtrim/Source/AstQueries.h"
+#include "regtrim/Source/Lambdas.h"
 
 using namespace clang;
 using namespace llvm;
@@ -87,6 +87,25 @@ static bool clearsArray(const Expr &Initialiser, const ASTContext &Context) {
          });
 }
 
+/// Device code sees such a variable only as a capture, which a launch brings.
+static bool isHostLocal(const VarDecl &Variable) {
+  const auto *Owner = dyn_cast<FunctionDecl>(Variable.getDeclContext());
+  if (Owner && Variable.isInitCapture())
+    Owner = functionAround(*Owner);
+  return Owner && Variable.hasLocalStorage() &&
+         !isKernel(qualifiedAs(*Owner)) &&
+         !qualifiedAs(*Owner).hasAttr<CUDADeviceAttr>();
+}
+
+/// The front end may put the value of a constant in the place of its name.
+static bool isEvidentConstant(const VarDecl &Variable) {
+  const Expr *Initial =
+      isa<ParmVarDecl>(Variable) ? nullptr : Variable.getInit();
+  return Variable.getType().isConstQualified() && Initial &&
+         (Initial->isValueDependent() ||
+          Initial->isEvaluatable(Variable.getASTContext()));
+}
+
 bool Origins::isKnownOnlyAtRunTime(const VarDecl &Variable) {
   const bool Strict = Strictness == Standard::Strict;
   auto Holds = [&](const Value &Each) { return isKnownOnlyAtRunTime(Each); };
@@ -102,6 +121,8 @@ bool Origins::isKnownOnlyAtRunTime(const VarDecl &Variable) {
            });
   };
   auto Check = [&] {
+    if (isHostLocal(Variable))
+      return !isEvidentConstant(Variable) && StoresHold();
     if (Strict && mayBeSetInAnotherBuild(Variable))
       return false;
     // A compiler can see that nothing writes a variable with no linkage
@@ -192,6 +213,11 @@ bool Origins::isKnownOnlyAtRunTime(Value Given) {
     return false;
   if (isa<CXXThisExpr>(Node)) {
     const std::vector<Value> All = objectsOf(*Given.In);
+    // No code of the user's calls it, so a library's kernel does, on an object
+    // that the launch brings.
+    if (All.empty() && Given.In->getOverloadedOperator() == OO_Call &&
+        Calls.callersOf(*Given.In).empty())
+      return true;
     return assuming(Given.In->getBody(), [&] {
       return !All.empty() && !Calls.hasUnlistedCalls(*Given.In) &&
              all_of(All, [&](const Value &Each) {

@@ -132,6 +132,8 @@ std::optional<int64_t> HostConstants::evaluate(const Expr &Value) {
 
 /// What a variable, or a member of a dim3, holds where \p Place names it.
 std::optional<int64_t> HostConstants::stored(const Expr &Place) {
+  if (const auto Passed = Given.find(variableIn(Place)); Passed != Given.end())
+    return Passed->second.X;
   if (const Expr *Definition = definitionOf(Place))
     return integer(*Definition);
   if (const auto *Member = dyn_cast<MemberExpr>(&Place);
@@ -143,8 +145,8 @@ std::optional<int64_t> HostConstants::stored(const Expr &Place) {
   if (!Last)
     return std::nullopt;
   const auto &Variable = cast<VarDecl>(*cast<DeclRefExpr>(Place).getDecl());
-  const Expr *Given = *Last ? *Last : Variable.getInit();
-  return Given ? integer(*Given) : std::nullopt;
+  const Expr *Value = *Last ? *Last : Variable.getInit();
+  return Value ? integer(*Value) : std::nullopt;
 }
 
 std::optional<bool> HostConstants::truth(const Expr &Condition) {
@@ -204,6 +206,8 @@ HostConstants::Shape HostConstants::shape(const Expr &Dim3) {
     return shape(*Cast->getSubExpr());
   if (const auto *Construct = dyn_cast<CXXConstructExpr>(Node))
     return constructed(*Construct);
+  if (const auto Passed = Given.find(variableIn(*Node)); Passed != Given.end())
+    return {Passed->second};
   if (const Expr *Definition = definitionOf(*Node))
     return shape(*Definition);
   if (const auto *Variable = dyn_cast<DeclRefExpr>(Node))

@@ -10,8 +10,12 @@ namespace regtrim {
 /// agree is for FixedValues to say.
 class HostConstants {
 public:
-  HostConstants(FixedValues &Fixed, clang::ASTContext &Context)
-      : Fixed(Fixed), Context(Context) {}
+  /// What one call passes: a dim3, or an integer as the length in x.
+  using Parameters = std::map<const clang::Decl *, Extents>;
+
+  HostConstants(FixedValues &Fixed, clang::ASTContext &Context,
+                Parameters Given = {})
+      : Fixed(Fixed), Context(Context), Given(std::move(Given)) {}
 
   /// The value, if no conversion or operation on the way wraps it.
   std::optional<int64_t> integer(const clang::Expr &Value);
@@ -48,6 +52,7 @@ private:
   Shape constructed(const clang::CXXConstructExpr &Construct);
   Shape assigned(const clang::DeclRefExpr &Variable);
 
+  const Parameters Given;
   llvm::DenseMap<const clang::Expr *, std::optional<int64_t>> Integers;
   llvm::DenseMap<const clang::ValueDecl *, const clang::Expr *> Bindings;
   /// The definitions that are being followed.

@@ -34,6 +34,21 @@ Legality checkSizesKnown(const LaunchEvidence &Known) {
   return refusedIf(Known.Launches.empty(), "the given files do not launch it");
 }
 
+/// The threads of each launch that this build shows, with 0 for what is known
+/// only at run time.
+std::vector<int64_t> sizesSeen(const LaunchEvidence &Known) {
+  std::vector<int64_t> Sizes;
+  for (const SeenBlock *Each : Known.ThroughHelpers)
+    Sizes.push_back(Each->Threads);
+  for (const Launch *Site : Known.Launches)
+    if (threadsOf(*Site) ||
+        none_of(Known.ThroughHelpers, [&](const SeenBlock *Each) {
+          return Each->Place == Site->Request.Place;
+        }))
+      Sizes.push_back(threadsOf(*Site));
+  return Sizes;
+}
+
 BlockSize blockSizeOf(const LaunchEvidence &Known) {
   const DeclaredLimits &Declared = Known.Kernel.Declared;
   if (const auto Threads = Declared.Block.value_or(Extents()).volume();
@@ -46,9 +61,9 @@ BlockSize blockSizeOf(const LaunchEvidence &Known) {
   const int Most = std::min(Declared.MostThreads.value_or(MostThreadsInBlock),
                             MostThreadsInBlock);
   int Largest = 0;
-  bool MayReachBound = Known.Launches.empty();
-  for (const Launch *Site : Known.Launches) {
-    const int64_t Threads = threadsOf(*Site);
+  const std::vector<int64_t> Seen = sizesSeen(Known);
+  bool MayReachBound = Seen.empty();
+  for (const int64_t Threads : Seen) {
     if (Threads && Threads <= Most)
       Largest = std::max(Largest, static_cast<int>(Threads));
     else
@@ -63,7 +78,8 @@ BlockSize blockSizeOf(const LaunchEvidence &Known) {
   assert(Sizes.isRefused() && "only a bound makes a proven size too large");
   if (Largest && !Declared.Block)
     return {Source::SomeLaunches, Largest, Sizes.reason()};
-  return {Source::Unknown, AssumedBlockSize, Sizes.reason()};
+  return Known.Kernel.UsualBlock.value_or(
+      BlockSize{Source::Unknown, AssumedBlockSize, Sizes.reason()});
 }
 
 HostSettings hostSettingsOf(const LaunchEvidence &Known) {

@@ -11,6 +11,7 @@ struct LaunchEvidence {
   /// Its launches in any unit, and those that start this unit's copy.
   std::vector<const Launch *> Launches = {}, OwnLaunches = {};
   std::vector<const KernelSetting *> Settings = {};
+  std::vector<const SeenBlock *> ThroughHelpers = {};
   /// What is set for the device, in any unit and in those of its launches.
   std::vector<const KernelSetting *> DeviceSettings = {},
                                      NearDeviceSettings = {};

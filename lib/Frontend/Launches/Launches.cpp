@@ -2,6 +2,7 @@
 #include "regtrim/Frontend/Launches.h"
 
 #include "Callees.h"
+#include "HelperLaunches.h"
 #include "RuntimeCalls.h"
 #include "regtrim/Analysis/LaunchShape.h"
 #include "regtrim/Frontend/Functions.h"
@@ -47,10 +48,10 @@ struct LaunchCollector : ConstDynamicRecursiveASTVisitor {
   std::map<const Stmt *, ParentMap> Parents;
   /// The launches so far in each function, by their place in the result.
   std::multimap<const FunctionDecl *, size_t> LaunchesIn;
-  /// By callee, each call and the function that makes it.
-  std::multimap<const FunctionDecl *,
-                std::pair<const CallExpr *, const FunctionDecl *>>
-      Callers;
+  HelperLaunches::CallSites Callers;
+  /// The launches that do not tell their kernel or their block, and the
+  /// functions that make them.
+  std::vector<std::pair<const CallExpr *, const FunctionDecl *>> Unresolved;
   /// How a function comes to run, from the least certain way to the most.
   enum class Entry : char { Never, OnSomeDevices, Freely };
   std::map<const FunctionDecl *, Entry> Entries;
@@ -118,6 +119,9 @@ struct LaunchCollector : ConstDynamicRecursiveASTVisitor {
     if (Kind == RuntimeCall::SetDeviceCacheConfig && !IsInTemplate)
       Result.Settings.push_back(readSetting(*Call, Constants));
     const DeclRefExpr *Kernel = kernelNamedIn(*Call, Fixed);
+    if (isLaunch(Kind) && Inside && !IsInTemplate &&
+        (!Kernel || !threadsOf(*Call, Constants)))
+      Unresolved.emplace_back(Call, Inside);
     if (!Kernel)
       return true;
     // One in a variable has been met, as an address that is taken.
@@ -154,14 +158,25 @@ struct LaunchCollector : ConstDynamicRecursiveASTVisitor {
     return true;
   }
 
-  const FunctionView *viewOfHost() {
-    if (!Inside ||
-        FunctionText::checkEditable(*Inside, Parsed.Text).isRefused())
+  const FunctionView *viewOf(const FunctionDecl &Function) {
+    if (FunctionText::checkEditable(Function, Parsed.Text).isRefused())
       return nullptr;
     // A statement that Clang dropped may have changed any variable in it; the
     // view finds the names that are left unexplained.
-    return &Views.try_emplace(Inside, *Inside, Parsed.Text, Calls, NameSet())
+    return &Views
+                .try_emplace(&Function, Function, Parsed.Text, Calls, NameSet())
                 .first->second;
+  }
+
+  const FunctionView *viewOfHost() {
+    return Inside ? viewOf(*Inside) : nullptr;
+  }
+
+  void followHelpers() {
+    auto ViewOf = [&](const FunctionDecl &Each) { return viewOf(Each); };
+    HelperLaunches Helpers(Callers, ViewOf, Fixed, Parsed.Context);
+    for (const auto &[Call, Helper] : Unresolved)
+      append_range(Result.ThroughHelpers, Helpers.blocksOf(*Call, *Helper));
   }
 
   Guards guardsOf(const CallExpr &Call) {
@@ -298,6 +313,7 @@ UnitLaunches findLaunches(const ParsedUnit &Parsed) {
   Visitor.findUnexplained();
   Visitor.findOtherCallees();
   Visitor.applyGuardsOfCallers();
+  Visitor.followHelpers();
   return std::move(Visitor.Result);
 }
 

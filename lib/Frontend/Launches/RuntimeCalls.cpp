@@ -49,8 +49,7 @@ static const Expr &withoutAddress(const Expr &Pointer) {
              : *Node;
 }
 
-static const DeclRefExpr *asKernel(const Expr &Pointer,
-                                   const FixedValues &Fixed) {
+const DeclRefExpr *asKernel(const Expr &Pointer, const FixedValues &Fixed) {
   const Expr *Node = &withoutAddress(Pointer);
   if (const Expr *Initial = Fixed.initialiserOf(*Node))
     Node = &withoutAddress(*Initial);
@@ -59,13 +58,16 @@ static const DeclRefExpr *asKernel(const Expr &Pointer,
   return Function && isKernel(*Function) ? Ref : nullptr;
 }
 
+const Expr &kernelOperandOf(const CallExpr &Call) {
+  const RuntimeCall Kind = classifyCall(Call);
+  return Kind == RuntimeCall::Launch
+             ? *Call.getCallee()
+             : *Call.getArg(Kind == RuntimeCall::LaunchKernelEx);
+}
+
 const DeclRefExpr *kernelNamedIn(const CallExpr &Call,
                                  const FixedValues &Fixed) {
   switch (classifyCall(Call)) {
-  case RuntimeCall::Launch:
-    return asKernel(*Call.getCallee(), Fixed);
-  case RuntimeCall::LaunchKernelEx:
-    return asKernel(*Call.getArg(1), Fixed);
   case RuntimeCall::Inspect:
     for (const Expr *Each : Call.arguments())
       if (const DeclRefExpr *Kernel = asKernel(*Each, Fixed))
@@ -75,7 +77,7 @@ const DeclRefExpr *kernelNamedIn(const CallExpr &Call,
   case RuntimeCall::Other:
     return nullptr;
   default:
-    return asKernel(*Call.getArg(0), Fixed);
+    return asKernel(kernelOperandOf(Call), Fixed);
   }
 }
 
@@ -123,6 +125,17 @@ static LaunchOperands operandsOf(const CallExpr &Call,
           memberOf(Config, "dynamicSmemBytes", 2, Constants)};
 }
 
+std::optional<int64_t> threadsOf(const CallExpr &Call,
+                                 HostConstants &Constants) {
+  const Expr *Block = operandsOf(Call, Constants).Block;
+  return Block ? Constants.shape(*Block).Lengths.volume() : std::nullopt;
+}
+
+std::string placeOfLaunch(const CallExpr &Call, const ASTContext &Context) {
+  const Location Where = locate(Call.getBeginLoc(), Context);
+  return formatv("{0}:{1}", displayPath(Where.File), Where.Line);
+}
+
 Launch readLaunch(const CallExpr &Call, const DeclRefExpr &Kernel,
                   const Guards &Before, HostConstants &Constants,
                   const ParsedUnit &Parsed) {
@@ -134,8 +147,7 @@ Launch readLaunch(const CallExpr &Call, const DeclRefExpr &Kernel,
   Found.BareName = Function.getNameAsString();
   Found.Where = locate(Call.getBeginLoc(), Parsed.Context);
   Found.Offset = SM.getFileOffset(SM.getExpansionLoc(Call.getBeginLoc()));
-  Found.Request.Place =
-      formatv("{0}:{1}", displayPath(Found.Where.File), Found.Where.Line);
+  Found.Request.Place = placeOfLaunch(Call, Parsed.Context);
   Found.IsCooperative = Kind == RuntimeCall::LaunchCooperativeKernel;
   Found.HasAttributes = Kind == RuntimeCall::LaunchKernelEx;
   if (const auto *Chevrons = dyn_cast<CUDAKernelCallExpr>(&Call))

@@ -21,6 +21,26 @@ enum class RuntimeCall : char {
 
 RuntimeCall classifyCall(const clang::CallExpr &Call);
 
+inline bool isLaunch(RuntimeCall Kind) {
+  return Kind <= RuntimeCall::LaunchKernelEx;
+}
+
+/// The kernel that \p Pointer names, itself or in a variable that never
+/// changes.
+const clang::DeclRefExpr *asKernel(const clang::Expr &Pointer,
+                                   const FixedValues &Fixed);
+
+/// The operand that says which kernel \p Call launches, or sets something for.
+const clang::Expr &kernelOperandOf(const clang::CallExpr &Call);
+
+/// The threads in a block of the launch \p Call, if they are constant.
+std::optional<int64_t> threadsOf(const clang::CallExpr &Call,
+                                 HostConstants &Constants);
+
+/// As `file:line`.
+std::string placeOfLaunch(const clang::CallExpr &Call,
+                          const clang::ASTContext &Context);
+
 /// Where \p Call names a kernel, itself or in a variable that never changes.
 const clang::DeclRefExpr *kernelNamedIn(const clang::CallExpr &Call,
                                         const FixedValues &Fixed);
