@@ -78,7 +78,7 @@ regtrim_module(Project USES Frontend Passes Search Git WITH_AST Index Instances 
 
 regtrim_module(Measure USES Project Equivalence Replay Gate)
 
-regtrim_module(Optimize USES Measure Patch WITH_AST ConfirmEdits ExemptText Fixer Proposer)
+regtrim_module(Optimize USES Measure Patch WITH_AST ConfirmEdits ExemptText Fixer FusionPinner Proposer)
 
 regtrim_module(Commands USES Optimize Explain WITH_AST Doctor ExplainUnit Inspect)
 

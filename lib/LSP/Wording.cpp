@@ -194,7 +194,7 @@ static std::string describeEdit(const EditEffect &Edit) {
           .Case("collapse-index", "write")
           .Case("narrow", "compute")
           .Cases({"const", "restrict", "params", "scope"}, "put")
-          .Cases({"shared", "shared-dynamic"}, "keep")
+          .Cases({"shared", "shared-dynamic", "pin"}, "keep")
           .Default("");
   return Verb.empty() ? Edit.Id.Pass + " (" + Edit.Summary + ")"
                       : (Verb + " " + Edit.Summary).str();

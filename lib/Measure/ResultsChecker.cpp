@@ -226,6 +226,21 @@ std::vector<ResultsCheck> ResultsChecker::check(ArrayRef<KernelPair> Pairs) {
   return Found;
 }
 
+SumFusions ResultsChecker::traceFusion(const KernelPair &Pair) {
+  auto Translate = [&](const KernelBuild &Build) {
+    return expectedToOptional(compiled(Build, {&Build},
+                                       Build.Built.Used.AssembledPath.empty()
+                                           ? CodeSource::WithLines
+                                           : CodeSource::Measured)
+                                  .translate(Build));
+  };
+  const auto Traced = Translate(Pair.Before), Labelled = Translate(Pair.After);
+  const auto Known = expectedToOptional(launchFactsOf(Pair));
+  return Traced && Labelled && Known
+             ? emu::traceFusion(*Traced, *Labelled, *Known)
+             : SumFusions();
+}
+
 void settleByReplay(const OutputCheck &Replayed, ResultsCheck &Found) {
   if (Found.Found != ResultsCheck::Verdict::Undecided)
     return;

@@ -1,6 +1,7 @@
 // Gives the search its callbacks, and takes in the result of each round.
 #include "regtrim/Optimize/Fixer.h"
 
+#include "FusionPinner.h"
 #include "Target.h"
 #include "regtrim/Optimize/Proposer.h"
 #include "regtrim/Passes/Passes.h"
@@ -219,6 +220,14 @@ Problem Fixer::problem(const std::set<FunctionId> &Kernels) {
   };
   Next.Vet = [this](const Round &Patch) {
     return vet(Patch, std::bind_front(&PatchChecker::accepts, &Checker));
+  };
+  Next.Pin = [this](const Round &Patch, const std::set<FunctionId> &Affected) {
+    if (none_of(checkResults(Patch), [](const ResultsCheck &Each) {
+          return Each.Found == ResultsCheck::Verdict::Contraction;
+        }))
+      return std::map<FunctionId, Candidate>();
+    return findPins({editedFiles(Patch.Edited), Patch.Measured, Affected},
+                    Files, sourcesOf(Files), Target);
   };
   Next.CompilesEveryCap = Files.Common.Replay.Sweeps;
   Next.Evaluate = std::bind_front(&Fixer::evaluate, this);

@@ -90,6 +90,11 @@ void PlanEvaluator::applyObjections() {
   if (RuledOut.empty())
     return;
   for (auto &[Steps, Tried] : Trials) {
+    // A pinned plan answers the objections to its rewrite.
+    if (any_of(Steps, [&](const auto &Own) {
+          return Rewrites.isExtension(Own.second.back());
+        }))
+      continue;
     const Plan Rewrite = rewritesOf(Steps);
     Tried.Clean &=
         Steps.empty() || !RuledOut.contains(Rewrite.empty() ? Steps : Rewrite);
@@ -241,6 +246,8 @@ Round PlanEvaluator::toRound(const Plan &Steps) {
 
 AppliedStep PlanEvaluator::describe(const Plan &Steps, const Step &Id) {
   AppliedStep Described = {Id};
+  if (Rewrites.isExtension(Id))
+    Described.Id.Variant = "all";
   for (const auto &[Function, Own] : Steps) {
     const auto Position = find(Own, Id);
     if (Position == Own.end())

@@ -178,4 +178,24 @@ Draft RewriteCache::draftOf(const Plan &Steps) {
   return Combined;
 }
 
+Plan RewriteCache::extend(Plan Steps, std::map<FunctionId, Candidate> Changes) {
+  Draft Text = draftOf(Steps);
+  std::vector<Draft::OwnedEdit> Edits;
+  for (auto &[Function, Change] : Changes)
+    for (Edit &Each : std::exchange(Change.Edits, {}))
+      Edits.push_back({Function, std::move(Each)});
+  Text.amend(std::move(Edits));
+  const Step Id = {Changes.begin()->second.Id.Pass,
+                   std::to_string(Extensions.size() + 1)};
+  Extensions.insert(Id);
+  const std::scoped_lock Guard(EntriesLock);
+  for (auto &[Function, Change] : Changes) {
+    Steps[Function].push_back(Id);
+    Entry &Made = Entries[Steps[Function]];
+    std::call_once(Made.Drafted, [&] { Made.Text = Text; });
+    Made.Applied[Function].push_back(std::move(Change));
+  }
+  return Steps;
+}
+
 } // namespace regtrim

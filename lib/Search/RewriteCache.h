@@ -41,6 +41,12 @@ public:
 
   Draft draftOf(const Plan &Steps);
 
+  /// \p Steps with one more, which makes these \p Changes to its text. No pass
+  /// offers that step, so it does nothing in any other plan.
+  Plan extend(Plan Steps, std::map<FunctionId, Candidate> Changes);
+  /// Whether \p Id is such a step.
+  bool isExtension(const Step &Id) const { return Extensions.contains(Id); }
+
 private:
   struct Entry {
     std::once_flag Drafted, Proposed;
@@ -58,6 +64,7 @@ private:
   const Problem &Given;
   std::mutex EntriesLock;
   std::map<StepList, Entry> Entries;
+  std::set<Step> Extensions;
 };
 
 } // namespace regtrim

@@ -2,6 +2,7 @@
 #include "regtrim/Search/Search.h"
 
 #include "KernelSearch.h"
+#include "PinPlans.h"
 
 using namespace llvm;
 
@@ -37,6 +38,8 @@ public:
   }
 
   std::map<FunctionId, std::unique_ptr<Objective>> Objectives;
+  /// The plans that the check of results has ruled out, the best first.
+  std::map<FunctionId, std::vector<Score>> Lost;
 
 private:
   PlanEvaluator &Trials;
@@ -160,6 +163,8 @@ bool ruleOutPlans(const Round &Joined, const std::map<FunctionId, Plan> &Chosen,
     Blamed.try_emplace(Culprit->first, Why);
   }
   for (const auto &[Kernel, Why] : Blamed) {
+    All.Lost[Kernel].push_back(
+        All.Objectives[Kernel]->score(Chosen.at(Kernel), Precision::Thorough));
     Trials.ruleOut(Kernel, Chosen.at(Kernel), Why);
     All.Objectives[Kernel]->forgetLeader();
   }
@@ -201,6 +206,18 @@ Round searchRound(const Problem &Given, const std::set<FunctionId> &Kernels) {
         Steps.clear();
     Result = joinPlans(Trials, Chosen);
   } while (ruleOutPlans(Result, Chosen, Trials, All));
+  for (const auto &[Kernel, By] : All.Objectives)
+    offerPinnedPlans(Trials, *By, Chosen.at(Kernel), All.Lost[Kernel],
+                     [&](const Plan &Pinned) {
+                       std::map<FunctionId, Plan> Better = Chosen;
+                       Better[Kernel] = Pinned;
+                       Round Joined = joinPlans(Trials, Better);
+                       if (!Given.Vet(Joined).empty())
+                         return false;
+                       Chosen = std::move(Better);
+                       Result = std::move(Joined);
+                       return true;
+                     });
   Result.CompilerOnly = CompilerOnly;
   for (const auto &[Kernel, Steps] : Chosen)
     if (const auto Missed = All.Objectives[Kernel]->nearMiss(Steps))

@@ -5,6 +5,7 @@
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Frontend/Indexer.h"
 #include "regtrim/Optimize/Proposer.h"
+#include "regtrim/Passes/Pin.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
@@ -112,6 +113,21 @@ void viewKernel(StringRef Code, function_ref<void(const FunctionView &)> Use,
   });
 }
 
+static SumFusions pinsFor(const Proposals &Labelled, StringRef Letters) {
+  SumFusions Pins;
+  for (const auto &Offers : make_second_range(Labelled.Candidates))
+    for (const Candidate &Offer : Offers)
+      for (StringRef Rest : split(Offer.Edits.back().Text, "REGTRIM_SUM("))
+        if (uint64_t Label = 0;
+            !Rest.consumeInteger(10, Label) && !Letters.empty()) {
+          if (const size_t Term = StringRef("NLR").find(Letters.front());
+              Term != StringRef::npos)
+            Pins[Label] = static_cast<FusedTerm>(Term);
+          Letters = Letters.drop_front();
+        }
+  return Pins;
+}
+
 Rewritten rewrite(StringRef Step, StringRef Code, const CaseOptions &With) {
   TestProgram Program(Code, With);
   ProjectIndex Index = Program.index(With);
@@ -129,14 +145,20 @@ Rewritten rewrite(StringRef Step, StringRef Code, const CaseOptions &With) {
     Functions.insert(Id);
 
   const auto [Pass, Variant] = Step.split('=');
-  Proposer Passes({.Clang = sharedParser(),
-                   .Units = Program.Units,
-                   .Texts = Program.Texts,
-                   .Index = Index,
-                   .HasOwnHostSide = [](const Unit &) { return true; },
-                   .Warn = [](const std::string &Why) { ADD_FAILURE() << Why; },
-                   .Announce = [](const std::string &) {}},
-                  Functions, Pass.str(), Target);
+  const ParsableSources Files = {
+      .Clang = sharedParser(),
+      .Units = Program.Units,
+      .Texts = Program.Texts,
+      .Index = Index,
+      .HasOwnHostSide = [](const Unit &) { return true; },
+      .Warn = [](const std::string &Why) { ADD_FAILURE() << Why; },
+      .Announce = [](const std::string &) {}};
+  const bool Pins = Pass == PinSums.Name;
+  if (Pins)
+    Target.Pins = pinsFor(
+        Proposer(Files, Functions, LabelSums, Target).propose({}), With.Pins);
+  Proposer Passes = Pins ? Proposer(Files, Functions, PinSums, Target)
+                         : Proposer(Files, Functions, Pass.str(), Target);
   const Proposals Offers = Passes.propose({});
   std::map<FunctionId, Candidate> Chosen;
   for (const auto &[Id, Candidates] : Offers.Candidates)

@@ -20,6 +20,9 @@ struct CaseOptions {
   /// Files that are not given may launch its kernels.
   bool IsPartOfProgram = false;
   int BlockSize = 0; ///< As --block-size gives it.
+  /// For `pin`, the term to fuse in each sum, outer ones first: `L`, `R`, `N`
+  /// for neither, or `-` to leave the sum alone.
+  llvm::StringRef Pins;
 };
 
 /// Calls \p Use on the first definition of the function called `k`.

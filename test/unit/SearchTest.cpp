@@ -27,6 +27,8 @@ struct Toy {
   /// What the check of results says to a line with the word `fuses` or `cap32`.
   std::optional<PatchObjection> Objects;
   size_t Checks = 0;
+  /// If set, the word that pins a line, which answers every objection.
+  std::string PinWord;
 
   static StringRef lineOf(StringRef Text, StringRef Kernel) {
     return Text.substr(Text.find((Kernel + ":").str())).split('\n').first;
@@ -121,8 +123,9 @@ struct Toy {
         const StringRef Line = Built.Used.CodeHash;
         const double Time = Takes(Line, How), Speedup = 100 / Time;
         return {
-            {Line.contains("wrong") ? OutputCheck::Kind::Differs
-                                    : OutputCheck::Kind::Identical},
+            {Line.contains("wrong") && !Line.contains("pin")
+                 ? OutputCheck::Kind::Differs
+                 : OutputCheck::Kind::Identical},
             Timing{Time, 100, Speedup, Speedup * 0.998, Speedup * 1.002, 0.01}};
       };
     if (Objects)
@@ -131,9 +134,19 @@ struct Toy {
         std::map<FunctionId, PatchObjection> Found;
         for (const FunctionId &Kernel : Kernels)
           if (const StringRef Line = lineOf(Patch.Edited.at("k.cu"), Kernel);
-              Line.contains("fuses") || Line.contains("cap32"))
+              (Line.contains("fuses") || Line.contains("cap32")) &&
+              !Line.contains("pin"))
             Found[Kernel] = *Objects;
         return Found;
+      };
+    if (!PinWord.empty())
+      Given.Pin = [&](const Round &Patch, const std::set<FunctionId> &Own) {
+        const std::string &Text = Patch.Edited.at("k.cu");
+        const auto End = static_cast<unsigned>(
+            lineOf(Text, *Own.begin()).end() - Text.data());
+        return std::map<FunctionId, Candidate>{
+            {*Own.begin(),
+             {{"pin", "all"}, "pin", {{"k.cu", End, End, " " + PinWord}}}}};
       };
     Round Result = searchRound(Given, {Kernels.begin(), Kernels.end()});
     NearMisses = Result.NearMisses;
@@ -190,6 +203,36 @@ TEST(Search, TakesTheNextBestWhenResultsChange) {
   EXPECT_EQ(Tools.Checks, 2U);
   Tools.Objects = PatchObjection::ToAnyRewrite;
   EXPECT_EQ(Tools.search({"fuses", "good"}), "a: cap56\n");
+}
+
+TEST(Search, PinsTheBestPatchIfThatKeepsItsGain) {
+  Toy Tools = {[](StringRef Line) {
+    return Line.contains("costly")  ? 44
+           : Line.contains("fuses") ? 40
+           : Line.contains("good")  ? 48
+                                    : 56;
+  }};
+  Tools.Kernels = {"a", "b"};
+  Tools.Objects = PatchObjection::ToThisPatch;
+  Tools.PinWord = "pin";
+  EXPECT_EQ(Tools.search({"fuses", "good"}),
+            "a: fuses cap40 pin\nb: fuses cap40 pin\n");
+  Tools.PinWord = "pin-costly";
+  EXPECT_EQ(Tools.search({"fuses", "good"}), "a: good cap48\nb: good cap48\n");
+}
+
+TEST(Search, PinsAFasterBuildWhoseOutputDiffers) {
+  Toy Tools = {[](StringRef) { return 64; }};
+  Tools.Takes = [](StringRef Line, TimingRequest) {
+    return Line.contains("cap")     ? 120
+           : Line.contains("wrong") ? 70
+           : Line.contains("good")  ? 95
+                                    : 100;
+  };
+  Tools.Objects = PatchObjection::ToThisPatch;
+  Tools.PinWord = "pin";
+  EXPECT_EQ(Tools.search({"wrong", "good"}), "a: wrong pin\n");
+  EXPECT_THAT(Tools.NearMisses, testing::IsEmpty());
 }
 
 TEST(Search, RulesOutOnlyThePatchOfTheKernelConcerned) {

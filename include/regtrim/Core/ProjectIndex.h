@@ -5,6 +5,7 @@
 #include "regtrim/Core/Effects.h"
 #include "regtrim/Core/LaunchModel.h"
 #include "regtrim/Core/Legality.h"
+#include "regtrim/Core/SumFusion.h"
 
 #include <cstdint>
 #include <set>
@@ -140,6 +141,7 @@ struct TargetFacts {
   bool SeparateOrDebug = false; ///< -rdc or -G.
   bool Timed = false;           ///< More registers may win as well as fewer.
   std::map<FunctionId, KernelFacts> Kernels;
+  SumFusions Pins; ///< The sums that a patch must spell out.
 };
 
 } // namespace regtrim

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "regtrim/Core/ResultsCheck.h"
+#include "regtrim/Core/SumFusion.h"
 #include "regtrim/Equivalence/Program.h"
 
 #include <functional>
@@ -41,6 +42,12 @@ ResultsCheck compareBuilds(const TranslatedBuild &Before,
 ResultsCheck compareWithinTolerance(const TranslatedBuild &Before,
                                     const TranslatedBuild &After,
                                     const LaunchFacts &Known);
+
+/// How the machine code of \p Traced fuses the sums of \p Labelled, which
+/// computes the same. A sum that no input shows is left out.
+SumFusions traceFusion(const TranslatedBuild &Traced,
+                       const TranslatedBuild &Labelled,
+                       const LaunchFacts &Known);
 
 /// Whether they use the same variables, with the same initial values.
 bool haveEqualVariables(const Program &Before, const Program &After);

@@ -22,6 +22,10 @@ public:
   /// A failure of a tool makes a kernel undecided.
   std::vector<ResultsCheck> check(llvm::ArrayRef<KernelPair> Pairs);
 
+  /// How the first build fuses the sums that the second has labelled. Empty if
+  /// a tool fails.
+  SumFusions traceFusion(const KernelPair &Pair);
+
 private:
   class CompiledUnit;
   /// The code that was measured, or a new compile that can name source lines.

@@ -30,6 +30,11 @@ public:
   /// \p Target must outlive this, and stay as it is.
   Proposer(ParsableSources Files, std::set<FunctionId> Functions,
            llvm::ArrayRef<std::string> Passes, const TargetFacts &Target);
+  /// For a pass that is not in the table.
+  Proposer(ParsableSources Files, std::set<FunctionId> Functions,
+           const Pass &Only, const TargetFacts &Target)
+      : Files(std::move(Files)), Functions(std::move(Functions)), Passes{Only},
+        Target(Target) {}
 
   /// For the files with \p Edited in their place. A unit is parsed once for
   /// each state of the files that it reads.

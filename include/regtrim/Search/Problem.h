@@ -123,6 +123,11 @@ struct Problem {
   /// Checks the results of a round's patch. A kernel that it objects to gets
   /// the next best patch.
   std::function<std::map<FunctionId, PatchObjection>(const Round &)> Vet;
+  /// Gives edits to the text of a patch that changes last bits of these
+  /// kernels, with which it may not; or none.
+  std::function<std::map<FunctionId, Candidate>(const Round &,
+                                                const std::set<FunctionId> &)>
+      Pin;
 
   /// Whether a budget holds for some selected instance of \p Kernel.
   bool hasBudgetFor(const FunctionId &Kernel) const {

@@ -1,4 +1,5 @@
 // Makes sure that two builds can be given the same inputs, and compares them.
+#include "FusionTrace.h"
 #include "InputSearch.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Demangle/Demangle.h"
@@ -54,6 +55,22 @@ ResultsCheck compareWithinTolerance(const TranslatedBuild &Before,
                                     const TranslatedBuild &After,
                                     const LaunchFacts &Known) {
   return compare(Before, After, Known, Strictness::WithinTolerance);
+}
+
+SumFusions traceFusion(const TranslatedBuild &Traced,
+                       const TranslatedBuild &Labelled,
+                       const LaunchFacts &Known) {
+  DenseSet<uint64_t> ZeroVariables;
+  for (const TranslatedBuild *Build : {&Traced, &Labelled})
+    for (const Variable &Each : Build->Ptx.Variables)
+      if (!Each.Initial && Known.StaysZero && Known.StaysZero(Each.Symbol))
+        ZeroVariables.insert(addressOfVariable(Each.Symbol));
+  Launches Shapes(Traced.Ptx, Labelled.Ptx, Known);
+  if (!Traced.Sass || Shapes.Blocks.empty() ||
+      Traced.Ptx.Parameters != Labelled.Ptx.Parameters)
+    return {};
+  Runner Runs(Traced, Labelled, std::move(ZeroVariables), Known);
+  return traceLabelledSums(Runs, findCoveringInputs(Runs, std::move(Shapes)));
 }
 
 bool haveEqualVariables(const Program &Before, const Program &After) {

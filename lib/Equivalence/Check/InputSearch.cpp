@@ -63,6 +63,8 @@ public:
     return Tried.verdict(0);
   }
 
+  std::deque<Trials::KeptInput> takeInputs() { return std::move(Tried.Kept); }
+
 private:
   bool mayGoOn(uint64_t Until = MostWork) const {
     return !Tried.isOver() && Runs.Work < Until;
@@ -300,6 +302,13 @@ ResultsCheck searchInputs(Runner &Runs, Launches Shapes, Strictness Compares,
   InputSearch Search(Runs, std::move(Shapes), Compares);
   return Compares == Strictness::EveryBit ? Search.run(PointersMayOverlap)
                                           : Search.reachStores();
+}
+
+std::deque<Trials::KeptInput> findCoveringInputs(Runner &Runs,
+                                                 Launches Shapes) {
+  InputSearch Search(Runs, std::move(Shapes), Strictness::WithinTolerance);
+  Search.reachStores();
+  return Search.takeInputs();
 }
 
 } // namespace regtrim::emu

@@ -9,4 +9,7 @@ namespace regtrim::emu {
 ResultsCheck searchInputs(Runner &Runs, Launches Shapes, Strictness Compares,
                           bool PointersMayOverlap);
 
+/// Only inputs that between them run as much of the code as can be reached.
+std::deque<Trials::KeptInput> findCoveringInputs(Runner &Runs, Launches Shapes);
+
 } // namespace regtrim::emu

@@ -36,6 +36,8 @@ Outcome Runner::runUnfused(Side Of, InputMemory &Given, uint64_t MostWork,
                           .Observes = With.Observes,
                           .Traces = With.Traces,
                           .HidesPrintedConstants = Known.MayPrintLineNumbers},
+       .Sums = With.Sums,
+       .Guide = With.Guide,
        .IsReversed = With.IsReversed});
 }
 

@@ -25,6 +25,8 @@ public:
     Observer *Observes = nullptr;
     Trace *Traces = nullptr;
     bool IsReversed = false;
+    FusionLog *Sums = nullptr;
+    const FusionLog *Guide = nullptr; ///< Fuses the sums after all.
   };
   Outcome runUnfused(Side Of, InputMemory &Given, uint64_t MostWork,
                      Extras With);

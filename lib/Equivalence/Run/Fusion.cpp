@@ -82,7 +82,7 @@ void FusionLog::observe(const Instruction &Step, Place By,
   const uint64_t Sum = mix(mix(Scope, Size(First)), Size(Second) | Signs);
   const size_t Repeats = Log.add(Sum, Own);
   // ptxas may fuse an add, but it never takes a fused one apart.
-  if (!Guide || Step.Does != Op::Add || !Step.MayFuse)
+  if (!Guide || !(Step.Does == Op::Add ? Step.MayFuse : Step.RoundsProduct))
     return;
 
   // It may have computed one sum twice, and differently. The line tells which
@@ -93,14 +93,22 @@ void FusionLog::observe(const Instruction &Step, Place By,
     erase_if(Choices, IsElsewhere);
   const Way *Wanted =
       Choices.empty() ? &Own : Choices[std::min(Repeats, Choices.size() - 1)];
+  const bool TakesSmaller =
+      Size(First) == Size(Second)
+          ? Wanted->ProductIsNegative != static_cast<bool>(First & signBit(Of))
+          : !Wanted->ProductIsLarger;
+  if (Followed && !Choices.empty() && Size(Second) &&
+      Size(First) != Size(Second))
+    ++(*Followed)[By.At][!Wanted->Product                      ? 0
+                         : TakesSmaller == Own.ProductIsLarger ? 2
+                                                               : 1];
   if (!Wanted->Product)
     return;
-  if (Size(First) == Size(Second)
-          ? Wanted->ProductIsNegative != static_cast<bool>(First & signBit(Of))
-          : !Wanted->ProductIsLarger)
+  if (TakesSmaller)
     std::swap(First, Second);
   Instruction Fused = Step;
   Fused.Does = Op::MultiplyAdd;
+  Fused.RoundsProduct = false;
   Result = evaluateFloat(Fused, Wanted->Factors[0] | (First & signBit(Of)),
                          Wanted->Factors[1], Second);
 }

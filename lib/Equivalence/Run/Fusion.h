@@ -30,6 +30,11 @@ public:
 
   size_t size() const { return Entries; }
 
+  /// How often an add took neither term for a product, its first or its second.
+  using Tally = std::array<uint64_t, 3>;
+  /// If present, it counts that for each instruction that followed a guide.
+  std::optional<std::map<uint32_t, Tally>> Followed;
+
 private:
   /// One way in which a sum was computed.
   struct Way {

@@ -10,9 +10,8 @@ using namespace llvm;
 
 namespace regtrim {
 
-/// The array, if \p Statement is `if (name_zero[k] == 0) { ... }`.
-static const VarDecl *guardArrayOf(const Item &Statement,
-                                   const FunctionView &Function) {
+const VarDecl *guardArrayOf(const Item &Statement,
+                            const FunctionView &Function) {
   const auto *If = Statement.Statements.size() == 1
                        ? dyn_cast<IfStmt>(Statement.Statements.front())
                        : nullptr;
