@@ -41,6 +41,15 @@ bool waitFor(CUevent Event, double Seconds) {
   }
 }
 
+float millisecondsBetween(CUevent Start, CUevent Stop) {
+  // CUDA 13's header would choose a version that drivers before 12.8 lack.
+  static const auto Elapsed = reinterpret_cast<decltype(&cuEventElapsedTime)>(
+      driverFunction("cuEventElapsedTime"));
+  float Milliseconds = 0;
+  check(Elapsed(&Milliseconds, Start, Stop), "cuEventElapsedTime");
+  return Milliseconds;
+}
+
 std::string deviceName() {
   CUdevice Device = 0;
   char Name[256] = {};

@@ -112,9 +112,7 @@ double LoadedKernel::run(double MostSeconds) {
     replyAndExit(Failure::Image, "it had not finished after " +
                                      std::to_string(std::lround(MostSeconds)) +
                                      " s");
-  float Milliseconds = 0;
-  CUDA_CALL(cuEventElapsedTime, &Milliseconds, Start.get(), Stop.get());
-  return 1000.0 * Milliseconds;
+  return 1000.0 * millisecondsBetween(Start.get(), Stop.get());
 }
 
 void LoadedKernel::mergeVariables() {

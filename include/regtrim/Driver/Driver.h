@@ -18,6 +18,8 @@ void *driverFunction(const char *Name);
 /// Waits for \p Event; false if \p Seconds pass first.
 bool waitFor(CUevent Event, double Seconds);
 
+float millisecondsBetween(CUevent Start, CUevent Stop);
+
 /// The name of the current context's GPU.
 std::string deviceName();
 
