@@ -8,6 +8,7 @@ on:
     branches: [main]
 
 permissions:
+  actions: read # upload-sarif needs this in a private repository
   contents: read
   security-events: write
 

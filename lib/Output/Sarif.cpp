@@ -80,7 +80,7 @@ static Object fixOf(const GateReport &Gate, const Finding &Found) {
                 {"artifactChanges", std::move(Changes)}};
 }
 
-static Object resultOf(const GateReport &Gate, const Finding &Found) {
+static Object locationOf(const GateReport &Gate, const Finding &Found) {
   Object Place{{"physicalLocation",
                 Object{{"artifactLocation", artifactOf(Gate, Found.Where.File)},
                        {"region", Object{{"startLine",
@@ -88,18 +88,21 @@ static Object resultOf(const GateReport &Gate, const Finding &Found) {
   if (!Found.Kernel.empty())
     Place["logicalLocations"] = Array{Object{
         {"fullyQualifiedName", asUtf8(Found.Kernel)}, {"kind", "function"}}};
+  return Place;
+}
+
+static Object resultOf(const GateReport &Gate, const Finding &Found) {
   Object Result{
       {"ruleId", infoOf(Found.Broken).Name},
       {"ruleIndex", static_cast<int>(Found.Broken)},
-      {"level", nameOf(shownLevel(Found))},
+      {"level", nameOf(Found.Level)},
       {"message", messageOf(sentenceOf(Found))},
-      {"locations", Array{std::move(Place)}},
-      {"partialFingerprints", Object{{"regtrim/v1", Found.Fingerprint}}},
-      // Either all results have this or none (3.27.23).
-      {"suppressions", Array()}};
-  if (!Found.Waiver.empty())
-    Result["suppressions"] = Array{
-        Object{{"kind", "external"}, {"justification", asUtf8(Found.Waiver)}}};
+      {"locations", Array{locationOf(Gate, Found)}},
+      // GitHub reads only the second. Left to itself it would hash the line,
+      // and so merge the architectures and instantiations of a kernel.
+      {"partialFingerprints",
+       Object{{"regtrim/v1", Found.Fingerprint},
+              {"primaryLocationLineHash", Found.Fingerprint + ":1"}}}};
   if (!Found.Remedy.empty())
     Result["fixes"] = Array{fixOf(Gate, Found)};
   return Result;
@@ -113,6 +116,14 @@ static Object invocationOf(const GateReport &Gate) {
   for (const std::string &Each : Gate.Measured.Warnings)
     Notifications.push_back(
         Object{{"level", "warning"}, {"message", messageOf(Each)}});
+  // GitHub opens an alert for every result, whatever its level or suppression.
+  for (const Finding &Each : Gate.Findings)
+    if (!Each.counts())
+      Notifications.push_back(
+          Object{{"level", "note"},
+                 {"message", messageOf(sentenceOf(Each))},
+                 {"associatedRule", Object{{"id", infoOf(Each.Broken).Name}}},
+                 {"locations", Array{locationOf(Gate, Each)}}});
   return Object{
       {"executionSuccessful", Gate.status() != GateReport::Status::Undecided},
       {"toolExecutionNotifications", std::move(Notifications)}};
@@ -128,7 +139,8 @@ void printSarif(const GateReport &Gate, raw_ostream &Out) {
         {"help", messageOf(Each.Summary.str() + ". See docs/ci.md.")},
         {"defaultConfiguration", Object{{"level", nameOf(Each.Default)}}}});
   for (const Finding &Each : Gate.Findings)
-    Results.push_back(resultOf(Gate, Each));
+    if (Each.counts())
+      Results.push_back(resultOf(Gate, Each));
 
   const std::string Root = uriOf(StringRef(Gate.Root).rtrim('/'));
   Object Run{{"tool", Object{{"driver", Object{{"name", "regtrim"},

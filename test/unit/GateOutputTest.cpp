@@ -114,6 +114,27 @@ TEST(GateOutput, SarifFixGivesThePatchedBytes) {
   EXPECT_EQ(Text, Gate.Patch[0].After);
 }
 
+TEST(GateOutput, SarifOpensOneAlertForEachArchitectureAndNoneForNotes) {
+  const GateReport Gate = evaluateGate(
+      reportOf({{.Name = "k", .Stack = 8, .Arch = "sm_80"},
+                {.Name = "k", .Stack = 8},
+                {.Name = "waived", .Stack = 8}}),
+      policyOf({{.Name = "k", .Arch = "sm_80"}, {.Name = "k"}},
+               "check: {waivers: [{kernel: waived, reason: accepted}]}"));
+  const std::string Text = render(printSarif, Gate);
+  const json::Value Document = cantFail(json::parse(Text));
+  const json::Object &Run =
+      *Document.getAsObject()->getArray("runs")->front().getAsObject();
+  std::set<StringRef> Hashes;
+  for (const json::Value &Each : *Run.getArray("results"))
+    Hashes.insert(*Each.getAsObject()
+                       ->getObject("partialFingerprints")
+                       ->getString("primaryLocationLineHash"));
+  EXPECT_EQ(Run.getArray("results")->size(), 2U);
+  EXPECT_EQ(Hashes.size(), 2U);
+  EXPECT_THAT(Text, HasSubstr("waived: accepted"));
+}
+
 TEST(GateOutput, NoFormatShowsAFailureAsClean) {
   GateReport Gate = {.Root = "/p"};
   Gate.Measured.Errors = {"a.cu does not compile"};
