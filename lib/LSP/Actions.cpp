@@ -33,16 +33,22 @@ static bool admits(const json::Value &Context, StringRef Offered) {
   });
 }
 
-json::Object Actions::actionFor(int64_t Number, const Offer &Patch) const {
+json::Object Actions::actionFor(int64_t Number, const Offer &Patch) {
   json::Object Action{{"title", asUtf8(Patch.Title)}, {"kind", RewriteKind}};
   if (!Patch.Refusal.empty())
     Action["disabled"] = json::Object{{"reason", asUtf8(Patch.Refusal)}};
   else if (Editor.Can.ShowsPreviews)
     Action["command"] = commandOnOffer(Patch.Title, PreviewCommand, Number);
-  else if (Editor.Can.ResolvesEdits)
+  else if (Editor.Can.ResolvesEdits && Editor.Can.TakesActions)
     Action["data"] = json::Object{{"offer", Number}};
-  else
+  else if (Editor.Can.AppliesEdits)
     Action["command"] = commandOnOffer(Patch.Title, ApplyCommand, Number);
+  else if (auto Found = Editor.Can.TakesActions
+                            ? expectedToOptional(check(Number))
+                            : std::nullopt)
+    Action["edit"] = std::move(Found->Edit);
+  else
+    Action["command"] = commandOnOffer(Patch.Title, PreviewCommand, Number);
   return Action;
 }
 
@@ -54,6 +60,7 @@ json::Value Actions::list(Document &File, unsigned Line,
   for (Document &Each : make_second_range(Files.Open))
     Each.Cursor.reset();
   File.Cursor = Line;
+
   const FunctionInFile *Function = File.functionAt(Line);
   if (!Function)
     return All;
@@ -74,13 +81,15 @@ json::Value Actions::list(Document &File, unsigned Line,
       All.push_back(json::Object{
           {"title", Title}, {"kind", Class}, {"command", std::move(Command)}});
     };
-    const FunctionJob &Known = File.FunctionJobs[{Function->Id, Is}];
+    // A copy, since check() drops the offers if the sources have changed.
+    const FunctionJob Known = File.FunctionJobs[{Function->Id, Is}];
     for (const auto &[Number, Patch] : Known.Offers) {
       if (!Patch.Refusal.empty() && !Editor.Can.ShowsDisabled)
         continue;
       json::Object Action = actionFor(Number, Patch);
       Action["kind"] = Class;
-      Action["isPreferred"] = IsSearch && Patch.Refusal.empty();
+      if (Editor.Can.ShowsPreferred)
+        Action["isPreferred"] = IsSearch && Patch.Refusal.empty();
       All.push_back(std::move(Action));
       if (Patch.Refusal.empty() && !Editor.Can.ShowsPreviews &&
           Editor.Can.ShowsDocuments)
@@ -94,7 +103,14 @@ json::Value Actions::list(Document &File, unsigned Line,
                                IsSearch ? SearchCommand : RefactorCommand, File,
                                Line));
   }
-  return All;
+  if (Editor.Can.TakesActions)
+    return All;
+  json::Array Commands;
+  for (const json::Value &Each : All)
+    if (const json::Value &Command = valueAt(Each, {"command"});
+        Command != nullptr)
+      Commands.push_back(Command);
+  return Commands;
 }
 
 Expected<Actions::Checked> Actions::check(int64_t Number) {
@@ -154,6 +170,8 @@ Answer Actions::resolve(const json::Value &Action) {
 }
 
 Error Actions::apply(int64_t Number) {
+  if (!Editor.Can.AppliesEdits)
+    return failure("this editor does not let a server apply edits");
   auto Found = check(Number);
   if (!Found)
     return Found.takeError();
@@ -181,6 +199,11 @@ Error Actions::showDiff(int64_t Number, const Offer &Patch,
   if (Editor.Can.ShowsDocuments)
     Editor.call("window/showDocument",
                 json::Object{{"uri", *Uri}, {"takeFocus", true}});
+  if (!Editor.Can.AppliesEdits) {
+    Editor.tell(lsp::MessageType::Info,
+                Patch.Title + ". The patch is in " + Path);
+    return Error::success();
+  }
   Editor.call(
       "window/showMessageRequest",
       json::Object{{"type", static_cast<int>(lsp::MessageType::Info)},

@@ -9,7 +9,9 @@ namespace regtrim {
 using Answer = llvm::Expected<std::optional<llvm::json::Value>>;
 
 /// Code actions and commands. An action names its offer and holds no edit, so
-/// that the sources can be checked at the moment that it is chosen.
+/// that the sources can be checked at the moment that it is chosen. Only an
+/// editor that can neither resolve an action nor apply an edit gets the edit at
+/// once.
 class Actions {
 public:
   Actions(Client &Editor, Documents &Files, Scheduler &Work,
@@ -35,7 +37,7 @@ private:
   };
   /// Fails unless the offer is for the sources as they are now.
   llvm::Expected<Checked> check(int64_t Number);
-  llvm::json::Object actionFor(int64_t Number, const Offer &Patch) const;
+  llvm::json::Object actionFor(int64_t Number, const Offer &Patch);
   Answer requestJob(Job::Kind Is, const llvm::json::Value &Where,
                     bool IsRepeat);
   Answer preview(int64_t Number);

@@ -32,6 +32,8 @@ void Client::learnAbilities(const json::Value &Initialize) {
   const json::Array *Resolved = valueAt(All, {"textDocument", "codeAction",
                                               "resolveSupport", "properties"})
                                     .getAsArray();
+  const json::Array *Formats =
+      valueAt(All, {"textDocument", "hover", "contentFormat"}).getAsArray();
   Can = {
       .RefreshesLenses = Has({"workspace", "codeLens", "refreshSupport"}),
       .RefreshesHints = Has({"workspace", "inlayHint", "refreshSupport"}),
@@ -41,6 +43,16 @@ void Client::learnAbilities(const json::Value &Initialize) {
       .ResolvesEdits = Has({"textDocument", "codeAction", "dataSupport"}) &&
                        Resolved && is_contained(*Resolved, "edit"),
       .ShowsDisabled = Has({"textDocument", "codeAction", "disabledSupport"}),
+      .TakesActions = valueAt(All, {"textDocument", "codeAction",
+                                    "codeActionLiteralSupport"}) != nullptr,
+      .AppliesEdits = Has({"workspace", "applyEdit"}),
+      .ShowsPreferred =
+          Has({"textDocument", "codeAction", "isPreferredSupport"}),
+      // The editor lists the format that it prefers first.
+      .ShowsMarkdown =
+          Formats && !Formats->empty() && Formats->front() == "markdown",
+      .ChecksDiagnosticVersions =
+          Has({"textDocument", "publishDiagnostics", "versionSupport"}),
       .ShowsPreviews =
           valueAt(Initialize, {"initializationOptions", "preview"}) == true};
 }
@@ -86,7 +98,7 @@ void Client::takeResponse(const json::Object &Message) {
   const auto Entry = Awaited.extract(Message.getInteger("id").value_or(0));
   const json::Value *Result = Message.get("result");
   if (Entry)
-    Entry.mapped()(Result ? *Result : nullptr);
+    Entry.mapped()(Result && !Message.get("error") ? *Result : false);
 }
 
 void Client::tell(lsp::MessageType Kind, const Twine &Text) {
@@ -122,7 +134,9 @@ std::string Client::beginProgress(const Twine &Title) {
     return Token;
   Begun[Token] = false;
   call("window/workDoneProgress/create", json::Object{{"token", Token}},
-       [this, Token, Text = asUtf8(Title.str())](const json::Value &) {
+       [this, Token, Text = asUtf8(Title.str())](const json::Value &Result) {
+         if (Result == false)
+           return;
          sendProgress(Token, json::Object{{"kind", "begin"},
                                           {"title", Text},
                                           {"cancellable", true}});

@@ -16,6 +16,9 @@ public:
     bool RefreshesLenses = false, RefreshesHints = false;
     bool ShowsProgress = false, ShowsDocuments = false;
     bool ChecksVersions = false, ResolvesEdits = false, ShowsDisabled = false;
+    bool TakesActions = false; ///< Otherwise it takes only commands.
+    bool AppliesEdits = false, ShowsPreferred = false, ShowsMarkdown = false;
+    bool ChecksDiagnosticVersions = false;
     bool ShowsPreviews = false; ///< It handles regtrim/preview.
   };
   using Continuation = std::function<void(const llvm::json::Value &)>;
@@ -26,7 +29,7 @@ public:
   void reply(const llvm::json::Value &Id,
              llvm::Expected<llvm::json::Value> Result);
   void notify(llvm::StringRef Method, llvm::json::Value Params);
-  /// \p Then gets the result, which is null after an error.
+  /// \p Then gets the result, which is false after an error.
   void call(llvm::StringRef Method, llvm::json::Value Params,
             Continuation Then = nullptr);
   void takeResponse(const llvm::json::Object &Message);

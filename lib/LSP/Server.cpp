@@ -22,22 +22,24 @@ template <typename T> std::optional<T> decode(const json::Value &Raw) {
   return fromJSON(Raw, Value, Errors) ? std::optional(Value) : std::nullopt;
 }
 
-json::Value capabilities() {
+json::Value capabilities(const Client::Abilities &Can) {
   using json::Array, json::Object;
   // Whole texts, so that a message that is lost spoils no later version.
   const int Full = static_cast<int>(lsp::TextDocumentSyncKind::Full);
-  return Object{
-      {"textDocumentSync",
-       Object{{"openClose", true}, {"change", Full}, {"save", true}}},
-      {"codeLensProvider", Object{{"resolveProvider", false}}},
-      {"inlayHintProvider", true},
-      {"hoverProvider", true},
-      {"codeActionProvider",
-       Object{{"codeActionKinds", Array{"quickfix", "refactor.rewrite"}},
-              {"resolveProvider", true}}},
-      {"executeCommandProvider",
-       Object{{"commands", Array{SearchCommand, RefactorCommand, PreviewCommand,
-                                 ApplyCommand}}}}};
+  return Object{{"textDocumentSync",
+                 Object{{"openClose", true}, {"change", Full}, {"save", true}}},
+                {"codeLensProvider", Object{{"resolveProvider", false}}},
+                {"inlayHintProvider", true},
+                {"hoverProvider", true},
+                {"codeActionProvider",
+                 Can.TakesActions ? json::Value(Object{
+                                        {"codeActionKinds",
+                                         Array{"quickfix", "refactor.rewrite"}},
+                                        {"resolveProvider", true}})
+                                  : true},
+                {"executeCommandProvider",
+                 Object{{"commands", Array{SearchCommand, RefactorCommand,
+                                           PreviewCommand, ApplyCommand}}}}};
 }
 
 /// Absent if \p Changes is malformed.
@@ -160,7 +162,7 @@ private:
     if (Method == "initialize") {
       IsInitialized = true;
       Editor.learnAbilities(Asked.Params);
-      return json::Object{{"capabilities", capabilities()},
+      return json::Object{{"capabilities", capabilities(Editor.Can)},
                           {"serverInfo", json::Object{{"name", "regtrim"}}}};
     }
     if (!IsInitialized)
@@ -201,8 +203,11 @@ private:
   /// An editor that cannot be told to ask again gets its answer late.
   Answer answerAbout(StringRef Topic, const json::Value &Params) {
     Document *File = documentOf(Params);
+    if (!valueAt(Params, {"textDocument", "uri"}).getAsString())
+      return protocolError(ErrorCode::InvalidParams, "no file is named");
+    // An editor may ask about a file that it has not opened.
     if (!File)
-      return protocolError(ErrorCode::InvalidParams, "that file is not open");
+      return json::Value(nullptr);
     if (Topic == "codeLens")
       return File->awaitsLenses() && !Editor.Can.RefreshesLenses
                  ? Answer(std::nullopt)
@@ -212,7 +217,7 @@ private:
     if (Topic == "hover" ? !Point : !Part)
       return protocolError(ErrorCode::InvalidParams, "no position in the file");
     if (Topic == "hover")
-      return hoverOf(*File, *Point);
+      return hoverOf(*File, *Point, Editor.Can);
     if (Topic == "inlayHint")
       return File->Due && !Editor.Can.RefreshesHints ? Answer(std::nullopt)
                                                      : hintsOf(*File, *Part);

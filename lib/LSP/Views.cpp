@@ -3,6 +3,7 @@
 
 #include "regtrim/LSP/Positions.h"
 #include "regtrim/Support/Text.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -63,7 +64,29 @@ json::Value hintsOf(const Document &File, lsp::Range Shown) {
   return Hints;
 }
 
-json::Value hoverOf(const Document &File, lsp::Position Where) {
+/// Undoes the only Markdown that hovers have: indented code, bold names and
+/// numbered characters.
+static std::string asPlainText(StringRef Markdown) {
+  std::string Text;
+  for (StringRef Line : split(Markdown.rtrim(), '\n')) {
+    if (Line.consume_front("    "))
+      Text += std::exchange(Line, "");
+    while (!Line.empty())
+      if (unsigned Code = 0;
+          Line.consume_front("&#") && !Line.consumeInteger(10, Code)) {
+        Text += static_cast<char>(Code);
+        Line.consume_front(";");
+      } else if (!Line.consume_front("**")) {
+        Text += Line.take_front();
+        Line = Line.substr(1);
+      }
+    Text += '\n';
+  }
+  return Text;
+}
+
+json::Value hoverOf(const Document &File, lsp::Position Where,
+                    const Client::Abilities &Can) {
   if (!File.IsCurrent)
     return nullptr;
   for (const LineText &Each :
@@ -71,7 +94,10 @@ json::Value hoverOf(const Document &File, lsp::Position Where) {
     if (indexOf(Each.Line) == Where.line)
       return json::Object{
           {"contents",
-           json::Object{{"kind", "markdown"}, {"value", asUtf8(Each.Text)}}}};
+           json::Object{
+               {"kind", Can.ShowsMarkdown ? "markdown" : "plaintext"},
+               {"value", asUtf8(Can.ShowsMarkdown ? Each.Text
+                                                  : asPlainText(Each.Text))}}}};
   return nullptr;
 }
 
@@ -90,10 +116,10 @@ void publishDiagnostics(Client &Editor, const Document &File) {
         {"source", "regtrim"},
         {"code", Each.Code},
         {"message", asUtf8(Each.Message)}});
-  Editor.notify("textDocument/publishDiagnostics",
-                json::Object{{"uri", File.Uri},
-                             {"version", File.Version},
-                             {"diagnostics", std::move(All)}});
+  json::Object Params{{"uri", File.Uri}, {"diagnostics", std::move(All)}};
+  if (Editor.Can.ChecksDiagnosticVersions)
+    Params["version"] = File.Version;
+  Editor.notify("textDocument/publishDiagnostics", std::move(Params));
 }
 
 } // namespace regtrim

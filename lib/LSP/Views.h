@@ -19,7 +19,8 @@ llvm::json::Value commandOnOffer(llvm::StringRef Title, llvm::StringRef Command,
 
 llvm::json::Value lensesOf(const Document &File);
 llvm::json::Value hintsOf(const Document &File, llvm::lsp::Range Shown);
-llvm::json::Value hoverOf(const Document &File, llvm::lsp::Position Where);
+llvm::json::Value hoverOf(const Document &File, llvm::lsp::Position Where,
+                          const Client::Abilities &Can);
 void publishDiagnostics(Client &Editor, const Document &File);
 
 } // namespace regtrim

@@ -14,6 +14,7 @@ Message = dict[str, Any]
 # What VS Code and Neovim have in common.
 MODERN: Message = {
     "workspace": {
+        "applyEdit": True,
         "codeLens": {"refreshSupport": True},
         "inlayHint": {"refreshSupport": True},
         "workspaceEdit": {"documentChanges": True},
@@ -21,10 +22,14 @@ MODERN: Message = {
     "window": {"workDoneProgress": True, "showDocument": {"support": True}},
     "textDocument": {
         "codeAction": {
+            "codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}},
+            "isPreferredSupport": True,
             "dataSupport": True,
             "disabledSupport": True,
             "resolveSupport": {"properties": ["edit"]},
-        }
+        },
+        "hover": {"contentFormat": ["markdown", "plaintext"]},
+        "publishDiagnostics": {"versionSupport": True},
     },
 }
 PATIENCE_SECONDS = 900
@@ -40,6 +45,7 @@ class Editor:
         self.unclaimed: list[Message] = []
         self.inbox: queue.Queue[Message | None] = queue.Queue()
         self.count = 0
+        self.refuses_requests = False
         threading.Thread(target=self.listen, daemon=True).start()
         self.ask("initialize", {"capabilities": capabilities})
         self.notify("initialized", {})
@@ -78,7 +84,9 @@ class Editor:
             if message is None:
                 raise EOFError("the server has ended")
             if message.get("method", "").endswith(("/refresh", "/create")):
-                self.send({"id": message["id"], "result": None})
+                refusal = {"error": {"code": -32603, "message": "refused"}}
+                answer = refusal if self.refuses_requests else {"result": None}
+                self.send({"id": message["id"], **answer})
             self.unclaimed.append(message)
             found = message if wanted(message) else None
         self.unclaimed.remove(found)

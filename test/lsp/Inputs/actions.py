@@ -75,10 +75,12 @@ assert editor.quit() == 0
 
 # A helper in a header is measured in the kernels that run it. Asking starts that.
 file.write_text(text)
-editor = start("--allow", "assumptions", capabilities={})
+editor = start(
+    "--allow", "assumptions", capabilities={"workspace": {"applyEdit": True}}
+)
 editor.open(header, helper)
 until(lambda: "Put const" in str(editor.about("codeAction", header, 1)))
-command = named(editor.about("codeAction", header, 1), "Put const")["command"]
+command = named(editor.about("codeAction", header, 1), "Put const")
 editor.run(command["command"], command["arguments"][0])
 applied = editor.claim(lambda each: each.get("method") == "workspace/applyEdit")
 (edits,) = applied["params"]["edit"]["changes"].values()

@@ -31,7 +31,7 @@ assert code_of("initialize", {}) == -32600
 
 file = write("k.cu", "__global__ void k() {}\n")
 item = {"uri": file.as_uri()}
-assert code_of("textDocument/codeLens", {"textDocument": item}) == -32602
+assert editor.about("codeLens", file) is None
 editor.open(file)
 assert "/nonexistent/nvcc" in faults(editor, file)[0]["message"]
 for junk in (None, 5, [], {"textDocument": 1}, {"textDocument": {"uri": 1, "text": 2}}):
