@@ -74,7 +74,7 @@ regtrim_module(Patch USES Source Search)
 
 regtrim_module(Git USES Support)
 
-regtrim_module(Project USES Frontend Passes Search Git WITH_AST Index Instances Load Selection)
+regtrim_module(Project USES Frontend Passes Search Git WITH_AST Index Instances Interests Load Selection)
 
 regtrim_module(Measure USES Project Equivalence Replay Gate)
 

@@ -75,8 +75,19 @@ probe = ["--cuda-gpu-arch=sm_80", "-fsyntax-only", "-x", "cuda", os.devnull]
 if subprocess.call(clang_driver + probe, stderr=subprocess.DEVNULL) == 0:
     config.available_features.add("clang-cuda")
 
+if any(os.path.exists(f"{toolkit}/{each}lib64/libnvvm.so") for each in ("nvvm/", "")):
+    config.available_features.add("libnvvm")
+if os.path.exists(libnvrtc := f"{toolkit}/lib64/libnvrtc.so"):
+    config.available_features.add("libnvrtc")
+if torch_python := os.environ.get("TORCH_PYTHON", ""):
+    config.available_features.add("pytorch")
+    config.environment["CUDA_HOME"] = os.environ.get("CUDA_HOME", toolkit)
+
 config.substitutions += [
     ("%clang-driver", shlex.join(clang_driver)),
+    ("%libnvrtc", shlex.quote(libnvrtc)),
+    ("%torch-python", shlex.quote(torch_python)),
+    ("%cuda-include", shlex.quote(config.cuda_include)),
     ("%cmake", shlex.quote(config.cmake)),
     ("%cpack", shlex.quote(config.cpack)),
     ("%build", shlex.quote(config.build)),

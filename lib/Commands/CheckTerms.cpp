@@ -30,7 +30,8 @@ static Coverage coverageOf(const CodeBase &Base, const std::string &File) {
   if (none_of(Readers, IsRequested))
     return Coverage::Outside;
   // Without a database, files that are not named may include a header too.
-  return all_of(Readers, IsRequested) && (IsNamed || !Plan.Database.empty())
+  return all_of(Readers, IsRequested) && !Base.InputsOfUnread.contains(File) &&
+                 (IsNamed || !Plan.Database.empty())
              ? Coverage::Covered
              : Coverage::Partly;
 }

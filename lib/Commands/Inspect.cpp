@@ -143,20 +143,25 @@ static std::vector<Finding> findingsOf(const Report &Measured,
   std::vector<Finding> Found =
       evaluateGate(Measured, {.Settings = Settings, .Budget = Budget}).Findings;
   erase_if(Found, [](const Finding &Each) {
-    return !Each.Waiver.empty() || !is_contained({Rule::Spills, Rule::Stack,
-                                                  Rule::Budget, Rule::Launch},
-                                                 Each.Broken);
+    return !Each.Waiver.empty() ||
+           !is_contained({Rule::Spills, Rule::Stack, Rule::Budget, Rule::Launch,
+                          Rule::CompilerWarning},
+                         Each.Broken);
   });
   return Found;
+}
+
+static std::string hashOf(const std::string &File, const Sources &Unsaved,
+                          Scanner &Scans) {
+  return Unsaved.contains(File) ? Digest().add(Unsaved.at(File)).hex()
+                                : Scans.hashOf(File);
 }
 
 /// The hashes of the user's files that \p Source has read.
 static FileHashes inputsOf(const Unit &Source, Scanner &Scans) {
   FileHashes Hashes;
   for (const std::string &File : Source.UserFiles)
-    Hashes[File] = Source.Unsaved.contains(File)
-                       ? Digest().add(Source.Unsaved.at(File)).hex()
-                       : Scans.hashOf(File);
+    Hashes[File] = hashOf(File, Source.Unsaved, Scans);
   return Hashes;
 }
 
@@ -207,6 +212,10 @@ Expected<FileInspection> inspectFile(const std::string &File,
       Result.Inputs.insert(Read.begin(), Read.end());
       MainFiles.insert(Each.MainFile);
     }
+    // An edit to any of these may add a launch.
+    for (const std::string &Other : Base.InputsOfUnread)
+      Result.ProjectInputs.try_emplace(
+          Other, hashOf(Other, Common.Unsaved, Base.Tools->Scans));
     Result.MainFiles = {MainFiles.begin(), MainFiles.end()};
     return Result;
   });

@@ -36,7 +36,8 @@ Verdict compare(const Figures &Before, const Figures &After) {
     return After.FailedLaunches.size() > Before.FailedLaunches.size()
                ? Verdict::Worse
                : Verdict::Better;
-  if (regressionsOf(Before, After).any())
+  if (regressionsOf(Before, After).any() ||
+      !newMessages(Before.Used.Messages, After.Used.Messages).empty())
     return Verdict::Worse;
   if (regressionsOf(After, Before).inResources())
     return Verdict::Better;

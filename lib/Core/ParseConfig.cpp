@@ -21,9 +21,9 @@ using Kind = YamlTree::Kind;
 using Mistake = std::optional<std::string>;
 
 constexpr int LatestVersion = 1;
-constexpr StringRef TopKeys[] = {"version", "architectures", "passes",
-                                 "exclude", "min-cuda",      "kernels",
-                                 "check"};
+constexpr StringRef TopKeys[] = {"version", "architectures", "flags",
+                                 "passes",  "exclude",       "min-cuda",
+                                 "kernels", "check"};
 constexpr StringRef KernelKeys[] = {"max-regs", "min-blocks", "block-size"};
 constexpr StringRef CheckKeys[] = {"baseline", "rules", "waivers"};
 constexpr StringRef WaiverKeys[] = {"kernel", "rules", "reason"};
@@ -110,6 +110,24 @@ private:
       else
         Words.push_back(Item.Text);
     }
+    return Words;
+  }
+
+  /// Unlike other lists, it may repeat a word, and a word may hold a comma.
+  std::vector<std::string> flags(const YamlTree &Entry) {
+    if (Entry.Is == Kind::Map || Entry.Is == Kind::Scalar) {
+      wrongType(Entry, "'flags' takes a list such as [-Iinclude, -DN=4]");
+      return {};
+    }
+    std::vector<std::string> Words;
+    for (const YamlTree &Item : Entry.Items)
+      if (Item.Is != Kind::Scalar || Item.Text.empty())
+        wrongType(Item, "an item of 'flags' takes one argument of nvcc");
+      else if (Regex("^-(I|[^I][-_a-zA-Z0-9]*) ").match(Item.Text))
+        addError(Item, describe(Item) + " is several arguments: make each an "
+                                        "item of its own");
+      else
+        Words.push_back(Item.Text);
     return Words;
   }
 
@@ -278,6 +296,8 @@ private:
   void readSetting(const YamlTree &Entry, Config &Into) {
     if (Entry.Key == "architectures") {
       Into.Architectures = list(Entry, checkArchitecture);
+    } else if (Entry.Key == "flags") {
+      Into.Flags = flags(Entry);
     } else if (Entry.Key == "passes") {
       if (Entry.Items.empty() && Entry.Is != Kind::Scalar)
         addError(Entry, "'passes' is empty: name one, or leave the key out to "

@@ -1,6 +1,7 @@
 // Scans the tokens of a file.
 #include "regtrim/Frontend/FileScan.h"
 
+#include "regtrim/Frontend/NameUses.h"
 #include "regtrim/Source/Comments.h"
 #include "regtrim/Source/SourceText.h"
 #include "llvm/ADT/STLExtras.h"
@@ -20,6 +21,14 @@ static bool asksForCuda(ArrayRef<RawToken> Parts) {
   });
 }
 
+static bool hasIncludeGuard(ArrayRef<RawToken> Tokens) {
+  Tokens = Tokens.drop_while(
+      [](const RawToken &Each) { return Each.Is == Directive::Other; });
+  return Tokens.size() > 2 && Tokens[0].Is == Directive::If &&
+         Tokens[1].Is == Directive::Define &&
+         Tokens.back().Is == Directive::Endif;
+}
+
 bool FileScan::isCudaOnly(unsigned Line) const {
   return any_of(CudaOnly, [&](std::pair<unsigned, unsigned> Lines) {
     return Lines.first <= Line && Line <= Lines.second;
@@ -32,6 +41,7 @@ FileScan scanFile(const std::string &Text, const StringSet<> &Names) {
   // For each open #if, the line at which its branch began if only CUDA takes
   // it.
   std::vector<unsigned> Open;
+  const size_t Guards = hasIncludeGuard(Source.tokens());
   unsigned Line = 1, Counted = 0;
   for (const RawToken &Token : Source.tokens()) {
     Line += Source.text({std::exchange(Counted, Token.Begin), Token.Begin})
@@ -49,14 +59,18 @@ FileScan scanFile(const std::string &Text, const StringSet<> &Names) {
       const bool IsSpelled = Rest.starts_with("\"") || Rest.starts_with("<");
       Result.Includes.push_back(
           {IsSpelled ? Rest.slice(1, Rest.find_first_of("\">", 1)).str() : "",
-           Line});
+           Line, Open.size() > Guards});
       continue;
     }
+    if (Token.Is == Directive::Define && Token.Parts.size() > 1)
+      Result.Macros.push_back(Token.Parts[1].Text.str());
     for (const RawToken &Word :
-         Token.isDirective() ? ArrayRef(Token.Parts) : ArrayRef(Token))
+         Token.isDirective() ? ArrayRef(Token.Parts) : ArrayRef(Token)) {
+      Result.Pastes |= Word.Text == "##" || isSystemPasteMacro(Word.Text);
       if (Word.isWord() && Names.contains(Word.Text) &&
           all_of(Open, std::logical_not()))
         Result.Mentions.try_emplace(Word.Text.str(), Line);
+    }
   }
   return Result;
 }

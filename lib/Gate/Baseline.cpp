@@ -15,6 +15,10 @@ std::string KernelRecord::counts() const {
 }
 
 KernelRecord recordOf(const KernelReport &Kernel, const Figures &Built) {
+  std::vector<std::string> Kinds;
+  for (const CompilerMessage &Each : Built.Used.Messages)
+    Kinds.push_back(Each.Kind);
+  sort(Kinds);
   return {.File = Kernel.Where.File,
           .Name = Kernel.Name,
           .Parameters =
@@ -22,7 +26,8 @@ KernelRecord recordOf(const KernelReport &Kernel, const Figures &Built) {
           .Arch = Kernel.Arch,
           .Object = Kernel.Object,
           .Used = keyFiguresOf(Built, Kernel.Block),
-          .Identity = Kernel.Identity};
+          .Identity = Kernel.Identity,
+          .Messages = std::move(Kinds)};
 }
 
 std::vector<std::string> namesOfKernel(StringRef Name) {

@@ -43,6 +43,8 @@ static void putRecord(json::OStream &Out, const KernelRecord &Kernel,
     Out.attribute(Key, Kernel.Used.*Field);
   if (Kernel.Used.Provisional)
     Out.attribute("provisional", true);
+  if (!Kernel.Messages.empty())
+    putTexts(Out, "compiler_messages", Kernel.Messages);
   Out.attribute("block_size_known", Kernel.Used.ThreadsKnown);
 }
 
@@ -84,6 +86,7 @@ static bool fromJSON(const json::Value &Entry, KernelRecord &Into,
       !Keys.mapOptional("body", Into.Identity.Body) ||
       !Keys.mapOptional("object", Into.Object) ||
       !Keys.mapOptional("provisional", Into.Used.Provisional) ||
+      !Keys.mapOptional("compiler_messages", Into.Messages) ||
       !Keys.map("block_size_known", Into.Used.ThreadsKnown))
     return false;
   for (const auto &[Key, Field] : Numbers) {

@@ -17,6 +17,9 @@ static std::string describeChange(const KernelReport &Kernel) {
   if (Kernel.After->SetsRegisterCount &&
       Kernel.After->Used.Registers < Kernel.Before->Used.Registers)
     Text += "; with fewer registers its setmaxnreg may wait for ever";
+  for (const CompilerMessage &Each :
+       newMessages(Kernel.Before->Used.Messages, Kernel.After->Used.Messages))
+    Text += "; new " + Each.inFull();
   if (!Kernel.Replay || !Kernel.Replay->After)
     return Text;
   const RunResult &Ran = *Kernel.Replay->After;

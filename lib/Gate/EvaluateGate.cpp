@@ -57,6 +57,21 @@ std::string describeRemoval(const KernelRecord &Old) {
          "removed; it had " + describeBriefly(Old.Used);
 }
 
+void judgeMessages(size_t Number, const GatePolicy &Wanted, GateReport &Gate) {
+  const std::optional<KernelRecord> &Old = Gate.Earlier[Number];
+  // 0.1.0, which kept no bodies, kept no messages either.
+  const bool MayHaveAny = Old && Old->Identity.Body.empty() &&
+                          Old->Messages.empty() && !Wanted.File.empty();
+  for (const CompilerMessage &Each :
+       Gate.Measured.Kernels[Number].Before->Used.Messages) {
+    const bool IsKnown =
+        MayHaveAny || (Old && is_contained(Old->Messages, Each.Kind));
+    Gate.Findings.push_back(findingAbout(
+        Gate.Measured, Number,
+        IsKnown ? Rule::KnownWarning : Rule::CompilerWarning, Each.inFull()));
+  }
+}
+
 /// On an architecture that the baseline lacks, every kernel would pass as new.
 void refuseNewArchitectures(Report &Measured, const GatePolicy &Wanted) {
   std::set<StringRef> Known, Missing;
@@ -129,6 +144,8 @@ GateReport evaluateGate(Report Measured, const GatePolicy &Wanted) {
       Gate.Findings.push_back(findingAbout(Gate.Measured, Number, Each.Broken,
                                            std::move(Each.Message)));
     }
+  for (size_t Number = 0; Number < Gate.Earlier.size(); ++Number)
+    judgeMessages(Number, Wanted, Gate);
   // A file that does not compile has not lost its kernels.
   if (Gate.Measured.Errors.empty())
     for (const auto [Number, Old] : enumerate(Wanted.Earlier.Kernels))

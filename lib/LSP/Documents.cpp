@@ -5,6 +5,7 @@
 #include "regtrim/Support/Cache.h"
 #include "regtrim/Support/Files.h"
 #include "regtrim/Toolchain/Database.h"
+#include "regtrim/Toolchain/FlagsFile.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -84,7 +85,8 @@ std::string stampOfSettings(StringRef Path, StringRef Database) {
                        : expectedToOptional(databaseAt(Database)).value_or(""));
   for (StringRef Up = sys::path::parent_path(Path); !Up.empty();
        Up = sys::path::parent_path(Up))
-    Stamps += stampOf(resolveIn(Up, ConfigFileName));
+    Stamps += stampOf(resolveIn(Up, ConfigFileName)) +
+              stampOf(resolveIn(Up, FlagsFileName));
   return Stamps;
 }
 

@@ -78,6 +78,8 @@ static LineDiagnostic describeFinding(const Finding &Found,
     Result.Message =
         describeLocalMemory(Found.Broken, keyFiguresOf(*Kernel.Before));
   }
+  if (Found.Broken == Rule::CompilerWarning)
+    Result.Level = std::min(Found.Level, Severity::Warning);
   Result.Message = labelOf(Kernel) + ": " + Result.Message;
   return Result;
 }
@@ -98,6 +100,8 @@ LineDiagnostic describeFailure(StringRef Message, StringRef File) {
       Result.Level = Severity::Note;
       Result.Line = Number;
       Result.Message = ("not measured: " + After.split(": ").second).str();
+      if (Line.contains("No such file") && Message.contains(HowToPassFlags))
+        Result.Message += (". " + HowToPassFlags).str();
       break;
     }
   }

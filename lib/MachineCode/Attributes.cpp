@@ -10,13 +10,15 @@ namespace regtrim {
 
 FunctionAttributes parseAttributes(StringRef Section) {
   constexpr uint8_t SizedFormat = 4, ParameterBank = 0x0a, Annotations = 0x55,
-                    Parameter = 0x17, LargeParameter = 0x45;
+                    Parameter = 0x17, LargeParameter = 0x45,
+                    RegisterCount = 0x54;
   constexpr uint32_t SpillOrReload = 1;
   FunctionAttributes Found;
   const DataExtractor Bytes(Section, /*IsLittleEndian=*/true, 8);
   for (uint64_t At = 0; Bytes.isValidOffsetForDataOfSize(At, 4);) {
     const uint8_t Format = Bytes.getU8(&At), Name = Bytes.getU8(&At);
     const uint16_t Size = Bytes.getU16(&At);
+    Found.SetsRegisterCount |= Name == RegisterCount;
     if (Format != SizedFormat)
       continue;
     const uint64_t End = At + Size;

@@ -215,7 +215,8 @@ static void warnOfBuildFiles(const Overlay &Tree, Report &Into) {
   std::vector<std::string> Names;
   for (const StringRef File : make_first_range(Tree.edits()))
     if (is_contained({"CMakeLists.txt", "CMakePresets.json", "Makefile",
-                      "makefile", "meson.build"},
+                      "makefile", "meson.build", "setup.py",
+                      "compile_flags.txt"},
                      sys::path::filename(File)) ||
         is_contained({".cmake", ".mk", ".in"}, sys::path::extension(File)))
       Names.push_back(displayPath(File));

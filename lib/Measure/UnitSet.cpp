@@ -1,6 +1,7 @@
 // Compiles each state of a unit once, and links the units that need it.
 #include "regtrim/Measure/UnitSet.h"
 
+#include "MessageAdvice.h"
 #include "regtrim/Measure/Combine.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
@@ -106,6 +107,7 @@ Figures UnitSet::figuresOf(size_t Number, const Resources &Used) const {
   const Architecture &Arch = unitOf(Number).Arch;
   const LaunchModel &Launch = Instances[Number].Launch;
   Figures Result = regtrim::figuresOf(Arch.level(), Used, Launch);
+  adviseOnMessages(Instances[Number], Arch, Result.Used);
   // Only targets such as sm_90a and sm_100f have the instruction.
   Result.SetsRegisterCount =
       Launch.SetsRegisterCount && !isDigit(Arch.Real.back());
@@ -146,6 +148,13 @@ Outcome UnitSet::gather(ArrayRef<const Compilation *> OfUnits) const {
       return {.Diagnostics =
                   "error: " + Each.Name.Instance + " no longer links"};
     Result.Kernels.push_back(figuresOf(Number, *Used));
+    if (Baseline.Builds)
+      for (const CompilerMessage &Added :
+           newMessages(Baseline.Kernels[Number].Used.Messages,
+                       Result.Kernels.back().Used.Messages)) {
+        ++Result.Warnings;
+        Result.Diagnostics += Added.inFull() + "\n";
+      }
   }
   Result.Builds = true;
   return Result;
@@ -349,9 +358,12 @@ Report UnitSet::newReport() const {
     if (Units[Detail.UnitNumber].Debug)
       Warnings.emplace("these are the counts of a debug build (-G), not of an "
                        "optimised one");
-    if (Kernel.Used.Provisional)
+    if (const Unit &Source = Units[Detail.UnitNumber]; Kernel.Used.Provisional)
       Warnings.emplace(
-          "some counts are provisional: the device link may raise them");
+          Source.Compiler.optimisesInNvlink() && findNvvm(Source).empty()
+              ? "some counts are provisional: a link with -dlto needs "
+                "nvvm/lib64/libnvvm.so, which this toolkit lacks"
+              : "some counts are provisional: the device link may raise them");
     if (!Kernel.Resident)
       Warnings.emplace("no occupancy for an architecture that this build of "
                        "regtrim does not know");

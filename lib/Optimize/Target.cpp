@@ -41,9 +41,8 @@ static void addTimedCaps(const UnitSet &Files, size_t Number, Resources Used,
 }
 
 bool callsUnlinkedCode(const UnitSet &Files, size_t Number) {
-  const Unit &Source = Files.unitOf(Number);
   return Files.Baseline.Kernels[Number].Used.Provisional &&
-         !Source.Compiler.Flags.LinkTimeOptimised &&
+
          Files.Index.Kernels.at(Files.Instances[Number].Kernel)
              .Does.CallsUnknown;
 }

@@ -95,6 +95,10 @@ json::Array messagesOf(const Report &Result) {
     Add("error", Each);
   for (const std::string &Each : Result.Warnings)
     Add("warning", Each);
+  for (const KernelReport &Kernel : Result.Kernels)
+    for (const CompilerMessage &Each :
+         (Kernel.After ? Kernel.After : Kernel.Before)->Used.Messages)
+      Add("warning", Kernel.Name + " [" + Kernel.Arch + "]: " + Each.inFull());
   std::string Conclusion;
   raw_string_ostream Out(Conclusion);
   printConclusion(Result, Out);

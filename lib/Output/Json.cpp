@@ -21,6 +21,8 @@ void putFigures(json::OStream &Out, const Figures &Kernel) {
   Out.attribute("code_bytes", Used.CodeBytes);
   Out.attribute("provisional", Used.Provisional);
   putTexts(Out, "failed_launches", Kernel.FailedLaunches);
+  putTexts(Out, "compiler_messages",
+           map_to_vector(Used.Messages, std::mem_fn(&CompilerMessage::inFull)));
   if (!Kernel.Resident)
     return Out.attribute("occupancy", nullptr);
 

@@ -103,6 +103,8 @@ static void printKernel(const KernelReport &Kernel, Report::Command Kind,
     printRow(Out, "limited by", describeLimit(*Latest));
     for (const std::string &Failure : Latest->FailedLaunches)
       printRow(Out, "cannot start", Failure);
+    for (const CompilerMessage &Each : Latest->Used.Messages)
+      printRow(Out, Each.Source, Each.textWithAdvice());
   }
   std::string Block = describeBlock(Kernel.Block);
   if (Kernel.BlockBefore && Kernel.BlockBefore->Threads != Kernel.Block.Threads)

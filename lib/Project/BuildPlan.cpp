@@ -1,4 +1,5 @@
-// Reads the plan from a compilation database, or from the command line.
+// Reads the plan from a compilation database, or from the flags of a project
+// that has none.
 #include "regtrim/Project/BuildPlan.h"
 
 #include "regtrim/Passes/Passes.h"
@@ -6,6 +7,7 @@
 #include "regtrim/Support/Files.h"
 #include "regtrim/Support/Parallel.h"
 #include "regtrim/Toolchain/Database.h"
+#include "regtrim/Toolchain/FlagsFile.h"
 #include "regtrim/Toolchain/Nvcc.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -95,27 +97,67 @@ struct BuildReader {
     return Error::success();
   }
 
+  /// Adds flags that \p File holds, whose paths start beside it.
+  static Error addFlagsOf(StringRef File, ArrayRef<std::string> Words,
+                          CompileFlags &Into) {
+    const StringRef Folder = sys::path::parent_path(File);
+    auto Flags = parseNvccFlags(Words, Folder);
+    if (!Flags)
+      return failure("{0}: {1}", displayPath(File),
+                     toString(Flags.takeError()));
+    Flags->resolveIncludePaths(Folder);
+    Flags->ArchitectureSource = sys::path::filename(File);
+    Into.append(*Flags);
+    return Error::success();
+  }
+
+  Error addFlagsFile(const std::string &File, CompileFlags &Into) {
+    auto Text = readFile(File);
+    if (!Text)
+      return Text.takeError();
+    const TranslatedFlags Flags = translateFlagsFile(*Text);
+    Result.FlagsFiles.insert(realPath(File));
+    if (!Flags.LeftOut.empty())
+      Result.Warnings.insert(
+          formatv("'{0}' has flags that regtrim does not give to nvcc: {1}. "
+                  "Put nvcc's own under 'flags' in .regtrim.yaml",
+                  displayPath(File), join(Flags.LeftOut, " ")));
+    return addFlagsOf(File, Flags.ForNvcc, Into);
+  }
+
   Error readCommandLine() {
     auto Files = expandPaths(Asked.Paths);
     if (!Files)
       return Files.takeError();
-    auto Flags = parseNvccCommand(Common.NvccArguments);
-    if (!Flags)
-      return Flags.takeError();
-    BuildEntry Model;
-    CudaCompiler &Compiler = Model.Source.Compiler;
-    if (Error Failed = findNvcc(Common.NvccPath, Tools).moveInto(Compiler))
-      return Failed;
-    Compiler.Flags = std::move(*Flags);
+    auto Given = parseNvccCommand(Common.NvccArguments);
+    if (!Given)
+      return Given.takeError();
+    auto Compiler = findNvcc(Common.NvccPath, Tools);
+    if (!Compiler)
+      return Compiler.takeError();
     if (Error Failed = findSettings())
       return Failed;
-    if (Error Failed = setArchitectures(
-            Model, /*HasOwnFlags=*/!Compiler.Flags.Architecture.empty()))
-      return Failed;
     for (const std::string &File : *Files) {
-      Model.Source.File = Model.Source.Name = File;
-      Model.Real = realPath(File);
-      Result.Entries.push_back(Model);
+      BuildEntry &Each = Result.Entries.emplace_back();
+      Each.Source = {.Compiler = *Compiler, .File = File, .Name = File};
+      Each.Real = realPath(File);
+      CompileFlags &Flags = Each.Source.Compiler.Flags;
+      // Both versions have the same flags, wherever one of them is kept.
+      std::string FlagsFile;
+      for (const std::string &Start :
+           Asked.Versions.empty() ? ArrayRef(File) : ArrayRef(Asked.Versions))
+        if (FlagsFile.empty())
+          FlagsFile = findFlagsFile(Start);
+      if (!FlagsFile.empty())
+        if (Error Failed = addFlagsFile(FlagsFile, Flags))
+          return Failed;
+      if (Error Failed =
+              addFlagsOf(Result.Settings.File, Result.Settings.Flags, Flags))
+        return Failed;
+      Flags.append(*Given);
+      if (Error Failed = setArchitectures(
+              Each, /*HasOwnFlags=*/!Given->Architecture.empty()))
+        return Failed;
     }
     return Error::success();
   }
@@ -130,6 +172,8 @@ struct BuildReader {
           toString(interpret(Commands[Number], Common.NvccPath, Tools)
                        .moveInto(Meaning));
       Is = Meaning.Is;
+      Each.IsOptix = Is == Language::Optix;
+      Each.HasUnknownFlags = Meaning.HasUnknownFlags;
       Each.Source.Compiler = std::move(Meaning.Compiler);
       Each.Source.File = Commands[Number].File;
       Each.Real = realPath(Each.Source.File);
@@ -183,7 +227,11 @@ struct BuildReader {
                                    : parseNvccFlags(Common.NvccArguments, ".");
       if (!More)
         return More.takeError();
-      More->resolveIncludePaths();
+      More->resolveIncludePaths("");
+      if (!Compiler.IsClang)
+        if (Error Failed = addFlagsOf(Result.Settings.File,
+                                      Result.Settings.Flags, Compiler.Flags))
+          return Failed;
       Compiler.Flags.append(*More);
       Each.Problem = toString(
           setArchitectures(Each, /*HasOwnFlags=*/!More->Architecture.empty()));
@@ -271,6 +319,15 @@ std::string BuildEntry::target() const {
   const size_t End = std::min(Output.find(".dir/"), Output.find(".p/"));
   return Source.Compiler.Directory + "/" +
          Output.take_front(End == StringRef::npos ? 0 : End).str();
+}
+
+std::vector<std::string> BuildEntry::macroValues() const {
+  std::vector<std::string> Values;
+  for (const StringRef Word : Source.Compiler.Flags.Common)
+    if (const StringRef Value = Word.rsplit('=').second;
+        !Value.empty() && !Value.contains('/'))
+      Values.push_back(Value.str());
+  return Values;
 }
 
 Expected<BuildPlan> BuildPlan::read(const Request &Asked, const Options &Common,

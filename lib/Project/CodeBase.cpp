@@ -14,6 +14,8 @@ namespace regtrim {
 Error checkIsNoInput(const CodeBase &Base, const std::string &Output) {
   std::set<std::string> Inputs = {Base.Plan.Database, Base.Plan.Settings.File};
   Inputs.insert(Base.Units.files().begin(), Base.Units.files().end());
+  Inputs.insert(Base.InputsOfUnread.begin(), Base.InputsOfUnread.end());
+  Inputs.insert(Base.Plan.FlagsFiles.begin(), Base.Plan.FlagsFiles.end());
   for (const BuildEntry &Each :
        concat<const BuildEntry>(Base.Plan.Entries, Base.Plan.HostEntries)) {
     const std::vector<std::string> &Files =
@@ -41,8 +43,23 @@ Error refuseUnmatched(const CodeBase &Base,
                                     describeMiss(Patterns, Base.KernelNames));
 }
 
+/// For a file that was not asked for: its first error, and what that costs.
+static std::string describeBrokenNeighbour(StringRef Problem) {
+  const auto [Heading, Log] = Problem.split(":\n");
+  std::string Text = Heading.str();
+  for (const StringRef Line : split(Log, '\n'))
+    if (Line.contains("error") || Line.contains("fatal")) {
+      Text += (": " + Line.trim()).str();
+      break;
+    }
+  return Text + ". Its launches are unknown, so kernels with external linkage "
+                "have no known block size, and the headers that it may include "
+                "are not edited";
+}
+
 Report newReport(const CodeBase &Base) {
-  std::set<std::string> Compilers, ArchSources, Warnings;
+  std::set<std::string> Compilers, ArchSources;
+  std::set<std::string> Warnings = Base.Plan.Warnings;
   const bool RequestsNone =
       none_of(Base.Units, std::mem_fn(&ProjectUnit::IsRequested));
   for (const ProjectUnit &Each : Base.Units) {
@@ -52,7 +69,12 @@ Report newReport(const CodeBase &Base) {
       ArchSources.insert(From.ArchSource);
     }
     if (!Each.IsRequested && !Each.Problem.empty())
-      Warnings.insert(StringRef(Each.Problem).split(":\n").first.str());
+      Warnings.insert(describeBrokenNeighbour(Each.Problem));
+    if (Each.IsRequested && Each.Source.Compiler.Flags.WereRewrittenForClangd)
+      Warnings.emplace(
+          "the database is from Bazel's extractor for clangd, which drops "
+          "nvcc's -gencode, -maxrregcount, -rdc, --use_fast_math, -Xptxas and "
+          "others: put those of your build under 'flags' in .regtrim.yaml");
     if (Each.Problem.empty() && !Each.WhyUnparsed.empty())
       Warnings.insert(Each.WhyUnparsed);
     if (Each.IsRequested && !Each.Unresolved.empty())
@@ -63,6 +85,9 @@ Report newReport(const CodeBase &Base) {
                               Each.Source.Name,
                               displayPath(Base.Plan.Database)));
   }
+  for (const BuildEntry &Each : Base.Plan.HostEntries)
+    if (Each.IsOptix && Base.Plan.isNamed(Each.Real))
+      Warnings.insert(formatv("'{0}' {1}", Each.Source.Name, WhyNoOptix));
   Report Result;
   Result.Kind = Base.Asked.Kind;
   Result.Compiler = join(Compilers, ", ");

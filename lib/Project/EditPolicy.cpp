@@ -53,6 +53,13 @@ void EditPolicy::forbidInputsOfFailures(const Sources &Unsaved) {
   markFunctions();
 }
 
+void EditPolicy::forbid(const std::set<std::string> &Files,
+                        const std::string &Why) {
+  for (const std::string &File : Files)
+    Forbidden.try_emplace(File, Why);
+  markFunctions();
+}
+
 void EditPolicy::forbidAllBut(const std::string &File, const std::string &Why) {
   for (const std::string &Other : Units.files())
     if (Other != File)

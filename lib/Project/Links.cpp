@@ -14,8 +14,10 @@ namespace regtrim {
 namespace {
 
 bool isLinked(const ProjectUnit &Each) {
-  const CompileFlags &Flags = Each.Source.Compiler.Flags;
-  return Flags.Relocatable && !Flags.LinkTimeOptimised;
+  const Unit &Source = Each.Source;
+  return Source.Compiler.Flags.LinkTimeOptimised
+             ? Source.Compiler.optimisesInNvlink() && !findNvvm(Source).empty()
+             : Source.Compiler.Flags.Relocatable;
 }
 
 struct LinkFinder {
@@ -87,7 +89,8 @@ void noteFailure(StringRef Log, ProjectUnit &Unit) {
   const Regex ScratchFile("( in|, first defined in) '/[^']*\\.cubin'");
   std::vector<std::string> Complaints;
   for (const StringRef Line : split(Log, '\n')) {
-    if (Line.trim().empty() || Line.starts_with("nvlink info"))
+    if (Line.trim().empty() || Line.starts_with("nvlink info") ||
+        Line.contains("elfLink fatbinary error"))
       continue;
     std::string &Text = Complaints.emplace_back(Line);
     while (ScratchFile.match(Text))
@@ -95,12 +98,13 @@ void noteFailure(StringRef Log, ProjectUnit &Unit) {
   }
   // A library that the build links may define what is missing here.
   auto IsUnresolved = [](StringRef Line) {
-    return Line.contains("Undefined reference to");
+    return Line.contains("Undefined reference to") ||
+           Line.contains("Unresolved extern");
   };
   const bool LacksOnlySymbols =
       any_of(Complaints, IsUnresolved) &&
       all_of(Complaints, [&](StringRef Line) {
-        return IsUnresolved(Line) || Line.starts_with("nvlink warning");
+        return IsUnresolved(Line) || Line.contains(" warning :");
       });
   (LacksOnlySymbols ? Unit.Unresolved : Unit.LinkFailure) =
       formatv("the device code of '{0}' does not link for {1}{2}:\n{3}",
@@ -113,11 +117,7 @@ void noteFailure(StringRef Log, ProjectUnit &Unit) {
 
 void linkUnits(CodeBase &Base) {
   auto NeedsOthers = [&](size_t Number) {
-    const ProjectUnit &Each = Base.Units[Number];
-    // A call through a pointer may reach any function of the program.
-    return Each.Built && isLinked(Each) &&
-           (Each.CallsOut || any_of(make_second_range(Each.Built->Kernels),
-                                    std::mem_fn(&Resources::Provisional)));
+    return Base.Units[Number].dependsOnLink() && isLinked(Base.Units[Number]);
   };
   // An edit to one unit may also change the kernels of those that call it.
   const bool Edits = Base.Asked.Kind == Report::Command::Fix;

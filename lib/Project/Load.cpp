@@ -1,11 +1,13 @@
 // Starts the services, and loads a code base. The steps are in loadCodeBase, at
 // the end of this file.
 #include "LoadSteps.h"
+#include "NeededEntries.h"
 #include "regtrim/Frontend/UnitFacts.h"
 #include "regtrim/Project/Groups.h"
 #include "regtrim/Recording/Manifest.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -45,6 +47,12 @@ static Error addUnlistedFiles(CodeBase &Base) {
         none_of(Base.Units.files(), IsBelow))
       return failure("'{0}' compiles no CUDA file in '{1}' (see --no-database)",
                      displayPath(Plan.Database), Path);
+    if (any_of(Plan.HostEntries,
+               [&](const BuildEntry &Each) {
+                 return Each.IsOptix && Each.Real == Real;
+               }) &&
+        !is_contained(MainFiles(), Real))
+      return failure("'{0}' {1}", Path, WhyNoOptix);
     // The two versions of a header can only be compared on their own.
     if (sys::fs::is_directory(Real) || is_contained(MainFiles(), Real) ||
         (Base.Units.reads(Real) && Versions.empty()))
@@ -71,7 +79,7 @@ static Error addUnlistedFiles(CodeBase &Base) {
     Plan.Entries.push_back(Model->copyFor(Path));
     Plan.Entries.back().Source.ExtraFlags = std::move(Beside);
   }
-  Base.Units.addEntries(Plan);
+  Base.Units.addEntries(Plan, to_vector(seq(Known, Plan.Entries.size())));
   return Error::success();
 }
 
@@ -107,14 +115,15 @@ static UnitFacts parseUnit(const CodeBase &Base, ProjectUnit &Each) {
   return Read;
 }
 
-static Expected<std::vector<UnitFacts>> parseUnits(CodeBase &Base) {
-  const size_t Count = Base.Units.size();
-  std::vector<UnitFacts> Parses(Count);
+/// Parses the units that \p Parses does not cover yet.
+static Error parseNewUnits(CodeBase &Base, std::vector<UnitFacts> &Parses) {
+  const size_t Known = Parses.size(), Count = Base.Units.size() - Known;
+  Parses.resize(Base.Units.size());
   // Shards that share a cache then do each other's work.
   const std::optional<Shard> &Part = Base.Common.Part;
   const size_t Start = Part ? Count * Part->Index / Part->Count : 0;
   Base.Tools->Status.runStage(Base.Common.Jobs, Count, [&](size_t Offset) {
-    if (const size_t Number = (Start + Offset) % Count;
+    if (const size_t Number = Known + ((Start + Offset) % Count);
         Base.Units[Number].Problem.empty())
       Parses[Number] = parseUnit(Base, Base.Units[Number]);
   });
@@ -123,7 +132,45 @@ static Expected<std::vector<UnitFacts>> parseUnits(CodeBase &Base) {
     for (const std::string &Fault : {Each.Problem, Each.WhyUnparsed})
       if (isOutOfSpace(Fault))
         return failure("{0}", Fault);
+  return Error::success();
+}
+
+/// Scans and parses the units that the request is for, and then those that
+/// these show to matter.
+static Expected<std::vector<UnitFacts>> readUnits(CodeBase &Base) {
+  NeededEntries Needed(Base);
+  Base.Units.addEntries(Base.Plan, Needed.first());
+  if (Error Failed = addUnlistedFiles(Base))
+    return Failed;
+  Base.InputsOfUnread = Needed.inputsOfTheRest();
+  for (const std::string &Output : Base.Common.Outputs)
+    if (Error Failed = checkIsNoInput(Base, Output))
+      return Failed;
+  std::vector<UnitFacts> Parses;
+  while (Parses.size() < Base.Units.size()) {
+    if (Error Failed = parseNewUnits(Base, Parses))
+      return Failed;
+    if (Needed.leavesOutAny())
+      Base.Units.addEntries(Base.Plan,
+                            Needed.next(findInterests(Base, Parses)));
+  }
+  Base.InputsOfUnread = Needed.inputsOfTheRest();
   return Parses;
+}
+
+/// Without a database, an error is often for want of a flag.
+static void suggestFlags(CodeBase &Base) {
+  if (!Base.Plan.Database.empty() || Base.Asked.Paths.empty() ||
+      Base.Asked.Kind == Report::Command::Verify)
+    return;
+  for (ProjectUnit &Each : Base.Units)
+    if (const StringRef Fault = Each.Problem;
+        Fault.contains("does not compile") &&
+        (Fault.contains("No such file") ||
+         Each.Source.Compiler.Flags.Common.empty())) {
+      Each.Problem += ("\n" + HowToPassFlags).str();
+      return;
+    }
 }
 
 /// An edit is judged in every unit that reads it.
@@ -155,13 +202,7 @@ Expected<std::unique_ptr<CodeBase>> loadCodeBase(const Request &Asked,
   std::unique_ptr<CodeBase> Base(
       new CodeBase{Asked, Common, std::move(*Tools), std::move(*Plan)});
 
-  Base->Units.addEntries(Base->Plan);
-  if (Error Failed = addUnlistedFiles(*Base))
-    return Failed;
-  for (const std::string &Output : Common.Outputs)
-    if (Error Failed = checkIsNoInput(*Base, Output))
-      return Failed;
-  auto Parses = parseUnits(*Base);
+  auto Parses = readUnits(*Base);
   if (!Parses)
     return Parses.takeError();
   if (Error Failed = chooseUnits(*Base, *Parses))
@@ -171,11 +212,14 @@ Expected<std::unique_ptr<CodeBase>> loadCodeBase(const Request &Asked,
     return Base->Units[Number].IsInShard || (*Parses)[Number].HasErrors;
   });
   indexUnits(*Base, *Parses);
+  Base->Policy.forbid(Base->InputsOfUnread,
+                      "files that were not asked for include it");
   if (Asked.Kind == Report::Command::Fix || Common.Replay.Sweeps)
     compileReaders(*Base);
   linkUnits(*Base);
   // The last two steps may have found more units that do not compile.
   Base->Policy.forbidInputsOfFailures(Common.Unsaved);
+  suggestFlags(*Base);
   if (Error Failed = listInstances(*Base, *Parses))
     return Failed;
   return Base;

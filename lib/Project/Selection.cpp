@@ -22,7 +22,9 @@ static Error keepChanged(CodeBase &Base, ArrayRef<UnitFacts> Parses) {
                                           : Base.Plan.Root);
   if (!Changed)
     return Changed.takeError();
-  if (Changed->contains(realPath(Base.Plan.Settings.File)))
+  if (Changed->contains(realPath(Base.Plan.Settings.File)) ||
+      any_of(Base.Plan.FlagsFiles,
+             [&](const std::string &File) { return Changed->contains(File); }))
     return Error::success();
   auto HasChanged = [&](StringRef File) {
     while (!File.empty() && !Changed->contains(File.str()))

@@ -12,10 +12,15 @@ bool ProjectUnit::hasSelected() const {
   return any_of(Instances, std::mem_fn(&Instance::Selected));
 }
 
-void UnitList::addEntries(const BuildPlan &Plan) {
+bool ProjectUnit::dependsOnLink() const {
+  // A call through a pointer may reach any function of the program.
+  return Built && (CallsOut || any_of(make_second_range(Built->Kernels),
+                                      std::mem_fn(&Resources::Provisional)));
+}
+
+void UnitList::addEntries(const BuildPlan &Plan, ArrayRef<size_t> Numbers) {
   const size_t Known = Units.size();
-  for (const size_t Number :
-       seq(Known ? Units.back().EntryNumber + 1 : 0, Plan.Entries.size())) {
+  for (const size_t Number : Numbers) {
     const BuildEntry &Each = Plan.Entries[Number];
     assert(Each.Problem.empty() != Each.Architectures.empty() &&
            "an entry has either architectures or a problem");

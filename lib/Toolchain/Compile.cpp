@@ -6,6 +6,7 @@
 #include "regtrim/MachineCode/Symbol.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
+#include "regtrim/Toolchain/CompilerMessages.h"
 #include "regtrim/Toolchain/Cubin.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -16,7 +17,7 @@ namespace regtrim {
 
 REGTRIM_FIELDS(DeviceFunction, Stack, SpillStores, SpillLoads, Callees)
 REGTRIM_FIELDS(Compilation, Succeeded, Diagnostics, Kernels, ObjectPath,
-               Seconds, Functions)
+               Seconds, Functions, LtoPath)
 
 void storeCompilation(const Cache &Results, StringRef Key,
                       const Compilation &Result) {
@@ -105,12 +106,58 @@ static Expected<Compilation> runAndStore(const std::string &Key,
 /// Links the unit on its own. Where that fails, because it needs other units,
 /// the counts stay provisional.
 static void refineByLinking(const Unit &Source, const std::string &Cubin,
-                            KernelTable &Kernels) {
+                            Compilation &Built) {
   const auto Link = expectedToOptional(
       runProcess({Source.ToolDirectory + "/nvlink", "-arch=" + Source.Arch.Real,
                   "-v", Cubin, "-o", Cubin + ".linked"}));
-  if (Link && Link->Succeeded)
-    applyNvlinkLog(Link->Messages, Source.Arch.level(), Kernels);
+  if (!Link || !Link->Succeeded)
+    return;
+  applyNvlinkLog(Link->Messages, Source.Arch.level(), Built.Kernels);
+  addMessages(Link->Messages, {Built.Functions}, Built.Kernels);
+}
+
+/// Has the compiler write a cubin, whose path it returns. nvcc also leaves its
+/// PTX in \p Scratch and, under -dlto, its code for the link in unit.fatbin.
+static std::string askForCubin(const Unit &Source,
+                               const ScratchDirectory &Scratch,
+                               std::vector<std::string> &Command) {
+  if (!Source.Compiler.IsClang)
+    append_values(Command, "--keep", "--keep-dir", Scratch.path(""));
+  if (Source.Compiler.optimisesInNvlink()) {
+    const StringRef Level = StringRef(Source.Arch.Virtual).split('_').second;
+    append_values(Command, "-code=lto_" + Level.str(), "-fatbin", "-Xptxas",
+                  "-v", "-o", Scratch.path("unit.fatbin"));
+    return Scratch.path(
+        formatv("{0}.{1}.cubin", sys::path::stem(Source.File), Source.Arch.Real)
+            .str());
+  }
+  append_range(Command, Source.Compiler.cubinFlags());
+  append_values(Command, "-o", Scratch.path("unit.cubin"));
+  return Command.back();
+}
+
+static std::string readOrEmpty(const std::string &Path) {
+  return expectedToOptional(readFile(Path)).value_or("");
+}
+
+namespace {
+/// What a link needs of a unit.
+struct LinkInput {
+  std::string Cubin, Fatbin;
+};
+REGTRIM_FIELDS(LinkInput, Cubin, Fatbin)
+} // namespace
+
+static Error keepLinkInput(const ScratchDirectory &ArtifactDir,
+                           const LinkInput &Input, Compilation &Built) {
+  const std::string Stem =
+      ArtifactDir.path(Digest().add(Input.Cubin).add(Input.Fatbin).hex());
+  Built.ObjectPath = Stem + ".cubin";
+  if (Input.Fatbin.empty())
+    return replaceFile(Built.ObjectPath, Input.Cubin);
+  Built.LtoPath = Stem + ".fatbin";
+  return joinErrors(replaceFile(Built.ObjectPath, Input.Cubin),
+                    replaceFile(Built.LtoPath, Input.Fatbin));
 }
 
 Expected<Compilation> compileDeviceCode(const Unit &Source,
@@ -128,8 +175,10 @@ Expected<Compilation> compileDeviceCode(const Unit &Source,
     Keep.Ptx = nullptr;
   if (!Flags.Relocatable)
     Keep.Objects = nullptr;
-  std::optional<std::string> Object =
-      Keep.Objects ? Results.load(Key + "-object") : std::nullopt;
+  std::optional<LinkInput> Object =
+      Keep.Objects
+          ? unarchive<LinkInput>(Results.load(Key + "-object").value_or(""))
+          : std::nullopt;
   std::optional<std::string> Runnable =
       Keep.Cubins ? Results.load(Key + "-cubin") : std::nullopt;
   std::optional<std::string> Assembled =
@@ -138,11 +187,7 @@ Expected<Compilation> compileDeviceCode(const Unit &Source,
       Keep.Ptx ? Results.load(Key + "-ptx") : std::nullopt;
   auto Run = [&](std::vector<std::string> Command,
                  const ScratchDirectory &Scratch) -> Expected<Compilation> {
-    const std::string Cubin = Scratch.path("unit.cubin");
-    append_range(Command, Source.Compiler.cubinFlags());
-    append_values(Command, "-o", Cubin);
-    if (Keep.Ptx)
-      append_values(Command, "--keep", "--keep-dir", Scratch.path(""));
+    const std::string Cubin = askForCubin(Source, Scratch, Command);
     auto Process = Source.Compiler.run(Command, MostSeconds);
     if (!Process)
       return Process.takeError();
@@ -156,30 +201,30 @@ Expected<Compilation> compileDeviceCode(const Unit &Source,
     auto Bytes = readFile(Cubin);
     if (!Bytes)
       return Bytes.takeError();
-    auto Code = readDeviceCode(*Bytes, Process->Messages, Flags.Relocatable);
+    const std::string PtxText = readOrEmpty(
+        Scratch.path((sys::path::stem(Source.File) + ".ptx").str()));
+    auto Code =
+        readDeviceCode(*Bytes, Process->Messages, Flags.Relocatable, PtxText);
     if (!Code)
       return Code.takeError();
     Result.Kernels = std::move(Code->Kernels);
-    if (Flags.Relocatable && !Flags.LinkTimeOptimised) {
+    if (Flags.Relocatable)
       Result.Functions = std::move(Code->Functions);
-      refineByLinking(Source, Cubin, Result.Kernels);
-    }
-    auto ReadOrEmpty = [](const std::string &Path) {
-      return expectedToOptional(readFile(Path)).value_or("");
-    };
-    const std::string Stem = sys::path::stem(Source.File).str();
+    if (Flags.Relocatable && !Flags.LinkTimeOptimised)
+      refineByLinking(Source, Cubin, Result);
     if (Keep.Ptx) {
-      Results.store(Key + "-ptx",
-                    Ptx.emplace(ReadOrEmpty(Scratch.path(Stem + ".ptx"))));
+      Results.store(Key + "-ptx", Ptx.emplace(PtxText));
       Results.store(Key + "-assembled", Assembled.emplace(*Bytes));
     }
     if (Keep.Objects)
-      Results.store(Key + "-object", Object.emplace(*Bytes));
+      Results.store(Key + "-object",
+                    archive(Object.emplace(LinkInput{
+                        *Bytes, readOrEmpty(Scratch.path("unit.fatbin"))})));
     // Relocatable code runs only once linked; it stays empty if it cannot be.
     if (Keep.Cubins)
       Results.store(Key + "-cubin",
                     Runnable.emplace(Flags.Relocatable
-                                         ? ReadOrEmpty(Cubin + ".linked")
+                                         ? readOrEmpty(Cubin + ".linked")
                                          : *Bytes));
     return Result;
   };
@@ -191,12 +236,9 @@ Expected<Compilation> compileDeviceCode(const Unit &Source,
                        : runAndStore(Key, Source, Edited, Results, Run);
   if (!Result)
     return Result;
-  if (Object && Result->Succeeded) {
-    Result->ObjectPath =
-        Keep.Objects->path(Digest().add(*Object).hex() + ".cubin");
-    if (Error Failed = replaceFile(Result->ObjectPath, *Object))
+  if (Object && Result->Succeeded)
+    if (Error Failed = keepLinkInput(*Keep.Objects, *Object, *Result))
       return Failed;
-  }
   if (Runnable && !Runnable->empty())
     if (Error Failed = keepCubin(*Keep.Cubins, *Runnable, Result->Kernels))
       return Failed;

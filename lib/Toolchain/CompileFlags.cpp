@@ -29,6 +29,10 @@ enum class Role : char {
   Relocatable,
   DeviceObject,
   LinkTime,
+  Ptx,
+  OptixIr,
+  Directories,
+  ForClangd,
 };
 
 struct OptionGroup {
@@ -71,14 +75,33 @@ constexpr OptionGroup NvccOptions[] = {
               "--dependency-output -MT --dependency-target-name -MQ "
               "-fdevice-time-trace --fdevice-time-trace"},
     {.Does = Role::Drop,
-     .Names = "-MP --generate-dependency-targets -M --generate-dependencies "
-              "-MM --generate-nonsystem-dependencies -MD "
-              "--generate-dependencies-with-compile -MMD "
-              "--generate-nonsystem-dependencies-with-compile -c --compile -dw "
-              "--device-w -E --preprocess -ptx --ptx -cubin --cubin -fatbin "
-              "--fatbin -cuda --cuda -run --run -keep --keep -save-temps "
-              "--save-temps -v --verbose -dryrun --dryrun -res-usage "
-              "--resource-usage"},
+     .Names =
+         "-MP --generate-dependency-targets -M --generate-dependencies "
+         "-MM --generate-nonsystem-dependencies -MD "
+         "--generate-dependencies-with-compile -MMD "
+         "--generate-nonsystem-dependencies-with-compile -c --compile -dw "
+         "--device-w -E --preprocess -ltoir --ltoir -cubin --cubin -fatbin "
+         "--fatbin -cuda --cuda -run --run -keep --keep -save-temps "
+         "--save-temps -v --verbose -dryrun --dryrun -res-usage "
+         "--resource-usage -lib --lib -link --link"},
+    {.Does = Role::Ptx, .Names = "-ptx --ptx"},
+    {.Does = Role::OptixIr, .Names = "-optix-ir --optix-ir"},
+    {.Does = Role::Directories,
+     .TakesValue = true,
+     .Names = "-I --include-path -isystem --system-include"},
+    {.Does = Role::ForClangd, .TakesValue = true, .Names = "-Xclang"},
+    // NVRTC's own, which nvcc does not need for the same code.
+    {.Does = Role::Drop,
+     .Names = "-default-device --device-as-default-execution-space "
+              "-device-int128 --device-int128 -device-float128 "
+              "--device-float128 -builtin-move-forward --builtin-move-forward "
+              "-builtin-initializer-list --builtin-initializer-list "
+              "-no-source-include --no-source-include -minimal --minimal "
+              "-modify-stack-limit --modify-stack-limit -no-cache --no-cache "
+              "-pch --pch -pch-dir --pch-dir -create-pch --create-pch -use-pch "
+              "--use-pch -pch-messages --pch-messages -pch-verbose "
+              "--pch-verbose -instantiate-templates-in-pch "
+              "--instantiate-templates-in-pch"},
 };
 
 constexpr OptionGroup ClangOptions[] = {
@@ -112,12 +135,28 @@ std::string withoutDependencyFile(StringRef List) {
   return Regex("-MF[, ]*[^, ]+[, ]?").sub("", List);
 }
 
+/// The items of one of nvcc's lists, in which quotes hide a comma.
+std::vector<std::string> splitList(StringRef List) {
+  std::vector<std::string> Items(1);
+  bool InQuotes = false;
+  for (const char Next : List) {
+    InQuotes ^= Next == '"';
+    if (Next == ',' && !InQuotes)
+      Items.emplace_back();
+    else
+      Items.back() += Next;
+  }
+  erase(Items, "");
+  return Items;
+}
+
 constexpr const char *PrependVariable = "NVCC_PREPEND_FLAGS";
 constexpr const char *AppendVariable = "NVCC_APPEND_FLAGS";
 
 struct FlagReader {
   ArrayRef<OptionGroup> Options;
   StringRef Directory;
+  Variables Environment = {};
   CompileFlags Flags = {};
 
   bool isClang() const { return Options.data() == std::data(ClangOptions); }
@@ -185,6 +224,21 @@ struct FlagReader {
     case Role::Output:
       Flags.Output = Value;
       break;
+    case Role::Ptx:
+      Flags.Makes = CompileFlags::Product::Ptx;
+      break;
+    case Role::OptixIr:
+      Flags.Makes = CompileFlags::Product::OptixIr;
+      break;
+    case Role::Directories:
+      for (std::string &Path : splitList(Value))
+        append_values(Flags.Common, Name.str(), std::move(Path));
+      break;
+    case Role::ForClangd:
+      // The extractor also takes out the flag that lets the host's flags pass.
+      if (!std::exchange(Flags.WereRewrittenForClangd, true))
+        Flags.Common.emplace_back("-forward-unknown-to-host-compiler");
+      break;
     case Role::OptionsFile:
     case Role::Drop:
       break;
@@ -204,6 +258,10 @@ struct FlagReader {
       if (IsClang && (Word.starts_with("-xc") || Word.starts_with("-MF"))) {
         Name = Word.take_front(Word[1] == 'x' ? 2 : 3);
         Value = Word.drop_front(Name.size());
+      }
+      if (!IsClang && Word.starts_with("-I") && Name != "-I") {
+        Name = Word.take_front(2);
+        Value = Word.drop_front(2);
       }
       const auto *Known = find_if(Options, [&](const OptionGroup &Each) {
         return is_contained(split(Each.Names, ' '), Name);
@@ -227,7 +285,8 @@ struct FlagReader {
   }
 
   Error addVariable(const char *Name) {
-    const char *Value = std::getenv(Name);
+    const char *Value = Environment.contains(Name) ? Environment[Name].c_str()
+                                                   : std::getenv(Name);
     const auto Words = splitNvccVariable(Value ? Value : "");
     if (!Words)
       return failure("${0} has a stray quote", Name);
@@ -279,10 +338,10 @@ CompileFlags::includeDirectories(StringRef Directory) const {
   return Found;
 }
 
-void CompileFlags::resolveIncludePaths() {
+void CompileFlags::resolveIncludePaths(StringRef Directory) {
   forEachIncludePath(Common, [&](size_t Index, size_t Offset, bool) {
     std::string &Word = Common[Index];
-    Word = Word.substr(0, Offset) + resolveIn("", Word.substr(Offset));
+    Word = Word.substr(0, Offset) + resolveIn(Directory, Word.substr(Offset));
   });
 }
 
@@ -345,8 +404,9 @@ Expected<CompileFlags> parseNvccFlags(ArrayRef<std::string> Arguments,
 }
 
 Expected<CompileFlags> parseNvccCommand(ArrayRef<std::string> Arguments,
-                                        StringRef Directory) {
-  FlagReader Reader = {NvccOptions, Directory};
+                                        StringRef Directory,
+                                        const Variables &Environment) {
+  FlagReader Reader = {NvccOptions, Directory, Environment};
   if (Error Failed = Reader.addVariable(PrependVariable))
     return Failed;
   const size_t Prepended = Reader.Flags.Architecture.size();
@@ -359,8 +419,9 @@ Expected<CompileFlags> parseNvccCommand(ArrayRef<std::string> Arguments,
   return std::move(Reader.Flags);
 }
 
-std::map<std::string, std::string> compilerEnvironment() {
-  return {{PrependVariable, ""}, {AppendVariable, ""}};
+Variables compilerEnvironment(Variables Own) {
+  Own[PrependVariable] = Own[AppendVariable] = "";
+  return Own;
 }
 
 Expected<CompileFlags> parseClangFlags(ArrayRef<std::string> Arguments,

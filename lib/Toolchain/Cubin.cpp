@@ -6,6 +6,7 @@
 #include "regtrim/Recording/CubinSymbols.h"
 #include "regtrim/Support/Cache.h"
 #include "regtrim/Support/Error.h"
+#include "regtrim/Toolchain/CompilerMessages.h"
 #include "regtrim/Toolchain/MachineCode.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELFObjectFile.h"
@@ -119,7 +120,7 @@ Expected<std::string> hashInitialData(StringRef Cubin) {
 } // namespace
 
 Expected<DeviceCode> readDeviceCode(StringRef Cubin, StringRef Log,
-                                    bool Relocatable) {
+                                    bool Relocatable, StringRef Ptx) {
   auto File =
       object::ObjectFile::createELFObjectFile(MemoryBufferRef(Cubin, "cubin"));
   if (!File)
@@ -136,6 +137,7 @@ Expected<DeviceCode> readDeviceCode(StringRef Cubin, StringRef Log,
     return InitialData.takeError();
   const std::map<std::string, Code> Functions = readFunctions(**File);
   auto Attributes = readAttributes(**File);
+  MessageContext Context = {Result.Functions, Ptx};
   for (auto &[Symbol, Used] : Result.Kernels) {
     if (!Functions.contains(Symbol))
       return failure("nvcc's output has no code for '{0}'", Symbol);
@@ -144,7 +146,10 @@ Expected<DeviceCode> readDeviceCode(StringRef Cubin, StringRef Log,
     correctSpills(countSpills(Functions.at(Symbol).Instructions,
                               Attributes[Symbol].Spills),
                   Used);
+    if (Attributes[Symbol].SetsRegisterCount)
+      Context.KeepSetmaxnreg.insert(Symbol);
   }
+  addMessages(Log, Context, Result.Kernels);
   return Result;
 }
 

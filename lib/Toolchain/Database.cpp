@@ -78,9 +78,9 @@ static Expected<CompileCommand> readEntry(const json::Value &Entry,
       return failure("has \"arguments\" that are not a list of strings");
   } else if (const auto Line = Keys->getString("command")) {
     Command.Arguments = splitCommand(*Line);
-  }
-  if (Command.Arguments.empty())
+  } else {
     return failure("needs a \"command\" or \"arguments\"");
+  }
   return Command;
 }
 
@@ -96,11 +96,17 @@ Expected<std::vector<CompileCommand>> readDatabase(StringRef File) {
   if (!Document->getAsArray())
     return failure("'{0}' is not a list of compile commands", Name);
   std::vector<CompileCommand> Commands;
-  for (const json::Value &Entry : *Document->getAsArray())
-    if (Error Failed = readEntry(Entry, sys::path::parent_path(File))
-                           .moveInto(Commands.emplace_back()))
-      return failure("entry {0} of '{1}' {2}", Commands.size(), Name,
-                     toString(std::move(Failed)));
+  for (const auto [Number, Entry] : enumerate(*Document->getAsArray())) {
+    auto Command = readEntry(Entry, sys::path::parent_path(File));
+    // Ninja writes an empty command for each phony target.
+    if (Command && !Command->Arguments.empty())
+      Commands.push_back(std::move(*Command));
+    const json::Object *Keys = Entry.getAsObject();
+    const std::string Fault = toString(Command.takeError());
+    if (!Fault.empty() && Keys &&
+        Keys->getString("file").value_or("").ends_with(".cu"))
+      return failure("entry {0} of '{1}' {2}", Number + 1, Name, Fault);
+  }
   return Commands;
 }
 

@@ -1,12 +1,14 @@
 // Finds the compiler and the flags in an entry of a compilation database.
+#include "Launchers.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
-#include "regtrim/Toolchain/Database.h"
+
 #include "regtrim/Toolchain/Nvcc.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -15,22 +17,17 @@ namespace {
 
 using Language = CommandMeaning::Language;
 
-ArrayRef<std::string> withoutLaunchers(ArrayRef<std::string> Words) {
-  while (Words.size() > 1 &&
-         is_contained({"ccache", "sccache", "buildcache", "distcc", "icecc"},
-                      sys::path::filename(Words.front())))
-    Words.consume_front();
-  return Words;
-}
-
 /// Empty if there is no such program.
-std::string locate(StringRef Program, StringRef Directory) {
-  if (!Program.contains('/')) {
-    const auto Found = sys::findProgramByName(Program);
-    return Found ? resolveIn("", *Found) : "";
+std::string locate(StringRef Program, const Invocation &Run) {
+  if (Program.contains('/')) {
+    const std::string Path = resolveIn(Run.Directory, Program);
+    return sys::fs::can_execute(Path) ? Path : "";
   }
-  const std::string Path = resolveIn(Directory, Program);
-  return sys::fs::can_execute(Path) ? Path : "";
+  SmallVector<StringRef> Folders;
+  if (Run.Environment.contains("PATH"))
+    SplitString(Run.Environment.at("PATH"), Folders, ":");
+  const auto Found = sys::findProgramByName(Program, Folders);
+  return Found ? resolveIn("", *Found) : "";
 }
 
 Language languageOf(StringRef File, StringRef Stated) {
@@ -45,27 +42,56 @@ Language languageOf(StringRef File, StringRef Stated) {
   return IsHost ? Language::Host : Language::Other;
 }
 
+/// OptiX takes PTX as well as its own IR. Such PTX calls into the driver, and
+/// its entry points have these prefixes.
+bool isOptixProgram(StringRef File, const CompileFlags &Flags) {
+  if (Flags.Makes != CompileFlags::Product::Ptx)
+    return Flags.Makes == CompileFlags::Product::OptixIr;
+  return Regex("__(raygen|closesthit|anyhit|miss|intersection|exception|"
+               "(direct|continuation)_callable)__|OPTIX_[A-Z_]+_PROGRAM")
+      .match(expectedToOptional(readFile(File)).value_or(""));
+}
+
+/// A build also copies, formats and embeds its sources, and Ninja lists all of
+/// those commands.
+bool isCompile(ArrayRef<std::string> Words) {
+  return Regex(R"(nvcc|(clang|\+\+|cc|CC|cxx)(-[0-9.]+)?$)")
+             .match(sys::path::filename(Words.front())) ||
+         any_of(Words, [](StringRef Word) {
+           return Word == "-c" || sys::path::filename(Word) == "nvcc";
+         });
+}
+
+bool saysCuda(ArrayRef<std::string> Words) {
+  return any_of(Words, [](StringRef Word) {
+    return is_contained({"cu", "cuda", "-xcuda", "-x=cu", "--x=cu"}, Word);
+  });
+}
+
 struct Interpreter {
-  const CompileCommand &Command;
+  StringRef File;
+  const Invocation &Run;
   StringRef NvccPath;
   ToolAnswers &Tools;
 
   CommandMeaning notCuda(Language Is, CompileFlags Flags) const {
-    return {Is, {.Flags = std::move(Flags), .Directory = Command.Directory}};
+    return {Is, {.Flags = std::move(Flags), .Directory = Run.Directory}};
   }
 
   Expected<CommandMeaning> asNvcc(ArrayRef<std::string> Words,
                                   bool AlwaysCuda = false) const {
-    auto Flags = parseNvccCommand(Words.drop_front(), Command.Directory);
+    auto Flags =
+        parseNvccCommand(Words.drop_front(), Run.Directory, Run.Environment);
     if (!Flags)
       return Flags.takeError();
-    Flags->dropInputs(Command.File, Command.Directory);
-    if (const Language Is = languageOf(Command.File, Flags->Language);
+    Flags->dropInputs(File, Run.Directory);
+    if (const Language Is = languageOf(File, Flags->Language);
         Is != Language::Cuda && !AlwaysCuda)
       return notCuda(Is, std::move(*Flags));
-    const std::string Path = NvccPath.empty()
-                                 ? locate(Words.front(), Command.Directory)
-                                 : NvccPath.str();
+    if (isOptixProgram(File, *Flags))
+      return notCuda(Language::Optix, std::move(*Flags));
+    const std::string Path =
+        NvccPath.empty() ? locate(Words.front(), Run) : NvccPath.str();
     if (Path.empty())
       return failure("cannot find its compiler '{0}': name one with --nvcc",
                      Words.front());
@@ -73,56 +99,56 @@ struct Interpreter {
     if (!Compiler)
       return Compiler.takeError();
     Compiler->Flags = std::move(*Flags);
-    Compiler->Directory = Command.Directory;
+    Compiler->Directory = Run.Directory;
+    Compiler->Environment = Run.Environment;
     return CommandMeaning{Language::Cuda, std::move(*Compiler)};
   }
 
   /// Kokkos's wrapper takes a host compiler's flags, compiles C++ as CUDA, and
   /// prints its nvcc command under --show.
   Expected<CommandMeaning> asWrapper(ArrayRef<std::string> Words) const {
-    std::vector<std::string> Query = {locate(Words.front(), Command.Directory)};
+    std::vector<std::string> Query = {locate(Words.front(), Run)};
     if (Query.front().empty())
       return failure("cannot find its compiler '{0}'", Words.front());
     // One that does not know --show must still write nothing.
     append_values(Query, "--show", "--dryrun");
     append_range(Query, Words.drop_front());
-    auto Shown = Tools.ask(Query, Command.Directory);
+    auto Shown = Tools.ask(Query, Run.Directory);
     if (!Shown)
       return Shown.takeError();
     const StringRef Output = StringRef(Shown->Output).trim();
     // Warnings come before it, and a second command for dependencies after.
-    const std::vector<std::string> Inner =
-        splitWords(Output.substr(Output.rfind('\n') + 1).split(" && ").first);
+    const std::vector<Invocation> Inner = invocationsIn(
+        splitWords(Output.substr(Output.rfind('\n') + 1)), Run.Directory);
     if (!Shown->Succeeded || Inner.empty())
-      return asNvcc(Words, /*AlwaysCuda=*/languageOf(Command.File, "") ==
-                                   Language::Host &&
-                               sys::path::extension(Command.File) != ".c");
-    const ArrayRef<std::string> Real = withoutLaunchers(Inner);
+      return asNvcc(Words,
+                    /*AlwaysCuda=*/languageOf(File, "") == Language::Host &&
+                        sys::path::extension(File) != ".c");
+    const ArrayRef<std::string> Real = Inner.front().Words;
     return sys::path::filename(Real.front()) == "nvcc" ? asNvcc(Real)
                                                        : asOther(Real);
   }
 
   Expected<CommandMeaning> asOther(ArrayRef<std::string> Words) const {
-    if (languageOf(Command.File, "") == Language::Other &&
-        !is_contained(Words, "-x"))
+    if (languageOf(File, "") == Language::Other && !is_contained(Words, "-x"))
       return notCuda(Language::Other, {});
     std::vector<std::string> Arguments = Words.drop_front();
     // CMake names a module map in each C++ command, and writes it only later.
     erase_if(Arguments, [](StringRef Word) {
       return Word.starts_with("@") && Word.ends_with(".modmap");
     });
-    auto Flags = parseClangFlags(Arguments, Command.Directory);
+    auto Flags = parseClangFlags(Arguments, Run.Directory);
     if (!Flags)
       return Flags.takeError();
     // Bear also records what nvcc itself runs.
     if (is_contained(Flags->Common, "-D__NVCC__") ||
-        sys::path::filename(Command.File).starts_with("tmpxft_"))
+        sys::path::filename(File).starts_with("tmpxft_"))
       return notCuda(Language::Other, {});
-    if (const Language Is = languageOf(Command.File, Flags->Language);
+    if (const Language Is = languageOf(File, Flags->Language);
         Is != Language::Cuda)
       return notCuda(Is, std::move(*Flags));
 
-    const std::string Path = locate(Words.front(), Command.Directory);
+    const std::string Path = locate(Words.front(), Run);
     if (Path.empty())
       return failure("cannot find its compiler '{0}'", Words.front());
     auto Banner = Tools.ask({Path, "--version"});
@@ -130,12 +156,36 @@ struct Interpreter {
       return Banner.takeError();
     if (!toolkitVersionIn(Banner->Output).empty())
       return asNvcc(Words);
-    Flags->dropInputs(Command.File, Command.Directory);
+    Flags->dropInputs(File, Run.Directory);
     auto Compiler =
-        describeClang(Path, std::move(*Flags), Command.Directory, Tools);
+        describeClang(Path, std::move(*Flags), Run.Directory, Tools);
     if (!Compiler)
       return Compiler.takeError();
+    Compiler->Environment = Run.Environment;
     return CommandMeaning{Language::Cuda, std::move(*Compiler)};
+  }
+
+  /// A database may also give a header the command of a file that includes it.
+  bool isAboutFile() const {
+    return languageOf(File, "") != Language::Other ||
+           any_of(Run.Words, [&](StringRef Word) {
+             return sys::path::filename(Word) == sys::path::filename(File);
+           });
+  }
+
+  Expected<CommandMeaning> read() const {
+    const StringRef Program = sys::path::filename(Run.Words.front());
+    if (Program.starts_with("nvcc_wrapper"))
+      return asWrapper(Run.Words);
+    auto Meaning = Program == "nvcc" ? asNvcc(Run.Words) : asOther(Run.Words);
+    const Language Is = languageOf(File, "");
+    if (Meaning || Is == Language::Cuda || saysCuda(Run.Words))
+      return Meaning;
+    // What is wrong with another language's command is not an error here.
+    consumeError(Meaning.takeError());
+    return CommandMeaning{.Is = Is,
+                          .Compiler = {.Directory = Run.Directory},
+                          .HasUnknownFlags = true};
   }
 };
 
@@ -143,13 +193,12 @@ struct Interpreter {
 
 Expected<CommandMeaning> interpret(const CompileCommand &Command,
                                    StringRef NvccPath, ToolAnswers &Tools) {
-  assert(!Command.Arguments.empty() && "readDatabase refuses an empty command");
-  const ArrayRef<std::string> Words = withoutLaunchers(Command.Arguments);
-  const StringRef Program = sys::path::filename(Words.front());
-  const Interpreter Reader = {Command, NvccPath, Tools};
-  if (Program.starts_with("nvcc_wrapper"))
-    return Reader.asWrapper(Words);
-  return Program == "nvcc" ? Reader.asNvcc(Words) : Reader.asOther(Words);
+  for (const Invocation &Run :
+       invocationsIn(Command.Arguments, Command.Directory))
+    if (const Interpreter Reader = {Command.File, Run, NvccPath, Tools};
+        isCompile(Run.Words) && Reader.isAboutFile())
+      return Reader.read();
+  return CommandMeaning();
 }
 
 } // namespace regtrim

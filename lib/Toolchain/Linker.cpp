@@ -2,14 +2,20 @@
 #include "regtrim/Toolchain/Linker.h"
 
 #include "KeptResults.h"
+#include "regtrim/Support/Archive.h"
 #include "regtrim/Support/Error.h"
-#include "llvm/ADT/STLExtras.h"
+#include "regtrim/Toolchain/CompilerMessages.h"
+#include "regtrim/Toolchain/Cubin.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace regtrim {
+
+REGTRIM_FIELDS(LinkOutput, Succeeded, Log, Cubin)
 
 Expected<LinkSymbols> readLinkSymbols(StringRef ObjectPath) {
   using object::SymbolRef;
@@ -31,41 +37,82 @@ Expected<LinkSymbols> readLinkSymbols(StringRef ObjectPath) {
   return Symbols;
 }
 
-static Expected<ProcessResult> runNvlink(const Unit &Any,
-                                         ArrayRef<const Compilation *> Parts) {
+std::string findNvvm(const Unit &Source) {
+  // Some packages put it among the toolkit's other libraries.
+  for (const char *Folder : {"/../nvvm", "/.."})
+    if (sys::fs::exists(Source.ToolDirectory + Folder + "/lib64/libnvvm.so"))
+      return Source.ToolDirectory + Folder;
+  return "";
+}
+
+static bool hasLto(const Compilation *Part) { return !Part->LtoPath.empty(); }
+
+static Expected<LinkOutput> runNvlink(const Unit &Any,
+                                      ArrayRef<const Compilation *> Parts) {
   auto Scratch = ScratchDirectory::create();
   if (!Scratch)
     return Scratch.takeError();
+  const std::string Cubin = Scratch->path("linked.cubin");
   std::vector<std::string> Command = {Any.ToolDirectory + "/nvlink",
                                       "-arch=" + Any.Arch.Real, "-v", "-o",
-                                      Scratch->path("linked.cubin")};
+                                      Cubin};
+  const bool Compiles = any_of(Parts, hasLto);
+  if (Compiles)
+    append_values(Command, "-dlto", "-nvvmpath=" + findNvvm(Any), "-Xptxas",
+                  "-v");
   std::set<StringRef> Seen;
   for (const Compilation *Each : Parts)
     if (Seen.insert(Each->ObjectPath).second)
-      Command.push_back(Each->ObjectPath);
+      Command.push_back(hasLto(Each) ? Each->LtoPath : Each->ObjectPath);
   auto Run = runProcess(Command);
-  if (!Run || Run->Succeeded || !StringRef(Run->Messages).contains("cuda"))
-    return Run;
-  // Kernels that launch kernels need the device runtime.
-  append_values(Command, "-L" + Any.ToolDirectory + "/../lib64",
-                "-L" + Any.ToolDirectory + "/../lib", "-lcudadevrt");
-  return runProcess(Command);
+  // Kernels that launch kernels need the device runtime, and nvlink asks for
+  // it when only some of the objects have code for -dlto.
+  if (Run && !Run->Succeeded && StringRef(Run->Messages).contains("cuda")) {
+    append_values(Command, "-L" + Any.ToolDirectory + "/../lib64",
+                  "-L" + Any.ToolDirectory + "/../lib", "-lcudadevrt");
+    Run = runProcess(Command);
+  }
+  if (!Run)
+    return Run.takeError();
+  LinkOutput Output = {Run->Succeeded, std::move(Run->Messages)};
+  if (Output.Succeeded && Compiles)
+    if (Error Failed = readFile(Cubin).moveInto(Output.Cubin))
+      return Failed;
+  return Output;
 }
 
-/// Counts what the kernels call in all of \p Parts, and not only in their own.
-static void countCallees(ArrayRef<const Compilation *> Parts,
-                         KernelTable &Kernels) {
-  FunctionTable All;
-  for (const Compilation *Part : Parts)
-    for (const auto &[Symbol, Each] : Part->Functions)
-      if (const auto [Known, IsNew] = All.try_emplace(Symbol, Each); !IsNew)
-        append_range(Known->second.Callees, Each.Callees);
+/// Counts what the kernels call in all units, and not only in their own.
+static void countCallees(const FunctionTable &All, KernelTable &Kernels) {
   for (auto &[Symbol, Used] : Kernels) {
     const DeviceFunction Sum = sumOfCallees(All, Symbol);
     Used.CalleeStack = Sum.Stack;
     Used.CalleeSpillStores = Sum.SpillStores;
     Used.CalleeSpillLoads = Sum.SpillLoads;
   }
+}
+
+/// Takes the figures of the kernels that the link has compiled again.
+static Error readOptimised(const LinkOutput &Output, FunctionTable &Functions,
+                           KernelTable &Kernels) {
+  KernelTable Compiled;
+  // nvlink prints figures of its own if the code still had to be linked.
+  if (StringRef(Output.Log).contains(": used ")) {
+    Compiled = parsePtxasLog(Output.Log, /*Relocatable=*/true, Functions);
+    for (auto &[Symbol, Used] : Compiled) {
+      Used.CodeHash = Digest().add(Output.Cubin).hex();
+      Used.CodeBytes = Kernels[Symbol].CodeBytes;
+      Used.Work = Kernels[Symbol].Work;
+    }
+    addMessages(Output.Log, {Functions}, Compiled);
+  } else {
+    auto Code = readDeviceCode(Output.Cubin, Output.Log, /*Relocatable=*/false);
+    if (!Code)
+      return Code.takeError();
+    Compiled = std::move(Code->Kernels);
+  }
+  for (auto &[Symbol, Used] : Compiled)
+    Kernels[Symbol] = std::move(Used);
+  return Error::success();
 }
 
 Compilation Linker::link(const Unit &Any, ArrayRef<const Compilation *> Parts) {
@@ -79,27 +126,38 @@ Compilation Linker::link(const Unit &Any, ArrayRef<const Compilation *> Parts) {
   for (const Compilation *Each : Parts)
     Inputs.add(sys::path::filename(Each->ObjectPath));
   const std::string Key = Inputs.hex();
-  const ProcessResult &Log = Logs.get(Key, [&]() -> ProcessResult {
-    if (auto Stored = Results.load(Key))
-      return {.Succeeded = true, .Messages = std::move(*Stored)};
+  const LinkOutput &Output = Outputs.get(Key, [&]() -> LinkOutput {
+    if (auto Stored = unarchive<LinkOutput>(Results.load(Key).value_or("")))
+      return std::move(*Stored);
     auto Run = runNvlink(Any, Parts);
     if (!Run)
-      return {.Messages = "error: " + toString(Run.takeError())};
+      return {.Log = "error: " + toString(Run.takeError())};
     if (Run->Succeeded)
-      Results.store(Key, Run->Messages);
+      Results.store(Key, archive(*Run));
     return std::move(*Run);
   });
+  if (!Output.Succeeded)
+    return {.Diagnostics = diagnosticsIn(Output.Log)};
 
-  Compilation Linked;
-  Linked.Succeeded = Log.Succeeded;
-  if (!Log.Succeeded) {
-    Linked.Diagnostics = Log.Messages;
-    return Linked;
+  Compilation Linked = {.Succeeded = true};
+  FunctionTable All;
+  for (const Compilation *Part : Parts) {
+    Linked.Kernels.insert(Part->Kernels.begin(), Part->Kernels.end());
+    for (const auto &[Symbol, Each] : Part->Functions)
+      if (const auto [Known, IsNew] = All.try_emplace(Symbol, Each); !IsNew)
+        append_range(Known->second.Callees, Each.Callees);
   }
-  for (const Compilation *Each : Parts)
-    Linked.Kernels.insert(Each->Kernels.begin(), Each->Kernels.end());
-  countCallees(Parts, Linked.Kernels);
-  applyNvlinkLog(Log.Messages, Any.Arch.level(), Linked.Kernels);
+  countCallees(All, Linked.Kernels);
+  if (!Output.Cubin.empty())
+    if (Error Failed = readOptimised(Output, All, Linked.Kernels))
+      return {.Diagnostics = "error: " + toString(std::move(Failed))};
+  applyNvlinkLog(Output.Log, Any.Arch.level(), Linked.Kernels);
+  // Those of ptxas have been read with its figures.
+  std::string OwnLog;
+  for (const StringRef Line : split(Output.Log, '\n'))
+    if (Line.starts_with("nvlink"))
+      OwnLog += (Line + "\n").str();
+  addMessages(OwnLog, {All}, Linked.Kernels);
   return Linked;
 }
 

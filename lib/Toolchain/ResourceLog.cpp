@@ -4,8 +4,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
-#include <set>
-
 using namespace llvm;
 
 namespace regtrim {
@@ -27,19 +25,24 @@ static bool isFrameLine(StringRef Line) {
   return Line.starts_with("    ") && Line.contains(" bytes stack frame, ");
 }
 
-DeviceFunction sumOfCallees(const FunctionTable &Functions,
-                            const std::string &Kernel) {
-  DeviceFunction Sum;
+std::set<std::string> calleesOf(const FunctionTable &Functions,
+                                const std::string &Kernel) {
   std::set<std::string> Seen;
   for (std::vector<std::string> Pending = {Kernel}; !Pending.empty();) {
     const auto Found = Functions.find(Pending.back());
     Pending.pop_back();
-    if (Found == Functions.end() || !Seen.insert(Found->first).second)
-      continue;
-    const DeviceFunction &Each = Found->second;
-    append_range(Pending, Each.Callees);
-    if (Found->first == Kernel)
-      continue;
+    if (Found != Functions.end() && Seen.insert(Found->first).second)
+      append_range(Pending, Found->second.Callees);
+  }
+  Seen.erase(Kernel);
+  return Seen;
+}
+
+DeviceFunction sumOfCallees(const FunctionTable &Functions,
+                            const std::string &Kernel) {
+  DeviceFunction Sum;
+  for (const std::string &Callee : calleesOf(Functions, Kernel)) {
+    const DeviceFunction &Each = Functions.at(Callee);
     Sum.Stack += Each.Stack;
     Sum.SpillStores += Each.SpillStores;
     Sum.SpillLoads += Each.SpillLoads;

@@ -162,8 +162,10 @@ Expected<Unit> Scanner::scanVersion(Unit Source, const Sources &Texts) {
     return failure(
         "nvcc cannot compile '{0}', whose path holds $, ` or \": rename it",
         Absolute);
-  const std::string Command = join_items('\n', Compiler.Name, Compiler.Version,
-                                         join(Source.command(), "\n"));
+  std::string Command = join_items('\n', Compiler.Name, Compiler.Version,
+                                   join(Source.command(), "\n"));
+  for (const auto &[Name, Value] : Compiler.Environment)
+    Command += formatv("\n{0}={1}", Name, Value);
   const std::string Key =
       Digest()
           .add(ScanLayout)

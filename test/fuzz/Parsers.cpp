@@ -29,7 +29,7 @@ static void readCommand(StringRef Text) {
       Flags->dropInputs("a.cu", ".");
       Flags->includeDirectories(".");
       Flags->hostCompilerOnly();
-      Flags->resolveIncludePaths();
+      Flags->resolveIncludePaths(".");
     }
   dryRunSteps(Text);
 }

@@ -28,15 +28,25 @@ std::string change(const std::vector<Sketch> &Old,
 TEST(Gate, RulesAreInTheOrderOfTheirEnumeration) {
   using enum Rule;
   const std::map<Rule, StringRef> Names = {
-      {Occupancy, "occupancy"}, {Spills, "spills"},
-      {Stack, "stack"},         {Budget, "budget"},
-      {Launch, "launch"},       {Fixable, "fixable"},
-      {Undecided, "undecided"}, {Growth, "growth"},
-      {Improved, "improved"},   {Added, "added"},
-      {Removed, "removed"},     {Moved, "moved"},
-      {Toolkit, "toolkit"},     {UnusedWaiver, "unused-waiver"},
-      {Worse, "worse"},         {Results, "same-results"},
-      {NoGain, "no-gain"}};
+      {Occupancy, "occupancy"},
+      {Spills, "spills"},
+      {Stack, "stack"},
+      {Budget, "budget"},
+      {Launch, "launch"},
+      {Fixable, "fixable"},
+      {Undecided, "undecided"},
+      {Growth, "growth"},
+      {Improved, "improved"},
+      {Added, "added"},
+      {Removed, "removed"},
+      {Moved, "moved"},
+      {Toolkit, "toolkit"},
+      {UnusedWaiver, "unused-waiver"},
+      {Worse, "worse"},
+      {Results, "same-results"},
+      {NoGain, "no-gain"},
+      {CompilerWarning, "compiler-warning"},
+      {KnownWarning, "known-warning"}};
   for (const auto &[Id, Name] : Names)
     EXPECT_EQ(infoOf(Id).Name, Name);
   EXPECT_EQ(Names.size(), std::size(AllRules));

@@ -47,6 +47,7 @@ struct Config {
 
   std::string File; ///< In a real directory; empty if there is none.
   std::vector<std::string> Architectures;
+  std::vector<std::string> Flags; ///< For nvcc, with paths relative to File.
   std::vector<std::string> Passes;
   std::vector<std::string> Excluded; ///< Globs, relative to File's directory.
   std::optional<int> OldestCuda;     ///< 1204 for CUDA 12.4.

@@ -12,10 +12,11 @@ REGTRIM_FIELDS(KernelIdentity, Label, Body)
 REGTRIM_FIELDS(Location, File, Line)
 REGTRIM_FIELDS(BlockSize, From, Threads, Basis)
 REGTRIM_FIELDS(StaticWork, Instructions, Loads, LoadWaits, ScratchAccesses)
+REGTRIM_FIELDS(CompilerMessage, Source, Text, Kind, Advice)
 REGTRIM_FIELDS(Resources, Registers, SpillStores, SpillLoads, Stack, Shared,
                AddedDynamicShared, Barriers, CalleeSpillStores,
                CalleeSpillLoads, CalleeStack, CodeBytes, Work, CodeHash,
                CubinPath, PtxPath, Symbol, AssembledPath, InitialData,
-               Provisional)
+               Provisional, Messages)
 
 } // namespace regtrim

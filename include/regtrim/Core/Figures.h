@@ -1,6 +1,8 @@
 // What a compiled kernel uses, and the occupancy that this allows.
 #pragma once
 
+#include "regtrim/Core/CompilerMessage.h"
+
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -44,6 +46,7 @@ struct Resources {
   std::string InitialData;
   /// The counts precede a link that may raise them.
   bool Provisional = false;
+  std::vector<CompilerMessage> Messages = {};
 
   /// Spill traffic of the kernel and its callees. Under shared-memory spilling
   /// ptxas can print negative bytes, which count as none.

@@ -15,8 +15,12 @@ struct FileScan {
   struct Include {
     std::string Name; ///< Empty if a macro gives it.
     unsigned Line = 0;
+    bool IsInBranch = false; ///< Of an #if that is no include guard.
   };
   std::vector<Include> Includes;
+  std::vector<std::string> Macros; ///< Those that it defines.
+  bool Pastes =
+      false; ///< It has `##`, or calls a system header's macro that does.
   /// The first line, outside CudaOnly, of each of the names asked for.
   std::map<std::string, unsigned> Mentions;
   /// The first and last lines of what `#ifdef __CUDACC__` or its like guards.

@@ -16,6 +16,8 @@ struct KernelRecord {
   std::string Object; ///< Stored only if nothing else tells two kernels apart.
   KeyFigures Used = {};
   KernelIdentity Identity = {}; ///< Empty in a baseline that 0.1.0 wrote.
+  /// The kinds of the compiler's messages, which 0.1.0 did not keep either.
+  std::vector<std::string> Messages = {};
 
   /// Orders kernels from the lightest to the heaviest.
   std::tuple<int, int, int> weight() const {

@@ -15,6 +15,7 @@ struct FunctionAttributes {
   std::map<unsigned, unsigned> Parameters;
   /// The offsets of the instructions that ptxas marks as spills or reloads.
   std::set<unsigned> Spills;
+  bool SetsRegisterCount = false; ///< ptxas has kept its `setmaxnreg`.
 };
 
 FunctionAttributes parseAttributes(llvm::StringRef Section);

@@ -9,6 +9,9 @@ namespace regtrim {
 
 struct BuildPlan;
 
+constexpr llvm::StringLiteral WhyNoOptix =
+    "is not measured: it is an OptiX program, which only the driver compiles";
+
 /// What a command is to work on.
 struct Request {
   Report::Command Kind = Report::Command::Report;
@@ -30,15 +33,20 @@ struct BuildEntry {
   std::string Real;              ///< The file's real path.
   std::string Problem;           ///< Why it cannot be compiled, or empty.
   bool HasCopiedCommand = false; ///< It has the command of another file.
+  bool IsOptix = false;
+  bool HasUnknownFlags =
+      false; ///< It is not CUDA, and its command is unreadable.
 
   /// The same for the files of one library or program, as far as can be told.
   std::string target() const;
+  /// The values that its -D flags give.
+  std::vector<std::string> macroValues() const;
   /// An entry that compiles \p Path with this one's command.
   BuildEntry copyFor(const std::string &Path) const;
 };
 
-/// How the user's files are compiled: by a compilation database, or else all
-/// alike, by the command line.
+/// How the user's files are compiled: by a compilation database, or else by
+/// the settings, compile_flags.txt and the command line.
 struct BuildPlan {
   static llvm::Expected<BuildPlan>
   read(const Request &Asked, const Options &Common, ToolAnswers &Tools);
@@ -54,7 +62,8 @@ struct BuildPlan {
   std::string someSource() const;
 
   std::vector<BuildEntry> Entries;
-  std::vector<BuildEntry> HostEntries; ///< C and C++; only the flags are known.
+  /// C, C++ and OptiX programs, of which only the flags are known.
+  std::vector<BuildEntry> HostEntries;
   /// The real paths that were named. With a database, empty means everything.
   std::vector<std::string> NamedPaths;
   std::string Database; ///< Empty if there is none.
@@ -62,6 +71,8 @@ struct BuildPlan {
   /// tree and the build directory if there are such.
   std::string Root, WorkTree, BuildDirectory;
   Config Settings;
+  std::set<std::string> FlagsFiles; ///< Each compile_flags.txt in use.
+  std::set<std::string> Warnings;
 };
 
 } // namespace regtrim

@@ -1,6 +1,6 @@
-// All that is known of the user's build as it is on disk. Every unit is scanned
-// and indexed, since any may launch a kernel or include a header, but only
-// those that the request concerns are compiled.
+// All that is known of the user's build as it is on disk. The units that may
+// bear on the request are scanned and indexed, and only those that it is for
+// are compiled.
 #pragma once
 
 #include "regtrim/Project/EditPolicy.h"
@@ -22,6 +22,8 @@ struct CodeBase {
   std::set<std::string> UnmatchedPatterns = {};
   /// What they could have been instead. It is empty if there is no pattern.
   std::set<std::string> KernelNames = {};
+  /// What the entries that have no unit, as they cannot matter, may read.
+  std::set<std::string> InputsOfUnread = {};
   bool OmitsLibraryKernels = false;
 };
 

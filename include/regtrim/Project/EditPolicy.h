@@ -24,6 +24,7 @@ public:
   void forbidHostCode(const IncludeWalk &Host);
   /// Forbids what the units that do not compile or parse may read.
   void forbidInputsOfFailures(const Sources &Unsaved);
+  void forbid(const std::set<std::string> &Files, const std::string &Why);
   void forbidAllBut(const std::string &File, const std::string &Why);
 
 private:

@@ -12,6 +12,15 @@ public:
     FileScan Contents;
     std::string From; ///< The name of the first entry that led there.
   };
+  using VisitedFile = std::pair<const std::string, Visit>;
+
+  /// What one entry may read.
+  struct Reach {
+    std::vector<const VisitedFile *> Files;
+    /// The names that its flags lead to no file for: those that it includes in
+    /// every build, and those that an #if guards.
+    std::set<llvm::StringRef> Missing, MissingInBranch;
+  };
 
   struct Setup {
     const Sources &Unsaved;       ///< Read in place of the files on disk.
@@ -23,16 +32,41 @@ public:
 
   explicit IncludeWalk(Setup How) : How(std::move(How)) {}
 
-  void add(const BuildEntry &Start);
+  void add(const BuildEntry &Start) { follow(Start); }
+  /// Adds \p Start, and tells what it alone leads to.
+  Reach reachOf(const BuildEntry &Start);
 
   std::map<std::string, Visit> Visited; ///< By real path.
-  /// An entry that reaches an #include whose name a macro gives, or empty.
+  /// An entry that reaches an #include whose name a macro gives, or whose
+  /// search path is unknown; or empty.
   std::string WithComputedInclude;
 
 private:
+  struct Node;
+  /// The files that an #include may mean.
+  struct Targets {
+    std::vector<Node *> Followed;
+    bool Exists = false;
+  };
+  /// A file as one search path finds it.
+  struct Node {
+    std::string Spelled;
+    VisitedFile *File = nullptr;
+    std::vector<std::pair<const FileScan::Include *, Targets>> Includes = {};
+  };
+  /// What is known for one search path.
+  struct Graph {
+    llvm::StringMap<Node> Nodes;
+    llvm::StringMap<Targets> OnPath; ///< By the name in an #include.
+  };
+
+  /// Returns the source file and the files of -include.
+  std::vector<Node *> follow(const BuildEntry &Start);
+  void read(Node &Next, const BuildEntry &Start);
+
   const Setup How;
-  /// For each search path, the files already followed with it.
-  std::map<std::vector<IncludeDirectory>, std::set<std::string>> Followed;
+  /// By search path, and by whether it is an OptiX program's.
+  std::map<std::pair<std::vector<IncludeDirectory>, bool>, Graph> Graphs;
 };
 
 } // namespace regtrim

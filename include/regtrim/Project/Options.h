@@ -8,6 +8,11 @@
 
 namespace regtrim {
 
+/// Follows the first compile error of a project with no database.
+constexpr llvm::StringLiteral HowToPassFlags =
+    "If it needs flags such as -I or -D, give them after --, under 'flags' in "
+    ".regtrim.yaml or in compile_flags.txt, or name a build directory with -p.";
+
 struct ReplayOptions {
   std::string Directory; ///< Empty for no replay.
   Tolerance Allowed = {};

@@ -1,4 +1,4 @@
-// Every unit of a build: one for each file, command and architecture.
+// The units of a build: one for each file, command and architecture.
 #pragma once
 
 #include "regtrim/Core/ValueLayout.h"
@@ -46,6 +46,8 @@ struct ProjectUnit {
   std::vector<InstanceDetail> Details;
 
   bool hasSelected() const;
+  /// Whether it is compiled, and other units may change its counts.
+  bool dependsOnLink() const;
 };
 
 /// A unit is known by its number in this list. One that fails stays in it.
@@ -56,8 +58,8 @@ public:
       : Common(Common), Tools(Tools), KeepsPtx(For != Report::Command::Report) {
   }
 
-  /// Adds and scans the units of the entries that are new in \p Plan.
-  void addEntries(const BuildPlan &Plan);
+  /// Adds and scans the units of the entries with these numbers.
+  void addEntries(const BuildPlan &Plan, llvm::ArrayRef<size_t> Numbers);
   /// Compiles the units with these numbers, unless that was done or has failed.
   void compile(llvm::function_ref<bool(size_t)> IsNeeded);
   /// Notes that some units are linked together, and returns the link's number.

@@ -19,6 +19,8 @@ struct Compilation {
   std::string ObjectPath = {};  ///< Of relocatable code, if that was kept.
   double Seconds = 0;           ///< What it took when it was not in the cache.
   FunctionTable Functions = {}; ///< Of relocatable code, for its link.
+  /// What a link with -dlto takes in place of ObjectPath; otherwise empty.
+  std::string LtoPath = {};
 };
 
 /// Where to keep what a compile makes; null for nowhere.

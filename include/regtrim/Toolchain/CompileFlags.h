@@ -10,6 +10,9 @@
 
 namespace regtrim {
 
+/// Environment variables, by name.
+using Variables = std::map<std::string, std::string>;
+
 struct IncludeDirectory {
   std::string Path;
   bool IsSystem = false;
@@ -27,6 +30,10 @@ struct CompileFlags {
   std::string Output;                    ///< The value of -o.
   bool Relocatable = false;
   bool LinkTimeOptimised = false;
+  enum class Product : char { Other, Ptx, OptixIr };
+  Product Makes = Product::Other;
+  /// Bazel's extractor has taken out what Clang would not know.
+  bool WereRewrittenForClangd = false;
   std::vector<std::string> OptionsFiles; ///< Those that were expanded.
   /// Where Architecture is from, as a report says it.
   std::string ArchitectureSource = "the compile command";
@@ -38,8 +45,8 @@ struct CompileFlags {
   /// Those that the flags name, for a compiler that runs in \p Directory.
   std::vector<IncludeDirectory>
   includeDirectories(llvm::StringRef Directory) const;
-  /// Makes them absolute, for a compiler that will run elsewhere.
-  void resolveIncludePaths();
+  /// Makes them absolute, for a compiler that will not run in \p Directory.
+  void resolveIncludePaths(llvm::StringRef Directory);
   /// The architectures of \p Later, if it has any, replace these.
   void append(const CompileFlags &Later);
 };
@@ -50,18 +57,19 @@ llvm::Expected<CompileFlags>
 parseNvccFlags(llvm::ArrayRef<std::string> Arguments,
                llvm::StringRef Directory = "");
 /// A whole command of nvcc's: \p Arguments between those of $NVCC_PREPEND_FLAGS
-/// and $NVCC_APPEND_FLAGS.
+/// and $NVCC_APPEND_FLAGS, which \p Environment may set.
 llvm::Expected<CompileFlags>
 parseNvccCommand(llvm::ArrayRef<std::string> Arguments,
-                 llvm::StringRef Directory = "");
+                 llvm::StringRef Directory = "",
+                 const Variables &Environment = {});
 /// Also reads GCC's.
 llvm::Expected<CompileFlags>
 parseClangFlags(llvm::ArrayRef<std::string> Arguments,
                 llvm::StringRef Directory = "");
 
-/// The environment for a compiler. It blanks the variables that
+/// \p Own as the environment for a compiler. It blanks the variables that
 /// parseNvccCommand has read, which nvcc would otherwise apply again.
-std::map<std::string, std::string> compilerEnvironment();
+Variables compilerEnvironment(Variables Own = {});
 
 /// Splits a line that `clang -###` printed, or a response file, into words.
 std::vector<std::string> splitWords(llvm::StringRef Text);

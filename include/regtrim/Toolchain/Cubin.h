@@ -13,8 +13,9 @@ struct DeviceCode {
 
 /// What each kernel of \p Cubin needs, from its machine code and from the \p
 /// Log of `ptxas -v`. No count is negative. Fails if the two do not agree on
-/// which kernels there are.
-llvm::Expected<DeviceCode>
-readDeviceCode(llvm::StringRef Cubin, llvm::StringRef Log, bool Relocatable);
+/// which kernels there are. \p Ptx, if known, places the warnings.
+llvm::Expected<DeviceCode> readDeviceCode(llvm::StringRef Cubin,
+                                          llvm::StringRef Log, bool Relocatable,
+                                          llvm::StringRef Ptx = "");
 
 } // namespace regtrim

@@ -30,8 +30,12 @@ struct CudaCompiler {
   bool IsClang = false;
   CompileFlags Flags;
   std::string Directory; ///< Where it runs; empty for the working directory.
+  Variables Environment = {}; ///< What its command sets for it.
 
   int versionNumber() const { return numberOfVersion(Version); }
+
+  /// Whether nvlink compiles its code, as under nvcc's -dlto.
+  bool optimisesInNvlink() const { return Flags.LinkTimeOptimised && !IsClang; }
 
   /// The command that treats a file as the user's build does, for one
   /// architecture. It names no file.
@@ -43,7 +47,8 @@ struct CudaCompiler {
 
   llvm::Expected<ProcessResult> run(llvm::ArrayRef<std::string> Command,
                                     double MostSeconds = 0) const {
-    return runProcess(Command, Directory, MostSeconds, compilerEnvironment());
+    return runProcess(Command, Directory, MostSeconds,
+                      compilerEnvironment(Environment));
   }
 };
 

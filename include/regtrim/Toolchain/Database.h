@@ -17,6 +17,8 @@ llvm::Expected<std::string> databaseAt(llvm::StringRef Path);
 /// does. Empty if there is none.
 std::string findDatabase(llvm::StringRef Path);
 
+/// Leaves out the entries with no command, and the malformed ones that are not
+/// for a .cu file.
 llvm::Expected<std::vector<CompileCommand>> readDatabase(llvm::StringRef File);
 
 /// The words of \p Command by a POSIX shell's quoting, with nothing expanded.
@@ -24,10 +26,12 @@ std::vector<std::string> splitCommand(llvm::StringRef Command);
 
 /// What a command makes of its file.
 struct CommandMeaning {
-  enum class Language : char { Cuda, Host, Other };
+  enum class Language : char { Cuda, Host, Optix, Other };
   Language Is = Language::Other;
-  /// For Host, which is C or C++, only its flags and directory are set.
+  /// For Host, which is C or C++, and for Optix, only its flags and directory
+  /// are set.
   CudaCompiler Compiler;
+  bool HasUnknownFlags = false; ///< Only for Host.
 };
 
 /// Skips launchers such as ccache, and asks a wrapper what it would run.

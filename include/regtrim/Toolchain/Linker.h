@@ -12,6 +12,15 @@ struct LinkSymbols {
 
 llvm::Expected<LinkSymbols> readLinkSymbols(llvm::StringRef ObjectPath);
 
+/// The directory in which nvlink finds libnvvm for -dlto, or empty.
+std::string findNvvm(const Unit &Source);
+
+struct LinkOutput {
+  bool Succeeded = false;
+  std::string Log;
+  std::string Cubin = {}; ///< Only if the link has compiled the code.
+};
+
 /// Links relocatable device code, to learn the counts that only a link can
 /// give. Thread-safe.
 class Linker {
@@ -24,7 +33,7 @@ public:
 
 private:
   const Cache &Results;
-  Memo<ProcessResult> Logs;
+  Memo<LinkOutput> Outputs;
 };
 
 } // namespace regtrim

@@ -5,6 +5,7 @@
 #include "llvm/ADT/StringRef.h"
 
 #include <map>
+#include <set>
 
 namespace regtrim {
 
@@ -28,7 +29,11 @@ using FunctionTable = std::map<std::string, DeviceFunction>;
 KernelTable parsePtxasLog(llvm::StringRef Log, bool Relocatable,
                           FunctionTable &Functions);
 
-/// The sums over all that \p Kernel calls among \p Functions, however deeply.
+/// What \p Kernel calls among \p Functions, however deeply.
+std::set<std::string> calleesOf(const FunctionTable &Functions,
+                                const std::string &Kernel);
+
+/// The sums over those.
 DeviceFunction sumOfCallees(const FunctionTable &Functions,
                             const std::string &Kernel);
 
