@@ -1,6 +1,7 @@
 // Keeps a draft's edits as hunks against the original text.
 #include "regtrim/Core/Draft.h"
 
+#include "regtrim/Core/CapGuard.h"
 #include "regtrim/Support/Diff.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -97,9 +98,16 @@ Sources Draft::text() const {
   return Changed;
 }
 
+Sources Draft::finishedText() const {
+  Sources Changed = text();
+  for (auto &[File, Text] : Changed)
+    Text = mergeGuards(Base->at(File), Text);
+  return Changed;
+}
+
 unsigned Draft::changedLines() const {
   unsigned Total = 0;
-  for (const auto &[File, Text] : text())
+  for (const auto &[File, Text] : finishedText())
     Total += regtrim::changedLines(Base->at(File), Text);
   return Total;
 }
@@ -112,7 +120,7 @@ Sources withEdits(const Sources &Texts,
       Edits.push_back({Id, Each});
   Draft Edited(Texts);
   Edited.amend(std::move(Edits));
-  Sources All = Edited.text();
+  Sources All = Edited.finishedText();
   All.insert(Texts.begin(), Texts.end());
   return All;
 }

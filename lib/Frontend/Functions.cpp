@@ -117,7 +117,10 @@ Legality checkEditable(const FunctionDecl &Definition,
   if (Legality Text = FunctionText::checkEditable(Definition, Parsed.Text);
       Text.isRefused())
     return Text;
+  return checkParsed(Definition, Parsed);
+}
 
+Legality checkParsed(const FunctionDecl &Definition, const ParsedUnit &Parsed) {
   const SourceManager &SM = Parsed.Context.getSourceManager();
   const SourceLocation Begin =
       SM.getExpansionLoc(beginOf(writtenAs(Definition)));

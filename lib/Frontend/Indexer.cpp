@@ -233,6 +233,7 @@ void mergeDefinitions(const UnitSummary &Unit, ProjectIndex &Index) {
     Merged.Does |= Kernel.Does;
     Merged.ComputesWithLineNumbers |= Kernel.ComputesWithLineNumbers;
 
+    Merged.CapFiles.insert(Kernel.CapFiles.begin(), Kernel.CapFiles.end());
     Merged.CanBoundBlock &= Kernel.CanBoundBlock;
     Merged.StaticShared = std::max(Merged.StaticShared, Kernel.StaticShared);
     for (const FunctionId &Reached : Kernel.Reaches)

@@ -28,7 +28,8 @@ REGTRIM_FIELDS(LaunchModel, Block, DynamicShared, Requests, Declared, Host,
 REGTRIM_FIELDS(BlockBound, Spelling, Values, IsFixed, Exists)
 REGTRIM_FIELDS(KernelInfo, Reaches, Does, ComputesWithLineNumbers, Launch,
                LaunchOfInstance, Bound, BoundThreads, CanBoundBlock,
-               DynamicSharedIsKnown, StaticShared, MacroSettings, Launches)
+               DynamicSharedIsKnown, StaticShared, MacroSettings, CapFiles,
+               Launches)
 REGTRIM_FIELDS(ValueLayout, Size, Element, Pointers)
 REGTRIM_FIELDS(ValueLayout::Pointer, Offset, Path, Target)
 REGTRIM_FIELDS(KernelName, Bare, Qualified, Instance, Signature)

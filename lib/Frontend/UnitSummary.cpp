@@ -153,7 +153,7 @@ struct Summariser {
         std::max(Info.StaticShared, Growth.of(Runs.getArrayRef()));
     if (Body)
       return addLauncher(Kernel, *Body, Added);
-    if (Result.Functions[Id].Editable.isRefused())
+    if (!Parsed.Text.textOf(Kernel.getLocation()).first)
       return;
     Info.MacroSettings.merge(Settings.of(Runs.getArrayRef()));
     readBounds(Kernel, Info, Added);
@@ -162,6 +162,7 @@ struct Summariser {
   void addLauncher(const FunctionDecl &Kernel, const FunctionDecl &Body,
                    UnitSummary::Instance &Added) {
     Added.Launcher = locate(Kernel);
+    Result.Kernels[Added.Kernel].CapFiles.insert(locate(Body).File);
     Added.LaunchedType =
         demangledNameOf(*cast<CXXMethodDecl>(Body).getParent());
     Added.UsualBlock = Kokkos.of(Kernel, Body);
@@ -187,11 +188,14 @@ struct Summariser {
 
   void readBounds(const FunctionDecl &Kernel, KernelInfo &Info,
                   UnitSummary::Instance &Added) {
-    const Annotation Written =
-        readAnnotation(Kernel, FunctionText(Kernel, Parsed.Text));
-    const bool IsBounded = Written.Original.Is == Cap::Kind::LaunchBounds;
-    Info.CanBoundBlock = Written.Editable.isLegal() && !Written.hasMaxNReg();
-    if (!IsBounded || !Added.Declared.MostThreads)
+    const Annotation Written = readAnnotation(Kernel, Parsed.Text, {{}, {}});
+    for (const Annotation::Place &Each : Written.Places)
+      Info.CapFiles.insert(Each.File->Source.path());
+    Info.CanBoundBlock = Result.Functions[Added.Kernel].Editable.isLegal() &&
+                         Written.Editable.isLegal() && !Written.MayDiffer &&
+                         !Written.hasMaxNReg();
+    if (Written.Original.Is != Cap::Kind::LaunchBounds || Written.MayDiffer ||
+        !Added.Declared.MostThreads)
       return;
     // In this build a tighter number may stand in the place of a number.
     const std::string &Spelling = Written.Original.Arguments.front();

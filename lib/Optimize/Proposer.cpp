@@ -4,6 +4,7 @@
 #include "ExemptText.h"
 #include "NestedLambdas.h"
 #include "regtrim/Frontend/Functions.h"
+#include "regtrim/Passes/Caps.h"
 #include "regtrim/Support/Parallel.h"
 #include "clang/AST/Attr.h"
 #include "llvm/ADT/StringExtras.h"
@@ -61,8 +62,16 @@ struct Proposer::ViewReader {
     Legality Editable = Index.Functions.at(Id).Editable;
     if (Editable.isLegal())
       Editable = checkEditable(Definition, Parsed);
-    if (Editable.isRefused())
-      return refuseAll(Id, locate(Definition), Editable.reason());
+    if (Editable.isRefused()) {
+      refuseAll(Id, locate(Definition), Editable.reason());
+      // A cap does not need the body. Its pass is the last.
+      if (FunctionText::checkEditable(Definition, Parsed.Text).isRefused() &&
+          checkParsed(Definition, Parsed).isLegal() &&
+          Index.Kernels.contains(Id))
+        Result.ByPass.back().second =
+            proposeCaps({Definition, Parsed.Text, Id, Index, Owner.Target});
+      return;
+    }
 
     const FunctionView Whole(Definition, Parsed.Text, Calls, {});
     if (const std::string Why = Exempt.whyExempt(Whole.Text); !Why.empty()) {

@@ -1,6 +1,7 @@
 // Works out which register caps are worth trying for each kernel.
 #include "Target.h"
 
+#include "CapStyle.h"
 #include "regtrim/Toolchain/Occupancy.h"
 
 using namespace llvm;
@@ -80,6 +81,7 @@ TargetFacts describeTarget(const UnitSet &Files, const Outcome &Measured,
     Target.FastMath |= Each.FastMath;
     Target.SeparateOrDebug |= Each.Compiler.Flags.Relocatable || Each.Debug;
   }
+  Target.Style = capStyleOf(Files, Fix);
   Target.CompilerSettings = compilerSettingsOf(Files.Units);
   for (const Architecture &Arch : Files.Architectures) {
     Target.ArchMacros.insert(10 * Arch.virtualLevel());

@@ -18,6 +18,9 @@ std::set<std::string> filesToEdit(const CodeBase &Base,
       Functions.insert(Info.Kernels.begin(), Info.Kernels.end());
     }
   std::set<std::string> Files;
+  for (const FunctionId &Id : Kernels)
+    for (const std::string &File : Base.Index.Kernels.at(Id).CapFiles)
+      Files.insert(File);
   for (const FunctionId &Id : Functions) {
     const FunctionInfo &Info = Base.Index.Functions.at(Id);
     if (Info.Editable.isRefused())

@@ -227,7 +227,7 @@ void PlanEvaluator::measure(ArrayRef<std::vector<Trial *>> Batches) {
 }
 
 Variant PlanEvaluator::variantOf(const Plan &Steps) {
-  Variant Text = {Rewrites.draftOf(Steps).text()};
+  Variant Text = {Rewrites.draftOf(Steps).finishedText()};
   for (const auto &[Function, Own] : Steps)
     for (const Candidate &Done : Rewrites.allApplied(Own, Function))
       if (Done.DynamicSharedBytes)

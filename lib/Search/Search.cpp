@@ -178,7 +178,7 @@ void addNearMiss(PlanEvaluator &Trials, const FunctionId &Kernel,
   if (!Tried.Clean)
     return;
   NearMiss &Entry = Into.NearMisses[Kernel] = {
-      Trials.Rewrites.draftOf(Tried.Steps).text(), Tried.Result};
+      Trials.Rewrites.draftOf(Tried.Steps).finishedText(), Tried.Result};
   for (const Step &Id : stepsOf(Tried.Steps))
     Entry.Summary += (Entry.Summary.empty() ? "" : "; ") +
                      Trials.describe(Tried.Steps, Id).Summaries[Kernel];

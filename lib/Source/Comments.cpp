@@ -30,4 +30,15 @@ std::vector<Span> commentsIn(const std::string &Text) {
   return Comments;
 }
 
+std::optional<Span> linesWithComment(const SourceText &Source,
+                                     StringRef Comment, Span Code) {
+  const unsigned Gap = Source.tokenBefore(Code.Begin).End;
+  const size_t At = Source.text({Gap, Code.Begin}).rfind(Comment);
+  if (At == StringRef::npos || !Source.endsLine(Code.End))
+    return std::nullopt;
+  const unsigned End = Source.nextLine(Code.End);
+  return Span{Source.lineStart(Gap + static_cast<unsigned>(At)),
+              Source.endsLine(End) ? Source.nextLine(End) : End};
+}
+
 } // namespace regtrim

@@ -420,6 +420,13 @@ static const RawToken *specifierBefore(unsigned Begin,
            (Unit.isObjectLikeMacro(Last.Text) &&
             none_of(Words.keys(), EndsDeclaration));
   };
+  // The guard of a cap, which this build leaves empty.
+  if (Before.Text == ")")
+    for (const RawToken &Token :
+         Source.tokens({Source.lineStart(Before.Begin), Before.Begin}))
+      if (Token.Text.contains("IF_") &&
+          Source.text({Token.End, Before.End}).ltrim().starts_with("(__"))
+        return &Token;
   if (Before.Is == Directive::Endif) {
     const RawToken *At = &Before;
     bool IsUnfinished = false;

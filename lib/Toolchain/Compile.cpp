@@ -3,6 +3,7 @@
 
 #include "KeptResults.h"
 #include "regtrim/Core/Fields.h"
+#include "regtrim/Core/TemplateText.h"
 #include "regtrim/MachineCode/Symbol.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
@@ -57,7 +58,16 @@ const KernelTable::value_type *KernelLookup::find(const std::string &Symbol,
   if (BySignature.empty())
     for (const auto &Each : Kernels)
       BySignature.try_emplace(demangleKernel(Each.first).Signature, &Each);
-  return BySignature.lookup(Signature);
+  if (const auto *Same = BySignature.lookup(Signature))
+    return Same;
+  // A cap in a framework's policy is a part of its launcher's name.
+  if (ByUncapped.empty())
+    for (const auto &Each : BySignature)
+      if (const auto [Known, IsNew] = ByUncapped.try_emplace(
+              withoutPolicyCap(Each.first()), Each.second);
+          !IsNew)
+        Known->second = nullptr;
+  return ByUncapped.lookup(withoutPolicyCap(Signature));
 }
 
 using Job = function_ref<Expected<Compilation>(std::vector<std::string>,

@@ -1,7 +1,7 @@
 // A bound is written with the launch's own macro or constant, and never with its value.
 // REQUIRES: cuda-13
 // RUN: %force bounds --max-regs 32 %s -o %t.cu 2> %t.log
-// RUN: grep '^#define .*_BOUNDS .' %t.cu | FileCheck %s
+// RUN: grep -v '^//' %t.cu | grep -o 'IF_SM90[_0-9]*(__.*' | FileCheck %s
 // RUN: FileCheck --check-prefix=LOG %s < %t.log
 
 // With other sizes in their place, every launch still starts.
@@ -19,35 +19,35 @@ struct Tile {
   static constexpr int threads = 64;
 };
 
-// CHECK: BY_MACRO_BOUNDS __launch_bounds__(THREADS, THREADS == 128 ? 16 : 0)
+// CHECK: __launch_bounds__(THREADS, THREADS == 128 ? 16 : 0)
 __global__ void by_macro(float* p) { *p = 1; }
-// CHECK-NEXT: BY_SHAPE_BOUNDS __launch_bounds__(Width * ROWS, (Width * ROWS) == 128 ? 16 : 0)
+// CHECK-NEXT: __launch_bounds__(Width * ROWS, (Width * ROWS) == 128 ? 16 : 0)
 __global__ void by_shape(float* p) { *p = 1; }
-// CHECK-NEXT: BY_VARIABLE_BOUNDS __launch_bounds__(THREADS,
+// CHECK-NEXT: __launch_bounds__(THREADS,
 __global__ void by_variable(float* p) { *p = 1; }
-// CHECK-NEXT: BY_UNNAMED_BOUNDS __launch_bounds__(Unnamed,
+// CHECK-NEXT: __launch_bounds__(Unnamed,
 __global__ void by_unnamed(float* p) { *p = 1; }
-// CHECK-NEXT: BY_MEMBER_BOUNDS __launch_bounds__(Tile::threads,
+// CHECK-NEXT: __launch_bounds__(Tile::threads,
 __global__ void by_member(float* p) { *p = 1; }
-// CHECK-NEXT: BY_PARAMETER_BOUNDS __launch_bounds__(Size, Size == 128 ? 16 : Size == 256 ? 8 : 0)
+// CHECK-NEXT: __launch_bounds__(Size, Size == 128 ? 16 : Size == 256 ? 8 : 0)
 template <int Size> __global__ void by_parameter(float* p) { *p = Size; }
-// CHECK-NEXT: BY_NUMBER_BOUNDS __launch_bounds__(256, 8)
+// CHECK-NEXT: __launch_bounds__(256, 8)
 __global__ void by_number(float* p) { *p = 1; }
 
-// CHECK-NEXT: BY_LOCAL_BOUNDS __maxnreg__(32)
+// CHECK-NEXT: __maxnreg__(32)
 // LOG-DAG: :[[@LINE+1]]: refused: {{.*}} takes its size from a constant that the kernel cannot name
 __global__ void by_local(float* p) { *p = 1; }
-// CHECK-NEXT: BY_LATER_BOUNDS __maxnreg__(32)
+// CHECK-NEXT: __maxnreg__(32)
 // LOG-DAG: :[[@LINE+1]]: refused: {{.*}} takes its size from a constant that the kernel cannot name
 __global__ void by_later(float* p) { *p = 1; }
-// CHECK-NEXT: BY_TWO_BOUNDS __maxnreg__(32)
+// CHECK-NEXT: __maxnreg__(32)
 // LOG-DAG: :[[@LINE+1]]: refused: {{.*}} do not name their size in one way
 __global__ void by_two(float* p) { *p = 1; }
-// CHECK-NEXT: BY_ATTRIBUTE_BOUNDS __maxnreg__(32)
+// CHECK-NEXT: __maxnreg__(32)
 // LOG-DAG: :[[@LINE+1]]: refused: {{.*}} cannot stand beside __block_size__
 __block_size__((128, 1, 1)) __global__ void by_attribute(float* p) { *p = 1; }
 
-// CHECK-NEXT: BY_OPTIONAL_BOUNDS __maxnreg__(32)
+// CHECK-NEXT: __maxnreg__(32)
 // LOG-DAG: :[[@LINE+6]]: refused: {{.*}} takes its size from a constant that the kernel cannot name
 __global__ void by_optional(float* p);
 #ifndef NO_DEMO

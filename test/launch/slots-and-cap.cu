@@ -7,9 +7,7 @@
 // RUN: %force shared=arrays %t.capped.cu -o %t.later.cu
 // RUN: grep -v '^ *//' %t.later.cu | FileCheck %s
 
-// CHECK:      #define COUNT_BOUNDS __launch_bounds__(128, 16)
-// CHECK-NEXT: #else
-// CHECK-NEXT: #define COUNT_BOUNDS __launch_bounds__(128){{$}}
+// CHECK:      __launch_bounds__(128, IF_ELSE_SM90(16, 0))
 // CHECK:      bins[4][128]
 static __global__ void count(int* p) {
   int bins[4] = {};

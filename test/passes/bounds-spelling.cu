@@ -9,10 +9,10 @@ struct Tile {
   static constexpr int threads = Rows * Columns;
 };
 
-// CHECK: __launch_bounds__(Tile<16, 8>::threads, (Tile<16, 8>::threads) == 128 ? 8 : 0)
+// CHECK: __launch_bounds__(Tile<16, 8>::threads, IF_ELSE_SM90((Tile<16, 8>::threads) == 128 ? 8 : 0, 0))
 __global__ void __launch_bounds__(Tile<16, 8>::threads) tiled(float* p) { *p = 1; }
 
-// CHECK: __launch_bounds__(128 /* one tile */,
+// CHECK: __launch_bounds__(128 /* one tile */, IF_ELSE_SM90(8, 2))
 __global__ void __launch_bounds__(128 /* one tile */, 2) commented(float* p) { *p = 1; }
 
 #ifndef BLOCK
@@ -20,11 +20,11 @@ __global__ void __launch_bounds__(128 /* one tile */, 2) commented(float* p) { *
 #endif
 
 // The block minimum must fit whatever BLOCK another build sets.
-// CHECK: __launch_bounds__(BLOCK, (BLOCK) == 128 ? 8 : 0)
+// CHECK: __launch_bounds__(BLOCK, IF_ELSE_SM90((BLOCK) == 128 ? 8 : 0, 0))
 __global__ void __launch_bounds__(BLOCK) configured(float* p) { *p = 1; }
 
-// A macro of the user's, named like those that the pass writes, is left as it is.
-// LOG: refused: {{.*}}a macro holds the kernel's annotation
+// A macro that makes the arguments from a type stays for the other builds.
+// CHECK: IF_ELSE_SM90(__launch_bounds__(Box::threads, (Box::threads) == 64 ? 16 : Box::blocks), BOX_BOUNDS(Box))
 // LOG: block size     64 threads, from __launch_bounds__
 #define BOX_BOUNDS(box) __launch_bounds__(box::threads, box::blocks)
 struct Box {

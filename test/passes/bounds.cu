@@ -14,37 +14,31 @@
 // RUN: diff %t.cu %t.back.cu
 // LOG-NOT: withheld
 
-// CHECK: #define BARE_BOUNDS __launch_bounds__(128, 8){{$}}
+// CHECK: __global__ void IF_SM90(__launch_bounds__(128, 8)) bare(
 // TIGHT: #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
-// TIGHT: #define BARE_BOUNDS __launch_bounds__(128, 16)
-// TIGHT-NEXT: #else
-// TIGHT-NEXT: #define BARE_BOUNDS{{$}}
-// TIGHT: __global__ void BARE_BOUNDS bare(
+// TIGHT: __global__ void IF_SM90(__launch_bounds__(128, 16)) bare(
 __global__ void bare(float* p) { p[threadIdx.x] = 1; }
 
-// CHECK: #define TOO_LOOSE_BOUNDS __launch_bounds__(256, 4)
-// CHECK: static __global__ void TOO_LOOSE_BOUNDS too_loose(
+// CHECK: IF_ELSE_SM90(__launch_bounds__(256, 4), __launch_bounds__(1024, 1)) too_loose(
 static __global__ void __launch_bounds__(1024, 1) too_loose(float* p) { p[threadIdx.x] = 1; }
 
-// CHECK: #define TOO_TIGHT_BOUNDS __launch_bounds__(512, 2)
+// CHECK: __launch_bounds__(512, IF_ELSE_SM90(2, 4))
 __global__ void __launch_bounds__(512, 4) too_tight(float* p) { p[threadIdx.x] = 1; }
 
 constexpr int Threads = 256;
 
-// CHECK: #define NAMED_BOUNDS __launch_bounds__(Threads, Threads == 256 ? 4 : 0)
+// CHECK: __launch_bounds__(Threads, IF_ELSE_SM90(Threads == 256 ? 4 : 0, 0))
 __global__ void __launch_bounds__(Threads) named(float* p) { p[threadIdx.x] = 1; }
 
-// CHECK: #define TEMPLATED_BOUNDS __launch_bounds__(256, 4)
 // CHECK: template <class T>
-// CHECK-NEXT: __global__ void TEMPLATED_BOUNDS templated(
+// CHECK-NEXT: __global__ void IF_SM90(__launch_bounds__(256, 4)) templated(
 template <class T>
 __global__ void templated(T* p) {
   p[threadIdx.x] = 1;
 }
 
-// CHECK: #define ANY_SIZE_BOUNDS __maxnreg__(64)
-// CHECK: __global__ void ANY_SIZE_BOUNDS any_size(
-// TIGHT: #define ANY_SIZE_BOUNDS __maxnreg__(32)
+// CHECK: __global__ void IF_SM90(__maxnreg__(64)) any_size(
+// TIGHT: IF_SM90(__maxnreg__(32)) any_size(
 __global__ void any_size(float* p) { p[threadIdx.x] = 1; }
 
 int main(int count, char**) {

@@ -135,11 +135,19 @@ Rewritten rewrite(StringRef Step, StringRef Code, const CaseOptions &With) {
   TargetFacts Target = {
       .Architectures = {{.Macro = 900, .MaxThreads = 2048, .MaxBlocks = 32}},
       .ArchMacros = {900},
+      .CompilerSettings = {"defined(__NVCC__)"},
       .CudaVersion = Program.Units.front().Compiler.versionNumber(),
       .FastMath = With.FastMath,
-      .SeparateOrDebug = With.Relocatable};
+      .SeparateOrDebug = With.Relocatable,
+      .Style = With.Style};
+  Target.Style.Headers = {Program.Header};
+  if (With.AlsoSm86) {
+    Target.Architectures.push_back(
+        {.Macro = 860, .MaxThreads = 1536, .MaxBlocks = 16});
+    Target.ArchMacros.insert(860);
+  }
   for (const FunctionId &Id : make_first_range(Index.Kernels))
-    Target.Kernels[Id].SpareShared = 32 << 10;
+    Target.Kernels[Id] = {.Budget = With.Budget, .SpareShared = 32 << 10};
   std::set<FunctionId> Functions;
   for (const FunctionId &Id : make_first_range(Index.Functions))
     Functions.insert(Id);

@@ -1,6 +1,7 @@
 // Runs passes on a few lines of CUDA in this process, with no nvcc.
 #pragma once
 
+#include "regtrim/Core/ProjectIndex.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -23,6 +24,9 @@ struct CaseOptions {
   /// For `pin`, the term to fuse in each sum, outer ones first: `L`, `R`, `N`
   /// for neither, or `-` to leave the sum alone.
   llvm::StringRef Pins;
+  int Budget = 0;    ///< As --max-regs gives it.
+  bool AlsoSm86 = false;
+  CapStyle Style = {};
 };
 
 /// Calls \p Use on the first definition of the function called `k`.

@@ -29,6 +29,10 @@ public:
   /// The files that differ from the base, as they now read.
   Sources text() const;
 
+  /// The same as a patch has them, with one guard for the caps of a file. Its
+  /// offsets are not those that amend() takes.
+  Sources finishedText() const;
+
   /// The size of the patch.
   unsigned changedLines() const;
 

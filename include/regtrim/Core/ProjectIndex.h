@@ -92,6 +92,8 @@ struct KernelInfo {
   /// Preprocessor conditions, such as `!defined(USE_TILE)`, that hold in the
   /// measured builds and choose the code that it runs.
   std::set<std::string> MacroSettings;
+  /// The files that hold its annotation.
+  std::set<std::string> CapFiles;
   KernelLaunches Launches;
 };
 
@@ -124,6 +126,18 @@ struct KernelFacts {
   int SpareShared = 0;
 };
 
+/// What a project allows a cap to look like.
+struct CapStyle {
+  /// The project names its architectures, and all of them are measured.
+  bool CoversProject = false;
+  /// Its kernels may also be compiled for HIP, or for a CPU.
+  bool IsPortable = false;
+  /// It may be built with a compiler that has no __maxnreg__.
+  bool MayLackMaxNReg = true;
+  std::string MacroPrefix; ///< Such as `GMX_`, or empty.
+  std::set<std::string> Headers, ReadOnlyFiles;
+};
+
 struct TargetFacts {
   struct Architecture {
     int Macro = 0; ///< The value of __CUDA_ARCH__.
@@ -140,6 +154,7 @@ struct TargetFacts {
   bool FastMath = false;        ///< Run-time arithmetic may differ from folded.
   bool SeparateOrDebug = false; ///< -rdc or -G.
   bool Timed = false;           ///< More registers may win as well as fewer.
+  CapStyle Style = {};
   std::map<FunctionId, KernelFacts> Kernels;
   SumFusions Pins; ///< The sums that a patch must spell out.
 };

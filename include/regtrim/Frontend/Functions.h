@@ -24,6 +24,10 @@ unsigned lastLineOf(const clang::FunctionDecl &Definition);
 
 bool runsOnHost(const clang::FunctionDecl &Function);
 
+/// Refuses a function that Clang has not understood in full.
+Legality checkParsed(const clang::FunctionDecl &Definition,
+                     const ParsedUnit &Parsed);
+
 Legality checkEditable(const clang::FunctionDecl &Definition,
                        const ParsedUnit &Parsed);
 

@@ -27,6 +27,9 @@ public:
 
   /// Fills in Texts, which edits need.
   llvm::Error readTexts();
+  bool mayEdit(const std::string &File) const {
+    return Editable.contains(File);
+  }
 
   /// Compiles each set of edited files, in every unit that reads one of them.
   std::vector<Outcome> measure(llvm::ArrayRef<Sources> Edited);

@@ -74,6 +74,8 @@ public:
   /// defines the function's qualifier otherwise.
   bool mayRunOnHost() const;
 
+  /// For a pass that makes its edits without an EditBuilder.
+  void setResult(PassResult Whole) { Result = std::move(Whole); }
   PassResult takeResult() { return std::move(Result); }
 
 private:

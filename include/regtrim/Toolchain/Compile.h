@@ -56,7 +56,7 @@ public:
 
 private:
   const KernelTable &Kernels;
-  llvm::StringMap<const KernelTable::value_type *> BySignature;
+  llvm::StringMap<const KernelTable::value_type *> BySignature, ByUncapped;
 };
 
 enum class LineInformation : char { With, Without };

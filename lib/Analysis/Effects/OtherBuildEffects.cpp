@@ -328,7 +328,8 @@ bool OtherBuildEffects::readLibraryCall(StringRef Name,
 /// Returns whether it is known what the name calls.
 bool OtherBuildEffects::readCall(StringRef Name, bool IsQualified,
                                  OwnEffects &Into) const {
-  if (isKeyword(Name) || dropsArguments(Name))
+  if (isKeyword(Name) || dropsArguments(Name) ||
+      is_contained({"__launch_bounds__", "__maxnreg__"}, Name))
     return true;
   // An object-like macro stands for the name that each definition ends in.
   if (const auto Macro = MacroBodies.find(Name); Macro != MacroBodies.end())

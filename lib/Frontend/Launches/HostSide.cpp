@@ -2,8 +2,8 @@
 // shows.
 #include "HostSide.h"
 
+#include "regtrim/Core/CapGuard.h"
 #include "regtrim/Frontend/Functions.h"
-#include "regtrim/Source/Annotation.h"
 
 using namespace clang;
 using namespace llvm;
@@ -18,6 +18,12 @@ static bool testsArchitecture(const UnitText::Branch &Branch,
       Unit.addExpansions(Part.Text, Names);
   return any_of(Names.keys(), [](StringRef Name) {
     return Name.starts_with("__CUDA_ARCH_");
+  });
+}
+
+static bool isGuard(const RawToken &Line, const SourceText &Source) {
+  return any_of(readGuards(Source.text()), [&](const CapGuard &Each) {
+    return Each.Begin <= Line.Begin && Line.Begin < Each.End;
   });
 }
 
@@ -38,9 +44,8 @@ bool hostMayDiffer(const ParsedUnit &Parsed, const UnitLaunches &Device) {
           any_of(make_second_range(make_range(DeviceCode.equal_range(&File))),
                  [&](Span Function) { return Function.contains(Each); });
       for (const RawToken &Token : File.Source.tokens(Each))
-        if (Token.Is == Directive::Define
-                ? !Token.Text.contains(BoundsMacroSuffix)
-                : !IsDeviceCode)
+        if (Token.Is == Directive::Define ? !isGuard(Token, File.Source)
+                                          : !IsDeviceCode)
           return true;
     }
   return false;

@@ -3,7 +3,7 @@
 #include "Unsplit.h"
 
 #include "regtrim/Analysis/Chunks.h"
-#include "regtrim/Source/Annotation.h"
+#include "regtrim/Source/Comments.h"
 
 using namespace clang;
 using namespace llvm;

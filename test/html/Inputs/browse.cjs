@@ -61,7 +61,7 @@ const scenarios = {
     }
     assert.deepEqual(unchanged[0], unchanged[1]);
     const inserted = await page.locator(".diff ins").allTextContents();
-    assert.deepEqual(inserted.map((text) => text.trim()), ["GATHER_BOUNDS", "LOOKUP_BOUNDS"]);
+    assert.deepEqual(inserted.map((text) => text.trim()), Array(2).fill("IF_SM90(__launch_bounds__(256, 4))"));
     assert.match((await column(page, 4))[0], /^\d+ → \d+$/);
     assert.equal(await page.locator(".staircase .point.after").count(), 1);
     assert.match(await page.locator(".edits").innerText(), /not timed/);

@@ -13,7 +13,7 @@ void launch(float* p) {
   shaped<<<1, shape>>>(p);
 }
 )"),
-              Writes("SHAPED_BOUNDS __launch_bounds__(192)"));
+              Writes("IF_SM90(__launch_bounds__(192))"));
 }
 
 TEST(Bounds, BlockSizeOfTwice) {
@@ -24,7 +24,7 @@ void launch(float* p) {
   twice<<<1, 512>>>(p);
 }
 )"),
-              Writes("TWICE_BOUNDS __launch_bounds__(512)"));
+              Writes("IF_SM90(__launch_bounds__(512))"));
 }
 
 TEST(Bounds, BlockSizeOfInspected) {
@@ -35,7 +35,7 @@ void launch(float* p) {
   inspected<<<1, 96>>>(p);
 }
 )"),
-              Writes("INSPECTED_BOUNDS __launch_bounds__(96)"));
+              Writes("IF_SM90(__launch_bounds__(96))"));
 }
 
 TEST(Bounds, BlockSizeOfReshaped) {
@@ -97,26 +97,6 @@ void launch(float* p) {
 TEST(Bounds, BlockSizeOfIdle) {
   expectAsMarked("bounds=block", R"(
 __global__ void idle(float* p) { *p = 1; } // refused: the given files do not launch it
-)");
-}
-
-TEST(Bounds, BlockSizeOfByMacro) {
-  expectAsMarked("bounds=block", R"(
-#define BOUNDED __launch_bounds__(64)
-__global__ void BOUNDED by_macro(float* p) { *p = 1; } // refused: a macro holds the kernel's annotation
-void launch(float* p) {
-  by_macro<<<1, 64>>>(p);
-}
-)");
-}
-
-TEST(Bounds, BlockSizeOfDeclared) {
-  expectAsMarked("bounds=block", R"(
-__global__ void __launch_bounds__(64) declared(float* p);
-__global__ void declared(float* p) { *p = 1; } // refused: another declaration of the kernel carries its annotation
-void launch(float* p) {
-  declared<<<1, 64>>>(p);
-}
 )");
 }
 

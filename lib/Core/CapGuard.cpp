@@ -1,0 +1,292 @@
+// Reads, writes and merges the guards as lines of text.
+#include "regtrim/Core/CapGuard.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <map>
+
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+constexpr StringLiteral Comment =
+    "// Register caps apply only to the builds that they were measured for.";
+constexpr std::array Forms = {CapGuard::If, CapGuard::IfElse};
+
+bool isInWord(char Letter) { return isAlnum(Letter) || Letter == '_'; }
+
+std::string squeezed(StringRef Text) {
+  std::string Kept;
+  copy_if(Text, std::back_inserter(Kept),
+          [](char Each) { return !isSpace(Each) && Each != '\\'; });
+  return Kept;
+}
+
+/// Takes a line from \p Rest, with the lines that continue it.
+StringRef takeLine(StringRef &Rest) {
+  size_t End = 0;
+  do
+    End = std::min(Rest.find('\n', End), Rest.size() - 1) + 1;
+  while (End < Rest.size() &&
+         Rest.take_front(End).drop_back().rtrim('\r').ends_with("\\"));
+  const StringRef Line = Rest.take_front(End);
+  Rest = Rest.substr(End);
+  return Line;
+}
+
+struct DirectiveLine {
+  StringRef Keyword, Rest; ///< Both are empty for any other line.
+
+  explicit DirectiveLine(StringRef Line) {
+    if (Line = Line.ltrim(); !Line.consume_front("#"))
+      return;
+    Keyword = Line.ltrim().take_while(isInWord);
+    Rest = Line.ltrim().drop_front(Keyword.size()).trim();
+  }
+  StringRef name() const { return Rest.take_while(isInWord); }
+};
+
+/// Reads the guard whose comment starts at \p Begin, unless it has been
+/// changed by more than a formatter.
+std::optional<CapGuard> readGuard(StringRef Text, size_t Begin) {
+  StringRef Rest = Text.substr(Begin);
+  takeLine(Rest);
+  CapGuard Read = {DirectiveLine(takeLine(Rest)).Rest.str()};
+  erase(Read.Condition, '\r');
+  for (StringRef Line; DirectiveLine(Line).Keyword != "endif";) {
+    Line = takeLine(Rest);
+    const DirectiveLine Each(Line);
+    if (Each.Keyword.empty())
+      return std::nullopt;
+    if (Each.Keyword != "define")
+      continue;
+    Read.Names[Each.Rest.contains("otherwise")] = Each.name();
+    Read.Define = StringRef(Line.data(), Each.Keyword.end() - Line.data());
+  }
+  if (StringRef Later = Rest; takeLine(Later).trim().empty())
+    Rest = Later;
+  Read.Begin = Text.take_front(Begin).rtrim(" \t").size();
+  Read.End = Text.size() - Rest.size();
+  if (squeezed(Text.slice(Begin, Read.End)) != squeezed(Read.text("\n")))
+    return std::nullopt;
+  return Read;
+}
+
+/// Where the #if branch that holds \p Guard ends. With \p ToChange, it is also
+/// where a macro that the guard tests may change.
+size_t reachOf(const CapGuard &Guard, StringRef Text, bool ToChange) {
+  std::set<StringRef> Tested;
+  for (StringRef Rest = Guard.Condition; ToChange && !Rest.empty();) {
+    Rest = Rest.drop_until(isInWord);
+    const StringRef Word = Rest.take_while(isInWord);
+    if (!Word.empty() && isAlpha(Word.front()) && Word != "defined")
+      Tested.insert(Word);
+    Rest = Rest.drop_front(Word.size());
+  }
+  int Depth = 0;
+  for (StringRef Rest = Text.substr(Guard.End); !Rest.empty();) {
+    const size_t At = Text.size() - Rest.size();
+    const DirectiveLine Each(takeLine(Rest));
+    Depth += Each.Keyword.starts_with("if") - (Each.Keyword == "endif");
+    const bool Redefines = is_contained({"define", "undef"}, Each.Keyword) &&
+                           Tested.contains(Each.name());
+    if (Depth < 0 || (!Depth && Each.Keyword.starts_with("el")) || Redefines ||
+        (Each.Keyword == "include" && !Tested.empty()))
+      return At;
+  }
+  return Text.size();
+}
+
+/// Where \p Name stands as a word.
+std::vector<size_t> placesOf(StringRef Name, StringRef Text) {
+  std::vector<size_t> Found;
+  for (size_t At = Text.find(Name); !Name.empty() && At != StringRef::npos;
+       At = Text.find(Name, At + 1))
+    if ((!At || !isInWord(Text[At - 1])) &&
+        Text.substr(At).take_while(isInWord) == Name)
+      Found.push_back(At);
+  return Found;
+}
+
+class GuardMerger {
+public:
+  GuardMerger(StringRef Original, StringRef Text)
+      : Original(Original), Text(Text), Guards(readGuards(Text)) {
+    for (const CapGuard &Each : Guards)
+      Reaches.push_back(reachOf(Each, Text, /*ToChange=*/false));
+  }
+
+  std::string run() {
+    for (const CapGuard &Each : Guards)
+      add(Each);
+    for (const CapGuard &Each : Merged) {
+      const CapGuard &Was = *find_if(
+          Guards, [&](const CapGuard &Old) { return Old.Begin == Each.Begin; });
+      const StringRef Lines = Text.slice(Was.Begin, Was.End);
+      if (Each.Names == Was.Names && Each.Condition == Was.Condition)
+        Changes.erase(Each.Begin);
+      else if (Each.Names != CapGuard().Names)
+        Changes[Each.Begin].second =
+            Each.text(Lines.contains('\r') ? "\r\n" : "\n");
+    }
+    std::string Result = Text.str();
+    for (const auto &[Begin, Change] : reverse(Changes))
+      Result.replace(Begin, Change.first, Change.second);
+    return Result;
+  }
+
+private:
+  /// The calls that get the macro from \p Guard, and from no later one.
+  std::vector<size_t> usesOf(const CapGuard &Guard, CapGuard::Form Is) const {
+    std::vector<size_t> Uses = placesOf(Guard.Names[Is], Text);
+    erase_if(Uses, [&](size_t At) {
+      const CapGuard *Last = nullptr;
+      for (const auto [Each, Reach] : zip(Guards, Reaches))
+        if (Each.Names[Is] == Guard.Names[Is] && Each.Begin <= At && At < Reach)
+          Last = &Each;
+      return Last != &Guard || At < Guard.End;
+    });
+    return Uses;
+  }
+
+  std::string freeName(const std::string &Wanted) const {
+    std::string Name = Wanted;
+    for (unsigned Number = 2;
+         any_of(Merged,
+                [&](auto &Each) { return is_contained(Each.Names, Name); }) ||
+         (Name != Wanted && !placesOf(Name, Text).empty());
+         ++Number)
+      Name = Wanted + "_" + utostr(Number);
+    return Name;
+  }
+
+  void add(const CapGuard &Next) {
+    Changes[Next.Begin] = {Next.End - Next.Begin, ""};
+    auto Into = find_if(Merged, [&](const CapGuard &Each) {
+      return GuardCondition(Each.Condition) == GuardCondition(Next.Condition) &&
+             Next.Begin < reachOf(Each, Text, /*ToChange=*/true);
+    });
+    if (Into == Merged.end()) {
+      Into = Merged.insert(Into, Next);
+      Into->Names = {};
+    } else if (squeezed(Next.Condition).size() >
+               squeezed(Into->Condition).size()) {
+      // It also tests the toolkit.
+      Into->Condition = Next.Condition;
+    }
+    for (const CapGuard::Form Is : Forms) {
+      const std::string &Name = Next.Names[Is];
+      const std::vector<size_t> Uses = usesOf(Next, Is);
+      // Only other files can have used a macro that this one just defined.
+      if (Uses.empty() && placesOf(Name, Original).size() != 2)
+        continue;
+      if (Into->Names[Is].empty())
+        Into->Names[Is] = freeName(Name);
+      for (const size_t At : Uses)
+        Changes[At] = {Name.size(), Into->Names[Is]};
+    }
+  }
+
+  const StringRef Original, Text;
+  const std::vector<CapGuard> Guards;
+  std::vector<size_t> Reaches;
+  std::vector<CapGuard> Merged;
+  /// By offset, how many bytes go and what takes their place.
+  std::map<size_t, std::pair<size_t, std::string>> Changes;
+};
+
+} // namespace
+
+std::string CapGuard::text(StringRef Newline) const {
+  auto Branch = [&](StringRef OfIf, StringRef OfIfElse) {
+    std::string Lines;
+    if (!Names[If].empty())
+      Lines += (Define + " " + Names[If] + "(...)" + OfIf + "\n").str();
+    if (!Names[IfElse].empty())
+      Lines += (Define + " " + Names[IfElse] + "(tuned, otherwise) " +
+                OfIfElse + "\n")
+                   .str();
+    return Lines;
+  };
+  const std::string Lines =
+      (Comment + "\n#if " + Condition + "\n" + Branch(" __VA_ARGS__", "tuned") +
+       "#else\n" + Branch("", "otherwise") + "#endif\n\n")
+          .str();
+  return join(split(Lines, '\n'), Newline);
+}
+
+std::vector<CapGuard> readGuards(StringRef Text) {
+  std::vector<CapGuard> Found;
+  for (size_t At = Text.find(Comment); At != StringRef::npos;
+       At = Text.find(Comment, At + 1))
+    if (auto Read = readGuard(Text, At))
+      Found.push_back(std::move(*Read));
+  return Found;
+}
+
+std::string mergeGuards(StringRef Original, StringRef Edited) {
+  return GuardMerger(Original, Edited).run();
+}
+
+std::string conditionFor(const std::set<int> &Archs,
+                         ArrayRef<std::string> Terms) {
+  std::vector<std::string> All, Choices;
+  for (const int Arch : Archs)
+    Choices.push_back("__CUDA_ARCH__ == " + itostr(Arch));
+  if (!Archs.empty())
+    All = {"defined(__CUDA_ARCH__)", Archs.size() == 1
+                                         ? Choices.front()
+                                         : "(" + join(Choices, " || ") + ")"};
+  for (const std::string &Each : Terms)
+    if (!is_contained(All, Each))
+      All.push_back(Each);
+
+  constexpr size_t LongestLine = 68;
+  std::string Text;
+  size_t LineStart = 0;
+  for (const std::string &Term : All) {
+    if (!Text.empty() && Text.size() - LineStart + Term.size() > LongestLine) {
+      Text += " && \\\n";
+      LineStart = Text.size();
+      Text += "    ";
+    } else if (!Text.empty()) {
+      Text += " && ";
+    }
+    Text += Term;
+  }
+  return Text;
+}
+
+/// Empty unless \p Term is a choice of architectures.
+static std::set<int> archsIn(StringRef Term) {
+  std::set<int> Archs;
+  for (StringRef Choice : split(Term.trim("()"), "||")) {
+    int Arch = 0;
+    if (!Choice.consume_front("__CUDA_ARCH__==") || !to_integer(Choice, Arch))
+      return {};
+    Archs.insert(Arch);
+  }
+  return Archs;
+}
+
+GuardCondition::GuardCondition(StringRef Text) {
+  const std::string Whole = squeezed(Text);
+  std::string Term;
+  for (const StringRef Part : split(Whole, "&&")) {
+    Term += Term.empty() ? Part.str() : "&&" + Part.str();
+    if (count(Term, '(') != count(Term, ')'))
+      continue;
+    if (Archs.empty() && !archsIn(Term).empty())
+      Archs = archsIn(Term);
+    else if (!is_contained({squeezed(ToolkitHasMaxNReg),
+                            std::string("defined(__CUDA_ARCH__)"),
+                            std::string()},
+                           Term))
+      Terms.insert(Term);
+    Term.clear();
+  }
+}
+
+} // namespace regtrim

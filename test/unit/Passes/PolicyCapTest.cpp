@@ -1,0 +1,149 @@
+// The caps that `bounds` puts in the policies of Kokkos and RAJA.
+#include "PassTesting.h"
+#include "regtrim/Core/TemplateText.h"
+#include "regtrim/Support/Files.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace regtrim {
+namespace {
+
+using testing::AllOf;
+
+/// Caps the launches in \p Body, where `$` stands for a lambda of one index,
+/// and expects a second run to find nothing more.
+Rewritten capped(llvm::StringRef Body, llvm::StringRef Before = "",
+                 CaseOptions With = {.Budget = 64}) {
+  static const std::string Frameworks =
+      cantFail(readFile(REGTRIM_TEST_DIR "/Inputs/policies.h"));
+  With.SystemHeader = Frameworks;
+  const Rewritten Result = rewrite(
+      "bounds",
+      ("#include <library.h>\nusing namespace Kokkos;\n" + Before +
+       "\nvoid run(float *p, int n) {\n" +
+       join(split(Body, '$'), "[=] __device__(int i) { p[i] = 1; }") + "\n}\n")
+          .str(),
+      With);
+  EXPECT_THAT(rewrite("bounds", Result.Text, With), IsUnchanged());
+  return Result;
+}
+
+TEST(KokkosCap, GoesInThePolicy) {
+  EXPECT_THAT(
+      capped(R"(
+parallel_for("count", n + 1, $);
+parallel_for("range", RangePolicy<Cuda>(0, n), $);
+parallel_for("bounded", RangePolicy<LaunchBounds<128, 2>>(0, n), $);
+RangePolicy<> own(0, n);
+parallel_for("own", own, $);)"),
+      AllOf(
+          Writes("Kokkos::RangePolicy<Kokkos::LaunchBounds<256, 4>>(0, n + 1)"),
+          Writes("RangePolicy<Cuda, Kokkos::LaunchBounds<256, 4>>(0, n)"),
+          Writes("RangePolicy<LaunchBounds<128, 8>>(0, n)"),
+          Writes("RangePolicy<Kokkos::LaunchBounds<256, 4>> own(0, n)")));
+}
+
+TEST(KokkosCap, LeavesWhatOtherLaunchesShare) {
+  EXPECT_THAT(
+      capped(R"(
+const range all(0, n);
+parallel_for("a", all, $);
+parallel_for("b", all, $);
+parallel_for("c", on<Cuda>(1, n), $);)",
+             "using range = RangePolicy<Cuda>;\n"
+             "template <class Space> using on = RangePolicy<Space>;"),
+      AllOf(
+          Keeps("using range = RangePolicy<Cuda>;"), Keeps("range all(0, n)"),
+          Writes("\"b\", RangePolicy<Cuda, Kokkos::LaunchBounds<256, 4>>(all)"),
+          Writes("RangePolicy<Cuda, Kokkos::LaunchBounds<256, 4>>(1, n)")));
+  EXPECT_THAT(capped("each(n, $); each(n, $);", R"(
+template <class Body> void each(int n, Body body) { parallel_for("", n, body); })"),
+              AllOf(IsUnchanged(), Refuses("other kernels may share")));
+}
+
+TEST(KokkosCap, HasRoomForTheTileOrTheTeam) {
+  EXPECT_THAT(capped(R"(
+parallel_for("a", MDRangePolicy<Rank<2>>({0, 0}, {n, n}, {64, 8}), [=] __device__(int, int) {});
+parallel_for("b", MDRangePolicy<Rank<2>>({0, 1}, {n, n}, {n, 8}), [=] __device__(int, int) {});
+parallel_for("c", MDRangePolicy<Rank<2>>({0, 2}, {n, n}), [=] __device__(int, int) {});
+parallel_for("d", TeamPolicy<>(n, 16, 8), [=] __device__(const TeamMember &) {});
+parallel_for("e", TeamPolicy<>(n, AUTO), [=] __device__(const TeamMember &team) { p[team.league_rank()] = 1; });)"),
+              AllOf(Writes("<512, 2>>({0, 0}"), Writes("<1024, 1>>({0, 1}"),
+                    Writes("<256, 4>>({0, 2}"), Writes("<128, 8>>(n, 16, 8)"),
+                    Writes("<256, 4>>(n, AUTO)")));
+  EXPECT_THAT(capped(R"(
+TeamPolicy<> teams(n, 128);
+teams.set_scratch_size(0, n);
+parallel_for("", teams, [=] __device__(const TeamMember &) {});)"),
+              AllOf(IsUnchanged(), Refuses("scratch memory")));
+}
+
+TEST(KokkosCap, KeepsTheOrderOfSums) {
+  EXPECT_THAT(capped(R"(
+parallel_reduce("", RangePolicy<>(0, n), [=] __device__(int i, float &sum) { sum += p[i]; }, *p);
+parallel_for("", TeamPolicy<>(n, AUTO), [=] __device__(const TeamMember &team) { *p = team.team_size(); });)"),
+              AllOf(IsUnchanged(), Refuses("the order of its sums"),
+                    Refuses("teams of another size")));
+  EXPECT_THAT(capped(R"(
+parallel_reduce("", RangePolicy<>(0, n), [=] __device__(int i, int &count) { count += p[i] > 0; }, n);)"),
+              Writes("LaunchBounds<256, 4>"));
+}
+
+TEST(KokkosCap, StaysOutOfHip) {
+  EXPECT_THAT(capped("parallel_for(\"\", n, $);", "",
+                     {.Budget = 64, .Style = {.IsPortable = true}}),
+              AllOf(Writes("#endif void run("),
+                    Writes("Kokkos::LaunchBounds<IF_NVCC(256, 4)>")));
+}
+
+TEST(RajaCap, MakesThePolicyExplicit) {
+  EXPECT_THAT(capped(R"(
+RAJA::forall<RAJA::cuda_exec<256, true>>(n, $);
+using own = RAJA::cuda_exec<128>;
+RAJA::forall<own>(n, $);
+RAJA::forall<shared>(n, $);
+RAJA::forall<shared>(n + 1, $);)",
+                     "constexpr int Size = 512;\n"
+                     "using shared = RAJA::cuda_exec<Size>;"),
+              AllOf(Writes("forall<RAJA::cuda_exec_explicit<256, 4, true>>"),
+                    Writes("using own = RAJA::cuda_exec_explicit<128, 8>;"),
+                    Keeps("using shared = RAJA::cuda_exec<Size>;"),
+                    Writes("_explicit<Size, Size == 512 ? 2 : 1>>(n + 1")));
+}
+
+TEST(RajaCap, OtherBuildsKeepTheSharedAlias) {
+  EXPECT_THAT(capped("RAJA::forall<exec>(n, $);\nRAJA::forall<exec>(n, $);", R"(
+#ifdef USE_HIP
+using exec = RAJA::hip_exec<256>;
+#else
+using exec = RAJA::cuda_exec<256>;
+#endif)"),
+              AllOf(Writes("#if !defined(USE_HIP) using"),
+                    Writes("_policy = RAJA::cuda_exec_explicit<256, 4>; #else"),
+                    Writes("_policy = exec; #endif RAJA::forall<")));
+}
+
+TEST(RajaCap, KeepsTheGridOfAReduction) {
+  EXPECT_THAT(capped(R"(
+RAJA::ReduceSum sum;
+RAJA::forall<RAJA::cuda_exec_with_reduce<256>>(n, [=] __device__(int i) { sum += p[i]; });)"),
+              AllOf(IsUnchanged(), Refuses("--allow rounding")));
+}
+
+TEST(PolicyCap, IsNoPartOfAKernelsName) {
+  auto Launcher = [](const std::string &Traits, const std::string &Bounds) {
+    return withoutPolicyCap(
+        "cuda_parallel_launch_local_memory<ParallelFor<f(int, int)::'lambda', "
+        "Kokkos::RangePolicy<" +
+        Traits + ">>" + Bounds + ">()");
+  };
+  EXPECT_EQ(Launcher("Kokkos::Cuda", ""),
+            Launcher("Kokkos::LaunchBounds<256u, 4u>", ", 256u, 4u"));
+  EXPECT_NE(Launcher("Tag", ""), Launcher("", ""));
+  EXPECT_EQ(withoutPolicyCap("forall_cuda_kernel<256, 1, F>"),
+            withoutPolicyCap("forall_cuda_kernel<256, 4, F>"));
+  EXPECT_NE(withoutPolicyCap("forall_cuda_kernel<256, 1, F>"),
+            withoutPolicyCap("forall_cuda_kernel<128, 1, F>"));
+}
+
+} // namespace
+} // namespace regtrim
