@@ -61,6 +61,18 @@ static void judgeResults(size_t Number, bool IsRequired, GateReport &Gate) {
     Added.Level = IsUndecided ? Severity::Note : Severity::Warning;
 }
 
+/// A new one is told as the reason that the kernel is worse.
+static void noteMessages(size_t Number, GateReport &Gate) {
+  const KernelReport &Kernel = Gate.Measured.Kernels[Number];
+  if (!Kernel.After)
+    return;
+  for (const CompilerMessage &Each : Kernel.After->Used.Messages)
+    if (!Kernel.Before ||
+        newMessages(Kernel.Before->Used.Messages, {Each}).empty())
+      Gate.Findings.push_back(findingAbout(Gate.Measured, Number,
+                                           Rule::KnownWarning, Each.inFull()));
+}
+
 GateReport evaluateEdit(Report Compared, EditDemands Wanted) {
   GateReport Gate = {std::move(Compared)};
   const std::vector<KernelReport> &Kernels = Gate.Measured.Kernels;
@@ -72,6 +84,7 @@ GateReport evaluateEdit(Report Compared, EditDemands Wanted) {
       Gate.Findings.push_back(findingAbout(Gate.Measured, Number, Said->Broken,
                                            std::move(Said->Message)));
     judgeResults(Number, Wanted.RequiresSameResults, Gate);
+    noteMessages(Number, Gate);
     if (Kernel.After)
       for (const std::string &Failure : Kernel.After->FailedLaunches)
         Gate.Findings.push_back(

@@ -272,8 +272,9 @@ Expected<OtherVersion> measureOtherVersion(const CodeBase &Work,
       Other.ErrorsOfExtras.push_back(Name + ": " + Tree.outside(Each.Problem));
   }
   for (const std::string &File : make_first_range(Tree.edits()))
-    Other.ReadsAnEdit |=
-        Work.Units.reads(File) || (*Base)->Units.reads(Tree.inside(File));
+    Other.ReadsAnEdit |= Work.Units.reads(File) ||
+                         Work.InputsOfUnread.contains(File) ||
+                         (*Base)->Units.reads(Tree.inside(File));
 
   if (Error Failed = Measure(std::move(*Base)).moveInto(Other.Kernels))
     return Named(std::move(Failed));

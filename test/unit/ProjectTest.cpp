@@ -86,10 +86,9 @@ TEST(FileScan, KnowsWhatOnlyCudaSees) {
 }
 
 TEST(Callable, IsAWholeTemplateArgument) {
-  const Callable Functor = {"Op"};
-  EXPECT_TRUE(Functor.isArgumentOf("each<Wrap<int, Op>>"));
-  EXPECT_FALSE(Functor.isArgumentOf("each<lib::Op>"));
-  EXPECT_FALSE(Functor.isArgumentOf("each<Op::Inner, Ops>"));
+  EXPECT_TRUE(hasArgument("each<Wrap<int, Op>>", "Op"));
+  EXPECT_FALSE(hasArgument("each<lib::Op>", "Op"));
+  EXPECT_FALSE(hasArgument("each<Op::Inner, Ops>", "Op"));
 }
 
 TEST(Archive, KeepsValuesAndNoticesDamage) {
