@@ -60,6 +60,8 @@ std::string describe(const ResultsCheck &Check) {
   std::string Text = nameOf(Check.Found);
   if (Check.By == ResultsCheck::Evidence::EqualCode)
     return Text + ": the machine code is identical";
+  if (Check.By == ResultsCheck::Evidence::EqualPtx)
+    return Text + " bits: the PTX is identical, and ptxas fuses it alike";
   if (Check.Found == Verdict::Same)
     return Text + (Check.By == ResultsCheck::Evidence::Replay
                        ? " bits, on the recorded launches"

@@ -58,7 +58,10 @@ static void checkResults(MeasuredVersion &Old, MeasuredVersion &New,
     Pairs.push_back({.Before = {*Old.Files, Each.Old, AsOnDisk,
                                 Old.Files->Baseline.Kernels[Each.Old]},
                      .After = {*New.Files, Each.New, AsOnDisk,
-                               New.Files->Baseline.Kernels[Each.New]}});
+                               New.Files->Baseline.Kernels[Each.New]},
+                     .Recorded = Old.Recorded
+                                     ? Old.Recorded->launchesOf(Each.Old)
+                                     : ArrayRef<Capture>()});
   auto LeaveOverlay = [&](Location &Where) {
     StringRef Path = Where.File;
     if (Path.consume_front(Old.OverlayRoot + New.OverlayRoot))

@@ -36,6 +36,30 @@ Shapes shapesOf(const LaunchModel &Launch, Extents LaunchRequest::*Which,
   return Found;
 }
 
+/// A pointer need not point into its buffer, but it is near.
+bool looksLikePointer(uint64_t Bits, const Capture &Launch) {
+  return any_of(Launch.Buffers, [&](const DeviceBuffer &Each) {
+    return AbsoluteDifference(Bits, Each.Address) < Each.Bytes + (1ULL << 32);
+  });
+}
+
+emu::ExampleLaunch exampleOf(const Capture &Launch) {
+  emu::ExampleLaunch Made = {.Grid = Launch.Shape.Grid,
+                             .Block = Launch.Shape.Block};
+  for (const auto [Number, Argument] : enumerate(Launch.Arguments))
+    for (uint32_t Offset = 0; Offset < Argument.size(); Offset += 8) {
+      uint64_t Bits = 0;
+      std::memcpy(&Bits, &Argument[Offset],
+                  std::min<size_t>(8, Argument.size() - Offset));
+      if (!looksLikePointer(Bits, Launch))
+        append_values(
+            Made.Arguments,
+            emu::ExampleLaunch::Word{Lo_32(Number), Offset, Lo_32(Bits)},
+            emu::ExampleLaunch::Word{Lo_32(Number), Offset + 4, Hi_32(Bits)});
+    }
+  return Made;
+}
+
 struct Promises {
   bool HasRestrict = false, HasLineNumbers = false;
   size_t Assumptions = 0;
@@ -98,17 +122,33 @@ Expected<emu::LaunchFacts> launchFactsOf(const KernelPair &Pair) {
     return Names.contains(StringRef(Name).substr(Name.rfind(':') + 1));
   };
 
-  // Made-up arguments reach more code than the real ones, so they serve unless
-  // the edit tells the compiler to rely on something.
+  for (const Capture &Each : Pair.Recorded) {
+    Known.Examples.push_back(exampleOf(Each));
+    if (!Known.BlocksAreAll)
+      Known.Blocks.insert(Known.Blocks.begin(), Each.Shape.Block);
+  }
   const UnitSet &Files = Pair.Before.Files;
   const auto Kernel =
       Files.Index.Kernels.find(Files.Instances[Pair.Before.Number].Kernel);
-  if (New->Assumptions > Old->Assumptions &&
-      Kernel != Files.Index.Kernels.end())
-    for (const auto [Number, Each] :
-         enumerate(Kernel->second.Launches.Arguments))
-      if (!Each.IsVariable && Each.Alike.isLegal())
-        Known.Arguments[Number] = Each.Value;
+  if (Kernel == Files.Index.Kernels.end())
+    return Known;
+  emu::ExampleLaunch Written;
+  for (const auto [Number, Each] :
+       enumerate(Kernel->second.Launches.Arguments)) {
+    if (Each.IsVariable)
+      continue;
+    // Made-up arguments reach more code than the real ones, so they serve too,
+    // unless the edit tells the compiler to rely on something.
+    if (New->Assumptions > Old->Assumptions && Each.Alike.isLegal())
+      Known.Arguments[Number] = Each.Value;
+    else
+      append_values(
+          Written.Arguments,
+          emu::ExampleLaunch::Word{Lo_32(Number), 0, Lo_32(Each.Value)},
+          emu::ExampleLaunch::Word{Lo_32(Number), 4, Hi_32(Each.Value)});
+  }
+  if (!Written.Arguments.empty())
+    Known.Examples.push_back(std::move(Written));
   return Known;
 }
 

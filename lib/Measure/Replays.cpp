@@ -127,6 +127,12 @@ Error Replays::calibrate(size_t Number) {
   const InstanceDetail &Detail = Files.Details[Number];
   ReplayReport &Known = Each.AsWritten;
   Known.Share = Contents.shareOf(Recorded);
+  for (const RecordedLaunch &Launch : Recorded.Launches) {
+    const Capture Whole = loadCapture(Store, Launch.CaptureId);
+    Each.Launches.push_back({.Shape = Whole.Shape,
+                             .Arguments = Whole.Arguments,
+                             .Buffers = Whole.Buffers});
+  }
   Known.Obstacle = Recorded.Launches.empty() ? Recorded.Obstacle
                                              : whyNotReplayable(Files, Number);
   if (Files.unitOf(Number).Arch != Runnable)

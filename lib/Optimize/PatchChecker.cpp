@@ -16,7 +16,9 @@ PatchChecker::check(const Sources &Edited, const Outcome &Built,
     Pairs.push_back(
         {.Before = {Files, Number, AsOnDisk, Files.Baseline.Kernels[Number]},
          .After = {Files, Number, Edited, Built.Kernels[Number]},
-         .WithinTolerance = Rounded.contains(Each.Kernel)});
+         .WithinTolerance = Rounded.contains(Each.Kernel),
+         .Recorded =
+             Recorded ? Recorded->launchesOf(Number) : ArrayRef<Capture>()});
   std::vector<ResultsCheck> Found = Checker.check(Pairs);
   for (const auto [Number, Each] : enumerate(Found))
     if (Recorded && Each.Found == Results::Undecided &&

@@ -20,7 +20,8 @@ static void putStore(json::OStream &Out, const ResultsCheck::Store &First) {
 void putResults(json::OStream &Out, const ResultsCheck &Check) {
   Out.attribute("results", nameOf(Check.Found));
   Out.attributeObject("results_detail", [&] {
-    constexpr std::array Sources = {"cpu", "identical code", "replay"};
+    constexpr std::array Sources = {"cpu", "identical code", "identical ptx",
+                                    "replay"};
     Out.attribute("evidence", Sources[static_cast<size_t>(Check.By)]);
     putText(Out, "summary", describe(Check));
     if (!Check.Reason.empty())

@@ -33,7 +33,7 @@ __global__ void hides_its_line(int* line) { *line = sizeof(Padding); }
 // UNCHECKED: left alone no edit that helps is known to keep its results
 // UNCHECKED: ruled out 24 registers
 // UNCHECKED-NEXT: its results: undecided: 'tex.
-// UNCHECKED-NEXT: --allow unchecked accepts that
+// UNCHECKED-NEXT: --allow contraction accepts that
 // RUN: regtrim fix --arch sm_90 --diff --passes bounds --max-regs 24 --allow spills,unchecked %s --kernel samples 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=ALLOWED
 // ALLOWED-DAG: results undecided
@@ -42,5 +42,14 @@ __global__ void samples(cudaTextureObject_t image, const float* in, float* out) 
   float a[30];
   for (int k = 0; k < 30; ++k) a[k] = in[threadIdx.x + 64 * k];
   out[threadIdx.x] = tex1Dfetch<float>(image, threadIdx.x);
-  for (int k = 0; k < 30; ++k) out[threadIdx.x + 64 * k + 64] = a[k] * a[29 - k];
+  for (int k = 0; k < 30; ++k) out[threadIdx.x + 64 * k + 64] = a[k] * a[29 - k] - a[0] * a[k / 2];
+}
+
+// A pass that is meant to change rounding is held to a tolerance.
+// RUN: %force reassociate --allow rounding %s --kernel regrouped --diff 2>&1 | FileCheck %s --check-prefix=ROUNDING
+// ROUNDING: results rounding: close but not equal
+__global__ void regrouped(const float* in, float* out) {
+  const int i = threadIdx.x;
+  out[i] = in[i] + in[i + 1] + in[i + 2] + in[i + 3] + in[i + 4];
+  out[i + 1024] = in[i + 4] + in[i + 3] + in[i + 2] + in[i + 1] + in[i + 5];
 }

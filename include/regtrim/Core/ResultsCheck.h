@@ -18,7 +18,7 @@ struct ResultsCheck {
     Undecided,
     Differs
   };
-  enum class Evidence : char { Interpreter, EqualCode, Replay };
+  enum class Evidence : char { Interpreter, EqualCode, EqualPtx, Replay };
 
   /// The first store that the two builds do not agree on.
   struct Store {

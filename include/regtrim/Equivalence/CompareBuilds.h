@@ -18,6 +18,16 @@ struct TranslatedBuild {
   std::string WhyNoSass; ///< A clause.
 };
 
+/// A launch that the program makes, as far as it is known.
+struct ExampleLaunch {
+  /// Thirty-two bits of a parameter that are no part of a pointer.
+  struct Word {
+    uint32_t Parameter = 0, Offset = 0, Bits = 0;
+  };
+  std::optional<std::array<uint32_t, 3>> Grid, Block;
+  std::vector<Word> Arguments;
+};
+
 /// What the source says of a kernel's launches, which its code does not show.
 struct LaunchFacts {
   /// The shapes of blocks that it is launched with.
@@ -26,6 +36,8 @@ struct LaunchFacts {
   std::optional<uint32_t> MostThreads;
   /// Integers that are not to be made up, by the number of their parameter.
   std::map<size_t, int64_t> Arguments;
+  /// They are tried beside the made-up ones.
+  std::vector<ExampleLaunch> Examples;
   /// False if either version promises, with __restrict__, that they do not.
   bool PointersMayOverlap = false;
   /// The source mentions `__LINE__`, which any edit may change.

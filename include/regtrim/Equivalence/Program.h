@@ -212,6 +212,8 @@ struct Instruction {
   bool Saturates = false;
   /// Makes a MultiplyAdd round twice, as two instructions would.
   bool RoundsProduct = false;
+  /// SASS scales this product by a power of two before it rounds.
+  bool IsScaledAtOnce = false;
   uint8_t Accepts = 0;
   Function Approximates = Function::Reciprocal;
   Update Updates = Update::Add;
@@ -223,7 +225,8 @@ struct Instruction {
   uint32_t Target = 0;
 
   // Only PTX says these.
-  bool MayFuse = false;     ///< A float add or multiply with no rounding named.
+  bool MayFuse = false; ///< A float add or multiply with no rounding named.
+  bool HasExactProduct = false; ///< Whatever the input.
   bool IsCondition = false; ///< A comparison, minimum or maximum of the source.
   bool IsVolatile = false;  ///< Or relaxed, acquiring or releasing.
   bool IsReadOnly = false;  ///< A load of what the kernel must never write.

@@ -22,6 +22,11 @@ public:
     return Entries[Number].AsWritten;
   }
 
+  /// The shapes, arguments and buffers of its launches, without their memory.
+  llvm::ArrayRef<Capture> launchesOf(size_t Number) const {
+    return Entries[Number].Launches;
+  }
+
   /// A failure of the replayer itself makes this and all later builds fail,
   /// and is kept for takeError().
   RunResult judge(size_t Number, const Figures &Built, TimingRequest How);
@@ -34,6 +39,7 @@ public:
 private:
   struct Entry {
     const RecordedKernel *Recorded = nullptr;
+    std::vector<Capture> Launches;
     std::optional<ReplayComparator> Comparator;
     ReplayReport AsWritten;
     /// Places in AsWritten.Tried, by what tells builds apart.

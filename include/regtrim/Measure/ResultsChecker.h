@@ -3,6 +3,7 @@
 #pragma once
 
 #include "regtrim/Measure/UnitSet.h"
+#include "regtrim/Recording/Manifest.h"
 #include "regtrim/Support/Memo.h"
 
 namespace regtrim {
@@ -11,6 +12,8 @@ struct KernelPair {
   KernelBuild Before, After;
   /// The edit is meant to change rounding, so floats need only be close.
   bool WithinTolerance = false;
+  /// Launches of the original from a recording, if there is one.
+  llvm::ArrayRef<Capture> Recorded;
 };
 
 /// Remembers its compiles and its verdicts.

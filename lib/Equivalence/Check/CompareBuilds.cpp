@@ -13,6 +13,34 @@ static ResultsCheck undecided(std::string Reason) {
   return {.Reason = std::move(Reason)};
 }
 
+/// These are not modelled, but do the same whatever ptxas makes of the code
+/// around them.
+static bool isLeftAloneByPtxas(StringRef Text) {
+  if (Text.starts_with("@"))
+    Text = Text.split(' ').second;
+  return is_contained({"tex", "tld4", "txq", "suld", "sust", "sured", "suq",
+                       "mma", "wmma", "wgmma", "ldmatrix", "stmatrix",
+                       "movmatrix", "cp", "mbarrier"},
+                      Text.split('.').first);
+}
+
+static bool haveEqualPtx(const Program &Before, const Program &After) {
+  auto AreEqual = [&](const Instruction &Was, const Instruction &Is) {
+    const std::string &Text = Before.Origins[Was.Origin].Text;
+    return Text == After.Origins[Is.Origin].Text && Was.Target == Is.Target &&
+           (Was.Does != Op::NotModelled || isLeftAloneByPtxas(Text));
+  };
+  auto Layout = [](const Program &Of) {
+    return std::tie(Of.SharedArrays, Of.LocalArrays, Of.DynamicShared);
+  };
+  return std::ranges::equal(Before.Code, After.Code, AreEqual) &&
+         std::ranges::equal(Before.Origins, After.Origins, {}, &Origin::Text,
+                            &Origin::Text) &&
+         std::ranges::equal(Before.Variables, After.Variables, {},
+                            &Variable::Bytes, &Variable::Bytes) &&
+         Layout(Before) == Layout(After) && haveEqualVariables(Before, After);
+}
+
 static ResultsCheck compare(const TranslatedBuild &Original,
                             const TranslatedBuild &Edited,
                             const LaunchFacts &Known, Strictness Compares) {
@@ -48,7 +76,9 @@ static ResultsCheck compare(const TranslatedBuild &Original,
 ResultsCheck compareBuilds(const TranslatedBuild &Before,
                            const TranslatedBuild &After,
                            const LaunchFacts &Known) {
-  return compare(Before, After, Known, Strictness::EveryBit);
+  return compare(Before, After, Known,
+                 haveEqualPtx(Before.Ptx, After.Ptx) ? Strictness::OnlyFusion
+                                                     : Strictness::EveryBit);
 }
 
 ResultsCheck compareWithinTolerance(const TranslatedBuild &Before,

@@ -37,8 +37,25 @@ bool wentBothWays(const InstructionFacts &Seen) {
   return Seen.ConditionWent[0] && Seen.ConditionWent[1];
 }
 
-/// The adds that may read the result of a multiply, both with no rounding
-/// named.
+/// Fusing `x + x` would save nothing, since it needs the rounded product too.
+bool isFusableSum(const Instruction &Step) {
+  const auto &[A, B, Unused] = Step.Args;
+  return Step.Does == Op::Add &&
+         !(A.isRegister() && B.isRegister() && A.Value == B.Value);
+}
+
+/// One instruction can multiply two floats and a power of two from 1/8 to 8.
+bool isFusableScaling(const Instruction &Step) {
+  return Step.Does == Op::Multiply && Step.Of == Type::F32 &&
+         any_of(ArrayRef(Step.Args).take_front(2), [](const Operand &Each) {
+           return !Each.isRegister() &&
+                  is_contained({0.125F, 0.25F, 0.5F, 2.0F, 4.0F, 8.0F},
+                               std::abs(bit_cast<float>(Lo_32(Each.Value))));
+         });
+}
+
+/// The instructions that ptxas may merge with a multiply whose result they
+/// read. Both have no rounding named.
 BitVector findFusable(const Program &Ptx) {
   BitVector HoldsProduct(Ptx.Registers), Fusable(Ptx.Code.size());
   auto ReadsProduct = [&](const Instruction &Step) {
@@ -57,6 +74,7 @@ BitVector findFusable(const Program &Ptx) {
       if (Step.Result.isRegister() &&
           (Copies ? ReadsProduct(Step)
                   : Step.Does == Op::Multiply && Step.MayFuse &&
+                        !Step.HasExactProduct &&
                         none_of(Step.Args, [&](const Operand &Each) {
                           return !Each.isRegister() &&
                                  isOneOrTwo(Each.Value, Step.Of);
@@ -64,14 +82,16 @@ BitVector findFusable(const Program &Ptx) {
         HoldsProduct.set(Step.Result.Value);
     }
   for (const auto [At, Step] : enumerate(Ptx.Code))
-    Fusable[At] = Step.Does == Op::Add && Step.MayFuse && ReadsProduct(Step);
+    Fusable[At] = (isFusableSum(Step) || isFusableScaling(Step)) &&
+                  Step.MayFuse && ReadsProduct(Step);
   return Fusable;
 }
 
 } // namespace
 
-Coverage::Coverage(const Program &Ptx, const FlowGraph &Flow)
-    : Ptx(&Ptx), Flow(&Flow), Fusable(findFusable(Ptx)),
+Coverage::Coverage(const Program &Ptx, const FlowGraph &Flow,
+                   Strictness Compares)
+    : Ptx(&Ptx), Flow(&Flow), Compares(Compares), Fusable(findFusable(Ptx)),
       FusionSeen(Ptx.Code.size()), Real(Ptx.Code.size()),
       RealOrForced(Ptx.Code.size()) {}
 
@@ -156,6 +176,8 @@ BitVector Coverage::required() const {
     if (!mayGo(At, /*Passes=*/true) ||
         is_contained({Op::Branch, Op::Jump, Op::Exit}, Step.Does))
       Required.reset(At);
+  if (Compares == Strictness::OnlyFusion)
+    Required &= Fusable;
   return Required;
 }
 
@@ -174,7 +196,7 @@ std::vector<Gap> Coverage::gaps(uint8_t IndicesInUse) const {
         Real[At].Ran || Seen.ConditionCame > history::PerThread;
     if (isVisibleStore(Step) && !Seen.WasInformative)
       Found.push_back({Gap::Kind::Store, At});
-    else if (!Seen.Ran)
+    else if (!Seen.Ran && Compares != Strictness::OnlyFusion)
       Found.push_back({Gap::Kind::Instruction, At});
     else if (Step.IsCondition && IsForceable &&
              Seen.TimesForced < timesToForce(Step, Seen) &&
@@ -218,7 +240,8 @@ std::vector<Goal> Coverage::goals(bool ForEveryGap) const {
   std::vector<Goal> Found;
   append_range(Found, entrancesTo(Wanted));
   for (const auto [At, Seen] : enumerate(Real))
-    if (Seen.Ran && Ptx->Code[At].IsCondition && !isSettled(At, Seen) &&
+    if (Compares != Strictness::OnlyFusion && Seen.Ran &&
+        Ptx->Code[At].IsCondition && !isSettled(At, Seen) &&
         (Seen.IsUnmatched || Seen.ConditionCame < history::FloatData))
       Found.push_back({static_cast<uint32_t>(At)});
   return Found;
@@ -237,7 +260,8 @@ std::vector<Goal> Coverage::goalsForIndices(uint8_t IndicesInUse) const {
   std::vector<Goal> Found;
   for (const auto [At, Seen] : enumerate(Real))
     if (const uint8_t Lacking = IndicesInUse & ~Seen.NonZeroIndices;
-        Lacking && Seen.WasInformative && isVisibleStore(Ptx->Code[At]))
+        Lacking && Compares != Strictness::OnlyFusion && Seen.WasInformative &&
+        isVisibleStore(Ptx->Code[At]))
       Found.push_back({.At = static_cast<uint32_t>(At), .Indices = Lacking});
   return Found;
 }

@@ -8,6 +8,12 @@
 
 namespace regtrim::emu {
 
+enum class Strictness : uint8_t {
+  EveryBit,
+  OnlyFusion, ///< The PTX is the same, so only ptxas can have changed a bit.
+  WithinTolerance
+};
+
 struct Gap {
   /// From the most serious.
   enum class Kind : uint8_t { Store, Instruction, Index, Condition, Fusion };
@@ -39,7 +45,7 @@ struct ForcingPlan {
 
 class Coverage {
 public:
-  Coverage(const Program &Ptx, const FlowGraph &Flow);
+  Coverage(const Program &Ptx, const FlowGraph &Flow, Strictness Compares);
 
   /// Whether the run shows anything that earlier real ones did not.
   bool isNews(const Observer &Run) const;
@@ -77,6 +83,7 @@ private:
 
   const Program *Ptx;
   const FlowGraph *Flow;
+  Strictness Compares;
   llvm::BitVector Fusable, FusionSeen;
   std::vector<InstructionFacts> Real, RealOrForced;
 };

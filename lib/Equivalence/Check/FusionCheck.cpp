@@ -3,6 +3,7 @@
 #include "FusionCheck.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -19,7 +20,7 @@ FusionCheck::FusionCheck(Runner &Runs, bool IsOpen)
 FusionCheck::Result FusionCheck::run(InputMemory &Given,
                                      std::array<uint64_t, 2> Work,
                                      bool IsSound) {
-  std::array<FusionLog, 2> Sums;
+  std::array<FusionLog, 2> Sums, OfPtxSums;
   std::array<Outcome, 2> OfSass, OfPtx;
   auto Name = [](Side Of) {
     return Of == Before ? "the original's machine code"
@@ -42,18 +43,18 @@ FusionCheck::Result FusionCheck::run(InputMemory &Given,
   Result Found;
   for (const Side Of : BothSides) {
     Observer Observes(Runs.ptx(Of), Given.Given.Shape, nullptr);
-    FusionLog Own;
+    FusionLog &Own = OfPtxSums[Of];
     OfPtx[Of] = Runs.runAsCompiled(Of, Given, generously(Work[Of]), Own,
                                    RanSass ? &Sums[Of] : nullptr, Observes);
     if (OfPtx[Of].Ends != Ending::Finished)
       return {whyNotFinished(Runs.ptx(Of), OfPtx[Of], "the PTX")};
     Found.Seen[Of] = std::move(Observes.Facts);
-    if (!RanSass) {
-      Sums[Of] = std::move(Own);
+    if (!RanSass)
       continue;
-    }
     const Differences From =
         compareRuns(OfPtx[Of], OfSass[Of], /*SecondIsPtx=*/false, Given);
+    if (From.inResults() && Own.WasGuideAmbiguous)
+      return {};
     if (From.inResults())
       return {formatv("{0} does not agree with its PTX{1}", Name(Of),
                       From.InBits && From.InBits->First
@@ -74,30 +75,49 @@ FusionCheck::Result FusionCheck::run(InputMemory &Given,
   if (!RanSass && IsOpen)
     return Found;
 
-  const std::set<uint32_t> Changed = Sums[Before].fusedOtherwiseIn(Sums[After]);
-  for (const uint32_t At : Changed)
-    if (const Location Where =
-            locate(RanSass ? *Runs.build(Before).Sass : Runs.ptx(Before), At);
-        Where.Line)
-      FusedOtherwise.insert(Where);
+  std::array<FusionLog, 2> &Logs = RanSass ? Sums : OfPtxSums;
+  for (const Side Of : BothSides) {
+    for (const FusionLog &Each : OfPtxSums)
+      if (&Each != &Logs[Of])
+        Logs[Of].learnExactProducts(Each);
+    Logs[Of].matchWith(Logs[1 - Of], Matched[Of]);
+  }
+  for (const uint32_t At :
+       concat<const uint32_t>(Matched[Before].FusedOtherwise,
+                              Matched[Before].FusedOtherwiseOnZeros))
+    Places.try_emplace(
+        At, locate(RanSass ? *Runs.build(Before).Sass : Runs.ptx(Before), At));
   // Without fusion they agreed, so fusion is also what explains any other bit.
   const auto Word = IsSound ? compareRuns(OfPtx[Before], OfPtx[After],
                                           /*SecondIsPtx=*/true, Given)
                                   .InBits
                             : std::nullopt;
-  const bool IsExplained =
-      !Changed.empty() || !Sums[After].fusedOtherwiseIn(Sums[Before]).empty();
-  if (Word && !IsExplained)
+  if (Word && !fusedOtherwise())
     return {"the builds round a store" +
             atPlaceOf(Runs.ptx(Word->First ? Before : After),
                       Word->either().Last.At) +
             " differently, for no reason that was found"};
-  FusesOtherwise |= IsExplained;
+
   if (Word && !FirstRoundedOtherwise)
     FirstRoundedOtherwise =
         describeStore(*Word, {Runs.ptx(Before), OfPtx[Before]},
                       {Runs.ptx(After), OfPtx[After]}, Given);
   return Found;
+}
+
+std::optional<std::set<Location>> FusionCheck::fusedOtherwise() const {
+  std::optional<std::set<Location>> Lines;
+  for (const Side Of : BothSides) {
+    std::set<uint32_t> Changed = set_difference(
+        Matched[Of].FusedOtherwiseOnZeros, Matched[Of].FusedAlike);
+    set_union(Changed, Matched[Of].FusedOtherwise);
+    if (!Lines && !Changed.empty())
+      Lines.emplace();
+    for (const uint32_t At : Changed)
+      if (Of == Before && Places.at(At).Line)
+        Lines->insert(Places.at(At));
+  }
+  return Lines;
 }
 
 /// The hardware's approximation is not the value that a compiler works out,

@@ -28,15 +28,21 @@ public:
   /// A clause about one that only one build runs, or nothing.
   std::string changedApproximation() const;
 
+  /// The lines of the original that are fused otherwise, if anything is. Some
+  /// sums have no line.
+  std::optional<std::set<Location>> fusedOtherwise() const;
+
   const bool IsOpen;
-  bool FusesOtherwise = false;
-  std::set<Location> FusedOtherwise;
+
   std::optional<ResultsCheck::Store> FirstRoundedOtherwise;
   std::optional<ResultsCheck::ExecutedCounts> Executed;
 
 private:
   Runner &Runs;
   std::string WhyNoMachineCode;
+  std::array<FusionLog::Matches, 2> Matched;
+  /// Of the original's instructions that Matched says are fused otherwise.
+  std::map<uint32_t, Location> Places;
   /// By their keys in Outcome::Approximations.
   std::array<std::map<uint64_t, uint32_t>, 2> Foldable;
   std::array<llvm::DenseSet<uint64_t>, 2> RunByMachineCode;

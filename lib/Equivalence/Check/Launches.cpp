@@ -2,6 +2,7 @@
 // real programs might pass.
 #include "Launches.h"
 
+#include "../Run/Observations.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -10,6 +11,7 @@ namespace regtrim::emu {
 namespace {
 
 constexpr uint32_t AmpleSharedBytes = 1 << 17;
+constexpr size_t MostSought = 64;
 
 // Small sizes keep loops short. Positive floats near 1 keep roots and
 // logarithms finite. Distinct elements keep threads from writing to one place.
@@ -35,8 +37,27 @@ std::vector<Dim3> usualBlocks(unsigned Axes) {
 
 } // namespace
 
+void Launches::readCode(const Program &Code) {
+  for (const Instruction &Step : Code.Code) {
+    ThreadsCooperate |= Step.Does >= Op::Shuffle && Step.Does <= Op::Arrive;
+    for (const Operand &Each : Step.Args)
+      if (Each.isRegister() && Each.Value < LaneId) {
+        (Each.Value / 3 % 2 ? UsesGridAxis : UsesBlockAxis)[Each.Value % 3] =
+            true;
+        ReadsGridSize |= Each.Value >= GridDim;
+      }
+    if (const int64_t Constant =
+            SignExtend64(Step.Args[1].Value, bitsOf(Step.Of));
+        Step.Does == Op::Compare && Step.IsCondition && !isFloat(Step.Of) &&
+        !isOrdering(Step) && !Step.Args[1].isRegister() &&
+        Sought.size() < MostSought && !is_contained(Sought, Constant))
+      Sought.push_back(Constant);
+  }
+}
+
 Launches::Launches(const Program &Original, const Program &Edited,
-                   const LaunchFacts &Known) {
+                   const LaunchFacts &Known)
+    : Parameters(Original.Parameters), Examples(Known.Examples) {
   uint32_t Most = std::min(Known.MostThreads.value_or(1024), 1024U);
   bool IsBounded = Known.MostThreads.has_value();
   std::vector<Dim3> Given = Known.Blocks;
@@ -45,13 +66,7 @@ Launches::Launches(const Program &Original, const Program &Edited,
     IsBounded |= Code->MostThreads.has_value();
     if (Code->RequiredBlock)
       Given = {*Code->RequiredBlock};
-    for (const Instruction &Step : Code->Code) {
-      ThreadsCooperate |= Step.Does >= Op::Shuffle && Step.Does <= Op::Arrive;
-      for (const Operand &Each : Step.Args)
-        if (Each.isRegister() && Each.Value < LaneId)
-          (Each.Value / 3 % 2 ? UsesGridAxis : UsesBlockAxis)[Each.Value % 3] =
-              true;
-    }
+    readCode(*Code);
   }
   BlocksAreKnown =
       !Given.empty() &&
@@ -98,8 +113,28 @@ Input Launches::input(Dim3 Block, unsigned Variety) const {
         Variety % RangeCount == RangeCount - 1 ? 2 + Axis % 2 : 0;
     Made.Shape.Grid[Axis] =
         Made.Shape.BlockIndex[Axis] + 1 + mix(Made.Seed, Axis) % 3;
+    if (GridIsWide)
+      Made.Shape.Grid[Axis] += count(UsesGridAxis, true) > 1 ? 1 << 8 : 1 << 15;
   }
   return Made;
+}
+
+std::vector<Input> Launches::realInputs() const {
+  std::vector<Input> Inputs;
+  for (const ExampleLaunch &Each : Examples) {
+    const bool HasBlock = Each.Block && is_contained(Blocks, *Each.Block);
+    Input &Made =
+        Inputs.emplace_back(input(HasBlock ? *Each.Block : Blocks.front(), 1));
+    Made.Shape.Grid = Each.Grid.value_or(Made.Shape.Grid);
+    for (const unsigned Axis : {0, 1, 2})
+      Made.Shape.BlockIndex[Axis] = Made.Shape.Grid[Axis] / 2;
+    for (const auto &[Number, Offset, Bits] : Each.Arguments)
+      if (Number < Parameters.size() && Offset < Parameters[Number].Bytes)
+        Made.Chosen.try_emplace(
+            ParameterAddress + Parameters[Number].Begin + Offset, Bits,
+            std::min(Parameters[Number].Bytes - Offset, 4U));
+  }
+  return Inputs;
 }
 
 uint8_t Launches::indicesInUse() const {

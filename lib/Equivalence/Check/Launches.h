@@ -25,12 +25,26 @@ public:
   uint8_t indicesInUse() const;
   /// A whole block. \p Variety picks the ranges, the grid and the seed.
   Input input(Dim3 Block, unsigned Variety) const;
+  /// With the arguments that the program is known to pass.
+  std::vector<Input> realInputs() const;
   /// Runs only \p Count threads, among them \p Thread, where that is possible.
   Input around(Input Whole, uint32_t Thread, uint32_t Count) const;
 
+  /// Makes later inputs' grids so large that a loop which strides over the grid
+  /// ends at once. False if that changes nothing.
+  bool widenGrid() { return ReadsGridSize && !std::exchange(GridIsWide, true); }
+  /// Those that the code tests other integers for.
+  llvm::ArrayRef<int64_t> soughtIntegers() const { return Sought; }
+
 private:
+  void readCode(const Program &Code);
+
   std::map<uint64_t, Input::ChosenValue> Arguments;
   std::array<bool, 3> UsesBlockAxis = {}, UsesGridAxis = {};
+  bool ReadsGridSize = false, GridIsWide = false;
+  std::vector<int64_t> Sought;
+  std::vector<Extent> Parameters;
+  std::vector<ExampleLaunch> Examples;
 };
 
 } // namespace regtrim::emu

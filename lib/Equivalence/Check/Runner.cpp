@@ -62,15 +62,17 @@ Outcome Runner::runSass(Side Of, InputMemory &Given, uint64_t MostWork,
 }
 
 void Runner::withSettledKinds(
-    function_ref<void(function_ref<bool()>)> Attempt) const {
-  constexpr unsigned MostRounds = 8;
+    function_ref<void(function_ref<bool()>)> Attempt) {
+  constexpr unsigned MostRounds = 12;
   for (unsigned Round = 0;; ++Round) {
-    auto IsStale = [&, Version = Kinds.version()] {
-      return Kinds.version() != Version && Round < MostRounds;
+    const InputKinds Earlier = Kinds;
+    auto IsStale = [&] {
+      return Kinds.version() != Earlier.version() && Round < MostRounds;
     };
     Attempt(IsStale);
     if (!IsStale())
       return;
+    Kinds.keepOnlyNewPointers(Earlier);
   }
 }
 

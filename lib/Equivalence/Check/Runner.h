@@ -40,8 +40,7 @@ public:
   /// Calls \p Attempt again for as long as it shows that some input was of the
   /// wrong kind. It is told when it may as well stop.
   void withSettledKinds(
-      llvm::function_ref<void(llvm::function_ref<bool()> IsStale)> Attempt)
-      const;
+      llvm::function_ref<void(llvm::function_ref<bool()> IsStale)> Attempt);
 
   uint64_t Work = 0;
 

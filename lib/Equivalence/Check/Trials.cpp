@@ -11,7 +11,7 @@ namespace regtrim::emu {
 
 struct Trials::Trial {
   InputMemory Given;
-  bool IsForced = false, IsSound = false;
+  bool IsForced = false, IsForcedAlike = false, IsSound = false;
   std::array<Forcing, 2> Forces;
   std::array<std::optional<Observer>, 2> Observers;
   std::array<Outcome, 2> Did;
@@ -20,9 +20,9 @@ struct Trials::Trial {
 Trials::Trials(Runner &Runs, Strictness Compares)
     : Runs(Runs), Compares(Compares),
       Flows{FlowGraph(Runs.ptx(Before)), FlowGraph(Runs.ptx(After))},
-      Counted{Coverage(Runs.ptx(Before), Flows[Before]),
-              Coverage(Runs.ptx(After), Flows[After])},
-      FromSoundInputs(Counted),
+      Counted{Coverage(Runs.ptx(Before), Flows[Before], Compares),
+              Coverage(Runs.ptx(After), Flows[After], Compares)},
+      FromEqualForcing(Counted), FromSoundInputs(Counted),
       Fusion(Runs, any_of(Counted, std::mem_fn(&Coverage::leavesFusionOpen))) {}
 
 std::unique_ptr<Trials::Trial> Trials::runBoth(const Input &Given,
@@ -45,9 +45,10 @@ std::unique_ptr<Trials::Trial> Trials::runBoth(const Input &Given,
         return;
     }
   });
-  Ran->IsSound = Ran->Did[Before].Hazards.empty() && Ran->Observers[After] &&
-                 Ran->Observers[Before]->ForcedByChoice ==
-                     Ran->Observers[After]->ForcedByChoice;
+  Ran->IsForcedAlike =
+      Ran->Observers[After] && Ran->Observers[Before]->ForcedByChoice ==
+                                   Ran->Observers[After]->ForcedByChoice;
+  Ran->IsSound = Ran->Did[Before].Hazards.empty() && Ran->IsForcedAlike;
   return Ran;
 }
 
@@ -72,12 +73,16 @@ void Trials::doubt(std::string Reason) {
     Doubt = std::move(Reason);
 }
 
-void Trials::distrustUnsoundInputs(bool AreForced) {
-  if (!AreForced && std::exchange(CountsUnsoundInputs, false))
+void Trials::distrustTrialsLike(const Trial &Ran) {
+  if (!Ran.IsForced && std::exchange(CountsUnsoundInputs, false))
     Counted = FromSoundInputs;
-  if (std::exchange(CountsUnsoundForcing, false))
-    for (const Side Of : BothSides)
-      Counted[Of].replaceForcedRuns(FromSoundInputs[Of]);
+  if (!CountsUnsoundForcing)
+    return;
+  CountsUnequalForcing = false;
+  CountsUnsoundForcing = !Ran.IsForcedAlike;
+  for (const Side Of : BothSides)
+    Counted[Of].replaceForcedRuns(
+        (CountsUnsoundForcing ? FromEqualForcing : FromSoundInputs)[Of]);
 }
 
 /// If the builds do not agree, this draws the conclusion.
@@ -86,7 +91,7 @@ bool Trials::agrees(Trial &Ran) {
   const bool Finished = Is.Ends == Ending::Finished;
   const Differences Found =
       !Finished ? Differences()
-      : Compares == Strictness::EveryBit
+      : Compares != Strictness::WithinTolerance
           ? compareRuns(Was, Is, /*SecondIsPtx=*/true, Ran.Given)
           : compareLoosely({Runs.ptx(Before), Was}, {Runs.ptx(After), Is});
   // An index may overflow on purpose, as in a hash.
@@ -100,7 +105,7 @@ bool Trials::agrees(Trial &Ran) {
   if (Finished && !Found.inAnything() && !HasNewHazard && !RacesMore)
     return true;
   if (!isSoundInAnyOrder(Ran)) {
-    distrustUnsoundInputs(Ran.IsForced);
+    distrustTrialsLike(Ran);
     return false;
   }
 
@@ -145,8 +150,9 @@ bool Trials::agrees(Trial &Ran) {
 
 /// Adds a trial to the coverage, and returns whether its input is kept.
 bool Trials::count(Trial &Ran, TrialOptions::Keeps Keeps) {
-  if (!Ran.IsSound &&
-      !(Ran.IsForced ? CountsUnsoundForcing : CountsUnsoundInputs))
+  if (!Ran.IsSound && !(!Ran.IsForced       ? CountsUnsoundInputs
+                        : Ran.IsForcedAlike ? CountsUnsoundForcing
+                                            : CountsUnequalForcing))
     return false;
   const Outcome &Was = Ran.Did[Before];
   const Input &Given = Ran.Given.Given;
@@ -159,20 +165,26 @@ bool Trials::count(Trial &Ran, TrialOptions::Keeps Keeps) {
     return false;
 
   FusionCheck::Result Fused;
-  if (Compares == Strictness::EveryBit && !Ran.IsForced && !hasDoubt() &&
+  if (Compares != Strictness::WithinTolerance && !Ran.IsForced && !hasDoubt() &&
       FusionDoubt.empty())
     Fused = Fusion.run(Ran.Given, {Was.Work, Ran.Did[After].Work}, Ran.IsSound);
   if (!Fused.Problem.empty() && isSoundInAnyOrder(Ran))
     FusionDoubt = Fused.Problem;
   for (const Side Of : BothSides) {
     Counted[Of].add(*Ran.Observers[Of], Ran.IsForced, Fused.Seen[Of]);
+    if (Ran.IsForcedAlike)
+      FromEqualForcing[Of].add(*Ran.Observers[Of], Ran.IsForced,
+                               Fused.Seen[Of]);
     if (Ran.IsSound)
       FromSoundInputs[Of].add(*Ran.Observers[Of], Ran.IsForced, Fused.Seen[Of]);
   }
   if (!Ran.IsForced)
     Kept.push_back({Given, Was.Work,
                     Was.Stores.empty() ? Given.Shape.FirstThread
-                                       : Was.Stores.back().Last.Thread});
+                                       : Was.Stores.back().Last.Thread,
+                    any_of(Was.Stores, [](const StoredWord &Each) {
+                      return Each.Came >= history::FloatData || Each.Addends;
+                    })});
   return !Ran.IsForced;
 }
 

@@ -7,8 +7,6 @@
 
 namespace regtrim::emu {
 
-enum class Strictness : uint8_t { EveryBit, WithinTolerance };
-
 struct TrialOptions {
   enum class Keeps : uint8_t { Never, IfNew, Always };
 
@@ -36,12 +34,17 @@ public:
   bool isOver() const { return Difference || IsHopeless; }
   /// Whether something already stands in the way of `same`.
   bool hasDoubt() const { return !Doubt.empty(); }
+  /// Whether the builds seem to fuse differently, but no store has shown it.
+  bool lacksRoundedStore() const {
+    return Fusion.fusedOtherwise() && !Fusion.FirstRoundedOtherwise;
+  }
   ResultsCheck verdict(uint8_t IndicesInUse) const;
 
   struct KeptInput {
     Input Given;
     uint64_t Work = 0;
     uint32_t Storer = 0; ///< A thread that stored something, if any did.
+    bool StoresFloats = false;
   };
   std::deque<KeptInput> Kept; ///< Numbered as in Witness.
 
@@ -53,7 +56,7 @@ private:
   bool isSoundInAnyOrder(Trial &Ran);
   bool agrees(Trial &Ran);
   bool count(Trial &Ran, TrialOptions::Keeps Keeps);
-  void distrustUnsoundInputs(bool AreForced);
+  void distrustTrialsLike(const Trial &Ran);
   void doubt(std::string Reason);
   std::string describeGap(uint8_t IndicesInUse, bool &IsOnlyFusion) const;
   ResultsCheck conclude(uint8_t IndicesInUse) const;
@@ -62,9 +65,11 @@ private:
   const Strictness Compares;
   const std::array<FlowGraph, 2> Flows;
   // An input on which the original meets a hazard counts only as long as the
-  // builds have agreed on every such input.
-  std::array<Coverage, 2> Counted, FromSoundInputs;
-  bool CountsUnsoundInputs = true, CountsUnsoundForcing = true;
+  // builds have agreed on every such input. The same goes for forced runs, and
+  // for those in which the two builds were not forced alike.
+  std::array<Coverage, 2> Counted, FromEqualForcing, FromSoundInputs;
+  bool CountsUnsoundInputs = true, CountsUnsoundForcing = true,
+       CountsUnequalForcing = true;
   std::string LastHazard;
 
   FusionCheck Fusion;

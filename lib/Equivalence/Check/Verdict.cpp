@@ -38,7 +38,8 @@ std::string Trials::describeGap(uint8_t IndicesInUse,
 
 ResultsCheck Trials::verdict(uint8_t IndicesInUse) const {
   ResultsCheck Result = conclude(IndicesInUse);
-  Result.Covered = Counted[After].figures();
+  if (Compares != Strictness::OnlyFusion)
+    Result.Covered = Counted[After].figures();
   Result.Covered.Inputs = Kept.size();
   Result.Executed = Fusion.Executed;
   return Result;
@@ -46,21 +47,23 @@ ResultsCheck Trials::verdict(uint8_t IndicesInUse) const {
 
 ResultsCheck Trials::conclude(uint8_t IndicesInUse) const {
   using Verdict = ResultsCheck::Verdict;
-  ResultsCheck Result = Difference.value_or(
-      ResultsCheck{.Reason = Doubt, .IsOwedToEdit = hasDoubt() && !IsHopeless});
-  if (!Result.Reason.empty())
-    return Result;
-  if (Kept.empty() && RanOutOfWork) {
-    Result.Reason = "the original ran out of steps on every input";
-    return Result;
-  }
-  if (Result.Reason = Fusion.changedApproximation(); !Result.Reason.empty()) {
-    Result.Found = Verdict::Differs;
-    return Result;
-  }
+  if (Difference)
+    return *Difference;
+  const std::string Obstacle =
+      !hasDoubt() && Kept.empty() && RanOutOfWork
+          ? "the original ran out of steps on every input"
+          : Doubt;
+  if (!Obstacle.empty() && Compares != Strictness::OnlyFusion)
+    return {.Reason = Obstacle, .IsOwedToEdit = hasDoubt() && !IsHopeless};
+  if (std::string Folded = Fusion.changedApproximation(); !Folded.empty())
+    return {.Found = Verdict::Differs, .Reason = std::move(Folded)};
+
+  ResultsCheck Result;
   Result.Reason = describeGap(IndicesInUse, Result.OnlyFusionIsUnknown);
   Result.IsOwedToEdit =
       !Result.Reason.empty() && Counted[Before].gaps(IndicesInUse).empty();
+  if (!Result.Reason.empty() && !Obstacle.empty())
+    Result.Reason = Obstacle;
   if (!Result.Reason.empty() && !Result.OnlyFusionIsUnknown)
     return Result;
 
@@ -72,18 +75,20 @@ ResultsCheck Trials::conclude(uint8_t IndicesInUse) const {
   if (!FusionDoubt.empty() ||
       (!NoMachineCode.empty() && Fusion.meetsFoldableApproximation()))
     return {.Reason = FusionDoubt.empty() ? NoMachineCode : FusionDoubt};
-  if (Fusion.FusesOtherwise)
+  if (const auto Lines = Fusion.fusedOtherwise())
     return {.Found = Verdict::Contraction,
             .FirstDifference = Fusion.FirstRoundedOtherwise,
-            .FusedOtherwise = {Fusion.FusedOtherwise.begin(),
-                               Fusion.FusedOtherwise.end()}};
+            .FusedOtherwise = {Lines->begin(), Lines->end()}};
   if (!NoMachineCode.empty() && Fusion.IsOpen) {
     Result.Reason = NoMachineCode;
     Result.OnlyFusionIsUnknown = true;
   }
-  if (Result.Reason.empty())
-    Result.Found = Verdict::Same;
-  return Result;
+  if (!Result.Reason.empty())
+    return Result;
+  return {.Found = Verdict::Same,
+          .By = Compares == Strictness::OnlyFusion
+                    ? ResultsCheck::Evidence::EqualPtx
+                    : ResultsCheck::Evidence::Interpreter};
 }
 
 } // namespace regtrim::emu

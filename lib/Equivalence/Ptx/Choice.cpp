@@ -109,12 +109,16 @@ bool translateChoice(Statement &S) {
     if (S.isGuarded() || !Holds.isRegister())
       S.give(S.compute(Op::Select, Of, Sides[0], Sides[1], Holds));
     else // As two moves, each side has to be reached like any other code.
-      for (const bool Otherwise : {false, true})
+      for (const bool Otherwise : {false, true}) {
+        if (Sides[Otherwise].isRegister() &&
+            Sides[Otherwise].Value == S.result().Value)
+          continue;
         S.emit({.Does = Op::Move,
                 .Result = S.result(),
                 .Args = {Sides[Otherwise]},
                 .Guard = Holds,
                 .GuardIsNegated = Otherwise});
+      }
   } else {
     return false;
   }

@@ -3,6 +3,7 @@
 #include "regtrim/Equivalence/Translate.h"
 
 #include "../Run/Arithmetic.h"
+#include "ExactProducts.h"
 #include "Statement.h"
 #include "regtrim/Support/Error.h"
 #include "llvm/ADT/SetOperations.h"
@@ -91,6 +92,7 @@ public:
     for (const Routine &Each : Routines)
       for (const uint32_t Call : Each.CallsOfIt)
         Made.Code[Call].Target = Each.Entry;
+    markExactProducts(Made);
     return std::move(Made);
   }
 

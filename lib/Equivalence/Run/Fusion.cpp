@@ -62,6 +62,10 @@ void FusionLog::observe(const Instruction &Step, Place By,
                    std::max(Size(Args[0]), Size(Args[1]))};
     Own.Product = mix(mix(Scope, Own.Factors[0]), Own.Factors[1]) | 1;
   }
+  if (Step.HasExactProduct)
+    Log.ExactProducts.insert(Own.Product);
+  if (Step.IsScaledAtOnce && Own.Factors[0])
+    Log.ScaledProducts.try_emplace(Own.Product, By.At);
   if (Step.Does == Op::Multiply) {
     Log.Products.insert(Own.Product);
     return;
@@ -78,6 +82,7 @@ void FusionLog::observe(const Instruction &Step, Place By,
   Own.ProductIsNegative = First & signBit(Of);
   if (!Own.ProductIsLarger)
     std::swap(First, Second);
+  Own.HasZeroTerm = !Size(Second);
   const uint64_t Signs = Size(Second) ? (First ^ Second) & signBit(Of) : 0;
   const uint64_t Sum = mix(mix(Scope, Size(First)), Size(Second) | Signs);
   const size_t Repeats = Log.add(Sum, Own);
@@ -91,6 +96,8 @@ void FusionLog::observe(const Instruction &Step, Place By,
   auto IsElsewhere = [&](const Way *Each) { return Each->Line != By.Line; };
   if (!all_of(Choices, IsElsewhere))
     erase_if(Choices, IsElsewhere);
+  WasGuideAmbiguous |=
+      !all_equal(map_range(Choices, std::mem_fn(&Way::Product)));
   const Way *Wanted =
       Choices.empty() ? &Own : Choices[std::min(Repeats, Choices.size() - 1)];
   const bool TakesSmaller =
@@ -113,20 +120,36 @@ void FusionLog::observe(const Instruction &Step, Place By,
                          Wanted->Factors[1], Second);
 }
 
-std::set<uint32_t> FusionLog::fusedOtherwiseIn(const FusionLog &Other) const {
-  std::set<uint32_t> Found;
-  for (const auto [Own, Theirs] : zip(Warps, Other.Warps))
+void FusionLog::learnExactProducts(const FusionLog &From) {
+  for (const auto [Own, Theirs] : zip(Warps, From.Warps))
+    Own.ExactProducts.insert_range(Theirs.ExactProducts);
+}
+
+void FusionLog::matchWith(const FusionLog &Other, Matches &Into) const {
+  for (const auto [Own, Theirs] : zip(Warps, Other.Warps)) {
+    auto RoundingOf = [&](const Way *Each) {
+      return Own.ExactProducts.contains(Each->Product) ? 0 : Each->Product;
+    };
     for (const auto [Sum, Latest] : Own.LatestWay)
       for (uint32_t Number = Latest; Number;
            Number = Own.Ways[Number - 1].Earlier) {
         const Way &Mine = Own.Ways[Number - 1];
         const auto Ways = Own.waysIn(Theirs, Sum, Mine);
-        if (!Ways.empty() && none_of(Ways, [&](const Way *Each) {
-              return Each->Product == Mine.Product;
-            }))
-          Found.insert(Mine.At);
+        if (Ways.empty())
+          continue;
+        const bool IsAlike =
+            is_contained(map_range(Ways, RoundingOf), RoundingOf(&Mine));
+        // ptxas negates by adding to zero, so there the fused side has to tell.
+        if (!Mine.HasZeroTerm)
+          (IsAlike ? Into.FusedAlike : Into.FusedOtherwise).insert(Mine.At);
+        else if (!IsAlike && RoundingOf(&Mine))
+          Into.FusedOtherwiseOnZeros.insert(Mine.At);
       }
-  return Found;
+    for (const auto [Product, At] : Own.ScaledProducts)
+      if (Theirs.Products.contains(Product) &&
+          !Theirs.ScaledProducts.contains(Product))
+        Into.FusedOtherwise.insert(At);
+  }
 }
 
 } // namespace regtrim::emu

@@ -25,8 +25,20 @@ public:
   void observe(const Instruction &Step, Place By, std::array<uint64_t, 3> Args,
                const FusionLog *Guide, uint64_t &Result);
 
-  /// The instructions whose sums \p Other computed too, but fused otherwise.
-  std::set<uint32_t> fusedOtherwiseIn(const FusionLog &Other) const;
+  /// Instructions whose sums another run computed too.
+  struct Matches {
+    std::set<uint32_t> FusedAlike, FusedOtherwise;
+    /// Unrelated sums with a term of zero can have one name, so these count
+    /// only if the instruction is never seen with other terms.
+    std::set<uint32_t> FusedOtherwiseOnZeros;
+  };
+  void matchWith(const FusionLog &Other, Matches &Into) const;
+
+  /// Only PTX shows which products are exact, and so the same fused or not.
+  void learnExactProducts(const FusionLog &From);
+
+  /// Whether the guide had several ways for some sum, so it may have misled.
+  bool WasGuideAmbiguous = false;
 
   size_t size() const { return Entries; }
 
@@ -43,7 +55,8 @@ private:
     std::array<uint64_t, 2> Factors = {}; ///< Their magnitudes.
     uint32_t At = 0, Line = 0;
     uint32_t Earlier = 0; ///< Another way of the same sum, counted from 1.
-    bool ProductIsLarger = false, ProductIsNegative = false;
+    bool ProductIsLarger = false, ProductIsNegative = false,
+         HasZeroTerm = false;
   };
 
   /// A warp's sums are kept together, so that they stay in the CPU's cache.
@@ -58,6 +71,10 @@ private:
     std::vector<Way> Ways;
     llvm::DenseMap<uint64_t, uint32_t> LatestWay;
     llvm::DenseSet<uint64_t> Products; ///< Those that were rounded.
+    llvm::DenseSet<uint64_t> ExactProducts;
+    /// Those that were scaled before they were rounded, and by which
+    /// instruction.
+    llvm::DenseMap<uint64_t, uint32_t> ScaledProducts;
   };
 
   std::array<WarpLog, 32> Warps;

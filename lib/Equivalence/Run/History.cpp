@@ -97,6 +97,11 @@ History ofFloatOperation(const Instruction &Step, Term A, Term B, Term C) {
 
 bool overflows(const Instruction &Step, int32_t A, int32_t B) {
   int32_t Result = 0;
+  // A shift has no sign in PTX, but it is often a product of signed integers.
+  if (Step.Does == Op::ShiftLeft && Step.Of == Type::U32)
+    return B > 0 && B < 32 && !isInt<32>(int64_t{A} << B);
+  if (Step.Of != Type::S32)
+    return false;
   return Step.Does == Op::Add        ? AddOverflow(A, B, Result)
          : Step.Does == Op::Subtract ? SubOverflow(A, B, Result)
          : Step.Does == Op::Multiply ? MulOverflow(A, B, Result)
@@ -118,9 +123,8 @@ History ofIntegerOperation(const Instruction &Step, Term A, Term B, Term C) {
   const History Most = std::max({A.Came, B.Came, C.Came});
   if (Step.Does == Op::Compare && Most != Undefined)
     return std::min(Most, Varies);
-  return Most == Varies && Step.Of == Type::S32 &&
-                 overflows(Step, static_cast<int32_t>(A.Bits),
-                           static_cast<int32_t>(B.Bits))
+  return Most == Varies && overflows(Step, static_cast<int32_t>(A.Bits),
+                                     static_cast<int32_t>(B.Bits))
              ? Wrapped
              : Most;
 }

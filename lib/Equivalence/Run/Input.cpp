@@ -15,7 +15,10 @@ constexpr uint64_t FirstPointerRegion = 16, FirstVariableRegion = 1 << 21,
 int64_t pick(ValueRanges::Range From, uint64_t Random) {
   if (From.Low == From.End)
     return static_cast<int64_t>(Random ^ Random << 32);
-  return From.Low + static_cast<int64_t>(Random % (From.End - From.Low));
+  uint64_t Width = From.End - From.Low;
+  if (From.IsLogarithmic)
+    Width >>= mix(Random, 2) % bit_width(Width);
+  return From.Unit * (From.Low + static_cast<int64_t>(Random % Width));
 }
 
 /// nvcc puts a hash of the file's path in the names of file-local variables.
@@ -96,6 +99,15 @@ void InputKinds::learn(ValueHistory Used, InputKind As) {
   }
 }
 
+void InputKinds::keepOnlyNewPointers(const InputKinds &Earlier) {
+  if (count(Kinds, InputKind::Pointer) ==
+      count(Earlier.Kinds, InputKind::Pointer))
+    return;
+  for (const auto [Now, Then] : zip_equal(Kinds, Earlier.Kinds))
+    if (Now != InputKind::Pointer)
+      Now = Then;
+}
+
 uint32_t Launch::registerValue(uint32_t Number, uint32_t Thread) const {
   const Dim3 Index = {Thread % Block[0], Thread / Block[0] % Block[1],
                       Thread / Block[0] / Block[1]};
@@ -136,6 +148,9 @@ uint64_t InputMemory::makeUp(uint64_t Address, unsigned Bytes, InputKind Kind,
            (Bias + pick(Ranges.Exponents, More)) << Fraction |
            (Random & maxUIntN(Fraction));
   }
+  if (const size_t Sought = Ranges.SoughtElements.size();
+      !IsSetting && Sought && Random >> 63)
+    return Ranges.SoughtElements[mix(Random, 1) % Sought];
   return pick(IsSetting ? Ranges.Settings : Ranges.Elements, Random);
 }
 

@@ -37,6 +37,10 @@ public:
     return IsSetting[(Slot - history::FirstSlot) / 2];
   }
   void learn(ValueHistory Used, InputKind As);
+  /// Until pointers are known, arrays overlap and their values seem to be of
+  /// each other's kinds. So if any was found since \p Earlier, only that is
+  /// kept.
+  void keepOnlyNewPointers(const InputKinds &Earlier);
   /// Grows whenever values that were made up earlier turn out to be unsuitable.
   unsigned version() const { return Version; }
 
@@ -64,10 +68,15 @@ struct Launch {
 struct ValueRanges {
   struct Range {
     int64_t Low = 0, End = 1; ///< If they are equal, any bits.
+    int64_t Unit = 1; ///< What a value from that range is multiplied by.
+    /// Whether values with few digits are as likely as those with many.
+    bool IsLogarithmic = false;
   };
   Range Settings, Elements; ///< For integers.
   Range Exponents;
   bool FloatsHaveSigns = false;
+  /// Half of the integer elements are one of these, if there are any.
+  llvm::ArrayRef<int64_t> SoughtElements;
 };
 
 /// Eight aligned bytes.

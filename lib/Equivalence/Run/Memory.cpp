@@ -207,6 +207,8 @@ void Memory::store(const Access &At, Value What) {
 
 Value Memory::update(const Access &At, Value Operand, uint64_t Replacement) {
   CellState &To = cellOf(At);
+  if (ChecksAccesses && Operand.Came.whole() == history::Undefined)
+    Result.Hazards.try_emplace(Hazard::UninitialisedUse, At.By);
   const Value Old = read(At, To);
   History Came =
       std::max({Old.Came.derived(), Operand.Came.derived(), history::Varies});

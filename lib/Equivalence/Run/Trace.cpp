@@ -81,8 +81,14 @@ void Trace::noteLoad(const Access &At, uint64_t Base, uint64_t Bits,
     if (IsWide)
       Words[At.Address + 4] = Halves[1];
   }
-  define(At.Step.Result,
-         {Words.lookup(At.Address), IsWide ? Words.lookup(At.Address + 4) : 0});
+  const Half Low = Words.lookup(At.Address);
+  // A narrow input that is loaded into a wide register brings its sign along.
+  const Instruction *First = Nodes[Low / 2].Step;
+  const bool Extends =
+      First && First->Does == Op::Load && First->Of == At.Step.Of;
+  define(At.Step.Result, {Low, IsWide    ? Words.lookup(At.Address + 4)
+                               : Extends ? Low + 1
+                                         : 0});
 }
 
 void Trace::noteStore(const Access &At) {

@@ -33,7 +33,9 @@ Instruction takeFlags(Translator &T, Op Does, Type Of) {
 /// It is rounded once, which shows only at the ends of the range of floats.
 Operand scaledProduct(Translator &T, Instruction What, float Scale) {
   // The log of fusion must see the two products that the PTX has.
-  T.compute(Op::Multiply, Type::F32, T.compute(What),
+  Instruction Inner = What;
+  Inner.IsScaledAtOnce = true;
+  T.compute(Op::Multiply, Type::F32, T.compute(Inner),
             number(bit_cast<uint32_t>(Scale)));
   Operand Exact = number(bit_cast<uint64_t>(double{Scale}));
   for (const Operand Factor : ArrayRef(What.Args).take_front(2))

@@ -66,3 +66,35 @@ __global__ void says_where(const int* in, int* out) {
 
 __device__ int counter = PICK(1, 2);
 __global__ void beside_a_changed_variable(float* out) { out[I] = 1; }
+
+// Half of a float is exact as a double, so it does not matter whether it is fused.
+__global__ void exact_product(const float* in, double* out) {
+  out[I] += PICK(0.5 * in[I], __dmul_rn(0.5, in[I]));
+}
+
+// It ends soon only in a large grid.
+__global__ void long_stride(const int* in, int* out) {
+  PICK(_Pragma("unroll 1"), _Pragma("unroll 2"))
+  for (int i = I; i < 4000000; i += gridDim.x * blockDim.x) out[i] = in[i];
+}
+
+// The solver must see through the widening of `kind`, and arrays that overlap
+// before their pointers are known must not make it a float.
+__global__ void rare_kind(const float* in, const int* kinds, float* out) {
+  const long long kind = kinds[I];
+  float sum = in[I];
+  PICK(, asm volatile("" : "+f"(sum)));
+  if (kind >= 0) sum += in[kind];
+  else if (kind == -77) out[I + 1024] = sum;
+  out[I] = sum;
+}
+
+// Where the product overflows, the two reach other elements, but C++ rules that out.
+__global__ void widened_index(const int* row, int* out) {
+  out[PICK(row[I] * 8, row[I] * 8LL) + row[I + 1] % 8] = 1;
+}
+
+// With the same PTX and nothing to fuse, a texture is no obstacle.
+__global__ void PICK(, __launch_bounds__(64)) only_capped(cudaTextureObject_t image, float* out) {
+  *out = tex1Dfetch<float>(image, 0) + 1;
+}

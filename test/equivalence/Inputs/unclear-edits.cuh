@@ -38,3 +38,8 @@ __global__ void dropped_fence(int* data, int* ready) {
   PICK(__threadfence(), );
   ready[I] = 1;
 }
+
+// One instruction scales the product before it is rounded, which shows if it is subnormal.
+__global__ void scaled_at_once(const float* in, float* out) {
+  out[I] = PICK(in[I] * in[I + 1], __fmul_rn(in[I], in[I + 1])) * 4;
+}

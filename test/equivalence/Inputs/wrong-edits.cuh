@@ -106,3 +106,8 @@ __global__ void folded_approximation(float* out) {
 __global__ void wrong_in_high_bits(const unsigned* in, const int* table, int* out) {
   out[I] = table[in[I] >> PICK(24, 23) & 0xff];
 }
+
+// The term is zero unless the input is large.
+__global__ void wrong_when_hot(const double* t, double* out) {
+  out[I] = exp(-1e5 / t[I]) * t[I + PICK(1, 2)];
+}

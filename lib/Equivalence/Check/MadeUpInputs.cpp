@@ -1,0 +1,122 @@
+// The inputs that are made up whole, from which the solver then starts.
+#include "SearchState.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace regtrim::emu {
+namespace {
+
+/// With a wrong guess, threads that cooperate leave their arrays or race.
+void guessBlocks(SearchState &Search) {
+  auto &[Runs, Tried, Shapes, Began] = Search;
+  if (!Shapes.ThreadsCooperate)
+    return Shapes.Blocks.resize(std::min<size_t>(Shapes.Blocks.size(), 2));
+  std::pair<unsigned, Dim3> Best = {~0U, Shapes.Blocks.front()};
+  for (const Dim3 &Block : Shapes.Blocks) {
+    if (!Best.first || !Search.mayGoOn(WorkPerRound / 6))
+      break;
+    const Input Given = Shapes.input(Block, RangeCount + 2);
+    Outcome Did;
+    Runs.withSettledKinds([&](auto) {
+      InputMemory Memory = Runs.memoryFor(Given);
+      Did = Runs.runUnfused(Before, Memory, MostWorkPerRun / 3, {});
+    });
+    const unsigned Faults =
+        2 * (Did.Hazards.contains(Hazard::OutsideArray) +
+             Did.Hazards.contains(Hazard::UninitialisedUse) +
+             (Did.Ends == Ending::Stuck)) +
+        Did.Hazards.contains(Hazard::SharedRace);
+    if (Faults < Best.first)
+      Best = {Faults, Block};
+  }
+  Shapes.Blocks = {Best.second};
+}
+
+void tryEachRange(SearchState &Search, uint64_t MostWork, uint32_t Threads) {
+  Launches &Shapes = Search.Shapes;
+  auto Finishes = [&](unsigned Variety) {
+    return Search
+        .tryAround(Shapes.input(Shapes.Blocks[Variety % Shapes.Blocks.size()],
+                                Variety),
+                   0, Threads,
+                   {.MostWork = MostWork, .Input = TrialOptions::Keeps::Always})
+        .Finished;
+  };
+  const unsigned Count = std::max<size_t>(RangeCount, Shapes.Blocks.size());
+  for (unsigned Variety = 0;
+       Variety < Count && Search.mayGoOn(WorkPerRound / 2); ++Variety)
+    if (!Finishes(Variety) && Search.Tried.Kept.empty() && Shapes.widenGrid())
+      Finishes(Variety);
+}
+
+/// One whole block shows races, and the conditions that only threadIdx decides.
+void tryWholeBlock(SearchState &Search) {
+  const Launches &Shapes = Search.Shapes;
+  for (const unsigned Variety : {RangeCount - 1, RangeCount + 1, RangeCount})
+    if (Search.Tried
+            .run(Shapes.input(Shapes.Blocks[0], Variety),
+                 {.MostWork = 2 * UsualWorkPerRun})
+            .Finished)
+      return;
+}
+
+/// The edges of a grid have their own conditions.
+void tryEdgesOfGrid(SearchState &Search) {
+  const Launches &Shapes = Search.Shapes;
+  if (popcount<unsigned>(Shapes.indicesInUse() >> BlockIdx) < 2)
+    return;
+  for (const unsigned Axis : {0, 1, 2}) {
+    Input Corner = Shapes.input(Shapes.Blocks[0], RangeCount + 1);
+    Corner.Shape.BlockIndex[Axis] =
+        Shapes.indicesInUse() >> (BlockIdx + Axis) & 1;
+    ++Corner.Shape.Grid[Axis];
+    Search.tryAround(Corner, 0, WarpLanes, {.MostWork = UsualWorkPerRun});
+  }
+}
+
+} // namespace
+
+void tryFirstInputs(SearchState &Search) {
+  const Launches &Shapes = Search.Shapes;
+  if (!Shapes.BlocksAreKnown)
+    guessBlocks(Search);
+  const uint64_t Usual =
+      Shapes.ThreadsCooperate ? MostWorkPerRun / 2 : UsualWorkPerRun;
+  tryEachRange(Search, Usual, WarpLanes);
+  for (const Input &Each : Shapes.realInputs())
+    if (Search.mayGoOn())
+      Search.tryAround(
+          Each, 0, WarpLanes,
+          {.MostWork = Usual, .Input = TrialOptions::Keeps::Always});
+  if (Search.Tried.Kept.empty())
+    tryEachRange(Search, MostWorkPerRun, 1);
+  if (Shapes.ThreadsCooperate || Search.Tried.Kept.empty() || !Search.mayGoOn())
+    return;
+  tryEdgesOfGrid(Search);
+  tryWholeBlock(Search);
+}
+
+void tryFurtherInputs(SearchState &Search, unsigned Round) {
+  constexpr unsigned PerRound = 12 * RangeCount;
+  const Launches &Shapes = Search.Shapes;
+  for (unsigned Number = 0;
+       Number < PerRound && Search.mayGoOn(WorkPerRound / 4); ++Number) {
+    Input Given = Shapes.input(Shapes.Blocks[0], Round * PerRound + Number);
+    // Sizes that differ widely meet conditions such as `m + k < n`, and some
+    // kernels need sizes that fill their blocks.
+    const std::array<ValueRanges::Range, 3> Sizes = {
+        {{.Low = 1, .End = 2048, .IsLogarithmic = true},
+         {.Low = 1, .End = 24},
+         {.Low = 1, .End = 4, .Unit = volume(Given.Shape.Block)}}};
+    Given.Ranges.Settings = Sizes[Number % Sizes.size()];
+    if (Number % 2)
+      Given.Ranges.SoughtElements = Shapes.soughtIntegers();
+    else if (Number % RangeCount)
+      Given.Ranges.Elements = {1, 3};
+    Search.tryAround(Given, 0, WarpLanes, {.MostWork = Search.usualWork()});
+  }
+}
+
+} // namespace regtrim::emu
