@@ -24,6 +24,15 @@ class Speedups:
 
 
 @dataclass
+class UntimedPatch:
+    """What `fix` chooses without a GPU, and how that does on one."""
+
+    speedup: float = 1
+    edits: list[str] = field(default_factory=list)
+    output: str = ""  # The replay's verdict, such as `identical`.
+
+
+@dataclass
 class Result:
     program: str
     kernel: str
@@ -35,7 +44,9 @@ class Result:
     # The lowest spill-free counts, where there are any.
     compiler_registers: int | None = None
     regtrim_registers: int | None = None
-    untimed: float = 1
+    untimed: UntimedPatch = field(default_factory=UntimedPatch)
+    # The same, whatever the check of results says.
+    unchecked: UntimedPatch = field(default_factory=UntimedPatch)
     problems: list[str] = field(default_factory=list)
 
 
@@ -123,14 +134,34 @@ class Program:
                 )
                 misses[name] = 0 if each["budget_met"] else misses[name] + 1
 
-    def measure_untimed(self, copy: Path) -> None:
-        edited = [
-            e["name"] for e in self.fix([], list(self.results), copy) if e["edits"]
-        ]
-        # Contraction may move the last bits of an untimed patch: only time counts.
+    def untimed_patches(
+        self, options: list[str], copy: Path
+    ) -> dict[str, UntimedPatch]:
+        edits = {
+            each["name"]: edits_of(each)
+            for each in self.fix(options, list(self.results), copy)
+            if each["edits"]
+        }
         command = ["verify", self.files[0], str(copy / self.files[0]), *self.replay]
-        for each in self.regtrim(command, edited) if edited else []:
-            self.results[each["name"]].untimed = speedup_of(each, "after")
+        return {
+            each["name"]: UntimedPatch(
+                speedup_of(each, "after"),
+                edits[each["name"]],
+                each["replay"].get("after", {}).get("output", "not replayed"),
+            )
+            for each in (self.regtrim(command, list(edits)) if edits else [])
+        }
+
+    def measure_untimed(self, copy: Path) -> None:
+        for name, patch in self.untimed_patches([], copy).items():
+            self.results[name].untimed = patch
+            if patch.output != "identical":
+                self.results[name].problems.append(f"its output: {patch.output}")
+
+    def measure_unchecked(self, copy: Path) -> None:
+        options = ["--allow=contraction,unchecked"]
+        for name, patch in self.untimed_patches(options, copy).items():
+            self.results[name].unchecked = patch
 
     def measure(self, names: list[str]) -> list[Result]:
         with tempfile.TemporaryDirectory() as scratch:
@@ -148,6 +179,7 @@ MEASURES = {
     "held": Program.measure_held,
     "registers": Program.measure_registers,
     "untimed": Program.measure_untimed,
+    "unchecked": Program.measure_unchecked,
 }
 
 
@@ -160,10 +192,15 @@ def speedup_of(kernel: Json, build: str) -> float:
     return float(kernel["replay"].get(build, {}).get("speedup", 1))
 
 
+def edits_of(kernel: Json) -> list[str]:
+    return [f"{each['pass']}={each['variant']}" for each in kernel["edits"]]
+
+
 def speedups_of(kernel: Json) -> Speedups:
-    edits = [f"{each['pass']}={each['variant']}" for each in kernel["edits"]]
     return Speedups(
-        speedup_of(kernel, "compiler_only"), speedup_of(kernel, "after"), edits
+        speedup_of(kernel, "compiler_only"),
+        speedup_of(kernel, "after"),
+        edits_of(kernel),
     )
 
 

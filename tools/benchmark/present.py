@@ -47,7 +47,9 @@ def table(results: list[Result], measures: list[str]) -> str:
         columns.append(plain("regtrim", lambda r: r.regtrim_registers))
         columns.append(ratio("ratio", register_ratio))
     if "untimed" in measures:
-        columns.append(ratio("Untimed fix", lambda r: r.untimed))
+        columns.append(ratio("Untimed fix", lambda r: r.untimed.speedup))
+    if "unchecked" in measures:
+        columns.append(ratio("with no check", lambda r: r.unchecked.speedup))
     rows = ["| " + " | ".join(row) + " |" for row in zip(*columns)]
     rows.insert(1, "|" + "---|" * len(columns))
     notes = [f"- {name(r)}: {escape(text)}" for r in results for text in r.problems]
