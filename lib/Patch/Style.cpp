@@ -157,6 +157,41 @@ Edit narrowed(const tooling::Replacement &Change, StringRef Text) {
           static_cast<unsigned>(Old.end() - Text.begin()), New.str()};
 }
 
+/// The lines of \p After that \p Before has too, in statements that \p Style
+/// would lay out otherwise. An edit may indent them, and their author has
+/// chosen the rest.
+std::vector<Span> handLaidLines(const std::string &File, StringRef Before,
+                                StringRef After, const FormatStyle &Style) {
+  const std::string Text = Before.str();
+  const SourceText Source("", Text, languageOfText());
+  auto EndsStatement = [](const RawToken &Token) {
+    return Token.isDirective() || is_contained({";", "{", "}"}, Token.Text);
+  };
+  StringSet<> Lines;
+  for (const tooling::Replacement &Each : clang::format::reformat(
+           Style, Before, tooling::Range(0, Before.size()), File)) {
+    const auto Earlier = Source.tokens({0, Each.getOffset()});
+    const auto Later = Source.tokens().drop_front(Earlier.size());
+    const auto Head = find_if(reverse(Earlier), EndsStatement).base();
+    const auto *Tail = find_if(Later, EndsStatement);
+    if (Tail == Later.end() || Head == Tail)
+      continue;
+    for (const StringRef Line :
+         split(Source.text({Source.lineStart(Head->Begin),
+                            Source.nextLine(Tail->Begin)}),
+               '\n'))
+      Lines.insert(Line.trim());
+  }
+  Lines.erase("");
+  std::vector<Span> Found;
+  for (const StringRef Line : split(After, '\n'))
+    if (const auto Begin = static_cast<unsigned>(Line.data() - After.data());
+        Lines.contains(Line.trim()))
+      Found.push_back(
+          {Begin - (Begin > 0), Begin + static_cast<unsigned>(Line.size())});
+  return Found;
+}
+
 bool hasSameTokens(const std::string &Before, const std::string &After) {
   const SourceText Old("", Before, languageOfText());
   const SourceText New("", After, languageOfText());
@@ -199,7 +234,8 @@ Expected<std::string> formatFile(const std::string &File, StringRef Before,
     return After;
 
   // clang-format reaches beyond the lines that it is given.
-  const std::vector<Span> Fixed = fixedText(After, Macros);
+  std::vector<Span> Fixed = fixedText(After, Macros);
+  append_range(Fixed, handLaidLines(File, Before, After, *Style));
   std::string Result = After;
   const tooling::Replacements Changes =
       clang::format::reformat(*Style, After, NewLines, File);

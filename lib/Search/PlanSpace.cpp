@@ -35,10 +35,17 @@ Plan PlanSpace::capped(Plan Rewrite, const Step &Cap) const {
   return Rewrite;
 }
 
+/// The variant `by-4:first-half` makes a part of the edits of `by-4`.
+static Step wholeOf(const Step &Id) {
+  return {Id.Pass, StringRef(Id.Variant).split(':').first.str()};
+}
+
 Plans PlanSpace::singleRewrites() const {
   std::map<StepList, std::pair<Plan, Plan>> Variants;
   for (const FunctionId &Function : Bodies) {
     auto Add = [&](const StepList &Steps) {
+      if (wholeOf(Steps.back()) != Steps.back())
+        return;
       auto &[Private, All] = Variants[{Steps.back()}];
       All[Function] = Steps;
       if (Given.Index.Functions.at(Function).Kernels.size() == 1)
@@ -143,6 +150,12 @@ Plans PlanSpace::reductions(const Plan &Steps) const {
       if (const std::vector<Step> Kinds = capsAt(Level);
           is_contained(Kinds, Own->second.back()))
         Smaller.emplace_back(Steps)[Kernel].back() = Kinds.front();
+  for (const auto &[Function, Own] : Steps)
+    for (const auto [Place, Id] : enumerate(Own))
+      for (const Candidate &Offer : Rewrites.offers(
+               Function, {Own.begin(), Own.begin() + static_cast<long>(Place)}))
+        if (Offer.Id != Id && wholeOf(Offer.Id) == Id)
+          Smaller.emplace_back(Steps)[Function][Place] = Offer.Id;
   erase(Smaller, Steps);
   return Smaller;
 }

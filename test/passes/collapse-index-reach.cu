@@ -2,7 +2,7 @@
 // RUN: rm -rf %t && mkdir -p %t/Inputs
 // RUN: cp %s %t/main.cu && cp %S/Inputs/collapse-index-stencil.cuh %t/Inputs
 // RUN: %cpu-run -I %tools %s > %t/expected
-// RUN: %force collapse-index %t/main.cu -- -I %tools > %t/log 2>&1
+// RUN: %force collapse-index=offset %t/main.cu -- -I %tools > %t/log 2>&1
 // RUN: %cpu-run -I %tools %t/main.cu | diff %t/expected -
 // RUN: FileCheck --check-prefix=HEADER %s < %t/Inputs/collapse-index-stencil.cuh
 // RUN: grep -v '^ *//' %t/main.cu | FileCheck %s

@@ -1,9 +1,9 @@
 // Every shape of index macro collapses, and every variant reads the same cells.
 // RUN: %cpu-run -I %tools %s > %t.expected
-// RUN: %force collapse-index %s -o %t.cu -- -I %tools 2>&1 | FileCheck --check-prefix=LOG %s
+// RUN: %force collapse-index=offset %s -o %t.cu -- -I %tools 2>&1 | FileCheck --check-prefix=LOG %s
 // RUN: grep -v '^ *//' %t.cu | FileCheck %s
 // RUN: %cpu-run -I %tools %t.cu | diff %t.expected -
-// RUN: %force collapse-index %t.cu -o %t.again.cu -- -I %tools
+// RUN: %force collapse-index=offset %t.cu -o %t.again.cu -- -I %tools
 // RUN: diff %t.cu %t.again.cu
 
 // RUN: %force collapse-index=wrap %s -o %t.wrap.cu -- -I %tools 2>&1 | FileCheck --check-prefix=LOG %s
@@ -15,6 +15,9 @@
 // RUN: %force collapse-index=pointer %s -o %t.pointer.cu -- -I %tools 2>&1 | FileCheck --check-prefix=LOG %s
 // RUN: grep -v '^ *//' %t.pointer.cu | FileCheck --check-prefix=POINTER %s
 // RUN: %cpu-run -I %tools %t.pointer.cu | diff %t.expected -
+// RUN: %force collapse-index %s -o %t.macro.cu -- -I %tools 2>&1 | FileCheck --check-prefix=LOG %s
+// RUN: grep -q '^#undef HORNER' %t.macro.cu
+// RUN: %cpu-run -I %tools %t.macro.cu | diff %t.expected -
 // LOG-NOT: withheld
 #include "program.h"
 

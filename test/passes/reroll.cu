@@ -9,12 +9,12 @@
 
 #define AT(i, j) n * (j) + i
 
-// CHECK:      {{^}}static __constant__ int sides_chunks[3][3] = {
-// CHECK-NEXT: {{^}}  {1, -1, 0}, // West
-// CHECK-NEXT: {{^}}  {2, 0, 1}, // North
-// CHECK-NEXT: {{^}}  {3, 1, 0}, // East
-// CHECK:      {{^}}  for (int chunk_2 = 0; chunk_2 < 3; ++chunk_2) {
-// CHECK:      {{^}}    e = e_value;
+// CHECK:      {{^}}static __constant__ const int sides_chunks[3][2] = {
+// CHECK-NEXT: {{^}}  {-1, 0}, // West
+// CHECK-NEXT: {{^}}  {0, 1}, // North
+// CHECK-NEXT: {{^}}  {1, 0}, // East
+// CHECK:      {{^}}  for (e = 1; e <= 3; ++e) {
+// CHECK:      {{^}}    const int dj = sides_chunks[e - 1][1];
 // CHECK-NEXT: {{^}}    sum += e * u[AT(i + di, j + dj)] * u[AT(i, j)] + u[AT(i, j)] * chunk;
 // CHECK-NEXT: {{^}}  }
 // CHECK-NEXT: {{^}}  u[0] = sum;

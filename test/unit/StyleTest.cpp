@@ -47,6 +47,20 @@ TEST_F(Style, ChangesOnlyTheNewLinesAndKeepsTheLineEndings) {
             "  if (a)\r\n  {\r\n    b = 2;\r\n  }\r\n");
 }
 
+TEST_F(Style, LaysOutAnIndentedStatementOnlyIfItFollowedTheStyle) {
+  use("BasedOnStyle: LLVM\nColumnLimit: 30");
+  const Sources Original = {{File, "void f() {\n  a = b  *c +\n      d;\n  "
+                                   "first = second + third + 12;\n}\n"}};
+  Sources Current = {{File, "void f() {\n  if (g) {\n    a = b  *c +\n        "
+                            "d;\n    first = second + third + 12;\n  }\n}\n"}};
+  Outcome Measured = {.Builds = true};
+  followStyle(Original, Current, Measured,
+              [&](const Sources &) { return Measured; });
+  EXPECT_EQ(Current.at(File),
+            "void f() {\n  if (g) {\n    a = b  *c +\n        d;\n    first "
+            "=\n        second + third + 12;\n  }\n}\n");
+}
+
 TEST_F(Style, DoesNothingUnlessAsked) {
   EXPECT_EQ(formatted("b=2;\n"), "b=2;\n");
   use("DisableFormat: true");

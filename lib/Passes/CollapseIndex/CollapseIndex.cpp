@@ -6,8 +6,8 @@
 //
 // Legal because the new index is the same polynomial as the real expansion,
 // computed in wider or wrapping arithmetic, and only values that stay the same
-// up to the last use are moved.
-#include "IndexSites.h"
+// up to the last use are moved. The variant `macro` is in RedefineMacros.cpp.
+#include "RedefineMacros.h"
 
 using namespace clang;
 using namespace llvm;
@@ -350,10 +350,22 @@ private:
 } // namespace
 
 void proposeCollapseIndex(PassContext &Ctx) {
+  if (hasRedefinedMacros(Ctx.Function))
+    return;
   IndexExpansion Algebra(Ctx.Function);
   const std::vector<IndexFamily> Families = findIndexFamilies(Ctx, Algebra);
   if (Families.empty() || Ctx.refuseIfUnstructured())
     return;
+
+  size_t Sites = 0;
+  for (const IndexFamily &Family : Families)
+    Sites += Family.size();
+  EditBuilder Macros(Ctx.Function);
+  const size_t Served = redefineMacros(Families, Algebra, Ctx.Function, Macros);
+  Ctx.propose("macro",
+              counted(Served, "index", "indices") +
+                  " as offsets, by redefining their macros",
+              Macros, {.IsDefault = 2 * Served > Sites});
 
   struct Variant {
     StringRef Name;

@@ -125,7 +125,8 @@ private:
     const auto *Paren = dyn_cast<ParenExpr>(Node.IgnoreImpCasts());
     const auto *Inner =
         Paren ? dyn_cast<BinaryOperator>(Paren->getSubExpr()) : nullptr;
-    return Inner && !Inner->isCommaOp() && Paren->getLParen().isFileID() &&
+    return Inner && !Inner->isCommaOp() && !Replaced.contains(Paren) &&
+                   Paren->getLParen().isFileID() &&
                    Function.Text.exactSpanOf(Inner->getSourceRange())
                ? *Inner
                : Node;
@@ -163,8 +164,25 @@ private:
                : ", ";
   }
 
+  /// A call takes the place of the parentheses around the sum too.
+  void replace(Sum Old, std::function<std::string()> Write) {
+    const auto *Paren =
+        dyn_cast_or_null<ParenExpr>(Function.Parents.getParent(Old.Node));
+    const auto Whole = Paren
+                           ? Function.Text.exactSpanOf(Paren->getSourceRange())
+                           : std::nullopt;
+    const SourceText &Source = Function.source();
+    if (Whole && !Old.Node->isCompoundAssignmentOp() &&
+        !Source.hasComment(*Whole) &&
+        !Source.tokenBefore(Whole->Begin).isWord()) {
+      static_cast<Span &>(Old) = *Whole;
+      Replaced.insert(Paren);
+    }
+    Nested.replaceValue(Old, std::move(Write));
+  }
+
   void writeUnfused(const Sum &Old, const Arithmetic &In) {
-    Nested.replaceValue(Old, [this, &Old, In] {
+    replace(Old, [this, &Old, In] {
       const std::string Left = write({Old.Node->getLHS()}, In);
       const std::string Comma = commaFor(*Old.Node);
       if (In.Alias.empty())
@@ -190,7 +208,7 @@ private:
                   const Arithmetic &In) {
     if (Of.Holder)
       hold(Of, In);
-    Nested.replaceValue(Old, [this, &Old, Of, Addend, In] {
+    replace(Old, [this, &Old, Of, Addend, In] {
       std::array<Argument, 2> Factors;
       for (const auto [Number, Each] : enumerate(Of.factors()))
         Factors[Number] = {.Value = Each,
@@ -278,9 +296,18 @@ private:
                                  IsEnclosed ? "" : "const " + Type + " ", Name,
                                  Nested.quote(spanOf(unwrapped(*Factor))))
                              .str());
-      Nested.replace(spanOf(*Factor), [Text = Name] { return Text; });
     }
-    if (IsEnclosed && !Declarators.empty())
+    if (Declarators.empty())
+      return;
+    Nested.replace(Of, [this, &Each] {
+      auto Factor = [&](size_t Number) {
+        return Each.Names[Number].empty()
+                   ? Nested.quote(spanOf(*Each.Of.factors()[Number]))
+                   : Each.Names[Number];
+      };
+      return Factor(0) + " * " + Factor(1);
+    });
+    if (IsEnclosed)
       Edits.insertBefore(*Of.Enclosure,
                          Type + " " + join(Declarators, ", ") + ";");
   }
@@ -290,6 +317,7 @@ private:
   const FixedTypes Types;
   EditBuilder Edits;
   NestedEdits Nested;
+  DenseSet<const ParenExpr *> Replaced;
   std::map<unsigned, HeldProduct> Held; ///< By the offset of the product.
 };
 

@@ -9,36 +9,38 @@
 // holds, and because what a group declares for later code is declared above it.
 #include "SplitGroups.h"
 #include "Unsplit.h"
-#include "llvm/ADT/SmallVectorExtras.h"
+#include "regtrim/Source/Comments.h"
 
 using namespace clang;
 using namespace llvm;
 
 namespace regtrim {
 
-/// Compilers warn of a variable that only a guarded statement initialises.
+/// Clang warns of a scalar that only a guarded statement initialises.
 static StringRef emptyValueFor(const Local &Variable,
                                const FunctionView &Function) {
   const QualType Type = Variable.Decl->getType();
   if (Type->isArrayType())
     return "";
-  if (typeVariesByBuild(*Variable.Decl, Function) || Type->isEnumeralType() ||
-      !Type->isScalarType())
+  if (typeVariesByBuild(*Variable.Decl, Function) || Type->isEnumeralType())
     return Type->isScalarType() || Type->isAggregateType() ? " = {}" : "";
+  if (!Type->isScalarType())
+    return "";
   return Type->isArithmeticType() ? " = 0" : " = nullptr";
 }
 
 /// Declarations of \p Lifted, those of one plain type sharing a line.
-static std::string declareLifted(ArrayRef<const Local *> Lifted,
-                                 const FunctionView &Function) {
+static std::string
+declareLifted(ArrayRef<const Local *> Lifted,
+              function_ref<StringRef(const Local &)> InitialiserOf) {
   constexpr size_t LongestLine = 72;
   SmallVector<std::string> Lines;
   std::string OpenType;
   for (const Local *Variable : Lifted) {
     const Declarator &Piece = *Variable->Piece;
     const std::string Type = *Variable->Statement->mutableType(Piece);
-    const std::string Rest = spell({Piece.Name, Piece.Head.end()}) +
-                             emptyValueFor(*Variable, Function).str();
+    const std::string Rest =
+        spell({Piece.Name, Piece.Head.end()}) + InitialiserOf(*Variable).str();
     if (Type == OpenType && !Piece.isIndirect() &&
         Lines.back().size() + Rest.size() < LongestLine)
       Lines.back() += ", " + Rest;
@@ -49,63 +51,151 @@ static std::string declareLifted(ArrayRef<const Local *> Lifted,
   return join(Lines, ";\n") + ";";
 }
 
-/// Whether a group sets \p Variable for code outside that group.
-static bool isSetForOthers(const Local &Variable, ArrayRef<Group> Groups,
-                           const FunctionView &Function) {
-  SmallVector<Span> Lives = {*Variable.Scope};
-  if (Variable.isTracked())
-    Lives = map_to_vector(lifetimesOf(Variable, Function),
-                          std::mem_fn(&Lifetime::span));
-  return any_of(Groups, [&](const Group &Each) {
-    return !Each.span().contains(Variable.Offset) &&
-           any_of(Lives, [&](Span Life) {
-             const Span Both = {std::max(Life.Begin, Each.span().Begin),
-                                std::min(Life.End, Each.span().End)};
-             return !Each.span().contains(Life) && Variable.isWrittenIn(Both);
-           });
-  });
+/// \p Statement with the comments on the lines directly above it.
+static Item withHeading(Item Statement, const SourceText &Source) {
+  const unsigned Gap = Source.nextLine(
+      Source.pastTrailingComment(Source.tokenBefore(Statement.Begin).End));
+  if (!Source.startsLine(Statement.Begin) || Gap >= Statement.Begin)
+    return Statement;
+  const std::vector<Span> Comments =
+      commentsIn(Source.text({Gap, Statement.Begin}).str());
+  unsigned Top = Statement.Begin;
+  for (const Span Each : reverse(Comments)) {
+    if (Source.text({Gap + Each.End, Top}).count('\n') > 1)
+      break;
+    Top = Gap + Each.Begin;
+    if (Source.startsLine(Top))
+      Statement.Begin = Top;
+  }
+  return Statement;
 }
 
-static void writeGuards(ArrayRef<Group> Groups, unsigned FileScope,
-                        PassContext &Ctx, EditBuilder &Edits) {
-  const FunctionView &Function = Ctx.Function;
-  const std::string Zero = Edits.freshGlobalName(Ctx.stem() + ZeroSuffix);
-  Edits.insert(
-      FileScope,
-      formatv(
-          "{0}, unknown to the compiler: it cannot keep values in registers\n"
-          "// from one group that this guards to the next.\n"
-          "static __constant__ int {1}[{2}];\n\n",
-          ZeroComment, Zero, Groups.size()));
+namespace {
 
-  for (const auto [Number, Each] : enumerate(Groups)) {
-    const Item &First = Each.In->Items[Each.Items.First];
-    const Item &Last = Each.In->Items[Each.Items.Last];
-    const std::string Guard = formatv("if ({0}[{1}] == 0) ", Zero, Number);
-    if (!Each.Lifted.empty())
-      Edits.insertBefore(First, declareLifted(Each.Lifted, Function));
-    if (&First == &Last && isBareBlock(First))
-      Edits.insert(First.Begin, Guard);
-    else
-      Edits.enclose(First, Last, Guard);
-    for (const Local *Variable : Each.Lifted)
-      Edits.redeclare(
-          *Variable, {Variable->isInitialised() ? Variable->name().str() : ""});
+class GuardWriter {
+public:
+  GuardWriter(PassContext &Ctx, unsigned FileScope)
+      : Ctx(Ctx), Function(Ctx.Function), FileScope(FileScope) {
+    for (const Local &Variable : Function.Variables.all())
+      if (Variable.Scope && Variable.isTracked() &&
+          !Function.Blocks.unstructuredAt())
+        Lives[&Variable] = lifetimesOf(Variable, Function);
   }
 
-  if (Function.Blocks.unstructuredAt())
-    return;
-  for (const Local &Variable : Function.Variables.all()) {
-    const bool IsLifted = any_of(Groups, [&](const Group &Each) {
-      return is_contained(Each.Lifted, &Variable);
+  /// Returns false if some build would not use the array.
+  bool propose(const Twine &Variant, ArrayRef<Group> Groups, Candidate Traits) {
+    if (all_of(Groups, [&](const Group &Each) {
+          return Function.Text.branchAt(Each.span().Begin);
+        }))
+      return false;
+    EditBuilder Edits(Function);
+    writeGuards(Groups, Edits);
+    initialiseOthers(Groups, Edits);
+    Ctx.propose(Variant.str(), counted(Groups.size(), "guarded group"), Edits,
+                std::move(Traits));
+    return true;
+  }
+
+private:
+  /// Whether a compiler that takes the guards for real conditions would see a
+  /// path on which \p Variable is read but not set.
+  bool mayLookUnset(const Local &Variable, ArrayRef<Group> Groups) const {
+    auto SetsIn = [&](const Group &Each, Span Part) {
+      const Span Both = {std::max(Part.Begin, Each.span().Begin),
+                         std::min(Part.End, Each.span().End)};
+      return Part.overlaps(Each.span()) &&
+             (Variable.isWrittenIn(Both) ||
+              (Both.contains(Variable.Offset) && Variable.isInitialised()));
+    };
+    const auto Known = Lives.find(&Variable);
+    if (Known == Lives.end())
+      return any_of(Groups, [&](const Group &Each) {
+        return SetsIn(Each, *Variable.Scope) ||
+               is_contained(Each.Lifted, &Variable);
+      });
+    return any_of(Known->second, [&](const Lifetime &Life) {
+      const bool StartsSet =
+          Life.first().Blocks.empty() &&
+          flowThrough(Life.first(), Variable, Function).Overwrites;
+      return any_of(Groups, [&](const Group &Each) {
+        return !Each.span().contains(Life.span()) &&
+               SetsIn(Each, StartsSet ? Span(Life.first()) : Life.span());
+      });
     });
-    if (Variable.Piece && !Variable.isInitialised() && !IsLifted &&
-        Variable.Decl->hasLocalStorage() && !Variable.Scope->HasLabels &&
-        Variable.Decl->getType()->isScalarType() &&
-        isSetForOthers(Variable, Groups, Function))
-      Edits.insert(Variable.Piece->headEnd(),
-                   emptyValueFor(Variable, Function));
   }
+
+  void writeGuards(ArrayRef<Group> Groups, EditBuilder &Edits) const {
+    const std::string Zero = Edits.freshGlobalName(Ctx.stem() + ZeroSuffix);
+    Edits.insert(FileScope, formatv("{0}, unknown to the compiler, so that no "
+                                    "guarded group holds registers\n"
+                                    "// for the next. `regtrim fix --force "
+                                    "--passes split=remove` undoes that.\n"
+                                    "static __constant__ int {1}[{2}];\n\n",
+                                    ZeroComment, Zero, Groups.size()));
+
+    for (const auto [Number, Each] : enumerate(Groups)) {
+      const Item &First = Each.In->Items[Each.Items.First];
+      const Item &Last = Each.In->Items[Each.Items.Last];
+      const Item Start = withHeading(First, Function.source());
+      const std::string Guard = formatv("if ({0}[{1}] == 0) ", Zero, Number);
+      if (!Each.Lifted.empty())
+        Edits.insertBefore(
+            Start, declareLifted(Each.Lifted, [&](const Local &Variable) {
+              return mayLookUnset(Variable, Groups)
+                         ? emptyValueFor(Variable, Function)
+                         : "";
+            }));
+      if (&First == &Last && isBareBlock(First))
+        Edits.insert(First.Begin, Guard);
+      else
+        Edits.enclose(Start, Last, Guard);
+      for (const Local *Variable : Each.Lifted)
+        Edits.redeclare(
+            *Variable,
+            {Variable->isInitialised() ? Variable->name().str() : ""});
+    }
+  }
+
+  void initialiseOthers(ArrayRef<Group> Groups, EditBuilder &Edits) const {
+    if (Function.Blocks.unstructuredAt())
+      return;
+    for (const Local &Variable : Function.Variables.all())
+      if (Variable.Piece && !Variable.isInitialised() &&
+          none_of(Groups,
+                  [&](const Group &Each) {
+                    return Each.span().contains(Variable.Offset);
+                  }) &&
+          Variable.Decl->hasLocalStorage() && !Variable.Scope->HasLabels &&
+          Variable.Decl->getType()->isScalarType() &&
+          mayLookUnset(Variable, Groups))
+        Edits.insert(Variable.Piece->headEnd(),
+                     emptyValueFor(Variable, Function));
+  }
+
+  PassContext &Ctx;
+  const FunctionView &Function;
+  const unsigned FileScope;
+  std::map<const Local *, std::vector<Lifetime>> Lives;
+};
+
+} // namespace
+
+/// The search tries these once the whole has won, and takes one that does as
+/// well.
+static void proposeParts(StringRef Whole, ArrayRef<Group> Groups,
+                         GuardWriter &Writer) {
+  // Each is a copy of the body, and so many groups are seldom in a patch.
+  constexpr size_t MostGroups = 16;
+  if (Groups.size() > MostGroups)
+    return;
+  const size_t Half = Groups.size() / 2;
+  Writer.propose(Whole + ":first-half", Groups.take_front(Half), {});
+  Writer.propose(Whole + ":last-half", Groups.take_back(Half), {});
+  if (Groups.size() == 2)
+    return;
+  Writer.propose(Whole + ":but-first", Groups.drop_front(), {});
+  Writer.propose(Whole + ":but-last", Groups.drop_back(), {});
+  Writer.propose(Whole + ":middle", Groups.drop_front().drop_back(), {});
 }
 
 void proposeSplit(PassContext &Ctx) {
@@ -122,17 +212,14 @@ void proposeSplit(PassContext &Ctx) {
 
   GroupPlanner Planner(Ctx);
   bool Offered = false;
+  GuardWriter Writer(Ctx, *FileScope);
   for (const unsigned Parts : {0, 4, 2, 8, 16, 32, 64}) {
     const std::vector<Group> Groups = Planner.plan(Parts);
-    // Every build must use the array.
-    if (Groups.size() < 2 || all_of(Groups, [&](const Group &Each) {
-          return Ctx.Function.Text.branchAt(Each.span().Begin);
-        }))
+    const std::string Variant = Parts ? "by-" + utostr(Parts) : "chunks";
+    if (Groups.size() < 2 ||
+        !Writer.propose(Variant, Groups, {.IsDefault = true}))
       continue;
-    EditBuilder Edits(Ctx.Function);
-    writeGuards(Groups, *FileScope, Ctx, Edits);
-    Ctx.propose(Parts ? "by-" + utostr(Parts) : "chunks",
-                counted(Groups.size(), "guarded group"), Edits);
+    proposeParts(Variant, Groups, Writer);
     Offered = true;
   }
   if (!Offered)

@@ -79,7 +79,8 @@ static void foldLifted(const Block &Inner, const FunctionView &Function,
           {Variable->Piece->headEnd(), Variable->Piece->End}));
       const Item &First = Inner.itemAt(Variable->Uses.front().Offset);
       const std::string Declaration = Variable->typeAndName();
-      if (!is_contained({"= 0", "= {}", "= nullptr"}, StringRef(Initialiser)) ||
+      if (!is_contained({"", "= 0", "= {}", "= nullptr"},
+                        StringRef(Initialiser)) ||
           !asDefinition(First.only(), *Variable, Function) ||
           !Function.readsTheSame(*Variable->mutableType(), Variable->Piece->End,
                                  First.Begin))

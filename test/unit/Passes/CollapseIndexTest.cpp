@@ -4,6 +4,63 @@
 namespace regtrim {
 namespace {
 
+TEST(CollapseIndex, KeepsTheNotationByRedefiningTheMacro) {
+  expectRewrite("collapse-index", R"(
+#define AT(i, j) ((i) + nx * (j))
+#define u(c, i, j) a_u[AT(i, j) + size * (c)]
+__global__ void k(float* a_u, int nx, int size, int i, int j) {
+  u(0, i, j) = u(1, i - 1, j) + u(1, i + 1, j) + u(2, i, j + 1);
+}
+)",
+                R"(
+#define AT(i, j) ((i) + nx * (j))
+#define u(c, i, j) a_u[AT(i, j) + size * (c)]
+__global__ void k(float* a_u, int nx, int size, int i, int j) {
+  // In this function, indices count from the centre of the stencil.
+  // They are the same elements, but their addresses share registers.
+#pragma push_macro("u")
+#undef u
+#define u(c, i_, j_) \
+    a_u[(i + 1LL * j * nx) \
+        + 1LL * nx * ((j_) - j) + 1LL * size * (c) + ((i_) - i)]
+
+  u(0, i, j) = u(1, i - 1, j) + u(1, i + 1, j) + u(2, i, j + 1);
+#pragma pop_macro("u")
+}
+)");
+}
+
+TEST(CollapseIndex, RedefinesNoMacroThatHasAnotherUse) {
+  auto With = [](const std::string &Use, const std::string &Macro) {
+    return rewrite("collapse-index=macro",
+                   kernel("const int j = blockIdx.x;\n"
+                          "out[AT(i, j)] = in[AT(i + 1, j)] + in[AT(i - 1, j)] "
+                          "+ in[AT(i + 2, j)];\n" +
+                              Use,
+                          Macro + "\n#define OTHER AT(i, j)"));
+  };
+  const std::string Plain = "#define AT(i, j) ((i) + n * (j))";
+  EXPECT_THAT(With("", Plain), Writes("#undef AT"));
+  for (const char *Use :
+       {"out[0] = AT(i, j) / 2;", "out[OTHER] = 0;", "out[AT(i + 1u, j)] = 0;",
+        "#ifdef TRACE\nprintf(\"%d\", AT(i, j));\n#endif"})
+    EXPECT_THAT(With(Use, Plain), IsUnchanged()) << Use;
+  // This use expands to `i + n * j + 1`.
+  EXPECT_THAT(With("out[AT(i, j + 1)] = 0;", "#define AT(i, j) i + n * j"),
+              IsUnchanged());
+}
+
+TEST(CollapseIndex, KeepsAParameterFromHidingAnInnerMacrosVariable) {
+  EXPECT_THAT(
+      rewrite(
+          "collapse-index=macro",
+          kernel(
+              "out[AT(i, 0)] = in[AT(i + 1, 1)] + in[AT(i, 2)] + in[AT(i, 3)];",
+              "#define ROW(j) (n * (j) + n)\n#define AT(i, n) ((i) + ROW(n))")),
+      Writes("#define AT(i_, n_) \\ ((1LL * i + n) \\ + 1LL * n * (n_) + ((i_) "
+             "- i))"));
+}
+
 TEST(CollapseIndex, LeavesSideEffect) {
   expectAsMarked("collapse-index", R"(
 #define AT(i, j) ((i) + nx * (j))

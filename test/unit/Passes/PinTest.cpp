@@ -30,9 +30,10 @@ __global__ void k(double *p, double a, double b, double c, double d, float x, un
   p[n] = a * b - n * c; // becomes: p[n] = __fma_rn(a, b, -(n * c));
   p[n] = a * (b + c * d) + a; // becomes: p[n] = __fma_rn(a, __fma_rn(c, d, b), a);
   p[n] = x * x + 1; // becomes: p[n] = __fmaf_rn(x, x, 1);
+  p[n] = a / (b + c * d); // becomes: p[n] = a / __fma_rn(c, d, b);
 }
 )",
-                 {.Pins = "LLRN-R-LLLRL"});
+                 {.Pins = "LLRN-R-LLLRLR"});
 }
 
 TEST(Pin, KeepsLineBreaksAndLineEndings) {

@@ -4,6 +4,67 @@
 namespace regtrim {
 namespace {
 
+TEST(Reroll, CountsWithTheAuthorsVariableAndNamesFromTheTitles) {
+  expectRewrite("reroll", R"(
+#define AT(i, j) n * (j) + i
+__global__ void k(int* u, int n, int i) {
+  int e;
+
+  // Edge 1
+  e = 1;
+  u[AT(i,e)] += u[AT(i-1,e)] * u[AT(i,e)] + u[AT(i,1)];
+
+  // Edge 2
+  e = 2;
+  u[AT(i,e)] += u[AT(i+2,e)] * u[AT(i,e)] + u[AT(i,2)];
+
+  // Edge 3
+  e = 3;
+  u[AT(i,e)] += u[AT(i,e)] * u[AT(i,e)] + u[AT(i,3)];
+}
+)",
+                R"(
+#define AT(i, j) n * (j) + i
+// For each edge in k: di.
+static __constant__ const int k_edges[3][1] = {
+  {-1}, // Edge 1
+  {2}, // Edge 2
+  {0}, // Edge 3
+};
+
+__global__ void k(int* u, int n, int i) {
+  int e;
+
+  // Kept as a loop, so that no chunk holds registers for a later one.
+#pragma unroll 1
+  for (e = 1; e <= 3; ++e) {
+    const int di = k_edges[e - 1][0];
+    u[AT(i,e)] += u[AT(i+di,e)] * u[AT(i,e)] + u[AT(i,e)];
+  }
+}
+)");
+}
+
+TEST(Reroll, CountsWithAnotherVariableIfTheLastValueIsRead) {
+  const Rewritten Result = rewrite("reroll", kernel(R"(
+  int e;
+  // West
+  e = 4;
+  out[e] = in[e] * 2; $
+  // North
+  e = 5;
+  out[e] = in[e] * 2; $
+  // East
+  e = 6;
+  out[e] = in[e] * 2; $
+  out[0] = e;)"));
+  EXPECT_THAT(
+      Result,
+      Writes("for (int e_value = 4; e_value <= 6; ++e_value) { e = e_value;"));
+  EXPECT_THAT(Result, Keeps("// West // North // East"));
+  EXPECT_THAT(Result, testing::Not(Keeps("__constant__")));
+}
+
 TEST(Reroll, LeavesBare) {
   expectAsMarked("reroll", R"(
 #define AT(i, j) n * (j) + i

@@ -4,6 +4,65 @@
 namespace regtrim {
 namespace {
 
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+TEST(Split, KeepsCommentsWithTheirStatements) {
+  const Rewritten Result = rewrite("split=by-2", kernel(R"(
+  // All four sides.
+
+  // west
+  /* upwind */
+  float west = in[0];
+  $
+
+  // east
+  $
+
+  // north
+  $
+
+  // south
+  $ out[0] = west;)"));
+  EXPECT_THAT(Result.Text, HasSubstr(R"(
+  // All four sides.
+
+  float west = 0;
+  if (k_zero[0] == 0) {
+    // west
+    /* upwind */
+    west = in[0];
+)"));
+  EXPECT_THAT(Result.Text,
+              HasSubstr("  }\n\n  if (k_zero[1] == 0) {\n    // north\n"));
+}
+
+TEST(Split, InitialisesOnlyWhatAGuardSeemsToLeaveUnset) {
+  EXPECT_THAT(rewrite("split=chunks", kernel(R"(
+  float sum, carried;
+  sum = 0;
+
+  float reused = in[0];
+  const float2 pair = make_float2(in[1], in[2]);
+  carried = reused; sum += reused; $
+
+  reused = in[3];
+  sum += reused + carried + pair.x; $
+
+  out[0] = sum;)")),
+              AllOf(Writes("float sum, carried = 0;"),
+                    Writes("float reused; float2 pair; if")));
+}
+
+TEST(Split, OffersPartsOfASplit) {
+  const std::string Code = kernel("\n// a\n$\n\n// b\n$\n\n// c\n$\n\n// d\n$");
+  EXPECT_THAT(rewrite("split=chunks:middle", Code),
+              AllOf(Writes("k_zero[2];"), Writes("if (k_zero[0] == 0) { // b"),
+                    Writes("if (k_zero[1] == 0) { // c"), Not(Keeps("{ // a")),
+                    Not(Keeps("{ // d"))));
+}
+
 TEST(Split, LeavesShortBody) {
   expectAsMarked("split", R"(
 __host__ __device__ void both_sides(float* s, int i) { // refused: it also runs on the host

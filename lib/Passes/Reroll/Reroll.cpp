@@ -1,37 +1,24 @@
 // reroll: turns chunks that differ only in integer constants into one loop.
 //
-//                                  static __constant__ int k_chunks[3][2] = ...
+//                                  static __constant__ const int k_chunks[3][1]
 //   e = 1; s += w[i - 1] * f[e];   #pragma unroll 1
-//   e = 2; s += w[i] * f[e];  ->   for (int chunk = 0; chunk < 3; ++chunk) {
-//   e = 3; s += w[i + 1] * f[e];     const int e_value = k_chunks[chunk][0];
-//                                    const int di = k_chunks[chunk][1];
-//                                    e = e_value; s += w[i + di] * f[e];
+//   e = 2; s += w[i + 2] * f[e];   for (e = 1; e <= 3; ++e) {
+//   e = 3; s += w[i + 1] * f[e];     const int di = k_chunks[e - 1][0];
+//                                    s += w[i + di] * f[e];
 //                                  }
 //
 // Legal because the chunks have the same tokens and, with every macro expanded,
 // the same tree of operations and types, but for the numbers in the table. Each
 // of those is an operand of integer arithmetic that need not be a constant.
-#include "Split/Unsplit.h"
+#include "../Split/Unsplit.h"
+#include "RolledLoop.h"
 #include "regtrim/Analysis/FoldedMath.h"
-#include "regtrim/Analysis/Repeats.h"
-#include "regtrim/Passes/PassContext.h"
 
 using namespace clang;
 using namespace llvm;
 
 namespace regtrim {
 namespace {
-
-constexpr llvm::StringLiteral LoopComment =
-    "// Kept as a loop, so that no chunk holds registers for a later one.";
-
-/// A number in which the chunks do differ.
-struct Column {
-  size_t Position = 0;
-  /// The sign varies too, so `+ value` takes the place of sign and literal.
-  bool IsOffset = false;
-  std::vector<int> Values;
-};
 
 std::vector<Column> columnsOf(const Repeat &Run) {
   std::vector<Column> Found;
@@ -211,7 +198,7 @@ public:
         if (!Ctx.accepts(checkRollable(Run, Columns), Run.span().Begin,
                          counted(Run.count(), "chunk") + " stay apart: "))
           continue;
-        roll(Run, Columns);
+        writeLoop(Run, Columns, Ctx, Edits);
         Done.push_back(Run.span());
         Chunks += Run.count();
       }
@@ -222,16 +209,6 @@ public:
   }
 
 private:
-  /// What lies between a chunk and the line of the statement before it.
-  Span gapBefore(const Repeat &Run, size_t Chunk) const {
-    const unsigned Begin = Run.span(Chunk).Begin;
-    return {Source.pastTrailingComment(Source.tokenBefore(Begin).End), Begin};
-  }
-
-  StringRef titleOf(const Repeat &Run, size_t Chunk) const {
-    return Source.text(gapBefore(Run, Chunk)).trim();
-  }
-
   Legality checkChunk(const Repeat &Run, size_t Chunk) const {
     const Span Text = Run.span(Chunk);
     for (const Item &Each : Run.items(Chunk)) {
@@ -247,9 +224,9 @@ private:
     if (!Source.startsLine(Text.Begin) ||
         !Source.endsLine(Source.pastTrailingComment(Text.End)))
       return refused("they share a line with other code");
-    if (Chunk &&
-        (Source.hasComment(Text) || titleOf(Run, Chunk).contains('\n') ||
-         Source.pastTrailingComment(Text.End) != Text.End))
+    if (Chunk && (Source.hasComment(Text) ||
+                  titleOf(Run, Chunk, Source).contains('\n') ||
+                  Source.pastTrailingComment(Text.End) != Text.End))
       return refused("a comment in them would be lost");
     return legal();
   }
@@ -288,82 +265,6 @@ private:
       return refused(
           "math that the compiler may fold would run on the GPU instead");
     return legal();
-  }
-
-  std::string nameFor(const NumberSite &Model, bool IsOffset) {
-    if (Model.Name)
-      return Edits.freshName(IsOffset
-                                 ? "d" + Model.Name->Text
-                                 : Model.Name->Text.rtrim('_') + "_offset");
-    const RawToken &Before = Source.tokenBefore(Model.Literal->Begin);
-    const RawToken &Target = Source.tokenBefore(Before.Begin);
-    return Edits.freshName(Before.Text == "=" && Target.isWord()
-                               ? Target.Text.rtrim('_') + "_value"
-                               : Twine("index"));
-  }
-
-  /// Each chunk's title goes beside its row.
-  void defineTable(StringRef Name, const Repeat &Run,
-                   ArrayRef<std::vector<int>> Columns, bool MovesFirstTitle) {
-    std::string Text =
-        formatv("// The numbers in which the chunks of {0} differ.\n"
-                "static __constant__ int {1}[{2}][{3}] = {{\n",
-                Ctx.Info.Name, Name, Run.count(), Columns.size());
-    for (size_t Chunk = 0; Chunk < Run.count(); ++Chunk) {
-      SmallVector<std::string> Row;
-      for (const std::vector<int> &Values : Columns)
-        Row.push_back(itostr(Values[Chunk]));
-      Text += (Edits.indentStep() + "{" + join(Row, ", ") + "},").str();
-      if (const StringRef Title = titleOf(Run, Chunk);
-          !Title.empty() && (Chunk || MovesFirstTitle))
-        Text += (" " + Title).str();
-      Text += "\n";
-    }
-    Edits.insert(*Function.Text.fileScopeOffset(), Text + "};\n\n");
-  }
-
-  void roll(const Repeat &Run, ArrayRef<Column> Columns) {
-    const std::string Table = Edits.freshGlobalName(Ctx.stem() + "_chunks");
-    const std::string Counter = Edits.freshName("chunk");
-    std::vector<std::vector<int>> Distinct;
-    SmallVector<std::string> Names, Loads;
-    for (const Column &Each : Columns) {
-      const NumberSite &Model = Run.Numbers.front()[Each.Position];
-      const size_t Index = find(Distinct, Each.Values) - Distinct.begin();
-      if (Index == Distinct.size()) {
-        Distinct.push_back(Each.Values);
-        Names.push_back(nameFor(Model, Each.IsOffset));
-        Loads.push_back(formatv("const int {0} = {1}[{2}][{3}];", Names.back(),
-                                Table, Counter, Index));
-      }
-      if (Each.IsOffset)
-        Edits.replace({Model.Name->Begin,
-                       (Model.Literal ? Model.Literal : Model.Name)->End},
-                      Model.Name->Text + " + " + Names[Index]);
-      else
-        Edits.replace(*Model.Literal, Names[Index]);
-    }
-
-    const StringRef Title = titleOf(Run, 0);
-    const bool MovesTitle =
-        !Title.empty() && !Title.contains('\n') && !titleOf(Run, 1).empty();
-    if (MovesTitle) {
-      const unsigned Begin = Title.data() - Source.text().data();
-      Edits.replace({Source.lineStart(Begin), Source.nextLine(Begin)}, "");
-    }
-    defineTable(Table, Run, Distinct, MovesTitle);
-
-    const ArrayRef<Item> Body = Run.items(0);
-    Edits.insertBefore(Body.front(),
-                       (LoopComment + "\n#pragma unroll 1").str());
-    Edits.enclose(
-        Body.front(), Body.back(),
-        formatv("for (int {0} = 0; {0} < {1}; ++{0}) ", Counter, Run.count())
-            .str());
-    Edits.insertBefore(Body.front(), join(Loads, "\n"));
-    Edits.replace({Source.nextLine(Source.pastTrailingComment(Body.back().End)),
-                   Source.nextLine(Run.span().End)},
-                  "");
   }
 
   PassContext &Ctx;
