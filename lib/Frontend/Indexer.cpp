@@ -125,11 +125,13 @@ struct AllUnits {
         Known.NearDeviceSettings.push_back(Call);
     }
     Known.AllKnown = checkAllKnown(Kernel.Kernel, Kernel.Name.Bare);
-    Known.WhyAllKnown = !Shared.contains(Kernel.Kernel)
-                            ? "it has internal linkage"
-                        : Extent == UnitCoverage::Database
-                            ? "the whole compilation database was read"
-                            : "the given files define main";
+    Known.WhyAllKnown =
+        !Shared.contains(Kernel.Kernel)
+            ? (Kernel.Launcher ? "no other file can name the code that it runs"
+                               : "it has internal linkage")
+        : Extent == UnitCoverage::Database
+            ? "the whole compilation database was read"
+            : "the given files define main";
     if (const auto Other = OtherUses.find(Kernel.Name.Bare);
         Other != OtherUses.end())
       Known.Escape = Other->second;

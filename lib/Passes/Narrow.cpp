@@ -341,8 +341,10 @@ private:
 } // namespace
 
 void proposeNarrow(PassContext &Ctx) {
-  // The host's arrays may be larger, and it has no registers to gain.
-  if (!Ctx.mayRunOnHost() && !Ctx.Function.Text.bodyHolds(Marker))
+
+  if (Ctx.mayRunOnHost())
+    return Ctx.refuse("it also runs on the host, whose arrays may be larger");
+  if (!Ctx.Function.Text.bodyHolds(Marker))
     NarrowPass(Ctx).run();
 }
 

@@ -10,6 +10,7 @@
 // Legal because the chunks have the same tokens and, with every macro expanded,
 // the same tree of operations and types, but for the numbers in the table. Each
 // of those is an operand of integer arithmetic that need not be a constant.
+#include "../ConstantArray.h"
 #include "../Split/Unsplit.h"
 #include "RolledLoop.h"
 #include "regtrim/Analysis/FoldedMath.h"
@@ -234,10 +235,10 @@ private:
   Legality checkRollable(const Repeat &Run, ArrayRef<Column> Columns) {
     const FunctionText &Text = Function.Text;
     const Span All = Run.span();
-    if (!Text.fileScopeOffset() || Text.isInArchitectureBranch() ||
-        Ctx.mayRunOnHost() || Text.branchAt(All.Begin) ||
-        Text.differsByBuild(All) || Text.usesVaryingMacro(All) ||
-        hasDirective(Source.tokens(All)))
+    if (Legality Table = checkConstantArray(Ctx); Table.isRefused())
+      return Table;
+    if (Text.branchAt(All.Begin) || Text.differsByBuild(All) ||
+        Text.usesVaryingMacro(All) || hasDirective(Source.tokens(All)))
       return refused("they have a directive, or differ between builds");
     if (any_of(Source.tokens(All), [](const RawToken &Token) {
           return Token.Text.contains(ZeroSuffix) && (&Token)[1].Text == "[";

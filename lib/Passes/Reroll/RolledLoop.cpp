@@ -2,6 +2,7 @@
 // into a table. Names come from the chunks' own variables and titles.
 #include "RolledLoop.h"
 
+#include "../ConstantArray.h"
 #include "regtrim/Analysis/Lifetimes.h"
 
 using namespace clang;
@@ -54,7 +55,13 @@ public:
     for (size_t Chunk = 1; Chunk < Run.count() && Tabled.empty(); ++Chunk)
       if (const StringRef Own = titleOf(Run, Chunk, Source); !Own.empty())
         Edits.insertBefore(First, Own);
-    Edits.insertBefore(First, (LoopComment + "\n#pragma unroll 1").str());
+    // A host compiler warns of the pragma.
+    Edits.insertBefore(
+        First,
+        (LoopComment + (Ctx.mayRunOnHost()
+                            ? "\n#ifdef __CUDA_ARCH__\n#pragma unroll 1\n#endif"
+                            : "\n#pragma unroll 1"))
+            .str());
     Edits.enclose(First, Body.back(), Head);
     if (!Tabled.empty())
       defineTable(MovesTitle);
@@ -187,8 +194,8 @@ private:
     }
     std::string Text =
         formatv("// For each {0} in {1}: {2}.\n"
-                "static __constant__ const int {3}[{4}][{5}] = {{\n",
-                Noun, Ctx.Info.Name, join(Heads, ", "), Table, Run.count(),
+                "{3} {4}[{5}][{6}] = {{\n",
+                Noun, Ctx.Info.Name, join(Heads, ", "), specifiersOfTable(Ctx), Table, Run.count(),
                 Tabled.size());
     for (size_t Chunk = 0; Chunk < Run.count(); ++Chunk) {
       const auto Numbers = map_range(Tabled, [&](const TableColumn &Each) {

@@ -7,6 +7,7 @@
 // The compiler cannot know that a group runs, so it keeps nothing that one
 // computes for the next. Legal because nothing writes the array, so every guard
 // holds, and because what a group declares for later code is declared above it.
+#include "../ConstantArray.h"
 #include "SplitGroups.h"
 #include "Unsplit.h"
 #include "regtrim/Source/Comments.h"
@@ -126,12 +127,13 @@ private:
 
   void writeGuards(ArrayRef<Group> Groups, EditBuilder &Edits) const {
     const std::string Zero = Edits.freshGlobalName(Ctx.stem() + ZeroSuffix);
-    Edits.insert(FileScope, formatv("{0}, unknown to the compiler, so that no "
-                                    "guarded group holds registers\n"
-                                    "// for the next. `regtrim fix --force "
-                                    "--passes split=remove` undoes that.\n"
-                                    "static __constant__ int {1}[{2}];\n\n",
-                                    ZeroComment, Zero, Groups.size()));
+    Edits.insert(
+        FileScope,
+        formatv("{0}, unknown to the compiler, so that no guarded group holds "
+                "registers\n// for the next. `regtrim fix --force --passes "
+                "split=remove` undoes that.\n{1}\n\n",
+                ZeroComment,
+                declareHiddenZeros(Ctx, Zero + "[" + utostr(Groups.size()) + "]")));
 
     for (const auto [Number, Each] : enumerate(Groups)) {
       const Item &First = Each.In->Items[Each.Items.First];
@@ -201,14 +203,9 @@ static void proposeParts(StringRef Whole, ArrayRef<Group> Groups,
 void proposeSplit(PassContext &Ctx) {
   if (proposeUnsplit(Ctx))
     return;
-  if (Ctx.mayRunOnHost())
-    return Ctx.refuse("it also runs on the host, which has no constant memory");
+  if (!Ctx.accepts(checkConstantArray(Ctx)))
+    return;
   const std::optional<unsigned> FileScope = Ctx.Function.Text.fileScopeOffset();
-  if (!FileScope)
-    return Ctx.refuse("its head differs between builds");
-  if (Ctx.Function.Text.isInArchitectureBranch())
-    return Ctx.refuse("an #if on the architecture would hide the guards' array "
-                      "from the host compiler");
 
   GroupPlanner Planner(Ctx);
   bool Offered = false;

@@ -2,6 +2,7 @@
 // names their array, so that it is all zeros.
 #include "Unsplit.h"
 
+#include "../ConstantArray.h"
 #include "regtrim/Analysis/Chunks.h"
 #include "regtrim/Source/Comments.h"
 
@@ -28,7 +29,10 @@ const VarDecl *guardArrayOf(const Item &Statement,
            : nullptr;
   const VarDecl *Array =
       Element ? variableIn(*Element->getBase()->IgnoreImpCasts()) : nullptr;
-  return Array && Array->hasAttr<CUDAConstantAttr>() && !Array->hasInit() &&
+  return Array &&
+                 (Array->hasAttr<CUDAConstantAttr>()
+                      ? !Array->hasInit()
+                      : Array->getType().isConstQualified()) &&
                  Array->getStorageClass() == SC_Static &&
                  Array->getName().contains(ZeroSuffix)
              ? Array
@@ -42,6 +46,36 @@ static size_t countMentions(StringRef Name, const UnitText &Unit) {
     for (const RawToken &Token : File.Source.tokens())
       Count += Matches(Token) + count_if(Token.Parts, Matches);
   return Count;
+}
+
+/// The declarations of \p Array, one for each side if the host sees it too.
+/// Absent unless they are as the pass writes them.
+static std::optional<Span> declarationsOf(const VarDecl &Array,
+                                          const PassContext &Ctx) {
+  const SourceText &Source = Ctx.Function.source();
+  const auto *Type =
+      Ctx.Function.Context.getAsConstantArrayType(Array.getType());
+  if (!Type || Ctx.Function.Text.unit().textOf(Array.getSourceRange()).first !=
+                   Ctx.Function.Text.unit()
+                       .textOf(Ctx.Function.Decl.getBody()->getSourceRange())
+                       .first)
+    return std::nullopt;
+  const std::string Written = declareHiddenZeros(
+      Ctx, formatv("{0}[{1}]", Array.getName(), Type->getZExtSize()).str());
+  const SourceText Model("", Written, Ctx.Function.Context.getLangOpts());
+  const ArrayRef<RawToken> Wanted = Model.tokens();
+  auto IsAlike = [](const RawToken &One, const RawToken &Other) {
+    return One.isDirective() ? spell(One.Parts) == spell(Other.Parts)
+                             : One.Text == Other.Text;
+  };
+  const ArrayRef<RawToken> All = Source.tokens();
+  const auto Found = std::ranges::search(All, Wanted, IsAlike);
+  if (Found.empty())
+    return std::nullopt;
+  const Span Text = {Found.front().Begin, Found.back().End};
+  return Text.contains(Ctx.Function.Text.offsetOf(Array.getLocation()))
+             ? std::optional(Text)
+             : std::nullopt;
 }
 
 /// Whether what \p Inner declares could join the block around it unnoticed.
@@ -120,17 +154,11 @@ bool proposeUnsplit(PassContext &Ctx) {
   if (!Array)
     return false;
 
-  const SourceManager &SM = Function.Context.getSourceManager();
-  std::optional<Span> Declared;
-  if (SM.getFileID(Array->getLocation()) ==
-      SM.getFileID(Function.Decl.getBody()->getBeginLoc())) {
-    const Span Code = Function.Text.coverOf(Array->getSourceRange());
-    Declared =
-        linesWithComment(Function.source(), ZeroComment,
-                         {Code.Begin, Function.source().tokenAt(Code.End).End});
-  }
+  std::optional<Span> Declared = declarationsOf(*Array, Ctx);
+  if (Declared)
+    Declared = linesWithComment(Function.source(), ZeroComment, *Declared);
   if (!Declared || countMentions(Array->getName(), Function.Text.unit()) !=
-                       Guards.size() + 1) {
+                       Guards.size() + (Ctx.mayRunOnHost() ? 2 : 1)) {
     Ctx.refuse(Guards.front()->Begin, "it is split, and other code names '" +
                                           Array->getName() +
                                           "' or its declaration has changed");

@@ -65,12 +65,7 @@ TEST(Split, OffersPartsOfASplit) {
 
 TEST(Split, LeavesShortBody) {
   expectAsMarked("split", R"(
-__host__ __device__ void both_sides(float* s, int i) { // refused: it also runs on the host
-  s[i] = s[i + 1] * s[i + 2] + s[i + 3] * s[i + 4] + s[i + 5];
-
-  s[i + 32] = s[i + 1] * s[i + 2] + s[i + 3] * s[i + 4] + s[i + 6];
-}
-__global__ void short_body(float* s, int i) { both_sides(s, i); } // refused: it has no two groups of statements large enough
+__global__ void short_body(float* s, int i) { s[i] = 0; } // refused: it has no two groups of statements large enough
 )");
 }
 

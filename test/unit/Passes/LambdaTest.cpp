@@ -1,0 +1,268 @@
+// The passes on lambdas, and on the other kinds of function that are no plain
+// device function.
+#include "PassTesting.h"
+
+namespace regtrim {
+namespace {
+
+using testing::AllOf;
+using testing::Not;
+
+/// A framework whose headers are a system's.
+constexpr CaseOptions WithLibrary = {.SystemHeader = R"(
+#define LIBRARY_LAMBDA [=] __host__ __device__
+#define LIBRARY_DEVICE __device__
+template <class F> __global__ void launcher(F f) { f(int(threadIdx.x)); }
+template <class F> void each(const char *, F f) { launcher<<<1, 64>>>(f); }
+)"};
+
+/// \p Launches, in a host function that has `in`, `out` and `n`.
+std::string host(const std::string &Launches, const std::string &Before = "") {
+  return withWork("#include <library.h>\n" + Before +
+                  "\nvoid step(const float *in, float *out, int n) {\n" +
+                  Launches + "\n}\n");
+}
+
+Rewritten inLibrary(llvm::StringRef Step, const std::string &Launches,
+                    const std::string &Before = "") {
+  return rewrite(Step, host(Launches, Before), WithLibrary);
+}
+
+TEST(Lambda, EachFormIsEdited) {
+  expectAsMarked("const", R"(
+#include <library.h>
+#define OWN_LAMBDA [=] __device__
+template <class T> void typed(T *out) {
+  each("generic in a template", [=] __device__(auto i) {
+    int twice = 2 * i; // becomes: const int twice = 2 * i;
+    out[twice] = 0;
+  });
+}
+void step(float *out, double *wide) {
+  float scale = 2;
+  each("macro", LIBRARY_LAMBDA(const int i) {
+    float a = out[i] * scale; // becomes: const float a = out[i] * scale;
+    out[i] = a;
+  });
+  each("own macro", OWN_LAMBDA(int i) { // becomes: each("own macro", OWN_LAMBDA(const int i) {
+    out[i] = scale;
+  });
+  auto named = [out] __device__(const int i) {
+    float b = out[i]; // becomes: const float b = out[i];
+    out[i] = b * b;
+  };
+  each("variable", named);
+  typed(out), typed(wide);
+}
+)",
+                 WithLibrary);
+}
+
+TEST(Lambda, AnEditMustSuitEveryInstantiation) {
+  EXPECT_THAT(inLibrary("const", "typed<int>(out), typed<float>(out);", R"(
+__device__ void use(int) {}
+__device__ void use(float &x) { x = 0; }
+template <class T> void typed(float *out) {
+  each("", [=] __device__(const int i) { T a = out[i]; use(a); });
+})"),
+              Keeps("{ T a = out[i];"));
+}
+
+TEST(Lambda, IsTheSameOneOnBothSides) {
+  // Only the host has the first, and only the host changes `a`.
+  EXPECT_THAT(inLibrary("const", R"(
+#ifndef __CUDA_ARCH__
+  auto first = [=](int i) { return i; };
+#endif
+  each("", [=] __host__ __device__(const int i) {
+    float a = in[i], b = in[i + 1];
+    out[i] = use(a) + b;
+  });)",
+                        R"(
+__device__ float use(float x) { return x; }
+__host__ float use(float &x) { return ++x; })"),
+              Writes("float a = in[i]; const float b"));
+}
+
+TEST(Lambda, NestedOnesAreEditedWithTheCodeAroundThem) {
+  EXPECT_THAT(inLibrary("const", R"(
+  each("", LIBRARY_LAMBDA(const int team) {
+    int first = team * n;
+    auto row = [=](const int i) {
+      float a = in[i];
+      $
+      $
+      out[i] = a;
+    };
+    int second = first + 1;
+    row(second);
+  });)"),
+              AllOf(Writes("const int first"), Writes("const float a"),
+                    Writes("const int second")));
+}
+
+TEST(Lambda, ASmallOneMovesWithItsStatement) {
+  EXPECT_THAT(
+      rewrite("split=chunks", kernel(R"(
+  $
+  out[1] = [&] { return in[i]; }();
+
+  $)")),
+      Writes("out[1] = [&] { return in[i]; }(); } if (k_zero[1] == 0)"));
+}
+
+TEST(Lambda, ALargeOneStaysOutsideTheGuards) {
+  EXPECT_THAT(rewrite("split=chunks", kernel(R"(
+  $
+
+  [&] {
+    $
+
+    $
+  }();
+
+  $)")),
+              AllOf(Writes("} [&] { if (k_2_zero[0] == 0) {"),
+                    Writes("} }(); if (k_zero[1] == 0)"),
+                    Not(Writes("#else"))));
+}
+
+TEST(Lambda, KeepsTheOrderOfItsCaptures) {
+  constexpr auto Body = R"((const int i) {
+    const int far = i + n;
+    out[i] = 0;
+    out[far] = 1;
+  });)";
+  EXPECT_THAT(
+      inLibrary("sink", std::string("each(\"\", [=] __device__") + Body),
+      AllOf(IsUnchanged(), Refuses("in another order")));
+  EXPECT_THAT(
+      inLibrary("sink", std::string("each(\"\", [n, out] __device__") + Body),
+      Writes("out[i] = 0; const int far"));
+}
+
+TEST(Lambda, OnlyAFixedCopyPassesAStore) {
+  constexpr auto Rest = R"( {
+    const int far = i + n;
+    out[i] = 0;
+    out[far] = 1;
+  }(i);)";
+  auto With = [&](const std::string &Head) {
+    // The work makes it large enough to be edited.
+    std::string Body = Rest;
+    Body.insert(Body.find('}'), "$\n$\n");
+    return rewrite("sink", kernel(Head + Body));
+  };
+  EXPECT_THAT(With("[=](const int i)"), Writes("out[i] = 0; const int far"));
+  EXPECT_THAT(With("[&](const int i)"), Refuses("cannot move past a store"));
+  EXPECT_THAT(With("[=](const int i) mutable"),
+              Refuses("cannot move past a store"));
+}
+
+constexpr auto TwoGroups = R"((const int i) {
+    $
+
+    $
+  });)";
+
+TEST(Lambda, TheHostGetsItsOwnZeros) {
+  for (const std::string Head : {"LIBRARY_LAMBDA", "[=] LIBRARY_DEVICE"}) {
+    const std::string Before = host("each(\"x flux\", " + Head + TwoGroups);
+    const Rewritten Split = rewrite("split=chunks", Before, WithLibrary);
+    EXPECT_THAT(Split, Writes("#if defined(__CUDACC__) && "
+                              "defined(__CUDA_ARCH__) static __constant__ int "
+                              "x_flux_zero[2]; #else static const int "
+                              "x_flux_zero[2] = {0}; #endif void step("));
+    EXPECT_EQ(rewrite("split=remove", Split.Text, WithLibrary).Code,
+              rewrite("split=remove", Before, WithLibrary).Code);
+  }
+}
+
+TEST(Lambda, ZerosThatABuildMayNotUseSaySo) {
+  EXPECT_THAT(
+      inLibrary("split=chunks", std::string("#ifndef OFF\neach(\"a\", [=] "
+                                            "__device__") +
+                                    TwoGroups + "\n#endif"),
+      Writes("[[maybe_unused]] static __constant__ int a_zero[2]; void step("));
+}
+
+TEST(Lambda, IsRerolledForBothSides) {
+  EXPECT_THAT(
+      inLibrary("reroll", R"(
+  each("sum", LIBRARY_LAMBDA(const int i) {
+    out[i + n * 1] += in[i] * in[i + n * 4] + in[i + 7] * in[i + n];
+    out[i + n * 2] += in[i] * in[i + n * 6] + in[i + 7] * in[i + n];
+    out[i + n * 3] += in[i] * in[i + n * 9] + in[i + 7] * in[i + n];
+  });)"),
+      AllOf(Writes("__constant__ #endif static const int sum_chunks[3]"),
+            Writes("#ifdef __CUDA_ARCH__ #pragma unroll 1 #endif for")));
+}
+
+TEST(Lambda, GetsNoAsmThatAHostWouldSee) {
+  auto With = [](const std::string &Head) {
+    return inLibrary("remat", "each(\"\", " + Head + R"((const int) {
+    const int i = threadIdx.x;
+    $
+    $
+  });)");
+  };
+  EXPECT_THAT(With("[=] __device__"), Writes("asm volatile"));
+  EXPECT_THAT(With("[=] LIBRARY_DEVICE"),
+              AllOf(IsUnchanged(), Refuses("a host compiler may also see it")));
+}
+
+TEST(Lambda, ItsLauncherIsLeftAlone) {
+  expectAsMarked("const", R"(
+template <class F> __global__ void each(F f) { // refused: it is a launcher
+  int i = threadIdx.x;
+  f(i);
+}
+void step(float *out) { each<<<1, 64>>>([=] __device__(const int i) { out[i] = 0; }); }
+)");
+}
+
+TEST(Constructor, KeepsWhatItsInitialisersUse) {
+  expectAsMarked("const", R"(
+__device__ float take(float &x) { return x++; }
+struct Cell {
+  float mass, speed;
+  __device__ Cell(float m, // refused: 'm' may be used differently
+                  float v) // becomes: const float v)
+      : mass(take(m)) {
+    float half = v / 2; // becomes: const float half = v / 2;
+    speed = half * m;
+  }
+};
+__global__ void k(float *out) { out[0] = Cell(out[1], out[2]).speed; }
+)");
+}
+
+TEST(Constexpr, StaysAConstantExpression) {
+  const std::string Code = kernel("work(in, out, i);", R"(
+__host__ __device__ constexpr void work(const float *in, float *out, const int i) {
+  int far = i + 9;
+  $
+
+  $
+  out[far] = 0;
+})");
+  EXPECT_THAT(rewrite("const", Code), Writes("const int far"));
+  EXPECT_THAT(rewrite("split=chunks", Code),
+              AllOf(IsUnchanged(),
+                    Refuses("a constexpr function cannot have a use of")));
+}
+
+TEST(Constexpr, OneStatementStaysOne) {
+  auto With = [](const std::string &Specifier) {
+    return rewrite("collapse-index", kernel("out[i] = sum(in, n, i, 2);", R"(
+#define AT(i, j) ((i) + n * (j))
+__device__ )" + Specifier + R"( float sum(const float *u, int n, int i, int j) {
+  return u[AT(i, j)] + u[AT(i + 1, j)] + u[AT(i, j + 1)] + u[AT(i - 1, j)];
+})"));
+  };
+  EXPECT_THAT(With("inline"), Not(IsUnchanged()));
+  EXPECT_THAT(With("constexpr"), Refuses("more than one statement in C++11"));
+}
+
+} // namespace
+} // namespace regtrim
