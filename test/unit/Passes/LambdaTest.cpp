@@ -33,7 +33,7 @@ TEST(Lambda, EachFormIsEdited) {
 #include <library.h>
 #define OWN_LAMBDA [=] __device__
 template <class T> void typed(T *out) {
-  each("generic in a template", [=] __device__(auto i) {
+  each("generic in a template", [=] __device__(const auto i) {
     int twice = 2 * i; // becomes: const int twice = 2 * i;
     out[twice] = 0;
   });
