@@ -1,6 +1,7 @@
 // Walks an expression for its operands and its side effects.
 #include "regtrim/Analysis/Operands.h"
 
+#include "regtrim/Analysis/ElementAccess.h"
 #include "regtrim/Analysis/Lifetimes.h"
 #include "regtrim/Source/Lambdas.h"
 #include "regtrim/Source/Spelling.h"
@@ -149,6 +150,13 @@ struct OperandWalk {
       ++Found.Names;
       // A template's parameter can be a reference to a variable.
       Found.Loads |= Node.isGLValue();
+      return;
+    }
+    if (const CXXOperatorCallExpr *Element = asElementAccess(&Node)) {
+      Found.Loads = Found.MayFail = true;
+      // An index that it takes by reference may be a temporary.
+      for (const Expr *Each : Element->arguments())
+        walk(*Each->IgnoreImplicit());
       return;
     }
     if (const auto *Call = dyn_cast<CallExpr>(&Node))

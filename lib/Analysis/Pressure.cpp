@@ -1,6 +1,7 @@
 // Adds up the lives of variables and of repeated loads.
 #include "regtrim/Analysis/Pressure.h"
 
+#include "regtrim/Analysis/ElementAccess.h"
 #include "regtrim/Analysis/Operands.h"
 #include "regtrim/Core/Figures.h"
 #include "regtrim/Source/AstQueries.h"
@@ -46,7 +47,7 @@ Pressure::Pressure(const FunctionView &Function) {
 
   std::map<StringRef, std::pair<Span, QualType>> Elements;
   forEachExpression(Function, [&](const Expr &Node) {
-    if (!isa<ArraySubscriptExpr>(Node))
+    if (!isa<ArraySubscriptExpr>(Node) && !asElementAccess(&Node))
       return true;
     const Span Text = Function.Text.coverOf(Node.getSourceRange());
     Elements.try_emplace(Function.source().text(Text), Text, Node.getType())

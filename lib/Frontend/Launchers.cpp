@@ -54,7 +54,7 @@ bool isInSystemHeader(const FunctionDecl &Function) {
       Function.getLocation());
 }
 
-/// A framework that is built with the project is not in system headers.
+/// Parts of a framework may be among the user's files.
 bool isInFramework(const FunctionDecl &Function) {
   StringRef Outermost;
   for (const DeclContext *Scope = &Function; Scope; Scope = Scope->getParent())

@@ -38,10 +38,18 @@ struct CommonOffers {
 
 } // namespace
 
+/// The host need not arrive at the edits of these passes. They are planned for
+/// the device's barriers and loops, which a library may hide from the host, and
+/// change nothing there that the check of the edited text does not see.
+static bool isPlannedForDevice(const Pass &Which) {
+  return Which.Name == "split" || Which.Name == "unroll";
+}
+
 struct Proposer::ViewReader {
   const Proposer &Owner;
   const ExcludedVariables &Excluded;
   ExemptText Exempt;
+  const Side Seen;
   ViewResult Result = {};
 
   void refuseAll(const FunctionId &Id, const Location &Where,
@@ -87,6 +95,8 @@ struct Proposer::ViewReader {
     }
     const NestedLambdas Inner(Whole, Index);
     for (const Pass &Each : Owner.Passes) {
+      if (Seen == Side::Host && isPlannedForDevice(Each))
+        continue;
       const PassKey Key = {Id, Each.Name.str()};
       auto RunWithout = [&](NameSet Names) {
         if (const auto More = Excluded.find(Key); More != Excluded.end())
@@ -213,7 +223,7 @@ Proposer::resultOf(View From, const Sources &Texts,
       Seen.emplace(Key, Names);
     }
   return ResultsOfViews.get(State.hex(), [&] {
-    ViewReader Reader = {*this, Seen, ExemptText(Texts)};
+    ViewReader Reader = {*this, Seen, ExemptText(Texts), From.Pass};
     Reader.askUnit(From, Texts);
     return std::move(Reader.Result);
   });

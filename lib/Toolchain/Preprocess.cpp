@@ -14,11 +14,15 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-/// Builds often name the toolkit, or a copy of its libraries, with a plain -I.
-bool isFromToolkit(const std::string &Dir) {
+/// Builds often name the toolkit, a copy of its libraries, or a framework that
+/// is built with the project, with a plain -I.
+bool holdsLibrary(const std::string &Dir) {
   return any_of(ArrayRef<const char *>{"/crt/host_config.h",
                                        "/thrust/version.h", "/cub/version.cuh",
-                                       "/cuda/std/version"},
+                                       "/cuda/std/version", "/Kokkos_Core.hpp",
+                                       "/Kokkos_DualView.hpp",
+                                       "/Kokkos_Random.hpp", "/RAJA/RAJA.hpp",
+                                       "/camp/camp.hpp", "/AMReX_Gpu.H"},
                 [&](const char *Mark) { return sys::fs::exists(Dir + Mark); });
 }
 
@@ -131,7 +135,7 @@ struct PreprocessorQuery {
     }
     erase_if(Out.UserIncludeDirs, [&](const std::string &Dir) {
       return AlsoSystem.contains(realPath(Dir)) ||
-             (isFromToolkit(Dir) &&
+             (holdsLibrary(Dir) &&
               !isWithin(realPath(Source.File), realPath(Dir)));
     });
     const auto UserDirs = to_vector(map_range(Out.UserIncludeDirs, realPath));

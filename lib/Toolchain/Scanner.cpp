@@ -16,7 +16,7 @@ using namespace llvm;
 namespace regtrim {
 
 /// Raise it when the meaning of a stored scan changes.
-static constexpr StringLiteral ScanLayout = "scan 2";
+static constexpr StringLiteral ScanLayout = "scan 3";
 
 REGTRIM_FIELDS(Preprocessing, LanguageFlags, PreIncludes, UserIncludeDirs,
                SystemIncludeDirs, Reads, ToolDirectory, Debug, FastMath,

@@ -2,6 +2,7 @@
 #include "regtrim/Analysis/OwnEffects.h"
 
 #include "ReviewedEffects.h"
+#include "regtrim/Analysis/ElementAccess.h"
 #include "regtrim/Analysis/Origins.h"
 #include "regtrim/Source/AstQueries.h"
 #include "clang/Basic/Builtins.h"
@@ -289,7 +290,7 @@ bool isBuiltInIndex(const DeclRefExpr &Ref) {
 }
 
 void OwnEffects::addCallee(const FunctionDecl *Callee) {
-  if (!Callee || Callee->isTrivial())
+  if (!Callee || Callee->isTrivial() || isElementAccessor(*Callee))
     return;
   if (isFromToolkit(*Callee) && Callee->getIdentifier())
     Does.UsesTextures |= isNamedLikeTextureAccess(Callee->getName());

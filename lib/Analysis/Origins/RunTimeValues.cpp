@@ -1,6 +1,7 @@
 // The part of Origins that tells which values no compiler can fold.
 #include "regtrim/Analysis/Origins.h"
 
+#include "regtrim/Analysis/ElementAccess.h"
 #include "regtrim/Source/Lambdas.h"
 
 using namespace clang;
@@ -227,6 +228,8 @@ bool Origins::isKnownOnlyAtRunTime(Value Given) {
   }
   if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Node))
     return Holds(Element->getBase());
+  if (const CXXOperatorCallExpr *Element = asElementAccess(Node))
+    return Holds(Element->getArg(0));
   if (const auto *Choice = dyn_cast<ConditionalOperator>(Node))
     return Holds(Choice->getLHS()) && Holds(Choice->getRHS());
   if (const auto *Call = dyn_cast<CallExpr>(Node)) {

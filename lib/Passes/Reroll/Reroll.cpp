@@ -13,6 +13,7 @@
 #include "../ConstantArray.h"
 #include "../Split/Unsplit.h"
 #include "RolledLoop.h"
+#include "regtrim/Analysis/ElementAccess.h"
 #include "regtrim/Analysis/FoldedMath.h"
 
 using namespace clang;
@@ -101,6 +102,8 @@ private:
     const auto *Binary = dyn_cast_or_null<BinaryOperator>(Parent);
     if (!Evaluated.contains(&Literal) || convertsOnlyAsConstant(Literal))
       return false;
+    if (asElementAccess(Parent))
+      return true;
     if (isa_and_nonnull<ArraySubscriptExpr, UnaryOperator>(Parent) ||
         (Binary && !Binary->isCommaOp()))
       return Types.holdIn(*cast<Expr>(Parent));
