@@ -21,8 +21,7 @@ static void addSearchPath(const std::string &ResourceDirectory,
                           const Unit &Source,
                           std::vector<std::string> &Command) {
   const std::string Own = ResourceDirectory + "/include";
-  append_values(Command, "-nostdinc", "-nocudainc", "-isystem",
-                Own + "/cuda_wrappers");
+  Command.emplace_back("-nostdinc");
   for (const std::string &Dir : Source.UserIncludeDirs)
     append_values(Command, "-I", Dir);
   // The wrappers of a Clang that builds the project would hide what they
@@ -37,28 +36,43 @@ static void addSearchPath(const std::string &ResourceDirectory,
       append_values(Command, "-idirafter", Dir);
 }
 
-std::vector<std::string> Parser::command(const Unit &Source, Side Pass) const {
+static void addCudaFlags(const std::string &ResourceDirectory,
+                         const Unit &Source, Side Pass,
+                         std::vector<std::string> &Command) {
   // Clang may not know the newest GPU; nvcc's macros still choose the code.
   std::string Gpu = "sm_" + Source.Arch.Virtual.substr(strlen("compute_"));
   if (clang::StringToOffloadArch(Gpu) == clang::OffloadArch::UNKNOWN)
     Gpu = "sm_90";
-  std::vector<std::string> Command = {
-      "clang++", "-x", "cuda", "-fsyntax-only", "-std=gnu++17",
+  append_values(
+      Command, "-x", "cuda",
       Pass == Side::Device ? "--cuda-device-only" : "--cuda-host-only",
       "--cuda-gpu-arch=" + Gpu, "--cuda-feature=+ptx88", "-nocudalib",
-      "--no-cuda-version-check", "-resource-dir", ResourceDirectory,
+      "--no-cuda-version-check",
       // Selects the way that launches are lowered, which changed in CUDA 9.2.
       "-Xclang",
       formatv("-target-sdk-version={0}.0",
-              Source.Compiler.versionNumber() / 100),
-      // Accept as much of what nvcc accepts as Clang can.
-      "-Wno-everything", "-ferror-limit=0", "-fbracket-depth=4096",
-      "-fno-caret-diagnostics", "-fno-spell-checking", "-Xclang",
-      "-fcuda-allow-variadic-functions", "-Xclang",
-      "-fallow-pch-with-compiler-errors"};
+              Source.Compiler.versionNumber() / 100)
+          .str(),
+      "-Xclang", "-fcuda-allow-variadic-functions");
   // Without it, Clang rejects a kernel that launches another.
   if (Source.Compiler.Flags.Relocatable)
     append_values(Command, "-Xclang", "-fgpu-rdc");
+  append_values(Command, "-nocudainc", "-isystem",
+                ResourceDirectory + "/include/cuda_wrappers");
+}
+
+std::vector<std::string> Parser::command(const Unit &Source, Side Pass) const {
+  std::vector<std::string> Command = {
+      "clang++", "-fsyntax-only", "-std=gnu++17", "-resource-dir",
+      ResourceDirectory,
+      // Accept as much of what nvcc accepts as Clang can.
+      "-Wno-everything", "-ferror-limit=0", "-fbracket-depth=4096",
+      "-fno-caret-diagnostics", "-fno-spell-checking", "-Xclang",
+      "-fallow-pch-with-compiler-errors"};
+  if (Source.Compiler.Flags.Language == "c++")
+    append_values(Command, "-x", "c++");
+  else
+    addCudaFlags(ResourceDirectory, Source, Pass, Command);
   addSearchPath(ResourceDirectory, Source, Command);
 
   for (ArrayRef<std::string> Flags = Source.LanguageFlags; !Flags.empty();) {

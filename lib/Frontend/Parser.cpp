@@ -207,10 +207,13 @@ Parser::precompiledFor(std::vector<std::string> Command, bool WithPrelude) {
 Error Parser::parse(const Unit &Source, Side Pass, const Sources &Texts,
                     function_ref<void(const ParsedUnit &)> Use) {
   std::vector<std::string> Command = command(Source, Pass);
-  auto Pch = precompiledFor(Command, !Source.Compiler.IsClang);
-  if (!Pch)
-    return Pch.takeError();
-  append_values(Command, "-Xclang", "-include-pch", "-Xclang", (*Pch)->Path);
+  std::shared_ptr<Precompiled> Pch;
+  if (Source.Compiler.Flags.Language != "c++") {
+    if (Error Failed =
+            precompiledFor(Command, !Source.Compiler.IsClang).moveInto(Pch))
+      return Failed;
+    append_values(Command, "-Xclang", "-include-pch", "-Xclang", Pch->Path);
+  }
   for (const std::string &File : Source.PreIncludes)
     append_values(Command, "-include", File);
   Command.push_back(absolutePath(Source.File));

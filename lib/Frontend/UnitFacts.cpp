@@ -49,8 +49,8 @@ REGTRIM_FIELDS(UnitSummary, DeviceVariables, Instances, Functions, Kernels,
                DefinesMain, Arch)
 REGTRIM_FIELDS(Callable, Type, Where, FirstLine, LastLine, IsLambda, Identity,
                Owner)
-REGTRIM_FIELDS(UnitFacts, Summary, Callables, KernelBodies, LostLaunch, Skipped,
-               HasErrors, Fatal, Searchable)
+REGTRIM_FIELDS(UnitFacts, Summary, Callables, KernelBodies, Templates,
+               LostLaunch, Skipped, HasErrors, Fatal, Searchable)
 
 static UnitFacts::Words skippedWords(const ParsedUnit &Parsed,
                                      const Sources &Texts) {
@@ -107,6 +107,7 @@ Expected<UnitFacts> readUnit(Parser &Clang, const Unit &Source,
     ReadsHost = hostMayDiffer(Parsed, Result.Summary.Launching);
     Result.Callables = findCallables(Parsed);
     Result.KernelBodies = hashKernelBodies(Parsed);
+    Result.Templates = findInstantiations(Parsed);
     Result.LostLaunch = findLostLaunch(Parsed);
     Result.Skipped = skippedWords(Parsed, Texts);
     Result.Searchable = checkSizes(Parsed);

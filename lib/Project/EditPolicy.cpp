@@ -78,8 +78,9 @@ void EditPolicy::markFunctions() {
   }
 }
 
-/// C and C++ compile a header's functions in ways that nothing here checks.
-void EditPolicy::forbidHostCode(const IncludeWalk &Host) {
+void EditPolicy::forbidHostCode(
+    const IncludeWalk &Host,
+    function_ref<Legality(const FunctionInfo &)> Check) {
   auto WhyHostSees = [](const std::string &From) -> std::string {
     return formatv("'{0}', which is not compiled as CUDA, may include it",
                    From);
@@ -91,10 +92,12 @@ void EditPolicy::forbidHostCode(const IncludeWalk &Host) {
     const auto Seen = Host.Visited.find(Function.Where.File);
     if (Seen == Host.Visited.end() || Function.Editable.isRefused())
       continue;
-    if (Seen->second.Contents.isCudaOnly(Function.Where.Line))
+    if (!Seen->second.Contents.isCudaOnly(Function.Where.Line)) {
+      Function.Editable = Check(Function);
+      Function.RunsOnHost |= !Function.IsKernel;
+    }
+    if (Function.Editable.isLegal())
       HaveEditable.insert(Seen->first);
-    else
-      Function.Editable = refused(WhyHostSees(Seen->second.From));
   }
   for (const auto &[File, Visit] : Host.Visited)
     if (Units.reads(File) && !HaveEditable.contains(File))

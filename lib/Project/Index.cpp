@@ -1,5 +1,6 @@
 // Builds the index of a code base. It also looks beyond what Clang has parsed,
 // for inactive branches and for C and C++ files that may launch a kernel.
+#include "HostUsers.h"
 #include "LoadSteps.h"
 #include "regtrim/Frontend/UnitFacts.h"
 #include "regtrim/Project/IncludeWalk.h"
@@ -96,7 +97,8 @@ void indexUnits(CodeBase &Base, MutableArrayRef<UnitFacts> Parses) {
     Read.Summary = std::move(Summary);
 
   findLaunchFiles(Base, Parses);
-  Base.Policy.forbidHostCode(Host);
+  HostUsers Users(Base, Parses, Host);
+  Base.Policy.forbidHostCode(Host, std::bind_front(&HostUsers::check, &Users));
   Base.Policy.forbidInputsOfFailures(Base.Common.Unsaved);
 }
 

@@ -31,13 +31,41 @@ static void checkStaysConstexpr(const Correspondence &Edit,
              {});
 }
 
-void checkKindOfFunction(const Correspondence &Edit,
+/// The variables whose definitions hold the first use of a capture, and move.
+static std::vector<std::string> movedFirstUsers(const Meaning &Before,
+                                                const EditIntent &Intent) {
+  std::vector<std::string> Names;
+  for (const std::string &Capture : Before.Captures) {
+    const auto First = find_if(Before.Terms, [&](const Meaning::Term &Each) {
+      return Each.Name != None && Each.Variable == None &&
+             Before.Names[Each.Name] == Capture;
+    });
+    if (First == Before.Terms.end())
+      continue;
+    for (const KeptText &Run : Intent.Kept) {
+      const Span Text = {Run.Old, Run.Old + Run.Size};
+      if (!Run.Moved || !Text.contains(First->At.Expansion))
+        continue;
+      for (const Meaning::Declaration &Each : Before.Declarations)
+        if (Text.contains(Each.At.Expansion))
+          Names.push_back(Each.Name);
+      // The target of an assignment.
+      for (const Meaning::Term &Each : Before.Terms)
+        if (Each.Variable != None && Each.At.Expansion == Text.Begin)
+          Names.push_back(Before.Declarations[Each.Variable].Name);
+    }
+  }
+  return Names;
+}
+
+void checkKindOfFunction(const Correspondence &Edit, const EditIntent &Intent,
                          std::vector<Objection> &Into) {
   // They lay out the kernel's parameters, in the order of their first uses.
   // Builds are compared, and recordings replayed, with the same bytes there.
   if (Edit.Before.Captures != Edit.After.Captures)
     Into.push_back(Edit.objection(
-        0, "the lambda would capture other variables, or in another order"));
+        0, "the lambda would capture other variables, or in another order",
+        movedFirstUsers(Edit.Before, Intent)));
   if (Edit.Before.IsConstexpr)
     checkStaysConstexpr(Edit, Into);
 }

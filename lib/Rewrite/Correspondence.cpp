@@ -115,7 +115,7 @@ std::vector<Objection> checkEdit(const Meaning &Before, const Meaning &After,
   checkMeaning(Edit, Change, Found);
   checkLifetimes(Edit, Found);
   checkOtherBuilds(Edit, Change.Intent, Found);
-  checkKindOfFunction(Edit, Found);
+  checkKindOfFunction(Edit, Change.Intent, Found);
   return Found;
 }
 

@@ -46,7 +46,7 @@ private:
 void checkMeaning(const Correspondence &Edit, const Candidate &Change,
                   std::vector<Objection> &Into);
 void checkLifetimes(const Correspondence &Edit, std::vector<Objection> &Into);
-void checkKindOfFunction(const Correspondence &Edit,
+void checkKindOfFunction(const Correspondence &Edit, const EditIntent &Intent,
                          std::vector<Objection> &Into);
 void checkOtherBuilds(const Correspondence &Edit, const EditIntent &Intent,
                       std::vector<Objection> &Into);

@@ -9,9 +9,12 @@ using namespace llvm;
 namespace regtrim {
 
 const FunctionDecl *functionAround(const FunctionDecl &Lambda) {
-  return isLambdaCallOperator(&Lambda)
-             ? dyn_cast<FunctionDecl>(Lambda.getParent()->getParent())
-             : nullptr;
+  const auto *Around =
+      isLambdaCallOperator(&Lambda)
+          ? dyn_cast<FunctionDecl>(Lambda.getParent()->getParent())
+          : nullptr;
+  // It may be in a default argument of a prototype.
+  return Around && Around->doesThisDeclarationHaveABody() ? Around : nullptr;
 }
 
 SmallVector<const FunctionDecl *> definitionsOf(const LambdaExpr &Lambda) {

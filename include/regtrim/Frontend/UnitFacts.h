@@ -37,10 +37,18 @@ std::optional<Location> findLostLaunch(const ParsedUnit &Parsed);
 /// Refuses a unit with a device function that is too large to search for edits.
 Legality checkSizes(const ParsedUnit &Parsed);
 
+/// By the place of a function's name: a hash of the template arguments and the
+/// types of each of its instantiations.
+using Instantiations = std::map<Location, std::set<std::string>>;
+
+/// Those of the templates in the user's files.
+Instantiations findInstantiations(const ParsedUnit &Parsed);
+
 struct UnitFacts {
   UnitSummary Summary;
   std::vector<Callable> Callables;
   std::map<FunctionId, std::string> KernelBodies;
+  Instantiations Templates;
   std::optional<Location> LostLaunch;
   /// The words in the user's text that this parse skipped: by file, each once,
   /// with its line.

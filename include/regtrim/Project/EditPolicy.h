@@ -20,8 +20,10 @@ public:
   /// Why no edit may touch the file with this real path; absent if one may.
   std::optional<std::string> whyForbidden(const std::string &File) const;
 
-  /// Forbids what the C and C++ files that \p Host has walked may compile.
-  void forbidHostCode(const IncludeWalk &Host);
+  /// Forbids what the C and C++ files that \p Host has walked may compile, but
+  /// for the functions that pass \p Check. Those count as host code too.
+  void forbidHostCode(const IncludeWalk &Host,
+                      llvm::function_ref<Legality(const FunctionInfo &)> Check);
   /// Forbids what the units that do not compile or parse may read.
   void forbidInputsOfFailures(const Sources &Unsaved);
   void forbid(const std::set<std::string> &Files, const std::string &Why);

@@ -141,6 +141,16 @@ TEST(Lambda, KeepsTheOrderOfItsCaptures) {
       Writes("out[i] = 0; const int far"));
 }
 
+TEST(Lambda, MovesWhatLeavesItsCapturesInOrder) {
+  EXPECT_THAT(inLibrary("sink", R"(each("", [=] __device__(const int i) {
+    const int far = i + n;
+    const int near = i + 1;
+    out[i] = 0;
+    out[near] = far;
+  });)"),
+              Writes("i + n; out[i] = 0; const int near"));
+}
+
 TEST(Lambda, OnlyAFixedCopyPassesAStore) {
   constexpr auto Rest = R"( {
     const int far = i + n;
@@ -219,6 +229,60 @@ template <class F> __global__ void each(F f) { // refused: it is a launcher
 }
 void step(float *out) { each<<<1, 64>>>([=] __device__(const int i) { out[i] = 0; }); }
 )");
+}
+
+/// A view whose accessor can abort, and a barrier that only the device has.
+constexpr CaseOptions WithViews = {.SystemHeader = R"(
+namespace Kokkos {
+struct Atomic {
+  float *Place;
+  __host__ __device__ operator float() const { return *(volatile float *)Place; }
+};
+template <class Element> struct View {
+  float *Data;
+  __host__ __device__ Element operator()(int i, int j) const {
+    if (i < 0) __builtin_trap();
+    if constexpr (__is_class(Element)) return {Data + i + j};
+    else return Data[i + j];
+  }
+};
+inline __host__ __device__ void barrier() {
+#ifdef __CUDA_ARCH__
+  __syncthreads();
+#endif
+}
+template <class F> __global__ void launcher(F f) { f(int(threadIdx.x)); }
+})"};
+
+Rewritten withViews(llvm::StringRef Step, const std::string &Body) {
+  return rewrite(Step, R"(#include <library.h>
+void step(Kokkos::View<float &> u, Kokkos::View<Kokkos::Atomic> w) {
+  Kokkos::launcher<<<1, 64>>>([u, w] __host__ __device__(const int i) {
+)" + Body + "\n});\n}\n",
+                 WithViews);
+}
+
+TEST(View, AnElementIsALoad) {
+  EXPECT_THAT(withViews("sink", R"(
+    const float a = u(i, 0);
+    float b = u(i, 1) * u(i, 2); b *= b;
+    u(i, 3) = b;
+    u(i, 4) = a;)"),
+              AllOf(Writes("b *= b; const float a = u(i, 0); u(i, 3) = b;"),
+                    Refuses("cannot move past a store")));
+  EXPECT_THAT(withViews("sink", R"(
+    const float a = w(i, 0);
+    float b = u(i, 1) * u(i, 2); b *= b;
+    u(i, 4) = a + b;)"),
+              AllOf(IsUnchanged(), Refuses("may have an effect")));
+}
+
+TEST(View, IsSplitAroundTheDevicesBarrier) {
+  EXPECT_THAT(withViews("split=by-2", R"(
+    u(i, 0) = u(i, 1) * u(i, 2) + u(i, 3) * u(i, 4) + u(i, 5);
+    Kokkos::barrier();
+    u(i, 1) = u(i, 0) * u(i, 2) + u(i, 3) * u(i, 4) + u(i, 5);)"),
+              Writes("} Kokkos::barrier(); if (step_zero[1] == 0) {"));
 }
 
 TEST(Constructor, KeepsWhatItsInitialisersUse) {
