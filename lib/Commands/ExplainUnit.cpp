@@ -3,10 +3,13 @@
 
 #include "regtrim/Explain/Explainer.h"
 #include "regtrim/Frontend/Parser.h"
+#include "regtrim/Git/Git.h"
 #include "regtrim/Support/Error.h"
+#include "regtrim/Support/Files.h"
 #include "regtrim/Toolchain/Compile.h"
 #include "regtrim/Toolchain/Disassembly.h"
 #include "regtrim/Toolchain/Occupancy.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -49,6 +52,29 @@ void addCaveats(const Unit &Source, KernelExplanation &Kernel) {
         formatv("line information changes the spills from {0} to {1} bytes, "
                 "and what follows describes that build",
                 Real.spillBytes(), Mapped.spillBytes()));
+}
+
+/// Whether \p File belongs to a library, and none of \p Kernels does. Its
+/// instructions then count for the user's line that calls it.
+bool isLibraryFile(const std::string &File, const UnitSet &Files,
+                   ArrayRef<KernelToExplain> Kernels) {
+  const BuildPlan &Plan = Files.Base.Plan;
+  bool HoldsLauncher = false;
+  for (const KernelToExplain &Each : Kernels) {
+    const KernelReport &Kernel = Each.Into->Kernel;
+    if (Plan.isThirdParty(Kernel.Where.File))
+      return false;
+    // With no database, a framework is known by its being outside the project.
+    const std::string Root =
+        Kernel.DefinedAt
+            ? projectRoot(sys::path::parent_path(Kernel.Where.File),
+                          Kernel.Where.File)
+            : "";
+    HoldsLauncher |= Kernel.DefinedAt &&
+                     !isWithin(Kernel.DefinedAt->File, Root) &&
+                     !isWithin(File, Root);
+  }
+  return HoldsLauncher || Plan.isThirdParty(File);
 }
 
 /// Without a parse there are still lines, but no names.
@@ -105,7 +131,10 @@ Error explainUnit(UnitSet &Files, ArrayRef<KernelToExplain> Kernels,
 
   Memo<std::string> RealPaths;
   auto UserFile = [&](StringRef Name) {
-    return RealPaths.get(Name, [&] { return Built->userFile(Name, Source); });
+    return RealPaths.get(Name, [&] {
+      const std::string File = Built->userFile(Name, Source);
+      return !File.empty() && isLibraryFile(File, Files, Kernels) ? "" : File;
+    });
   };
   const PtxModule Ptx(Built->Ptx, UserFile);
   const std::vector<KernelSource> Parsed = readSources(Files, Source, Kernels);

@@ -11,7 +11,9 @@ namespace regtrim {
 Expected<Report> fixKernels(ArrayRef<std::string> Paths, const Options &Common,
                             FixOptions Fix) {
   return catching([&]() -> Expected<Report> {
-    auto Passes = choosePasses(Fix, Common.replays());
+    Fix.Wanted.MaxSpill = Common.MaxSpill;
+    Fix.Wanted.TakesAnyCap |= !Fix.RunCommand.empty();
+    auto Passes = choosePasses(Fix);
     if (!Passes)
       return Passes.takeError();
     auto Loaded = loadCodeBase({Report::Command::Fix, Paths}, Common);

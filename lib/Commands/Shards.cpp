@@ -28,9 +28,12 @@ REGTRIM_FIELDS(ResultsCheck::ExecutedCounts, Before, After)
 REGTRIM_FIELDS(ResultsCheck, Found, By, Reason, OnlyFusionIsUnknown,
                IsOwedToEdit, FirstDifference, FusedOtherwise, Covered, Executed)
 REGTRIM_FIELDS(RejectedPatch, Summary, Result, Results)
+REGTRIM_FIELDS(Alternative, Summary, Result, Advice)
+REGTRIM_FIELDS(Alternatives, Nearest, SpillFree, CapAlone)
 REGTRIM_FIELDS(KernelReport, Name, Signature, Symbol, Identity, Where,
                DefinedAt, Object, Arch, Block, BlockBefore, Before, After,
-               CapOnly, Edits, BudgetMet, Note, Replay, Results, Rejected)
+               CapOnly, Edits, BudgetMet, Note, Advice, NotTaken, SpillCause,
+               MaxSpill, Replay, Results, Rejected)
 REGTRIM_FIELDS(FileChange, File, Before, After)
 REGTRIM_FIELDS(Refusal, Where, Pass, Reason, Variable)
 REGTRIM_FIELDS(Report, Kind, Compiler, ArchSource, Database, Kernels, Changes,
@@ -70,7 +73,7 @@ static std::string identifyJob(const CodeBase &Base, const FixOptions *Fix) {
   const Options &Common = Base.Common;
   ArchiveWriter Job;
   Job(Common.KernelPatterns, Common.NvccArguments, Common.BlockSize,
-      Common.LibraryKernels,
+      Common.MaxSpill, Common.LibraryKernels,
       expectedToOptional(readFile(Base.Plan.Settings.File)).value_or(""));
   for (const ProjectUnit &Each : Base.Units) {
     const CudaCompiler &Compiler = Each.Source.Compiler;

@@ -83,6 +83,8 @@ void suggestForGate(GateReport &Gate, const CodeBase &Base,
   FixOptions Fix;
   Fix.Wanted.MaxRegisters = Check.Budget.MaxRegisters;
   Fix.Wanted.MinBlocks = Check.Budget.MinBlocks;
+  // The figures that a kernel has lost are as good as a budget.
+  Fix.Wanted.TakesAnyCap = !Check.ReportsFixable;
   auto Fixed = fixKernels(Base.Asked.Paths, Common, Fix);
 
   // A search that broke off does not show that nothing is fixable.

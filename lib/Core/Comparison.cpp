@@ -1,6 +1,10 @@
 // Decides whether one build is better or worse than another.
 #include "regtrim/Core/Comparison.h"
 
+#include "llvm/Support/MathExtras.h"
+
+#include <utility>
+
 namespace regtrim {
 
 KeyFigures keyFiguresOf(const Figures &Built, const BlockSize &Block) {
@@ -25,18 +29,37 @@ Regressions regressionsOf(const KeyFigures &Before, const KeyFigures &After) {
                      After.Registers < Before.Registers};
 }
 
+void Regressions::acceptSpills(const KeyFigures &Before, const Resources &After,
+                               int MaxSpill) {
+  const int Stored = After.storedSpillBytes();
+  if (!Spills || !Stored || Stored > MaxSpill)
+    return;
+  Spills = false;
+  // A frame is aligned to at most 16 bytes.
+  Stack = std::cmp_greater(After.stackBytes() - Before.StackBytes,
+                           llvm::alignTo(Stored, 16));
+}
+
+Regressions regressionsOf(const Figures &Before, const Figures &After,
+                          int MaxSpill) {
+  const KeyFigures Old = keyFiguresOf(Before);
+  Regressions Lost = regressionsOf(Old, keyFiguresOf(After));
+  Lost.acceptSpills(Old, After.Used, MaxSpill);
+  return Lost;
+}
+
 const char *nameOf(Verdict Outcome) {
   constexpr const char *Names[] = {"identical", "same",    "better",   "worse",
                                    "added",     "removed", "undecided"};
   return Names[static_cast<size_t>(Outcome)];
 }
 
-Verdict compare(const Figures &Before, const Figures &After) {
+Verdict compare(const Figures &Before, const Figures &After, int MaxSpill) {
   if (After.FailedLaunches.size() != Before.FailedLaunches.size())
     return After.FailedLaunches.size() > Before.FailedLaunches.size()
                ? Verdict::Worse
                : Verdict::Better;
-  if (regressionsOf(Before, After).any() ||
+  if (regressionsOf(Before, After, MaxSpill).any() ||
       !newMessages(Before.Used.Messages, After.Used.Messages).empty())
     return Verdict::Worse;
   if (regressionsOf(After, Before).inResources())

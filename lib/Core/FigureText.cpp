@@ -4,6 +4,9 @@
 #include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <utility>
 
 using namespace llvm;
 
@@ -51,6 +54,17 @@ std::string describeBriefly(const KeyFigures &Kernel) {
          bytesIfAny(Kernel.StackBytes, "of stack") + describeOccupancy(Kernel);
 }
 
+std::string describeWithSpills(const Figures &Kernel) {
+  const int Stored = Kernel.Used.storedSpillBytes();
+  const int Stack = Kernel.Used.stackBytes();
+  // A stack that only holds the spills is no news.
+  const bool HasOwnStack = std::cmp_greater(Stack, alignTo(Stored, 16));
+  return formatv("{0} registers with {1}{2}{3}", Kernel.Used.Registers,
+                 Stored ? itostr(Stored) + " B of spill stores" : "no spills",
+                 bytesIfAny(HasOwnStack ? Stack : 0, "of stack"),
+                 describeOccupancy(keyFiguresOf(Kernel)));
+}
+
 std::string describeForEditor(const KeyFigures &Kernel) {
   std::string Text = formatv("{0} registers{1}{2}", Kernel.Registers,
                              Kernel.Provisional ? " (provisional)" : "",
@@ -62,21 +76,81 @@ std::string describeForEditor(const KeyFigures &Kernel) {
   return Text + bytesIfAny(Kernel.StackBytes, "of stack");
 }
 
-std::string describeLimit(const Figures &Kernel) {
+std::string describeOtherLimit(const Occupancy &Resident) {
+  if (is_contained(Resident.LimitedBy, "shared memory"))
+    return "shared memory";
+  if (is_contained(Resident.LimitedBy, "blocks"))
+    return formatv(
+        "its small blocks, of which a multiprocessor holds at most {0}",
+        Resident.Blocks);
+  if (is_contained(Resident.LimitedBy, "warps"))
+    return formatv("its block size, as a multiprocessor's {0} threads have no "
+                   "room for another block",
+                   Resident.MaxWarps * WarpSize);
+  return join(Resident.LimitedBy, " and ");
+}
+
+std::string describeLimit(const Figures &Kernel, const BlockSize &Block) {
   if (!Kernel.Resident)
     return "unknown for this architecture";
   const Occupancy &Resident = *Kernel.Resident;
-  std::string Text = join(Resident.LimitedBy, " and ");
-  if (!Resident.Blocks)
-    Text += "; a block of this size cannot start";
+  const std::optional<OccupancyStep> Next = Resident.nextStep();
+  const std::string Cause = Next ? "registers" : describeOtherLimit(Resident);
   if (Kernel.SetsRegisterCount)
-    Text += "; its setmaxnreg may wait for ever if it starts with fewer than "
-            "it counts on";
-  else if (const auto Next = Resident.nextStep())
-    Text += formatv("; {0} fewer ({1} registers) would reach {2}",
-                    Kernel.Used.Registers - Next->Registers, Next->Registers,
-                    percent(Next->Warps, Resident.MaxWarps));
-  return Text;
+    return Cause + "; its setmaxnreg may wait for ever if it starts with fewer "
+                   "than it counts on";
+  if (Resident.Warps == Resident.MaxWarps)
+    return "nothing: its occupancy is full";
+  if (!Next)
+    return Resident.Blocks
+               ? formatv(
+                     "{0}; fewer registers gain nothing at {1} threads a block",
+                     Cause, Block.Threads)
+                     .str()
+               : Cause + "; a block of this size cannot start";
+  if (!Resident.Blocks)
+    return formatv(
+        "registers; a block of this size cannot start with more than {0}",
+        Next->Registers);
+  if (Kernel.Used.spillBytes())
+    return formatv(
+        "registers; {0} would reach {1}, but it already spills at {2}",
+        Next->Registers, percent(Next->Warps, Resident.MaxWarps),
+        Kernel.Used.Registers);
+  return formatv("registers; {0} fewer ({1} registers) would reach {2}",
+                 Kernel.Used.Registers - Next->Registers, Next->Registers,
+                 percent(Next->Warps, Resident.MaxWarps));
+}
+
+/// A multiprocessor has four partitions of 16K registers, and grants a thread
+/// its registers in eights.
+static int registersForBlockOf(int Threads) {
+  const auto WarpsInPartition =
+      static_cast<int>(divideCeil(Threads, 4 * WarpSize));
+  return std::min(MostRegisters, 512 / WarpsInPartition / 8 * 8);
+}
+
+std::string describeLooseBound(const LaunchModel &Launch,
+                               const Figures &Kernel) {
+  const int Bound = Launch.Declared.MostThreads.value_or(0);
+  const int Threads = Launch.Block.Threads;
+  if (!Kernel.Used.spillBytes() || Bound <= Threads ||
+      Launch.Block.From == BlockSize::Source::Unknown)
+    return "";
+  const int Held = registersForBlockOf(Bound),
+            Freed = registersForBlockOf(Threads);
+  if (Held == Freed ||
+      divideCeil(Kernel.Used.Registers, 8) != divideCeil(Held, 8))
+    return "";
+  const char *Launches =
+      Launch.Block.From == BlockSize::Source::Option ? "its largest block"
+      : !Launch.Block.known()       ? "the largest launch that regtrim sees"
+      : Launch.Requests.size() == 1 ? "its only launch"
+                                    : "its largest launch";
+  return formatv("__launch_bounds__({0}) holds it to {1} registers, but {2} "
+                 "has {3} threads, "
+                 "for which __launch_bounds__({3}) would allow {4}",
+                 Bound, Held, Launches, Threads, Freed);
 }
 
 std::string describeLocalMemory(Rule Broken, const KeyFigures &Kernel) {

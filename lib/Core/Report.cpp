@@ -15,7 +15,7 @@ double ReplayReport::microsecondsAsWritten() const {
 Verdict KernelReport::verdict() const {
   if (!Before || !After)
     return Before ? Verdict::Removed : Verdict::Added;
-  Verdict Compiled = compare(*Before, *After);
+  Verdict Compiled = compare(*Before, *After, MaxSpill);
   if (!Replay || After->FailedLaunches.size() > Before->FailedLaunches.size())
     return Compiled;
   if (Compiled == Verdict::Identical &&
@@ -39,10 +39,10 @@ Verdict KernelReport::verdict() const {
 
 bool Report::hasFinding() const {
   return llvm::any_of(Kernels, [&](const KernelReport &Kernel) {
-    if (Kind != Command::Verify)
-      return Kernel.BudgetMet == false;
-    return Kernel.verdict() == Verdict::Worse ||
-           (Kernel.After && !Kernel.After->FailedLaunches.empty());
+    if (Kernel.After && !Kernel.After->FailedLaunches.empty())
+      return true;
+    return Kind == Command::Verify ? Kernel.verdict() == Verdict::Worse
+                                   : Kernel.BudgetMet == false;
   });
 }
 

@@ -15,6 +15,8 @@ struct ValueEvidence {
   /// It is among what its own next value is computed from.
   bool IsCarried = false;
   bool IsCompared = false;
+  /// Its load fills several registers, and so may serve several statements.
+  bool IsInWideLoad = false;
 };
 
 /// Sets Name and IsVariable, where the source allows a guess.

@@ -110,6 +110,12 @@ void explainCode(const KernelEvidence &Evidence, KernelExplanation &Into) {
     for (const PtxInstruction &Step : Function.Code)
       Lines.insert(Step.Where.begin(), Step.Where.end());
   Into.Spans = spansOf(Lines, Evidence.Source);
+  // A lambda matters more than the launcher that runs it.
+  const Location &Own = Into.Kernel.Where;
+  stable_sort(Into.Spans, [&](const SourceSpan &A, const SourceSpan &B) {
+    return std::pair(A.holds(Own), A.File == Own.File) >
+           std::pair(B.holds(Own), B.File == Own.File);
+  });
 }
 
 } // namespace regtrim

@@ -1,5 +1,6 @@
 // The PTX instructions that stand for hidden work, and what to say of each.
 #include "Analyses.h"
+#include "regtrim/Core/ShortName.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -9,30 +10,46 @@ namespace regtrim {
 namespace {
 
 using Kind = HiddenCost::Kind;
-using Cost = std::optional<std::pair<Kind, std::string>>;
+/// Its kind, what it is, and its remedy.
+using Cost = std::optional<std::tuple<Kind, std::string, std::string>>;
 
 Cost costOfArithmetic(const PtxInstruction &Step) {
   const StringRef Type = Step.Opcode.rsplit('.').second;
   const bool Divides = Step.is("div") || Step.is("rem");
+  const bool IsWide = Type.ends_with("64");
   if (Divides && !Type.starts_with("f") && Step.Operands.size() == 3 &&
-      Step.Operands[2].starts_with("%"))
+      Step.Operands[2].starts_with("%")) {
+    if (IsWide)
+      return {{Kind::Division,
+               "64-bit integer division by a variable calls a subroutine",
+               "divide 32-bit integers if the values fit, or make the divisor "
+               "a compile-time constant"}};
     return {{Kind::Division,
-             Type.ends_with("64")
-                 ? "64-bit integer division by a variable calls a subroutine"
-                 : "integer division by a variable has no instruction, and "
-                   "goes through floating point"}};
+             "integer division by a variable has no instruction, and goes "
+             "through floating point",
+             "make the divisor a compile-time constant, or take the indices "
+             "from a 2D or 3D grid"}};
+  }
   if (!Step.Opcode.contains(".rn."))
     return std::nullopt;
-  const char *Name = Type == "f64" ? "double" : "float";
+  const char *Name = IsWide ? "double" : "float";
   if (Divides || Step.is("rcp"))
-    return {{Kind::Division,
-             formatv("exact {0} division calls a subroutine for hard cases{1}",
-                     Name, Type == "f64" ? "" : "; __fdividef does not")}};
+    return {
+        {Kind::Division,
+         formatv("exact {0} division calls a subroutine for hard cases", Name),
+         IsWide ? "multiply by a reciprocal that is computed once, which "
+                  "changes the last bit"
+                : "use __fdividef or -prec-div=false, which change the last "
+                  "bits"}};
   if (Step.is("sqrt"))
-    return {{Kind::SquareRoot,
-             formatv("an exact {0} square root calls a subroutine for hard "
-                     "cases",
-                     Name)}};
+    return {
+        {Kind::SquareRoot,
+         formatv("an exact {0} square root calls a subroutine for hard cases",
+                 Name),
+         IsWide
+             ? "compare squares, or use rsqrt where you divide by the root, "
+               "which changes the last bit"
+             : "use rsqrtf or -prec-sqrt=false, which change the last bits"}};
   return std::nullopt;
 }
 
@@ -40,13 +57,28 @@ Cost costOfCall(const PtxInstruction &Step) {
   if (!Step.is("call"))
     return std::nullopt;
   if (Step.Callee == "vprintf")
-    return {{Kind::Printf, "printf is a real call, with its arguments in the "
-                           "stack frame, even if it never runs"}};
+    return {
+        {Kind::Printf,
+         "printf is a real call, with its arguments in the "
+         "stack frame, even if it never runs",
+         "put it behind an #ifdef, or set an error flag that the host prints"}};
   if (Step.Callee == "__assertfail")
-    return {{Kind::Call, "assert is a real call; -DNDEBUG removes it"}};
+    return {{Kind::Call, "assert is a real call", "build with -DNDEBUG"}};
   if (Step.Callee.empty())
-    return {{Kind::Call, "a call through a pointer cannot be inlined"}};
-  return {{Kind::Call, describeFunction(Step.Callee) + " is not inlined"}};
+    return {
+        {Kind::Call, "a call through a pointer cannot be inlined",
+         "pass the function as a template argument, or call it from a switch"}};
+  const std::string Message =
+      shortName(describeFunction(Step.Callee)) + " is not inlined";
+  if (Step.Callee == "__internal_accurate_pow")
+    return {{Kind::Call, Message,
+             "write a small whole power as a product, and a power of 0.5 as "
+             "sqrt, which changes the last bits"}};
+  if (Step.Callee == "malloc" || Step.Callee == "free")
+    return {{Kind::Call, Message, "allocate the memory on the host"}};
+  return {{Kind::Call, Message,
+           "define it in a header as __forceinline__, or link with -dlto if "
+           "another file has it"}};
 }
 
 /// Whether the instruction belongs to the exact reduction of a large angle.
@@ -61,7 +93,9 @@ Cost costOf(const PtxInstruction &Step) {
   if (reducesAngle(Step))
     return {{Kind::Trigonometry,
              "sin, cos and tan have a slow path for large angles, which uses "
-             "the stack frame; sinpi and __sinf have none"}};
+             "the stack frame",
+             "use sinpi and cospi for multiples of pi, or __sinf and __cosf, "
+             "which are less accurate"}};
   const Cost OfCall = costOfCall(Step);
   return OfCall ? OfCall : costOfArithmetic(Step);
 }
@@ -88,25 +122,30 @@ std::set<Location> linesThatPromote(ArrayRef<PtxFunction> Functions) {
 
 std::vector<HiddenCost> findHiddenCosts(ArrayRef<PtxFunction> Functions,
                                         const KernelSource &Source) {
-  std::set<std::tuple<Location, Kind, std::string>> Found;
+  std::set<std::pair<Location, Cost::value_type>> Found;
   for (const PtxFunction &Function : Functions)
     for (const PtxInstruction &Step : Function.Code)
       if (!Step.Where.empty())
         if (const Cost Each = costOf(Step))
-          Found.emplace(Step.Where.front(), Each->first, Each->second);
+          Found.emplace(Step.Where.front(), *Each);
   for (const Location &Where : linesThatPromote(Functions))
     for (const StatementFacts *Each : Source.at(Where))
       if (!Each->DoubleCause.empty()) {
-        Found.emplace(Each->Where, Kind::Double,
-                      Each->DoubleCause +
-                          " makes this arithmetic double, which takes two "
-                          "registers a value");
+        Found.insert({Each->Where,
+                      {Kind::Double,
+                       Each->DoubleCause +
+                           " makes this arithmetic double, which takes two "
+                           "registers a value",
+                       "write 0.5f for 0.5 and sqrtf for sqrt, as fix --allow "
+                       "rounding does"}});
         break;
       }
   std::vector<HiddenCost> Costs;
   Costs.reserve(Found.size());
-  for (const auto &[Where, Is, Message] : Found)
-    Costs.push_back({Is, Where, Message});
+  for (const auto &[Where, Each] : Found) {
+    const auto &[Is, Message, Remedy] = Each;
+    Costs.push_back({Is, Where, Message, Remedy});
+  }
   return Costs;
 }
 

@@ -31,7 +31,8 @@ public:
       : Value(Value), Evidence(Evidence), Source(Source) {}
 
   void run() {
-    if (Value.Kind == ValueKind::Loaded ? nameLoad() : nameVariable())
+    if (Value.Kind == ValueKind::Loaded ? nameMergedLoad() || nameLoad()
+                                        : nameVariable())
       return;
     Names Bases;
     for (const ParameterField *Each : Evidence.Pointers)
@@ -40,12 +41,15 @@ public:
       for (const StatementFacts *Each : nextUsers())
         for (const StatementFacts::Access &Touched : Each->Accesses)
           Bases.insert(Touched.Base);
+    Names Arrays;
+    for (const std::string &Each : Bases)
+      Arrays.insert(StringRef(Each).ends_with("[]") ? Each : Each + "[]");
     if (Value.Kind == ValueKind::Loaded && !Bases.empty())
-      Value.Name = "data from " + anyOf(Bases);
+      Value.Name = "data from " + anyOf(Arrays);
     else if (Value.Kind == ValueKind::Address && !Bases.empty())
-      Value.Name = "address in " + anyOf(Bases);
+      Value.Name = "pointer into " + anyOf(Arrays);
     else if (Value.Kind == ValueKind::Index && !Bases.empty())
-      Value.Name = "offset into " + anyOf(Bases);
+      Value.Name = "offset into " + anyOf(Arrays);
     else if (Value.Kind == ValueKind::Computed)
       nameIntermediate();
     if (!Counter.empty())
@@ -122,6 +126,50 @@ private:
       }
     });
     return setName(Used);
+  }
+
+  /// What \p Use may take from memory: directly, or as a variable's value.
+  std::set<std::string> loadsSeenBy(const InlineChain &Use) const {
+    std::set<std::string> Seen, Mentions;
+    for (const Location &Frame : Use)
+      for (const StatementFacts *User : Source.at(Frame)) {
+        Mentions.insert(User->Mentions.begin(), User->Mentions.end());
+        for (const StatementFacts::Access &Each : User->Accesses)
+          if (Each.IsRead)
+            Seen.insert(Each.Text);
+      }
+    for (const StatementFacts &Each : Source.Statements)
+      for (const StatementFacts::Target &Variable : Each.Targets)
+        if (Variable.Copies && Mentions.contains(Variable.Variable))
+          Seen.insert(Variable.Text);
+    return Seen;
+  }
+
+  /// One instruction can load neighbours that several statements read, and has
+  /// the line of the first. The others' values are known by their uses.
+  bool nameMergedLoad() {
+    if (!Evidence.IsInWideLoad || Value.Produced.empty())
+      return false;
+    bool IsProducers =
+        is_contained(make_pointee_range(Evidence.Uses), Value.Produced);
+    forEachProducer([&](const StatementFacts &Each, bool /*IsInnermost*/) {
+      IsProducers |= any_of(Each.Targets, [&](const auto &Variable) {
+        return isUsedAs(Variable, Each);
+      });
+    });
+    if (IsProducers)
+      return false;
+    std::map<std::string, size_t> Votes;
+    for (const InlineChain *Use : Evidence.Uses)
+      for (const std::string &Each : loadsSeenBy(*Use))
+        ++Votes[Each];
+    Names Common;
+    for (const auto &[Name, Count] : Votes)
+      if (Count == Evidence.Uses.size())
+        Common.insert(Name);
+    return setName(Common, none_of(Common, [](StringRef Each) {
+                     return Each.contains('[');
+                   }));
   }
 
   bool nameLoad() {

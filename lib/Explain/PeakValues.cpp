@@ -142,6 +142,7 @@ private:
     const SassInstruction &Step = Code[Origin.Step];
     ValueEvidence Evidence;
     Evidence.IsReal = computesReal(Step);
+    Evidence.IsInWideLoad = Step.isLoad() && countGeneral(Step.Writes) > 1;
     // Bit operations and selections also serve floating-point code.
     Evidence.IsInteger =
         Kind == ValueKind::Index ||

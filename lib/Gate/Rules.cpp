@@ -36,7 +36,8 @@ struct RuleChecker {
 
   /// Adds a finding for each regression, and returns whether there is any.
   bool checkRegressions(const KeyFigures &Old) {
-    const Regressions Lost = regressionsOf(Old, New);
+    Regressions Lost = regressionsOf(Old, New);
+    Lost.acceptSpills(Old, Now.Used, Kernel.MaxSpill);
     const bool Grew =
         New.Registers > Old.Registers && New.Warps == Old.Warps && New.MaxWarps;
     for (const auto &[Broken, Applies] :

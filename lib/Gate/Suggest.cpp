@@ -31,7 +31,7 @@ void attachPatch(GateReport &Gate, const Report &Fixed,
         Each.Remedy = Remedy;
     // One text serves every instantiation, and may help only some.
     if (!ReportsFixable ||
-        (compare(*Kernel.Before, After) != Verdict::Better &&
+        (compare(*Kernel.Before, After, Kernel.MaxSpill) != Verdict::Better &&
          After.Used.Registers >= Kernel.Before->Used.Registers))
       continue;
     Finding Fixable =

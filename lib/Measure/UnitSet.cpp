@@ -2,6 +2,7 @@
 #include "regtrim/Measure/UnitSet.h"
 
 #include "MessageAdvice.h"
+#include "regtrim/Core/FigureText.h"
 #include "regtrim/Measure/Combine.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
@@ -319,6 +320,9 @@ KernelReport UnitSet::describe(size_t Number) const {
   Entry.Arch = Source.Arch.Real;
   Entry.Block = Instances[Number].Launch.Block;
   Entry.Before = Baseline.Kernels[Number];
+  Entry.SpillCause =
+      describeLooseBound(Instances[Number].Launch, *Entry.Before);
+  Entry.MaxSpill = Common.MaxSpill;
   return Entry;
 }
 

@@ -84,10 +84,13 @@ static Expected<Report> patchByRunning(UnitSet &Files, const FixOptions &Fix,
     return Result;
   if (!Runs->Chosen)
     for (const auto [Kernel, Tried] :
-         zip(Result->Kernels, Reports.front().Kernels))
+         zip(Result->Kernels, Reports.front().Kernels)) {
       Kernel.Note = Tried.Edits.empty()
                         ? Tried.Note
                         : "no patch passed the command without losing time";
+      Kernel.Advice = Tried.Advice;
+      Kernel.NotTaken = Tried.NotTaken;
+    }
   Result->Runs = std::move(*Runs);
   return Result;
 }

@@ -9,7 +9,7 @@ using namespace llvm;
 
 namespace regtrim {
 
-Expected<std::vector<Step>> choosePasses(const FixOptions &Fix, bool Timed) {
+Expected<std::vector<Step>> choosePasses(const FixOptions &Fix) {
   const auto Names =
       to_vector(map_range(allPasses(), std::mem_fn(&Pass::Name)));
   std::map<StringRef, StringRef> Named;
@@ -33,7 +33,7 @@ Expected<std::vector<Step>> choosePasses(const FixOptions &Fix, bool Timed) {
   std::vector<Step> Steps;
   for (const Pass &Each : allPasses())
     if (Fix.Passes.empty() ? Fix.Allowed.contains(Each.Class) &&
-                                 (!Each.NeedsTiming || (Timed && !Fix.Force))
+                                 (!Fix.Force || Each.Judge == JudgedBy::Figures)
                            : Named.contains(Each.Name))
       Steps.push_back({Each.Name.str(), Named[Each.Name].str()});
   return Steps;

@@ -64,11 +64,13 @@ static void addReplay(const FinishedFix &Run, size_t Number,
                       KernelReport &Entry) {
   ReplayReport &Replay = Entry.Replay.emplace(Recorded.describe(Number));
   const bool IsSearched = Run.Files.Instances[Number].RecordedShare;
-  if (Entry.Edits.empty() && !Run.Fix.Force && !IsSearched)
+  if (Entry.Edits.empty() && !Run.Fix.Force && !IsSearched) {
+    Entry.Advice.clear();
     Entry.Note = Replay.Obstacle.empty()
                      ? "it differs from run to run, so no output can be "
                        "verified without --tolerance"
                      : "it cannot be judged without a replay";
+  }
   if (!Recorded.canReplay(Number))
     return;
   auto Differs = [&](const Figures &Built) {
@@ -83,10 +85,10 @@ static void addReplay(const FinishedFix &Run, size_t Number,
             ? Replay.After
             : Recorded.judge(Number, Entry.CapOnly->Result, {.Thorough = true});
   const auto Missed =
-      Run.Log.NearMisses.find(Run.Files.Instances[Number].Kernel);
-  if (Missed == Run.Log.NearMisses.end())
+      Run.Log.FasterButWrong.find(Run.Files.Instances[Number].Kernel);
+  if (Missed == Run.Log.FasterButWrong.end())
     return;
-  const NearMiss &Faster = Missed->second;
+  const WrongOutput &Faster = Missed->second;
   const RunResult Ran =
       Recorded.judgeFully(Number, {Run.Files, Number, Faster.Edited,
                                    Faster.Result.Kernels[Number]});

@@ -1,7 +1,7 @@
 // Says what was done to each kernel, or why nothing was.
 #include "regtrim/Optimize/FixReport.h"
 
-#include "Target.h"
+#include "Obstacles.h"
 #include "regtrim/Passes/Passes.h"
 
 using namespace llvm;
@@ -15,75 +15,12 @@ Safety classOf(const AppliedStep &Done) {
   return Done.Class;
 }
 
-static std::string whyUnchanged(const FinishedFix &Run, size_t Number) {
-  const auto &[Files, Fix, Target, Measured, Log, Results] = Run;
-
-  const FunctionId &Id = Files.Instances[Number].Kernel;
-  const Figures &Kernel = Measured.Kernels[Number];
-  const Aim Wanted = Fix.Wanted.of(Files.Instances[Number]);
-  if (Id.empty())
-    return "Clang did not find its definition";
-  // A library's kernel is searched through the user's functions that it runs.
-  const bool RunsOwnCode =
-      Files.Details[Number].DefinedAt &&
-      any_of(Files.Index.Kernels.at(Id).Reaches, [&](const FunctionId &Each) {
-        return Files.Index.Functions.at(Each).Editable.isLegal();
-      });
-  if (const Legality &Editable = Files.Index.Functions.at(Id).Editable;
-      Editable.isRefused() && !RunsOwnCode)
-    return Editable.reason();
-  if (Files.Instances[Number].Launch.SetsRegisterCount)
-    return "its setmaxnreg counts on the registers that it starts with";
-  if (Fix.Force)
-    return "the passes find nothing that they may change";
-  if (callsUnlinkedCode(Files, Number))
-    return "it calls code that could not be linked, so its counts are unknown";
-  if (Log.RanOutOfTime && !Target.Kernels.at(Id).Caps.empty())
-    return "no edit that helps was found in the time";
-  if (Target.Timed)
-    return Wanted.isMetBy(Kernel)
-               ? "no build with the same output is clearly faster"
-               : "no build with the same output meets the budget";
-  if (Wanted.hasBudget() && Wanted.isMetBy(Kernel))
-    return "it is within the budget";
-  if (Wanted.hasBudget() && !Target.Kernels.at(Id).Budget)
-    return "no register count makes room for that many blocks";
-  if (Wanted.hasBudget())
-    return Fix.Wanted.AllowSpills
-               ? "no edit meets the budget"
-               : "no edit meets the budget without new spills (see --allow "
-                 "spills)";
-  if (Kernel.Resident && !Kernel.Resident->nextStep() &&
-      !Kernel.Used.spillBytes())
-    return "fewer registers would not raise its occupancy";
-  return "no edit gains enough occupancy for its spills or its added work";
-}
-
-/// Whether the best cap alone is not allowed, and would do more than the patch.
-static bool missesCap(const FinishedFix &Run, size_t Number) {
-  const auto &[Files, Fix, Target, Measured, Log, Results] = Run;
-
-  const Instance &Kernel = Files.Instances[Number];
-  const auto Alone = Log.CompilerOnly.find(Kernel.Kernel);
-  if (Alone == Log.CompilerOnly.end() || Fix.Force ||
-      Fix.Allowed.contains(Alone->second.Class))
-    return false;
-  const Figures &Capped = Alone->second.Result.Kernels[Number];
-  const Figures &Patched = Measured.Kernels[Number];
-  const Aim Wanted = Fix.Wanted.of(Kernel);
-  const bool MeetsBudget =
-      Wanted.isMetBy(Capped) &&
-      (Wanted.AllowSpills || compare(Patched, Capped) != Verdict::Worse);
-  return Target.Timed || compare(Patched, Capped) == Verdict::Better ||
-         (MeetsBudget && !Wanted.isMetBy(Patched));
-}
-
 static bool isWorthShowing(const RejectedPatch &Patch, const Figures &Final,
                            const FinishedFix &Run, size_t Number) {
   const Aim Wanted = Run.Fix.Wanted.of(Run.Files.Instances[Number]);
   return Run.Target.Timed ||
          Patch.Results.Found == ResultsCheck::Verdict::Differs ||
-         compare(Final, Patch.Result) == Verdict::Better ||
+         compare(Final, Patch.Result, Wanted.MaxSpill) == Verdict::Better ||
          (Wanted.isMetBy(Patch.Result) && !Wanted.isMetBy(Final));
 }
 
@@ -130,20 +67,16 @@ static KernelReport describe(const FinishedFix &Run, size_t Number) {
   if (const Aim Wanted = Fix.Wanted.of(Files.Instances[Number]);
       Wanted.hasBudget())
     Entry.BudgetMet = Wanted.isMetBy(*Entry.After);
+  addAlternatives(Run, Number, Entry);
   if (const auto Note = Log.Notes.find(Id); Note != Log.Notes.end())
     Entry.Note = Note->second;
-  else if (Entry.Rejected && Entry.Edits.empty())
-    Entry.Note = "no edit that helps is known to keep its results";
-  else if (missesCap(Run, Number))
-    Entry.Note = "the best cap spills to shared memory, which breaks a build "
-                 "with -Ofc and so needs --allow assumptions";
-  else if (!Fix.Force && !Entry.BudgetMet.has_value() && !Target.Timed &&
-           Fix.Passes.empty() &&
-           Entry.CapOnly->Result.warps() > Entry.After->warps())
-    Entry.Note = "the cap gives more occupancy, but adds work that tends to "
-                 "cost more (see --replay, --max-regs)";
   else if (Entry.Edits.empty())
-    Entry.Note = whyUnchanged(Run, Number);
+    addObstacle(Run, Number, Entry);
+  else if (missesCap(Run, Number))
+    Entry.Note = "a cap that spills to shared memory would do better, but "
+                 "breaks a build with -Ofc and so needs --allow assumptions";
+  if (!Entry.After->Used.spillBytes() || !Entry.Edits.empty())
+    Entry.SpillCause.clear();
   return Entry;
 }
 

@@ -2,6 +2,7 @@
 #include "regtrim/Optimize/Fixer.h"
 
 #include "FusionPinner.h"
+#include "Obstacles.h"
 #include "Target.h"
 #include "regtrim/Optimize/Proposer.h"
 #include "regtrim/Passes/Passes.h"
@@ -9,6 +10,7 @@
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -71,17 +73,59 @@ void Fixer::search() {
     Round Next = searchRound(problem(Pending), Pending);
     if (!Number) {
       Log.CompilerOnly = std::move(Next.CompilerOnly);
-      Log.NearMisses = std::move(Next.NearMisses);
+      Log.FasterButWrong = std::move(Next.FasterButWrong);
+      Log.Missed = std::move(Next.Missed);
     }
     const std::set<FunctionId> SearchAgain = std::move(Next.SearchAgain);
     accept(std::move(Next), /*KeepRefusals=*/!Number);
     Log.RanOutOfTime = Fix.Wanted.isOutOfTime();
     Pending = Log.RanOutOfTime ? std::set<FunctionId>() : withCaps(SearchAgain);
   }
+  if (!Recorded && !Log.RanOutOfTime)
+    findSpillFreeCaps();
+}
+
+/// A search tries no cap but the budget's. Where that is missed, the user wants
+/// to know how near a looser one gets.
+void Fixer::findSpillFreeCaps() {
+  TargetFacts Looser = Target;
+  std::vector<Instance> Unbudgeted = Files.Instances;
+  std::map<FunctionId, std::set<int, std::greater<>>> Levels;
+  for (const auto [Each, Built] : zip(Unbudgeted, Measured.Kernels)) {
+    if (Log.Missed.contains(Each.Kernel) && Built.Resident &&
+        !Fix.Wanted.of(Each).isMetBy(Built))
+      for (const OccupancyStep &Step : Built.Resident->Steps)
+        if (Step.Registers < Built.Used.Registers &&
+            Step.Registers > Target.Kernels.at(Each.Kernel).Budget)
+          Levels[Each.Kernel].insert(Step.Registers);
+    Each.MaxRegisters = Each.MinBlocks = std::nullopt;
+  }
+  std::set<FunctionId> Kernels;
+  for (const auto &[Kernel, Caps] : Levels) {
+    Kernels.insert(Kernel);
+    Looser.Kernels.at(Kernel).Budget = 0;
+    Looser.Kernels.at(Kernel).Caps = {Caps.begin(), Caps.end()};
+  }
+  if (Kernels.empty())
+    return;
+  const SaveAndRestore WithLooserCaps(Target, std::move(Looser));
+  const SaveAndRestore WithTheirOffers(OfCurrent, {});
+  Problem Given = problem(Kernels);
+  Given.Instances = Unbudgeted;
+  Given.Wanted = {.MaxSpill = Fix.Wanted.MaxSpill};
+  for (auto &[Kernel, Best] :
+       searchAnnotations(Given, Kernels, CapChoice::Allowed)) {
+    std::optional<Miss> &Known = Log.Missed.at(Kernel).SpillFree;
+    if (!Best.Summary.empty() &&
+        (!Known || registersIn(Best.Result, Files.Instances, Kernel) <=
+                       registersIn(Known->Result, Files.Instances, Kernel)))
+      Known = {std::move(Best.Summary), std::move(Best.Result)};
+  }
 }
 
 void Fixer::sweep() {
-  Log.CompilerOnly = searchAnnotations(problem(Selected), withCaps(Selected));
+  Log.CompilerOnly =
+      searchAnnotations(problem(Selected), withCaps(Selected), CapChoice::Any);
 }
 
 static bool isNotWrong(const ResultsCheck &Check) {
@@ -189,6 +233,24 @@ std::vector<Outcome> Fixer::evaluate(ArrayRef<Variant> Variants) {
   return Results;
 }
 
+/// A pass that needs a timing also serves a budget, which asks for no speed.
+void Fixer::addPasses(const std::set<FunctionId> &Kernels, Problem &To) const {
+  const bool TriesAll =
+      Recorded || Fix.Force || !Fix.RunCommand.empty() || !Fix.Passes.empty();
+  const bool HasBudget = any_of(
+      Kernels, [&](const FunctionId &Each) { return To.hasBudgetFor(Each); });
+  for (const Pass &Each : allPasses()) {
+    const PassTraits Traits = {.Style = Each.Style,
+                               .IsCounted = Each.Judge == JudgedBy::Counts,
+                               .NeedsBudget =
+                                   Each.Judge == JudgedBy::Timing && !TriesAll};
+    if ((HasBudget || !Traits.NeedsBudget) &&
+        any_of(Passes,
+               [&](const Step &Chosen) { return Chosen.Pass == Each.Name; }))
+      To.Traits[To.Passes.emplace_back(Each.Name)] = Traits;
+  }
+}
+
 Problem Fixer::problem(const std::set<FunctionId> &Kernels) {
   std::set<FunctionId> Functions = functionsRunBy(Files.Index, Kernels);
   // A helper's slots need bounds on every kernel that runs it.
@@ -199,8 +261,7 @@ Problem Fixer::problem(const std::set<FunctionId> &Kernels) {
   Problem Next = {Current,  Files.Index, Target, Files.Instances,
                   Measured, Fix.Wanted,  {},     Files.Common.Jobs};
   Next.Allowed = Fix.Allowed;
-  for (const Step &Each : Passes)
-    Next.Passes.push_back(Each.Pass);
+  addPasses(Kernels, Next);
   const auto Views = std::make_shared<Proposer>(sourcesOf(Files), Functions,
                                                 Next.Passes, Target);
   Next.Propose = [this, Views](const Sources &Edited) {
@@ -228,6 +289,9 @@ Problem Fixer::problem(const std::set<FunctionId> &Kernels) {
       return std::map<FunctionId, Candidate>();
     return findPins({editedFiles(Patch.Edited), Patch.Measured, Affected},
                     Files, sourcesOf(Files), Target);
+  };
+  Next.Count = [this](const Sources &Edited, const Outcome &Built) {
+    return Checker.count(editedFiles(), Measured, editedFiles(Edited), Built);
   };
   Next.CompilesEveryCap = Files.Common.Replay.Sweeps;
   Next.Evaluate = std::bind_front(&Fixer::evaluate, this);

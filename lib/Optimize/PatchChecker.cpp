@@ -30,6 +30,19 @@ PatchChecker::check(const Sources &Edited, const Outcome &Built,
   return Found;
 }
 
+ExecutedWork PatchChecker::count(const Sources &Base, const Outcome &Was,
+                                 const Sources &Edited, const Outcome &Built) {
+  std::vector<KernelPair> Pairs;
+  for (const auto [Number, Before, After] :
+       enumerate(Was.Kernels, Built.Kernels))
+    Pairs.push_back({.Before = {Files, Number, Base, Before},
+                     .After = {Files, Number, Edited, After}});
+  ExecutedWork Counts;
+  for (const ResultsCheck &Each : Checker.check(Pairs))
+    Counts.push_back(Each.Executed);
+  return Counts;
+}
+
 bool PatchChecker::accepts(const ResultsCheck &Check) const {
   // A tolerance for the replay says that last bits do not matter.
   const Tolerance Allowed = Files.Common.Replay.Allowed;

@@ -11,11 +11,13 @@ namespace regtrim {
 /// The most registers with which \p Kernel meets the budget; 0 if none does.
 static int capForBudget(const Figures &Kernel, const Aim &Wanted) {
   int Cap = Wanted.MaxRegisters.value_or(MostRegisters);
-  if (!Wanted.MinBlocks)
+  // No budget is served by a kernel whose block does not fit.
+  if (!Wanted.MinBlocks && (!Kernel.Resident || Kernel.Resident->Blocks ||
+                            Kernel.Resident->Steps.empty()))
     return Cap;
   if (Kernel.Resident)
     for (const OccupancyStep &Step : Kernel.Resident->Steps)
-      if (Step.Blocks >= *Wanted.MinBlocks)
+      if (Step.Blocks >= Wanted.MinBlocks.value_or(1))
         return std::min(Cap, Step.Registers);
   return 0;
 }
@@ -120,7 +122,8 @@ TargetFacts describeTarget(const UnitSet &Files, const Outcome &Measured,
         addCaps(Kernel, Known.Caps);
     } else if (const int Cap = capForBudget(Kernel, Wanted)) {
       Known.Budget = Known.Budget ? std::min(Known.Budget, Cap) : Cap;
-      if (!Wanted.isMetBy(Kernel) || Kernel.Used.spillBytes())
+      if (!Wanted.isMetBy(Kernel) || Kernel.Used.spillBytes() ||
+          !Kernel.FailedLaunches.empty())
         OverBudget.insert(Each.Kernel);
     }
   }

@@ -3,6 +3,7 @@
 #include "ReportJson.h"
 #include "regtrim/Support/Files.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -15,6 +16,7 @@ public:
       : Out(Out), Kernel(Kernel) {}
 
   void put(ExplainDetail Shown) {
+    putText(Out, "summary", join(verdictOn(Kernel), " "));
     Out.attribute("registers_with_line_info", Kernel.WithLineInfo.Registers);
     putTexts(Out, "notes", Kernel.Caveats);
     if (Kernel.AtPeak) {
@@ -121,6 +123,7 @@ private:
       putPlace(Each.Where);
       Out.attribute("kind", nameOf(Each.Is));
       putText(Out, "message", Each.Message);
+      putText(Out, "remedy", Each.Remedy);
     });
   }
 

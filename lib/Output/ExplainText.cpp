@@ -125,18 +125,19 @@ private:
     Out << "\nWhat is live there (lines measured; kinds and names inferred)\n";
     printRow(Out, "by kind", describeKinds(AtPeak));
     printRow(Out, "64-bit",
-             itostr(AtPeak.wideRegisters()) + " hold halves of such values");
+             itostr(AtPeak.wideRegisters()) +
+                 " of them hold halves of 64-bit values");
     if (AtPeak.IsInLoop)
       printRow(Out, "loop invariant",
                itostr(AtPeak.invariantRegisters()) +
-                   " do not change in the loop around the peak");
+                   " of them do not change in the loop around the peak");
 
     std::vector<std::array<std::string, 5>> Rows = {
         {"registers", "kind", "value", "produced at", "next used at"}};
     for (const LiveValue &Each : AtPeak.Values)
       Rows.push_back(
           {utostr(Each.Registers.size()),
-           formatv("{0}{1}{2}", nameOf(Each.Kind),
+           formatv("{0}{1}{2}", describeKind(Each.Kind),
                    Each.IsWide ? ", 64-bit" : "",
                    Each.IsInvariant ? ", invariant" : ""),
            Each.Name,
@@ -192,20 +193,22 @@ private:
   }
 
   void printCosts() {
-    MapVector<StringRef, std::vector<std::string>> Places;
+    MapVector<std::pair<StringRef, StringRef>, std::vector<std::string>> Places;
     for (const HiddenCost &Each : Kernel.Costs)
-      Places[Each.Message].push_back(describePlace(Each.Where, OwnFile));
+      Places[{Each.Message, Each.Remedy}].push_back(
+          describePlace(Each.Where, OwnFile));
     if (!Places.empty())
       Out << "\nHidden costs (found in the PTX; causes inferred)\n";
-    for (auto &[Message, Where] : Places) {
+    for (auto &[Cost, Where] : Places) {
       constexpr size_t MostPlaces = 8;
       if (const size_t Count = Where.size(); Count > MostPlaces) {
         Where.resize(MostPlaces);
         Where.back() = formatv("and {0} more", Count - MostPlaces + 1);
       }
-      printRow(Out, Where.front() + " ", onOneLine(Message));
+      printRow(Out, Where.front() + " ", onOneLine(Cost.first));
       if (Where.size() > 1)
         printRow(Out, "", "also " + join(drop_begin(Where), ", "));
+      printRow(Out, "", "remedy: " + onOneLine(Cost.second));
     }
   }
 
@@ -213,8 +216,8 @@ private:
     const Figures &Now = *Kernel.Kernel.Before;
     if (!Now.Resident)
       return;
-    Out << "\nOccupancy at up to so many registers (calculated; [] marks this "
-           "kernel, * its block size)\n";
+    Out << "\nOccupancy steps, as registers: occupancy (calculated; [] marks "
+           "this kernel, * its block size)\n";
     for (const OccupancyCurve &Each : Kernel.Curves) {
       const auto Present =
           count_if(Each.Steps,
@@ -254,9 +257,8 @@ private:
     if (Fixed.After)
       printRow(Out, "after", describeInFull(*Fixed.After));
     if (Fixed.CapOnly && !Fixed.CapOnly->Annotation.empty())
-      printCompilerOnly(Fixed.CapOnly, Out);
-    if (!Fixed.Note.empty())
-      printRow(Out, "note", Fixed.Note);
+      printCompilerOnly(Fixed, Out);
+    printNotTaken(Fixed, Out);
 
     MapVector<StringRef, std::vector<const Refusal *>> ByPass;
     for (const Refusal &Each : Suggested.Refusals)
@@ -289,9 +291,16 @@ void printText(const Explanation &Result, ExplainDetail Shown,
   FileLines Files;
   for (const auto &[File, Text] : Result.Texts)
     Files[File] = linesOf(Text);
-  printText(Result.Summary, Out, [&](size_t Number) {
+  auto PrintVerdict = [&](size_t Number) {
+    for (const std::string &Sentence : verdictOn(Result.Kernels[Number]))
+      Out << "  " << onOneLine(Sentence) << '\n';
+    Out << '\n';
+  };
+  auto PrintDetails = [&](size_t Number) {
     KernelPrinter(Result.Kernels[Number], Files, Out).print(Shown);
-  });
+  };
+  printText(Result.Summary, Out,
+            {.BeforeRows = PrintVerdict, .AfterRows = PrintDetails});
 }
 
 } // namespace regtrim

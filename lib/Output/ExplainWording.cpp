@@ -2,6 +2,7 @@
 #include "ExplainWording.h"
 
 #include "ReportText.h"
+#include "regtrim/Core/ShortName.h"
 #include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -32,18 +33,38 @@ std::string describePlace(const Location &Where, StringRef OwnFile) {
 std::string describeChain(const InlineChain &Chain, StringRef OwnFile) {
   if (Chain.empty())
     return describePlace({}, OwnFile);
-  return join(map_range(Chain,
-                        [&](const Location &Each) {
-                          return describePlace(Each, OwnFile);
-                        }),
-              " from ");
+  constexpr size_t MostFrames = 3;
+  std::vector<std::string> Frames;
+  for (const Location &Each : Chain)
+    Frames.push_back(describePlace(Each, OwnFile));
+  // A function object's call of itself, or a macro's, repeats a line.
+  Frames.erase(unique(Frames), Frames.end());
+  if (Frames.size() > MostFrames) {
+    // The outermost line in the kernel's own file is the one that the user
+    // knows.
+    const auto Own = find_if(reverse(Chain), [&](const Location &Each) {
+      return Each.File == OwnFile;
+    });
+    const std::string Outer =
+        Own == Chain.rend() ? Frames.back() : describePlace(*Own, OwnFile);
+    return Outer == Frames.front() ? Outer
+                                   : Frames.front() + " from ... from " + Outer;
+  }
+  return join(Frames, " from ");
+}
+
+const char *describeKind(ValueKind Kind) {
+  if (Kind == ValueKind::Uniform)
+    return "parameter";
+  return Kind == ValueKind::Convention ? "stack or call" : nameOf(Kind);
 }
 
 std::string describePeak(const KernelExplanation &Kernel) {
   const Peak &AtPeak = *Kernel.AtPeak;
-  return formatv("{0} live at {1}{2}", AtPeak.Live,
-                 describeChain(AtPeak.Where, Kernel.Kernel.Where.File),
-                 AtPeak.Function.empty() ? "" : ", in " + AtPeak.Function);
+  return formatv(
+      "{0} live at {1}{2}", AtPeak.Live,
+      describeChain(AtPeak.Where, Kernel.Kernel.Where.File),
+      AtPeak.Function.empty() ? "" : ", in " + shortName(AtPeak.Function));
 }
 
 std::string describeKinds(const Peak &AtPeak) {
@@ -85,12 +106,9 @@ std::string summariseInMarkdown(const KernelExplanation &Kernel) {
       Out << "- and " << Items.size() - MostItems << " more\n";
   };
 
-  Out << formatv("**{0}** ({1}): {2}\n", escapeMarkdown(Entry.Name),
+  Out << formatv("**{0}** ({1}): {2}\n", escapeMarkdown(shortName(Entry.Name)),
                  escapeMarkdown(Entry.Arch), describeInFull(*Entry.Before));
-  if (const auto &Resident = Entry.Before->Resident)
-    if (const auto Next = Resident->nextStep())
-      Out << formatv("\n{0} registers would reach {1}.\n", Next->Registers,
-                     percent(Next->Warps, Resident->MaxWarps));
+  Out << '\n' << escapeMarkdown(verdictOn(Kernel).front()) << '\n';
   for (const std::string &Each : Kernel.Caveats)
     Out << "\nNote: " << escapeMarkdown(Each) << ".\n";
   if (const auto &AtPeak = Kernel.AtPeak) {
@@ -98,7 +116,8 @@ std::string summariseInMarkdown(const KernelExplanation &Kernel) {
     List("Inferred: " + describeKinds(*AtPeak) + ".", AtPeak->Values,
          [&](const LiveValue &Each) {
            return formatv("{0} for {1}, {2}", Each.Registers.size(),
-                          Each.Name.empty() ? nameOf(Each.Kind) : Each.Name,
+                          Each.Name.empty() ? describeKind(Each.Kind)
+                                            : Each.Name,
                           describeChain(Each.Produced, OwnFile))
                .str();
          });
@@ -108,7 +127,8 @@ std::string summariseInMarkdown(const KernelExplanation &Kernel) {
   }
   List("Stack frame (inferred):", Kernel.Stack, describeCause);
   List("Hidden costs:", Kernel.Costs, [&](const HiddenCost &Each) {
-    return describePlace(Each.Where, OwnFile) + ": " + Each.Message;
+    return describePlace(Each.Where, OwnFile) + ": " + Each.Message + "; " +
+           Each.Remedy;
   });
   return Text;
 }

@@ -63,7 +63,9 @@ json::Value rowOf(const KernelReport &Kernel, size_t Number,
                        utostr(Kernel.Where.Line))},
       {"arch", Kernel.Arch},
       {"cells", std::move(Cells)},
-      {"limit", Latest.Resident ? join(Latest.Resident->LimitedBy, ", ") : ""}};
+      {"limit", Latest.Resident && Latest.Resident->fraction() < 1
+                    ? join(Latest.Resident->LimitedBy, ", ")
+                    : ""}};
 }
 
 /// The lines that the explanations show, by file and by number.

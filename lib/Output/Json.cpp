@@ -62,6 +62,17 @@ void putTried(json::OStream &Out, const ReplayReport &Replay) {
   });
 }
 
+void putAlternative(json::OStream &Out, StringRef Key,
+                    const std::optional<Alternative> &Build) {
+  if (Build)
+    Out.attributeObject(Key, [&] {
+      putText(Out, "summary", Build->Summary);
+      putFigures(Out, "after", Build->Result);
+      if (!Build->Advice.empty())
+        putText(Out, "advice", Build->Advice);
+    });
+}
+
 void putFix(json::OStream &Out, const KernelReport &Kernel) {
   putEach(Out, "edits", Kernel.Edits, [&](const EditEffect &Each) {
     Out.attribute("pass", Each.Id.Pass);
@@ -81,6 +92,11 @@ void putFix(json::OStream &Out, const KernelReport &Kernel) {
     Out.attribute("budget_met", *Kernel.BudgetMet);
   if (!Kernel.Note.empty())
     putText(Out, "note", Kernel.Note);
+  if (!Kernel.Advice.empty())
+    putText(Out, "advice", Kernel.Advice);
+  putAlternative(Out, "nearest_miss", Kernel.NotTaken.Nearest);
+  putAlternative(Out, "cap_alone", Kernel.NotTaken.CapAlone);
+  putAlternative(Out, "within_reach", Kernel.NotTaken.SpillFree);
 }
 
 void putCompilerOnly(json::OStream &Out, const KernelReport &Kernel) {
@@ -106,6 +122,8 @@ void putKernel(json::OStream &Out, const KernelReport &Kernel,
   Out.attribute("block_size", Kernel.Block.Threads);
   Out.attribute("block_size_known", Kernel.Block.known());
   putText(Out, "block_size_basis", Kernel.Block.Basis);
+  if (!Kernel.SpillCause.empty())
+    putText(Out, "spill_cause", Kernel.SpillCause);
   putCompilerOnly(Out, Kernel);
   if (Kernel.Replay)
     Out.attributeObject("replay", [&] {

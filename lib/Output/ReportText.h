@@ -13,8 +13,11 @@ std::string escapeMarkdown(llvm::StringRef Text);
 void printRow(llvm::raw_ostream &Out, llvm::StringRef Label,
               const llvm::Twine &Text);
 void printEdits(llvm::ArrayRef<EditEffect> Edits, llvm::raw_ostream &Out);
-void printCompilerOnly(const std::optional<CompilerOnly> &Alone,
-                       llvm::raw_ostream &Out);
+/// Prints nothing where printNotTaken() says the same.
+void printCompilerOnly(const KernelReport &Kernel, llvm::raw_ostream &Out);
+
+/// Prints why `fix` did not do more for \p Kernel, and what it could have done.
+void printNotTaken(const KernelReport &Kernel, llvm::raw_ostream &Out);
 
 /// What a patch edits and promises, and what more there is to try.
 void printConclusion(const Report &Result, llvm::raw_ostream &Out);

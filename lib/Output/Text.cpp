@@ -1,5 +1,6 @@
 // The text of `report`, `verify` and `fix`.
 #include "ReportText.h"
+#include "regtrim/Core/ShortName.h"
 #include "regtrim/Support/Files.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -28,13 +29,18 @@ void printEdits(ArrayRef<EditEffect> Edits, raw_ostream &Out) {
   }
 }
 
-void printCompilerOnly(const std::optional<CompilerOnly> &Alone,
-                       raw_ostream &Out) {
-  if (Alone)
-    printRow(Out, "compiler only",
-             Alone->Annotation.empty() ? "as before: no cap does better"
-                                       : describeInFull(Alone->Result) +
-                                             ", with " + Alone->Annotation);
+void printCompilerOnly(const KernelReport &Kernel, raw_ostream &Out) {
+  if (!Kernel.CapOnly)
+    return;
+  const auto &[Annotation, Result] = *Kernel.CapOnly;
+  const auto &[Nearest, SpillFree, CapAlone] = Kernel.NotTaken;
+  if (Annotation.empty() ? CapAlone.has_value()
+                         : Nearest && Nearest->Summary == Annotation)
+    return;
+  printRow(Out, "compiler only",
+           Annotation.empty()
+               ? "as before: no cap alone does better"
+               : describeInFull(Result) + ", with " + Annotation);
 }
 
 static void printRejected(const RejectedPatch &Patch, raw_ostream &Out) {
@@ -50,37 +56,97 @@ static void printRejected(const RejectedPatch &Patch, raw_ostream &Out) {
                       : "--allow unchecked accepts that");
 }
 
+static void printAlternative(StringRef Label,
+                             const std::optional<Alternative> &Build,
+                             raw_ostream &Out) {
+  if (Build)
+    printRow(Out, Label,
+             formatv("{0}, from {1}{2}{3}", describeWithSpills(Build->Result),
+                     Build->Summary, Build->Advice.empty() ? "" : "; ",
+                     Build->Advice));
+}
+
+void printNotTaken(const KernelReport &Kernel, raw_ostream &Out) {
+  if (!Kernel.Note.empty())
+    printRow(Out, Kernel.Edits.empty() ? "left alone" : "note", Kernel.Note);
+  if (Kernel.Rejected)
+    printRejected(*Kernel.Rejected, Out);
+  printAlternative("nearest miss", Kernel.NotTaken.Nearest, Out);
+  if (!Kernel.Advice.empty())
+    printRow(Out, "what to try", Kernel.Advice);
+  printAlternative("cap alone", Kernel.NotTaken.CapAlone, Out);
+  printAlternative("within reach", Kernel.NotTaken.SpillFree, Out);
+}
+
+/// Says so if only a few spills make the kernel worse.
+static void printSpillAdvice(const KernelReport &Kernel, raw_ostream &Out) {
+  constexpr int FewBytes = 128;
+  if (Kernel.Replay || Kernel.verdict() != Verdict::Worse)
+    return;
+  if (const int Stored = Kernel.After->Used.storedSpillBytes();
+      Stored <= FewBytes &&
+      compare(*Kernel.Before, *Kernel.After, Stored) != Verdict::Worse)
+    printRow(
+        Out, "note",
+        formatv("only the spills are worse, and --max-spill {0} accepts them",
+                Stored));
+}
+
 static void printFix(const KernelReport &Kernel, const Figures &Before,
                      const Figures &After, raw_ostream &Out) {
   const bool Edited = !Kernel.Edits.empty();
   printRow(Out, Edited ? "before" : "as written", describeInFull(Before));
   if (Edited || (Kernel.CapOnly && !Kernel.CapOnly->Annotation.empty()))
-    printCompilerOnly(Kernel.CapOnly, Out);
+    printCompilerOnly(Kernel, Out);
   if (Edited)
     printRow(Out, "after", describeInFull(After));
   printEdits(Kernel.Edits, Out);
   if (Kernel.Results &&
       (Edited || Kernel.Results->By != ResultsCheck::Evidence::EqualCode))
     printRow(Out, "results", describe(*Kernel.Results));
-  if (!Kernel.Note.empty())
-    printRow(Out, Edited ? "note" : "left alone", Kernel.Note);
-  if (Kernel.Rejected)
-    printRejected(*Kernel.Rejected, Out);
+  printNotTaken(Kernel, Out);
   if (Kernel.BudgetMet == false)
     printRow(Out, "budget", "NOT MET");
 }
 
-static void printKernel(const KernelReport &Kernel, Report::Command Kind,
-                        bool Overloaded, bool BuiltTwice, raw_ostream &Out) {
-  Out << formatv("\n{0}:{1}: {2} [{3}]", displayPath(Kernel.Where.File),
-                 Kernel.Where.Line, Overloaded ? Kernel.Signature : Kernel.Name,
-                 Kernel.Arch);
-  if (Kind == Report::Command::Verify)
-    Out << ": "
-        << (Kernel.verdict() == Verdict::Identical ? "identical machine code"
-                                                   : nameOf(Kernel.verdict()));
-  Out << '\n';
+static StringRef describeVerdict(Verdict Change) {
+  if (Change == Verdict::Identical)
+    return "identical machine code";
+  return Change == Verdict::Same ? "different code, no better and no worse"
+                                 : nameOf(Change);
+}
 
+/// Each kernel's name, as short as it can be while it tells the kernel from the
+/// others.
+static std::vector<std::string> namesOf(ArrayRef<KernelReport> Kernels) {
+  std::map<StringRef, std::set<StringRef>> Overloads;
+  std::map<std::pair<Location, std::string>, std::set<StringRef>>
+      ShortenedAlike;
+  for (const KernelReport &Each : Kernels) {
+    Overloads[Each.Name].insert(Each.Signature);
+    ShortenedAlike[{Each.Where, shortName(Each.Name)}].insert(Each.Name);
+  }
+  std::vector<std::string> Names;
+  for (const KernelReport &Each : Kernels) {
+    const std::string Short = shortName(Each.Name);
+    Names.push_back(Overloads[Each.Name].size() > 1 ? Each.Signature
+                    : ShortenedAlike[{Each.Where, Short}].size() > 1 ? Each.Name
+                                                                     : Short);
+  }
+  return Names;
+}
+
+static void printHeading(const KernelReport &Kernel, StringRef Name,
+                         Report::Command Kind, raw_ostream &Out) {
+  Out << formatv("\n{0}:{1}: {2} [{3}]", displayPath(Kernel.Where.File),
+                 Kernel.Where.Line, Name, Kernel.Arch);
+  if (Kind == Report::Command::Verify)
+    Out << ": " << describeVerdict(Kernel.verdict());
+  Out << '\n';
+}
+
+static void printRows(const KernelReport &Kernel, Report::Command Kind,
+                      bool BuiltTwice, raw_ostream &Out) {
   if (Kernel.DefinedAt)
     printRow(Out, "defined at",
              formatv("{0}:{1}", displayPath(Kernel.DefinedAt->File),
@@ -93,14 +159,17 @@ static void printKernel(const KernelReport &Kernel, Report::Command Kind,
     if (Kernel.Before)
       printRow(Out, Kind == Report::Command::Report ? "uses" : "before",
                describeInFull(*Kernel.Before));
-    printCompilerOnly(Kernel.CapOnly, Out);
+    printCompilerOnly(Kernel, Out);
     if (Kernel.After)
       printRow(Out, "after", describeInFull(*Kernel.After));
     if (Kernel.Results)
       printRow(Out, "results", describe(*Kernel.Results));
+    printSpillAdvice(Kernel, Out);
   }
+  if (!Kernel.SpillCause.empty())
+    printRow(Out, "why it spills", Kernel.SpillCause);
   if (const auto &Latest = Kernel.After ? Kernel.After : Kernel.Before) {
-    printRow(Out, "limited by", describeLimit(*Latest));
+    printRow(Out, "limited by", describeLimit(*Latest, Kernel.Block));
     for (const std::string &Failure : Latest->FailedLaunches)
       printRow(Out, "cannot start", Failure);
     for (const CompilerMessage &Each : Latest->Used.Messages)
@@ -120,8 +189,9 @@ static void printPatchSummary(const Report &Result, raw_ostream &Out) {
     printRuns(*Result.Runs, Out);
   }
   if (Result.Changes.empty()) {
-    Out << (Result.Errors.empty() ? "\nNothing to change.\n"
-                                  : "\nThe patch is withheld.\n");
+    Out << (!Result.Errors.empty() ? "\nThe patch is withheld.\n"
+            : Result.hasFinding()  ? "\nNothing was changed.\n"
+                                   : "\nNothing to change.\n");
     return;
   }
   Out << "\nThe patch edits ";
@@ -143,10 +213,8 @@ static void printPatchSummary(const Report &Result, raw_ostream &Out) {
            "above.\n";
 }
 
-void printText(const Report &Result, raw_ostream &Out,
-               function_ref<void(size_t)> AfterKernel) {
+void printText(const Report &Result, raw_ostream &Out, TextAdditions More) {
   SetVector<StringRef> Architectures;
-  std::map<StringRef, std::set<StringRef>> Overloads;
   std::map<std::tuple<Location, StringRef, StringRef>, unsigned> Builds;
   auto BuildsOf = [&](const KernelReport &Kernel) -> unsigned & {
     return Builds[{Kernel.Where, Kernel.Signature, Kernel.Arch}];
@@ -154,7 +222,6 @@ void printText(const Report &Result, raw_ostream &Out,
   for (const KernelReport &Kernel : Result.Kernels) {
     ++BuildsOf(Kernel);
     Architectures.insert(Kernel.Arch);
-    Overloads[Kernel.Name].insert(Kernel.Signature);
   }
   if (Result.Kernels.empty()) {
     Out << "No kernels to work on.\n";
@@ -166,12 +233,14 @@ void printText(const Report &Result, raw_ostream &Out,
                  Result.ReplayDevice);
   if (!Result.Database.empty())
     Out << "Compile commands from " << Result.Database << '\n';
-  for (const auto [Number, Kernel] : enumerate(Result.Kernels)) {
-    printKernel(Kernel, Result.Kind,
-                /*Overloaded=*/Overloads[Kernel.Name].size() > 1,
-                /*BuiltTwice=*/BuildsOf(Kernel) > 1, Out);
-    if (AfterKernel)
-      AfterKernel(Number);
+  for (const auto [Number, Kernel, Name] :
+       enumerate(Result.Kernels, namesOf(Result.Kernels))) {
+    printHeading(Kernel, Name, Result.Kind, Out);
+    if (More.BeforeRows)
+      More.BeforeRows(Number);
+    printRows(Kernel, Result.Kind, /*BuiltTwice=*/BuildsOf(Kernel) > 1, Out);
+    if (More.AfterRows)
+      More.AfterRows(Number);
   }
   printConclusion(Result, Out);
 }
@@ -180,7 +249,7 @@ void printConclusion(const Report &Result, raw_ostream &Out) {
   if (Result.Kind == Report::Command::Fix)
     printPatchSummary(Result, Out);
   for (const auto &[Class, Passes] : Result.Withheld)
-    Out << formatv("With {0}--allow {1} there is more to try: {2}.\n",
+    Out << formatv("With {0}--allow {1} there are more passes to try: {2}.\n",
                    Result.Kind == Report::Command::Fix ? "" : "fix ",
                    nameOf(Class), join(Passes, ", "));
 }

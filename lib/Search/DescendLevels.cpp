@@ -71,6 +71,7 @@ struct LevelResult {
 
 struct Descent : KernelSearch {
   Score Best;
+  const Score &Annotated; ///< The best cap alone, be it acceptable or not.
   /// For each pass, its rewrite that has helped most.
   Plans Partners = {};
   const Aim &Wanted = Trials.Given.Wanted;
@@ -126,7 +127,7 @@ struct Descent : KernelSearch {
     if (Partners.empty())
       Partners = firstOfEachPass(helpfulIn(Last->Ranked));
     LevelResult All = *Last;
-    for (size_t Left = Wanted.byEffort(0, 2, 4);
+    for (size_t Left = Wanted.byEffort(0, 2, 4) * (HasBudget ? 2 : 1);
          Left && !All.Improves && (All.Fitting.empty() || Best.Spills);
          --Left) {
       const Attempt Nearest = Last->Ranked.front();
@@ -154,6 +155,10 @@ struct Descent : KernelSearch {
                           Space.Levels[Index + 1] >= Best.Registers;
       if (Holds && (Passed || !Best.Spills))
         continue;
+      // Only a rewrite with no cap could win here, and each level tries those.
+      if (Annotated.HasUntimedCap && Level >= Annotated.Registers &&
+          Level != Space.Levels.back())
+        continue;
       if (Best.HasEnoughWarps && !Best.Spills && !HasBudget)
         Rewrites.clear();
       if (!is_contained(Rewrites, Plan()))
@@ -179,13 +184,20 @@ std::optional<Shortlist> descendWithCaps(const KernelSearch &Search) {
     return std::nullopt;
   Score Best = Search.By.score({}, Precision::Rough);
   const int Registers = Best.Registers;
+  const auto Bounded =
+      rankUnder(Search, Plan(), Search.Space.boundsWorthTrying());
+  if (!Bounded)
+    return std::nullopt;
+  for (const Attempt &Each : *Bounded)
+    if (Search.By.isPreferable(Each.Scored, Best))
+      Best = Each.Scored;
   // Spills are not monotone in the cap, so look past the first miss.
   int Misses = 0;
   for (const int Level : Search.Space.Levels) {
     const auto Tried = rankUnder(Search, Plan(), Search.Space.capsAt(Level));
     if (!Tried)
       return std::nullopt;
-    Misses += Level < Registers;
+    Misses += Level < Registers && !Best.FailedLaunches;
     for (const Attempt &Each : *Tried) {
       const Score &Got = Each.Scored;
       // If no cap meets the budget acceptably, the least spills are shown.
@@ -204,8 +216,9 @@ std::optional<Shortlist> descendWithCaps(const KernelSearch &Search) {
 }
 
 std::optional<Shortlist> descendWithRewrites(const KernelSearch &Search,
-                                             const Score &Start) {
-  return Descent{Search, Start}.run();
+                                             const Score &Start,
+                                             const Score &Annotated) {
+  return Descent{Search, Start, Annotated}.run();
 }
 
 } // namespace regtrim

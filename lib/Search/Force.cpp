@@ -25,8 +25,10 @@ static std::optional<std::string> whyWithheld(const Trial &Measured, bool IsCap,
         .str();
   for (const auto [Each, Before, After] : Given.changesIn(Measured.Result)) {
     if (IsCap && !Given.Wanted.AllowSpills &&
-        regressionsOf(Before, After).Spills)
-      return "the cap causes spills, which need --allow spills";
+        regressionsOf(Before, After, Given.Wanted.MaxSpill).Spills)
+      return "the cap causes spills, which need --allow spills or "
+             "--max-spill " +
+             itostr(After.Used.storedSpillBytes());
     if (auto Why = whyLaunchMayFail(Each.Launch, Before, After))
       return Why;
     if (Before.Resident &&

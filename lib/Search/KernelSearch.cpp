@@ -65,12 +65,14 @@ std::optional<Plan> KernelSearch::bestPlan() const {
   const std::optional<Plan> Annotation = bestAnnotation();
   if (!Annotation)
     return std::nullopt;
+  By.setBestAnnotation(*Annotation);
   const Score Untouched = By.score({}, Precision::Thorough);
   const Score Annotated = By.score(*Annotation, Precision::Thorough);
   const bool Helps = Space.MayAnnotate && By.beats(Annotated, Untouched);
+  const Score &Start = Helps ? Annotated : Untouched;
   const std::optional<Shortlist> Found =
-      (By.rewardsFewerRegisters() ? descendWithRewrites : refineLeaders)(
-          *this, Helps ? Annotated : Untouched);
+      By.rewardsFewerRegisters() ? descendWithRewrites(*this, Start, Annotated)
+                                 : refineLeaders(*this, Start);
   std::optional<Score> Best = Found ? choose(Found->Finalists) : std::nullopt;
   if (!Best)
     return std::nullopt;

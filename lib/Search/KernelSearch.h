@@ -48,7 +48,8 @@ private:
 /// from one occupancy step to the next for as long as that pays.
 std::optional<Shortlist> descendWithCaps(const KernelSearch &Search);
 std::optional<Shortlist> descendWithRewrites(const KernelSearch &Search,
-                                             const Score &Start);
+                                             const Score &Start,
+                                             const Score &Annotated);
 
 /// These explore for any other: they try every cap, and refine what leads.
 std::optional<Shortlist> tryEveryCap(const KernelSearch &Search);

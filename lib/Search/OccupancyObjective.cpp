@@ -1,6 +1,8 @@
 // The objective of a search that has no timing, only the compiler's figures.
 #include "Objective.h"
 
+#include "EstimateBenefit.h"
+
 #include <cmath>
 
 using namespace llvm;
@@ -8,51 +10,13 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-/// From here on, more occupancy pays only where it costs next to nothing.
-constexpr double EnoughOccupancy = 0.625;
+/// From here on, a cap alone mostly made kernels slower.
+constexpr double RoomyOccupancy = 0.5;
+/// A build may be estimated a little worse than another, and still tie.
+constexpr double LeastTie = 0.95, ClearLead = 1.1;
 
-double worthOfWarps(const Figures &Kernel) {
-  if (!Kernel.warps())
-    return 1;
-  const double Share = Kernel.Resident->fraction() / EnoughOccupancy;
-  return std::pow(Share, Share < 1 ? 1.2 : 0.1);
-}
-
-double growth(int After, int Before) { return (After + 1.0) / (Before + 1.0); }
-
-/// Shared memory comes out of the L1 cache. A little is not missed.
-double costOfLostCache(const Figures &After, const Figures &Before) {
-  constexpr double HalvesTheSpeed = 80 * 1024;
-  const int Blocks = After.Resident ? After.Resident->Blocks : 0;
-  const int Added = After.Used.Shared + After.Used.AddedDynamicShared -
-                    Before.Used.Shared - Before.Used.AddedDynamicShared;
-  const int Taken = Blocks * std::max(0, Added);
-  return 1 + std::pow(Taken / HalvesTheSpeed, 2);
-}
-
-/// Above 1, the occupancy that \p After gains is expected to outweigh the work
-/// that it adds. It is not a speed-up. The constants were fitted to replays.
-double estimatedBenefit(const Figures &After, const Figures &Before) {
-  const StaticWork &New = After.Used.Work, &Old = Before.Used.Work;
-  constexpr int ScratchWeight = 3;
-  double Cost =
-      growth(New.Instructions + (ScratchWeight * New.ScratchAccesses),
-             Old.Instructions + (ScratchWeight * Old.ScratchAccesses));
-  Cost *= std::max(1.0, growth(New.LoadWaits, Old.LoadWaits));
-  Cost *= std::sqrt(std::max(1.0, growth(New.Loads, Old.Loads)));
-  Cost *= costOfLostCache(After, Before);
-  // Much less code is a loop that is no longer unrolled. Then the counts do not
-  // compare, and such builds mostly lost.
-  constexpr double LeastCode = 0.9, UnknownCost = 3;
-  if (growth(New.Instructions - New.ScratchAccesses,
-             Old.Instructions - Old.ScratchAccesses) < LeastCode)
-    Cost = std::max(Cost, UnknownCost);
-  return worthOfWarps(After) / worthOfWarps(Before) / Cost;
-}
-
-/// A few bytes fewer are not worth a patch.
-bool spillsMuchLess(const Score &One, const Score &Other) {
-  return Other.Spills > 0 && 4 * One.Spills <= 3 * Other.Spills;
+double occupancyOf(const Figures &Kernel) {
+  return Kernel.Resident ? Kernel.Resident->fraction() : 0;
 }
 
 enum class AddedWork : char { Weighed, Ignored };
@@ -67,30 +31,51 @@ public:
     const Trial &Measured = Trials[Steps];
     Score Result = {.Steps = Steps,
                     .ChangedLines = Measured.ChangedLines,
+                    .Price = Measured.Price,
                     .Harmless = Measured.Clean};
     if (!Measured.Clean)
       return Result;
+    bool LosesOccupancy = false, HelpsCrowded = false;
     for (const auto [Each, Before, After] : Given.changesIn(Measured.Result)) {
       Result.Harmless &= !whyLaunchMayFail(Each.Launch, Before, After);
-      if (Each.Kernel == Kernel && Each.Selected)
-        addInstance(Given.Wanted.of(Each), Before, After, Result);
-      else
+      if (!isOwn(Each)) {
         Result.Harmless &= compare(Before, After) != Verdict::Worse;
+        continue;
+      }
+      const Aim Wanted = Given.Wanted.of(Each);
+      addInstance(Wanted, Before, After, Result);
+      // A budget may loosen a cap that spills, at the cost of occupancy.
+      LosesOccupancy |= After.warps() < Before.warps() &&
+                        !(Wanted.hasBudget() && Before.Used.spillBytes());
+      HelpsCrowded |= occupancyOf(Before) < RoomyOccupancy &&
+                      regressionsOf(After, Before).inResources();
     }
+    Result.OnlyLosesOccupancy = Result.Harmless && LosesOccupancy;
+    Result.Harmless &= !LosesOccupancy;
+    if (Work == AddedWork::Ignored)
+      return Result;
+    // A rewrite does not justify a cap that would get as far without it.
+    Result.HasUntimedCap =
+        Measured.HasCap && !HasBudget && !Given.Wanted.TakesAnyCap &&
+        !HelpsCrowded && !Result.Repairs &&
+        (!Measured.HasRewrite || !(Result.hasMoreWarpsThan(Annotated) ||
+                                   Result.spillsMuchLessThan(Annotated)));
+    addBenefit(Result);
     return Result;
   }
 
   bool isAcceptable(const Score &One) const override {
     if (HasBudget)
       return One.Harmless && One.MeetsBudget &&
-             (!One.NewSpills || Given.Wanted.AllowSpills);
-    return One.Harmless && !One.NewSpills && !One.Costly;
+             (!One.NewSpills || Given.Wanted.AllowSpills || One.Repairs);
+    return One.Harmless && (One.Repairs || (!One.NewSpills && !One.Costly &&
+                                            !One.HasUntimedCap));
   }
 
   bool ranksAbove(const Score &One, const Score &Other) const override {
     auto Distance = [](const Score &Each) {
-      return std::tuple(!Each.Harmless, Each.Spills + Each.Stack, -Each.Benefit,
-                        Each.Registers, Each.ChangedLines);
+      return std::tuple(!Each.Harmless, Each.Spills + Each.Stack, -Each.worth(),
+                        Each.Registers, Each.size());
     };
     return Distance(One) < Distance(Other);
   }
@@ -119,40 +104,122 @@ public:
     return *IgnoringWork;
   }
 
+  void setBestAnnotation(const Plan &Steps) override {
+    Annotated = forAnnotations().score(Steps, Precision::Thorough);
+  }
+
 private:
-  void addInstance(const Aim &Wanted, const Figures &Before,
-                   const Figures &After, Score &Total) const {
-    const Regressions Lost = regressionsOf(Before, After);
-    const double Share = After.Resident ? After.Resident->fraction() : 0;
-    // A budget may loosen a cap that spills, at the cost of occupancy.
-    Total.Harmless &=
-        !Lost.Occupancy || (Wanted.hasBudget() && Before.Used.spillBytes());
-    Total.Occupancy += Share;
-    Total.Spills += After.Used.spillBytes();
-    Total.Stack += After.Used.stackBytes();
+  bool isOwn(const Instance &Each) const {
+    return Each.Kernel == Kernel && Each.Selected;
+  }
+
+  static void addInstance(const Aim &Wanted, const Figures &Before,
+                          const Figures &After, Score &Total) {
+    const Regressions Lost = regressionsOf(Before, After, Wanted.MaxSpill);
+    const int Stored = After.Used.storedSpillBytes();
+    const bool IsAccepted = Stored && Stored <= Wanted.MaxSpill;
+    Total.Occupancy += occupancyOf(After);
+    Total.Spills += IsAccepted ? 0 : After.Used.spillBytes();
+    Total.Stack +=
+        std::max(0, After.Used.stackBytes() - (IsAccepted ? Stored : 0));
+    Total.FailedLaunches += static_cast<int>(After.FailedLaunches.size());
     Total.Registers = std::max(Total.Registers, After.Used.Registers);
     Total.NewSpills |= Lost.Spills || Lost.Stack;
-    Total.HasEnoughWarps &= Share >= EnoughOccupancy;
+    Total.HasEnoughWarps &= occupancyOf(After) >= EnoughOccupancy;
     Total.MeetsBudget &= Wanted.isMetBy(After);
-    // An instance that gains nothing may come out a little longer.
-    constexpr double LeastBenefit = 0.95;
-    const double Benefit =
-        Work == AddedWork::Weighed ? estimatedBenefit(After, Before) : 1;
-    Total.Benefit *= Benefit;
-    Total.Costly |= Benefit < LeastBenefit;
+    // A budget that is tighter than the launch needs is met without spills.
+    Total.Repairs |=
+        After.FailedLaunches.size() < Before.FailedLaunches.size() &&
+        Wanted.isMetBy(Before);
+  }
+
+  /// Counting takes about as long as a compile, so it is done only for a build
+  /// that gains something and might be chosen.
+  bool isWorthCounting(const Score &One) const {
+    const Trial &Measured = Trials[One.Steps];
+    if (!Measured.IsCounted || !isAcceptable(One))
+      return false;
+    return any_of(Given.changesIn(Measured.Result), [&](const auto &Change) {
+      const auto &[Each, Before, After] = Change;
+      return isOwn(Each) && (regressionsOf(After, Before).inResources() ||
+                             !Given.Wanted.of(Each).isMetBy(Before));
+    });
+  }
+
+  /// Whether a step is worth a cap's spills is for --max-spill to say. So the
+  /// accesses and the waits that come with them are not held against it again.
+  Figures asWeighed(const Score &One, const Figures &Before,
+                    Figures After) const {
+    if (!HasBudget && !One.Repairs && !Trials[One.Steps].HasRewrite &&
+        regressionsOf(Before, After).Spills) {
+      After.Used.Work.ScratchAccesses = Before.Used.Work.ScratchAccesses;
+      After.Used.Work.LoadWaits = Before.Used.Work.LoadWaits;
+    }
+    return After;
+  }
+
+  void addBenefit(Score &Total) const {
+    std::optional<CountedBuild> Counted;
+    if (isWorthCounting(Total))
+      Counted.emplace(Trials.count(Total.Steps));
+    double Product = 1;
+    int Instances = 0;
+    for (const auto [Number, Each, Before, After] :
+         enumerate(Given.Instances, Given.Baseline.Kernels,
+                   Trials[Total.Steps].Result.Kernels)) {
+      if (!isOwn(Each))
+        continue;
+      double Benefit =
+          estimatedBenefit(Before, asWeighed(Total, Before, After));
+      if (Counted && Counted->Built.Kernels[Number].Used.CodeHash !=
+                         Before.Used.CodeHash) {
+        if (const auto &Executed = Counted->Executed[Number])
+          Benefit = countedBenefit(Before, After,
+                                   Counted->Built.Kernels[Number], *Executed);
+        else
+          Total.IsUncounted = true;
+      }
+      Product *= Benefit;
+      ++Instances;
+      Total.Costly |= Benefit < LeastTie || Total.IsUncounted;
+    }
+    Total.Benefit = std::pow(Product, 1.0 / Instances);
+  }
+
+  /// Whether its smaller spills pay for \p One's patch.
+  static bool paysInSpills(const Score &One, const Score &Other) {
+    return One.spillsMuchLessThan(Other) &&
+           One.worth() >= LeastTie * Other.worth();
+  }
+
+  static bool isClearlyCheaper(const Score &One, const Score &Other) {
+    return One.Spills <= Other.Spills &&
+           One.worth() > ClearLead * Other.worth();
+  }
+
+  /// Both builds do what was asked, so a natural patch may cost a little more.
+  static bool leadsUnderBudget(const Score &One, const Score &Other) {
+    if (One.spillsMuchLessThan(Other))
+      return One.Price <= Other.Price || (Other.NewSpills && !One.NewSpills) ||
+             paysInSpills(One, Other);
+    return !Other.Steps.empty() && isClearlyCheaper(One, Other);
   }
 
   bool leads(const Score &One, const Score &Other) const override {
-    constexpr double Rounding = 1e-9, ClearLead = 1.1;
+    if (One.FailedLaunches != Other.FailedLaunches)
+      return One.FailedLaunches < Other.FailedLaunches;
     if (HasBudget)
-      return spillsMuchLess(One, Other) ||
-             (One.Spills <= Other.Spills && !Other.Steps.empty() &&
-              One.Benefit > ClearLead * Other.Benefit);
-    if (One.Occupancy > Other.Occupancy + Rounding)
-      return One.Benefit >= Other.Benefit;
-    if (One.Occupancy > Other.Occupancy - Rounding)
-      return spillsMuchLess(One, Other);
-    return One.Benefit > Other.Benefit;
+      return leadsUnderBudget(One, Other);
+    if (One.Repairs && (One.NewSpills || Other.NewSpills))
+      return paysInSpills(One, Other);
+    if (One.hasMoreWarpsThan(Other))
+      return One.worth() >= Other.worth();
+    if (Other.hasMoreWarpsThan(One))
+      return One.worth() > Other.worth();
+    const bool ShrinksStack = Other.Stack && 4 * One.Stack <= 3 * Other.Stack;
+    return paysInSpills(One, Other) ||
+           ((ShrinksStack || !Other.Steps.empty()) &&
+            isClearlyCheaper(One, Other));
   }
 
   PlanEvaluator &Trials;
@@ -160,6 +227,7 @@ private:
   const FunctionId Kernel;
   const AddedWork Work;
   const bool HasBudget;
+  Score Annotated; ///< The best of the compiler alone.
   std::unique_ptr<Objective> IgnoringWork;
 };
 

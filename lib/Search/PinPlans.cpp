@@ -21,7 +21,7 @@ void offerPinnedPlans(PlanEvaluator &Trials, Objective &By, const Plan &Chosen,
                       ArrayRef<Score> Lost,
                       function_ref<bool(const Plan &)> Accepts) {
   Plans Wanted;
-  if (const std::optional<Plan> Missed = By.nearMiss(Chosen))
+  if (const std::optional<Plan> Missed = By.fasterButWrong(Chosen))
     Wanted.push_back(*Missed);
   if (!Trials.Given.Pin || (Wanted.empty() && Lost.empty()))
     return;

@@ -6,7 +6,7 @@
 namespace regtrim {
 
 /// Pins the sums of each plan that would have beaten \p Chosen: the \p Lost
-/// ones, and the objective's near miss. Those that still beat it go to
+/// ones, and one that is faster but wrong. Those that still beat it go to
 /// \p Accepts, until that takes one.
 void offerPinnedPlans(PlanEvaluator &Trials, Objective &By, const Plan &Chosen,
                       llvm::ArrayRef<Score> Lost,

@@ -1,6 +1,8 @@
 // Batches the queued plans into as few compiles as possible.
 #include "PlanEvaluator.h"
 
+#include "PatchPrice.h"
+#include "PlanSpace.h"
 #include "regtrim/Support/Parallel.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -74,6 +76,37 @@ Plan PlanEvaluator::rewritesOf(Plan Steps) {
   return Steps;
 }
 
+void PlanEvaluator::weigh(const Plan &Steps, Trial &Into) {
+  const Plan Rewrite = rewritesOf(Steps);
+  Into.HasRewrite = !Rewrite.empty();
+  Into.HasCap = Rewrite != Steps;
+  EditStyle Style = EditStyle::Directive;
+  for (const StepList &Own : make_second_range(Rewrite))
+    for (const Step &Each : Own)
+      if (const auto Known = Given.Traits.find(Each.Pass);
+          Known != Given.Traits.end()) {
+        Style = std::max(Style, Known->second.Style);
+        Into.IsCounted |= Known->second.IsCounted;
+      }
+  // Pins apply only to the very text that they were made for.
+  const Plan &Priced = Rewrites.isExtended(Steps) ? Steps : Rewrite;
+  Into.Price = priceOf(Style, Given.Base, Rewrites.draftOf(Priced).text());
+}
+
+CountedBuild PlanEvaluator::count(const Plan &Steps) {
+  Plan Compiled = Steps;
+  if (FunctionId Kernel;
+      Trials.at(Steps).IsScreened && capToScreen(Steps, Kernel))
+    Compiled = withoutCap(Steps, Kernel);
+  const Trial &Built = Trials.at(Compiled);
+  const auto [Entry, IsNew] =
+      Counted.try_emplace(Compiled, Given.Instances.size());
+  if (IsNew && !Given.Wanted.isOutOfTime())
+    Entry->second =
+        Given.Count(Rewrites.draftOf(Built.Steps).text(), Built.Result);
+  return {Built.Result, Entry->second};
+}
+
 void PlanEvaluator::ruleOut(const FunctionId &Kernel, const Plan &Steps,
                             PatchObjection Why) {
   constexpr size_t Countless = 1000;
@@ -91,9 +124,7 @@ void PlanEvaluator::applyObjections() {
     return;
   for (auto &[Steps, Tried] : Trials) {
     // A pinned plan answers the objections to its rewrite.
-    if (any_of(Steps, [&](const auto &Own) {
-          return Rewrites.isExtension(Own.second.back());
-        }))
+    if (Rewrites.isExtended(Steps))
       continue;
     const Plan Rewrite = rewritesOf(Steps);
     Tried.Clean &=
@@ -123,7 +154,7 @@ Plans PlanEvaluator::screen(ArrayRef<Plan> Wanted) {
         (Cap.Directives.Threads || !WasBounded) && !Given.Wanted.isOutOfTime();
     if (!Next.Clean)
       return;
-    Next.IsScreened = true;
+    Next.IsScreened = Next.HasCap = true;
     Next.Affects.insert(Kernel);
     Next.ChangedLines += Rewrites.draftOf({{Kernel, {Cap.Id}}}).changedLines();
     for (const auto [Index, Each] : enumerate(Given.Instances)) {
@@ -167,6 +198,7 @@ void PlanEvaluator::compile(ArrayRef<Plan> Queued, bool HeedsDeadline) {
     Next.Steps = std::move(*Steps);
     const Draft Text = Rewrites.draftOf(Next.Steps);
     Next.ChangedLines = Text.changedLines();
+    weigh(Queued[Index], Next);
     Next.Result = Given.Baseline;
     Next.Clean = true;
     if (!Text.empty())
@@ -264,6 +296,19 @@ AppliedStep PlanEvaluator::describe(const Plan &Steps, const Step &Id) {
       }
   }
   return Described;
+}
+
+std::string PlanEvaluator::summarise(const Plan &Steps,
+                                     const FunctionId &Kernel) {
+  const Plan &Whole = Trials.at(Steps).Steps;
+  std::vector<std::string> Parts;
+  for (const Step &Id : stepsOf(Whole))
+    if (const std::string Did = describe(Whole, Id).Summaries[Kernel];
+        !Did.empty())
+      Parts.push_back(rewritesOf({{Kernel, {Id}}}).empty()
+                          ? Did
+                          : Id.Pass + " (" + Did + ")");
+  return join(Parts, " and ");
 }
 
 } // namespace regtrim

@@ -12,6 +12,9 @@ struct Trial {
   Plan Steps;
   std::set<FunctionId> Affects; ///< Kernels.
   unsigned ChangedLines = 0;
+  double Price = 0; ///< Of its rewrites, as priceOf() gives it.
+  bool HasRewrite = false, HasCap = false;
+  bool IsCounted = false; ///< One of its passes is.
   Outcome Result;
   /// It builds, with no new warning.
   bool Clean = false;
@@ -20,12 +23,18 @@ struct Trial {
   bool IsScreened = false;
 };
 
+/// What a build executes, and the figures of that build.
+struct CountedBuild {
+  const Outcome &Built;
+  const ExecutedWork &Executed;
+};
+
 enum class Precision : char {
   Rough,   ///< Enough to rank a plan, which may have been only screened.
   Thorough ///< Enough to choose it. The plan must have been compiled.
 };
 
-/// Measures plans. Wanted that affect different kernels share a compile, and
+/// Measures plans. Those that affect different kernels share a compile, and
 /// plans that differ only in their cap share all of it but ptxas.
 class PlanEvaluator {
 public:
@@ -41,6 +50,7 @@ public:
     return request(Wanted, Precision::Thorough);
   }
   size_t size() const { return Trials.size(); }
+  const std::map<Plan, Trial> &all() const { return Trials; }
   const Trial &operator[](const Plan &Steps) const {
     assert(Trials.contains(Steps) && "the plan must have been measured");
     return Trials.at(Steps);
@@ -51,6 +61,10 @@ public:
   /// Compiles those of \p Wanted that are not yet compiled.
   void compileNow(llvm::ArrayRef<Plan> Wanted);
 
+  /// Counts what the build of \p Steps executes or, if its cap was only
+  /// screened, the build without the cap.
+  CountedBuild count(const Plan &Steps);
+
   /// From now on \p Steps, the plan of \p Kernel, counts as not building under
   /// any cap. After a few such, so does every rewrite, and then every cap.
   void ruleOut(const FunctionId &Kernel, const Plan &Steps, PatchObjection Why);
@@ -59,6 +73,8 @@ public:
   Round toRound(const Plan &Steps);
   /// What \p Id of \p Steps did, without figures.
   AppliedStep describe(const Plan &Steps, const Step &Id);
+  /// What all of \p Steps did to \p Kernel.
+  std::string summarise(const Plan &Steps, const FunctionId &Kernel);
 
   const Problem &Given;
   RewriteCache Rewrites;
@@ -73,6 +89,7 @@ private:
   Variant variantOf(const Plan &Steps);
 
   Plan rewritesOf(Plan Steps);
+  void weigh(const Plan &Steps, Trial &Into);
   void applyObjections();
 
   std::set<Plan> RuledOut;
@@ -81,6 +98,7 @@ private:
   };
   std::map<FunctionId, Objections> ObjectionsTo;
   std::map<Plan, Trial> Trials;
+  std::map<Plan, ExecutedWork> Counted;
   Plans Queue, ToCompile;
 };
 

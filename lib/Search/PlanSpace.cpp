@@ -29,6 +29,39 @@ std::vector<Step> PlanSpace::capsAt(int Level) const {
   return Caps;
 }
 
+bool PlanSpace::isCap(const Step &Id) const {
+  return any_of(Levels,
+                [&](int Level) { return is_contained(capsAt(Level), Id); });
+}
+
+std::vector<Step> PlanSpace::boundsWorthTrying() const {
+  for (const auto [Each, Built] : zip(Given.Instances, Given.Baseline.Kernels))
+    if (Each.Kernel == Kernel && Each.Selected &&
+        (!Built.FailedLaunches.empty() ||
+         (Built.Used.spillBytes() &&
+          Each.Launch.Declared.MostThreads > Each.Launch.Block.Threads)))
+      return capsAt(0);
+  return {};
+}
+
+bool PlanSpace::holds(const Plan &Steps) const {
+  for (const auto &[Function, Own] : Steps) {
+    if (!is_contained(Bodies, Function))
+      return false;
+    for (const Candidate &Offer : Rewrites.offers(Function))
+      if (Offer.IsAnnotation && is_contained(Own, Offer.Id) &&
+          !isCap(Offer.Id) && !is_contained(capsAt(0), Offer.Id))
+        return false;
+  }
+  return !Rewrites.isExtended(Steps);
+}
+
+bool PlanSpace::isOnOffer(const Candidate &Rewrite) const {
+  const std::string &Pass = Rewrite.Id.Pass;
+  return !Rewrite.IsAnnotation && is_contained(Given.Passes, Pass) &&
+         (!Given.Traits.at(Pass).NeedsBudget || Given.hasBudgetFor(Kernel));
+}
+
 Plan PlanSpace::capped(Plan Rewrite, const Step &Cap) const {
   if (!Cap.Pass.empty())
     Rewrite[Kernel].push_back(Cap);
@@ -52,7 +85,7 @@ Plans PlanSpace::singleRewrites() const {
         Private[Function] = Steps;
     };
     for (const Candidate &Offer : Rewrites.offers(Function)) {
-      if (Offer.IsAnnotation || !is_contained(Given.Passes, Offer.Id.Pass))
+      if (!isOnOffer(Offer))
         continue;
       Add({Offer.Id});
       if (Offer.Undoes)
@@ -138,10 +171,7 @@ Plans PlanSpace::reductions(const Plan &Steps) const {
       break;
     // The kernel keeps its cap.
     Plan &Rest = Smaller.emplace_back(Steps);
-    erase_if(Rest[Function], [&](const Step &Each) {
-      return none_of(
-          Levels, [&](int Level) { return is_contained(capsAt(Level), Each); });
-    });
+    erase_if(Rest[Function], [&](const Step &Each) { return !isCap(Each); });
     if (Rest[Function].empty())
       Rest.erase(Function);
   }

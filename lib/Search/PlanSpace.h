@@ -5,9 +5,6 @@
 
 namespace regtrim {
 
-/// The best of the compiler alone is shown even where it needs an `--allow`.
-enum class CapChoice : char { Allowed, Any };
-
 class PlanSpace {
 public:
   PlanSpace(PlanEvaluator &Trials, const FunctionId &Kernel, CapChoice Choice);
@@ -15,6 +12,11 @@ public:
   /// The kinds of cap that hold the kernel to \p Level registers; for 0, the
   /// annotations that set no cap.
   std::vector<Step> capsAt(int Level) const;
+  /// The annotations that only bound the block, if that may start a launch or
+  /// end spills.
+  std::vector<Step> boundsWorthTrying() const;
+  /// Whether \p Steps is made of these rewrites and caps alone.
+  bool holds(const Plan &Steps) const;
   /// \p Rewrite under \p Cap. An unnamed cap is none.
   Plan capped(Plan Rewrite, const Step &Cap) const;
   /// Every variant of every pass on its own: in the functions that only this
@@ -38,6 +40,9 @@ public:
   bool MayAnnotate = false;
 
 private:
+  bool isCap(const Step &Id) const;
+  bool isOnOffer(const Candidate &Rewrite) const;
+
   RewriteCache &Rewrites;
   const Problem &Given;
   const CapChoice Choice;

@@ -46,6 +46,10 @@ public:
   Plan extend(Plan Steps, std::map<FunctionId, Candidate> Changes);
   /// Whether \p Id is such a step.
   bool isExtension(const Step &Id) const { return Extensions.contains(Id); }
+  bool isExtended(const Plan &Steps) const {
+    return llvm::any_of(
+        Steps, [&](const auto &Own) { return isExtension(Own.second.back()); });
+  }
 
 private:
   struct Entry {

@@ -1,7 +1,7 @@
 // Runs the searches of all kernels in step, and joins their plans in one patch.
 #include "regtrim/Search/Search.h"
 
-#include "KernelSearch.h"
+#include "FindMisses.h"
 #include "PinPlans.h"
 
 using namespace llvm;
@@ -27,14 +27,17 @@ public:
                                      const) {
     std::map<FunctionId, Plan> Answers;
     while (Answers.size() < Spaces.size()) {
-      for (const auto &[Kernel, Space] : Spaces)
-        if (const KernelSearch Search = {Trials, Space, *Objectives[Kernel]};
-            !Answers.contains(Kernel))
-          if (auto Answer = (Search.*Find)())
+      for (const FunctionId &Kernel : make_first_range(Spaces))
+        if (!Answers.contains(Kernel))
+          if (auto Answer = (of(Kernel).*Find)())
             Answers[Kernel] = std::move(*Answer);
       Trials.run();
     }
     return Answers;
+  }
+
+  KernelSearch of(const FunctionId &Kernel) const {
+    return {Trials, Spaces.at(Kernel), *Objectives.at(Kernel)};
   }
 
   std::map<FunctionId, std::unique_ptr<Objective>> Objectives;
@@ -47,10 +50,11 @@ private:
 };
 
 std::map<FunctionId, AnnotationResult>
-bestAnnotations(PlanEvaluator &Trials, const std::set<FunctionId> &Kernels) {
+bestAnnotations(PlanEvaluator &Trials, const std::set<FunctionId> &Kernels,
+                CapChoice Choice) {
   std::map<FunctionId, AnnotationResult> Results;
-  for (const auto &[Kernel, Steps] : Searches(Trials, Kernels, CapChoice::Any)
-                                         .run(&KernelSearch::bestAnnotation)) {
+  for (const auto &[Kernel, Steps] :
+       Searches(Trials, Kernels, Choice).run(&KernelSearch::bestAnnotation)) {
     AppliedStep Cap = Steps.empty()
                           ? AppliedStep()
                           : Trials.describe(Steps, Steps.at(Kernel).back());
@@ -171,39 +175,53 @@ bool ruleOutPlans(const Round &Joined, const std::map<FunctionId, Plan> &Chosen,
   return !Blamed.empty();
 }
 
-void addNearMiss(PlanEvaluator &Trials, const FunctionId &Kernel,
-                 const Plan &Missed, Round &Into) {
-  Trials.compileNow(Missed);
-  const Trial &Tried = Trials[Missed];
-  if (!Tried.Clean)
-    return;
-  NearMiss &Entry = Into.NearMisses[Kernel] = {
-      Trials.Rewrites.draftOf(Tried.Steps).finishedText(), Tried.Result};
-  for (const Step &Id : stepsOf(Tried.Steps))
-    Entry.Summary += (Entry.Summary.empty() ? "" : "; ") +
-                     Trials.describe(Tried.Steps, Id).Summaries[Kernel];
+void addWrongOutput(PlanEvaluator &Trials, const FunctionId &Kernel,
+                    const Plan &Faster, Round &Into) {
+  Trials.compileNow(Faster);
+  if (const Trial &Tried = Trials[Faster]; Tried.Clean)
+    Into.FasterButWrong[Kernel] = {Trials.Rewrites.draftOf(Tried.Steps).finishedText(),
+                                   Tried.Result,
+                                   Trials.summarise(Faster, Kernel)};
+}
+
+std::map<FunctionId, Plan> choosePlans(PlanEvaluator &Trials, Searches &All) {
+  // A miss is compiled to be shown, and may then turn out to be no miss.
+  for (int Left = 2;; --Left) {
+    std::map<FunctionId, Plan> Chosen = All.run(&KernelSearch::bestPlan);
+    bool IsSettled = true;
+    for (auto &[Kernel, Steps] : Chosen) {
+      if (!Trials[Steps].Clean)
+        Steps.clear();
+      if (Trials.Given.Replay)
+        continue;
+      Steps = bestOfMisses(All.of(Kernel), Steps);
+      if (Left && !Trials.Given.Wanted.isOutOfTime())
+        IsSettled &= areMissesCompiled(All.of(Kernel), Steps);
+    }
+    if (IsSettled)
+      return Chosen;
+    Trials.run();
+  }
 }
 
 } // namespace
 
 std::map<FunctionId, AnnotationResult>
-searchAnnotations(const Problem &Given, const std::set<FunctionId> &Kernels) {
+searchAnnotations(const Problem &Given, const std::set<FunctionId> &Kernels,
+                  CapChoice Choice) {
   PlanEvaluator Trials(Given);
-  return bestAnnotations(Trials, Kernels);
+  return bestAnnotations(Trials, Kernels, Choice);
 }
 
 Round searchRound(const Problem &Given, const std::set<FunctionId> &Kernels) {
   PlanEvaluator Trials(Given);
   Searches All(Trials, Kernels, CapChoice::Allowed);
   // The compiler's best is shown whatever it does to the results.
-  const auto CompilerOnly = bestAnnotations(Trials, Kernels);
+  const auto CompilerOnly = bestAnnotations(Trials, Kernels, CapChoice::Any);
   std::map<FunctionId, Plan> Chosen;
   Round Result;
   do {
-    Chosen = All.run(&KernelSearch::bestPlan);
-    for (Plan &Steps : make_second_range(Chosen))
-      if (!Trials[Steps].Clean)
-        Steps.clear();
+    Chosen = choosePlans(Trials, All);
     Result = joinPlans(Trials, Chosen);
   } while (ruleOutPlans(Result, Chosen, Trials, All));
   for (const auto &[Kernel, By] : All.Objectives)
@@ -220,8 +238,10 @@ Round searchRound(const Problem &Given, const std::set<FunctionId> &Kernels) {
                      });
   Result.CompilerOnly = CompilerOnly;
   for (const auto &[Kernel, Steps] : Chosen)
-    if (const auto Missed = All.Objectives[Kernel]->nearMiss(Steps))
-      addNearMiss(Trials, Kernel, *Missed, Result);
+    if (!Given.Replay)
+      Result.Missed[Kernel] = findMisses(All.of(Kernel), Steps);
+    else if (const auto Faster = All.Objectives[Kernel]->fasterButWrong(Steps))
+      addWrongOutput(Trials, Kernel, *Faster, Result);
   Result.CandidatesJudged = Trials.size() - 1;
   Result.Refusals = Trials.Rewrites.refusalsFor(Kernels, Given.Passes);
   return Result;

@@ -9,6 +9,12 @@ namespace {
 /// A patch must gain this much.
 constexpr double WorthAPatch = 1.02;
 
+/// A gain that was timed is certain, so a patch's price counts for much less.
+double netSpeedup(const Score &Timed) {
+  constexpr double WeightOfPrice = 0.05;
+  return Timed.Speedup / (1 + (WeightOfPrice * Timed.Price));
+}
+
 class LeastTime : public Objective {
 public:
   LeastTime(PlanEvaluator &Trials, const FunctionId &Kernel)
@@ -34,14 +40,15 @@ public:
   }
 
   bool ranksAbove(const Score &One, const Score &Other) const override {
-    return std::tuple(One.SameOutput, One.Speedup, Other.ChangedLines) >
-           std::tuple(Other.SameOutput, Other.Speedup, One.ChangedLines);
+    return std::tuple(One.SameOutput, One.Speedup, Other.size()) >
+           std::tuple(Other.SameOutput, Other.Speedup, One.size());
   }
 
   bool isSignificant(const Score &One, const Score &Other) const override {
-    return beats(One, Other) && (!isAcceptable(Other) ||
-                                 (One.Low > Other.High &&
-                                  One.Speedup >= WorthAPatch * Other.Speedup));
+    return beats(One, Other) &&
+           (!isAcceptable(Other) ||
+            (One.Low > Other.High &&
+             netSpeedup(One) >= WorthAPatch * netSpeedup(Other)));
   }
 
   /// A thorough timing is slow, so the smallest that passes is taken.
@@ -49,7 +56,8 @@ public:
                                      const Score &First) override {
     const double Enough = First.Speedup / TiedSpeedup;
     stable_sort(Smaller, [&](const Plan &A, const Plan &B) {
-      return Trials[A].ChangedLines < Trials[B].ChangedLines;
+      return std::pair(Trials[A].Price, Trials[A].ChangedLines) <
+             std::pair(Trials[B].Price, Trials[B].ChangedLines);
     });
     for (const Plan &Each : Smaller)
       if (score(Each, Precision::Rough).Speedup * WorthAPatch >= Enough)
@@ -68,7 +76,7 @@ public:
 
   bool rewardsFewerRegisters() const override { return false; }
 
-  std::optional<Plan> nearMiss(const Plan &Chosen) override {
+  std::optional<Plan> fasterButWrong(const Plan &Chosen) override {
     Score Rejected;
     for (const Score &Each : make_second_range(Scores))
       if (!Each.SameOutput && Each.Speedup > Rejected.Speedup)
@@ -83,7 +91,7 @@ public:
 
 private:
   bool leads(const Score &One, const Score &Other) const override {
-    return One.Speedup > TiedSpeedup * Other.Speedup;
+    return netSpeedup(One) > TiedSpeedup * netSpeedup(Other);
   }
 
   /// Another kernel that is not replayed must keep its machine code. This one's
@@ -98,7 +106,7 @@ private:
         return false;
       if (Each.RecordedShare || (IsOwn && Given.Wanted.AllowSpills))
         continue;
-      const Verdict Change = compare(Before, After);
+      const Verdict Change = compare(Before, After, Given.Wanted.MaxSpill);
       if (Each.Kernel == Kernel ? Change == Verdict::Worse
                                 : Change != Verdict::Identical)
         return false;
@@ -136,6 +144,7 @@ private:
     if (!AsWritten)
       return {};
     return {.ChangedLines = Compiled.ChangedLines,
+            .Price = Compiled.Price,
             .Harmless = true,
             .Speedup = AsWritten / Measured,
             .Low = AsWritten / AtWorst,

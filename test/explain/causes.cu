@@ -30,8 +30,8 @@ __global__ void frames(Table table, float *data, int pick) {
 //   CHECK-NOT:   unrolled
 //       CHECK: Hidden costs
 //  CHECK-NEXT:   line 23 fill is not inlined
-//  CHECK-NEXT:   line 27 sin, cos and tan have a slow path
-//  CHECK-NEXT:   line 28 printf is a real call
+//       CHECK:   line 27 sin, cos and tan have a slow path
+//       CHECK:   line 28 printf is a real call
 
 #define THIRD 0.3333
 
@@ -39,9 +39,11 @@ __global__ void frames(Table table, float *data, int pick) {
 //   CHECK-NOT: Stack frame
 //       CHECK: Hidden costs
 __global__ void costs(float *data, double *precise, int *counts, long long *totals) {
-  // CHECK-NEXT: line [[@LINE+1]] the constant 0.1 makes this arithmetic double
+  // CHECK-NEXT: line [[@LINE+2]] the constant 0.1 makes this arithmetic double
+  // CHECK-NEXT: remedy:
   data[0] = data[1] * 0.1 + data[2];
-  // CHECK-NEXT: line [[@LINE+1]] the constant THIRD makes this arithmetic double
+  // CHECK-NEXT: line [[@LINE+2]] the constant THIRD makes this arithmetic double
+  // CHECK-NEXT: remedy:
   data[3] *= THIRD;
   // None of these is an accident, or costs anything.
   data[4] = data[5] * 0.1f;
@@ -49,14 +51,18 @@ __global__ void costs(float *data, double *precise, int *counts, long long *tota
   precise[0] = data[8] * 0.1;
   counts[0] = counts[1] / 7;
   data[9] = __fdividef(data[10], data[11]);
-  // CHECK-NEXT: line [[@LINE+1]] exact float division
+  // CHECK-NEXT: line [[@LINE+2]] exact float division
+  // CHECK-NEXT: remedy:
   data[12] = data[13] / data[14];
-  // CHECK-NEXT: line [[@LINE+1]] an exact double square root
+  // CHECK-NEXT: line [[@LINE+2]] an exact double square root
+  // CHECK-NEXT: remedy:
   precise[1] = sqrt(precise[2]);
-  // CHECK-NEXT: line [[@LINE+1]] integer division by a variable
+  // CHECK-NEXT: line [[@LINE+2]] integer division by a variable
+  // CHECK-NEXT: remedy:
   counts[2] = counts[3] % counts[4];
-  // CHECK: line [[@LINE+1]] 64-bit integer division by a variable
+  // CHECK: line [[@LINE+2]] 64-bit integer division by a variable
+  // CHECK-NEXT: remedy:
   totals[0] = totals[1] / totals[2];
 }
 // CHECK-EMPTY:
-//  CHECK-NEXT: Occupancy at up to so many registers
+//  CHECK-NEXT: Occupancy steps

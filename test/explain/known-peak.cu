@@ -81,7 +81,7 @@ __global__ void looping(Fields data, double *out) {
 //  CHECK-NEXT:   12 loaded wide is_variable 'window[]' known-peak.cu:74
 //   CHECK-DAG:   1 computed loop_invariant {{.*}}scale' gather.cuh:8 < known-peak.cu:69
 //   CHECK-DAG:   2 computed wide is_variable 'sum' known-peak.cu:76
-//   CHECK-DAG:   2 address wide 'address in data.samples'
+//   CHECK-DAG:   2 address wide 'pointer into data.samples[]'
 
 __device__ __noinline__ void copy_twelve(const volatile float *from, volatile float *to) {
   float batch[12];

@@ -75,6 +75,29 @@ TEST(Html, CarriesTheReplayedCandidates) {
   EXPECT_EQ(StringRef(Page).count("\"rough_speedup\":"), 4U);
 }
 
+TEST(ExplainText, OpensWithAVerdictAndShortensChains) {
+  KernelExplanation Kernel = {kernelNamed("sum", figuresWith(64))};
+  Kernel.AtPeak = {
+      .Live = 60,
+      .Where = {{"/src/b.h", 4},
+                {"/src/b.h", 8},
+                {"/src/c.h", 2},
+                {"/src/a.cu", 9},
+                {"/src/run.h", 1}},
+      .Values = {{.Registers = {1, 2}, .Kind = ValueKind::Address}}};
+  const Explanation Result = {.Summary = {.Kernels = {Kernel.Kernel}},
+                              .Kernels = {Kernel}};
+  std::string Text;
+  raw_string_ostream Out(Text);
+  printText(Result, {}, Out);
+  EXPECT_THAT(
+      Text,
+      HasSubstr("sum [sm_90]\n  Assuming 256 threads a block, its 64 registers "
+                "limit this kernel to 50% occupancy, and 48 would reach 63%.\n"
+                "  The peak is 60 live registers at b.h:4 from ... from line "
+                "9, with 2 for addresses.\n"));
+}
+
 TEST(Hover, KeepsNamesAsTextAndStaysShort) {
   KernelExplanation Kernel = {kernelNamed("sum<[a](b)>", figuresWith(64))};
   Kernel.AtPeak = {.Live = 30, .Where = {{"/src/b.h", 4}, {"/src/a.cu", 9}}};
@@ -85,7 +108,7 @@ TEST(Hover, KeepsNamesAsTextAndStaysShort) {
                                      .Name = "*p"});
   const std::string Text = summariseInMarkdown(Kernel);
   EXPECT_THAT(Text, HasSubstr("**sum&#60;&#91;a&#93;(b)&#62;**"));
-  EXPECT_THAT(Text, HasSubstr("48 registers would reach 63%"));
+  EXPECT_THAT(Text, HasSubstr("and 48 would reach 63%"));
   EXPECT_THAT(Text, HasSubstr("Peak: 30 live at b.h:4 from line 9"));
   EXPECT_THAT(Text, HasSubstr("- 1 for &#42;p, line 5\n- and 24 more"));
 }

@@ -19,7 +19,17 @@ struct Toy {
   size_t Compiles = 0;
   /// If set, the time of a line's build, which the original's 100 is to beat.
   std::function<double(StringRef, TimingRequest)> Takes;
-  std::map<FunctionId, NearMiss> NearMisses;
+  Round Result;
+  /// As written, which gives 44% occupancy; 64 gives 50%.
+  int Registers = 72;
+  std::map<std::string, PassTraits> Traits;
+  /// How many lines a pass adds, beyond its word.
+  std::map<std::string, size_t> Lines;
+  /// If set, the instructions that a line's build executes; 0 if unknown.
+  std::function<uint64_t(StringRef)> Executes;
+  size_t Counts = 0;
+  /// With more registers than this, the kernel's launch cannot start.
+  int MostToLaunch = MostRegisters;
   /// Compiling a text with this word in it passes the deadline.
   std::string EndsTime = "never";
   /// If set, caps are screened, and this stands in for Needs when they are.
@@ -36,22 +46,28 @@ struct Toy {
 
   Outcome compile(StringRef Text) {
     ++Compiles;
-    Outcome Result = {!Text.contains("broken")};
+    Outcome Built = {!Text.contains("broken")};
     for (const FunctionId &Kernel : Kernels) {
       const StringRef Line = lineOf(Text, Kernel);
-      Resources Used = {
-          .Registers = 64,
-          .Shared = Line.contains("hoard")  ? 12288
-                    : Line.contains("slot") ? 512
-                                            : 0,
-          .Work = {.Instructions = Line.contains("bloat") ? 300 : 100,
-                   .LoadWaits = Line.contains("serial") ? 9 : 3}};
+      Resources Used = {.Registers = Line.contains("lean") ? 48 : Registers,
+                        .Shared = Line.contains("hoard")  ? 12288
+                                  : Line.contains("slot") ? 512
+                                                          : 0,
+                        .Work = {.Instructions = Line.contains("bloat")  ? 300
+                                                 : Line.contains("loop") ? 30
+                                                                         : 100,
+                                 .LoadWaits = Line.contains("serial") ? 9 : 3}};
       Line.split("cap").second.take_front(2).getAsInteger(10, Used.Registers);
-      Used.SpillStores = 4 * std::max(0, Needs(Line) - Used.Registers);
+      // No build with no cap spills.
+      Used.SpillStores = Line.contains("cap")
+                             ? 4 * std::max(0, Needs(Line) - Used.Registers)
+                             : 0;
       Used.CodeHash = Line;
-      Result.Kernels.push_back({Used, computeOccupancy(90, Used, 128)});
+      Built.Kernels.push_back({Used, computeOccupancy(90, Used, 128)});
+      if (Used.Registers > MostToLaunch)
+        Built.Kernels.back().FailedLaunches = {"too many resources"};
     }
-    return Result;
+    return Built;
   }
 
   Proposals propose(const std::string &Text,
@@ -62,10 +78,16 @@ struct Toy {
           static_cast<unsigned>(lineOf(Text, Kernel).end() - Text.data());
       for (const std::string &Pass : Passes.drop_back())
         Offers.Candidates[Kernel].push_back(
-            {{Pass, "all"}, Pass, {{"k.cu", End, End, " " + Pass}}});
+            {{Pass, "all"},
+             Pass,
+             {{"k.cu", End, End,
+               " " + Pass +
+                   std::string(Lines.contains(Pass) ? Lines.at(Pass) : 0,
+                               '\n')}}});
       for (const int Cap : {56, 48, 40, 32})
         Offers.Candidates[Kernel].push_back(
             {.Id = {"bounds", llvm::itostr(Cap)},
+             .Summary = "cap" + llvm::itostr(Cap),
              .Edits = {{"k.cu", End, End, " cap" + llvm::itostr(Cap)}},
              .IsAnnotation = true,
              .RegisterCap = Cap,
@@ -87,7 +109,7 @@ struct Toy {
       Target.Kernels[Kernel].Caps = {56, 48, 40, 32};
       if (Wanted.MaxRegisters)
         Target.Kernels[Kernel].Caps = {*Wanted.MaxRegisters};
-      Target.Kernels[Kernel].Registers = 64;
+      Target.Kernels[Kernel].Registers = Registers;
       Instances.push_back({Kernel, true, Takes ? 1.0 : 0});
     }
     auto TextOf = [&](const Sources &Edited) {
@@ -95,6 +117,14 @@ struct Toy {
     };
     const Outcome Baseline = compile(Base["k.cu"]);
     Problem Given = {Base, Index, Target, Instances, Baseline, Wanted, Passes};
+    for (const std::string &Pass : Passes)
+      Given.Traits[Pass] = Traits[Pass];
+    Given.Count = [&](const Sources &Edited, const Outcome &) {
+      ++Counts;
+      const uint64_t Instructions = Executes(TextOf(Edited));
+      return Instructions ? ExecutedWork{{{{1000}, {Instructions}}}}
+                          : ExecutedWork(1);
+    };
     Given.Propose = [&](const Sources &Edited) {
       return propose(TextOf(Edited), Passes);
     };
@@ -148,9 +178,15 @@ struct Toy {
             {*Own.begin(),
              {{"pin", "all"}, "pin", {{"k.cu", End, End, " " + PinWord}}}}};
       };
-    Round Result = searchRound(Given, {Kernels.begin(), Kernels.end()});
-    NearMisses = Result.NearMisses;
-    return TextOf(Result.Edited);
+    Result = searchRound(Given, {Kernels.begin(), Kernels.end()});
+    // Without the lines that a pass has added.
+    return StringRef(TextOf(Result.Edited)).rtrim().str() + "\n";
+  }
+
+  /// The nearest miss of the kernel `a`.
+  std::pair<std::string, Obstacle> nearest() {
+    const Miss Found = Result.Missed["a"].Nearest.value_or(Miss{"none"});
+    return {Found.Summary, Found.Why};
   }
 };
 
@@ -232,7 +268,7 @@ TEST(Search, PinsAFasterBuildWhoseOutputDiffers) {
   Tools.Objects = PatchObjection::ToThisPatch;
   Tools.PinWord = "pin";
   EXPECT_EQ(Tools.search({"wrong", "good"}), "a: wrong pin\n");
-  EXPECT_THAT(Tools.NearMisses, testing::IsEmpty());
+  EXPECT_THAT(Tools.Result.FasterButWrong, testing::IsEmpty());
 }
 
 TEST(Search, RulesOutOnlyThePatchOfTheKernelConcerned) {
@@ -320,6 +356,114 @@ TEST(Search, KeepsNothingThatOnlyScreeningPromised) {
   EXPECT_EQ(Tools.search({"good", "idle"}), "a: good cap48\n");
 }
 
+using NearestMiss = std::pair<std::string, Obstacle>;
+
+TEST(Search, WritesNoCapAloneFromHalfOccupancyOn) {
+  Toy Tools = {[](StringRef) { return 48; }};
+  Tools.Registers = 64;
+  // Nor does a rewrite that does nothing let the cap in.
+  EXPECT_EQ(Tools.search({"idle"}), "a:\n");
+  EXPECT_EQ(Tools.nearest(), NearestMiss("cap48", Obstacle::UntimedCap));
+  EXPECT_EQ(Tools.search({"lean"}), "a: lean\n");
+  Tools.Wanted.TakesAnyCap = true;
+  EXPECT_EQ(Tools.search({"idle"}), "a: cap48\n");
+  Tools.Wanted = {.MaxRegisters = 48};
+  EXPECT_EQ(Tools.search({"idle"}), "a: cap48\n");
+}
+
+TEST(Search, TriesAPassThatNeedsATimingOnlyForABudget) {
+  Toy Tools = {[](StringRef Line) { return Line.contains("good") ? 48 : 64; }};
+  Tools.Traits["good"].NeedsBudget = true;
+  EXPECT_EQ(Tools.search({"good"}), "a:\n");
+  Tools.Wanted.MaxRegisters = 48;
+  EXPECT_EQ(Tools.search({"good"}), "a: good cap48\n");
+}
+
+TEST(Search, JudgesALoopByWhatItExecutes) {
+  Toy Tools = {[](StringRef Line) { return Line.contains("loop") ? 48 : 64; }};
+  Tools.Traits["loop"].IsCounted = Tools.Traits["idle"].IsCounted = true;
+  Tools.Executes = [](StringRef Line) {
+    EXPECT_TRUE(Line.contains("loop")) << "what gains nothing is not counted";
+    return 1100;
+  };
+  EXPECT_EQ(Tools.search({"idle", "loop"}), "a: loop cap48\n");
+  Tools.Executes = [](StringRef) { return 2000; };
+  EXPECT_EQ(Tools.search({"loop"}), "a:\n");
+  EXPECT_EQ(Tools.nearest(),
+            NearestMiss("loop (loop) and cap48", Obstacle::AddedWork));
+  Tools.Executes = [](StringRef) { return 0; };
+  EXPECT_EQ(Tools.search({"loop"}), "a:\n");
+  EXPECT_EQ(Tools.nearest().second, Obstacle::Uncounted);
+}
+
+TEST(Search, PrefersTheMoreNaturalOfPatchesThatTie) {
+  Toy Tools = {[](StringRef Line) { return Line.contains('_') ? 48 : 64; }};
+  Tools.Traits = {{"a_guard", {EditStyle::Contrived}},
+                  {"b_index", {EditStyle::Notation}},
+                  {"c_plain", {EditStyle::Plain}},
+                  {"d_pragma", {EditStyle::Directive}}};
+  Tools.Lines["c_plain"] = 4;
+  for (const auto Budget : {std::optional<int>(), std::optional(48)}) {
+    Tools.Wanted.MaxRegisters = Budget;
+    EXPECT_THAT(Tools.search({"a_guard", "b_index"}),
+                testing::HasSubstr("b_index"));
+    EXPECT_THAT(Tools.search({"a_guard", "b_index", "c_plain"}),
+                testing::HasSubstr("c_plain"));
+    EXPECT_THAT(Tools.search({"c_plain", "d_pragma"}),
+                testing::HasSubstr("d_pragma"));
+  }
+}
+
+TEST(Search, ALargePatchNeedsALargeGain) {
+  Toy Tools = {[](StringRef) { return 64; }};
+  Tools.Lines["lean"] = 20;
+  EXPECT_EQ(Tools.search({"lean"}), "a: lean\n");
+  Tools.Lines["lean"] = 400;
+  EXPECT_EQ(Tools.search({"lean"}), "a:\n");
+  EXPECT_EQ(Tools.nearest(), NearestMiss("lean (lean)", Obstacle::Size));
+}
+
+TEST(Search, ShowsTheCapThatSpillsAndTakesItWhenAccepted) {
+  Toy Tools = {[](StringRef Line) { return Line.contains("good") ? 56 : 57; }};
+  EXPECT_EQ(Tools.search({"idle"}), "a:\n");
+  EXPECT_EQ(Tools.nearest(), NearestMiss("cap56", Obstacle::Spills));
+  EXPECT_EQ(Tools.search({"good"}), "a: good cap56\n");
+  EXPECT_EQ(Tools.Result.Missed["a"].CapAlone.value_or(Miss()).Summary,
+            "cap56");
+  Tools.Wanted.MaxSpill = 3;
+  EXPECT_EQ(Tools.search({"good"}), "a: good cap56\n");
+  Tools.Wanted.MaxSpill = 4;
+  EXPECT_EQ(Tools.search({"good"}), "a: cap56\n");
+  Tools.Wanted.MaxRegisters = 56;
+  EXPECT_EQ(Tools.search({"good"}), "a: cap56\n");
+}
+
+TEST(Search, NamesTheFewestRegistersThatMissABudget) {
+  Toy Tools = {[](StringRef) { return 64; }};
+  Tools.Wanted.MaxRegisters = 32;
+  EXPECT_EQ(Tools.search({"lean"}), "a:\n");
+  EXPECT_EQ(Tools.nearest(), NearestMiss("cap32", Obstacle::Spills));
+  EXPECT_EQ(Tools.Result.Missed["a"].SpillFree.value_or(Miss()).Summary,
+            "lean (lean)");
+}
+
+TEST(Search, CompilesAMissBeforeItShowsIt) {
+  Toy Tools = {[](StringRef) { return 100; }};
+  Tools.SeemsToNeed = [](StringRef) { return 90; };
+  EXPECT_EQ(Tools.search({"idle"}), "a:\n");
+  const std::optional<Miss> &Nearest = Tools.Result.Missed["a"].Nearest;
+  ASSERT_TRUE(Nearest);
+  EXPECT_EQ(Nearest->Result.Kernels[0].Used.SpillStores, 4 * (100 - 56));
+}
+
+TEST(Search, RepairsALaunchWithTheLoosestCapWhateverItSpills) {
+  Toy Tools = {[](StringRef) { return 72; }};
+  Tools.MostToLaunch = 48;
+  EXPECT_EQ(Tools.search({"idle"}), "a: cap48\n");
+  Tools.Needs = [](StringRef Line) { return Line.contains("good") ? 48 : 72; };
+  EXPECT_EQ(Tools.search({"good"}), "a: good cap48\n");
+}
+
 /// Every cap spills, and each word scales the time.
 Toy timed(std::map<std::string, double> Factors) {
   Toy Tools = {[](StringRef) { return 64; }};
@@ -351,7 +495,8 @@ TEST(TimedSearch, AnAnnotationThatAlmostTiesIsThePatch) {
 TEST(TimedSearch, NeverTakesOtherOutputButTellsOfIt) {
   Toy Tools = timed({{"wrong", 0.5}, {"good", 0.9}});
   EXPECT_EQ(Tools.search({"wrong", "good"}), "a: good\n");
-  EXPECT_THAT(Tools.NearMisses["a"].Summary, testing::HasSubstr("wrong"));
+  EXPECT_THAT(Tools.Result.FasterButWrong["a"].Summary,
+              testing::HasSubstr("wrong"));
 }
 
 TEST(TimedSearch, ALuckyFirstTimingDoesNotWin) {

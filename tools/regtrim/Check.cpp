@@ -17,8 +17,6 @@ struct CheckRequest {
 };
 
 Error refuseClashes(const CLI::App &Parser, const CheckRequest &Request) {
-  if (Parser.count("--replay"))
-    return failure("check times nothing: verify --base takes --replay");
   // The common options are added after this command's own.
   const std::pair<const char *, const char *> Clashes[] = {
       {"--base", "--since"},
@@ -80,11 +78,15 @@ Command addCheckCommand(CLI::App &Program) {
   for (CLI::Option *Each : addBudgetOptions(*Parser, Check.Budget.MaxRegisters,
                                             Check.Budget.MinBlocks))
     Each->excludes(Update);
-  return {Parser, [Parser, Request](const Session &Run) {
-            if (Error Failed = refuseClashes(*Parser, *Request))
-              return fail(std::move(Failed));
-            return runCheck(*Request, Run);
-          }};
+  return {.Parser = Parser,
+          .Run =
+              [Parser, Request](const Session &Run) {
+                if (Error Failed = refuseClashes(*Parser, *Request))
+                  return fail(std::move(Failed));
+                return runCheck(*Request, Run);
+              },
+          .Replays = false,
+          .JudgesSpills = true};
 }
 
 } // namespace regtrim

@@ -81,12 +81,14 @@ static void addProjectOptions(CLI::App &Parser, Options &Common) {
       "--library-kernels", Common.LibraryKernels,
       "Also measure the kernels of system, third-party and excluded files");
   // verify compares whole versions.
-  if (!Parser.get_option_no_throw("paths"))
-    return;
-  Parser
-      .add_option("--since", Common.Since,
-                  "Only what the changes since this git revision can affect")
-      ->check(needsValue);
+  if (Parser.get_option_no_throw("paths"))
+    Parser
+        .add_option("--since", Common.Since,
+                    "Only what the changes since this git revision can affect")
+        ->check(needsValue);
+}
+
+static void addShardOption(CLI::App &Parser, Options &Common) {
   CLI::Option *Part =
       Parser
           .add_option_function<std::string>(
@@ -151,7 +153,8 @@ void addOutputOptions(CLI::App &Parser, Session &Run) {
   Parser.add_flag("-v,--verbose", Run.Verbose, "Say what was refused, and why");
 }
 
-void addCommonOptions(CLI::App &Parser, Session &Run) {
+void addCommonOptions(const Command &To, Session &Run) {
+  CLI::App &Parser = *To.Parser;
   Options &Common = Run.Common;
   Parser
       .add_option("--arch", Common.Architectures, "Such as sm_90; repeatable")
@@ -177,8 +180,18 @@ void addCommonOptions(CLI::App &Parser, Session &Run) {
   Parser.add_flag("--no-cache", Run.NoCache,
                   "Neither read nor write the cache");
 
-  addReplayOptions(Parser, Common.Replay);
+  if (To.JudgesSpills)
+    Parser
+        .add_option(
+            "--max-spill", Common.MaxSpill,
+            "Accept a kernel whose spill stores are at most this many bytes")
+        ->type_name("BYTES")
+        ->check(CLI::Range(0, 1 << 20).description(""));
+  if (To.Replays)
+    addReplayOptions(Parser, Common.Replay);
   addProjectOptions(Parser, Common);
+  if (To.Shards)
+    addShardOption(Parser, Common);
   Parser.footer("Flags for nvcc follow --.");
 }
 

@@ -39,6 +39,9 @@ struct Command {
   std::function<ExitStatus(const Session &)> Run;
   /// It takes the common options, and what follows `--` is for nvcc.
   bool Compiles = true;
+  /// It takes --replay and its companions, or --shard.
+  bool Replays = true, Shards = true;
+  bool JudgesSpills = false; ///< It takes --max-spill.
 };
 
 constexpr const char *PathsHelp =
@@ -60,7 +63,7 @@ CLI::Option *addTimeLimitOption(CLI::App &Parser, Aim &Wanted,
 void addOutputOptions(CLI::App &Parser, Session &Run);
 /// Those of every command that compiles. They may exclude the command's own,
 /// and so come after them.
-void addCommonOptions(CLI::App &Parser, Session &Run);
+void addCommonOptions(const Command &To, Session &Run);
 
 Command addReportCommand(CLI::App &Program);
 Command addVerifyCommand(CLI::App &Program);

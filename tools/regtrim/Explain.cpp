@@ -1,7 +1,6 @@
 // The command line of `regtrim explain`.
 #include "Command.h"
 #include "regtrim/Output/ExplainOutput.h"
-#include "regtrim/Support/Error.h"
 
 #include <CLI/CLI.hpp>
 
@@ -18,9 +17,6 @@ struct ExplainRequest {
 };
 
 ExitStatus runExplain(const ExplainRequest &Request, const Session &Run) {
-  if (Run.Common.Part)
-    return fail(failure("explain takes no --shard: choose kernels with "
-                        "--kernel"));
   ExplainOptions How = {Request.NvdisasmPath};
   if (!Request.SkipsSearch)
     How.Search = Request.Search;
@@ -59,8 +55,10 @@ Command addExplainCommand(CLI::App &Program) {
       ->add_option("--nvdisasm", Request->NvdisasmPath,
                    "The disassembler, if neither beside ptxas nor on PATH")
       ->check(needsValue);
-  return {Parser,
-          [Request](const Session &Run) { return runExplain(*Request, Run); }};
+  return {.Parser = Parser,
+          .Run = [Request](
+                     const Session &Run) { return runExplain(*Request, Run); },
+          .Shards = false};
 }
 
 } // namespace regtrim

@@ -107,8 +107,10 @@ Command addFixCommand(CLI::App &Program) {
       ->add_flag("--ignore-output", Request->Fix.RunIgnoresOutput,
                  "Judge --run by its exit status and time alone")
       ->needs(Tries);
-  return {Parser,
-          [Request](const Session &Run) { return runFix(*Request, Run); }};
+  return {
+      .Parser = Parser,
+      .Run = [Request](const Session &Run) { return runFix(*Request, Run); },
+      .JudgesSpills = true};
 }
 
 } // namespace regtrim

@@ -35,8 +35,6 @@ Expected<std::vector<std::string>> workerCommand() {
 ExitStatus runLsp(LspRequest Request, const Session &Run) {
   ServerOptions &How = Request.How;
   How.Common = Run.Common;
-  if (How.Common.replays())
-    return fail(failure("the editor times nothing: fix takes --replay"));
   if (Request.IsWorker) {
     Error Failed = runWorker(How);
     return Failed ? fail(std::move(Failed)) : ExitStatus::Done;
@@ -69,8 +67,11 @@ Command addLspCommand(CLI::App &Program) {
   // Some editors add it.
   Parser->add_flag("--stdio")->group("");
   Parser->add_flag(WorkerFlag, Request->IsWorker)->group("");
-  return {Parser,
-          [Request](const Session &Run) { return runLsp(*Request, Run); }};
+  return {
+      .Parser = Parser,
+      .Run = [Request](const Session &Run) { return runLsp(*Request, Run); },
+      .Replays = false,
+      .Shards = false};
 }
 
 } // namespace regtrim

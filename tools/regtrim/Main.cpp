@@ -65,7 +65,7 @@ static ExitStatus run(int Count, char **Words) {
       addDoctorCommand(Program, Run), addManualCommand(Program)};
   for (const Command &Each : Commands)
     if (Each.Compiles)
-      addCommonOptions(*Each.Parser, Run);
+      addCommonOptions(Each, Run);
 
   char **const End = Words + Count;
   char **const Dashes = std::find(Words, End, StringRef("--"));

@@ -74,8 +74,11 @@ Command addVerifyCommand(CLI::App &Program) {
   Parser->add_flag("--same-results", Request->Wanted.RequiresSameResults,
                    "Also exit 1 if a kernel computes other bits, and 2 if that "
                    "is undecided");
-  return {Parser,
-          [Request](const Session &Run) { return runVerify(*Request, Run); }};
+  return {
+      .Parser = Parser,
+      .Run = [Request](const Session &Run) { return runVerify(*Request, Run); },
+      .Shards = false,
+      .JudgesSpills = true};
 }
 
 } // namespace regtrim

@@ -47,6 +47,21 @@ inline const char *nameOf(Safety Class) {
                                      : "assumptions";
 }
 
+/// How a pass's edits read, from the most natural to the least.
+enum class EditStyle : char {
+  Directive, ///< An annotation or a pragma.
+  Plain,     ///< Code that the file's author might have written.
+  Notation,  ///< It replaces the author's notation.
+  Contrived  ///< Guards, volatile slots or asm, which only steer the compiler.
+};
+
+/// The least that it takes to tell whether a pass's edit pays.
+enum class JudgedBy : char {
+  Figures, ///< The compiler's, and counts over the machine code.
+  Counts,  ///< What the two builds execute on the CPU.
+  Timing
+};
+
 /// Opens the comment on the array that guards a split, which no code may write.
 constexpr const char *ZeroComment = "// All zeros";
 

@@ -28,14 +28,18 @@ struct Regressions {
   /// It starts with fewer registers than its `setmaxnreg` had to hand out.
   bool MayHang = false;
 
+  /// Overlooks the spills of \p After, and the stack that they take, if it
+  /// stores at most \p MaxSpill bytes.
+  void acceptSpills(const KeyFigures &Before, const Resources &After,
+                    int MaxSpill);
+
   bool inResources() const { return Occupancy || Spills || Stack; }
   bool any() const { return inResources() || MayHang; }
 };
 
 Regressions regressionsOf(const KeyFigures &Before, const KeyFigures &After);
-inline Regressions regressionsOf(const Figures &Before, const Figures &After) {
-  return regressionsOf(keyFiguresOf(Before), keyFiguresOf(After));
-}
+Regressions regressionsOf(const Figures &Before, const Figures &After,
+                          int MaxSpill = 0);
 
 enum class Verdict : char {
   Identical,
@@ -51,6 +55,6 @@ const char *nameOf(Verdict Outcome);
 
 /// The number of launches that cannot start decides first. Then any regression
 /// is worse, whatever else is gained.
-Verdict compare(const Figures &Before, const Figures &After);
+Verdict compare(const Figures &Before, const Figures &After, int MaxSpill = 0);
 
 } // namespace regtrim

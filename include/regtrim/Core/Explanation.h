@@ -108,6 +108,7 @@ struct HiddenCost {
   Kind Is = Kind::Call;
   Location Where;
   std::string Message;
+  std::string Remedy; ///< The usual way to be rid of it, as a clause.
 };
 
 inline const char *nameOf(HiddenCost::Kind Is) {

@@ -11,10 +11,19 @@ namespace regtrim {
 std::string describeInFull(const Figures &Kernel);
 /// "40 registers, occupancy 75%", with the spills and the stack if it has any.
 std::string describeBriefly(const KeyFigures &Kernel);
+/// "64 registers with 44 B of spill stores, occupancy 50%", in the bytes that
+/// --max-spill counts.
+std::string describeWithSpills(const Figures &Kernel);
 /// "40 registers, occupancy 75% assuming 256 threads, no spills"
 std::string describeForEditor(const KeyFigures &Kernel);
 /// "registers; 8 fewer (56 registers) would reach 56%"
-std::string describeLimit(const Figures &Kernel);
+std::string describeLimit(const Figures &Kernel, const BlockSize &Block);
+/// What keeps a kernel below full occupancy, where its registers do not.
+std::string describeOtherLimit(const Occupancy &Resident);
+/// Says so if \p Kernel spills because its __launch_bounds__ make room for a
+/// larger block than any launch has. Otherwise it is empty.
+std::string describeLooseBound(const LaunchModel &Launch,
+                               const Figures &Kernel);
 /// The spills or the stack, as \p Broken says, with no earlier figure.
 std::string describeLocalMemory(Rule Broken, const KeyFigures &Kernel);
 

@@ -54,6 +54,10 @@ struct Resources {
     return std::max(SpillStores, 0) + std::max(SpillLoads, 0) +
            std::max(CalleeSpillStores, 0) + std::max(CalleeSpillLoads, 0);
   }
+  /// The part of that which is stored, and which --max-spill counts.
+  int storedSpillBytes() const {
+    return std::max(SpillStores, 0) + std::max(CalleeSpillStores, 0);
+  }
   int stackBytes() const { return Stack + CalleeStack; }
 };
 

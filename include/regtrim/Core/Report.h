@@ -31,6 +31,23 @@ struct RejectedPatch {
   ResultsCheck Results;
 };
 
+/// A build that the search compiled and did not take.
+struct Alternative {
+  std::string Summary;
+  Figures Result;
+  std::string Advice; ///< The option that would take it, as a clause.
+};
+
+/// What `fix` could have done instead.
+struct Alternatives {
+  /// For a kernel that was left alone, what came nearest to being its patch.
+  std::optional<Alternative> Nearest;
+  /// Where a budget is missed, the fewest registers with no new spills.
+  std::optional<Alternative> SpillFree;
+  /// The cap that gets as far as a rewrite does, but spills.
+  std::optional<Alternative> CapAlone;
+};
+
 /// What replaying a kernel's recorded launches has shown.
 struct ReplayReport {
   /// Why it was not replayed. If set, only Share has a meaning.
@@ -73,7 +90,12 @@ struct KernelReport {
   std::optional<CompilerOnly> CapOnly;
   std::vector<EditEffect> Edits;
   std::optional<bool> BudgetMet;
-  std::string Note; ///< Why `fix` left the kernel alone.
+  std::string Note;   ///< Why `fix` left the kernel alone.
+  std::string Advice; ///< What would get further with it then, as a clause.
+  Alternatives NotTaken;
+  /// Why it spills, if its launches show that, as a clause.
+  std::string SpillCause;
+  int MaxSpill = 0; ///< The bytes of spill stores that the user accepts.
   std::optional<ReplayReport> Replay;
   /// In `fix` and `verify`, for a kernel that is in both versions.
   std::optional<ResultsCheck> Results;
@@ -140,8 +162,8 @@ struct Report {
   std::optional<RunReport> Runs;
   std::optional<ShardResult> Part;
 
-  /// A regression or a launch that cannot start in `verify`, or a budget that
-  /// `fix` did not meet.
+  /// A regression in `verify`, a budget that `fix` did not meet, or a launch
+  /// that cannot start after either.
   bool hasFinding() const;
   /// Leaves out those that it has.
   void addWarnings(llvm::ArrayRef<std::string> More);

@@ -25,10 +25,8 @@ struct FixOptions {
   bool RunIgnoresOutput = false;
 };
 
-/// The steps that \p Fix names or allows, in table order. \p Timed is whether
-/// there is a replay.
-llvm::Expected<std::vector<Step>> choosePasses(const FixOptions &Fix,
-                                               bool Timed);
+/// The steps that \p Fix names or allows, in table order.
+llvm::Expected<std::vector<Step>> choosePasses(const FixOptions &Fix);
 
 /// Lets the project's settings decide what the command line has left open.
 void applySettings(const Config &Settings, FixOptions &Fix,

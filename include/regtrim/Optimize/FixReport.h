@@ -10,7 +10,8 @@ namespace regtrim {
 /// What the rounds of a fix have to tell.
 struct FixLog {
   std::map<FunctionId, AnnotationResult> CompilerOnly;
-  std::map<FunctionId, NearMiss> NearMisses;
+  std::map<FunctionId, WrongOutput> FasterButWrong;
+  std::map<FunctionId, Misses> Missed;
   std::map<size_t, RejectedPatch> Rejected; ///< The first, by instance.
   std::vector<AppliedStep> Steps;
   std::set<Refusal> Refusals;

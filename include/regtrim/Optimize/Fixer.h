@@ -34,6 +34,7 @@ public:
 
 private:
   void search();
+  void findSpillFreeCaps();
   void force();
   void forcePasses(bool VetsEachStep);
   std::vector<ResultsCheck> checkResults(const Round &Next);
@@ -45,6 +46,7 @@ private:
   std::set<FunctionId> withCaps(std::set<FunctionId> Kernels) const;
   void noteWithheld(const std::set<FunctionId> &Kernels);
   std::vector<Outcome> evaluate(llvm::ArrayRef<Variant> Variants);
+  void addPasses(const std::set<FunctionId> &Kernels, Problem &To) const;
   Problem problem(const std::set<FunctionId> &Kernels);
   /// Returns whether the round changed anything.
   bool accept(Round Next, bool KeepRefusals);

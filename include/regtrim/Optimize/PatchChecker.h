@@ -19,6 +19,11 @@ public:
   std::vector<ResultsCheck> check(const Sources &Edited, const Outcome &Built,
                                   const std::set<FunctionId> &Rounded);
 
+  /// What \p Built, the build of \p Edited, executes beside \p Was, that of
+  /// \p Base.
+  ExecutedWork count(const Sources &Base, const Outcome &Was,
+                     const Sources &Edited, const Outcome &Built);
+
   /// Whether --allow admits a patch with this verdict.
   bool accepts(const ResultsCheck &Check) const;
 

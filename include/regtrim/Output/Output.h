@@ -6,9 +6,13 @@
 
 namespace regtrim {
 
-/// \p AfterKernel is called with each kernel's number, after its rows.
+/// Each is called with a kernel's number, to print more about it.
+struct TextAdditions {
+  llvm::function_ref<void(size_t)> BeforeRows, AfterRows;
+};
+
 void printText(const Report &Result, llvm::raw_ostream &Out,
-               llvm::function_ref<void(size_t)> AfterKernel = nullptr);
+               TextAdditions More = {});
 /// \p AddToKernel is called with each kernel's number, while its object is
 /// open.
 void printJson(const Report &Result, llvm::raw_ostream &Stream,

@@ -16,9 +16,8 @@ struct Pass {
   llvm::StringLiteral Name;
   /// Those that --passes can name, separated by spaces.
   llvm::StringLiteral Variants = "all";
-  /// The compiler's figures cannot tell whether it pays, so without a timing it
-  /// is tried only if --passes names it.
-  bool NeedsTiming = false;
+  EditStyle Style = EditStyle::Plain;
+  JudgedBy Judge = JudgedBy::Figures;
   Safety Class = Safety::Safe;
 };
 

@@ -34,6 +34,7 @@ struct Options {
   std::vector<std::string> Architectures;
   std::vector<std::string> KernelPatterns;
   std::optional<int> BlockSize;
+  int MaxSpill = 0; ///< Bytes of spill stores that are no regression.
   unsigned Jobs = 1;
   /// For each compile. With 0, only variants have a limit, derived from the
   /// original's time.

@@ -3,6 +3,7 @@
 
 #include "regtrim/Core/Comparison.h"
 #include "regtrim/Core/ProjectIndex.h"
+#include "regtrim/Core/ResultsCheck.h"
 #include "regtrim/Core/RunResult.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
@@ -54,6 +55,9 @@ struct Aim {
   std::optional<int> MaxRegisters;
   std::optional<int> MinBlocks;
   bool AllowSpills = false;
+  int MaxSpill = 0; ///< Bytes of spill stores that count as none.
+  /// A cap alone may be the patch of a kernel that has half its occupancy.
+  bool TakesAnyCap = false;
   Effort Breadth = Effort::Normal;
   /// After this, no new variant is tried.
   std::optional<std::chrono::steady_clock::time_point> Deadline;
@@ -84,6 +88,16 @@ struct Aim {
   }
 };
 
+/// What a search knows of a pass.
+struct PassTraits {
+  EditStyle Style = EditStyle::Plain;
+  bool IsCounted = false;   ///< It is judged by what its build executes.
+  bool NeedsBudget = false; ///< It is tried only on a kernel that has one.
+};
+
+/// By instance, and absent where the builds could not be run on the CPU.
+using ExecutedWork = std::vector<std::optional<ResultsCheck::ExecutedCounts>>;
+
 /// Everything that a search sees. It has no AST and no compiler, only
 /// callbacks.
 struct Problem {
@@ -98,6 +112,7 @@ struct Problem {
   unsigned Jobs = 1;
   /// An edit of another class is never in the patch.
   std::set<Safety> Allowed = {Safety::Safe};
+  std::map<std::string, PassTraits> Traits; ///< Of each of Passes.
 
   /// Caps on the untouched source are all compiled, and none is screened.
   bool CompilesEveryCap = false;
@@ -119,6 +134,9 @@ struct Problem {
   /// Runs a build of the instance with this number against the source on disk.
   /// If set, the search is for the fastest build.
   std::function<RunResult(size_t, const Figures &, TimingRequest)> Replay;
+
+  /// Runs a compiled variant and Base on the CPU, and counts what they execute.
+  std::function<ExecutedWork(const Sources &, const Outcome &)> Count;
 
   /// Checks the results of a round's patch. A kernel that it objects to gets
   /// the next best patch.

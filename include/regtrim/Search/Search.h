@@ -23,8 +23,37 @@ struct AnnotationResult {
   Safety Class = Safety::Safe; ///< It need not be one that is allowed.
 };
 
+/// Why a search without a timing did not take a build.
+enum class Obstacle : char {
+  OutOfReach, ///< It falls short of the budget, or of the next step.
+  Spills,
+  Stack,
+  LostOccupancy,
+  Harm,       ///< To a launch or to another kernel.
+  UntimedCap, ///< The kernel has half its occupancy, and a cap is all it takes.
+  Uncounted,  ///< What it executes could not be counted.
+  AddedWork,
+  Size ///< Its gain does not pay for a patch so large or so contrived.
+};
+
+/// A compiled build that is not the patch.
+struct Miss {
+  std::string Summary;
+  Outcome Result;
+  Obstacle Why = Obstacle::OutOfReach;
+  /// Were its spills accepted, it would still take a budget to choose it.
+  bool NeedsBudget = false;
+};
+
+/// As Alternatives has them.
+struct Misses {
+  std::optional<Miss> Nearest, SpillFree, CapAlone;
+  /// The reason, if the kernel can be given no cap.
+  std::string WhyNoCap;
+};
+
 /// A patch that would have won on time, but for its output.
-struct NearMiss {
+struct WrongOutput {
   Sources Edited;
   Outcome Result;
   std::string Summary;
@@ -39,7 +68,8 @@ struct Round {
   /// Kernels that changed, or whose patch had to wait for another's.
   std::set<FunctionId> SearchAgain;
   std::map<FunctionId, AnnotationResult> CompilerOnly;
-  std::map<FunctionId, NearMiss> NearMisses;
+  std::map<FunctionId, WrongOutput> FasterButWrong;
+  std::map<FunctionId, Misses> Missed;
   std::map<FunctionId, std::string> Notes;
   size_t CandidatesJudged = 0;
 };
@@ -48,9 +78,13 @@ struct Round {
 /// Without a replay, the result does not depend on Problem::Jobs.
 Round searchRound(const Problem &Given, const std::set<FunctionId> &Kernels);
 
+/// The best of the compiler alone is shown even where it needs an `--allow`.
+enum class CapChoice : char { Allowed, Any };
+
 /// Only the best annotation for each of \p Kernels.
 std::map<FunctionId, AnnotationResult>
-searchAnnotations(const Problem &Given, const std::set<FunctionId> &Kernels);
+searchAnnotations(const Problem &Given, const std::set<FunctionId> &Kernels,
+                  CapChoice Choice);
 
 /// Applies \p Forced wherever it is legal in what \p Kernels run, whatever it
 /// measures. An empty variant means each function's default.

@@ -28,10 +28,17 @@ export function editsCard(kernel, outcome) {
     edit.summary,
     edit.without ? describe(edit.without) : "needed by another edit",
   ]);
+  const misses = Object.entries({
+    "nearest miss": outcome.nearest_miss,
+    "cap alone": outcome.cap_alone,
+    "within reach": outcome.within_reach,
+  }).flatMap(([label, miss]) => (miss ? [[label, describe(miss.after), miss.summary, miss.advice]] : []));
   return card("edits wide", "Edits", `measured by recompiling${kernel.replay?.replayed ? "" : "; not timed"}`, [
     table(["Build", "Uses", "Annotation", kernel.replay?.replayed ? "Speed-up" : ""], builds),
     edits.length > 0 && table(["Pass", "Edit", "Without it"], edits),
     outcome.note && html("p", {}, [`Note: ${outcome.note}.`]),
+    misses.length > 0 && table(["Not taken", "Uses", "Edit", ""], misses),
+    outcome.advice && html("p", {}, [`What to try: ${outcome.advice}.`]),
     outcome.budget_met === false && html("p", { class: "message error" }, ["The budget is not met."]),
     refusalList(outcome.refusals ?? [], kernel.file),
   ]);

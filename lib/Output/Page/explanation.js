@@ -2,7 +2,7 @@
 
 import { texts } from "./data.js";
 import { card, html, svg, table } from "./elements.js";
-import { keyOf, placeOf, revealLine } from "./words.js";
+import { keyOf, kindOf, placeOf, revealLine } from "./words.js";
 import { Plot, ticksTo } from "./plots.js";
 
 /** @param {Span} span */
@@ -46,10 +46,10 @@ export function peakCard(kernel, peak) {
   const totals = Object.entries(kinds)
     .filter(([, count]) => count)
     .sort((one, other) => other[1] - one[1])
-    .map(([kind, count]) => `${count} ${kind}`);
+    .map(([kind, count]) => `${count} ${kindOf(kind)}`);
   const rows = peak.values.map((value) => [
     value.registers.length,
-    [value.inferred.kind, value.inferred.wide && "64-bit", value.inferred.loop_invariant && "invariant"]
+    [kindOf(value.inferred.kind), value.inferred.wide && "64-bit", value.inferred.loop_invariant && "invariant"]
       .filter(Boolean)
       .join(", "),
     html("span", { title: value.instruction }, [value.inferred.name]),
@@ -77,12 +77,13 @@ export function causeCards(kernel) {
     .sort((one, other) => other.spill_stores + other.spill_loads - one.spill_stores - one.spill_loads)
     .map((use) => [at(use), `${use.spill_stores} B`, `${use.spill_loads} B`]);
   const stack = kernel.stack_causes.map((cause) => [at(cause), cause.bytes || "", cause.name, cause.reason]);
-  const costs = kernel.hidden_costs.map((cost) => [at(cost), cost.message]);
+  const costs = kernel.hidden_costs.map((cost) => [at(cost), cost.message, cost.remedy]);
   return [
     spills.length > 0 &&
       card("spills", "Spills", kernel.spills_inferred ? "inferred" : "measured", [table(["Where", "Stored", "Loaded"], spills)]),
     stack.length > 0 && card("stack", "Stack frame", "inferred", [table(["Where", "Bytes", "Variable", "Why"], stack)]),
-    costs.length > 0 && card("costs", "Hidden costs", "found in the PTX; causes inferred", [table(["Where", "Cost"], costs)]),
+    costs.length > 0 &&
+      card("costs", "Hidden costs", "found in the PTX; causes inferred", [table(["Where", "Cost", "Remedy"], costs)]),
   ];
 }
 

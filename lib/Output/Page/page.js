@@ -39,11 +39,12 @@ function showKernel() {
   byId("detail").replaceChildren();
   fill(byId("detail"), {}, [
     html("h2", {}, [kernel.signature]),
+    "peak" in kernel && html("p", {}, [kernel.summary]),
     html("p", { class: "faint" }, [
       `${kernel.arch}; ${kernel.block_size_known ? "blocks of" : "assuming"} ${kernel.block_size} threads: ${kernel.block_size_basis}. `,
       next && `${next.registers_to_save} fewer registers would reach ${percent(next.occupancy)}.`,
     ]),
-    ...notes.map((note) => note && html("p", { class: "message warning" }, [note])),
+    ...[kernel.spill_cause, ...notes].map((note) => note && html("p", { class: "message warning" }, [note])),
     html("div", { class: "cards" }, cardsOf(kernel)),
   ]);
 }

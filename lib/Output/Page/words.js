@@ -11,6 +11,9 @@ export const describe = (used) =>
   `${used.registers} registers, ${used.spill_stores} B spill stores, ${used.stack} B stack, ` +
   `${used.shared} B shared, occupancy ${percent(used.occupancy)}`;
 
+/** @param {string} kind */
+export const kindOf = (kind) => ({ uniform: "parameter", convention: "stack or call" })[kind] ?? kind;
+
 /** @param {Place} place */
 export const keyOf = (place) => `${place.file}:${place.line}`;
 
