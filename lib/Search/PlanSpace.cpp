@@ -50,7 +50,8 @@ bool PlanSpace::holds(const Plan &Steps) const {
       return false;
     for (const Candidate &Offer : Rewrites.offers(Function))
       if (Offer.IsAnnotation && is_contained(Own, Offer.Id) &&
-          !isCap(Offer.Id) && !is_contained(capsAt(0), Offer.Id))
+          (!MayAnnotate ||
+           (!isCap(Offer.Id) && !is_contained(capsAt(0), Offer.Id))))
         return false;
   }
   return !Rewrites.isExtended(Steps);

@@ -7,7 +7,7 @@
 // CHECK:        limited by {{.*}}; fewer registers gain nothing at 32 threads a block
 // CHECK:      What is live there
 // CHECK-NOT:    {{ }}limit{{ }}
-// CHECK:        loaded, 64-bit {{ +}}gain{{ }}
+// CHECK:        loaded, 64-bit gain{{ }}
 // CHECK-NOT:    {{ }}limit{{ }}
 // CHECK:        exact double division
 // CHECK-NEXT:   remedy: multiply by a reciprocal

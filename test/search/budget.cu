@@ -1,17 +1,17 @@
 // A budget searches every safe pass, and one that is missed gets the nearest builds.
 // REQUIRES: nvcc-13.0
-// DEFINE: %{fix} = regtrim fix --no-database --arch sm_80 -j1 --diff %s --max-regs 32
-// RUN: %{fix} --effort low 2>&1 | FileCheck %s
-// CHECK:      after {{ +}}22 registers, no spills
+// DEFINE: %{fix} = regtrim fix --no-database --arch sm_80 -j1 %s -o %t.out.cu --max-regs 32
+// RUN: %{fix} --effort low | FileCheck %s
+// CHECK:      after 22 registers, no spills
 // CHECK-NEXT: reroll
-// CHECK-NEXT: results {{ +}}same bits
-// CHECK-NEXT: cap alone {{ +}}32 registers with 56 B of spill stores, occupancy 100%, from __maxnreg__(32); --max-spill 56 accepts that
+// CHECK-NEXT: results same bits
+// CHECK-NEXT: cap alone 32 registers with 56 B of spill stores, occupancy 100%, from __maxnreg__(32); --max-spill 56 accepts that
 
 // RUN: %exits 1 %{fix} --passes bounds | FileCheck %s --check-prefix=MISSED
-// MISSED:      left alone {{ +}}each build that is within the budget has new spills
-// MISSED-NEXT: nearest miss {{ +}}32 registers with 56 B of spill stores
-// MISSED-NEXT: what to try {{ +}}--max-spill 56 accepts the nearest miss
-// MISSED-NEXT: budget {{ +}}NOT MET
+// MISSED:      left alone each build that is within the budget has new spills
+// MISSED-NEXT: nearest miss 32 registers with 56 B of spill stores
+// MISSED-NEXT: what to try --max-spill 56 accepts the nearest miss
+// MISSED-NEXT: budget NOT MET
 __global__ void mix(const float* u, const float* v, float* out, int nx, int ny, int steps) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   for (int t = 0; t < steps; ++t) {

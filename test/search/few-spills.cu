@@ -1,7 +1,7 @@
 // A cap that spills a few bytes is shown, and --max-spill accepts it in fix and verify.
 // REQUIRES: nvcc-13.0
 // DEFINE: %{options} = --no-database --arch sm_80 -j1 --block-size 128
-// RUN: regtrim fix %{options} --passes split,bounds --effort low --diff %s 2>&1 | FileCheck %s --implicit-check-not='no cap'
+// RUN: regtrim fix %{options} --passes split,bounds --effort low %s -o %t.out.cu | FileCheck %s --implicit-check-not='no cap'
 // CHECK: 64 registers with 16 B of spill stores, occupancy 50%, from __launch_bounds__(128, 8)
 // CHECK: --max-spill 16
 

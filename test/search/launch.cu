@@ -7,15 +7,15 @@
 // RUN:   "[edit['summary'] for edit in k['edits']] == ['__launch_bounds__(1024)']"
 
 // One that stays broken is a finding.
-// RUN: %exits 1 regtrim fix %{options} --passes const --diff %s | FileCheck %s --check-prefix=BROKEN
-// BROKEN: left alone {{ +}}no edit lets its launch start
+// RUN: %exits 1 regtrim fix %{options} --passes const %s -o %t.out.cu | FileCheck %s --check-prefix=BROKEN
+// BROKEN: left alone no edit lets its launch start
 
 // A bound above the only launch is the cause of its spills.
 // RUN: sed 's/^__global__ void/& __launch_bounds__(1024)/; s/block(32, 32)/block(32, 16)/' %s > %t.loose.cu
-// RUN: regtrim fix %{options} --passes bounds --diff %t.loose.cu 2>&1 | FileCheck %s --check-prefix=LOOSE
-// LOOSE:      nearest miss {{ +}}104 registers with no spills, occupancy 33%, from __launch_bounds__(512)
+// RUN: regtrim fix %{options} --passes bounds %t.loose.cu | FileCheck %s --check-prefix=LOOSE
+// LOOSE:      nearest miss 104 registers with no spills, occupancy 33%, from __launch_bounds__(512)
 // LOOSE-NEXT: what to try {{.*}} --max-regs 128
-// LOOSE-NEXT: why it spills {{ +}}__launch_bounds__(1024) holds it to 64 registers, but its only launch has 512 threads
+// LOOSE-NEXT: why it spills __launch_bounds__(1024) holds it to 64 registers, but its only launch has 512 threads
 // LOOSE-NEXT: limited by {{.*}} but it already spills at 64
 __global__ void resample(const double *src, double *dst, const double *coef, int w, int h) {
   int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;

@@ -30,6 +30,7 @@ struct Toy {
   size_t Counts = 0;
   /// With more registers than this, the kernel's launch cannot start.
   int MostToLaunch = MostRegisters;
+  bool MayCap = true; ///< Caps are on offer either way, for comparison.
   /// Compiling a text with this word in it passes the deadline.
   std::string EndsTime = "never";
   /// If set, caps are screened, and this stands in for Needs when they are.
@@ -125,6 +126,8 @@ struct Toy {
       return Instructions ? ExecutedWork{{{{1000}, {Instructions}}}}
                           : ExecutedWork(1);
     };
+    if (!MayCap)
+      Given.Passes.pop_back();
     Given.Propose = [&](const Sources &Edited) {
       return propose(TextOf(Edited), Passes);
     };
@@ -369,6 +372,13 @@ TEST(Search, WritesNoCapAloneFromHalfOccupancyOn) {
   EXPECT_EQ(Tools.search({"idle"}), "a: cap48\n");
   Tools.Wanted = {.MaxRegisters = 48};
   EXPECT_EQ(Tools.search({"idle"}), "a: cap48\n");
+}
+
+TEST(Search, NeitherTakesNorNamesACapThatThePassesLeaveOut) {
+  Toy Tools = {[](StringRef) { return 48; }};
+  Tools.MayCap = false;
+  EXPECT_EQ(Tools.search({"idle"}), "a:\n");
+  EXPECT_EQ(Tools.nearest().first, "none");
 }
 
 TEST(Search, TriesAPassThatNeedsATimingOnlyForABudget) {
