@@ -179,9 +179,9 @@ void addWrongOutput(PlanEvaluator &Trials, const FunctionId &Kernel,
                     const Plan &Faster, Round &Into) {
   Trials.compileNow(Faster);
   if (const Trial &Tried = Trials[Faster]; Tried.Clean)
-    Into.FasterButWrong[Kernel] = {Trials.Rewrites.draftOf(Tried.Steps).finishedText(),
-                                   Tried.Result,
-                                   Trials.summarise(Faster, Kernel)};
+    Into.FasterButWrong[Kernel] = {
+        Trials.Rewrites.draftOf(Tried.Steps).finishedText(), Tried.Result,
+        Trials.summarise(Faster, Kernel)};
 }
 
 std::map<FunctionId, Plan> choosePlans(PlanEvaluator &Trials, Searches &All) {

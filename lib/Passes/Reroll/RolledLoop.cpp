@@ -195,8 +195,8 @@ private:
     std::string Text =
         formatv("// For each {0} in {1}: {2}.\n"
                 "{3} {4}[{5}][{6}] = {{\n",
-                Noun, Ctx.Info.Name, join(Heads, ", "), specifiersOfTable(Ctx), Table, Run.count(),
-                Tabled.size());
+                Noun, Ctx.Info.Name, join(Heads, ", "), specifiersOfTable(Ctx),
+                Table, Run.count(), Tabled.size());
     for (size_t Chunk = 0; Chunk < Run.count(); ++Chunk) {
       const auto Numbers = map_range(Tabled, [&](const TableColumn &Each) {
         return itostr(Each.Values[Chunk]);

@@ -129,11 +129,12 @@ private:
     const std::string Zero = Edits.freshGlobalName(Ctx.stem() + ZeroSuffix);
     Edits.insert(
         FileScope,
-        formatv("{0}, unknown to the compiler, so that no guarded group holds "
-                "registers\n// for the next. `regtrim fix --force --passes "
-                "split=remove` undoes that.\n{1}\n\n",
-                ZeroComment,
-                declareHiddenZeros(Ctx, Zero + "[" + utostr(Groups.size()) + "]")));
+        formatv(
+            "{0}, unknown to the compiler, so that no guarded group holds "
+            "registers\n// for the next. `regtrim fix --force --passes "
+            "split=remove` undoes that.\n{1}\n\n",
+            ZeroComment,
+            declareHiddenZeros(Ctx, Zero + "[" + utostr(Groups.size()) + "]")));
 
     for (const auto [Number, Each] : enumerate(Groups)) {
       const Item &First = Each.In->Items[Each.Items.First];
