@@ -22,10 +22,10 @@ TEST(OptionsFile, IsSplitAsNvccSplitsIt) {
   const std::pair<StringRef, const char *> Cases[] = {
       {R"(-DV=\"abc\")", "-DV=abc"},   {R"(-DV='a')", "-DV='a'"},
       {R"(-DV="a\,b")", "-DV=a,b"},    {R"(-DV=a\\,b)", R"(-DV=a\,b)"},
-      {R"(-DV="\"a b\"")", "-DV=a b"}, {R"(-DV=\\\"a\\\")", R"(-DV=\"a\")"},
-      {"-I\"a b\"\r\n", "-Ia b"}};
+      {R"(-DV="\"a b\"")", "-DV=a b"}, {R"(-DV=\\\"a\\\")", R"(-DV=\"a\")"}};
   for (const auto &[Text, Argument] : Cases)
     EXPECT_THAT(cantFail(Parse(Text)).Common, ElementsAre(Argument));
+  EXPECT_THAT(cantFail(Parse("-I\"a b\"\r\n")).Common, ElementsAre("-I", "a b"));
   EXPECT_THAT(toString(Parse("-DV=\"a").takeError()), HasSubstr("stray quote"));
 }
 

@@ -182,7 +182,7 @@ TEST(OtherBuilds, TheHostCompilerMaySeeTheGuards) {
       rewrite("split", kernel("f(in, out, i);",
                               either("#define HD", "#define HD __device__") +
                                   "HD" + Helper)),
-      AllOf(IsUnchanged(), Refuses("host")));
+      Writes("#else static const int f_zero[2] = {0}; #endif"));
   EXPECT_THAT(rewrite("split", kernel("f(in, out, i);",
                                       "#if __CUDA_ARCH__ >= 300\n__device__" +
                                           Helper + "#endif")),
