@@ -140,6 +140,7 @@ struct Summariser {
     for (const FunctionDecl *Reached : drop_begin(Runs))
       if (!SM.isInSystemHeader(Reached->getLocation()))
         Info.Reaches.insert(addFunction(*Reached));
+    Info.ComputesWithLineNumbers |= computesWithLineNumbers(Runs.getArrayRef());
     if (Kernel.isExternC())
       Result.ExternC.insert(Id);
 

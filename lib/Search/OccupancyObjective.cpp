@@ -88,7 +88,8 @@ public:
     stable_sort(Scores, std::bind_front(&Objective::ranksAbove, this));
     std::optional<Score> Next;
     for (const Score &Each : Scores)
-      if (isAcceptable(Each) && !beats(Current, Each) &&
+      if (isAcceptable(Each) &&
+          (!beats(Current, Each) || hasNeedlessLoss(Current, Each)) &&
           (!Next || isPreferable(Each, *Next)))
         Next = Each;
     return Next;
@@ -184,6 +185,13 @@ private:
       Total.Costly |= Benefit < LeastTie || Total.IsUncounted;
     }
     Total.Benefit = std::pow(Product, 1.0 / Instances);
+  }
+
+  /// A cap is also a target, and can raise the count. Only a timing could show
+  /// that a larger patch with fewer warps is the better one.
+  static bool hasNeedlessLoss(const Score &Larger, const Score &Smaller) {
+    return Smaller.hasMoreWarpsThan(Larger) &&
+           Smaller.Spills <= Larger.Spills && Smaller.Stack <= Larger.Stack;
   }
 
   /// Whether its smaller spills pay for \p One's patch.

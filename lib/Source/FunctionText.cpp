@@ -93,6 +93,12 @@ bool hasOtherDeclarations(const FunctionDecl &Function) {
          (Template && any_of(Template->specializations(), IsExplicit));
 }
 
+Legality checkLineEndings(StringRef Text) {
+  return refusedIf(Text.count('\r') != Text.count("\r\n"),
+                   "its lines end in a bare carriage return: save the file "
+                   "with LF or CRLF");
+}
+
 Legality FunctionText::checkEditable(const FunctionDecl &Function,
                                      const UnitText &Unit) {
   const SourceManager &SM = Function.getASTContext().getSourceManager();
@@ -107,12 +113,10 @@ Legality FunctionText::checkEditable(const FunctionDecl &Function,
   if (SM.getFileID(Braces->getRBracLoc()) != Id ||
       SM.getFileID(SM.getExpansionLoc(beginOf(writtenAs(Function)))) != Id)
     return refused("it is spread over several files");
-  const StringRef Code =
-      File->Source.text({Open, SM.getFileOffset(Braces->getRBracLoc())});
-  if (Code.count('\r') != Code.count("\r\n"))
-    return refused(
-        "its lines end in a bare carriage return: save the file with LF or "
-        "CRLF");
+  if (Legality Lines = checkLineEndings(
+          File->Source.text({Open, SM.getFileOffset(Braces->getRBracLoc())}));
+      Lines.isRefused())
+    return Lines;
   // It would see every change of a qualifier or of a value category.
   if (any_of(File->Source.tokens({SM.getFileOffset(SM.getExpansionLoc(
                                       beginOf(writtenAs(Function)))),

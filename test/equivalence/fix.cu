@@ -46,10 +46,10 @@ __global__ void samples(cudaTextureObject_t image, const float* in, float* out) 
 }
 
 // A pass that is meant to change rounding is held to a tolerance.
-// RUN: %force reassociate --allow rounding %s --kernel regrouped --diff 2>&1 | FileCheck %s --check-prefix=ROUNDING
+// RUN: %force reassociate=fine --allow rounding %s --kernel regrouped --diff 2>&1 | FileCheck %s --check-prefix=ROUNDING
 // ROUNDING: results rounding: close but not equal
 __global__ void regrouped(const float* in, float* out) {
   const int i = threadIdx.x;
-  out[i] = in[i] + in[i + 1] + in[i + 2] + in[i + 3] + in[i + 4];
-  out[i + 1024] = in[i + 4] + in[i + 3] + in[i + 2] + in[i + 1] + in[i + 5];
+  out[i] = 0.3f * (in[i] + in[i + 1] + in[i + 2] + in[i + 3] + in[i + 4] + in[i + 5] + in[i + 6] + in[i + 7]) +
+           0.7f * (in[i + 4] + in[i + 5] + in[i + 6] + in[i + 7] + in[i + 8] + in[i + 9] + in[i + 10] + in[i + 11]);
 }

@@ -58,7 +58,7 @@ __global__ void costs(float *data, double *precise, int *counts, long long *tota
   // CHECK-NEXT: remedy:
   precise[1] = sqrt(precise[2]);
   // CHECK-NEXT: line [[@LINE+2]] integer division by a variable
-  // CHECK-NEXT: remedy:
+  // CHECK: remedy: make the divisor
   counts[2] = counts[3] % counts[4];
   // CHECK: line [[@LINE+2]] 64-bit integer division by a variable
   // CHECK-NEXT: remedy:

@@ -8,6 +8,7 @@ struct Auto {};
 template <class...> struct RangePolicy {};
 template <int N> struct MDRangePolicy {
   static constexpr int rank = N;
+  static_assert(rank > 1);
   MDRangePolicy(const int (&lower)[N], const int (&upper)[N], const int (&tile)[N] = {}) {}
 };
 template <class...> struct TeamPolicy {

@@ -61,7 +61,7 @@ KERNEL(unknown_command_96)
 KERNEL(unknown_size_of_128)
 KERNEL(unknown_traits_64)
 KERNEL(unknown_template_64)
-KERNEL(unknown_wrapped_64)
+KERNEL(unknown_wrapped_512)
 KERNEL(unknown_members_512)
 KERNEL(unknown_maybe_assigned_256)
 KERNEL(unknown_configured_192)
@@ -151,8 +151,8 @@ int main(int count, char**) {
   unknown_size_of_128<<<1, 1024 / sizeof(real)>>>(p);
   unknown_traits_64<<<1, Tune<real>::threads>>>(p);
   with_macro<SPACED>(p);
-  unknown_wrapped_64<<<1, 64>>>(p);
-  cudaFuncRun(unknown_wrapped_64, p);
+  unknown_wrapped_512<<<1, 64>>>(p);
+  cudaFuncRun(unknown_wrapped_512, p);
   dim3 members, maybe(32);
   members.x = 64;
   members.y = 8;

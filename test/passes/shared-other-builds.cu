@@ -82,7 +82,7 @@ __global__ void converts(float* p, const Fixed* q, int n) {
 
 __device__ float weight(float x) { return x * x; }
 
-// CHECK-LABEL: void adds_a_call(
+// CHECK-LABEL: void __launch_bounds__(64) adds_a_call(
 // CHECK: a[k][slot] = a[k][slot] + {{\(?}}weight(p[k])
 __global__ void adds_a_call(float* p, int n) {
   float a[4] = {};

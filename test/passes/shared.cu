@@ -26,8 +26,7 @@
 #include "Inputs/shared-histogram.cuh"
 #include "program.h"
 
-// CHECK: __launch_bounds__(32)
-// CHECK-NEXT: __global__ void arrays(
+// CHECK: __global__ void __launch_bounds__(32) arrays(
 // CHECK-NEXT: const unsigned slot =
 // CHECK: __shared__ volatile int table[2][3][32];
 // CHECK-NEXT: table[{{.*}}][slot] = 0;
@@ -46,7 +45,7 @@ __global__ void arrays(int* out, const int* in, int n) {
   out[id] = table[0][n % 3] * table[1][id % 3];
 }
 
-// CHECK-LABEL: void scalars(
+// CHECK-LABEL: void __launch_bounds__(64) scalars(
 // CHECK: __shared__ float sum_slots[64];
 // CHECK-NEXT: volatile float& sum = sum_slots[slot];
 // CHECK-NEXT: sum = 1;  // never zero
@@ -63,7 +62,7 @@ __global__ void scalars(int* out, const int* in, int n) {
 }
 
 // Neighbouring values share one barrier.
-// CHECK-LABEL: void uniform(
+// CHECK-LABEL: void __launch_bounds__(32) uniform(
 // CHECK: if (slot == 0) scale = in[blockIdx.x];
 // UNIFORM-LABEL: void uniform(
 // UNIFORM: __shared__ volatile int scale;
@@ -82,8 +81,7 @@ __global__ void uniform(int* out, const int* in, int n) {
 }
 
 // The helper has a slot for each thread of its largest caller.
-// CHECK: __launch_bounds__(64)
-// CHECK-NEXT: void templated(
+// CHECK: void __launch_bounds__(64) templated(
 template <class T>
 __global__ void templated(int* out, const T* in, int n) {
   out[threadIdx.x] = fullest_bin(in + threadIdx.x, n);

@@ -8,6 +8,9 @@
 
 namespace regtrim {
 
+/// Edits and diffs take only LF for the end of a line.
+Legality checkLineEndings(llvm::StringRef Text);
+
 /// The declaration whose text \p Function was made from.
 const clang::FunctionDecl &writtenAs(const clang::FunctionDecl &Function);
 /// Whether it has a prototype, or an explicit instantiation or specialisation.

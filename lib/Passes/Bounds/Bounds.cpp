@@ -310,6 +310,8 @@ Legality checkText(const KernelToCap &Kernel, const PassResult &Offers) {
   for (const UnitText::File &File : make_second_range(Kernel.Unit.files())) {
     const auto Own = make_range(Touched.equal_range(File.Source.path()));
     const std::string Text = Own.empty() ? "" : File.Source.text().str();
+    if (Legality Lines = checkLineEndings(Text); Lines.isRefused())
+      return Lines;
     const Exemptions Exempt(Text);
     for (const Exemptions::Part &Part : Exempt.parts())
       if (any_of(make_second_range(Own),

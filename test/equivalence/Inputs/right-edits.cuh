@@ -95,6 +95,9 @@ __global__ void widened_index(const int* row, int* out) {
 }
 
 // With the same PTX and nothing to fuse, a texture is no obstacle.
-__global__ void PICK(, __launch_bounds__(64)) only_capped(cudaTextureObject_t image, float* out) {
+__global__ void PICK(, __maxnreg__(24)) only_capped(cudaTextureObject_t image, float* out) {
+  float kept[30];
+  for (int k = 0; k < 30; ++k) kept[k] = out[I + 64 * k];
   *out = tex1Dfetch<float>(image, 0) + 1;
+  for (int k = 0; k < 30; ++k) out[I + 32 * k + 1] = kept[29 - k];
 }
