@@ -99,7 +99,8 @@ Differences compareRuns(const Outcome &First, const Outcome &Second,
   Differences Found = {.InMessages = First.Messages != Second.Messages,
                        .InSynchronisation =
                            SecondIsPtx &&
-                           First.Synchronisation != Second.Synchronisation};
+                           (First.Synchronisation != Second.Synchronisation ||
+                            First.PlainBarriers > Second.PlainBarriers)};
   auto Note = [](std::optional<WordPair> &Earliest, WordPair New) {
     if (!Earliest || std::pair(!New.First, New.either().Time) <
                          std::pair(!Earliest->First, Earliest->either().Time))

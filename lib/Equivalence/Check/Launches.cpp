@@ -66,8 +66,12 @@ Launches::Launches(const Program &Original, const Program &Edited,
     IsBounded |= Code->MostThreads.has_value();
     if (Code->RequiredBlock)
       Given = {*Code->RequiredBlock};
-    readCode(*Code);
   }
+  // Along an axis that the original ignores, threads would repeat each other's
+  // work, and race.
+  readCode(Original);
+  const unsigned Axes = UsesBlockAxis[2] ? 3 : UsesBlockAxis[1] ? 2 : 1;
+  readCode(Edited);
   BlocksAreKnown =
       !Given.empty() &&
       (Known.BlocksAreAll || Original.RequiredBlock || Edited.RequiredBlock);
@@ -78,7 +82,6 @@ Launches::Launches(const Program &Original, const Program &Edited,
           .Bits = static_cast<uint64_t>(Found->second),
           .Bytes = Each.Bytes,
           .IsFixed = true};
-  const unsigned Axes = UsesBlockAxis[2] ? 3 : UsesBlockAxis[1] ? 2 : 1;
   if (!BlocksAreKnown) {
     Given = usualBlocks(Axes);
 

@@ -178,6 +178,9 @@ private:
         Which.Expected = Lanes.read(Step.Args[1], Lane);
         Which.Holding += Lanes.read(Step.Args[2], Lane) != 0;
       });
+      // A thread that waits is noted when it is released.
+      if (Step.Does == Op::Barrier)
+        return true;
       [[fallthrough]];
     case Op::Fence:
       note(Block.Result.Synchronisation, Of, Mask, Step);
@@ -224,6 +227,17 @@ private:
     return Ready;
   }
 
+  /// Whether every thread waits at one barrier, having synchronised in no other
+  /// way so far.
+  bool isAtPlainBarrier() const {
+    SmallVector<uint32_t> Places;
+    for (const WarpProgress &Each : Warps)
+      forEachLane(Each.AtBarrier,
+                  [&](unsigned Lane) { Places.push_back(Each.Next[Lane]); });
+    return Places.size() == Block.Shape.Threads && all_equal(Places) &&
+           none_of(Block.Result.Synchronisation, std::identity());
+  }
+
   bool releaseBarriers() {
     uint32_t Alive = 0;
     for (const WarpProgress &Each : Warps)
@@ -234,12 +248,16 @@ private:
           Which.Arrived <
               (Which.Expected ? std::min(Which.Expected, Alive) : Alive))
         continue;
+      const bool IsPlain = Which.Arrived == Alive && isAtPlainBarrier();
+      Block.Result.PlainBarriers += IsPlain;
       for (WarpProgress &Each : Warps)
         forEachLane(Each.AtBarrier, [&](unsigned Lane) {
           const Instruction &Step = Block.Code.Code[Each.Next[Lane] - 1];
           if (Each.Registers->read(Step.Args[0], Lane) % BarrierCount != Number)
             return;
           Each.AtBarrier &= ~(1U << Lane);
+          if (!IsPlain)
+            note(Block.Result.Synchronisation, Each, 1U << Lane, Step);
           Each.Registers->write(
               Step.Result, Lane,
               {Which.Holding, {history::Varies, history::Varies}});

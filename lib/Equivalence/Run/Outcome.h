@@ -48,6 +48,9 @@ struct Outcome {
   std::vector<uint64_t> Messages;
   /// Likewise of its barriers, fences, and volatile and atomic accesses.
   std::vector<uint64_t> Synchronisation;
+  /// Barriers of the whole block that came before any of those. They are left
+  /// out of the hashes, since adding one does no harm.
+  uint64_t PlainBarriers = 0;
   /// The functions and arguments of approximate instructions, and where they
   /// are. PTX lists only those whose argument a compiler could work out.
   std::map<uint64_t, uint32_t> Approximations;

@@ -94,6 +94,18 @@ __global__ void widened_index(const int* row, int* out) {
   out[PICK(row[I] * 8, row[I] * 8LL) + row[I + 1] % 8] = 1;
 }
 
+// Only the edit reads threadIdx.y, so no launch has several threads along it.
+__global__ void slot_on_every_axis(float* out) {
+  PICK(float kept, __shared__ volatile float slots[1024]; volatile float& kept = slots[threadIdx.x + blockDim.x * threadIdx.y]);
+  kept = out[I];
+  out[I] = kept + 1;
+}
+
+__global__ void adds_a_barrier(int n, const float* in, float* out) {
+  PICK(const float scale = in[n], __shared__ volatile float scale; if (threadIdx.x == 0) scale = in[n]; __syncthreads());
+  if (I < n) out[I] = in[I] * scale;
+}
+
 // With the same PTX and nothing to fuse, a texture is no obstacle.
 __global__ void PICK(, __maxnreg__(24)) only_capped(cudaTextureObject_t image, float* out) {
   float kept[30];

@@ -39,6 +39,17 @@ __global__ void dropped_fence(int* data, int* ready) {
   ready[I] = 1;
 }
 
+__global__ void barrier_for_some(int n, const float* in, float* out) {
+  if (I >= n) return;
+  PICK(, __syncthreads());
+  out[I] = in[I];
+}
+
+__global__ void dropped_idle_barrier(const float* in, float* out) {
+  PICK(__syncthreads(), );
+  out[I] = in[I];
+}
+
 // One instruction scales the product before it is rounded, which shows if it is subnormal.
 __global__ void scaled_at_once(const float* in, float* out) {
   out[I] = PICK(in[I] * in[I + 1], __fmul_rn(in[I], in[I + 1])) * 4;
