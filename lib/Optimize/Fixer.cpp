@@ -354,11 +354,12 @@ Fixer::vet(const Round &Next,
                   "results by moving its lines were dropped",
                   Name));
     else if (!isNotWrong(Check) && Least == Safety::Safe)
-      Log.Warnings.insert(formatv("an edit was dropped because it makes '{0}' "
-                                  "compute something else. That is a fault in "
-                                  "regtrim: please report it, with the file "
-                                  "and `--passes {1}`. Its results: {2}",
-                                  Name, join(Names, ","), describe(Check)));
+      Log.Warnings.insert(formatv(
+          "an edit was dropped because it makes '{0}' compute something else. "
+          "Unless the kernel itself reads an unset variable on some inputs, "
+          "that is a fault in regtrim: please report it, with the file and "
+          "`--passes {1}`. Its results: {2}",
+          Name, join(Names, ","), describe(Check)));
   }
   return Objections;
 }

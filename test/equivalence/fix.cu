@@ -16,7 +16,7 @@
 // WRONG-NOT: @@
 // WRONG-DAG: outline withheld: it changes the results of '{{.*}}_its_line'
 // WRONG-DAG: warning: 'stores_its_line' computes with line numbers, so edits that
-// WRONG-DAG: makes 'hides_its_line' compute something else. That is a fault in regtrim: please report it, with the file and `--passes outline
+// WRONG-DAG: makes 'hides_its_line' compute something else. {{.*}} that is a fault in regtrim: please report it, with the file and `--passes outline
 // WRONG-NOT: @@
 __global__ void moves_lines(const double* in, double* out) {
   out[0] = exp(in[0]) + exp(in[1]);
