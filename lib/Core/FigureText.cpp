@@ -169,9 +169,13 @@ std::string describeEdit(const Figures &Without, const Figures &With) {
                       "spill stores") +
            bytesIfAny(Used.stackBytes(), "stack");
   };
-  return compare(Without, With) == Verdict::Identical
-             ? "identical machine code"
-             : Describe(Without.Used) + " -> " + Describe(With.Used);
+  if (compare(Without, With) == Verdict::Identical)
+    return "identical machine code";
+  const std::string Old = Describe(Without.Used), New = Describe(With.Used);
+  if (Old != New)
+    return Old + " -> " + New;
+  const bool WaitsLess = With.Used.Work.LoadWaits < Without.Used.Work.LoadWaits;
+  return New + " either way" + (WaitsLess ? ", but fewer waits for loads" : "");
 }
 
 std::string describeChange(const Figures &Before, const Figures &After) {

@@ -39,7 +39,7 @@ Finding findingAbout(const Report &Measured, size_t Number, Rule Broken,
 
 std::vector<std::string> patternNames(const KernelReport &Kernel) {
   std::vector<std::string> Names = namesOfKernel(Kernel.Name);
-  Names.push_back(Kernel.Symbol);
+  append_values(Names, Kernel.Symbol, Kernel.Identity.Label);
   return Names;
 }
 

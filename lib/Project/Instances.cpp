@@ -71,10 +71,6 @@ static bool addInstance(CodeBase &Base, size_t Number, const UnitFacts &Read,
       InstanceDetail{0, Symbol, demangleKernel(Symbol), {Owner.MainFile, 0}});
   Instance &Added = Owner.Instances.emplace_back();
   const KernelName &Name = Detail.Name;
-  const KernelSettings Stated = Base.Plan.Settings.settingsFor(
-      {Name.Bare, Name.Qualified, Name.Instance});
-  Added.MaxRegisters = Stated.MaxRegisters;
-  Added.MinBlocks = Stated.MinBlocks;
 
   bool IsLibrary = is_contained({"cub", "thrust", "cuda"},
                                 StringRef(Name.Qualified).split("::").first) &&
@@ -109,6 +105,10 @@ static bool addInstance(CodeBase &Base, size_t Number, const UnitFacts &Read,
     Detail.Identity = Body->Identity;
   else if (StringRef(Name.Instance).contains("'lambda"))
     Detail.Identity = {};
+  const KernelSettings Stated = Base.Plan.Settings.settingsFor(
+      {Name.Bare, Name.Qualified, Name.Instance, Detail.Identity.Label});
+  Added.MaxRegisters = Stated.MaxRegisters;
+  Added.MinBlocks = Stated.MinBlocks;
   // A function object says less of where it is than a kernel of the user's
   // does.
   if (Body && !Body->IsLambda && !IsLibrary)

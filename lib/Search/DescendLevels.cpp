@@ -93,6 +93,16 @@ struct Descent : KernelSearch {
         (HasBudget && !Trials.isCompiled(worthCompiling(*Free, *Capped, Few))))
       return std::nullopt;
 
+    // Where a rewrite fits by itself, the cap matters only for the order of
+    // the loads, which screening does not show.
+    Plans Unforced;
+    for (const Attempt &Each : ArrayRef(*Free).take_front(Few))
+      if (!Each.Rewrite.empty() && Each.Scored.Costly &&
+          Each.Scored.Registers <= Level)
+        Unforced.push_back(scoreOf(Each.Rewrite, *Capped)->Steps);
+    if (!Trials.isCompiled(Unforced))
+      return std::nullopt;
+
     LevelResult Result = {.Ranked = *Capped};
     auto Record = [&](const Attempts &Tried) {
       for (const Attempt &Each : Tried) {
@@ -147,6 +157,7 @@ struct Descent : KernelSearch {
 
   std::optional<Shortlist> run() {
     Plans Rewrites = Space.singleRewrites();
+    bool AreMeasured = false;
     int Misses = 0;
     for (const auto [Index, Level] : enumerate(Space.Levels)) {
       // A level that the kernel is at already is tried only for its spills.
@@ -159,8 +170,15 @@ struct Descent : KernelSearch {
       if (Annotated.HasUntimedCap && Level >= Annotated.Registers &&
           Level != Space.Levels.back())
         continue;
+      // More warps are then not worth a search. But a rewrite that gets here by
+      // itself is tried under this level's cap, lest a looser one raise its
+      // count.
       if (Best.HasEnoughWarps && !Best.Spills && !HasBudget)
-        Rewrites.clear();
+        erase_if(Rewrites, [&](const Plan &Each) {
+          return !AreMeasured ||
+                 By.score(Space.capped(Each, {}), Precision::Rough).Registers >
+                     Level;
+        });
       if (!is_contained(Rewrites, Plan()))
         Rewrites.emplace_back();
       const std::optional<LevelResult> Result = combineAt(Level, Rewrites);
@@ -172,6 +190,7 @@ struct Descent : KernelSearch {
       if (Result->Fitting.empty() || Misses == 2)
         break;
       Rewrites = Result->Fitting;
+      AreMeasured = true;
     }
     return Shortlist{.Finalists = {Best.Steps}};
   }

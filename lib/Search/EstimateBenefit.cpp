@@ -81,13 +81,10 @@ double countedBenefit(const Figures &Before, const Figures &After,
   More.Loads *= ratio(static_cast<double>(Executed.After.GlobalAccesses),
                       static_cast<double>(Executed.Before.GlobalAccesses));
   // The CPU does not wait. The code shows how many loads share a wait.
-  const double Waits = More.Loads * waitsForALoad(After.Used.Work) /
-                       waitsForALoad(Before.Used.Work);
-  More.LoadWaits = 1;
-  // Work and waiting overlap, so whichever takes longer decides.
-  return std::min(worthOfWarps(After) / worthOfWarps(Before) /
-                      costOf(More, Before, After),
-                  ratio(After.warps(), Before.warps()) / std::max(1.0, Waits));
+  More.LoadWaits = More.Loads * waitsForALoad(After.Used.Work) /
+                   waitsForALoad(Before.Used.Work);
+  return worthOfWarps(After) / worthOfWarps(Before) /
+         costOf(More, Before, After);
 }
 
 } // namespace regtrim

@@ -118,8 +118,11 @@ struct Interpreter {
       return Shown.takeError();
     const StringRef Output = StringRef(Shown->Output).trim();
     // Warnings come before it, and a second command for dependencies after.
+    // The wrapper splits it only at spaces, so nvcc gets its backslashes.
+    SmallVector<StringRef> Shell;
+    SplitString(Output.substr(Output.rfind('\n') + 1), Shell);
     const std::vector<Invocation> Inner = invocationsIn(
-        splitWords(Output.substr(Output.rfind('\n') + 1)), Run.Directory);
+        std::vector<std::string>(Shell.begin(), Shell.end()), Run.Directory);
     if (!Shown->Succeeded || Inner.empty())
       return asNvcc(Words,
                     /*AlwaysCuda=*/languageOf(File, "") == Language::Host &&

@@ -37,3 +37,9 @@ __global__ void plain(float* x) {
 // RUN: grep '^+ ' %t.diff | FileCheck --check-prefix=EDIT --implicit-check-not=double %s
 // RUN: not grep '^+.*__global__' %t.diff
 // EDIT: (const int i) { const double zero = 0;
+
+// A budget in the settings finds a lambda by its label.
+// RUN: rm -rf %t && mkdir %t && cp %s %t/steps.cu && cd %t
+// RUN: printf 'version: 1\nkernels:\n  clear: {max-regs: 16}\n' > .regtrim.yaml
+// RUN: regtrim fix --arch sm_80 --passes const --format json -o out.cu steps.cu %{lines} \
+// RUN:   "[k['line'] for k in kernels if 'budget_met' in k] == [17]"
