@@ -426,11 +426,14 @@ TEST(Search, PrefersTheMoreNaturalOfPatchesThatTie) {
 
 TEST(Search, ALargePatchNeedsALargeGain) {
   Toy Tools = {[](StringRef) { return 64; }};
+  Tools.Traits["lean"] = {EditStyle::Contrived};
   Tools.Lines["lean"] = 20;
   EXPECT_EQ(Tools.search({"lean"}), "a: lean\n");
   Tools.Lines["lean"] = 400;
   EXPECT_EQ(Tools.search({"lean"}), "a:\n");
   EXPECT_EQ(Tools.nearest(), NearestMiss("lean (lean)", Obstacle::Size));
+  Tools.Registers = 128;
+  EXPECT_EQ(Tools.search({"lean"}), "a: lean\n");
 }
 
 TEST(Search, ShowsTheCapThatSpillsAndTakesItWhenAccepted) {
