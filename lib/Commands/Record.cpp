@@ -7,6 +7,8 @@
 #include "regtrim/Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <unistd.h>
+
 using namespace llvm;
 
 namespace regtrim {
@@ -46,7 +48,9 @@ Expected<RecordReport> recordProgram(ArrayRef<std::string> Command,
 
     // A run that is cut short still leaves what was captured.
     Interruptions Requests;
-    auto Program = Child::start(Command, {*Environment});
+    auto Program = Child::start(
+        Command, {.Environment = *Environment,
+                  .Output = Record.DivertsOutput ? STDERR_FILENO : -1});
     if (!Program)
       return Program.takeError();
     while (!Program->poll())

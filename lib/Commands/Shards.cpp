@@ -38,12 +38,13 @@ REGTRIM_FIELDS(FileChange, File, Before, After)
 REGTRIM_FIELDS(Refusal, Where, Pass, Reason, Variable)
 REGTRIM_FIELDS(Report, Kind, Compiler, ArchSource, Database, Kernels, Changes,
                Refusals, Withheld, Warnings, Errors, Skipped, MayContract,
-               CandidatesJudged, Classes, ReplayDevice, Runs, Part)
+               CandidatesJudged, Classes, ReplayDevice, Runs, Program, Part)
 
 // A report has none of these when it is archived: timed work is not sharded.
 template <typename Archive, typename Absent>
-  requires is_one_of<Absent, ReplayReport, RunReport, ShardResult>::value
-void transferFields(Archive & /*Stream*/, Absent & /*Whole*/) {}
+requires is_one_of<Absent, ReplayReport, RunReport, ProgramTimes,
+                   ShardResult>::value void
+transferFields(Archive & /*Stream*/, Absent & /*Whole*/) {}
 
 static void mapPaths(Report &Result, function_ref<std::string(StringRef)> Map) {
   auto MapResults = [&](ResultsCheck &Check) {

@@ -65,6 +65,7 @@ Verdict compare(const Figures &Before, const Figures &After, int MaxSpill) {
   if (regressionsOf(After, Before).inResources())
     return Verdict::Better;
   const bool Identical = Before.Used.CodeHash == After.Used.CodeHash &&
+                         Before.Used.ImportsHash == After.Used.ImportsHash &&
                          Before.Used.Registers == After.Used.Registers &&
                          Before.Used.Shared == After.Used.Shared;
   return Identical ? Verdict::Identical : Verdict::Same;

@@ -21,8 +21,15 @@ Verdict KernelReport::verdict() const {
   if (Compiled == Verdict::Identical &&
       Before->Used.InitialData != After->Used.InitialData)
     Compiled = Verdict::Same;
+  // What the GPU cannot tell is left to the check on the CPU.
+  const auto OnCpu =
+      Results ? Results->Found : ResultsCheck::Verdict::Undecided;
+  if ((!Replay->After || !Replay->After->Output.isSame()) &&
+      OnCpu == ResultsCheck::Verdict::Differs)
+    return Verdict::Worse;
   if (!Replay->After)
-    return Compiled == Verdict::Identical || Compiled == Verdict::Worse
+    return Compiled == Verdict::Identical || Compiled == Verdict::Worse ||
+                   OnCpu == ResultsCheck::Verdict::Same
                ? Compiled
                : Verdict::Undecided;
   const RunResult &Ran = *Replay->After;
@@ -32,7 +39,7 @@ Verdict KernelReport::verdict() const {
     return Compiled;
   if (Ran.Time->isLoss())
     return Verdict::Worse;
-  if (!Ran.Output.isSame())
+  if (!Ran.Output.isSame() && OnCpu != ResultsCheck::Verdict::Same)
     return Verdict::Undecided;
   return Ran.Time->isGain() ? Verdict::Better : Verdict::Same;
 }

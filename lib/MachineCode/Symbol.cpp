@@ -1,7 +1,9 @@
 // Demangles symbols, and takes out what depends on a file's path.
 #include "regtrim/MachineCode/Symbol.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
 
 #include <cstdlib>
@@ -51,6 +53,21 @@ KernelName demangleKernel(StringRef Symbol) {
   Name.Signature = Name.Instance +
                    takeText(Demangler.getFunctionParameters(nullptr, nullptr));
   return Name;
+}
+
+std::string withoutSourcePaths(StringRef Text) {
+  std::string Rest;
+  while (!Text.empty()) {
+    const StringRef Word = Text.substr(
+        0, std::max<size_t>(
+               1, Text.find_first_of(StringRef(" \t\n:,()[]\0", 10))));
+    if (!is_contained(
+            {".cu", ".cuh", ".h", ".hpp", ".cpp", ".cc", ".cxx", ".inc"},
+            sys::path::extension(Word)))
+      Rest += Word;
+    Text = Text.substr(Word.size());
+  }
+  return Rest;
 }
 
 } // namespace regtrim

@@ -110,7 +110,8 @@ static void pairKernels(MeasuredVersion &Old, MeasuredVersion &New) {
 /// Why it is unknown whether \p Kernel is worse, or empty.
 static StringRef whyUndecided(const KernelReport &Kernel) {
   if (Kernel.verdict() == Verdict::Undecided)
-    return "has changed, and the replay cannot verify that";
+    return "has changed, and neither the replay nor the check on the CPU can "
+           "verify that";
   if (!Kernel.After && Kernel.Replay && Kernel.Replay->Share)
     return "is gone, and the replay cannot verify that";
   if (!Kernel.Before || !Kernel.After ||

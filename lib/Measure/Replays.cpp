@@ -55,11 +55,6 @@ Error adoptRecordedLaunches(UnitSet &Files, const Manifest &Recorded) {
   return Error::success();
 }
 
-static Build buildOf(const Resources &Used) {
-  return {Used.CubinPath, Used.Symbol,
-          static_cast<unsigned>(Used.AddedDynamicShared)};
-}
-
 Replays::Replays(UnitSet &Files, Manifest Contents)
     : Files(Files), Contents(std::move(Contents)),
       Store(Files.Common.Replay.Directory), Entries(Files.Instances.size()) {}
@@ -96,6 +91,7 @@ Error Replays::startReplayer() {
         "the GPU ({0}) cannot run the chosen architectures: add --arch sm_{1}",
         Local->Device, Local->Level);
   Files.ReplayDevice = Local->Device;
+  Size = {Local->Multiprocessors, Local->SharedPerMultiprocessor};
   auto Command = replayerCommand(Files, Runnable);
   if (Command)
     Gpu.emplace(std::move(*Command));
@@ -104,8 +100,9 @@ Error Replays::startReplayer() {
 
 static std::string whyNotReplayable(const UnitSet &Files, size_t Number) {
   const auto Kernel = Files.Index.Kernels.find(Files.Instances[Number].Kernel);
-  if (Files.Baseline.Kernels[Number].Used.CubinPath.empty())
-    return "its file does not link on its own, or is built with -dlto";
+  const Resources &Used = Files.Baseline.Kernels[Number].Used;
+  if (Used.CubinPath.empty())
+    return "its device code does not link with the files that regtrim knows";
   if (Kernel == Files.Index.Kernels.end())
     return "Clang did not find its definition, so what it relies on is unknown";
   for (const auto [Other, Detail] : zip(Files.Instances, Files.Details))
@@ -115,7 +112,8 @@ static std::string whyNotReplayable(const UnitSet &Files, size_t Number) {
              "cannot tell them apart";
   if (Kernel->second.Does.UsesTextures)
     return "it uses textures or surfaces, which are not recorded";
-  if (Kernel->second.Does.CallsUnknown)
+  // Clang does not see into another file, but the link has supplied it.
+  if (Kernel->second.Does.CallsUnknown && Used.ImportsHash.empty())
     return "it launches kernels, or calls code through a pointer or that could "
            "not be analysed";
   return "";
@@ -149,21 +147,34 @@ Error Replays::calibrate(size_t Number) {
   auto Self = Each.Comparator->calibrate();
   if (!Self)
     return Self.takeError();
+  const KernelInfo &Source =
+      Files.Index.Kernels.at(Files.Instances[Number].Kernel);
   Known.Obstacle = Self->Obstacle;
+  if (Known.Obstacle.empty() && Source.Does.CallsUnknown &&
+      Self->MatchesRecording == false && !Self->Repeated.Output.Worst)
+    Known.Obstacle = "it does not leave the bits that it left in the program, "
+                     "so the code that it calls may need what was not recorded";
   if (!Known.Obstacle.empty()) {
     Each.Comparator.reset();
     return Error::success();
   }
   Known.Launches = Recorded.Launches.size();
   Known.Coverage = Recorded.coverage();
-  Known.MayPrint =
-      Files.Index.Kernels.at(Files.Instances[Number].Kernel).Does.Prints;
+  Known.MayPrint = Source.Does.Prints;
+  Known.Writes = Self->Writes;
   Known.Repeated = Self->Repeated;
   Known.MatchesRecording = Self->MatchesRecording;
   Instance &Searched = Files.Instances[Number];
   Searched.Launch.MayBeCooperative |= Self->IsCooperative;
-  if (Known.Repeated.Output.isSame())
-    Searched.RecordedShare = std::max(Known.Share, 1e-9);
+  Searched.RecordedShare = std::max(Known.Share, 1e-9);
+  if (!Given.SkipsUnlikelyGains || Searched.MaxRegisters || Searched.MinBlocks)
+    return Error::success();
+  auto Why = whyUnlikelyToGain(Files.Baseline.Kernels[Number], Recorded, Size,
+                               *Each.Comparator);
+  if (!Why)
+    return Why.takeError();
+  Known.WhyNotSearched = *Why;
+  Searched.IsUnlikelyToGain = !Why->empty();
   return Error::success();
 }
 
@@ -198,14 +209,14 @@ RunResult Replays::judge(size_t Number, const Figures &Built,
   assert(Each.Comparator && "only what can be replayed can be judged");
   auto &Tried = Each.AsWritten.Tried;
   const Resources &Used = Built.Used;
-  const std::tuple Key(Used.CodeHash + Used.InitialData, Used.Registers,
-                       Used.Shared + Used.AddedDynamicShared,
+  const std::tuple Key(Used.CodeHash + Used.ImportsHash + Used.InitialData,
+                       Used.Registers, Used.Shared + Used.AddedDynamicShared,
                        Used.stackBytes());
   if (const auto Known = Each.Ranked.find(Key);
       Known != Each.Ranked.end() && Tried[Known->second].second.satisfies(How))
     return Tried[Known->second].second;
   RunResult Result = {
-      {OutputCheck::Kind::Fails, "it does not link on its own"}};
+      {OutputCheck::Kind::Fails, "its device code does not link"}};
   if (!ReplayerFailure.empty() || Used.CubinPath.empty())
     return Result;
   Files.announce(formatv("replaying build {0} of {1}", Each.Ranked.size() + 1,
@@ -218,36 +229,47 @@ RunResult Replays::judge(size_t Number, const Figures &Built,
   return Tried[Place->second].second = Result;
 }
 
-RunResult Replays::judgeFully(size_t Number, const KernelBuild &Candidate) {
+Figures Replays::asLaunched(size_t Number, const KernelBuild &Candidate) const {
   Figures Built = Candidate.Built;
   // Another version's launches may ask for more than the recorded ones did.
   Built.Used.AddedDynamicShared += std::max(
       0, Candidate.Files.Instances[Candidate.Number].Launch.DynamicShared -
              Files.Instances[Number].Launch.DynamicShared);
-  RunResult Result = judge(Number, Built, {.Thorough = true});
+  return Built;
+}
+
+RunResult Replays::judgeFully(size_t Number, const KernelBuild &Candidate) {
+  RunResult Result =
+      judge(Number, asLaunched(Number, Candidate), {.Thorough = true});
   const OutputCheck::Kind Is = Result.Output.Is;
-  if ((Is != OutputCheck::Kind::Differs &&
-       Is != OutputCheck::Kind::WithinTolerance) ||
-      !Files.unitOf(Number).Contracts)
-    return Result;
+  if (Is == OutputCheck::Kind::Differs ||
+      Is == OutputCheck::Kind::WithinTolerance)
+    Result.Output.MatchesUnfused = matchesUnfused(Number, Candidate);
+  return Result;
+}
+
+std::optional<bool> Replays::matchesUnfused(size_t Number,
+                                            const KernelBuild &Candidate) {
   // Where the original does not repeat its bits, other bits say nothing.
-  if (describe(Number).Repeated.Output.Is != OutputCheck::Kind::Identical)
-    return Result;
+  if (!Files.unitOf(Number).Contracts || !ReplayerFailure.empty() ||
+      describe(Number).Repeated.Output.Worst)
+    return std::nullopt;
   const std::optional<Resources> Before = Files.compileUnfused(Number, {});
   std::optional<Resources> After =
       Candidate.Files.compileUnfused(Candidate.Number, Candidate.Edited);
   if (!Before || !After)
-    return Result;
-  After->AddedDynamicShared = Built.Used.AddedDynamicShared;
-  OutputCheck Unfused;
+    return std::nullopt;
+  After->AddedDynamicShared =
+      asLaunched(Number, Candidate).Used.AddedDynamicShared;
+  OutputCheck Unfused = {OutputCheck::Kind::Fails};
   ReplayerFailure =
       toString(Entries[Number]
                    .Comparator->compare(buildOf(*Before), buildOf(*After))
                    .moveInto(Unfused));
-  if (Unfused.Is != OutputCheck::Kind::Fails &&
-      Unfused.Is != OutputCheck::Kind::Undecided)
-    Result.Output.MatchesUnfused = Unfused.Is == OutputCheck::Kind::Identical;
-  return Result;
+  if (Unfused.Is == OutputCheck::Kind::Fails ||
+      Unfused.Is == OutputCheck::Kind::Undecided)
+    return std::nullopt;
+  return Unfused.Is == OutputCheck::Kind::Identical;
 }
 
 Error Replays::takeError() {
@@ -257,8 +279,9 @@ Error Replays::takeError() {
 
 void warnOfMismatches(Report &Result) {
   for (const KernelReport &Kernel : Result.Kernels)
-    if (const auto &Replay = Kernel.Replay;
-        Replay && !Replay->MatchesRecording && !Replay->Repeated.Output.Worst)
+    if (const auto &Replay = Kernel.Replay; Replay &&
+                                            Replay->MatchesRecording == false &&
+                                            !Replay->Repeated.Output.Worst)
       Result.addWarnings(formatv("as written, '{0}' does not leave the "
                                  "bits that it left in the recorded "
                                  "program, which may have been built "

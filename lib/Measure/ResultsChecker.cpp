@@ -198,8 +198,12 @@ std::vector<ResultsCheck> ResultsChecker::check(ArrayRef<KernelPair> Pairs) {
     const std::string Key = addBuild(addBuild(Inputs, Each.Before), Each.After)
                                 .add(Each.WithinTolerance ? "close" : "")
                                 .hex();
-    if (haveOneCode(Each) &&
-        Each.Before.Built.Used.InitialData == Each.After.Built.Used.InitialData)
+    if (Each.Before.Built.Used.ImportsHash != Each.After.Built.Used.ImportsHash)
+      Found[Number] = {.Reason = "code or data that it takes from another file "
+                                 "has changed, and the check cannot run that",
+                       .IsOwedToEdit = true};
+    else if (haveOneCode(Each) && Each.Before.Built.Used.InitialData ==
+                                      Each.After.Built.Used.InitialData)
       Found[Number] = ResultsCheck::ofEqualCode();
     else if (Verdicts.contains(Key))
       Found[Number] = Verdicts[Key];

@@ -130,7 +130,8 @@ Outcome UnitSet::gather(ArrayRef<const Compilation *> OfUnits) const {
   for (const Link &Each : Links) {
     const auto Parts = map_to_vector(
         Each.Units, [&](size_t Number) { return OfUnits[Number]; });
-    Linked.push_back(Tools.Nvlink.link(Units[Each.Units.front()], Parts));
+    Linked.push_back(
+        Tools.Nvlink.link(Units[Each.Units.front()], Parts, cubinDirectory()));
     if (!Linked.back().Succeeded)
       return {.Diagnostics = Linked.back().Diagnostics};
     for (const size_t Number : Each.Served)
@@ -271,12 +272,22 @@ UnitSet::measureWithFlags(ArrayRef<std::vector<std::string>> FlagSets) {
 
 std::optional<Resources> UnitSet::compileUnfused(size_t Number,
                                                  const Sources &Edited) {
-  const Compilation Built =
-      compile(unitOf(Number).withFlags({"-fmad=false"}), Edited);
-  const auto *Found =
-      KernelLookup(Built.Kernels)
-          .find(Details[Number].Symbol, Details[Number].Name.Signature);
-  return Found ? std::optional(Found->second) : std::nullopt;
+  const size_t Own = Details[Number].UnitNumber;
+  std::map<size_t, Compilation> Unfused = {{Own, {}}};
+  for (const Link &Each : Links)
+    if (is_contained(Each.Served, Own))
+      for (const size_t Part : Each.Units)
+        Unfused.try_emplace(Part);
+  auto OfUnits =
+      to_vector_of<const Compilation *>(make_pointer_range(Untouched));
+  for (auto &[Part, Built] : Unfused) {
+    Built = compile(Units[Part].withFlags({"-fmad=false"}), Edited);
+    OfUnits[Part] = &Built;
+  }
+  const Outcome Result = gather(OfUnits);
+  if (!Result.Builds || Result.Kernels[Number].Used.CubinPath.empty())
+    return std::nullopt;
+  return Result.Kernels[Number].Used;
 }
 
 Error UnitSet::checkHostBuild(const Sources &Edited) {

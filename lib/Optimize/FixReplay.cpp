@@ -40,7 +40,7 @@ static CompilerOnly fastestOf(const CompilerOnly &Annotated,
     const RunResult Ran = Wanted.isMetBy(Built)
                               ? Recorded.judge(Number, Built, How)
                               : RunResult();
-    return Ran.Time && Ran.Output.isSame() ? Ran.Time->Speedup : 0;
+    return Ran.Time && !Ran.Output.isWrong() ? Ran.Time->Speedup : 0;
   };
   std::optional<CompilerOnly> Fastest;
   double BestSpeedup = 0;
@@ -63,13 +63,13 @@ static void addReplay(const FinishedFix &Run, size_t Number,
                       const Sources &Edited, Replays &Recorded,
                       KernelReport &Entry) {
   ReplayReport &Replay = Entry.Replay.emplace(Recorded.describe(Number));
-  const bool IsSearched = Run.Files.Instances[Number].RecordedShare;
-  if (Entry.Edits.empty() && !Run.Fix.Force && !IsSearched) {
-    Entry.Advice.clear();
-    Entry.Note = Replay.Obstacle.empty()
-                     ? "it differs from run to run, so no output can be "
-                       "verified without --tolerance"
-                     : "it cannot be judged without a replay";
+  if (Entry.Edits.empty() && !Run.Fix.Force &&
+      (!Replay.Obstacle.empty() || !Replay.WhyNotSearched.empty())) {
+    const bool IsSkipped = Replay.Obstacle.empty();
+    Entry.Advice =
+        IsSkipped ? "name it with --kernel to search all the same" : "";
+    Entry.Note = IsSkipped ? Replay.WhyNotSearched
+                           : "it cannot be judged without a replay";
   }
   if (!Recorded.canReplay(Number))
     return;
@@ -94,7 +94,7 @@ static void addReplay(const FinishedFix &Run, size_t Number,
                                    Faster.Result.Kernels[Number]});
   const double Chosen =
       Replay.After && Replay.After->Time ? Replay.After->Time->High : 1;
-  if (!Ran.Output.isSame() && Ran.Time &&
+  if (Ran.Output.isWrong() && Ran.Time &&
       Ran.Time->Low > Chosen * (1 + Ran.Time->Noise)) {
     Replay.Rejected = Ran;
     Replay.RejectedSummary = Faster.Summary;
@@ -104,14 +104,19 @@ static void addReplay(const FinishedFix &Run, size_t Number,
 static void withholdIfRefuted(const FixOptions &Fix, Report &Result) {
   for (const KernelReport &Kernel : Result.Kernels) {
     const std::optional<RunResult> &Ran = Kernel.Replay->After;
-    if (!Ran ||
-        (!Ran->Output.isWrong() &&
-         (Fix.Force || Kernel.BudgetMet.has_value() || !Ran->Time->isLoss())))
+    if (!Ran)
+      continue;
+    const bool IsWrong =
+        Ran->Output.isWrong() &&
+        !(Fix.AllowsContraction && Ran->Output.mayDifferByFusing() &&
+          Kernel.Results->Found == ResultsCheck::Verdict::Contraction);
+    if (!IsWrong &&
+        (Fix.Force || Kernel.BudgetMet.has_value() || !Ran->Time->isLoss()))
       continue;
     Result.Changes.clear();
     Result.Errors.push_back(formatv(
         "with the patch, '{0}' {1}, so nothing was changed", Kernel.Name,
-        Ran->Output.isWrong() ? "does not give the same output" : "is slower"));
+        IsWrong ? "does not give the same output" : "is slower"));
   }
 }
 

@@ -12,6 +12,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
+#include <cmath>
+
 using namespace llvm;
 
 namespace regtrim {
@@ -64,25 +66,61 @@ void Fixer::noteWithheld(const std::set<FunctionId> &Kernels) {
       Log.Withheld[Each.Class].push_back(Each.Name.str());
 }
 
+/// Groups \p Kernels by their recorded time, the most first.
+static std::vector<std::set<FunctionId>>
+groupByTime(const std::set<FunctionId> &Kernels, ArrayRef<Instance> Instances) {
+  constexpr double WidthOfGroup = 4;
+  std::map<FunctionId, double> Shares;
+  for (const Instance &Each : Instances)
+    Shares[Each.Kernel] += Each.RecordedShare;
+  auto Ordered = to_vector(Kernels);
+  stable_sort(Ordered, [&](const FunctionId &A, const FunctionId &B) {
+    return Shares[A] > Shares[B];
+  });
+  std::vector<std::set<FunctionId>> Groups;
+  double Largest = INFINITY;
+  for (const FunctionId &Each : Ordered) {
+    if (WidthOfGroup * Shares[Each] < Largest) {
+      Groups.emplace_back();
+      Largest = Shares[Each];
+    }
+    Groups.back().insert(Each);
+  }
+  return Groups;
+}
+
 void Fixer::search() {
-  std::set<FunctionId> Pending = withCaps(Selected);
-  noteWithheld(Pending);
+  const std::set<FunctionId> Kernels = withCaps(Selected);
+  noteWithheld(Kernels);
   Files.enableScreening();
+  // Kernels that are searched together share their compiles, but also what a
+  // time limit allows.
+  for (const std::set<FunctionId> &Group :
+       Fix.Wanted.Deadline ? groupByTime(Kernels, Files.Instances)
+                           : std::vector{Kernels})
+    if (!Log.RanOutOfTime) {
+      // The offers are for the functions of the kernels that were searched.
+      OfCurrent.reset();
+      searchUntilSettled(withCaps(Group));
+    }
+  if (!Recorded && !Log.RanOutOfTime)
+    findSpillFreeCaps();
+}
+
+void Fixer::searchUntilSettled(std::set<FunctionId> Pending) {
   const size_t MostRounds = Pending.size() + 4;
   for (size_t Number = 0; Number < MostRounds && !Pending.empty(); ++Number) {
     Round Next = searchRound(problem(Pending), Pending);
     if (!Number) {
-      Log.CompilerOnly = std::move(Next.CompilerOnly);
-      Log.FasterButWrong = std::move(Next.FasterButWrong);
-      Log.Missed = std::move(Next.Missed);
+      Log.CompilerOnly.merge(Next.CompilerOnly);
+      Log.FasterButWrong.merge(Next.FasterButWrong);
+      Log.Missed.merge(Next.Missed);
     }
     const std::set<FunctionId> SearchAgain = std::move(Next.SearchAgain);
     accept(std::move(Next), /*KeepRefusals=*/!Number);
     Log.RanOutOfTime = Fix.Wanted.isOutOfTime();
     Pending = Log.RanOutOfTime ? std::set<FunctionId>() : withCaps(SearchAgain);
   }
-  if (!Recorded && !Log.RanOutOfTime)
-    findSpillFreeCaps();
 }
 
 /// A search tries no cap but the budget's. Where that is missed, the user wants
@@ -294,6 +332,7 @@ Problem Fixer::problem(const std::set<FunctionId> &Kernels) {
     return Checker.count(editedFiles(), Measured, editedFiles(Edited), Built);
   };
   Next.CompilesEveryCap = Files.Common.Replay.Sweeps;
+  Next.AllowsContraction = Fix.AllowsContraction;
   Next.Evaluate = std::bind_front(&Fixer::evaluate, this);
   Next.Screen = std::bind_front(&UnitSet::screen, &Files);
   if (Recorded)

@@ -21,13 +21,26 @@ PatchChecker::check(const Sources &Edited, const Outcome &Built,
              Recorded ? Recorded->launchesOf(Number) : ArrayRef<Capture>()});
   std::vector<ResultsCheck> Found = Checker.check(Pairs);
   for (const auto [Number, Each] : enumerate(Found))
-    if (Recorded && Each.Found == Results::Undecided &&
-        Files.Instances[Number].RecordedShare)
-      if (const OutputCheck Ran =
-              Recorded->judge(Number, Built.Kernels[Number], {}).Output;
-          Ran.isSame())
-        settleByReplay(Ran, Each);
+    if (Recorded && Files.Instances[Number].RecordedShare)
+      addReplay(Pairs[Number].After, Each);
   return Found;
+}
+
+void PatchChecker::addReplay(const KernelBuild &Build, ResultsCheck &Check) {
+  const bool MayContract = Fix.AllowsContraction &&
+                           Check.Found != Results::Differs &&
+                           Check.By != ResultsCheck::Evidence::EqualCode;
+  if (Check.Found != Results::Undecided && !MayContract)
+    return;
+  OutputCheck Ran = Recorded->judge(Build.Number, Build.Built, {}).Output;
+  if (Ran.isSame())
+    return settleByReplay(Ran, Check);
+  // The search has let other bits pass, on the condition that is checked here.
+  if (!MayContract || Ran.Is != OutputCheck::Kind::Differs)
+    return;
+  Ran.MatchesUnfused = Recorded->matchesUnfused(Build.Number, Build);
+  if (Check.Found != Results::Contraction || !Ran.mayDifferByFusing())
+    settleByReplay(Ran, Check = {});
 }
 
 ExecutedWork PatchChecker::count(const Sources &Base, const Outcome &Was,

@@ -111,7 +111,7 @@ TargetFacts describeTarget(const UnitSet &Files, const Outcome &Measured,
     if (!Each.Selected)
       continue;
     Known.Registers = std::max(Known.Registers, Kernel.Used.Registers);
-    if (Each.RecordedShare)
+    if (Each.RecordedShare && !Each.IsUnlikelyToGain)
       addTimedCaps(Files, Number, Kernel.Used, Known.Caps);
     if (!Fix.Force &&
         (callsUnlinkedCode(Files, Number) || Each.Launch.SetsRegisterCount))

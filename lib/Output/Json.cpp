@@ -151,6 +151,8 @@ void putPatch(json::OStream &Out, const Report &Result) {
   Out.attribute("timed", !Result.ReplayDevice.empty() || Result.Runs);
   if (Result.Runs)
     Out.attributeObject("run", [&] { putRuns(Out, *Result.Runs); });
+  if (Result.Program)
+    Out.attributeObject("program", [&] { putProgram(Out, *Result.Program); });
   Out.attribute("may_contract_differently", Result.MayContract);
   Out.attributeArray("safety_classes", [&] {
     for (const Safety Class : Result.Classes)

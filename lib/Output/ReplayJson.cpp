@@ -54,8 +54,8 @@ void putReplay(json::OStream &Out, const ReplayReport &Replay) {
   Out.attribute("coverage", Replay.Coverage);
   Out.attribute("time_us", Replay.microsecondsAsWritten());
   Out.attribute("noise", Replay.Repeated.Time->Noise);
-  Out.attribute("deterministic",
-                Replay.Repeated.Output.Is == OutputCheck::Kind::Identical);
+  Out.attribute("deterministic", !Replay.Repeated.Output.Worst);
+  Out.attribute("changes_memory", Replay.Writes);
   Out.attribute("matches_recording", Replay.MatchesRecording);
   Out.attributeObject("against_itself",
                       [&] { putRunResult(Out, Replay.Repeated); });
@@ -85,6 +85,21 @@ void putRuns(json::OStream &Out, const RunReport &Runs) {
         putFindings(Out, Each.Ran);
       });
   });
+}
+
+void putProgram(json::OStream &Out, const ProgramTimes &Program) {
+  auto PutTimes = [&](const auto &Of) {
+    Out.attribute("total_time_us", Of.Microseconds);
+    Out.attribute("predicted_time_us", Of.PredictedMicroseconds);
+  };
+  PutTimes(Program);
+  putEach(Out, "kernels", Program.Kernels,
+          [&](const ProgramTimes::Kernel &Each) {
+            putText(Out, "name", Each.Name);
+            Out.attribute("share", Each.Share);
+            PutTimes(Each);
+            putText(Out, "note", Each.Note);
+          });
 }
 
 void printJson(const RecordReport &Result, raw_ostream &Stream) {

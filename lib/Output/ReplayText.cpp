@@ -1,5 +1,6 @@
 // The text of recordings, replays and runs of the user's command.
 #include "ReportText.h"
+#include "regtrim/Core/ShortName.h"
 #include "regtrim/Support/Text.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -75,9 +76,12 @@ void printReplay(const ReplayReport &Replay, raw_ostream &Out) {
     printRow(Out, "caution",
              formatv("these shapes take only {0:P0} of the kernel's time",
                      Replay.Coverage));
-  if (!Replay.MatchesRecording && !Again.Worst)
+  if (Replay.MatchesRecording == false && !Again.Worst)
     printRow(Out, "caution",
              "as written, it leaves other bits than in the recorded program");
+  if (!Replay.Writes)
+    printRow(Out, "caution",
+             "it changes no memory, so only the CPU can check its results");
   if (Replay.MayPrint)
     printRow(Out, "caution", "anything that it prints is not compared");
   if (Replay.CompilerOnly)
@@ -102,6 +106,25 @@ void printRuns(const RunReport &Runs, raw_ostream &Out) {
                  (Each.Ran.Output.isSame()
                       ? describe(*Each.Ran.Time) + "; passes"
                       : describe(Each.Ran)));
+}
+
+void printProgram(const ProgramTimes &Program, raw_ostream &Out) {
+  constexpr const char *Columns = "{0,7} {1,10} {2,10} {3,9}  {4}\n";
+  auto PrintRow = [&](double Share, const auto &Of, const std::string &Text) {
+    Out << formatv(
+        Columns, formatv("{0:P1}", Share), describeTime(Of.Microseconds),
+        describeTime(Of.PredictedMicroseconds),
+        formatv("{0:f2}x", Of.Microseconds
+                               ? Of.Microseconds / Of.PredictedMicroseconds
+                               : 1),
+        Text);
+  };
+  Out << '\n'
+      << formatv(Columns, "share", "recorded", "predicted", "speed-up",
+                 "kernel");
+  for (const ProgramTimes::Kernel &Each : Program.Kernels)
+    PrintRow(Each.Share, Each, shortName(Each.Name) + ": " + Each.Note);
+  PrintRow(1, Program, "all of the program's kernels");
 }
 
 void printText(const RecordReport &Result, raw_ostream &Out) {

@@ -24,6 +24,7 @@ void putPlace(llvm::json::OStream &Out, const Location &Where);
 void putResults(llvm::json::OStream &Out, const ResultsCheck &Check);
 void putReplay(llvm::json::OStream &Out, const ReplayReport &Replay);
 void putRuns(llvm::json::OStream &Out, const RunReport &Runs);
+void putProgram(llvm::json::OStream &Out, const ProgramTimes &Program);
 
 /// The keys that say what `fix` has made of a kernel.
 void putPatched(llvm::json::OStream &Out, const KernelReport &Kernel);

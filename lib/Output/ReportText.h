@@ -25,5 +25,6 @@ void printConclusion(const Report &Result, llvm::raw_ostream &Out);
 /// Prints the rows that a replay adds to a kernel.
 void printReplay(const ReplayReport &Replay, llvm::raw_ostream &Out);
 void printRuns(const RunReport &Runs, llvm::raw_ostream &Out);
+void printProgram(const ProgramTimes &Program, llvm::raw_ostream &Out);
 
 } // namespace regtrim

@@ -252,6 +252,8 @@ void printConclusion(const Report &Result, raw_ostream &Out) {
     Out << formatv("With {0}--allow {1} there are more passes to try: {2}.\n",
                    Result.Kind == Report::Command::Fix ? "" : "fix ",
                    nameOf(Class), join(Passes, ", "));
+  if (Result.Program)
+    printProgram(*Result.Program, Out);
 }
 
 void printRefusals(const Report &Result, raw_ostream &Out) {

@@ -120,6 +120,11 @@ Error requireKernels(const CodeBase &Base, BrokenFiles Broken) {
           ? "'" + displayPath(Base.Plan.Database) + "'"
           : "'" + Base.Asked.Paths.front() + "'" +
                 (Base.Asked.Paths.size() > 1 ? " or the other files" : "");
+  if (!Base.Common.LaunchedSymbols.empty() && Base.UnmatchedPatterns.empty())
+    return failure(
+        "none of the kernels that take the program's time, such as '{0}', is "
+        "among the project's own in {1}",
+        demangleKernel(Base.Common.LaunchedSymbols.front()).Qualified, Scope);
   if (Base.OmitsLibraryKernels ||
       (!Base.Plan.NamedPaths.empty() &&
        Base.Plan.isLibrary(Base.Plan.NamedPaths.front())))

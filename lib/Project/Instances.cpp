@@ -131,6 +131,9 @@ Error listInstances(CodeBase &Base, ArrayRef<UnitFacts> Parses) {
   auto Selector = KernelSelector::create(Base);
   if (!Selector)
     return Selector.takeError();
+  std::set<std::string> Launched;
+  for (const std::string &Symbol : Base.Common.LaunchedSymbols)
+    Launched.insert(demangleKernel(Symbol).Instance);
   for (const auto [Number, Owner] : enumerate(Base.Units)) {
     if (!Owner.Built) {
       // Another shard compiles it, or it is unchanged. Clang knows its kernels,
@@ -162,6 +165,8 @@ Error listInstances(CodeBase &Base, ArrayRef<UnitFacts> Parses) {
       if (Selected && (!IsLibrary || Base.Common.LibraryKernels))
         Selector->offer(Names);
       Selected &= Selector->selects(Names);
+      Selected &= Launched.empty() ||
+                  Launched.contains(Owner.Details.back().Name.Instance);
       if (IsLibrary && !Base.Common.LibraryKernels)
         Base.OmitsLibraryKernels |= std::exchange(Selected, false);
     }

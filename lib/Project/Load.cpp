@@ -168,7 +168,10 @@ static void suggestFlags(CodeBase &Base) {
         Fault.contains("does not compile") &&
         (Fault.contains("No such file") ||
          Each.Source.Compiler.Flags.Common.empty())) {
-      Each.Problem += ("\n" + HowToPassFlags).str();
+      Each.Problem +=
+          ("\n" + (Base.Common.LaunchedSymbols.empty() ? HowToPassFlags
+                                                       : HowToKeepFlags))
+              .str();
       return;
     }
 }

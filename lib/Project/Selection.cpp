@@ -65,6 +65,18 @@ static Error keepChanged(CodeBase &Base, ArrayRef<UnitFacts> Parses) {
   return Error::success();
 }
 
+/// Spares the compiler the units that have none of a program's kernels.
+static void keepLaunched(CodeBase &Base, ArrayRef<UnitFacts> Parses) {
+  std::set<std::string> Launched;
+  for (const std::string &Symbol : Base.Common.LaunchedSymbols)
+    Launched.insert(demangleKernel(Symbol).Bare);
+  for (const auto [Each, Read] : zip(Base.Units, Parses))
+    if (Each.Problem.empty() && Each.WhyUnparsed.empty())
+      Each.IsRequested &= any_of(Read.Summary.Instances, [&](const auto &One) {
+        return Launched.contains(One.Name.Bare);
+      });
+}
+
 Error chooseUnits(CodeBase &Base, ArrayRef<UnitFacts> Parses) {
   const bool Verifies = Base.Asked.Kind == Report::Command::Verify;
   bool Relinks = false;
@@ -93,6 +105,8 @@ Error chooseUnits(CodeBase &Base, ArrayRef<UnitFacts> Parses) {
   if (Verifies && Relinks)
     for (ProjectUnit &Each : Base.Units)
       Each.IsRequested |= Each.CallsOut;
+  if (!Base.Common.LaunchedSymbols.empty())
+    keepLaunched(Base, Parses);
   if (!Base.Common.Since.empty())
     if (Error Failed = keepChanged(Base, Parses))
       return Failed;

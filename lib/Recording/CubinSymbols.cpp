@@ -61,13 +61,16 @@ CubinSymbols readCubinSymbols(std::string_view Cubin) {
       const bool IsConstant = HomeName == ".nv.constant3";
       if (ELF64_ST_TYPE(Symbol.st_info) == STT_FUNC)
         Found.Functions.push_back(Name);
-      if ((!IsConstant && !HomeName.starts_with(".nv.global")) ||
-          isCompilers(Name))
+      if (!IsConstant && !HomeName.starts_with(".nv.global"))
         continue;
       const std::string_view Initial =
           HomeName == ".nv.global"
               ? ""
               : ContentsOf(Home).substr(Symbol.st_value, Symbol.st_size);
+      if (isCompilers(Name)) {
+        Found.Literals[Name] = Initial;
+        continue;
+      }
       const bool IsZero =
           Initial.find_first_not_of('\0') == std::string_view::npos;
       Found.Variables.push_back({Name, Symbol.st_size, IsConstant,

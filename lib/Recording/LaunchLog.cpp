@@ -52,6 +52,17 @@ void LaunchLog::addCapture(const std::string &Symbol, const LaunchShape &Shape,
     Ids.push_back(Id);
 }
 
+bool LaunchLog::wantsIdle(const std::string &Symbol, const LaunchShape &Shape) {
+  const ShapeEntry &Alike = entryOf(Symbol).Shapes[Shape];
+  return Alike.CaptureIds.empty() && Alike.IdleCaptureId.empty();
+}
+
+void LaunchLog::addIdleCapture(const std::string &Symbol,
+                               const LaunchShape &Shape,
+                               const std::string &Id) {
+  entryOf(Symbol).Shapes[Shape].IdleCaptureId = Id;
+}
+
 void LaunchLog::addObstacle(const std::string &Symbol, const std::string &Why,
                             Retry When) {
   KernelEntry &Kernel = entryOf(Symbol);
@@ -69,7 +80,8 @@ void LaunchLog::addRun(const std::string &Symbol, const LaunchShape &Shape,
   Totals.Registers = Registers;
   Totals.LargestBlock = std::max(Totals.LargestBlock, Shape.blockThreads());
   if (InGraph && Totals.Obstacle.empty())
-    Totals.Obstacle = "it is launched from a graph";
+    Totals.Obstacle =
+        "it is launched from a part of a graph that the GPU controls";
   ShapeEntry &Alike = Kernel.Shapes[Shape];
   Alike.Nanoseconds += Nanoseconds;
   Alike.Longest = std::max(Alike.Longest, Nanoseconds);
@@ -82,8 +94,10 @@ bool LaunchLog::dropMinorKernels() {
     if (Each.Launches.empty() || !Settings.isMinor(SoFar.shareOf(Each)))
       continue;
     KernelEntry &Kernel = entryOf(Each.Symbol);
-    for (auto &[Shape, Alike] : Kernel.Shapes)
+    for (auto &[Shape, Alike] : Kernel.Shapes) {
       Alike.CaptureIds.clear();
+      Alike.IdleCaptureId.clear();
+    }
     Kernel.ShapesCaptured = 0;
     Kernel.Totals.Obstacle = Settings.whyTooLarge();
     Dropped = true;
@@ -94,16 +108,19 @@ bool LaunchLog::dropMinorKernels() {
 std::vector<RecordedKernel> LaunchLog::kernels() const {
   std::vector<RecordedKernel> All;
   for (const auto &[Symbol, Kernel] : Kernels) {
-    if (!Kernel.Totals.LaunchCount && !Kernel.ShapesCaptured)
-      continue;
-    RecordedKernel &Next = All.emplace_back(Kernel.Totals);
-    for (const auto &[Shape, Alike] : Kernel.Shapes)
-      for (const std::string &Id : Alike.CaptureIds)
-        Next.Launches.push_back({Id, Shape,
-                                 Alike.Nanoseconds / Alike.CaptureIds.size(),
-                                 Alike.Longest});
+    RecordedKernel Next = Kernel.Totals;
+    for (const auto &[Shape, Alike] : Kernel.Shapes) {
+      std::vector<std::string> Ids = Alike.CaptureIds;
+      if (Ids.empty() && !Alike.IdleCaptureId.empty())
+        Ids.push_back(Alike.IdleCaptureId);
+      for (const std::string &Id : Ids)
+        Next.Launches.push_back(
+            {Id, Shape, Alike.Nanoseconds / Ids.size(), Alike.Longest});
+    }
     if (Next.Launches.empty() && Next.Obstacle.empty())
       Next.Obstacle = "the host did not launch it directly";
+    if (Next.LaunchCount || !Next.Launches.empty())
+      All.push_back(std::move(Next));
   }
   return All;
 }

@@ -42,6 +42,7 @@ ReplayComparator::ReplayComparator(ReplayBackend &Gpu, const BlobStore &Store,
     Case &Next =
         Cases.emplace_back(Case{Recorded, mapMemory(Launch, Roots, Store)});
     IsCooperative |= Launch.isCooperative();
+    Next.HasRecordedOutput = !Launch.Written.empty();
     for (const DeviceBuffer &Each : Launch.Buffers)
       if (!Each.Variable.empty() &&
           !Next.Variables.emplace(stableName(Each.Variable), Each).second)
@@ -142,12 +143,12 @@ Error ReplayComparator::checkAgainstItself(Case &On, SelfCheck &Found) {
       Found.Obstacle = "it fails as written, so it may rely on something that "
                        "was not recorded: " +
                        Reply->Message;
-    else if (!Reply->ReferenceWrites)
-      Found.Obstacle =
-          "its replay writes nothing, so there is no output to compare";
     if (!Found.Obstacle.empty())
       break;
-    Found.MatchesRecording &= Repeat || Reply->MatchesRecording;
+    Found.Writes |= Reply->ReferenceWrites;
+    if (!Repeat && On.HasRecordedOutput)
+      Found.MatchesRecording =
+          Found.MatchesRecording != false && Reply->MatchesRecording;
     for (const RegionDifference &Each : Reply->Differences)
       if (Each.Tally.BeyondTolerance)
         On.Unstable.insert(Each.Region);
@@ -188,6 +189,7 @@ Expected<SelfCheck> ReplayComparator::calibrate() {
 Expected<OutputCheck> ReplayComparator::compare(const Build &Reference,
                                                 const Build &Candidate) {
   OutputCheck Worst;
+  bool Writes = false;
   for (const Case &Each : Cases) {
     auto Reply = ask(Kind::Compare, Each, {Reference, Candidate});
     if (!Reply)
@@ -195,8 +197,7 @@ Expected<OutputCheck> ReplayComparator::compare(const Build &Reference,
     if (Reply->Failed != Failure::None)
       return OutputCheck{OutputCheck::Kind::Fails, Reply->Message};
     OutputCheck Next = Each.Memory.classify(Reply->Differences, Each.Unstable);
-    if (!Reply->ReferenceWrites && Next.isSame())
-      Next = {OutputCheck::Kind::Undecided, "the original writes nothing"};
+    Writes |= Reply->ReferenceWrites;
     auto Badness = [](const OutputCheck &One) {
       return std::pair(One.Is,
                        One.Worst ? One.Worst->LargestRelative.value_or(INFINITY)
@@ -205,6 +206,9 @@ Expected<OutputCheck> ReplayComparator::compare(const Build &Reference,
     if (Badness(Next) > Badness(Worst))
       Worst = std::move(Next);
   }
+  if (!Writes && Worst.isSame())
+    return OutputCheck{OutputCheck::Kind::Undecided,
+                       "the original changes no memory"};
   return Worst;
 }
 

@@ -99,7 +99,7 @@ bool holdsUp(const Round &Together, ArrayRef<Plan> Parts,
            (Given.Wanted.of(Each).isMetBy(Got) ||
             !Given.Wanted.of(Each).isMetBy(Promised)) &&
            (Parts.empty() || !Given.Replay || !Each.RecordedShare ||
-            Given.Replay(Index, Got, {}).Output.isSame());
+            Given.admits(Given.Replay(Index, Got, {}).Output));
   });
 }
 

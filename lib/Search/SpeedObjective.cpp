@@ -133,7 +133,7 @@ private:
           IsOwn && (!Thorough || Given.Wanted.of(Each).hasBudget());
       if (!Ran.Time || (!MayLose && Ran.Time->isLoss()))
         return {};
-      Same &= Ran.Output.isSame() || Ran.IsOnlyTimed;
+      Same &= Given.admits(Ran.Output);
       if (!IsOwn)
         continue;
       AsWritten += Each.RecordedShare;

@@ -17,8 +17,9 @@ using namespace llvm;
 namespace regtrim {
 
 REGTRIM_FIELDS(DeviceFunction, Stack, SpillStores, SpillLoads, Callees)
+REGTRIM_FIELDS(Definition, Hash, References)
 REGTRIM_FIELDS(Compilation, Succeeded, Diagnostics, Kernels, ObjectPath,
-               Seconds, Functions, LtoPath)
+               Seconds, Functions, LtoPath, Definitions)
 
 void storeCompilation(const Cache &Results, StringRef Key,
                       const Compilation &Result) {
@@ -218,8 +219,10 @@ Expected<Compilation> compileDeviceCode(const Unit &Source,
     if (!Code)
       return Code.takeError();
     Result.Kernels = std::move(Code->Kernels);
-    if (Flags.Relocatable)
+    if (Flags.Relocatable) {
       Result.Functions = std::move(Code->Functions);
+      Result.Definitions = std::move(Code->Definitions);
+    }
     if (Flags.Relocatable && !Flags.LinkTimeOptimised)
       refineByLinking(Source, Cubin, Result);
     if (Keep.Ptx) {

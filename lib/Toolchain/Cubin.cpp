@@ -63,15 +63,22 @@ std::map<std::string, Code> readFunctions(const object::ObjectFile &File) {
 
 /// Fills in the size, the work and the hash of a kernel's machine code.
 void measureCode(const std::map<std::string, Code> &Functions,
-                 const std::string &Symbol, Resources &Used) {
+                 const FunctionTable &CallGraph, const std::string &Symbol,
+                 Resources &Used) {
   // Under -rdc and -G the callees have sections of their own.
   Digest Hash;
   std::vector<std::string> Pending = {".nv.constant4", Symbol};
   std::set<std::string> Seen;
   while (!Pending.empty()) {
-    const auto Function = Functions.find(Pending.back());
+    const std::string Next = std::move(Pending.back());
     Pending.pop_back();
-    if (Function == Functions.end() || !Seen.insert(Function->first).second)
+    if (!Seen.insert(Next).second)
+      continue;
+    // Only the call graph shows what a pointer may lead to.
+    if (const auto Calls = CallGraph.find(Next); Calls != CallGraph.end())
+      append_range(Pending, Calls->second.Callees);
+    const auto Function = Functions.find(Next);
+    if (Function == Functions.end())
       continue;
     const StringRef Instructions = Function->second.Instructions;
     if (!Instructions.empty())
@@ -104,16 +111,42 @@ bool isKernel(const object::ELFSymbolRef &Symbol) {
          Symbol.getOther() & EntryPoint && Symbol.getSize();
 }
 
-/// Covers the variables that do not start as zeros.
-Expected<std::string> hashInitialData(StringRef Cubin) {
+/// The variables, tables and strings. One that starts as zeros has no hash.
+Expected<DefinitionTable> readData(StringRef Cubin,
+                                   const object::ObjectFile &File) {
   auto Symbols = catching(
       [&]() -> Expected<CubinSymbols> { return readCubinSymbols(Cubin); });
   if (!Symbols)
     return Symbols.takeError();
-  std::set<std::string> Values;
+  DefinitionTable Data;
   for (const CubinVariable &Each : Symbols->Variables)
-    if (!Each.InitialValue.empty())
-      Values.insert(stableName(Each.Symbol) + "=" + Each.InitialValue);
+    Data[Each.Symbol].Hash = Each.InitialValue;
+  for (const auto &[Symbol, Contents] : Symbols->Literals)
+    Data[Symbol].Hash = Digest().add(withoutSourcePaths(Contents)).hex();
+  // An address in an initial value is left to the linker or the loader.
+  for (const object::ELFSymbolRef Each : File.symbols()) {
+    const auto Variable = Data.find(nameOf(Each).str());
+    if (Variable == Data.end())
+      continue;
+    const uint64_t Start = expectedToOptional(Each.getValue()).value_or(0);
+    const auto Home = expectedToOptional(Each.getSection());
+    for (const object::SectionRef &Section : File.sections())
+      if (expectedToOptional(Section.getRelocatedSection()) == Home)
+        for (const object::RelocationRef &Entry : Section.relocations())
+          if (Entry.getOffset() - Start < Each.getSize() &&
+              Entry.getSymbol() != File.symbol_end())
+            Variable->second.References.push_back(
+                nameOf(*Entry.getSymbol()).str());
+  }
+  return Data;
+}
+
+std::string hashInitialData(const DefinitionTable &Data) {
+  std::set<std::string> Values;
+  for (const auto &[Symbol, Each] : Data)
+    if (!Each.Hash.empty() || !Each.References.empty())
+      Values.insert(stableName(Symbol) + "=" + Each.Hash +
+                    join(map_range(Each.References, stableName), ","));
   return Digest().add(join(Values, "\n")).hex();
 }
 
@@ -132,17 +165,20 @@ Expected<DeviceCode> readDeviceCode(StringRef Cubin, StringRef Log,
     if (isKernel(Each) && !Result.Kernels.contains(nameOf(Each).str()))
       return failure("ptxas gave no figures for '{0}'", nameOf(Each));
 
-  auto InitialData = hashInitialData(Cubin);
-  if (!InitialData)
-    return InitialData.takeError();
+  if (Error Failed = readData(Cubin, **File).moveInto(Result.Definitions))
+    return Failed;
+  const std::string InitialData = hashInitialData(Result.Definitions);
   const std::map<std::string, Code> Functions = readFunctions(**File);
+  for (const auto &[Symbol, Each] : Functions)
+    Result.Definitions[Symbol] = {Digest().add(Each.Bytes).hex(),
+                                  Each.References};
   auto Attributes = readAttributes(**File);
   MessageContext Context = {Result.Functions, Ptx};
   for (auto &[Symbol, Used] : Result.Kernels) {
     if (!Functions.contains(Symbol))
       return failure("nvcc's output has no code for '{0}'", Symbol);
-    measureCode(Functions, Symbol, Used);
-    Used.InitialData = *InitialData;
+    measureCode(Functions, Result.Functions, Symbol, Used);
+    Used.InitialData = InitialData;
     correctSpills(countSpills(Functions.at(Symbol).Instructions,
                               Attributes[Symbol].Spills),
                   Used);

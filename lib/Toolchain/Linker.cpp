@@ -2,6 +2,7 @@
 #include "regtrim/Toolchain/Linker.h"
 
 #include "KeptResults.h"
+#include "regtrim/MachineCode/Symbol.h"
 #include "regtrim/Support/Archive.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Toolchain/CompilerMessages.h"
@@ -48,7 +49,8 @@ std::string findNvvm(const Unit &Source) {
 static bool hasLto(const Compilation *Part) { return !Part->LtoPath.empty(); }
 
 static Expected<LinkOutput> runNvlink(const Unit &Any,
-                                      ArrayRef<const Compilation *> Parts) {
+                                      ArrayRef<const Compilation *> Parts,
+                                      bool KeepsCubin) {
   auto Scratch = ScratchDirectory::create();
   if (!Scratch)
     return Scratch.takeError();
@@ -75,7 +77,7 @@ static Expected<LinkOutput> runNvlink(const Unit &Any,
   if (!Run)
     return Run.takeError();
   LinkOutput Output = {Run->Succeeded, std::move(Run->Messages)};
-  if (Output.Succeeded && Compiles)
+  if (Output.Succeeded && (Compiles || KeepsCubin))
     if (Error Failed = readFile(Cubin).moveInto(Output.Cubin))
       return Failed;
   return Output;
@@ -89,6 +91,41 @@ static void countCallees(const FunctionTable &All, KernelTable &Kernels) {
     Used.CalleeSpillStores = Sum.SpillStores;
     Used.CalleeSpillLoads = Sum.SpillLoads;
   }
+}
+
+/// Covers what \p Kernel, which \p Own defines, reaches in the other parts.
+static std::string hashImports(const std::string &Kernel,
+                               const Compilation &Own,
+                               ArrayRef<const Compilation *> Parts,
+                               const FunctionTable &All) {
+  using Use = std::pair<std::string, const Compilation *>;
+  std::vector<Use> Pending = {{Kernel, &Own}};
+  std::set<Use> Seen;
+  std::set<std::string> Imports;
+  while (!Pending.empty()) {
+    auto [Symbol, Home] = Pending.back();
+    Pending.pop_back();
+    auto Defines = [&](const Compilation *Part) {
+      return Part->Definitions.contains(Symbol);
+    };
+    if (const auto *Other = find_if(Parts, Defines);
+        !Defines(Home) && Other != Parts.end())
+      Home = *Other;
+    if (!Seen.emplace(Symbol, Home).second)
+      continue;
+    if (const auto Calls = All.find(Symbol); Calls != All.end())
+      for (const std::string &Callee : Calls->second.Callees)
+        Pending.emplace_back(Callee, Home);
+    if (!Defines(Home))
+      continue;
+    const Definition &Found = Home->Definitions.at(Symbol);
+    for (const std::string &Each : Found.References)
+      Pending.emplace_back(Each, Home);
+    if (Home != &Own)
+      Imports.insert(stableName(Symbol) + "=" + Found.Hash +
+                     join(map_range(Found.References, stableName), ","));
+  }
+  return Imports.empty() ? "" : Digest().add(join(Imports, "\n")).hex();
 }
 
 /// Takes the figures of the kernels that the link has compiled again.
@@ -115,11 +152,12 @@ static Error readOptimised(const LinkOutput &Output, FunctionTable &Functions,
   return Error::success();
 }
 
-Compilation Linker::link(const Unit &Any, ArrayRef<const Compilation *> Parts) {
+Compilation Linker::link(const Unit &Any, ArrayRef<const Compilation *> Parts,
+                         const ScratchDirectory *Cubins) {
   assert(!Parts.empty() && "a link needs an object");
   Digest Inputs;
   Inputs.add(CacheLayout)
-      .add("link")
+      .add(Cubins ? "runnable link" : "link")
       .add(Any.Compiler.Version)
       .add(Any.Arch.Real);
   // An object is named after its contents.
@@ -129,7 +167,7 @@ Compilation Linker::link(const Unit &Any, ArrayRef<const Compilation *> Parts) {
   const LinkOutput &Output = Outputs.get(Key, [&]() -> LinkOutput {
     if (auto Stored = unarchive<LinkOutput>(Results.load(Key).value_or("")))
       return std::move(*Stored);
-    auto Run = runNvlink(Any, Parts);
+    auto Run = runNvlink(Any, Parts, /*KeepsCubin=*/Cubins != nullptr);
     if (!Run)
       return {.Log = "error: " + toString(Run.takeError())};
     if (Run->Succeeded)
@@ -148,8 +186,16 @@ Compilation Linker::link(const Unit &Any, ArrayRef<const Compilation *> Parts) {
         append_range(Known->second.Callees, Each.Callees);
   }
   countCallees(All, Linked.Kernels);
-  if (!Output.Cubin.empty())
+  if (any_of(Parts, hasLto))
     if (Error Failed = readOptimised(Output, All, Linked.Kernels))
+      return {.Diagnostics = "error: " + toString(std::move(Failed))};
+  // The first part that has a kernel gives it, as above.
+  for (const Compilation *Part : reverse(Parts))
+    for (const std::string &Symbol : make_first_range(Part->Kernels))
+      Linked.Kernels.at(Symbol).ImportsHash =
+          hashImports(Symbol, *Part, Parts, All);
+  if (Cubins)
+    if (Error Failed = keepCubin(*Cubins, Output.Cubin, Linked.Kernels))
       return {.Diagnostics = "error: " + toString(std::move(Failed))};
   applyNvlinkLog(Output.Log, Any.Arch.level(), Linked.Kernels);
   // Those of ptxas have been read with its figures.

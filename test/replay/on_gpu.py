@@ -15,6 +15,7 @@ class Recorded(unittest.TestCase):
     """Builds and records a program in a folder of its own."""
 
     arguments = ()
+    others = ()
 
     @classmethod
     def setUpClass(cls):
@@ -22,7 +23,8 @@ class Recorded(unittest.TestCase):
         cls.addClassCleanup(shutil.rmtree, cls.folder)
         shutil.copy(cls.source, cls.folder / "old.cu")
         shutil.copy(EXAMPLES / "check.h", cls.folder)
-        cls.call("nvcc", "-arch=native", "old.cu", "-o", "app")
+        shutil.copy(INPUTS / "helper.cu", cls.folder)
+        cls.call("nvcc", "-arch=native", "old.cu", *cls.others, "-o", "app")
         cls.plain = cls.call("./app", *cls.arguments)
         cls.recorded, cls.table = cls.record("rec", "--min-share", "0")
 
@@ -66,9 +68,7 @@ class Kinds(Recorded):
     refused = (
         ("textured", "texture"),
         ("textured_in_struct", "texture"),
-        ("in_graph", "graph"),
         ("on_host_memory", "host memory"),
-        ("idle", "changes no memory"),
     )
 
     def test_program_is_undisturbed(self):
@@ -81,7 +81,9 @@ class Kinds(Recorded):
         for name, why in self.refused:
             self.assertIn(why, kernels.pop(name)["replay"]["reason"])
         self.assertFalse(kernels.pop("unordered")["replay"]["deterministic"])
-        self.assertEqual(len(kernels), 13)
+        self.assertFalse(kernels.pop("idle")["replay"]["changes_memory"])
+        self.assertEqual(kernels.pop("in_graph")["replay"]["launches"], 2)
+        self.assertEqual(len(kernels), 15)
         for name, kernel in kernels.items():
             with self.subTest(name, replay=kernel["replay"].get("reason")):
                 self.assertTrue(kernel["replay"].get("matches_recording"))
@@ -109,9 +111,24 @@ class Kinds(Recorded):
         kernels = self.verify({"3 /*table*/": "4"}, "--kernel", "variables")
         self.assertEqual(kernels["variables"]["replay"]["after"]["output"], "differs")
 
-    def test_unreplayed_edit_does_not_pass(self):
-        kernels = self.verify({"17 /*graph*/": "99"}, status=2)
-        self.assertEqual(kernels["in_graph"]["verdict"], "undecided")
+    def test_unverified_edit_does_not_pass(self):
+        kernels = self.verify({"INDEX) + 15": "INDEX) + 99"}, status=2)
+        self.assertEqual(kernels["textured"]["verdict"], "undecided")
+
+    def test_compares_a_kernel_of_a_graph(self):
+        kernels = self.verify({"17 /*graph*/": "99"}, "--kernel", "in_graph")
+        self.assertEqual(kernels["in_graph"]["replay"]["after"]["output"], "differs")
+
+    def test_the_cpu_decides_what_the_gpu_cannot(self):
+        edits = {"0 /*idle*/": "5", "out[INDEX] = 18;": "out[INDEX] = 19;"}
+        kernels = self.verify(edits)
+        self.assertEqual(kernels["idle"]["replay"]["after"]["output"], "undecided")
+        for name in ("idle", "on_host_memory"):
+            self.assertEqual(kernels[name]["verdict"], "worse")
+        capped = {"void unordered(": "void __launch_bounds__(256) unordered("}
+        capped["order[atomicAdd"] = "__syncwarp();\n  order[atomicAdd"
+        kernels = self.verify(capped, "--kernel", "unordered", status=None)
+        self.assertNotIn(kernels["unordered"]["verdict"], ("undecided", "identical"))
 
     def test_chooses_kernels_and_keeps_to_the_size_limit(self):
         _, table = self.record("some", "--kernel", "by_*")
@@ -214,6 +231,43 @@ class Flux(Recorded):
         self.assertEqual((run["clock"], run["lines_compared"]), ("kernels", 1))
         self.assertTrue(run["finalists"][0]["passes"])
         self.assertEqual((self.folder / "old.cu").read_text(), self.source.read_text())
+
+    def test_tune_predicts_the_program_and_keeps_its_output_apart(self):
+        options = ["--export-fixes", "out.yaml", "--passes", "bounds", "--kernel", "edge_flux"]
+        command = ["regtrim", "tune", "old.cu", *options, "--recording", "kept"]
+        done = self.call(*command, "--format", "json", "--", "./app")
+        self.assertIn(self.plain.stdout, done.stderr)
+        program = json.loads(done.stdout)["program"]
+        self.assertEqual(program["kernels"][0]["name"], "edge_flux")
+        self.assertLessEqual(program["predicted_time_us"], program["total_time_us"])
+        self.assertTrue((self.folder / "kept/regtrim-recording.json").exists())
+
+    def test_tune_skips_a_small_grid_and_stops_at_a_failure(self):
+        command = ["regtrim", "tune", "old.cu", "--"]
+        done = self.call(*command, "./app", "34", "3", "2")
+        self.assertIn("edge_flux: its grid is too small to fill the GPU", done.stdout)
+        done = self.call(*command, "sh", "-c", "./app; exit 3", status=2)
+        self.assertIn("ended with status 3", done.stderr)
+
+
+class Linked(Recorded):
+    source = INPUTS / "linked.cu"
+    others = ("helper.cu", "-rdc=true")
+
+    def test_replays_an_edit_to_another_file(self):
+        entries = [
+            {"directory": ".", "file": f, "command": f"nvcc -rdc=true -c {f}"}
+            for f in ("old.cu", "helper.cu")
+        ]
+        (self.folder / "compile_commands.json").write_text(json.dumps(entries))
+        for command in ("init", "add .", "-c user.name=a -c user.email=a commit -m a"):
+            self.call("git", *command.split())
+        helper = self.folder / "helper.cu"
+        helper.write_text(helper.read_text().replace("+ 1", "+ 2"))
+        replay = self.replay("verify", "--base", "HEAD", status=1)["apply"]["replay"]
+        self.assertTrue(replay["matches_recording"])
+        self.assertEqual(replay["after"]["output"], "differs")
+        self.assertFalse(replay["after"]["identical_without_fmad"])
 
 
 if __name__ == "__main__":

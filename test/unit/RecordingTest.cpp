@@ -152,6 +152,18 @@ TEST(LaunchLog, TakesTheFirstLaunchThatWritesAndALaterOne) {
               ElementsAre(1, 2, 4, 16));
 }
 
+TEST(LaunchLog, KeepsAnIdleLaunchOnlyUntilOneWrites) {
+  LaunchLog Launches({});
+  auto Kept = [&] { return Launches.kernels().at(0).Launches; };
+  EXPECT_TRUE(Launches.wantsIdle("k", grid(1)));
+  Launches.addIdleCapture("k", grid(1), "idle");
+  EXPECT_FALSE(Launches.wantsIdle("k", grid(1)));
+  EXPECT_EQ(Kept().at(0).CaptureId, "idle");
+  EXPECT_THAT(capturedLaunches(Launches, grid(1), 8, 3), ElementsAre(1, 2, 4));
+  ASSERT_EQ(Kept().size(), 1U);
+  EXPECT_EQ(Kept().at(0).CaptureId, "4");
+}
+
 TEST(LaunchLog, PastItsShapesTakesOnlyMuchBusierOnes) {
   LaunchLog Launches({});
   std::vector<unsigned> Captured;

@@ -2,6 +2,8 @@
 
 #include "regtrim/Core/Report.h"
 #include "regtrim/Recording/BlobStore.h"
+#include "regtrim/Replay/Headroom.h"
+#include "regtrim/Replay/ProgramTimes.h"
 #include "regtrim/Replay/Statistics.h"
 #include "regtrim/Replay/UsualOutput.h"
 #include "regtrim/Support/Files.h"
@@ -43,6 +45,7 @@ struct ToyGpu : ReplayBackend, testing::Test {
   std::mt19937 Random{1}; // NOLINT(bugprone-random-generator-seed)
   double Jitter = 0.002;
   int Rounds = 0;
+  unsigned Padding = 0;
 
   ReplayReply ask(const ReplayRequest &Sent) override {
     const ReplayRequest Request = decodeRequest(encode(Sent));
@@ -55,10 +58,12 @@ struct ToyGpu : ReplayBackend, testing::Test {
     for (const KernelImage &Each : Request.Images) {
       // The whole load is off by the same amount, so repeats do not help.
       const double OfLoad = std::lognormal_distribution(0.0, Jitter)(Random);
+      Padding = std::max(Padding, Each.AddedDynamicShared);
+      const std::string Name = Each.AddedDynamicShared ? "padded" : Each.Symbol;
       Reply.Microseconds.emplace_back(
           Request.Repeats,
-          OfLoad * Times.try_emplace({Request.CaptureId, Each.Symbol}, 1000)
-                       .first->second);
+          OfLoad *
+              Times.try_emplace({Request.CaptureId, Name}, 1000).first->second);
     }
     return Reply;
   }
@@ -137,13 +142,41 @@ TEST_F(ToyGpu, AHangCostsOneBuild) {
             Kind::Identical);
 }
 
-TEST_F(ToyGpu, WritingNothingIsNoMatch) {
+TEST_F(ToyGpu, WritingNothingIsTimedButIsNoMatch) {
   addLaunch(1);
   Compared.ReferenceWrites = false;
-  EXPECT_THAT(cantFail(comparator().calibrate()).Obstacle,
-              HasSubstr("writes nothing"));
-  EXPECT_EQ(cantFail(comparator().compare(build("original"), build("twin"))).Is,
-            Kind::Undecided);
+  const SelfCheck Self = cantFail(comparator().calibrate());
+  EXPECT_FALSE(Self.Writes);
+  EXPECT_EQ(Self.MatchesRecording, std::nullopt);
+  ReplayComparator Comparator = calibrated();
+  const RunResult Twin = cantFail(Comparator.evaluate(build("twin"), {}));
+  EXPECT_EQ(Twin.Output.Is, Kind::Undecided);
+  EXPECT_TRUE(Twin.Time);
+  Compared.Differences = {{0, {3, 3, INFINITY, INFINITY}}};
+  EXPECT_EQ(cantFail(Comparator.evaluate(build("stray"), {})).Output.Is,
+            Kind::Differs);
+}
+
+TEST_F(ToyGpu, SkipsAKernelThatDoesNotMissItsWarps) {
+  const std::string Id = addLaunch(1);
+  LaunchShape &Shape = Kernel.Launches.front().Shape;
+  Figures AsWritten = {{.Shared = 100, .CubinPath = build("").CubinPath},
+                       Occupancy{.Blocks = 8, .Warps = 32}};
+  auto Why = [&] {
+    ReplayComparator Comparator = calibrated();
+    return cantFail(
+        whyUnlikelyToGain(AsWritten, Kernel, {10, 70'000}, Comparator));
+  };
+  Shape = {{80, 1, 1}, {128, 1, 1}};
+  EXPECT_THAT(Why(), HasSubstr("too small to fill the GPU"));
+  Shape.Grid[0] = 81;
+  EXPECT_THAT(Why(), HasSubstr("as fast with 6 of its 8 blocks"));
+  EXPECT_EQ(70'000 / (Padding + 100), 6U);
+  AsWritten.Used.SpillStores = 8;
+  EXPECT_EQ(Why(), "");
+  AsWritten.Used.SpillStores = 0;
+  Times[{Id, "padded"}] = 1050;
+  EXPECT_EQ(Why(), "");
 }
 
 TEST_F(ToyGpu, AnErraticOriginalDecidesNothing) {
@@ -202,6 +235,51 @@ TEST(ReplayedVerdict, TimeAndOutputOverruleTheCompilersFigures) {
   EXPECT_EQ(Kernel.verdict(), Verdict::Identical);
   Kernel.After->Used.InitialData = "another table";
   EXPECT_EQ(Kernel.verdict(), Verdict::Undecided);
+}
+
+TEST(ReplayedVerdict, TheCpuDecidesWhatTheGpuCannot) {
+  using Results = ResultsCheck::Verdict;
+  KernelReport Kernel;
+  Kernel.Before = Figures{{.CodeHash = "old"}};
+  Kernel.After = Figures{{.CodeHash = "new"}};
+  Kernel.Replay.emplace();
+  auto With = [&](Results OnCpu) {
+    Kernel.Results = {.Found = OnCpu};
+    return Kernel.verdict();
+  };
+  EXPECT_EQ(With(Results::Same), Verdict::Same);
+  EXPECT_EQ(With(Results::Differs), Verdict::Worse);
+  EXPECT_EQ(With(Results::Undecided), Verdict::Undecided);
+  Kernel.Replay->After = RunResult{{Kind::Undecided}, Timing{1, 2, 2, 2, 2}};
+  EXPECT_EQ(With(Results::Same), Verdict::Better);
+  EXPECT_EQ(With(Results::Differs), Verdict::Worse);
+  EXPECT_EQ(With(Results::Contraction), Verdict::Undecided);
+}
+
+TEST(ProgramTimes, CountsOnlyTheGainsThatWereTimed) {
+  const RecordReport Recorded = {.Kernels = {{"fast", "fast", 0.6, 600},
+                                             {"noisy", "noisy", 0.3, 300},
+                                             {"library", "library", 0.095, 95},
+                                             {"minor", "minor", 0.005, 5}}};
+  auto Patched = [](const char *Name, double Speedup, double Low) {
+    return KernelReport{
+        .Signature = Name,
+        .Edits = {{{"split"}}, {{"bounds"}}},
+        .Replay = ReplayReport{
+            .Coverage = 0.5,
+            .After = RunResult{{}, Timing{1, 1, Speedup, Low, Speedup, 0.01}}}};
+  };
+  Report Patch = {.Kernels = {Patched("fast", 2, 2), Patched("noisy", 2, 1)},
+                  .Changes = {{}}};
+  const ProgramTimes Program = predictProgramTimes(Recorded, Patch, 0.01);
+  EXPECT_EQ(Program.Microseconds, 1000);
+  EXPECT_EQ(Program.PredictedMicroseconds, 850);
+  ASSERT_EQ(Program.Kernels.size(), 3U);
+  EXPECT_EQ(Program.Kernels[0].Note, "patched with split, bounds");
+  EXPECT_THAT(Program.Kernels[2].Note, HasSubstr("not among"));
+  Patch.Changes.clear();
+  EXPECT_EQ(predictProgramTimes(Recorded, Patch, 0.01).PredictedMicroseconds,
+            1000);
 }
 
 } // namespace

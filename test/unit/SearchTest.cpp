@@ -426,6 +426,7 @@ TEST(Search, PrefersTheMoreNaturalOfPatchesThatTie) {
 
 TEST(Search, ALargePatchNeedsALargeGain) {
   Toy Tools = {[](StringRef) { return 64; }};
+  Tools.Registers = 64;
   Tools.Traits["lean"] = {EditStyle::Contrived};
   Tools.Lines["lean"] = 20;
   EXPECT_EQ(Tools.search({"lean"}), "a: lean\n");

@@ -5,12 +5,6 @@
 
 namespace regtrim {
 
-// A call's per-thread-stream twin, `_ptsz`, takes the same arguments.
-template <typename Parameters>
-static const Parameters &as(const void *Arguments) {
-  return *static_cast<const Parameters *>(Arguments);
-}
-
 void DriverState::noteRelease(CUpti_CallbackId Call, const void *Arguments) {
   const std::scoped_lock Guard(Lock);
   auto DropTexture = [&](uint64_t Handle) {
@@ -135,12 +129,9 @@ void DriverState::forget(CUcontext Context) {
 std::vector<DeviceBuffer> DriverState::allocations(CUcontext Context) const {
   const std::scoped_lock Guard(Lock);
   std::vector<DeviceBuffer> Buffers;
-  for (const auto &[Address, Each] : Allocations) {
-    if (UsesPeers || (Each.Context && Each.Context != Context))
-      throw std::runtime_error(
-          "the process has memory on several GPUs or contexts");
-    Buffers.push_back({Address, Each.Bytes, ""});
-  }
+  for (const auto &[Address, Each] : Allocations)
+    if (UsesPeers || !Each.Context || Each.Context == Context)
+      Buffers.push_back({Address, Each.Bytes, ""});
   return Buffers;
 }
 

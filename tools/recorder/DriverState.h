@@ -10,6 +10,11 @@
 
 namespace regtrim {
 
+/// Reads a call's arguments. Its per-thread-stream twin, `_ptsz`, has the same.
+template <typename Parameters> const Parameters &as(const void *Arguments) {
+  return *static_cast<const Parameters *>(Arguments);
+}
+
 /// What the program has made with the driver, learnt by watching its calls.
 /// Thread-safe.
 class DriverState {
@@ -24,7 +29,7 @@ public:
   void noteModule(std::string_view Cubin);
   void forget(CUcontext Context);
 
-  /// Throws unless they all belong to \p Context.
+  /// Those that a kernel in \p Context can reach.
   std::vector<DeviceBuffer> allocations(CUcontext Context) const;
   /// The variables of the modules that define \p Kernel; throws if none does.
   std::set<std::string> variablesBeside(const std::string &Kernel) const;

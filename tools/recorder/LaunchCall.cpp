@@ -7,6 +7,16 @@
 namespace regtrim {
 namespace {
 
+// The other attributes order a launch among its neighbours, and a replay has
+// none.
+constexpr int KeptAttributes[] = {
+    CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW,
+    CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
+    CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+    CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,
+    CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+    11}; // The preferred cluster dimension, which CUDA 12.5 has no name for.
+
 template <typename Config> LaunchShape shapeOf(const Config &Given) {
   return {{Given.gridDimX, Given.gridDimY, Given.gridDimZ},
           {Given.blockDimX, Given.blockDimY, Given.blockDimZ},
@@ -67,15 +77,8 @@ void readSettings(const LaunchCall &Call, CUfunction Function, Capture &Into) {
         CUDA_TRY(cuCtxGetLimit, &Value, Limit) == CUDA_SUCCESS)
       Into.Limits[Limit] = Value;
 
-  // The other attributes order a launch among its neighbours, and a replay has
-  // none.
-  constexpr CUlaunchAttributeID Kept[] = {
-      CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW, CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
-      CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
-      CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,
-      CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT};
   for (const CUlaunchAttribute &Each : Call.Attributes)
-    if (std::ranges::count(Kept, Each.id))
+    if (std::ranges::count(KeptAttributes, Each.id))
       Into.LaunchAttributes[Each.id] = bytesAt(&Each.value, sizeof Each.value);
   if (const int On = 1; Call.IsCooperative)
     Into.LaunchAttributes[CU_LAUNCH_ATTRIBUTE_COOPERATIVE] =
@@ -102,6 +105,28 @@ void followWord(uint64_t Word, bool IsWholeArgument,
   if (Kind == CU_MEMORYTYPE_DEVICE &&
       CUDA_TRY(cuMemGetAddressRange, &Base, &Size, Word) == CUDA_SUCCESS)
     Buffers.push_back({Base, Size, ""});
+}
+
+std::optional<LaunchCall> withSymbol(LaunchCall Found) {
+  if (!Found.Handle)
+    return std::nullopt;
+  const char *Name = nullptr;
+  Found.IsLibraryKernel =
+      CUDA_TRY(cuFuncGetName, &Name, Found.Handle) != CUDA_SUCCESS;
+  if (Found.IsLibraryKernel &&
+      CUDA_TRY(cuKernelGetName, &Name,
+               reinterpret_cast<CUkernel>(Found.Handle)) != CUDA_SUCCESS)
+    return std::nullopt;
+  Found.Symbol = Name;
+  return Found;
+}
+
+CUfunction functionOf(const LaunchCall &Call) {
+  CUfunction Function = Call.Handle;
+  if (Call.IsLibraryKernel)
+    CUDA_CALL(cuKernelGetFunction, &Function,
+              reinterpret_cast<CUkernel>(Call.Handle));
+  return Function;
 }
 
 } // namespace
@@ -132,27 +157,36 @@ std::optional<LaunchCall> LaunchCall::of(CUpti_CallbackId Call,
       return std::nullopt;
     Read(Given, *Given->config);
     Found.Extra = Given->extra;
-    Found.Attributes = {Given->config->attrs, Given->config->numAttrs};
+    Found.Attributes.assign(Given->config->attrs,
+                            Given->config->attrs + Given->config->numAttrs);
   }
-  if (!Found.Handle)
-    return std::nullopt;
+  return withSymbol(std::move(Found));
+}
 
-  const char *Name = nullptr;
-  Found.IsLibraryKernel =
-      CUDA_TRY(cuFuncGetName, &Name, Found.Handle) != CUDA_SUCCESS;
-  if (Found.IsLibraryKernel &&
-      CUDA_TRY(cuKernelGetName, &Name,
-               reinterpret_cast<CUkernel>(Found.Handle)) != CUDA_SUCCESS)
-    return std::nullopt;
-  Found.Symbol = Name;
+std::optional<LaunchCall> LaunchCall::of(CUgraphNode Node,
+                                         const CUDA_KERNEL_NODE_PARAMS &Given) {
+  std::optional<LaunchCall> Found = withSymbol(
+      {.Handle =
+           Given.func ? Given.func : reinterpret_cast<CUfunction>(Given.kern),
+       .Shape = shapeOf(Given),
+       .Parameters = Given.kernelParams,
+       .Extra = Given.extra});
+  if (!Found)
+    return Found;
+  Found->CopiedArguments = readArguments(*Found, functionOf(*Found));
+  for (const int Id : KeptAttributes) {
+    CUlaunchAttribute Each = {static_cast<CUlaunchAttributeID>(Id)};
+    // An attribute that was never set reads as zeros.
+    if (CUDA_TRY(cuGraphKernelNodeGetAttribute, Node, Each.id, &Each.value) ==
+            CUDA_SUCCESS &&
+        bytesAt(&Each.value, sizeof Each.value) != Bytes(sizeof Each.value))
+      Found->Attributes.push_back(Each);
+  }
   return Found;
 }
 
 Capture LaunchCall::describe(const DriverState &State) const {
-  CUfunction Function = Handle;
-  if (IsLibraryKernel)
-    CUDA_CALL(cuKernelGetFunction, &Function,
-              reinterpret_cast<CUkernel>(Handle));
+  CUfunction Function = functionOf(*this);
   CUcontext Context = nullptr;
   CUmodule Module = nullptr;
   CUfunc_cache OfContext = CU_FUNC_CACHE_PREFER_NONE;
@@ -161,7 +195,9 @@ Capture LaunchCall::describe(const DriverState &State) const {
   CUDA_CALL(cuCtxGetCacheConfig, &OfContext);
 
   Capture Launch = {.Shape = Shape,
-                    .Arguments = readArguments(*this, Function)};
+                    .Arguments = CopiedArguments
+                                     ? *CopiedArguments
+                                     : readArguments(*this, Function)};
   readSettings(*this, Function, Launch);
   Launch.CacheConfig = State.cacheConfigOf(Function).value_or(
       State.cacheConfigOf(Handle).value_or(OfContext));

@@ -3,8 +3,6 @@
 
 #include "DriverState.h"
 
-#include <span>
-
 namespace regtrim {
 
 /// A call that launches a kernel, whichever function it went through.
@@ -13,13 +11,19 @@ struct LaunchCall {
   std::string Symbol;
   LaunchShape Shape;
   void **Parameters = nullptr, **Extra = nullptr;
-  std::span<const CUlaunchAttribute> Attributes;
+  /// Takes the place of those two where the launch outlasts its call.
+  std::optional<std::vector<Bytes>> CopiedArguments;
+  std::vector<CUlaunchAttribute> Attributes;
   bool IsCooperative = false;
   bool IsLibraryKernel = false;
 
   /// Absent for any other call.
   static std::optional<LaunchCall> of(CUpti_CallbackId Call,
                                       const void *Arguments);
+
+  /// The launch that \p Node makes with \p Given, if its kernel has a name.
+  static std::optional<LaunchCall> of(CUgraphNode Node,
+                                      const CUDA_KERNEL_NODE_PARAMS &Given);
 
   /// All but the contents of memory. Throws what keeps it from being replayed.
   Capture describe(const DriverState &State) const;

@@ -31,14 +31,17 @@ Recorder::Recorder(const RecorderSettings &Settings,
     : Profiler(Settings.CuptiPath), Settings(Settings),
       Part(std::move(Directory)), Store(Part), Launches(Settings) {}
 
+bool Recorder::wants(const LaunchCall &Launch) {
+  return !State.isBuildingGraph() && withLog([&](LaunchLog &Each) {
+    return Each.wants(Launch.Symbol, Launch.Shape);
+  });
+}
+
 void Recorder::enter(CUpti_CallbackId Call, const CUpti_CallbackData &Data) {
   *Data.correlationData = Nothing;
   const std::optional<LaunchCall> Launch =
       LaunchCall::of(Call, Data.functionParams);
-  if (Launch && !State.isBuildingGraph() && withLog([&](LaunchLog &Each) {
-        return Each.wants(Launch->Symbol, Launch->Shape);
-      }) &&
-      beginCapture(*Launch)) {
+  if (Launch && wants(*Launch) && beginCapture(*Launch)) {
     *Data.correlationData = Alone;
   } else if (touchesMemory(Data.functionName)) {
     MemoryLock.lock_shared();
@@ -54,11 +57,32 @@ void Recorder::leave(CUpti_CallbackId Call, const CUpti_CallbackData &Data) {
   const auto *Status = static_cast<const CUresult *>(Data.functionReturnValue);
   const bool Succeeded = Status && *Status == CUDA_SUCCESS;
   if (*Data.correlationData == Alone)
-    endCapture(Succeeded);
-  else if (Succeeded ||
-           (Status && *Status == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED &&
-            DriverState::endsGraph(Call)))
+    return endCapture(Succeeded);
+  if (Succeeded || (Status && DriverState::endsGraph(Call) &&
+                    (*Status == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
+                     *Status == CUDA_ERROR_STREAM_CAPTURE_UNJOINED)))
     State.noteSuccess(Call, Data.functionParams, Data.context);
+  if (!Succeeded)
+    return;
+  Instantiated.noteSuccess(Call, Data.functionParams);
+  if (Call == DRIVER_CALL(cuGraphLaunch) ||
+      Call == DRIVER_CALL(cuGraphLaunch_ptsz)) {
+    Sharing = {};
+    captureGraph(as<cuGraphLaunch_params>(Data.functionParams).hGraph);
+  }
+}
+
+// A graph cannot be stopped between its nodes without changing what the program
+// does. So each kernel gets the memory that the whole graph leaves, in which
+// its inputs are at least those of one step of the program.
+void Recorder::captureGraph(CUgraphExec Launched) {
+  const auto Kernels = Instantiated.kernelsOf(Launched);
+  for (const auto &[Node, Launch] : *Kernels) {
+    if (!wants(Launch) || !beginCapture(Launch))
+      continue;
+    const std::unique_lock Alone(MemoryLock, std::adopt_lock);
+    keepPending(/*IsIdle=*/false);
+  }
 }
 
 void Recorder::refuse(const std::string &Symbol, const std::string &Why,
@@ -125,20 +149,27 @@ void Recorder::endCapture(bool Launched) {
     std::erase_if(Pending.Written, [&](const auto &Page) {
       return Pending.Pages.at(Page.first) == Page.second;
     });
-    if (Pending.Written.empty())
-      return refuse(PendingSymbol,
-                    "it changes no memory, so there is no output to compare",
-                    Retry::Later);
-    const std::string Id = storeCapture(Store, Pending);
-    const std::string Device = deviceName();
-    withLog([&](LaunchLog &Each) {
-      Each.addCapture(PendingSymbol, Pending.Shape, Id);
-      Summary.Device = Device;
-    });
-    save(/*AtExit=*/false);
+    const bool IsIdle = Pending.Written.empty();
+    if (!IsIdle || withLog([&](LaunchLog &Each) {
+          return Each.wantsIdle(PendingSymbol, Pending.Shape);
+        }))
+      keepPending(IsIdle);
   } catch (const std::exception &Problem) {
     refuse(PendingSymbol, Problem.what(), Retry::Never);
   }
+}
+
+void Recorder::keepPending(bool IsIdle) {
+  const std::string Id = storeCapture(Store, Pending);
+  const std::string Device = deviceName();
+  withLog([&](LaunchLog &Each) {
+    if (IsIdle)
+      Each.addIdleCapture(PendingSymbol, Pending.Shape, Id);
+    else
+      Each.addCapture(PendingSymbol, Pending.Shape, Id);
+    Summary.Device = Device;
+  });
+  save(/*AtExit=*/false);
 }
 
 void Recorder::noteResource(CUpti_CallbackId Event,

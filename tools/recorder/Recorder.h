@@ -2,7 +2,7 @@
 #pragma once
 
 #include "Cupti.h"
-#include "LaunchCall.h"
+#include "Graphs.h"
 #include "regtrim/Recording/BlobStore.h"
 #include "regtrim/Recording/LaunchLog.h"
 
@@ -33,8 +33,12 @@ private:
     return Action(Launches);
   }
   void refuse(const std::string &Symbol, const std::string &Why, Retry When);
+  bool wants(const LaunchCall &Launch);
+  /// On success it holds MemoryLock alone, and has filled in Pending.
   bool beginCapture(const LaunchCall &Launch);
   void endCapture(bool Launched);
+  void keepPending(bool IsIdle);
+  void captureGraph(CUgraphExec Launched);
   PageTable storePages(const std::vector<DeviceBuffer> &Buffers);
   void removeUnusedBlobs();
 
@@ -42,6 +46,7 @@ private:
   const std::filesystem::path Part;
   BlobStore Store;
   DriverState State;
+  Graphs Instantiated;
 
   /// Calls that touch device memory share this, and a capture has it alone, so
   /// that no other thread changes memory between its two snapshots.

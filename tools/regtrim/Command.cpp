@@ -192,7 +192,8 @@ void addCommonOptions(const Command &To, Session &Run) {
   addProjectOptions(Parser, Common);
   if (To.Shards)
     addShardOption(Parser, Common);
-  Parser.footer("Flags for nvcc follow --.");
+  if (Parser.get_footer().empty())
+    Parser.footer("Flags for nvcc follow --.");
 }
 
 std::array<CLI::Option *, 2> addBudgetOptions(CLI::App &Parser,

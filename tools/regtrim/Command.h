@@ -59,6 +59,10 @@ void addAllowOption(CLI::App &Parser, FixOptions &Fix, const char *Help);
 /// --time-limit, which counts from the start of regtrim.
 CLI::Option *addTimeLimitOption(CLI::App &Parser, Aim &Wanted,
                                 const char *Help);
+/// --passes, --min-cuda, --effort, --time-limit and --allow.
+void addSearchOptions(CLI::App &Parser, FixOptions &Fix);
+/// --min-share, --max-size and --cupti.
+void addRecordingOptions(CLI::App &Parser, RecordOptions &Record);
 /// --format and --verbose.
 void addOutputOptions(CLI::App &Parser, Session &Run);
 /// Those of every command that compiles. They may exclude the command's own,
@@ -66,6 +70,7 @@ void addOutputOptions(CLI::App &Parser, Session &Run);
 void addCommonOptions(const Command &To, Session &Run);
 
 Command addReportCommand(CLI::App &Program);
+Command addTuneCommand(CLI::App &Program);
 Command addVerifyCommand(CLI::App &Program);
 Command addCheckCommand(CLI::App &Program);
 Command addDoctorCommand(CLI::App &Program, Session &Shared);

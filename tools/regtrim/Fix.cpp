@@ -19,23 +19,12 @@ struct FixRequest {
   std::vector<std::string> Paths;
   FixOptions Fix;
   PatchOutput To;
-  std::string Breadth = "normal", OldestCuda;
 };
 
 ExitStatus runFix(FixRequest Request, Session Run) {
   FixOptions &Fix = Request.Fix;
   PatchOutput &To = Request.To;
   Fix.MainFilesOnly = !To.OutputFile.empty();
-  Fix.Wanted.Breadth = StringSwitch<Effort>(Request.Breadth)
-                           .Case("low", Effort::Low)
-                           .Case("high", Effort::High)
-                           .Default(Effort::Normal);
-  if (!Request.OldestCuda.empty()) {
-    Fix.OldestCuda = numberOfVersion(Request.OldestCuda);
-    if (Fix.OldestCuda < 100 || Fix.OldestCuda > 9999)
-      return fail(failure("--min-cuda takes a version such as 12.4, not '{0}'",
-                          Request.OldestCuda));
-  }
   if (Fix.MainFilesOnly && (Request.Paths.size() != 1 ||
                             sys::fs::is_directory(Request.Paths.front())))
     return fail(failure("-o takes exactly one input file"));
@@ -55,6 +44,39 @@ ExitStatus runFix(FixRequest Request, Session Run) {
 
 } // namespace
 
+void addSearchOptions(CLI::App &Parser, FixOptions &Fix) {
+  Parser
+      .add_option("--passes", Fix.Passes, "Use only these, separated by commas")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  Parser.add_option_function<std::string>(
+      "--min-cuda",
+      [&Fix](const std::string &Text) {
+        Fix.OldestCuda = numberOfVersion(Text);
+        if (Fix.OldestCuda < 100 || Fix.OldestCuda > 9999)
+          throw CLI::ValidationError(
+              "--min-cuda takes a version such as 12.4, not '" + Text + "'");
+      },
+      "Use nothing that this version of CUDA lacks");
+  Parser
+      .add_option_function<std::string>(
+          "--effort",
+          [&Fix](const std::string &Text) {
+            Fix.Wanted.Breadth = StringSwitch<Effort>(Text)
+                                     .Case("low", Effort::Low)
+                                     .Case("high", Effort::High)
+                                     .Default(Effort::Normal);
+          },
+          "How many variants to try")
+      ->check(CLI::IsMember({"low", "normal", "high"}));
+  addTimeLimitOption(Parser, Fix.Wanted,
+                     "Seconds after which to settle for the best so far");
+  addAllowOption(Parser, Fix,
+                 "New spills to meet a budget, other fusing of multiplies and "
+                 "adds, results that could not be checked, edits that rest on "
+                 "assumptions, or ones that change rounding");
+}
+
 Command addFixCommand(CLI::App &Program) {
   CLI::App *Parser = Program.add_subcommand(
       "fix",
@@ -71,11 +93,7 @@ Command addFixCommand(CLI::App &Program) {
       addBudgetOptions(*Parser, Wanted.MaxRegisters, Wanted.MinBlocks);
   Registers->description("Use at most this many registers");
   Blocks->description("Fit this many blocks on a multiprocessor");
-  Parser
-      ->add_option("--passes", Request->Fix.Passes,
-                   "Use only these, separated by commas")
-      ->delimiter(',')
-      ->allow_extra_args(false);
+  addSearchOptions(*Parser, Request->Fix);
   Parser->add_flag_callback(
       "--list-passes",
       [] {
@@ -85,20 +103,10 @@ Command addFixCommand(CLI::App &Program) {
         throw CLI::Success();
       },
       "Print each pass, its class of safety and its variants");
-  CLI::Option *Force = Parser->add_flag(
-      "--force", Request->Fix.Force,
-      "Apply the passes wherever legal, whatever they measure");
-  Parser->add_option("--min-cuda", Request->OldestCuda,
-                     "Use nothing that this version of CUDA lacks");
-  Parser->add_option("--effort", Request->Breadth, "How many variants to try")
-      ->check(CLI::IsMember({"low", "normal", "high"}));
-  addTimeLimitOption(*Parser, Wanted,
-                     "Seconds after which to settle for the best so far")
-      ->excludes(Force);
-  addAllowOption(*Parser, Request->Fix,
-                 "New spills to meet a budget, other fusing of multiplies and "
-                 "adds, results that could not be checked, edits that rest on "
-                 "assumptions, or ones that change rounding");
+  Parser
+      ->add_flag("--force", Request->Fix.Force,
+                 "Apply the passes wherever legal, whatever they measure")
+      ->excludes("--time-limit");
   CLI::Option *Tries =
       Parser->add_option("--run", Request->Fix.RunCommand,
                          "Try the finalists with this shell command, which "

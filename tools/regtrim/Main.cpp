@@ -58,11 +58,12 @@ static ExitStatus run(int Count, char **Words) {
   Program.set_version_flag("--version", "regtrim " REGTRIM_VERSION);
   Program.require_subcommand(0, 1);
   const Command Commands[] = {
-      addReportCommand(Program),      addFixCommand(Program),
-      addVerifyCommand(Program),      addCheckCommand(Program),
-      addMergeCommand(Program, Run),  addRecordCommand(Program),
-      addExplainCommand(Program),     addLspCommand(Program),
-      addDoctorCommand(Program, Run), addManualCommand(Program)};
+      addReportCommand(Program), addFixCommand(Program),
+      addTuneCommand(Program),   addVerifyCommand(Program),
+      addCheckCommand(Program),  addMergeCommand(Program, Run),
+      addRecordCommand(Program), addExplainCommand(Program),
+      addLspCommand(Program),    addDoctorCommand(Program, Run),
+      addManualCommand(Program)};
   for (const Command &Each : Commands)
     if (Each.Compiles)
       addCommonOptions(Each, Run);
@@ -94,8 +95,9 @@ static ExitStatus run(int Count, char **Words) {
   const Command *Chosen = find_if(
       Commands, [](const Command &Each) { return Each.Parser->parsed(); });
   if (Chosen == std::end(Commands))
-    return fail(failure("name a command: report, explain, fix, verify, check, "
-                        "merge, record, lsp or doctor (see --help)"));
+    return fail(
+        failure("name a command: report, explain, fix, tune, verify, check, "
+                "merge, record, lsp or doctor (see --help)"));
   recoverFromKilledRuns(*Chosen->Parser);
   // This makes the pool for the whole command, and gives it a deep stack.
   ExitStatus Status = ExitStatus::Failed;

@@ -14,11 +14,10 @@ namespace {
 struct RecordRequest {
   RecordOptions Record;
   std::vector<std::string> KernelPatterns;
-  double LeastPercent = 100 * Record.LeastShare;
   std::string JsonFile;
 };
 
-ExitStatus runRecord(RecordRequest Request, const Session &Run) {
+ExitStatus runRecord(const RecordRequest &Request, const Session &Run) {
   if (Run.AfterDashes.empty())
     return fail(failure(
         "name the program after --, as in: regtrim record -o DIR -- ./app"));
@@ -27,7 +26,6 @@ ExitStatus runRecord(RecordRequest Request, const Session &Run) {
     return fail(std::move(Failed));
   Options Common = Run.Common;
   Common.KernelPatterns = Request.KernelPatterns;
-  Request.Record.LeastShare = Request.LeastPercent / 100;
   auto Result = recordProgram(Run.AfterDashes, Common, Request.Record);
   if (!Result)
     return fail(Result.takeError());
@@ -45,6 +43,21 @@ ExitStatus runRecord(RecordRequest Request, const Session &Run) {
 
 } // namespace
 
+void addRecordingOptions(CLI::App &Parser, RecordOptions &Record) {
+  Parser
+      .add_option_function<double>(
+          "--min-share",
+          [&Record](double Percent) { Record.LeastShare = Percent / 100; },
+          "Keep kernels with this percentage of the GPU time; 1 by default")
+      ->check(CLI::Range(0.0, 100.0));
+  Parser
+      .add_option("--max-size", Record.MostBytes,
+                  "The most to store, such as 500M; 16G by default")
+      ->transform(CLI::AsSizeValue(false));
+  Parser.add_option("--cupti", Record.CuptiPath,
+                    "The CUPTI library, if not in the toolkit");
+}
+
 Command addRecordCommand(CLI::App &Program) {
   CLI::App *Parser = Program.add_subcommand(
       "record", "Run a program and capture its kernel launches for --replay");
@@ -58,18 +71,7 @@ Command addRecordCommand(CLI::App &Program) {
                    "Only kernels with this name or glob, or lambdas in this "
                    "function; repeatable")
       ->allow_extra_args(false);
-  Parser
-      ->add_option(
-          "--min-share", Request->LeastPercent,
-          "Without --kernel, keep kernels with this percentage of the GPU time")
-      ->check(CLI::Range(0.0, 100.0))
-      ->capture_default_str();
-  Parser
-      ->add_option("--max-size", Request->Record.MostBytes,
-                   "The most to store, such as 500M; 16G by default")
-      ->transform(CLI::AsSizeValue(false));
-  Parser->add_option("--cupti", Request->Record.CuptiPath,
-                     "The CUPTI library, if not in the toolkit");
+  addRecordingOptions(*Parser, Request->Record);
   Parser->add_option("--json", Request->JsonFile,
                      "Also write the table to this file");
   Parser->footer("The program and its arguments follow --.");

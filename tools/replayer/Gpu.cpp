@@ -29,7 +29,7 @@ ModuleHandle loadModule(const std::string &Path) {
   return {Module, [](CUmodule Loaded) { CUDA_TRY(cuModuleUnload, Loaded); }};
 }
 
-static int deviceAttribute(CUdevice_attribute Which) {
+int deviceAttribute(CUdevice_attribute Which) {
   int Value = 0;
   CUDA_CALL(cuDeviceGetAttribute, &Value, Which, 0);
   return Value;

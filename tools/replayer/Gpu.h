@@ -33,6 +33,7 @@ ModuleHandle loadModule(const std::string &Path);
 
 /// Makes the first GPU's context current, and returns its level: 90 for sm_90.
 int openGpu();
+int deviceAttribute(CUdevice_attribute Which);
 
 /// Keeps this user's other replayers off the GPU, as they would spoil a timing.
 class GpuLock {

@@ -22,6 +22,15 @@ static ReplayReply answer(const ReplayRequest &Request, Replayer &Runner) {
   }
 }
 
+static ReplayReply describe(int Level) {
+  return {.Device = deviceName(),
+          .Level = Level,
+          .Multiprocessors =
+              deviceAttribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+          .SharedPerMultiprocessor = deviceAttribute(
+              CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)};
+}
+
 static void serve(const std::vector<std::string> &Arguments) {
   const int Level = openGpu();
   std::optional<CaptureMemory> Memory;
@@ -31,7 +40,7 @@ static void serve(const std::vector<std::string> &Arguments) {
   for (std::string Line; std::getline(std::cin, Line);) {
     const ReplayRequest Request = decodeRequest(Line);
     send(Request.Does == ReplayRequest::Kind::Describe
-             ? ReplayReply{.Device = deviceName(), .Level = Level}
+             ? describe(Level)
              : answer(Request, Runner.value()));
   }
 }

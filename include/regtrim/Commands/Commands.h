@@ -55,12 +55,21 @@ struct RecordOptions {
   std::string CuptiPath; ///< Empty to look for it.
   double LeastShare = RecorderSettings().LeastShare;
   uint64_t MostBytes = RecorderSettings().MostBytes;
+  /// Sends the program's standard output to standard error.
+  bool DivertsOutput = false;
 };
 
 /// The program shares regtrim's standard streams.
 llvm::Expected<RecordReport> recordProgram(llvm::ArrayRef<std::string> Command,
                                            const Options &Common,
                                            const RecordOptions &Record);
+
+/// Records the program, and searches the kernels that take its time. Without a
+/// directory in \p Record, the recording is deleted afterwards.
+llvm::Expected<Report> tuneProgram(llvm::ArrayRef<std::string> Paths,
+                                   llvm::ArrayRef<std::string> Command,
+                                   Options Common, RecordOptions Record,
+                                   const FixOptions &Fix);
 
 /// Tries each tool as the commands would use it, and caches nothing.
 std::vector<ToolStatus> examineMachine(const Options &Common);

@@ -16,7 +16,7 @@ REGTRIM_FIELDS(CompilerMessage, Source, Text, Kind, Advice)
 REGTRIM_FIELDS(Resources, Registers, SpillStores, SpillLoads, Stack, Shared,
                AddedDynamicShared, Barriers, CalleeSpillStores,
                CalleeSpillLoads, CalleeStack, CodeBytes, Work, CodeHash,
-               CubinPath, PtxPath, Symbol, AssembledPath, InitialData,
-               Provisional, Messages)
+               ImportsHash, CubinPath, PtxPath, Symbol, AssembledPath,
+               InitialData, Provisional, Messages)
 
 } // namespace regtrim

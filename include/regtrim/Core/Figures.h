@@ -39,10 +39,12 @@ struct Resources {
   int CodeBytes = 0;
   StaticWork Work = {};
   std::string CodeHash;
+  /// Of the code and data that a link gives it from other units, if any.
+  std::string ImportsHash;
   /// Where the machine code and the PTX are, if kept, and its name in them.
   std::string CubinPath, PtxPath, Symbol;
   std::string AssembledPath; ///< What ptxas made of the PTX that is kept.
-  /// A hash of the initial values of the variables in its unit.
+  /// A hash of the initial values of the variables and literals in its unit.
   std::string InitialData;
   /// The counts precede a link that may raise them.
   bool Provisional = false;

@@ -58,8 +58,12 @@ struct ReplayReport {
   double Coverage = 1;
   bool MayPrint = false; ///< What it prints is not compared.
   RunResult Repeated;    ///< The original against itself.
-  /// The original leaves what it left in the recorded program.
-  bool MatchesRecording = true;
+  /// The original leaves what it left in the recorded program, if that is
+  /// known.
+  std::optional<bool> MatchesRecording;
+  bool Writes = true; ///< Some launch changes memory.
+  /// Why `tune` expects no gain from other register counts, if it does not.
+  std::string WhyNotSearched;
   /// Each is absent if it is the source as written.
   std::optional<RunResult> CompilerOnly, After;
   /// A build that would have won on time, but for its output.
@@ -125,6 +129,19 @@ struct RunReport {
   std::optional<size_t> Chosen;
 };
 
+/// What the patch of `tune` means for the recorded program.
+struct ProgramTimes {
+  struct Kernel {
+    std::string Name;
+    double Share = 0;
+    /// Of all its launches: as recorded, and scaled by the replay's speed-up.
+    double Microseconds = 0, PredictedMicroseconds = 0;
+    std::string Note; ///< The passes in its patch, or why it has none.
+  };
+  std::vector<Kernel> Kernels; ///< Without the minor ones.
+  double Microseconds = 0, PredictedMicroseconds = 0; ///< Of all kernels.
+};
+
 /// One of several runs that share a job.
 struct Shard {
   static constexpr unsigned Most = 100'000;
@@ -160,6 +177,7 @@ struct Report {
   std::set<Safety> Classes; ///< Of the edits in the patch.
   std::string ReplayDevice; ///< Empty without a replay.
   std::optional<RunReport> Runs;
+  std::optional<ProgramTimes> Program;
   std::optional<ShardResult> Part;
 
   /// A regression in `verify`, a budget that `fix` did not meet, or a launch

@@ -32,6 +32,9 @@ struct OutputCheck {
 
   bool isSame() const { return Is <= Kind::WithinTolerance; }
   bool isWrong() const { return Is >= Kind::Differs; }
+  bool mayDifferByFusing() const {
+    return Is == Kind::Differs && MatchesUnfused != false;
+  }
 };
 
 inline const char *nameOf(OutputCheck::Kind Is) {

@@ -21,4 +21,8 @@ KernelName demangleKernel(llvm::StringRef Symbol);
 /// The same for any symbol, in full.
 std::string stableName(llvm::StringRef Symbol);
 
+/// `__FILE__` depends on where a text is compiled, so it is left out of
+/// messages.
+std::string withoutSourcePaths(llvm::StringRef Text);
+
 } // namespace regtrim

@@ -3,6 +3,7 @@
 
 #include "regtrim/Measure/UnitSet.h"
 #include "regtrim/Recording/BlobStore.h"
+#include "regtrim/Replay/Headroom.h"
 #include "regtrim/Replay/ReplayComparator.h"
 
 namespace regtrim {
@@ -34,6 +35,11 @@ public:
   /// Judges \p Candidate afresh and, if bits differ, again without contraction.
   RunResult judgeFully(size_t Number, const KernelBuild &Candidate);
 
+  /// Whether \p Candidate leaves the original's bits when both are built with
+  /// -fmad=false. Absent where that cannot be told.
+  std::optional<bool> matchesUnfused(size_t Number,
+                                     const KernelBuild &Candidate);
+
   llvm::Error takeError();
 
 private:
@@ -49,12 +55,14 @@ private:
   llvm::Error match();
   llvm::Error startReplayer();
   llvm::Error calibrate(size_t Number);
+  Figures asLaunched(size_t Number, const KernelBuild &Candidate) const;
 
   UnitSet &Files;
   const Manifest Contents;
   const BlobStore Store;
   std::optional<ReplayerProcess> Gpu;
   Architecture Runnable;
+  GpuSize Size;
   std::vector<Entry> Entries; ///< By instance.
   std::string ReplayerFailure;
 };

@@ -34,6 +34,7 @@ public:
 
 private:
   void search();
+  void searchUntilSettled(std::set<FunctionId> Pending);
   void findSpillFreeCaps();
   void force();
   void forcePasses(bool VetsEachStep);

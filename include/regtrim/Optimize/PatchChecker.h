@@ -28,6 +28,9 @@ public:
   bool accepts(const ResultsCheck &Check) const;
 
 private:
+  /// Corrects the CPU's verdict by the output on the GPU.
+  void addReplay(const KernelBuild &Build, ResultsCheck &Check);
+
   UnitSet &Files;
   const FixOptions &Fix;
   Replays *const Recorded;

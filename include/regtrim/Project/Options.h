@@ -13,6 +13,11 @@ constexpr llvm::StringLiteral HowToPassFlags =
     "If it needs flags such as -I or -D, give them after --, under 'flags' in "
     ".regtrim.yaml or in compile_flags.txt, or name a build directory with -p.";
 
+/// The same for `tune`, whose `--` is followed by a program.
+constexpr llvm::StringLiteral HowToKeepFlags =
+    "If it needs flags such as -I or -D, give them under 'flags' in "
+    ".regtrim.yaml or in compile_flags.txt, or name a build directory with -p.";
+
 struct ReplayOptions {
   std::string Directory; ///< Empty for no replay.
   Tolerance Allowed = {};
@@ -21,6 +26,8 @@ struct ReplayOptions {
   /// Finds the fastest annotation in `report` and `verify` too, and tries
   /// compiler flags.
   bool Sweeps = false;
+  /// Searches no kernel whose replay shows that registers do not limit it.
+  bool SkipsUnlikelyGains = false;
 };
 
 struct Options {
@@ -33,6 +40,8 @@ struct Options {
   std::vector<std::string> NvccArguments;
   std::vector<std::string> Architectures;
   std::vector<std::string> KernelPatterns;
+  /// If there are any, only the kernels with these symbols in some build.
+  std::vector<std::string> LaunchedSymbols;
   std::optional<int> BlockSize;
   int MaxSpill = 0; ///< Bytes of spill stores that are no regression.
   unsigned Jobs = 1;

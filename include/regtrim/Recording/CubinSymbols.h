@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct CubinSymbols {
   std::vector<std::string> Functions;
   /// Without the compiler's own tables and strings.
   std::vector<CubinVariable> Variables;
+  /// The contents of those, by symbol. They point into the cubin.
+  std::map<std::string, std::string_view> Literals;
 };
 
 CubinSymbols readCubinSymbols(std::string_view Cubin);

@@ -18,6 +18,11 @@ public:
   bool wants(const std::string &Symbol, const LaunchShape &Shape);
   void addCapture(const std::string &Symbol, const LaunchShape &Shape,
                   const std::string &Id);
+  /// Whether a launch that changed no memory is worth storing. It stands for
+  /// its shape only until one is found that does.
+  bool wantsIdle(const std::string &Symbol, const LaunchShape &Shape);
+  void addIdleCapture(const std::string &Symbol, const LaunchShape &Shape,
+                      const std::string &Id);
   void addObstacle(const std::string &Symbol, const std::string &Why,
                    Retry When);
   void addRun(const std::string &Symbol, const LaunchShape &Shape,
@@ -31,6 +36,7 @@ private:
   struct ShapeEntry {
     uint64_t Started = 0, Nanoseconds = 0, Longest = 0;
     std::vector<std::string> CaptureIds;
+    std::string IdleCaptureId;
   };
   struct KernelEntry {
     RecordedKernel Totals;

@@ -51,7 +51,8 @@ struct Capture {
   int CacheConfig = 0;
   std::vector<DeviceBuffer> Buffers; ///< By address.
   PageTable Pages;
-  /// The pages that the launch changed. Only their ids are kept.
+  /// The pages that the launch changed. Only their ids are kept. Empty for a
+  /// launch in a graph, whose own changes cannot be seen.
   PageTable Written;
 
   bool isCooperative() const;

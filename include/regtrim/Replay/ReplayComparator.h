@@ -1,6 +1,7 @@
 // Compares builds of a kernel with the original, on its recorded launches.
 #pragma once
 
+#include "regtrim/Core/Figures.h"
 #include "regtrim/Replay/MemoryMap.h"
 #include "regtrim/Replay/ReplayBackend.h"
 
@@ -12,13 +13,19 @@ struct Build {
   unsigned AddedDynamicShared = 0;
 };
 
+inline Build buildOf(const Resources &Used) {
+  return {Used.CubinPath, Used.Symbol,
+          static_cast<unsigned>(Used.AddedDynamicShared)};
+}
+
 /// What replaying the original against itself has shown.
 struct SelfCheck {
   /// Why the kernel cannot be replayed. If set, the rest means nothing.
   std::string Obstacle;
   RunResult Repeated;
-  /// It leaves what it left in the recorded program.
-  bool MatchesRecording = true;
+  /// It leaves what it left in the recorded program, if that is known.
+  std::optional<bool> MatchesRecording;
+  bool Writes = false; ///< Some launch changes memory.
   bool IsCooperative = false;
 };
 
@@ -50,6 +57,7 @@ private:
     std::map<std::string, DeviceBuffer> Variables; ///< By stable name.
     std::set<std::string> Ambiguous; ///< Names that several variables have.
     std::set<int> Unstable;
+    bool HasRecordedOutput = false;
     /// How many launches it stands for, and its own time as written.
     double Launches = 1, Microseconds = 0;
   };

@@ -17,11 +17,13 @@ namespace regtrim {
 struct Instance {
   FunctionId Kernel; ///< Empty if the parser did not find it.
   bool Selected = false;
-  /// Its part of the recorded GPU time; 0 if it cannot be judged by replay.
+  /// Its part of the recorded GPU time; 0 if it cannot be replayed.
   double RecordedShare = 0;
   /// A budget of its own, for where the aim has none.
   std::optional<int> MaxRegisters, MinBlocks;
   LaunchModel Launch;
+  /// A replay has shown that other register counts are unlikely to help.
+  bool IsUnlikelyToGain = false;
 };
 
 /// What compiling one state of the sources gave.
@@ -116,6 +118,8 @@ struct Problem {
 
   /// Caps on the untouched source are all compiled, and none is screened.
   bool CompilesEveryCap = false;
+  /// Other bits in a replay may come from fusing, which Vet finds out.
+  bool AllowsContraction = false;
 
   /// Gives the candidates for the text in which these files differ from Base.
   /// It is called on any number of threads.
@@ -153,6 +157,11 @@ struct Problem {
            llvm::any_of(Instances, [&](const Instance &Each) {
              return Wanted.of(Each).hasBudget() && Each.Kernel == Kernel;
            });
+  }
+  /// Whether a build with this output may be chosen, and so go on to Vet.
+  bool admits(const OutputCheck &Output) const {
+    return !Output.isWrong() ||
+           (AllowsContraction && Output.Is == OutputCheck::Kind::Differs);
   }
   bool isClean(const Outcome &Built) const {
     return Built.Builds && Built.Warnings <= Baseline.Warnings;

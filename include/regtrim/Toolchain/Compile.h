@@ -21,6 +21,7 @@ struct Compilation {
   FunctionTable Functions = {}; ///< Of relocatable code, for its link.
   /// What a link with -dlto takes in place of ObjectPath; otherwise empty.
   std::string LtoPath = {};
+  DefinitionTable Definitions = {}; ///< Of relocatable code, for its link.
 };
 
 /// Where to keep what a compile makes; null for nowhere.

@@ -9,6 +9,7 @@ namespace regtrim {
 struct DeviceCode {
   KernelTable Kernels;
   FunctionTable Functions;
+  DefinitionTable Definitions;
 };
 
 /// What each kernel of \p Cubin needs, from its machine code and from the \p

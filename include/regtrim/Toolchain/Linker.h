@@ -18,7 +18,7 @@ std::string findNvvm(const Unit &Source);
 struct LinkOutput {
   bool Succeeded = false;
   std::string Log;
-  std::string Cubin = {}; ///< Only if the link has compiled the code.
+  std::string Cubin = {}; ///< If it is to be run, or the link compiled it.
 };
 
 /// Links relocatable device code, to learn the counts that only a link can
@@ -28,8 +28,9 @@ public:
   explicit Linker(const Cache &Results) : Results(Results) {}
 
   /// The kernels of all \p Parts as linked, or nvlink's complaint. \p Any is
-  /// the unit of one of them.
-  Compilation link(const Unit &Any, llvm::ArrayRef<const Compilation *> Parts);
+  /// the unit of one of them. The linked code is kept in \p Cubins, if given.
+  Compilation link(const Unit &Any, llvm::ArrayRef<const Compilation *> Parts,
+                   const ScratchDirectory *Cubins = nullptr);
 
 private:
   const Cache &Results;

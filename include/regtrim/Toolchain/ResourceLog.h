@@ -23,6 +23,13 @@ struct DeviceFunction {
 /// whose callees are the functions that the pointer may hold.
 using FunctionTable = std::map<std::string, DeviceFunction>;
 
+/// What a function or a variable brings to a link.
+struct Definition {
+  std::string Hash; ///< Of its code or its initial value.
+  std::vector<std::string> References;
+};
+using DefinitionTable = std::map<std::string, Definition>;
+
 /// Reads what `ptxas -v` printed, and gives \p Functions their frames. The
 /// block of any other function follows that of the kernel which has a copy of
 /// it. Spills may be negative, as ptxas prints them.

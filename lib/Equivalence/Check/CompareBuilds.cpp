@@ -1,6 +1,7 @@
 // Makes sure that two builds can be given the same inputs, and compares them.
 #include "FusionTrace.h"
 #include "InputSearch.h"
+#include "regtrim/MachineCode/Symbol.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FormatVariadic.h"

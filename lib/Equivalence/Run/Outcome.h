@@ -56,8 +56,4 @@ struct Outcome {
   std::map<uint64_t, uint32_t> Approximations;
 };
 
-/// `__FILE__` depends on where a text is compiled, so it is left out of
-/// messages.
-std::string withoutSourcePaths(llvm::StringRef Text);
-
 } // namespace regtrim::emu

@@ -1,27 +1,12 @@
 // printf in a kernel. What a thread would print goes into a hash.
 #include "Warp.h"
+#include "regtrim/MachineCode/Symbol.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
 namespace regtrim::emu {
-
-std::string withoutSourcePaths(StringRef Text) {
-  std::string Rest;
-  while (!Text.empty()) {
-    const StringRef Word = Text.substr(
-        0, std::max<size_t>(
-               1, Text.find_first_of(StringRef(" \t\n:,()[]\0", 10))));
-    if (!is_contained(
-            {".cu", ".cuh", ".h", ".hpp", ".cpp", ".cc", ".cxx", ".inc"},
-            sys::path::extension(Word)))
-      Rest += Word;
-    Text = Text.substr(Word.size());
-  }
-  return Rest;
-}
 
 void Warp::print(uint32_t At) {
   constexpr size_t LongestText = 1000;

@@ -10,6 +10,7 @@
 
 constexpr int N = 1 << 16;
 #define INDEX (blockIdx.x * blockDim.x + threadIdx.x)
+#define DRIVER(name) ((decltype(&name))dlsym(dlopen("libcuda.so.1", RTLD_NOW), #name))
 
 __constant__ float gain[2];
 __constant__ float table[2] = {2, 3 /*table*/};
@@ -78,8 +79,10 @@ __global__ void textured_in_struct(Wrapped both) {
 __global__ void in_graph(float* out) { out[INDEX] += 17 /*graph*/; }
 __global__ void on_host_memory(float* out) { out[INDEX] = 18; }
 __global__ void idle(float* out) {
-  if (out[INDEX] < -1) out[INDEX] = 0;
+  if (out[INDEX] < -1) out[INDEX] = 0 /*idle*/;
 }
+__global__ void after_unjoined(float* out) { out[INDEX] += 19; }
+__global__ void in_second_context(float* out) { out[INDEX] += 20; }
 
 int main(int argc, char**) {
   float* in = device_random<float>(N, 1);
@@ -102,8 +105,7 @@ int main(int argc, char**) {
   size_t size = sizeof packed;
   void* extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, &packed, CU_LAUNCH_PARAM_BUFFER_SIZE, &size,
                    CU_LAUNCH_PARAM_END};
-  auto launch = (decltype(&cuLaunchKernel))dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuLaunchKernel");
-  if (launch(function, 256, 1, 1, 256, 1, 1, 0, nullptr, nullptr, extra)) return 1;
+  if (DRIVER(cuLaunchKernel)(function, 256, 1, 1, 256, 1, 1, 0, nullptr, nullptr, extra)) return 1;
   show();
 
   int has_clusters = 0;
@@ -174,8 +176,26 @@ int main(int argc, char**) {
   in_graph<<<256, 256, 0, first>>>(out);
   CHECK(cudaStreamEndCapture(first, &graph));
   CHECK(cudaGraphInstantiate(&ready, graph));
-  CHECK(cudaGraphLaunch(ready, first));
+  CHECK(cudaGraphDestroy(graph));
+  for (int step = 0; step < 20; ++step) CHECK(cudaGraphLaunch(ready, first));
   show();
+
+  cudaEvent_t fork;
+  CHECK(cudaEventCreateWithFlags(&fork, cudaEventDisableTiming));
+  CHECK(cudaStreamBeginCapture(first, cudaStreamCaptureModeGlobal));
+  CHECK(cudaEventRecord(fork, first));
+  CHECK(cudaStreamWaitEvent(second, fork));
+  in_graph<<<256, 256, 0, second>>>(out);
+  if (cudaStreamEndCapture(first, &graph) != cudaErrorStreamCaptureUnjoined) return 1;
+  cudaGetLastError();
+  after_unjoined<<<256, 256>>>(out);
+  show();
+
+  CUcontext context;
+  if (DRIVER(cuCtxCreate_v4)(&context, nullptr, 0, 0)) return 1;
+  in_second_context<<<256, 256>>>(device_zeros<float>(N));
+  CHECK_LAUNCH();
+  if (DRIVER(cuCtxDestroy_v2)(context)) return 1;
 
   float* pinned;
   CHECK(cudaMallocHost(&pinned, N * sizeof(float)));
