@@ -125,9 +125,8 @@ class Kinds(Recorded):
         self.assertEqual(kernels["idle"]["replay"]["after"]["output"], "undecided")
         for name in ("idle", "on_host_memory"):
             self.assertEqual(kernels[name]["verdict"], "worse")
-        capped = {"void unordered(": "void __launch_bounds__(256) unordered("}
-        capped["order[atomicAdd"] = "__syncwarp();\n  order[atomicAdd"
-        kernels = self.verify(capped, "--kernel", "unordered", status=None)
+        harmless = {"out[INDEX] = 14 /*unordered*/": "__stcg(&out[INDEX], 14.f)"}
+        kernels = self.verify(harmless, "--kernel", "unordered", status=None)
         self.assertNotIn(kernels["unordered"]["verdict"], ("undecided", "identical"))
 
     def test_chooses_kernels_and_keeps_to_the_size_limit(self):
@@ -225,7 +224,7 @@ class Flux(Recorded):
 
     def test_own_command_is_timed_by_its_kernels(self):
         command = "nvcc -arch=native old.cu -o trial && ./trial 130 20"
-        options = ["-o", "tried.cu", "--passes", "split", "--format", "json"]
+        options = ["-o", "tried.cu", "--max-regs", "56", "--format", "json"]
         done = self.call("regtrim", "fix", "old.cu", *options, "--run", command)
         run = json.loads(done.stdout)["run"]
         self.assertEqual((run["clock"], run["lines_compared"]), ("kernels", 1))

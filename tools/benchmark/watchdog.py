@@ -19,8 +19,9 @@ NEVER_WAITS = frozenset(
         shl shr sin slct sqrt st sub subc tanh testp xor""",
     )
 )
-# The accesses of which a lock or a spin wait is made.
-MAY_SPIN = re.compile(r"\.(volatile|acquire|relaxed|cas|exch|cv)\b")
+# The accesses of which a lock or a spin wait is made. Those of the `shared` pass
+# are let through: a loop around one still has its watchdog.
+MAY_SPIN = re.compile(r"\.(volatile(?!\.shared)|acquire|relaxed|cas|exch|cv)\b")
 
 
 class MayHang(Exception):

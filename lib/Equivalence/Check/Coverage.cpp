@@ -20,6 +20,10 @@ uint32_t timesToForce(const Instruction &Step, const InstructionFacts &Seen) {
   // A changed one slips through each forcing with a chance of at most half.
   if (Seen.IsUnmatched)
     return 12;
+  // Both builds take the minimum or the maximum of the same two integers.
+  if (is_contained({Op::Minimum, Op::Maximum}, Step.Does) &&
+      !isFloat(Step.Of) && !Seen.IsOfOtherKind)
+    return 0;
   // Where the other way leads to code, that code has to be reached anyway,
   // unless the guard seems to be one that no input moves.
   return Step.Does != Op::Compare || Seen.ConditionCame <= history::PerThread;

@@ -75,6 +75,7 @@ private:
     solveGoals(WorkPerRound * 5 / 8, [&](const Coverage &Of) {
       return Of.goalsForIndices(Shapes.indicesInUse());
     });
+    trySecondBlocks(*this);
     forceConditions(Conditions::OnFloats, WorkPerRound * 3 / 4);
     solveGoals(WorkPerRound * 7 / 8, [](const Coverage &Of) {
       return Of.goals(/*ForEveryGap=*/true);

@@ -147,7 +147,7 @@ uint8_t Launches::indicesInUse() const {
         (UsesBlockAxis[Axis] && !ThreadsCooperate && Blocks.front()[Axis] > 1)
             << (ThreadIdx + Axis) |
         UsesGridAxis[Axis] << (BlockIdx + Axis);
-  return Bits;
+  return Bits & ~(AxesOfOneBlock << BlockIdx);
 }
 
 Input Launches::around(Input Whole, uint32_t Thread, uint32_t Count) const {

@@ -20,6 +20,8 @@ public:
   bool BlocksAreKnown = false;
   /// Whether threads wait for each other, so that a whole block must run.
   bool ThreadsCooperate = false;
+  /// A bit for each axis of the grid on which only the first block has work.
+  uint8_t AxesOfOneBlock = 0;
 
   /// A bit for each of threadIdx.x to blockIdx.z that can matter.
   uint8_t indicesInUse() const;

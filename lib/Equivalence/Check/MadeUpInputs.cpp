@@ -1,6 +1,7 @@
 // The inputs that are made up whole, from which the solver then starts.
 #include "SearchState.h"
 
+#include "Slice.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -76,6 +77,21 @@ void tryEdgesOfGrid(SearchState &Search) {
   }
 }
 
+/// Whether \p Thread stores nothing, whatever the arguments and the memory.
+bool isAlwaysIdle(SearchState &Search, const Input &Given, uint32_t Thread) {
+  InputMemory Memory =
+      Search.Runs.memoryFor(Search.Shapes.around(Given, Thread, 1));
+  const Trace Steps = Search.trace(Before, Memory, Thread, UsualWorkPerRun);
+  SmallVector<uint32_t> Guards;
+  for (const Trace::Decision &Each : Steps.Decisions)
+    if (Each.IsGuard && Each.Decider)
+      Guards.push_back(Each.Decider);
+  return none_of(Steps.Accesses, std::mem_fn(&Trace::GlobalAccess::IsStore)) &&
+         none_of(Slice(Steps, Guards).Nodes, [&](uint32_t Node) {
+           return Steps.Nodes[Node].Step && Steps.Nodes[Node].isInput();
+         });
+}
+
 } // namespace
 
 void tryFirstInputs(SearchState &Search) {
@@ -116,6 +132,41 @@ void tryFurtherInputs(SearchState &Search, unsigned Round) {
     else if (Number % RangeCount)
       Given.Ranges.Elements = {1, 3};
     Search.tryAround(Given, 0, WarpLanes, {.MostWork = Search.usualWork()});
+  }
+}
+
+void trySecondBlocks(SearchState &Search) {
+  Launches &Shapes = Search.Shapes;
+  const auto Storing =
+      find_if(Search.Tried.Kept, std::mem_fn(&Trials::KeptInput::StoresFloats));
+  if (Storing == Search.Tried.Kept.end())
+    return;
+  const Input First = Storing->Given;
+  const uint32_t Storer = Storing->Storer;
+  for (const unsigned Axis : {0, 1, 2}) {
+    if (!(Shapes.indicesInUse() >> (BlockIdx + Axis) & 1) ||
+        !Search.lacks(Gap::Kind::Index) || !Search.mayGoOn())
+      continue;
+    Input Second = First;
+    Launch &Shape = Second.Shape;
+    Shape.BlockIndex[Axis] = 1;
+    ++Shape.Grid[Axis];
+    // The shape is a guess, and the real one may be smaller.
+    if (!Shapes.BlocksAreKnown && !Shapes.ThreadsCooperate)
+      Shape.Block[Axis] = std::min(Shape.Block[Axis], 2U);
+    Shape.FirstThread = 0;
+    Shape.Threads = volume(Shape.Block);
+    const TrialResult Ran =
+        Search.Tried.run(Second, {.MostWork = MostWorkPerRun});
+    if (!Shapes.BlocksAreKnown || Shapes.Blocks.size() > 1 || !Ran.Finished ||
+        !Ran.IsSound)
+      continue;
+    // The thread that stored, moved to the start of the block on this axis.
+    const uint32_t Stride =
+        (Axis > 0 ? Shape.Block[0] : 1) * (Axis > 1 ? Shape.Block[1] : 1);
+    const uint32_t Thread =
+        Storer - Stride * Shape.registerValue(ThreadIdx + Axis, Storer);
+    Shapes.AxesOfOneBlock |= isAlwaysIdle(Search, Second, Thread) << Axis;
   }
 }
 

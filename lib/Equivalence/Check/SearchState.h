@@ -24,6 +24,15 @@ struct SearchState {
     return !Tried.isOver() && Runs.Work - RoundBegan < Until;
   }
 
+  bool lacks(Gap::Kind Wanted) const {
+    return llvm::any_of(BothSides, [&](Side Of) {
+      return llvm::is_contained(
+          llvm::map_range(Tried.coverage(Of).gaps(Shapes.indicesInUse()),
+                          std::mem_fn(&Gap::Lacks)),
+          Wanted);
+    });
+  }
+
   /// Enough for a run on an input like those that were kept.
   uint64_t usualWork() const {
     uint64_t Most = 0;
@@ -55,6 +64,8 @@ struct SearchState {
 void tryFirstInputs(SearchState &Search);
 /// Others for each \p Round, with the constants that the code looks for.
 void tryFurtherInputs(SearchState &Search, unsigned Round);
+/// For a kernel whose constant sizes may fit into one block.
+void trySecondBlocks(SearchState &Search);
 
 /// In VariedInputs.cpp. Looks for a difference in code that has been reached.
 void varyKeptInputs(SearchState &Search, bool PointersMayOverlap);

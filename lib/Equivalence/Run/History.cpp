@@ -72,6 +72,14 @@ History ofFloatOperation(const Instruction &Step, Term A, Term B, Term C) {
         Step, {roundedProduct(Step, A.Bits, B.Bits), ofProduct(Step, A, B)}, C);
   case Op::Minimum:
   case Op::Maximum:
+    if (A.Came == Fixed)
+      std::swap(A, B);
+    // Compilers drop a second clamp to the same constant, so it must not show.
+    if (B.Came == Fixed)
+      return relate(Step, A.Bits, B.Bits) ==
+                     (Step.Does == Op::Minimum ? Less : Greater)
+                 ? A.Came
+                 : hashed(identify(B, Of), A.Came, B.Came);
     return hashed(
         mix(kindOf(Step.Does, Step), identify(A, Of) + identify(B, Of)), A.Came,
         B.Came);

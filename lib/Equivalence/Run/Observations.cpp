@@ -84,6 +84,7 @@ void InstructionFacts::add(const InstructionFacts &Later) {
   GuardCame = std::max(GuardCame, Later.GuardCame);
   ConditionCame = std::max(ConditionCame, Later.ConditionCame);
   IsUnmatched |= Later.IsUnmatched;
+  IsOfOtherKind |= Later.IsOfOtherKind;
   TimesForced += Later.TimesForced;
   ByAllThreads |= Later.ByAllThreads;
   FewestVisits = std::min(FewestVisits, Later.FewestVisits);
@@ -140,7 +141,13 @@ void Observer::noteCondition(const Instruction &Step, Event By, Value A,
   const uint64_t Identity =
       isFloat(Step.Of) ? Key : mix(Key, Lo_32(A.Bits + B.Bits));
   Identities.insert(Identity);
-  Evaluations.push_back({By, Made, Identity});
+  uint64_t WithKind = Identity;
+  if (Step.Does != Op::Compare) {
+    WithKind = mix(Identity, mix(static_cast<uint64_t>(Step.Does),
+                                 static_cast<uint64_t>(Step.Of)));
+    Identities.insert(WithKind);
+  }
+  Evaluations.push_back({By, Made, Identity, WithKind});
   if (!Forces)
     return;
 
@@ -175,6 +182,9 @@ void Observer::finish(const Observer &Other, uint32_t InputNumber,
     InstructionFacts &Here = Facts[Each.By.At];
     Here.IsUnmatched =
         Here.IsUnmatched || !Other.Identities.contains(Each.Identity);
+    Here.IsOfOtherKind = Here.IsOfOtherKind || Here.IsUnmatched ||
+                         (Each.WithKind != Each.Identity &&
+                          !Other.Identities.contains(Each.WithKind));
     auto &Nearest = Here.NearestBeforeStore;
     if (Number >= LastStore[Each.By.Thread])
       continue;

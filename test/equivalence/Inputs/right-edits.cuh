@@ -113,3 +113,15 @@ __global__ void PICK(, __maxnreg__(24)) only_capped(cudaTextureObject_t image, f
   *out = tex1Dfetch<float>(image, 0) + 1;
   for (int k = 0; k < 30; ++k) out[I + 32 * k + 1] = kept[29 - k];
 }
+
+// The compiler drops the second clamp from one build only.
+__global__ void clamped_twice(const double* in, double* out) {
+  double least = fmax(in[I] * in[I + 1], 1e-20);
+  PICK(, asm volatile("" : "+d"(least)));
+  out[I] = in[I + 2] / fmax(least, 1e-20);
+}
+
+// One block covers the whole of the constant size.
+__global__ void smaller_than_a_block(const float* in, float* out) {
+  if (I < 10) out[I] = PICK(in[I] - in[I + 1], __ldg(&in[I]) - in[I + 1]);
+}

@@ -111,3 +111,12 @@ __global__ void wrong_in_high_bits(const unsigned* in, const int* table, int* ou
 __global__ void wrong_when_hot(const double* t, double* out) {
   out[I] = exp(-1e5 / t[I]) * t[I + PICK(1, 2)];
 }
+
+__global__ void wrong_clamp(const double* in, double* out) {
+  out[I] = fmax(in[I] * in[I + 1], PICK(1e-3, 2e-3));
+}
+
+__global__ void wrong_in_a_second_block(const float* in, float* out) {
+  const int i = PICK(I, threadIdx.x);
+  if (i < 10) out[i] = in[i] + 1;
+}
