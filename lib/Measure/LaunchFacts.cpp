@@ -116,6 +116,9 @@ Expected<emu::LaunchFacts> launchFactsOf(const KernelPair &Pair) {
     return Failed;
   Known.PointersMayOverlap = !Old->HasRestrict && !New->HasRestrict;
   Known.MayPrintLineNumbers = Old->HasLineNumbers;
+  Known.AddsDynamicShared =
+      Is.DynamicShared + Pair.After.Built.Used.AddedDynamicShared >
+      Was.DynamicShared + Pair.Before.Built.Used.AddedDynamicShared;
   New->ZeroArrays.insert_range(Old->ZeroArrays.keys());
   Known.StaysZero = [Names = std::move(New->ZeroArrays)](StringRef Symbol) {
     const std::string Name = demangle(Symbol);

@@ -232,7 +232,14 @@ class Flux(Recorded):
         self.assertEqual((self.folder / "old.cu").read_text(), self.source.read_text())
 
     def test_tune_predicts_the_program_and_keeps_its_output_apart(self):
-        options = ["--export-fixes", "out.yaml", "--passes", "bounds", "--kernel", "edge_flux"]
+        options = [
+            "--export-fixes",
+            "out.yaml",
+            "--passes",
+            "bounds",
+            "--kernel",
+            "edge_flux",
+        ]
         command = ["regtrim", "tune", "old.cu", *options, "--recording", "kept"]
         done = self.call(*command, "--format", "json", "--", "./app")
         self.assertIn(self.plain.stdout, done.stderr)

@@ -63,7 +63,9 @@ class OnGpu:
             unfused = [self.scratch / f"{s}.cubin" for s in ("original", "patched")]
             for each in unfused:
                 self.program.compile(each.stem, "-cubin", "-fmad=false", f"-o={each}")
-            if self.compare(*unfused) == "same":
+            # Such a build may have too many registers for the recorded block.
+            found = self.compare(*unfused)
+            if found == "same":
                 return "contraction"
         return found if found in ("same", *WRONG) else f"unknown: {found}"
 

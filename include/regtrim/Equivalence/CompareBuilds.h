@@ -42,6 +42,8 @@ struct LaunchFacts {
   bool PointersMayOverlap = false;
   /// The source mentions `__LINE__`, which any edit may change.
   bool MayPrintLineNumbers = false;
+  /// The edit's launches ask for more dynamic shared memory.
+  bool AddsDynamicShared = false;
   /// Whether a variable with no initialiser is known never to be written.
   std::function<bool(llvm::StringRef Symbol)> StaysZero;
 };

@@ -20,6 +20,7 @@ public:
   /// With every product rounded, so that fusion makes no difference.
   const Program &ptx(Side Of) const { return Unfused[Of]; }
   InputMemory memoryFor(const Input &Given) const { return {Given, Kinds}; }
+  const LaunchFacts &launches() const { return Known; }
 
   struct Extras {
     Observer *Observes = nullptr;

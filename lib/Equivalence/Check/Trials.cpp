@@ -12,6 +12,7 @@ namespace regtrim::emu {
 struct Trials::Trial {
   InputMemory Given;
   bool IsForced = false, IsForcedAlike = false, IsSound = false;
+  bool ComparesHistory = true;
   std::array<Forcing, 2> Forces;
   std::array<std::optional<Observer>, 2> Observers;
   std::array<Outcome, 2> Did;
@@ -29,9 +30,10 @@ std::unique_ptr<Trials::Trial> Trials::runBoth(const Input &Given,
                                                const TrialOptions &Options) {
   std::unique_ptr<Trial> Ran;
   Runs.withSettledKinds([&](function_ref<bool()> IsStale) {
-    Ran =
-        std::make_unique<Trial>(Trial{.Given = Runs.memoryFor(Given),
-                                      .IsForced = Options.Forces.has_value()});
+    Ran = std::make_unique<Trial>(
+        Trial{.Given = Runs.memoryFor(Given),
+              .IsForced = Options.Forces.has_value(),
+              .ComparesHistory = Options.ComparesHistory});
     for (const Side Of : BothSides) {
       if (Options.Forces)
         Ran->Forces[Of] = Counted[Of].forcing(*Options.Forces);
@@ -89,11 +91,13 @@ void Trials::distrustTrialsLike(const Trial &Ran) {
 bool Trials::agrees(Trial &Ran) {
   const Outcome &Was = Ran.Did[Before], &Is = Ran.Did[After];
   const bool Finished = Is.Ends == Ending::Finished;
-  const Differences Found =
+  Differences Found =
       !Finished ? Differences()
       : Compares != Strictness::WithinTolerance
           ? compareRuns(Was, Is, /*SecondIsPtx=*/true, Ran.Given)
           : compareLoosely({Runs.ptx(Before), Was}, {Runs.ptx(After), Is});
+  if (!Ran.ComparesHistory)
+    Found.InHistory.reset();
   // An index may overflow on purpose, as in a hash.
   const auto NewHazard = find_if(Is.Hazards, [&](const auto &Each) {
     return !Was.Hazards.contains(Each.first) &&
@@ -146,6 +150,20 @@ bool Trials::agrees(Trial &Ran) {
           "volatile accesses");
   }
   return false;
+}
+
+/// Equal stores on this input say nothing of the elements of a local array that
+/// it did not read, nor of how much dynamic shared memory real launches have.
+void Trials::comparePrivateMemory(const Trial &Ran) {
+  const Outcome &Was = Ran.Did[Before], &Is = Ran.Did[After];
+  if (Runs.ptx(Before).LocalArrays == Runs.ptx(After).LocalArrays &&
+      Was.LocalContents != Is.LocalContents && !Ran.IsForced)
+    LateDoubt = "the builds leave different values in a local array, but no "
+                "input was found that reads them";
+  if (Is.DynamicSharedEnd > Was.DynamicSharedEnd && !Ran.IsForced &&
+      !Runs.launches().AddsDynamicShared)
+    LateDoubt = "the edited kernel reaches further into dynamic shared memory, "
+                "and its launches may not have that much";
 }
 
 /// Adds a trial to the coverage, and returns whether its input is kept.
@@ -212,6 +230,8 @@ TrialResult Trials::run(const Input &Given, const TrialOptions &Options) {
   const bool IsUseful =
       agrees(*Ran) || (Ran->IsSound && !Ran->IsForced && !Difference &&
                        Ran->Did[After].Ends == Ending::Finished);
+  if (IsUseful && Ran->IsSound && Compares == Strictness::EveryBit)
+    comparePrivateMemory(*Ran);
   const bool WasKept = IsUseful && count(*Ran, Options.Input);
   return {.Finished = true, .IsSound = Ran->IsSound, .WasKept = WasKept};
 }

@@ -14,6 +14,8 @@ struct TrialOptions {
   /// Whether the input counts for the coverage, and has its machine code run.
   Keeps Input = Keeps::IfNew;
   std::optional<ForcingPlan> Forces;
+  /// Among round values, operations coincide that are otherwise told apart.
+  bool ComparesHistory = true;
 };
 
 struct TrialResult {
@@ -55,6 +57,7 @@ private:
                                  const TrialOptions &Options);
   bool isSoundInAnyOrder(Trial &Ran);
   bool agrees(Trial &Ran);
+  void comparePrivateMemory(const Trial &Ran);
   bool count(Trial &Ran, TrialOptions::Keeps Keeps);
   void distrustTrialsLike(const Trial &Ran);
   void doubt(std::string Reason);
@@ -75,6 +78,8 @@ private:
   FusionCheck Fusion;
   std::optional<ResultsCheck> Difference;
   std::string Doubt;
+  /// One that does not stop the search, which may yet find a difference.
+  std::string LateDoubt;
   /// From machine code that disagrees with its PTX, which says nothing against
   /// the PTX of the two.
   std::string FusionDoubt;

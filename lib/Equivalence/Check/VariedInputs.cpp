@@ -1,5 +1,5 @@
 // Tries the inputs that were kept again: with other values, with floats of
-// other sizes, with large integers and with pointers that overlap.
+// other sizes, with zeros, with large integers and with pointers that overlap.
 #include "SearchState.h"
 
 #include "Overlap.h"
@@ -38,6 +38,28 @@ void tryOtherMagnitudes(SearchState &Search) {
                          .Input = Tried.lacksRoundedStore()
                                       ? TrialOptions::Keeps::Always
                                       : TrialOptions::Keeps::Never});
+  }
+}
+
+/// Real data has zeros, and terms that cancel exactly. Only then does the sign
+/// of a zero show where a negation has moved.
+void tryZeros(SearchState &Search) {
+  Trials &Tried = Search.Tried;
+  const auto Start =
+      find_if(Tried.Kept, std::mem_fn(&Trials::KeptInput::StoresFloats));
+  if (Start == Tried.Kept.end())
+    return;
+  Input Plain = Start->Given;
+  Plain.Ranges.Exponents = {0, 2};
+  Plain.Ranges.FloatsArePowersOfTwo = true;
+  const uint64_t MostWork = 2 * Start->Work + 20'000;
+  for (unsigned Number = 0; Number < 6 && Search.mayGoOn(WorkPerRound / 16);
+       ++Number) {
+    Plain.Ranges.FloatsHaveSigns = Number % 2;
+    Plain.Ranges.ZerosInEight = Number / 2 * 2;
+    Tried.run(Plain, {.MostWork = MostWork,
+                      .Input = TrialOptions::Keeps::Never,
+                      .ComparesHistory = false});
   }
 }
 
@@ -83,6 +105,8 @@ void varyKeptInputs(SearchState &Search, bool PointersMayOverlap) {
   tryOtherValues(Search);
   Search.beginRound();
   tryOtherMagnitudes(Search);
+  Search.beginRound();
+  tryZeros(Search);
   Search.beginRound();
   tryLargeIntegers(Search);
   Search.beginRound();

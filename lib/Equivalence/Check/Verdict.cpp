@@ -55,6 +55,8 @@ ResultsCheck Trials::conclude(uint8_t IndicesInUse) const {
           : Doubt;
   if (!Obstacle.empty() && Compares != Strictness::OnlyFusion)
     return {.Reason = Obstacle, .IsOwedToEdit = hasDoubt() && !IsHopeless};
+  if (!LateDoubt.empty())
+    return {.Reason = LateDoubt, .IsOwedToEdit = true};
   if (std::string Folded = Fusion.changedApproximation(); !Folded.empty())
     return {.Found = Verdict::Differs, .Reason = std::move(Folded)};
 

@@ -144,9 +144,11 @@ uint64_t InputMemory::makeUp(uint64_t Address, unsigned Bytes, InputKind Kind,
              makeUp(Address + Size, Bytes - Size, Kind, IsSetting) << 8 * Size;
     const uint64_t Bias = infinityOf(*Of) >> (Fraction + 1);
     const uint64_t More = mix(Random, 1);
+    if (mix(Random, 3) % 8 < Ranges.ZerosInEight)
+      return 0;
     return (Ranges.FloatsHaveSigns && More >> 40 & 1 ? signBit(*Of) : 0) |
            (Bias + pick(Ranges.Exponents, More)) << Fraction |
-           (Random & maxUIntN(Fraction));
+           (Ranges.FloatsArePowersOfTwo ? 0 : Random & maxUIntN(Fraction));
   }
   if (const size_t Sought = Ranges.SoughtElements.size();
       !IsSetting && Sought && Random >> 63)

@@ -75,6 +75,8 @@ struct ValueRanges {
   Range Settings, Elements; ///< For integers.
   Range Exponents;
   bool FloatsHaveSigns = false;
+  bool FloatsArePowersOfTwo = false;
+  uint8_t ZerosInEight = 0; ///< The share of floats that are zero.
   /// Half of the integer elements are one of these, if there are any.
   llvm::ArrayRef<int64_t> SoughtElements;
 };

@@ -71,6 +71,10 @@ uint64_t Memory::resolve(const Instruction &Step, uint64_t Base, Event By) {
 void Memory::checkBounds(const Access &At) {
   const uint64_t Offset = At.Address & maxUIntN(RegionBits);
   bool IsInside = true;
+  if (inWindow(At.Address, SharedWindow) && Code.DynamicShared &&
+      Offset >= *Code.DynamicShared)
+    Result.DynamicSharedEnd = std::max(
+        Result.DynamicSharedEnd, Offset + At.bytes() - *Code.DynamicShared);
   if (inWindow(At.Address, SharedWindow))
     IsInside = holds(Code.SharedArrays, Offset, At.bytes()) ||
                (Code.DynamicShared &&
@@ -235,9 +239,18 @@ bool Memory::holdsInput(uint64_t Address) const {
          !(Cells[Found->second].Written & byteMask(Address, 1));
 }
 
+void Memory::addLocalContents(uint64_t Key, const CellState &Of) {
+  const uint64_t Thread = (Key - LocalWindow) >> 29;
+  for (const unsigned Word : {0, 1})
+    if (Of.Written >> 4 * Word & 0xf && Of.Now.Came[Word] != history::Undefined)
+      Result.LocalContents += mix(Thread, Lo_32(Of.Now.Bits >> 32 * Word));
+}
+
 void Memory::listStores() {
   for (const auto [Address, Number] : CellNumbers) {
     const CellState &Each = Cells[Number];
+    if (inWindow(Address, LocalWindow))
+      addLocalContents(Address, Each);
     for (unsigned Word = 0; Word < 2 && isGlobal(Address); ++Word) {
       uint32_t Mask = 0;
       for (unsigned Byte = 0; Byte < 4; ++Byte)

@@ -72,6 +72,7 @@ private:
   void fetch(const Access &At, Cell &Into);
   void write(const Access &At, CellState &To, Value What);
   void checkBounds(const Access &At);
+  void addLocalContents(uint64_t Key, const CellState &Of);
   void checkRace(const Access &At, const Touch &Earlier);
   const Variable *variableAt(uint64_t Address) const;
 

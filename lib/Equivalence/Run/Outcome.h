@@ -44,6 +44,9 @@ struct Outcome {
   std::vector<StoredWord> Stores;  ///< In the order of their addresses.
   std::map<Hazard, Event> Hazards; ///< The first of each kind.
   uint64_t RacingAccesses = 0;
+  /// A hash of what each thread left in its local arrays, in whatever order.
+  uint64_t LocalContents = 0;
+  uint64_t DynamicSharedEnd = 0; ///< Past the last byte that was accessed.
   /// For each thread, a hash of what it printed and of whether it trapped.
   std::vector<uint64_t> Messages;
   /// Likewise of its barriers, fences, and volatile and atomic accesses.

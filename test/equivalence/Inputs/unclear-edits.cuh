@@ -54,3 +54,16 @@ __global__ void dropped_idle_barrier(const float* in, float* out) {
 __global__ void scaled_at_once(const float* in, float* out) {
   out[I] = PICK(in[I] * in[I + 1], __fmul_rn(in[I], in[I + 1])) * 4;
 }
+
+__global__ void wrong_where_never_read(const unsigned* in, float* out) {
+  float table[64];
+  for (int k = 0; k < 64; ++k) table[k] = out[I + 256 * k];
+  table[63] += PICK(1, 2);
+  out[I] = table[__popc(in[I]) + __popc(in[I + 1])];
+}
+
+__global__ void further_into_dynamic_shared(float* out) {
+  extern __shared__ volatile float tile[];
+  tile[threadIdx.x + PICK(0, 64)] = out[I];
+  out[I] = tile[threadIdx.x + PICK(0, 64)] + 1;
+}

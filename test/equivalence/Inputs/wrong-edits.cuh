@@ -120,3 +120,8 @@ __global__ void wrong_in_a_second_block(const float* in, float* out) {
   const int i = PICK(I, threadIdx.x);
   if (i < 10) out[i] = in[i] + 1;
 }
+
+// Where the terms cancel, one gives -0 and the other +0.
+__global__ void wrong_sign_of_zero(const double* in, double* out) {
+  out[I] = PICK(-__dadd_rn(in[I], in[I + 1]), __dsub_rn(-in[I], in[I + 1]));
+}
