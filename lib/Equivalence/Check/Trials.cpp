@@ -156,7 +156,9 @@ bool Trials::agrees(Trial &Ran) {
 /// it did not read, nor of how much dynamic shared memory real launches have.
 void Trials::comparePrivateMemory(const Trial &Ran) {
   const Outcome &Was = Ran.Did[Before], &Is = Ran.Did[After];
-  if (Runs.ptx(Before).LocalArrays == Runs.ptx(After).LocalArrays &&
+  // The arguments of printf are in such an array, and are compared as printed.
+  const bool Prints = any_of(Was.Messages, std::identity());
+  if (Runs.ptx(Before).LocalArrays == Runs.ptx(After).LocalArrays && !Prints &&
       Was.LocalContents != Is.LocalContents && !Ran.IsForced)
     LateDoubt = "the builds leave different values in a local array, but no "
                 "input was found that reads them";
