@@ -12,7 +12,7 @@ __global__ void fused_but_rounded_away(const double* in, double* out) {
 }
 
 __global__ void wrong_but_rounded_away(const double* in, double* out) {
-  out[I] = fma(in[I + 1], PICK(1e-40, 3e-40), in[I]);
+  out[I] = fma(in[I + 1], PICK(1e-40, 3e-40), 1 + fabs(in[I]));
 }
 
 __global__ void never_ends(volatile int* flag, float* out) {
