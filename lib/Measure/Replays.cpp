@@ -91,7 +91,8 @@ Error Replays::startReplayer() {
         "the GPU ({0}) cannot run the chosen architectures: add --arch sm_{1}",
         Local->Device, Local->Level);
   Files.ReplayDevice = Local->Device;
-  Size = {Local->Multiprocessors, Local->SharedPerMultiprocessor};
+  Size = {Local->Multiprocessors, Local->SharedPerMultiprocessor,
+          Local->ReservedShared};
   auto Command = replayerCommand(Files, Runnable);
   if (Command)
     Gpu.emplace(std::move(*Command));

@@ -98,7 +98,10 @@ void Fixer::search() {
   for (const std::set<FunctionId> &Group :
        Fix.Wanted.Deadline ? groupByTime(Kernels, Files.Instances)
                            : std::vector{Kernels})
-    if (!Log.RanOutOfTime) {
+    if (Log.RanOutOfTime) {
+      for (const FunctionId &Each : Group)
+        Log.Notes[Each] = "the time limit came before its turn";
+    } else {
       // The offers are for the functions of the kernels that were searched.
       OfCurrent.reset();
       searchUntilSettled(withCaps(Group));
@@ -365,8 +368,11 @@ Fixer::vet(const Round &Next,
     const bool IsEdited = any_of(Next.Steps, Edits);
     // The line number in an assertion changes the code of a kernel that is not
     // edited.
-    if (Accepts(Check) || (!IsEdited && !Kernel.empty() && !UsesLines &&
-                           Check.Found == ResultsCheck::Verdict::Undecided))
+    if (Accepts(Check) ||
+        (!IsEdited && !Kernel.empty() && !UsesLines &&
+         Next.Measured.Kernels[Number].Used.ImportsHash ==
+             Files.Baseline.Kernels[Number].Used.ImportsHash &&
+         Check.Found == ResultsCheck::Verdict::Undecided))
       continue;
     // What keeps one build from being checked is most often in all of them.
     const bool IsUnchecked =

@@ -81,7 +81,7 @@ void LaunchLog::addRun(const std::string &Symbol, const LaunchShape &Shape,
   Totals.LargestBlock = std::max(Totals.LargestBlock, Shape.blockThreads());
   if (InGraph && Totals.Obstacle.empty())
     Totals.Obstacle =
-        "it is launched from a part of a graph that the GPU controls";
+        "it is launched from a part of a graph that cannot be read";
   ShapeEntry &Alike = Kernel.Shapes[Shape];
   Alike.Nanoseconds += Nanoseconds;
   Alike.Longest = std::max(Alike.Longest, Nanoseconds);

@@ -29,8 +29,9 @@ REGTRIM_JSON_FIELDS(ReplayRequest, Does, CaptureId, Images, SecondsPerRun,
                     Regions, Allowed, ChecksRecording, Repeats)
 REGTRIM_JSON_FIELDS(RegionDifference, Region, Tally)
 REGTRIM_JSON_FIELDS(ReplayReply, Failed, Message, Device, Level,
-                    Multiprocessors, SharedPerMultiprocessor, ReferenceWrites,
-                    MatchesRecording, Differences, Microseconds)
+                    Multiprocessors, SharedPerMultiprocessor, ReservedShared,
+                    ReferenceWrites, MatchesRecording, Differences,
+                    Microseconds)
 
 std::string encode(const ReplayRequest &Request) {
   return toLine(Request) + "\n";

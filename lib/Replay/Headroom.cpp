@@ -6,6 +6,8 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <cmath>
+
 using namespace llvm;
 
 namespace regtrim {
@@ -34,8 +36,14 @@ Expected<std::string> whyUnlikelyToGain(const Figures &AsWritten,
       static_cast<int>(divideCeil(Shape.blockThreads(), ThreadsInWarp));
   const int FewerBlocks = 3 * Blocks / 4;
   const int Padding = (Gpu.SharedPerMultiprocessor / (FewerBlocks + 1)) + 1 -
-                      Used.Shared - static_cast<int>(Shape.DynamicShared);
-  if (!FewerBlocks || Padding <= 0)
+                      Gpu.ReservedShared - Used.Shared -
+                      static_cast<int>(Shape.DynamicShared);
+  auto Waves = [&](int PerMultiprocessor) {
+    return std::ceil(Shape.threads() / Shape.blockThreads() /
+                     Gpu.Multiprocessors / PerMultiprocessor);
+  };
+  // In as many waves it would be as fast, although more blocks may save one.
+  if (!FewerBlocks || Padding <= 0 || Waves(FewerBlocks) == Waves(Blocks))
     return "";
   Build Padded = buildOf(Used);
   Padded.AddedDynamicShared = Padding;

@@ -37,6 +37,8 @@ ReplayComparator::ReplayComparator(ReplayBackend &Gpu, const BlobStore &Store,
                                    Rules Given)
     : Gpu(Gpu), Name(demangleKernel(Kernel.Symbol).Instance),
       Original(std::move(Original)), Given(Given) {
+  if (Kernel.LaunchCount)
+    MeanRecordedMicroseconds = 1e-3 * Kernel.Nanoseconds / Kernel.LaunchCount;
   for (const RecordedLaunch &Recorded : Kernel.Launches) {
     const Capture Launch = loadCapture(Store, Recorded.CaptureId);
     Case &Next =
@@ -177,6 +179,14 @@ Expected<SelfCheck> ReplayComparator::calibrate() {
         std::max(1e-3 * Each.Recorded.Nanoseconds, 1.0) / Each.Microseconds;
     TotalLaunches += Each.Launches;
   }
+  // The memory that a graph leaves may hold no more work for its kernel.
+  constexpr double LeastPartOfTime = 0.25;
+  if (all_of(Cases, [&](const Case &Each) {
+        return !Each.HasRecordedOutput &&
+               Each.Microseconds < LeastPartOfTime * MeanRecordedMicroseconds;
+      }))
+    return SelfCheck{
+        "its replay does far less work than it did in the program"};
   if (Error Failed = time(Original, {.Thorough = true}, Found.Repeated))
     return Failed;
   if (!Found.Repeated.Time)
@@ -189,7 +199,7 @@ Expected<SelfCheck> ReplayComparator::calibrate() {
 Expected<OutputCheck> ReplayComparator::compare(const Build &Reference,
                                                 const Build &Candidate) {
   OutputCheck Worst;
-  bool Writes = false;
+  bool ShowsLostStores = false;
   for (const Case &Each : Cases) {
     auto Reply = ask(Kind::Compare, Each, {Reference, Candidate});
     if (!Reply)
@@ -197,7 +207,7 @@ Expected<OutputCheck> ReplayComparator::compare(const Build &Reference,
     if (Reply->Failed != Failure::None)
       return OutputCheck{OutputCheck::Kind::Fails, Reply->Message};
     OutputCheck Next = Each.Memory.classify(Reply->Differences, Each.Unstable);
-    Writes |= Reply->ReferenceWrites;
+    ShowsLostStores |= Reply->ReferenceWrites && Each.HasRecordedOutput;
     auto Badness = [](const OutputCheck &One) {
       return std::pair(One.Is,
                        One.Worst ? One.Worst->LargestRelative.value_or(INFINITY)
@@ -206,9 +216,9 @@ Expected<OutputCheck> ReplayComparator::compare(const Build &Reference,
     if (Badness(Next) > Badness(Worst))
       Worst = std::move(Next);
   }
-  if (!Writes && Worst.isSame())
+  if (!ShowsLostStores && Worst.isSame())
     return OutputCheck{OutputCheck::Kind::Undecided,
-                       "the original changes no memory"};
+                       "the recorded memory may already hold its output"};
   return Worst;
 }
 

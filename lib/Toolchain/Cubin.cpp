@@ -10,6 +10,7 @@
 #include "regtrim/Toolchain/MachineCode.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <set>
 
@@ -27,6 +28,12 @@ struct Code {
 
 template <typename Named> StringRef nameOf(const Named &Entity) {
   return expectedToOptional(Entity.getName()).value_or("");
+}
+
+/// Where a relocation is, from \p Start, and what it adds to its symbol.
+std::string describe(const object::ELFRelocationRef &Entry, uint64_t Start) {
+  return formatv("@{0}:{1}+{2}", Entry.getOffset() - Start, Entry.getType(),
+                 expectedToOptional(Entry.getAddend()).value_or(0));
 }
 
 /// The function that a section belongs to, if it holds code or literals.
@@ -54,9 +61,11 @@ std::map<std::string, Code> readFunctions(const object::ObjectFile &File) {
       continue;
     if (const StringRef Owner = ownerOf(**Patched); !Owner.empty())
       for (const object::RelocationRef &Entry : Section.relocations())
-        if (Entry.getSymbol() != File.symbol_end())
-          Functions[Owner.str()].References.push_back(
-              nameOf(*Entry.getSymbol()).str());
+        if (Entry.getSymbol() != File.symbol_end()) {
+          Code &Function = Functions[Owner.str()];
+          Function.Bytes += describe(Entry, 0);
+          Function.References.push_back(nameOf(*Entry.getSymbol()).str());
+        }
   }
   return Functions;
 }
@@ -134,9 +143,11 @@ Expected<DefinitionTable> readData(StringRef Cubin,
       if (expectedToOptional(Section.getRelocatedSection()) == Home)
         for (const object::RelocationRef &Entry : Section.relocations())
           if (Entry.getOffset() - Start < Each.getSize() &&
-              Entry.getSymbol() != File.symbol_end())
+              Entry.getSymbol() != File.symbol_end()) {
+            Variable->second.Hash += describe(Entry, Start);
             Variable->second.References.push_back(
                 nameOf(*Entry.getSymbol()).str());
+          }
   }
   return Data;
 }
@@ -144,7 +155,7 @@ Expected<DefinitionTable> readData(StringRef Cubin,
 std::string hashInitialData(const DefinitionTable &Data) {
   std::set<std::string> Values;
   for (const auto &[Symbol, Each] : Data)
-    if (!Each.Hash.empty() || !Each.References.empty())
+    if (!Each.Hash.empty())
       Values.insert(stableName(Symbol) + "=" + Each.Hash +
                     join(map_range(Each.References, stableName), ","));
   return Digest().add(join(Values, "\n")).hex();

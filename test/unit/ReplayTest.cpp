@@ -75,10 +75,12 @@ struct ToyGpu : ReplayBackend, testing::Test {
                          Empty.append(sizeof(Elf64_Shdr), '\0')));
     return {Scratch.path("cubin"), Symbol};
   }
-  std::string addLaunch(uint64_t Milliseconds) {
+  std::string addLaunch(uint64_t Milliseconds,
+                        PageTable Written = {{0, "page"}}) {
     const Capture Launch = {.CacheConfig =
                                 static_cast<int>(Kernel.Launches.size()),
-                            .Buffers = {{0x1000, 64}}};
+                            .Buffers = {{0x1000, 64}},
+                            .Written = std::move(Written)};
     return Kernel.Launches
         .emplace_back(RecordedLaunch{
             storeCapture(Store, Launch), {}, Milliseconds * 1000000})
@@ -143,7 +145,7 @@ TEST_F(ToyGpu, AHangCostsOneBuild) {
 }
 
 TEST_F(ToyGpu, WritingNothingIsTimedButIsNoMatch) {
-  addLaunch(1);
+  addLaunch(1, {});
   Compared.ReferenceWrites = false;
   const SelfCheck Self = cantFail(comparator().calibrate());
   EXPECT_FALSE(Self.Writes);
@@ -157,6 +159,16 @@ TEST_F(ToyGpu, WritingNothingIsTimedButIsNoMatch) {
             Kind::Differs);
 }
 
+TEST_F(ToyGpu, TheMemoryThatAGraphLeftProvesLittle) {
+  addLaunch(1, {});
+  EXPECT_EQ(cantFail(calibrated().evaluate(build("twin"), {})).Output.Is,
+            Kind::Undecided);
+  Kernel.LaunchCount = 1;
+  Kernel.Nanoseconds = 5'000'000;
+  EXPECT_THAT(cantFail(comparator().calibrate()).Obstacle,
+              HasSubstr("far less work"));
+}
+
 TEST_F(ToyGpu, SkipsAKernelThatDoesNotMissItsWarps) {
   const std::string Id = addLaunch(1);
   LaunchShape &Shape = Kernel.Launches.front().Shape;
@@ -165,13 +177,16 @@ TEST_F(ToyGpu, SkipsAKernelThatDoesNotMissItsWarps) {
   auto Why = [&] {
     ReplayComparator Comparator = calibrated();
     return cantFail(
-        whyUnlikelyToGain(AsWritten, Kernel, {10, 70'000}, Comparator));
+        whyUnlikelyToGain(AsWritten, Kernel, {10, 70'000, 1024}, Comparator));
   };
   Shape = {{80, 1, 1}, {128, 1, 1}};
   EXPECT_THAT(Why(), HasSubstr("too small to fill the GPU"));
   Shape.Grid[0] = 81;
+  EXPECT_EQ(Why(), "");
+  Shape.Grid[0] = 800;
   EXPECT_THAT(Why(), HasSubstr("as fast with 6 of its 8 blocks"));
-  EXPECT_EQ(70'000 / (Padding + 100), 6U);
+  EXPECT_EQ(70'000 / (Padding + 1124), 6U);
+  EXPECT_EQ(70'000 / (Padding + 1123), 7U);
   AsWritten.Used.SpillStores = 8;
   EXPECT_EQ(Why(), "");
   AsWritten.Used.SpillStores = 0;

@@ -129,8 +129,11 @@ void DriverState::forget(CUcontext Context) {
 std::vector<DeviceBuffer> DriverState::allocations(CUcontext Context) const {
   const std::scoped_lock Guard(Lock);
   std::vector<DeviceBuffer> Buffers;
+  // Waiting for such a kernel could keep another GPU's from being launched.
+  if (UsesPeers)
+    throw std::runtime_error("the process lets one GPU use another's memory");
   for (const auto &[Address, Each] : Allocations)
-    if (UsesPeers || !Each.Context || Each.Context == Context)
+    if (!Each.Context || Each.Context == Context)
       Buffers.push_back({Address, Each.Bytes, ""});
   return Buffers;
 }

@@ -29,7 +29,7 @@ public:
   void noteModule(std::string_view Cubin);
   void forget(CUcontext Context);
 
-  /// Those that a kernel in \p Context can reach.
+  /// Those that a kernel in \p Context can reach. Throws if GPUs are peers.
   std::vector<DeviceBuffer> allocations(CUcontext Context) const;
   /// The variables of the modules that define \p Kernel; throws if none does.
   std::set<std::string> variablesBeside(const std::string &Kernel) const;

@@ -28,6 +28,10 @@ static void addKernels(CUgraph Graph, Graphs::Kernels &Into) {
 void Graphs::read(CUgraphExec Graph, CUgraph Source) {
   const auto Found = std::make_shared<Kernels>();
   addKernels(Source, *Found);
+  // After an update, nodes still go by their handles in the first graph.
+  if (const auto Earlier = kernelsOf(Graph); Earlier->size() == Found->size())
+    for (size_t Number = 0; Number < Found->size(); ++Number)
+      (*Found)[Number].first = (*Earlier)[Number].first;
   const std::scoped_lock Guard(Lock);
   Known[Graph] = Found;
 }
@@ -40,6 +44,11 @@ void Graphs::update(const cuGraphExecKernelNodeSetParams_v2_params &Change) {
       Old = *Launch;
   const std::scoped_lock Guard(Lock);
   Known[Change.hGraphExec] = Changed;
+}
+
+void Graphs::forget(CUgraphExec Graph) {
+  const std::scoped_lock Guard(Lock);
+  Known.erase(Graph);
 }
 
 void Graphs::noteSuccess(CUpti_CallbackId Call, const void *Arguments) {
@@ -64,11 +73,14 @@ void Graphs::noteSuccess(CUpti_CallbackId Call, const void *Arguments) {
     return ReadAgain(as<cuGraphExecUpdate_v2_params>(Arguments));
   case DRIVER_CALL(cuGraphExecKernelNodeSetParams_v2):
     return update(as<cuGraphExecKernelNodeSetParams_v2_params>(Arguments));
-  case DRIVER_CALL(cuGraphExecDestroy): {
-    const std::scoped_lock Guard(Lock);
-    Known.erase(as<cuGraphExecDestroy_params>(Arguments).hGraphExec);
-    break;
-  }
+  // Copies that are out of date would be worse than none.
+  case DRIVER_CALL(cuGraphExecNodeSetParams):
+    return forget(as<cuGraphExecNodeSetParams_params>(Arguments).hGraphExec);
+  case DRIVER_CALL(cuGraphExecChildGraphNodeSetParams):
+    return forget(
+        as<cuGraphExecChildGraphNodeSetParams_params>(Arguments).hGraphExec);
+  case DRIVER_CALL(cuGraphExecDestroy):
+    return forget(as<cuGraphExecDestroy_params>(Arguments).hGraphExec);
   default:
     break;
   }

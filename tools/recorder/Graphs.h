@@ -15,6 +15,7 @@ public:
 
   /// After a call that succeeded.
   void noteSuccess(CUpti_CallbackId Call, const void *Arguments);
+  void forget(CUgraphExec Graph);
   /// Never null.
   std::shared_ptr<const Kernels> kernelsOf(CUgraphExec Graph) const;
 

@@ -78,7 +78,16 @@ void Recorder::leave(CUpti_CallbackId Call, const CUpti_CallbackData &Data) {
 void Recorder::captureGraph(CUgraphExec Launched) {
   const auto Kernels = Instantiated.kernelsOf(Launched);
   for (const auto &[Node, Launch] : *Kernels) {
-    if (!wants(Launch) || !beginCapture(Launch))
+    if (!wants(Launch))
+      continue;
+    try {
+      waitForContext();
+    } catch (const std::runtime_error &) {
+      // It may wait for the host, which should be held up only once.
+      Instantiated.forget(Launched);
+      throw;
+    }
+    if (!beginCapture(Launch))
       continue;
     const std::unique_lock Alone(MemoryLock, std::adopt_lock);
     keepPending(/*IsIdle=*/false);

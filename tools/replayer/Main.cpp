@@ -28,7 +28,9 @@ static ReplayReply describe(int Level) {
           .Multiprocessors =
               deviceAttribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
           .SharedPerMultiprocessor = deviceAttribute(
-              CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)};
+              CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
+          .ReservedShared = deviceAttribute(
+              CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK)};
 }
 
 static void serve(const std::vector<std::string> &Arguments) {

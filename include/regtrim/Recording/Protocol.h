@@ -68,7 +68,7 @@ struct ReplayReply {
 
   std::string Device;
   int Level = 0; ///< 90 for sm_90.
-  int Multiprocessors = 0, SharedPerMultiprocessor = 0;
+  int Multiprocessors = 0, SharedPerMultiprocessor = 0, ReservedShared = 0;
 
   bool ReferenceWrites = false;
   bool MatchesRecording = false;

@@ -8,6 +8,7 @@ namespace regtrim {
 struct GpuSize {
   int Multiprocessors = 0;
   int SharedPerMultiprocessor = 0; ///< In bytes.
+  int ReservedShared = 0;          ///< What the driver adds to each block.
 };
 
 /// The reason as a clause, or empty if a search is worth its time. \p AsWritten

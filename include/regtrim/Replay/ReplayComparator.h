@@ -80,6 +80,7 @@ private:
   std::vector<Case> Cases;
   bool IsCooperative = false;
   double Noise = 0, TotalLaunches = 0;
+  double MeanRecordedMicroseconds = 0;
 };
 
 } // namespace regtrim

@@ -20,10 +20,6 @@ uint32_t timesToForce(const Instruction &Step, const InstructionFacts &Seen) {
   // A changed one slips through each forcing with a chance of at most half.
   if (Seen.IsUnmatched)
     return 12;
-  // Both builds take the minimum or the maximum of the same two integers.
-  if (is_contained({Op::Minimum, Op::Maximum}, Step.Does) &&
-      !isFloat(Step.Of) && !Seen.IsOfOtherKind)
-    return 0;
   // Where the other way leads to code, that code has to be reached anyway,
   // unless the guard seems to be one that no input moves.
   return Step.Does != Op::Compare || Seen.ConditionCame <= history::PerThread;
@@ -91,15 +87,44 @@ BitVector findFusable(const Program &Ptx) {
   return Fusable;
 }
 
+/// Each `max(x, 0)` whose x is a sum of products of the thread's indices and
+/// the launch's sizes, which no input makes negative.
+BitVector findIdleLimits(const Program &Ptx) {
+  std::vector<unsigned> Writes(Ptx.Registers);
+  for (const Instruction &Step : Ptx.Code)
+    if (Step.Result.isRegister())
+      ++Writes[Step.Result.Value];
+  BitVector IsCount(Ptx.Registers), Idle(Ptx.Code.size());
+  IsCount.set(0, LaneId);
+  for (const auto [At, Step] : enumerate(Ptx.Code)) {
+    const bool ReadsCounts = all_of(Step.Args, [&](const Operand &Each) {
+      return Each.isRegister() ? IsCount[Each.Value] : isUInt<16>(Each.Value);
+    });
+    if (!ReadsCounts || isFloat(Step.Of) || bitsOf(Step.Of) < 32)
+      continue;
+    const Operand &Limit = Step.Args[1];
+    Idle[At] = Step.Does == Op::Maximum && !Limit.isRegister() && !Limit.Value;
+    if (Step.Result.isRegister() && Writes[Step.Result.Value] == 1 &&
+        (is_contained({Op::Move, Op::Add, Op::Multiply, Op::MultiplyAdd},
+                      Step.Does) ||
+         (Step.Does == Op::ShiftLeft && !Limit.isRegister() &&
+          Limit.Value < 8)))
+      IsCount.set(Step.Result.Value);
+  }
+  return Idle;
+}
+
 } // namespace
 
 Coverage::Coverage(const Program &Ptx, const FlowGraph &Flow,
                    Strictness Compares)
     : Ptx(&Ptx), Flow(&Flow), Compares(Compares), Fusable(findFusable(Ptx)),
-      FusionSeen(Ptx.Code.size()), Real(Ptx.Code.size()),
-      RealOrForced(Ptx.Code.size()) {}
+      FusionSeen(Ptx.Code.size()), IdleLimits(findIdleLimits(Ptx)),
+      Real(Ptx.Code.size()), RealOrForced(Ptx.Code.size()) {}
 
 bool Coverage::isSettled(uint32_t At, const InstructionFacts &Seen) const {
+  if (IdleLimits[At])
+    return true;
   if (!wentBothWays(Seen)) {
     // No input moves it, unless an input makes its loop longer.
     const bool IsSteady = !Seen.Stride || Seen.FewestVisits == Seen.MostVisits;

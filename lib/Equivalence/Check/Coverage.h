@@ -84,7 +84,7 @@ private:
   const Program *Ptx;
   const FlowGraph *Flow;
   Strictness Compares;
-  llvm::BitVector Fusable, FusionSeen;
+  llvm::BitVector Fusable, FusionSeen, IdleLimits;
   std::vector<InstructionFacts> Real, RealOrForced;
 };
 

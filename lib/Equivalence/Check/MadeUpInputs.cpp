@@ -77,19 +77,39 @@ void tryEdgesOfGrid(SearchState &Search) {
   }
 }
 
-/// Whether \p Thread stores nothing, whatever the arguments and the memory.
-bool isAlwaysIdle(SearchState &Search, const Input &Given, uint32_t Thread) {
-  InputMemory Memory =
-      Search.Runs.memoryFor(Search.Shapes.around(Given, Thread, 1));
+/// Whether \p Thread stores nothing in this block and the later ones on \p
+/// Axis, whatever the arguments, the memory and the grid.
+bool staysIdle(SearchState &Search, const Input &Given, uint32_t Thread,
+               unsigned Axis) {
+  constexpr uint32_t MostBlocks = 1 << 16;
+  const Input Alone = Search.Shapes.around(Given, Thread, 1);
+  InputMemory Memory = Search.Runs.memoryFor(Alone);
   const Trace Steps = Search.trace(Before, Memory, Thread, UsualWorkPerRun);
   SmallVector<uint32_t> Guards;
   for (const Trace::Decision &Each : Steps.Decisions)
     if (Each.IsGuard && Each.Decider)
       Guards.push_back(Each.Decider);
-  return none_of(Steps.Accesses, std::mem_fn(&Trace::GlobalAccess::IsStore)) &&
-         none_of(Slice(Steps, Guards).Nodes, [&](uint32_t Node) {
-           return Steps.Nodes[Node].Step && Steps.Nodes[Node].isInput();
-         });
+  Slice Deciding(Steps, Guards);
+  if (any_of(Steps.Accesses, std::mem_fn(&Trace::GlobalAccess::IsStore)) ||
+      any_of(Deciding.Nodes, [&](uint32_t Number) {
+        const Trace::Node &Each = Steps.Nodes[Number];
+        return Each.isInput() && (Each.Step || Each.Place >= GridDim);
+      }))
+    return false;
+
+  const auto Values =
+      to_vector(map_range(Steps.Nodes, std::mem_fn(&Trace::Node::Bits)));
+  for (uint32_t First = 1; First < MostBlocks; First += WarpLanes) {
+    std::array<Change, WarpLanes> Blocks;
+    for (const auto [Lane, Each] : enumerate(Blocks))
+      Each = {BlockIdx + Axis + 1, First + Lane};
+    Search.Runs.Work += Deciding.evaluate(Values, Blocks);
+    for (const uint32_t Guard : Guards)
+      for (const unsigned Lane : seq(WarpLanes))
+        if (Lo_32(Deciding.valueOf(Guard, Lane)) != Lo_32(Values[Guard]))
+          return false;
+  }
+  return true;
 }
 
 } // namespace
@@ -166,7 +186,7 @@ void trySecondBlocks(SearchState &Search) {
         (Axis > 0 ? Shape.Block[0] : 1) * (Axis > 1 ? Shape.Block[1] : 1);
     const uint32_t Thread =
         Storer - Stride * Shape.registerValue(ThreadIdx + Axis, Storer);
-    Shapes.AxesOfOneBlock |= isAlwaysIdle(Search, Second, Thread) << Axis;
+    Shapes.AxesOfOneBlock |= staysIdle(Search, Second, Thread, Axis) << Axis;
   }
 }
 

@@ -60,6 +60,20 @@ History ofSum(const Instruction &Step, Term A, Term B) {
                 A.Came, B.Came);
 }
 
+/// Compilers drop a second clamp to the same constant, so that one must not
+/// show. The low bits of the hash say which value was last clamped, and how.
+History ofClamp(const Instruction &Step, Term A, Term Limit) {
+  constexpr History MarkBits = 0xfff;
+  if (A.Came < FloatData || A.Came == Undefined || A.Bits == Limit.Bits)
+    return A.Came;
+  const uint64_t Clamp = mix(kindOf(Step.Does, Step), identify(Limit, Step.Of));
+  const History Mark = mix(Clamp, magnitudeOf(A.Bits, Step.Of)) % MarkBits + 1;
+  if ((A.Came & MarkBits) == Mark)
+    return A.Came;
+  const History Hash = fromHash(mix(Clamp, identify(A, Step.Of)));
+  return std::min(Hash & ~MarkBits, Undefined - 2 * MarkBits - 1) | Mark;
+}
+
 History ofFloatOperation(const Instruction &Step, Term A, Term B, Term C) {
   const Type Of = argumentType(Step);
   switch (Step.Does) {
@@ -74,12 +88,8 @@ History ofFloatOperation(const Instruction &Step, Term A, Term B, Term C) {
   case Op::Maximum:
     if (A.Came == Fixed)
       std::swap(A, B);
-    // Compilers drop a second clamp to the same constant, so it must not show.
     if (B.Came == Fixed)
-      return relate(Step, A.Bits, B.Bits) ==
-                     (Step.Does == Op::Minimum ? Less : Greater)
-                 ? A.Came
-                 : hashed(identify(B, Of), A.Came, B.Came);
+      return ofClamp(Step, A, B);
     return hashed(
         mix(kindOf(Step.Does, Step), identify(A, Of) + identify(B, Of)), A.Came,
         B.Came);

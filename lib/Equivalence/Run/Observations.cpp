@@ -84,7 +84,6 @@ void InstructionFacts::add(const InstructionFacts &Later) {
   GuardCame = std::max(GuardCame, Later.GuardCame);
   ConditionCame = std::max(ConditionCame, Later.ConditionCame);
   IsUnmatched |= Later.IsUnmatched;
-  IsOfOtherKind |= Later.IsOfOtherKind;
   TimesForced += Later.TimesForced;
   ByAllThreads |= Later.ByAllThreads;
   FewestVisits = std::min(FewestVisits, Later.FewestVisits);
@@ -141,13 +140,7 @@ void Observer::noteCondition(const Instruction &Step, Event By, Value A,
   const uint64_t Identity =
       isFloat(Step.Of) ? Key : mix(Key, Lo_32(A.Bits + B.Bits));
   Identities.insert(Identity);
-  uint64_t WithKind = Identity;
-  if (Step.Does != Op::Compare) {
-    WithKind = mix(Identity, mix(static_cast<uint64_t>(Step.Does),
-                                 static_cast<uint64_t>(Step.Of)));
-    Identities.insert(WithKind);
-  }
-  Evaluations.push_back({By, Made, Identity, WithKind});
+  Evaluations.push_back({By, Made, Identity});
   if (!Forces)
     return;
 
@@ -182,9 +175,6 @@ void Observer::finish(const Observer &Other, uint32_t InputNumber,
     InstructionFacts &Here = Facts[Each.By.At];
     Here.IsUnmatched =
         Here.IsUnmatched || !Other.Identities.contains(Each.Identity);
-    Here.IsOfOtherKind = Here.IsOfOtherKind || Here.IsUnmatched ||
-                         (Each.WithKind != Each.Identity &&
-                          !Other.Identities.contains(Each.WithKind));
     auto &Nearest = Here.NearestBeforeStore;
     if (Number >= LastStore[Each.By.Thread])
       continue;

@@ -50,8 +50,6 @@ struct InstructionFacts {
   uint64_t Stride = 0;
   /// The other build did not make all of the same comparisons.
   bool IsUnmatched = false;
-  /// It did not make them all with the same kind of instruction.
-  bool IsOfOtherKind = false;
   uint32_t TimesForced = 0;
   bool ByAllThreads = false; ///< In one run of a whole block.
   /// The most times that one warp came to it in a run, at least and at most.
@@ -109,7 +107,6 @@ private:
     Event By;
     Comparison Made;
     uint64_t Identity = 0; ///< Its key and the values themselves.
-    uint64_t WithKind = 0; ///< The same, and the operation and its type.
   };
   std::vector<Evaluation> Evaluations;
   llvm::DenseSet<uint64_t> Identities;

@@ -67,3 +67,16 @@ __global__ void further_into_dynamic_shared(float* out) {
   tile[threadIdx.x + PICK(0, 64)] = out[I];
   out[I] = tile[threadIdx.x + PICK(0, 64)] + 1;
 }
+
+__global__ void other_idle_clamp(const float* in, float* out) { out[I] = fminf(in[I] * 3, PICK(1e10f, 1e12f)); }
+
+__global__ void idle_limit_in_one_place(const unsigned char* in, int* out) {
+  const int sum = in[I] * in[I] + in[I + 1] * in[I + 1], limited = min(sum * 2, 250000);
+  out[2 * I] = limited;
+  out[2 * I + 1] = PICK(limited, sum * 2);
+}
+
+static __global__ void wrong_in_the_ninth_block(const float* in, float* out) {
+  if (blockIdx.x % 8 == 0) out[I] = in[PICK(I, threadIdx.x)] * 3;
+}
+void launch(float* data) { wrong_in_the_ninth_block<<<64, 128>>>(data, data); }
