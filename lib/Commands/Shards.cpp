@@ -42,9 +42,9 @@ REGTRIM_FIELDS(Report, Kind, Compiler, ArchSource, Database, Kernels, Changes,
 
 // A report has none of these when it is archived: timed work is not sharded.
 template <typename Archive, typename Absent>
-requires is_one_of<Absent, ReplayReport, RunReport, ProgramTimes,
-                   ShardResult>::value void
-transferFields(Archive & /*Stream*/, Absent & /*Whole*/) {}
+  requires is_one_of<Absent, ReplayReport, RunReport, ProgramTimes,
+                     ShardResult>::value
+void transferFields(Archive & /*Stream*/, Absent & /*Whole*/) {}
 
 static void mapPaths(Report &Result, function_ref<std::string(StringRef)> Map) {
   auto MapResults = [&](ResultsCheck &Check) {

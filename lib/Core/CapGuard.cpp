@@ -63,7 +63,7 @@ std::optional<CapGuard> readGuard(StringRef Text, size_t Begin) {
     if (Each.Keyword != "define")
       continue;
     Read.Names[Each.Rest.contains("otherwise")] = Each.name();
-    Read.Define = StringRef(Line.data(), Each.Keyword.end() - Line.data());
+    Read.Define = Line.take_front(Each.Keyword.end() - Line.begin());
   }
   if (StringRef Later = Rest; takeLine(Later).trim().empty())
     Rest = Later;

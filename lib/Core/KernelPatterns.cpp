@@ -39,7 +39,7 @@ std::string describeMiss(const std::set<std::string> &Patterns,
         std::get<0>(Distance) == std::get<0>(Ranked.front().first))
       Nearest.push_back(Name);
 
-  const std::string Miss = "--kernel '" + join(Patterns, "', '") + "'";
+  std::string Miss = "--kernel '" + join(Patterns, "', '") + "'";
   if (Nearest.empty())
     return Miss;
   const std::string Last = "'" + Nearest.pop_back_val().str() + "'";

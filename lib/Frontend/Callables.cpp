@@ -197,7 +197,7 @@ std::string ownerOf(const FunctionDecl &Call) {
     const auto *Named = dyn_cast<NamedDecl>(Scope);
     if (!Named || !Named->getDeclName() || isLambdaCallOperator(Scope))
       continue;
-    Name = Named->getNameAsString() + (Name.empty() ? "" : "::") + Name;
+    Name.insert(0, Named->getNameAsString() + (Name.empty() ? "" : "::"));
   }
   return Name;
 }

@@ -16,6 +16,7 @@ std::string KernelRecord::counts() const {
 
 KernelRecord recordOf(const KernelReport &Kernel, const Figures &Built) {
   std::vector<std::string> Kinds;
+  Kinds.reserve(Built.Used.Messages.size());
   for (const CompilerMessage &Each : Built.Used.Messages)
     Kinds.push_back(Each.Kind);
   sort(Kinds);

@@ -35,15 +35,14 @@ static bool admits(const json::Value &Context, StringRef Offered) {
 
 json::Object Actions::actionFor(int64_t Number, const Offer &Patch) {
   json::Object Action{{"title", asUtf8(Patch.Title)}, {"kind", RewriteKind}};
+  const bool Edits = !Editor.Can.ShowsPreviews;
   if (!Patch.Refusal.empty())
     Action["disabled"] = json::Object{{"reason", asUtf8(Patch.Refusal)}};
-  else if (Editor.Can.ShowsPreviews)
-    Action["command"] = commandOnOffer(Patch.Title, PreviewCommand, Number);
-  else if (Editor.Can.ResolvesEdits && Editor.Can.TakesActions)
+  else if (Edits && Editor.Can.ResolvesEdits && Editor.Can.TakesActions)
     Action["data"] = json::Object{{"offer", Number}};
-  else if (Editor.Can.AppliesEdits)
+  else if (Edits && Editor.Can.AppliesEdits)
     Action["command"] = commandOnOffer(Patch.Title, ApplyCommand, Number);
-  else if (auto Found = Editor.Can.TakesActions
+  else if (auto Found = Edits && Editor.Can.TakesActions
                             ? expectedToOptional(check(Number))
                             : std::nullopt)
     Action["edit"] = std::move(Found->Edit);

@@ -32,7 +32,7 @@ Legality checkConstantArray(const PassContext &Ctx) {
 }
 
 std::string declareHiddenZeros(const PassContext &Ctx, StringRef Declarator) {
-  const std::string OnDevice =
+  std::string OnDevice =
       formatv("{0}static __constant__ int {1};", attributeFor(Ctx), Declarator);
   if (!Ctx.mayRunOnHost())
     return OnDevice;

@@ -79,6 +79,7 @@ const FunctionDecl &writtenAs(const FunctionDecl &Function) {
           Function.getDescribedFunctionTemplate();
       Generic && Generic->getInstantiatedFromMemberTemplate())
     Pattern = Generic->getInstantiatedFromMemberTemplate()->getTemplatedDecl();
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the AST owns it.
   return Pattern && Pattern != &Function ? writtenAs(*Pattern) : Function;
 }
 

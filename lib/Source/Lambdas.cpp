@@ -74,6 +74,7 @@ const FunctionDecl &qualifiedAs(const FunctionDecl &Function) {
   const bool HasOwn = any_of(Function.attrs(), [](const Attr *Each) {
     return isa<CUDADeviceAttr, CUDAHostAttr>(Each) && !Each->isImplicit();
   });
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the AST owns it.
   return Around && !HasOwn ? qualifiedAs(*Around) : Function;
 }
 

@@ -25,7 +25,8 @@ TEST(OptionsFile, IsSplitAsNvccSplitsIt) {
       {R"(-DV="\"a b\"")", "-DV=a b"}, {R"(-DV=\\\"a\\\")", R"(-DV=\"a\")"}};
   for (const auto &[Text, Argument] : Cases)
     EXPECT_THAT(cantFail(Parse(Text)).Common, ElementsAre(Argument));
-  EXPECT_THAT(cantFail(Parse("-I\"a b\"\r\n")).Common, ElementsAre("-I", "a b"));
+  EXPECT_THAT(cantFail(Parse("-I\"a b\"\r\n")).Common,
+              ElementsAre("-I", "a b"));
   EXPECT_THAT(toString(Parse("-DV=\"a").takeError()), HasSubstr("stray quote"));
 }
 

@@ -182,11 +182,12 @@ void Warp::observe(const Instruction &Step, uint32_t At, uint32_t Mask) {
 
 /// A wide access has become several instructions, and counts once.
 static bool startsAccess(ArrayRef<Instruction> Code, uint32_t At) {
-  for (uint32_t Earlier = At;
-       Earlier-- && Code[Earlier].Origin == Code[At].Origin;)
-    if (Code[Earlier].Does == Code[At].Does &&
-        Code[Earlier].Where == Code[At].Where)
+  for (const Instruction &Earlier : reverse(Code.take_front(At))) {
+    if (Earlier.Origin != Code[At].Origin)
+      break;
+    if (Earlier.Does == Code[At].Does && Earlier.Where == Code[At].Where)
       return false;
+  }
   return true;
 }
 

@@ -109,7 +109,7 @@ KokkosBlocks::policiesFor(const FunctionDecl &Body, const Decl &Policy) {
   }
   const auto Range = make_second_range(
       make_range(Made->equal_range(Policy.getCanonicalDecl())));
-  const std::vector<const CXXConstructExpr *> All(Range.begin(), Range.end());
+  std::vector<const CXXConstructExpr *> All(Range.begin(), Range.end());
   const SourceManager &SM = Parsed.Context.getSourceManager();
   if (const FunctionDecl *Around = functionAround(Body))
     for (const CXXConstructExpr *Each : reverse(All))

@@ -38,6 +38,7 @@ Legality checkSizesKnown(const LaunchEvidence &Known) {
 /// only at run time.
 std::vector<int64_t> sizesSeen(const LaunchEvidence &Known) {
   std::vector<int64_t> Sizes;
+  Sizes.reserve(Known.ThroughHelpers.size());
   for (const SeenBlock *Each : Known.ThroughHelpers)
     Sizes.push_back(Each->Threads);
   for (const Launch *Site : Known.Launches)

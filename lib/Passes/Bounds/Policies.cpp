@@ -97,7 +97,8 @@ Legality findCaps(const KernelToCap &Kernel, ArrayRef<int> Limits,
     return refused("a cap could break the link with code that it calls but "
                    "that is compiled elsewhere");
   CallFinder Finder(*cast<CXXMethodDecl>(Kernel.Decl).getParent());
-  if ((Finder.Around = functionAround(Kernel.Decl)))
+  Finder.Around = functionAround(Kernel.Decl);
+  if (Finder.Around)
     Finder.TraverseStmt(Finder.Around->getBody());
   else
     traverseUserCode(Finder, Kernel.Decl.getASTContext());

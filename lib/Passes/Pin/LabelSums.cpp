@@ -41,6 +41,6 @@ static void labelSums(PassContext &Ctx) {
   Ctx.propose("all", counted(Sums.size(), "sum") + " labelled", Edits);
 }
 
-const Pass LabelSums = {.Run = labelSums, .Name = "label"};
+constexpr Pass LabelSums = {.Run = labelSums, .Name = "label"};
 
 } // namespace regtrim

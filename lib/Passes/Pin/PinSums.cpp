@@ -144,7 +144,7 @@ private:
     const StringRef Sign = One.IsNegated ? "-" : "";
     if (!One.Name.empty())
       return (Sign + One.Name).str();
-    const std::string Bare = Nested.quote(spanOf(unwrapped(*One.Value)));
+    std::string Bare = Nested.quote(spanOf(unwrapped(*One.Value)));
     // An integer has no negative zero, and picks no overload.
     if (!One.Value->IgnoreImpCasts()->getType()->isRealFloatingType() &&
         (One.IsNegated || !In.Alias.empty()))
@@ -204,7 +204,7 @@ private:
         Name = Edits.freshName(Of.Holder->name().rtrim('_') + "_factor");
   }
 
-  void writeFused(const Sum &Old, const Product &Of, Argument Addend,
+  void writeFused(const Sum &Old, const Product &Of, const Argument &Addend,
                   const Arithmetic &In) {
     if (Of.Holder)
       hold(Of, In);
@@ -323,7 +323,7 @@ private:
 
 } // namespace
 
-const Pass PinSums = {.Run = [](PassContext &Ctx) { Pinner(Ctx).run(); },
-                      .Name = "pin"};
+constexpr Pass PinSums = {.Run = [](PassContext &Ctx) { Pinner(Ctx).run(); },
+                          .Name = "pin"};
 
 } // namespace regtrim

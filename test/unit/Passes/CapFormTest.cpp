@@ -16,7 +16,7 @@ const CaseOptions WithHip = {.Budget = 64,
                                        .IsPortable = true,
                                        .MayLackMaxNReg = false}};
 
-const std::string Launch = "\nint main() { k<<<1, 128>>>(0); }\n";
+std::string launch() { return "\nint main() { k<<<1, 128>>>(0); }\n"; }
 
 /// Caps \p Code, and expects a second run to find nothing more.
 Rewritten capped(const std::string &Code, const CaseOptions &With) {
@@ -31,8 +31,9 @@ size_t guardsIn(const Rewritten &Result) {
 }
 
 TEST(CapForm, IsOneLineWhereTheProjectAllows) {
-  EXPECT_EQ(capped("__global__ void k(int *p) {}" + Launch, Project).Text,
-            "__global__ void __launch_bounds__(128, 8) k(int *p) {}" + Launch);
+  EXPECT_EQ(capped("__global__ void k(int *p) {}" + launch(), Project).Text,
+            "__global__ void __launch_bounds__(128, 8) k(int *p) {}" +
+                launch());
   EXPECT_EQ(capped("__global__ void k(int *p) {}", Project).Text,
             "__global__ void __maxnreg__(64) k(int *p) {}");
 }
@@ -40,8 +41,8 @@ TEST(CapForm, IsOneLineWhereTheProjectAllows) {
 TEST(CapForm, LeavesALongHeadAsItIs) {
   const std::string Head = "static __global__ void k(int *p,\r\n"
                            "                         int n = 0) {}";
-  EXPECT_EQ(capped(Head + Launch, Project).Text,
-            "__launch_bounds__(128, 8)\r\n" + Head + Launch);
+  EXPECT_EQ(capped(Head + launch(), Project).Text,
+            "__launch_bounds__(128, 8)\r\n" + Head + launch());
 }
 
 TEST(CapForm, KernelsShareOneGuard) {
@@ -51,7 +52,7 @@ __global__ void k(int *p) {}
 __global__ void __launch_bounds__(256, 2) bounded(int *p) {}
 __global__ void __launch_bounds__(256) plain(int *p) {}
 __global__ void unseen(int *p) {})" +
-                 Launch,
+                 launch(),
              OneBuild)
           .Text,
       R"(// Register caps apply only to the builds that they were measured for.
@@ -69,7 +70,7 @@ __global__ void IF_SM90(__launch_bounds__(128, 8)) k(int *p) {}
 __global__ void __launch_bounds__(256, IF_ELSE_SM90(4, 2)) bounded(int *p) {}
 __global__ void __launch_bounds__(256, IF_ELSE_SM90(4, 0)) plain(int *p) {}
 __global__ void IF_SM90(__maxnreg__(64)) unseen(int *p) {})" +
-          Launch);
+          launch());
 }
 
 TEST(CapForm, GuardsAreSharedOnlyWhereTheyMeanTheSame) {
@@ -94,7 +95,7 @@ __global__ void fourth(int *p) {})",
 
 TEST(CapForm, EqualArchitecturesShareABranch) {
   CaseOptions Both = {.Budget = 64, .AlsoSm86 = true};
-  const std::string Code = "__global__ void k(int *p) {}" + Launch;
+  const std::string Code = "__global__ void k(int *p) {}" + launch();
   EXPECT_THAT(capped(Code, Both),
               AllOf(Writes("(__CUDA_ARCH__ == 860 || __CUDA_ARCH__ == 900)"),
                     Writes("IF_SM86_SM90(__launch_bounds__(128, 8)) k")));
@@ -135,7 +136,7 @@ TEST(CapForm, FollowsTheMacrosOfTheProject) {
 #define BOUNDS(threads, blocks) __launch_bounds__(threads, blocks)
 __global__ void BOUNDS(256, 4) other(int *p) {}
 __global__ void k(int *p) {})" +
-                         Launch,
+                         launch(),
                      Project),
               Writes("void BOUNDS(128, 8) k"));
   EXPECT_THAT(capped("#ifdef A\n#  define B\n#endif\n"
@@ -196,7 +197,7 @@ TEST(CapPlace, BehindAnIfdef) {
 #ifdef TUNED
 __launch_bounds__(128, TUNED)
 #endif
-k(int *p) {})" + Launch;
+k(int *p) {})" + launch();
   EXPECT_THAT(capped(Code, Project),
               Writes("TUNED) #else __launch_bounds__(128, 8) #endif k("));
   CaseOptions With = Project;

@@ -9,12 +9,14 @@ using testing::AllOf;
 using testing::Not;
 
 /// A framework whose headers are a system's.
-const CaseOptions WithLibrary = {.SystemHeader = R"(
+CaseOptions withLibrary() {
+  return {.SystemHeader = R"(
 #define LIBRARY_LAMBDA [=] __host__ __device__
 #define LIBRARY_DEVICE __device__
 template <class F> __global__ void launcher(F f) { f(int(threadIdx.x)); }
 template <class F> void each(const char *, F f) { launcher<<<1, 64>>>(f); }
 )"};
+}
 
 /// \p Launches, in a host function that has `in`, `out` and `n`.
 std::string host(const std::string &Launches, const std::string &Before = "") {
@@ -25,7 +27,7 @@ std::string host(const std::string &Launches, const std::string &Before = "") {
 
 Rewritten inLibrary(llvm::StringRef Step, const std::string &Launches,
                     const std::string &Before = "") {
-  return rewrite(Step, host(Launches, Before), WithLibrary);
+  return rewrite(Step, host(Launches, Before), withLibrary());
 }
 
 TEST(Lambda, EachFormIsEdited) {
@@ -55,7 +57,7 @@ void step(float *out, double *wide) {
   typed(out), typed(wide);
 }
 )",
-                 WithLibrary);
+                 withLibrary());
 }
 
 TEST(Lambda, AnEditMustSuitEveryInstantiation) {
@@ -178,13 +180,13 @@ constexpr auto TwoGroups = R"((const int i) {
 TEST(Lambda, TheHostGetsItsOwnZeros) {
   for (const std::string Head : {"LIBRARY_LAMBDA", "[=] LIBRARY_DEVICE"}) {
     const std::string Before = host("each(\"x flux\", " + Head + TwoGroups);
-    const Rewritten Split = rewrite("split=chunks", Before, WithLibrary);
+    const Rewritten Split = rewrite("split=chunks", Before, withLibrary());
     EXPECT_THAT(Split, Writes("#if defined(__CUDACC__) && "
                               "defined(__CUDA_ARCH__) static __constant__ int "
                               "x_flux_zero[2]; #else static const int "
                               "x_flux_zero[2] = {0}; #endif void step("));
-    EXPECT_EQ(rewrite("split=remove", Split.Text, WithLibrary).Code,
-              rewrite("split=remove", Before, WithLibrary).Code);
+    EXPECT_EQ(rewrite("split=remove", Split.Text, withLibrary()).Code,
+              rewrite("split=remove", Before, withLibrary()).Code);
   }
 }
 
@@ -232,7 +234,8 @@ void step(float *out) { each<<<1, 64>>>([=] __device__(const int i) { out[i] = 0
 }
 
 /// A view whose accessor can abort, and a barrier that only the device has.
-const CaseOptions WithViews = {.SystemHeader = R"(
+CaseOptions withViews() {
+  return {.SystemHeader = R"(
 namespace Kokkos {
 struct Atomic {
   float *Place;
@@ -253,13 +256,14 @@ inline __host__ __device__ void barrier() {
 }
 template <class F> __global__ void launcher(F f) { f(int(threadIdx.x)); }
 })"};
+}
 
 Rewritten withViews(llvm::StringRef Step, const std::string &Body) {
   return rewrite(Step, R"(#include <library.h>
 void step(Kokkos::View<float &> u, Kokkos::View<Kokkos::Atomic> w) {
   Kokkos::launcher<<<1, 64>>>([u, w] __host__ __device__(const int i) {
 )" + Body + "\n});\n}\n",
-                 WithViews);
+                 withViews());
 }
 
 TEST(View, AnElementIsALoad) {
