@@ -133,8 +133,11 @@ bool Coverage::isSettled(uint32_t At, const InstructionFacts &Seen) const {
             (Seen.ConditionCame == history::PerThread && Seen.ByAllThreads));
   }
   const Instruction &Step = Ptx->Code[At];
-  if (!Seen.IsUnmatched || Step.Does != Op::Compare)
+  if (!Seen.IsUnmatched)
     return true;
+  // A changed limit must have held back a value that led to a store.
+  if (Step.Does != Op::Compare)
+    return isFloat(Step.Of) || !is_contained(Seen.NearestBeforeStore, ~0ULL);
   if (isFloat(Step.Of))
     return Seen.ConditionCame == history::Fixed;
   if (!isOrdering(Step))

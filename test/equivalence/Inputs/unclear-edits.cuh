@@ -80,3 +80,11 @@ static __global__ void wrong_in_the_ninth_block(const float* in, float* out) {
   if (blockIdx.x % 8 == 0) out[I] = in[PICK(I, threadIdx.x)] * 3;
 }
 void launch(float* data) { wrong_in_the_ninth_block<<<64, 128>>>(data, data); }
+
+// Only the later threads of the first block show it.
+__global__ void wrong_lower_limit(int n, const double* in, double* out) {
+  const int i = I, j = max((int)(blockIdx.y * blockDim.y), PICK(0, 1)) + threadIdx.y;
+  const int k = blockIdx.z * blockDim.z + threadIdx.z;
+  if (i >= 4 && j >= 4 && k >= 4 && i < n - 4 && j < n - 4 && k < n - 4)
+    out[(k * n + j) * n + i] = in[(k * n + j) * n + i + 1] * 3;
+}
