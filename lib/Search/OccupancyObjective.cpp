@@ -52,7 +52,8 @@ public:
     }
     Result.OnlyLosesOccupancy = Result.Harmless && LosesOccupancy;
     Result.Harmless &= !LosesOccupancy;
-    if (Work == AddedWork::Ignored)
+    if (Work == AddedWork::Ignored ||
+        (Given.Wanted.TakesAnyCap && !HasBudget && !Measured.HasRewrite))
       return Result;
     // A rewrite does not justify a cap that would get as far without it.
     Result.HasUntimedCap =

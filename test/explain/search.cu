@@ -1,7 +1,7 @@
 // The edits are those of fix, and no file is written.
 // REQUIRES: slow, nvcc-13.0
 // RUN: rm -rf %t && mkdir %t && cd %t && cp %s pinned.cu && cp %examples/flux.cu %examples/check.h .
-// RUN: echo 'passes: [shared, split, bounds]' > .regtrim.yaml
+// RUN: echo 'passes: [reroll, shared, bounds]' > .regtrim.yaml
 // RUN: regtrim explain --arch sm_90 -j1 flux.cu pinned.cu | FileCheck %s
 // RUN: regtrim explain --arch sm_90 -j1 flux.cu --format json > explained.json
 // RUN: cmp %examples/flux.cu flux.cu

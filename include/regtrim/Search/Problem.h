@@ -58,7 +58,7 @@ struct Aim {
   std::optional<int> MinBlocks;
   bool AllowSpills = false;
   int MaxSpill = 0; ///< Bytes of spill stores that count as none.
-  /// A cap alone may be the patch of a kernel that has half its occupancy.
+  /// A cap alone may be the patch even if it is not expected to gain time.
   bool TakesAnyCap = false;
   Effort Breadth = Effort::Normal;
   /// After this, no new variant is tried.
