@@ -156,12 +156,16 @@ std::string hashInitialData(const DefinitionTable &Data) {
   std::set<std::string> Values;
   for (const auto &[Symbol, Each] : Data)
     if (!Each.Hash.empty())
-      Values.insert(stableName(Symbol) + "=" + Each.Hash +
-                    join(map_range(Each.References, stableName), ","));
+      Values.insert(stableText(Symbol, Each));
   return Digest().add(join(Values, "\n")).hex();
 }
 
 } // namespace
+
+std::string stableText(StringRef Symbol, const Definition &Of) {
+  return stableName(Symbol) + "=" + Of.Hash +
+         join(map_range(Of.References, stableName), ",");
+}
 
 Expected<DeviceCode> readDeviceCode(StringRef Cubin, StringRef Log,
                                     bool Relocatable, StringRef Ptx) {
@@ -180,9 +184,10 @@ Expected<DeviceCode> readDeviceCode(StringRef Cubin, StringRef Log,
     return Failed;
   const std::string InitialData = hashInitialData(Result.Definitions);
   const std::map<std::string, Code> Functions = readFunctions(**File);
-  for (const auto &[Symbol, Each] : Functions)
-    Result.Definitions[Symbol] = {Digest().add(Each.Bytes).hex(),
-                                  Each.References};
+  if (Relocatable)
+    for (const auto &[Symbol, Each] : Functions)
+      Result.Definitions[Symbol] = {Digest().add(Each.Bytes).hex(),
+                                    Each.References};
   auto Attributes = readAttributes(**File);
   MessageContext Context = {Result.Functions, Ptx};
   for (auto &[Symbol, Used] : Result.Kernels) {

@@ -2,7 +2,6 @@
 #include "regtrim/Toolchain/Linker.h"
 
 #include "KeptResults.h"
-#include "regtrim/MachineCode/Symbol.h"
 #include "regtrim/Support/Archive.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Toolchain/CompilerMessages.h"
@@ -122,8 +121,7 @@ static std::string hashImports(const std::string &Kernel,
     for (const std::string &Each : Found.References)
       Pending.emplace_back(Each, Home);
     if (Home != &Own)
-      Imports.insert(stableName(Symbol) + "=" + Found.Hash +
-                     join(map_range(Found.References, stableName), ","));
+      Imports.insert(stableText(Symbol, Found));
   }
   return Imports.empty() ? "" : Digest().add(join(Imports, "\n")).hex();
 }

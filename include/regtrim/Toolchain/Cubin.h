@@ -9,7 +9,7 @@ namespace regtrim {
 struct DeviceCode {
   KernelTable Kernels;
   FunctionTable Functions;
-  DefinitionTable Definitions;
+  DefinitionTable Definitions; ///< It has functions only if relocatable.
 };
 
 /// What each kernel of \p Cubin needs, from its machine code and from the \p
@@ -18,5 +18,8 @@ struct DeviceCode {
 llvm::Expected<DeviceCode> readDeviceCode(llvm::StringRef Cubin,
                                           llvm::StringRef Log, bool Relocatable,
                                           llvm::StringRef Ptx = "");
+
+/// Equal for equal definitions, wherever their files were compiled.
+std::string stableText(llvm::StringRef Symbol, const Definition &Of);
 
 } // namespace regtrim

@@ -90,10 +90,7 @@ BitVector findFusable(const Program &Ptx) {
 /// Each `max(x, 0)` whose x is a sum of products of the thread's indices and
 /// the launch's sizes, which no input makes negative.
 BitVector findIdleLimits(const Program &Ptx) {
-  std::vector<unsigned> Writes(Ptx.Registers);
-  for (const Instruction &Step : Ptx.Code)
-    if (Step.Result.isRegister())
-      ++Writes[Step.Result.Value];
+  const std::vector<unsigned> Writes = countWrites(Ptx);
   BitVector IsCount(Ptx.Registers), Idle(Ptx.Code.size());
   IsCount.set(0, LaneId);
   for (const auto [At, Step] : enumerate(Ptx.Code)) {

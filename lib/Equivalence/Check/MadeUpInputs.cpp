@@ -157,9 +157,8 @@ void tryFurtherInputs(SearchState &Search, unsigned Round) {
 
 void trySecondBlocks(SearchState &Search) {
   Launches &Shapes = Search.Shapes;
-  const auto Storing =
-      find_if(Search.Tried.Kept, std::mem_fn(&Trials::KeptInput::StoresFloats));
-  if (Storing == Search.Tried.Kept.end())
+  const Trials::KeptInput *Storing = Search.Tried.firstThatStoresFloats();
+  if (!Storing)
     return;
   const Input First = Storing->Given;
   const uint32_t Storer = Storing->Storer;

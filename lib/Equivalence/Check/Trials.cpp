@@ -70,6 +70,11 @@ bool Trials::isSoundInAnyOrder(Trial &Ran) {
   return Ran.IsSound;
 }
 
+const Trials::KeptInput *Trials::firstThatStoresFloats() const {
+  const auto Found = find_if(Kept, std::mem_fn(&KeptInput::StoresFloats));
+  return Found == Kept.end() ? nullptr : &*Found;
+}
+
 void Trials::doubt(std::string Reason) {
   if (Doubt.empty())
     Doubt = std::move(Reason);
@@ -159,10 +164,10 @@ void Trials::comparePrivateMemory(const Trial &Ran) {
   // The arguments of printf are in such an array, and are compared as printed.
   const bool Prints = any_of(Was.Messages, std::identity());
   if (Runs.ptx(Before).LocalArrays == Runs.ptx(After).LocalArrays && !Prints &&
-      Was.LocalContents != Is.LocalContents && !Ran.IsForced)
+      Was.LocalContents != Is.LocalContents)
     LateDoubt = "the builds leave different values in a local array, but no "
                 "input was found that reads them";
-  if (Is.DynamicSharedEnd > Was.DynamicSharedEnd && !Ran.IsForced &&
+  if (Is.DynamicSharedEnd > Was.DynamicSharedEnd &&
       !Runs.launches().AddsDynamicShared)
     LateDoubt = "the edited kernel reaches further into dynamic shared memory, "
                 "and its launches may not have that much";
@@ -232,7 +237,8 @@ TrialResult Trials::run(const Input &Given, const TrialOptions &Options) {
   const bool IsUseful =
       agrees(*Ran) || (Ran->IsSound && !Ran->IsForced && !Difference &&
                        Ran->Did[After].Ends == Ending::Finished);
-  if (IsUseful && Ran->IsSound && Compares == Strictness::EveryBit)
+  if (IsUseful && Ran->IsSound && !Ran->IsForced &&
+      Compares == Strictness::EveryBit)
     comparePrivateMemory(*Ran);
   const bool WasKept = IsUseful && count(*Ran, Options.Input);
   return {.Finished = true, .IsSound = Ran->IsSound, .WasKept = WasKept};

@@ -49,6 +49,8 @@ public:
     bool StoresFloats = false;
   };
   std::deque<KeptInput> Kept; ///< Numbered as in Witness.
+  /// Null if there is none.
+  const KeptInput *firstThatStoresFloats() const;
 
 private:
   struct Trial;

@@ -24,9 +24,8 @@ void tryOtherValues(SearchState &Search) {
 /// With T near 1, exp(-1e5 / T) is zero and hides all that it multiplies.
 void tryOtherMagnitudes(SearchState &Search) {
   Trials &Tried = Search.Tried;
-  const auto Start =
-      find_if(Tried.Kept, std::mem_fn(&Trials::KeptInput::StoresFloats));
-  if (Start == Tried.Kept.end())
+  const Trials::KeptInput *Start = Tried.firstThatStoresFloats();
+  if (!Start)
     return;
   Input Scaled = Start->Given;
   const uint64_t MostWork = 4 * Start->Work + 20'000;
@@ -45,9 +44,8 @@ void tryOtherMagnitudes(SearchState &Search) {
 /// of a zero show where a negation has moved.
 void tryZeros(SearchState &Search) {
   Trials &Tried = Search.Tried;
-  const auto Start =
-      find_if(Tried.Kept, std::mem_fn(&Trials::KeptInput::StoresFloats));
-  if (Start == Tried.Kept.end())
+  const Trials::KeptInput *Start = Tried.firstThatStoresFloats();
+  if (!Start)
     return;
   Input Plain = Start->Given;
   Plain.Ranges.Exponents = {0, 2};

@@ -63,15 +63,20 @@ std::optional<Type> floatTypeOf(InputKind Kind) {
   return std::nullopt;
 }
 
+std::vector<unsigned> countWrites(const Program &Ptx) {
+  std::vector<unsigned> Writes(Ptx.Registers);
+  for (const Instruction &Step : Ptx.Code)
+    if (Step.Result.isRegister())
+      ++Writes[Step.Result.Value];
+  return Writes;
+}
+
 History InputKinds::addSlots(const Program &Ptx) {
   const History First = history::FirstSlot + Kinds.size();
   for (const Instruction &Step : Ptx.Code)
     Kinds.insert(Kinds.end(), 2,
                  isFloat(Step.Of) ? kindOfType(Step.Of) : InputKind::Unknown);
-  std::vector<unsigned> Writes(Ptx.Registers);
-  for (const Instruction &Step : Ptx.Code)
-    if (Step.Result.isRegister())
-      ++Writes[Step.Result.Value];
+  const std::vector<unsigned> Writes = countWrites(Ptx);
   std::vector<bool> IsSteady(Ptx.Registers);
   for (const Instruction &Step : Ptx.Code) {
     IsSetting.push_back(all_of(Step.Args, [&](const Operand &Each) {

@@ -22,6 +22,9 @@ InputKind kindOfType(Type Of);
 /// The float type of a kind that has one.
 std::optional<Type> floatTypeOf(InputKind Kind);
 
+/// By register, how many instructions write it.
+std::vector<unsigned> countWrites(const Program &Ptx);
+
 /// What kind of value each load instruction reads. PTX often does not say, so
 /// it is learnt from what the kernel does with the value. A load has a slot for
 /// its low 32 bits, and the next for its high.
