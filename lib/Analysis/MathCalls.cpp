@@ -2,8 +2,11 @@
 #include "regtrim/Analysis/MathCalls.h"
 
 #include "regtrim/Analysis/Operands.h"
+#include "regtrim/Source/AstQueries.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"
+
+#include <cmath>
 
 using namespace clang;
 using namespace llvm;
@@ -47,16 +50,46 @@ StringRef mathNameOf(const CallExpr &Call, const FunctionView &Function) {
              : "";
 }
 
-unsigned smallExponentOf(const CallExpr &Call, const FunctionView &Function) {
+StringRef genericNameOf(QualType Type) {
+  if (!isFloat(Type) && !isDouble(Type))
+    return "";
+  for (const clang::Type *Sugar = Type.getTypePtr(); !isa<BuiltinType>(Sugar);
+       Sugar =
+           Sugar->getLocallyUnqualifiedSingleStepDesugaredType().getTypePtr()) {
+    if (const auto *Alias = dyn_cast<TypedefType>(Sugar);
+        Alias && Alias->getDecl()->getDeclContext()->isTranslationUnit())
+      return Alias->getDecl()->getName();
+    // The parameter of a class, such as a container, is not visible outside it.
+    if (const auto *Argument = dyn_cast<SubstTemplateTypeParmType>(Sugar);
+        Argument &&
+        isa<FunctionDecl, FunctionTemplateDecl>(
+            Argument->getAssociatedDecl()) &&
+        !Argument->getPackIndex())
+      return Argument->getReplacedParameter()->getName();
+  }
+  return "";
+}
+
+std::optional<Fraction> cheapExponentOf(const CallExpr &Call,
+                                        const FunctionView &Function) {
   if (!is_contained({"pow", "powf"}, mathNameOf(Call, Function)))
-    return 0;
-  const Expr *Exponent = Call.getArg(1)->IgnoreParenImpCasts();
-  if (!isa<IntegerLiteral, FloatingLiteral>(Exponent) ||
-      !Exponent->getBeginLoc().isFileID())
-    return 0;
-  const double Value = constantOf(*Exponent, Function.Context).value_or(0);
-  return is_contained({2.0, 3.0, 4.0}, Value) ? static_cast<unsigned>(Value)
-                                              : 0;
+    return std::nullopt;
+  const Expr &Exponent = *Call.getArg(1);
+  const std::optional<double> Value = constantOf(Exponent, Function.Context);
+  if (!Value || operandsOf(Exponent, Function).Names ||
+      anyNode(Exponent,
+              [](const Stmt &Node) { return Node.getBeginLoc().isMacroID(); }))
+    return std::nullopt;
+  // Each factor adds a rounding.
+  constexpr int MostFactors = 32;
+  for (const int Denominator : {1, 2, 3, 4}) {
+    const double Numerator = std::round(*Value * Denominator),
+                 Exact = Numerator / Denominator;
+    if (Numerator != 0 && std::abs(Numerator) <= MostFactors && Exact != 1 &&
+        (*Value == Exact || *Value == static_cast<float>(Exact)))
+      return Fraction{static_cast<int>(Numerator), Denominator};
+  }
+  return std::nullopt;
 }
 
 Legality checkRepeatable(const CallExpr &Power, const FunctionView &Function) {

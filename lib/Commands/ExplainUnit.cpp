@@ -8,6 +8,7 @@
 #include "regtrim/Support/Files.h"
 #include "regtrim/Toolchain/Compile.h"
 #include "regtrim/Toolchain/Disassembly.h"
+#include "regtrim/Toolchain/KernelLookup.h"
 #include "regtrim/Toolchain/Occupancy.h"
 #include "llvm/Support/Path.h"
 

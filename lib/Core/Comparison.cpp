@@ -67,7 +67,8 @@ Verdict compare(const Figures &Before, const Figures &After, int MaxSpill) {
   const bool Identical = Before.Used.CodeHash == After.Used.CodeHash &&
                          Before.Used.ImportsHash == After.Used.ImportsHash &&
                          Before.Used.Registers == After.Used.Registers &&
-                         Before.Used.Shared == After.Used.Shared;
+                         Before.Used.Shared == After.Used.Shared &&
+                         Before.Used.Cut == After.Used.Cut;
   return Identical ? Verdict::Identical : Verdict::Same;
 }
 

@@ -13,16 +13,27 @@ static long growth(const Edit &Change) {
   return static_cast<long>(Change.Text.size()) - (Change.End - Change.Begin);
 }
 
-/// The bytes [Begin, End) of \p Base with \p Hunks, all inside them, applied.
-static std::string render(StringRef Base, size_t Begin, size_t End,
-                          ArrayRef<Draft::OwnedEdit> Hunks) {
+template <typename Range>
+static std::string applyAll(StringRef Base, size_t Begin, size_t End,
+                            const Range &Edits) {
   std::string Text;
-  for (const auto &[Owner, Change] : Hunks) {
+  for (const Edit &Change : Edits) {
     Text += Base.slice(Begin, Change.Begin);
     Text += Change.Text;
     Begin = Change.End;
   }
   return Text += Base.slice(Begin, End);
+}
+
+std::string withEdits(StringRef Text, size_t Begin, size_t End,
+                      ArrayRef<Edit> Edits) {
+  return applyAll(Text, Begin, End, Edits);
+}
+
+static std::string render(StringRef Base, size_t Begin, size_t End,
+                          ArrayRef<Draft::OwnedEdit> Hunks) {
+  return applyAll(Base, Begin, End,
+                  map_range(Hunks, std::mem_fn(&Draft::OwnedEdit::Change)));
 }
 
 void Draft::amend(std::vector<OwnedEdit> Edits) {
@@ -103,6 +114,14 @@ Sources Draft::finishedText() const {
   for (auto &[File, Text] : Changed)
     Text = mergeGuards(Base->at(File), Text);
   return Changed;
+}
+
+std::vector<Edit> Draft::edits() const {
+  std::vector<Edit> All;
+  for (const std::vector<OwnedEdit> &InFile : make_second_range(Hunks))
+    for (const OwnedEdit &Hunk : InFile)
+      All.push_back(Hunk.Change);
+  return All;
 }
 
 unsigned Draft::changedLines() const {

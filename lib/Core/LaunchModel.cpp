@@ -152,6 +152,20 @@ bool takesMoreRegisters(const Resources &Before, const Resources &After) {
 
 } // namespace
 
+LaunchModel inSmallerBlocks(LaunchModel Kernel, BlockCut Cut) {
+  Kernel.Block.Threads /= Cut.pieces();
+  for (LaunchRequest &Each : Kernel.Requests)
+    for (const auto [Along, Pieces] : {std::pair(&Extents::X, Cut.X),
+                                       {&Extents::Y, Cut.Y},
+                                       {&Extents::Z, Cut.Z}}) {
+      if (std::optional<int64_t> &Threads = Each.Block.*Along)
+        *Threads /= Pieces;
+      if (std::optional<int64_t> &Blocks = Each.Grid.*Along)
+        *Blocks *= Pieces;
+    }
+  return Kernel;
+}
+
 std::vector<std::string> failedLaunches(const LaunchModel &Kernel,
                                         const Resources &Used,
                                         const BlockLimits &Limits) {

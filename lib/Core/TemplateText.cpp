@@ -3,6 +3,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/Twine.h"
 
 using namespace llvm;
 
@@ -82,6 +83,18 @@ std::string withoutPolicyCap(StringRef Name) {
       return Number == Each.Position;
     });
   return Rest;
+}
+
+std::string nameOfPart(StringRef Name, int Part) {
+  constexpr StringRef Unnamed = "(anonymous namespace)";
+  size_t At = Name.find_first_of("<(");
+  while (Name.substr(At).starts_with(Unnamed))
+    At = Name.find_first_of("<(", At + Unnamed.size());
+  StringRef Rest = Name.substr(At);
+  const bool HasArguments = Rest.consume_front("<");
+  return (Name.take_front(At) + "<" + Twine(Part) +
+          (HasArguments ? ", " : ">") + Rest)
+      .str();
 }
 
 } // namespace regtrim

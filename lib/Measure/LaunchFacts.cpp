@@ -114,7 +114,9 @@ Expected<emu::LaunchFacts> launchFactsOf(const KernelPair &Pair) {
   auto Old = promisesOf(Pair.Before), New = promisesOf(Pair.After);
   if (Error Failed = joinErrors(Old.takeError(), New.takeError()))
     return Failed;
-  Known.PointersMayOverlap = !Old->HasRestrict && !New->HasRestrict;
+  // Fission states its assumption that they do not.
+  Known.PointersMayOverlap = !Old->HasRestrict && !New->HasRestrict &&
+                             Pair.After.Built.Used.LaterSymbols.empty();
   Known.MayPrintLineNumbers = Old->HasLineNumbers;
   Known.AddsDynamicShared =
       Is.DynamicShared + Pair.After.Built.Used.AddedDynamicShared >

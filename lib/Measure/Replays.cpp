@@ -99,7 +99,8 @@ Error Replays::startReplayer() {
   return Command.takeError();
 }
 
-static std::string whyNotReplayable(const UnitSet &Files, size_t Number) {
+static std::string whyNotReplayable(const UnitSet &Files, size_t Number,
+                                    bool HasTextures) {
   const auto Kernel = Files.Index.Kernels.find(Files.Instances[Number].Kernel);
   const Resources &Used = Files.Baseline.Kernels[Number].Used;
   if (Used.CubinPath.empty())
@@ -111,8 +112,8 @@ static std::string whyNotReplayable(const UnitSet &Files, size_t Number) {
         Detail.Name.Signature == Files.Details[Number].Name.Signature)
       return "another file has a kernel of the same name, and the recording "
              "cannot tell them apart";
-  if (Kernel->second.Does.UsesTextures)
-    return "it uses textures or surfaces, which are not recorded";
+  if (Kernel->second.Does.UsesTextures && !HasTextures)
+    return "it uses textures or surfaces, and the recording has none";
   // Clang does not see into another file, but the link has supplied it.
   if (Kernel->second.Does.CallsUnknown && Used.ImportsHash.empty())
     return "it launches kernels, or calls code through a pointer or that could "
@@ -126,14 +127,17 @@ Error Replays::calibrate(size_t Number) {
   const InstanceDetail &Detail = Files.Details[Number];
   ReplayReport &Known = Each.AsWritten;
   Known.Share = Contents.shareOf(Recorded);
+  bool HasTextures = true;
   for (const RecordedLaunch &Launch : Recorded.Launches) {
     const Capture Whole = loadCapture(Store, Launch.CaptureId);
+    HasTextures &= !Whole.Textures.empty();
     Each.Launches.push_back({.Shape = Whole.Shape,
                              .Arguments = Whole.Arguments,
                              .Buffers = Whole.Buffers});
   }
-  Known.Obstacle = Recorded.Launches.empty() ? Recorded.Obstacle
-                                             : whyNotReplayable(Files, Number);
+  Known.Obstacle = Recorded.Launches.empty()
+                       ? Recorded.Obstacle
+                       : whyNotReplayable(Files, Number, HasTextures);
   if (Files.unitOf(Number).Arch != Runnable)
     Known.Obstacle = "the replay is of " + Runnable.Real;
   if (!Known.Obstacle.empty())
@@ -151,10 +155,16 @@ Error Replays::calibrate(size_t Number) {
   const KernelInfo &Source =
       Files.Index.Kernels.at(Files.Instances[Number].Kernel);
   Known.Obstacle = Self->Obstacle;
-  if (Known.Obstacle.empty() && Source.Does.CallsUnknown &&
-      Self->MatchesRecording == false && !Self->Repeated.Output.Worst)
-    Known.Obstacle = "it does not leave the bits that it left in the program, "
-                     "so the code that it calls may need what was not recorded";
+  Known.Repeated = Self->Repeated;
+  Known.MatchesRecording = Self->MatchesRecording;
+  if (Known.Obstacle.empty() && Known.contradictsRecording() &&
+      (Source.Does.CallsUnknown || Source.Does.UsesTextures)) {
+    Known.Obstacle = formatv("it does not leave the bits that it left in the "
+                             "program, so {0} may need what was not recorded",
+                             Source.Does.CallsUnknown ? "the code that it calls"
+                                                      : "its textures");
+    Known.MatchesRecording.reset();
+  }
   if (!Known.Obstacle.empty()) {
     Each.Comparator.reset();
     return Error::success();
@@ -163,8 +173,6 @@ Error Replays::calibrate(size_t Number) {
   Known.Coverage = Recorded.coverage();
   Known.MayPrint = Source.Does.Prints;
   Known.Writes = Self->Writes;
-  Known.Repeated = Self->Repeated;
-  Known.MatchesRecording = Self->MatchesRecording;
   Instance &Searched = Files.Instances[Number];
   Searched.Launch.MayBeCooperative |= Self->IsCooperative;
   Searched.RecordedShare = std::max(Known.Share, 1e-9);
@@ -210,9 +218,11 @@ RunResult Replays::judge(size_t Number, const Figures &Built,
   assert(Each.Comparator && "only what can be replayed can be judged");
   auto &Tried = Each.AsWritten.Tried;
   const Resources &Used = Built.Used;
-  const std::tuple Key(Used.CodeHash + Used.ImportsHash + Used.InitialData,
-                       Used.Registers, Used.Shared + Used.AddedDynamicShared,
-                       Used.stackBytes());
+  const std::tuple Key(
+      formatv("{0} {1} {2} {3} {4} {5}", Used.CodeHash, Used.ImportsHash,
+              Used.InitialData, Used.Cut.X, Used.Cut.Y, Used.Cut.Z)
+          .str(),
+      Used.Registers, Used.Shared + Used.AddedDynamicShared, Used.stackBytes());
   if (const auto Known = Each.Ranked.find(Key);
       Known != Each.Ranked.end() && Tried[Known->second].second.satisfies(How))
     return Tried[Known->second].second;
@@ -262,6 +272,7 @@ std::optional<bool> Replays::matchesUnfused(size_t Number,
     return std::nullopt;
   After->AddedDynamicShared =
       asLaunched(Number, Candidate).Used.AddedDynamicShared;
+  After->Cut = Candidate.Built.Used.Cut;
   OutputCheck Unfused = {OutputCheck::Kind::Fails};
   ReplayerFailure =
       toString(Entries[Number]
@@ -280,9 +291,7 @@ Error Replays::takeError() {
 
 void warnOfMismatches(Report &Result) {
   for (const KernelReport &Kernel : Result.Kernels)
-    if (const auto &Replay = Kernel.Replay; Replay &&
-                                            Replay->MatchesRecording == false &&
-                                            !Replay->Repeated.Output.Worst)
+    if (Kernel.Replay && Kernel.Replay->contradictsRecording())
       Result.addWarnings(formatv("as written, '{0}' does not leave the "
                                  "bits that it left in the recorded "
                                  "program, which may have been built "

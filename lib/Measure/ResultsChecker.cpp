@@ -2,14 +2,26 @@
 #include "regtrim/Measure/ResultsChecker.h"
 
 #include "LaunchFacts.h"
+#include "regtrim/Equivalence/Relaunch.h"
 #include "regtrim/Equivalence/Translate.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Parallel.h"
 #include "regtrim/Toolchain/Disassembly.h"
+#include "regtrim/Toolchain/KernelLookup.h"
 
 using namespace llvm;
 
 namespace regtrim {
+
+static Expected<emu::Program> asLaunched(std::vector<emu::Program> Parts,
+                                         BlockCut Cut) {
+  auto Whole = Parts.size() == 1
+                   ? Expected<emu::Program>(std::move(Parts.front()))
+                   : emu::inSequence(Parts);
+  if (!Whole || Cut.pieces() == 1)
+    return Whole;
+  return emu::inSmallerBlocks(std::move(*Whole), Cut);
+}
 
 /// One text of one unit, with the listings of some of its kernels.
 class ResultsChecker::CompiledUnit {
@@ -21,7 +33,7 @@ public:
                            : compile(Kernels, LineInformation::With));
     // Line information can change the code, and then it must go.
     if (Problem.empty() && any_of(Kernels, [&](const KernelBuild *Each) {
-          return find(*Each)->second.CodeHash != Each->Built.Used.CodeHash;
+          return find(*Each)->CodeHash != Each->Built.Used.CodeHash;
         }))
       Problem = toString(compile(Kernels, LineInformation::Without));
     if (!Problem.empty())
@@ -30,7 +42,8 @@ public:
                 [&](StringRef Path) { return Build.userFile(Path, Source); });
     std::set<std::string> Symbols;
     for (const KernelBuild *Each : Kernels)
-      Symbols.insert(find(*Each)->first);
+      for (const std::string &Symbol : symbolsOf(*Each))
+        Symbols.insert(Symbol);
     const std::string Nvdisasm = findNvdisasm(
         Source.ToolDirectory, Kernels.front()->Files.Common.HelperDirectory);
     WhyNoListings =
@@ -50,7 +63,29 @@ public:
   Expected<emu::TranslatedBuild> translate(const KernelBuild &Kernel) const {
     if (!Problem.empty())
       return failure("{0}", StringRef(Problem).split('\n').first);
-    const std::string &Symbol = find(Kernel)->first;
+    std::vector<emu::Program> InPtx, InSass;
+    emu::TranslatedBuild Made;
+    for (const std::string &Symbol : symbolsOf(Kernel)) {
+      auto Part = translate(Symbol);
+      if (!Part)
+        return Part;
+      InPtx.push_back(std::move(Part->Ptx));
+      if (Part->Sass)
+        InSass.push_back(std::move(*Part->Sass));
+      else
+        Made.WhyNoSass = Part->WhyNoSass;
+    }
+    const BlockCut Cut = Kernel.Built.Used.Cut;
+    if (InSass.size() == InPtx.size())
+      Made.WhyNoSass =
+          toString(asLaunched(std::move(InSass), Cut).moveInto(Made.Sass));
+    if (Error Failed = asLaunched(std::move(InPtx), Cut).moveInto(Made.Ptx))
+      return Failed;
+    return Made;
+  }
+
+private:
+  Expected<emu::TranslatedBuild> translate(const std::string &Symbol) const {
     emu::TranslatedBuild Made = {.WhyNoSass = WhyNoListings};
     if (Error Failed = emu::translatePtx(*Ptx, Symbol).moveInto(Made.Ptx))
       return Failed;
@@ -65,11 +100,21 @@ public:
     return Made;
   }
 
-private:
-  const KernelTable::value_type *find(const KernelBuild &Kernel) const {
+  std::optional<Resources> find(const KernelBuild &Kernel) const {
     const InstanceDetail &Detail = Kernel.Files.Details[Kernel.Number];
-    return KernelLookup(Build.Kernels)
-        .find(Detail.Symbol, Detail.Name.Signature);
+    KernelLookup Lookup(Build.Kernels);
+    const auto *Found = Lookup.find(Detail.Symbol, Detail.Name.Signature);
+    if (!Found)
+      return std::nullopt;
+    Resources Used = Found->second;
+    Used.Symbol = Found->first;
+    return Used;
+  }
+
+  std::vector<std::string> symbolsOf(const KernelBuild &Kernel) const {
+    Resources Used = *find(Kernel);
+    Used.LaterSymbols.insert(Used.LaterSymbols.begin(), Used.Symbol);
+    return Used.LaterSymbols;
   }
 
   Error readKept(ArrayRef<const KernelBuild *> Kernels) {
@@ -103,11 +148,15 @@ ResultsChecker::ResultsChecker() = default;
 ResultsChecker::~ResultsChecker() = default;
 
 static bool haveOneText(const KernelBuild &One, const KernelBuild &Other) {
+  // A screened rewrite has a module for each kernel.
   return &One.Edited == &Other.Edited &&
+         One.Built.Used.PtxPath == Other.Built.Used.PtxPath &&
          &One.Files.unitOf(One.Number) == &Other.Files.unitOf(Other.Number);
 }
 
 static Digest &addBuild(Digest &Key, const KernelBuild &Build) {
+  for (const int Pieces : Build.Built.Used.Cut.byAxis())
+    Key.add(std::to_string(Pieces));
   return Key.add(Build.Files.unitOf(Build.Number).Fingerprint)
       .add(std::to_string(Build.Number))
       .add(Build.Built.Used.CodeHash)
@@ -132,7 +181,8 @@ ResultsChecker::compiled(const KernelBuild &Of,
 static bool haveOneCode(const KernelPair &Pair) {
   const Resources &Was = Pair.Before.Built.Used, &Is = Pair.After.Built.Used;
   // The size of a shared array need not show in the instructions.
-  return Was.CodeHash == Is.CodeHash && Was.Shared == Is.Shared;
+  return Was.CodeHash == Is.CodeHash && Was.Shared == Is.Shared &&
+         Was.Cut == Is.Cut;
 }
 
 static Expected<ResultsCheck> compare(const KernelPair &Pair,
@@ -190,7 +240,8 @@ void ResultsChecker::run(ArrayRef<KernelPair> Pairs, ArrayRef<size_t> Wanted,
   });
 }
 
-std::vector<ResultsCheck> ResultsChecker::check(ArrayRef<KernelPair> Pairs) {
+std::vector<ResultsCheck> ResultsChecker::check(ArrayRef<KernelPair> Pairs,
+                                                Need For) {
   std::vector<ResultsCheck> Found(Pairs.size());
   std::map<size_t, std::string> NewKeys;
   for (const auto [Number, Each] : enumerate(Pairs)) {
@@ -213,20 +264,24 @@ std::vector<ResultsCheck> ResultsChecker::check(ArrayRef<KernelPair> Pairs) {
   auto Those = [&](auto IsWanted) {
     return to_vector(make_filter_range(make_first_range(NewKeys), IsWanted));
   };
+  auto IsKept = [&](size_t Number) {
+    return !Pairs[Number].Before.Built.Used.AssembledPath.empty() &&
+           !Pairs[Number].After.Built.Used.AssembledPath.empty();
+  };
+  auto IsPlain = [&](size_t Number) {
+    return is_contained(
+        {ResultsCheck::Verdict::Same, ResultsCheck::Verdict::Rounding},
+        Found[Number].Found);
+  };
   // Only a verdict that needs explaining is worth two more compiles.
-  run(Pairs, Those([&](size_t Number) {
-        return !Pairs[Number].Before.Built.Used.AssembledPath.empty() &&
-               !Pairs[Number].After.Built.Used.AssembledPath.empty();
-      }),
-      CodeSource::Measured, Found);
-  run(Pairs, Those([&](size_t Number) {
-        return !is_contained(
-            {ResultsCheck::Verdict::Same, ResultsCheck::Verdict::Rounding},
-            Found[Number].Found);
-      }),
-      CodeSource::WithLines, Found);
+  auto NeedsLines = [&](size_t Number) {
+    return !IsPlain(Number) && (For == Need::Explanation || !IsKept(Number));
+  };
+  run(Pairs, Those(IsKept), CodeSource::Measured, Found);
+  run(Pairs, Those(NeedsLines), CodeSource::WithLines, Found);
   for (const auto &[Number, Key] : NewKeys)
-    Verdicts[Key] = Found[Number];
+    if (For == Need::Explanation || IsPlain(Number))
+      Verdicts[Key] = Found[Number];
   return Found;
 }
 

@@ -8,6 +8,7 @@
 #include "regtrim/Support/Files.h"
 #include "regtrim/Support/Parallel.h"
 #include "regtrim/Toolchain/Compile.h"
+#include "regtrim/Toolchain/KernelLookup.h"
 #include "regtrim/Toolchain/Occupancy.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -198,7 +199,24 @@ std::optional<Figures> UnitSet::screen(size_t Number, const Figures &Built,
   if (!Used)
     return std::nullopt;
   Used->AddedDynamicShared = Built.Used.AddedDynamicShared;
+  Used->Cut = Built.Used.Cut;
   return figuresOf(Number, *Used);
+}
+
+std::string UnitSet::ptxOf(size_t Number, const Sources &Edited) {
+  announce("screening variants of " + Units[Number].Name);
+  // Whatever goes wrong here is met again, and reported, by the real compile.
+  return expectedToOptional(compileToPtx(Units[Number], Edited, Tools.Results,
+                                         MostCompileSeconds))
+      .value_or("");
+}
+
+std::optional<Figures> UnitSet::assemble(size_t Number, StringRef Ptx) {
+  const std::optional<Resources> Used =
+      Assemblers.empty() ? std::nullopt
+                         : Assemblers[Details[Number].UnitNumber].assemble(
+                               Ptx, Tools.Artifacts);
+  return Used ? std::optional(figuresOf(Number, *Used)) : std::nullopt;
 }
 
 std::vector<Outcome> UnitSet::measure(ArrayRef<Sources> Edited) {

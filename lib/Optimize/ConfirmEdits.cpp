@@ -1,5 +1,6 @@
 // The part of Proposer that reparses chosen edits, and holds them to the check.
 #include "regtrim/Core/Draft.h"
+#include "regtrim/Core/TemplateText.h"
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Optimize/Proposer.h"
 #include "regtrim/Support/Diff.h"
@@ -7,6 +8,20 @@
 using namespace llvm;
 
 namespace regtrim {
+
+/// The instance that \p Part was made from, whose name it then takes.
+static std::vector<Meaning>::const_iterator
+originalOfPart(Meaning &Part, int Parts,
+               const std::vector<Meaning> &Instances) {
+  const auto Found = find_if(Instances, [&](const Meaning &Each) {
+    return any_of(seq(Parts), [&](int Number) {
+      return nameOfPart(Each.Instance, Number) == Part.Instance;
+    });
+  });
+  if (Found != Instances.end())
+    Part.Instance = Found->Instance;
+  return Found;
+}
 
 Proposer::Objections
 Proposer::check(const Sources &Texts,
@@ -30,26 +45,30 @@ Proposer::check(const Sources &Texts,
         From, Edited, Wanted,
         [&](const FunctionId &Id, const clang::FunctionDecl &Definition,
             const ParsedUnit &Parsed, CallGraph &Calls) {
+          const int Parts = Chosen.at(Id).Parts;
           const size_t Number = Met[Id]++;
           if (const Legality Read = checkEditable(Definition, Parsed);
               Read.isRefused())
             return Object(Id, "the function could not be read again: " +
                                   Read.reason());
-          const Meaning After =
+          Meaning After =
               meaningOf(FunctionView(Definition, Parsed.Text, Calls, {}));
           const std::vector<Meaning> &Instances = Before.at(Id);
-          if (Number >= Instances.size() ||
-              Instances[Number].Instance != After.Instance)
+          const auto Was =
+              Parts == 1
+                  ? Instances.begin() +
+                        static_cast<long>(std::min(Number, Instances.size()))
+                  : originalOfPart(After, Parts, Instances);
+          if (Was == Instances.end() || Was->Instance != After.Instance)
             return Object(Id, "the function would be instantiated otherwise");
-          for (Objection &Each :
-               checkEdit(Instances[Number], After, Chosen.at(Id)))
+          for (Objection &Each : checkEdit(*Was, After, Chosen.at(Id)))
             Found[Id].push_back(std::move(Each));
         });
     const std::string Why = toString(std::move(Failed));
     if (!Why.empty())
       Files.Warn("edits may have been missed: " + Why);
     for (const FunctionId &Id : Wanted)
-      if (!Why.empty() || Met[Id] < Before.at(Id).size())
+      if (!Why.empty() || Met[Id] < Before.at(Id).size() * Chosen.at(Id).Parts)
         Object(Id, "the function could not be read again");
   }
   return Found;

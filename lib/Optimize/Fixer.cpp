@@ -3,6 +3,7 @@
 
 #include "FusionPinner.h"
 #include "Obstacles.h"
+#include "Screen/RewriteScreener.h"
 #include "Target.h"
 #include "regtrim/Optimize/Proposer.h"
 #include "regtrim/Passes/Passes.h"
@@ -66,6 +67,26 @@ void Fixer::noteWithheld(const std::set<FunctionId> &Kernels) {
       Log.Withheld[Each.Class].push_back(Each.Name.str());
 }
 
+/// A safe pass may have variants that are not. The search shows such a cap as
+/// the compiler's best, so caps stay.
+Proposals Fixer::withoutWithheld(Proposals Offers) {
+  const std::scoped_lock Guard(RefusalsLock);
+  for (auto &[Id, Own] : Offers.Candidates)
+    erase_if(Own, [&](const Candidate &Each) {
+      if (Each.IsAnnotation || Fix.Allowed.contains(Each.Class))
+        return false;
+      if (!is_contained(Log.Withheld[Each.Class], Each.Id.Pass))
+        Log.Withheld[Each.Class].push_back(Each.Id.Pass);
+      Offers.Refusals[Id].push_back({Files.Index.Functions.at(Id).Where,
+                                     Each.Id.Pass,
+                                     formatv("for {0}, pass --allow {1}",
+                                             Each.Summary, nameOf(Each.Class)),
+                                     ""});
+      return true;
+    });
+  return Offers;
+}
+
 /// Groups \p Kernels by their recorded time, the most first.
 static std::vector<std::set<FunctionId>>
 groupByTime(const std::set<FunctionId> &Kernels, ArrayRef<Instance> Instances) {
@@ -90,7 +111,7 @@ groupByTime(const std::set<FunctionId> &Kernels, ArrayRef<Instance> Instances) {
 }
 
 void Fixer::search() {
-  const std::set<FunctionId> Kernels = withCaps(Selected);
+  const std::set<FunctionId> Kernels = worthSearching(Selected);
   noteWithheld(Kernels);
   Files.enableScreening();
   // Kernels that are searched together share their compiles, but also what a
@@ -104,7 +125,7 @@ void Fixer::search() {
     } else {
       // The offers are for the functions of the kernels that were searched.
       OfCurrent.reset();
-      searchUntilSettled(withCaps(Group));
+      searchUntilSettled(worthSearching(Group));
     }
   if (!Recorded && !Log.RanOutOfTime)
     findSpillFreeCaps();
@@ -122,7 +143,8 @@ void Fixer::searchUntilSettled(std::set<FunctionId> Pending) {
     const std::set<FunctionId> SearchAgain = std::move(Next.SearchAgain);
     accept(std::move(Next), /*KeepRefusals=*/!Number);
     Log.RanOutOfTime = Fix.Wanted.isOutOfTime();
-    Pending = Log.RanOutOfTime ? std::set<FunctionId>() : withCaps(SearchAgain);
+    Pending =
+        Log.RanOutOfTime ? std::set<FunctionId>() : worthSearching(SearchAgain);
   }
 }
 
@@ -165,8 +187,8 @@ void Fixer::findSpillFreeCaps() {
 }
 
 void Fixer::sweep() {
-  Log.CompilerOnly =
-      searchAnnotations(problem(Selected), withCaps(Selected), CapChoice::Any);
+  Log.CompilerOnly = searchAnnotations(
+      problem(Selected), worthSearching(Selected), CapChoice::Any);
 }
 
 static bool isNotWrong(const ResultsCheck &Check) {
@@ -242,9 +264,10 @@ Expected<Report> Fixer::report() {
       editedFiles(), Recorded);
 }
 
-std::set<FunctionId> Fixer::withCaps(std::set<FunctionId> Kernels) const {
+std::set<FunctionId> Fixer::worthSearching(std::set<FunctionId> Kernels) const {
   std::erase_if(Kernels, [&](const FunctionId &Id) {
-    return !Selected.contains(Id) || Target.Kernels.at(Id).Caps.empty();
+    return !Selected.contains(Id) || (Target.Kernels.at(Id).Caps.empty() &&
+                                      !Target.Kernels.at(Id).MayFreeStack);
   });
   return Kernels;
 }
@@ -262,16 +285,23 @@ std::vector<Outcome> Fixer::evaluate(ArrayRef<Variant> Variants) {
     Complete.push_back(editedFiles(Each.Edited));
   std::vector<Outcome> Results = Files.measure(Complete);
   for (const auto [Each, Result] : zip(Variants, Results))
-    for (const auto [Number, Kernel] : enumerate(Result.Kernels)) {
-      const auto Added =
-          Each.AddedDynamicShared.find(Files.Instances[Number].Kernel);
-      Kernel.Used.AddedDynamicShared =
-          Measured.Kernels[Number].Used.AddedDynamicShared +
-          (Added == Each.AddedDynamicShared.end() ? 0 : Added->second);
-      if (Kernel.Used.AddedDynamicShared)
-        Kernel = Files.figuresOf(Number, Kernel.Used);
-    }
+    addLaunchChanges(Each, Result);
   return Results;
+}
+
+void Fixer::addLaunchChanges(const Variant &Edits, Outcome &Built) const {
+  for (const auto [Number, Kernel] : enumerate(Built.Kernels)) {
+    const FunctionId &Id = Files.Instances[Number].Kernel;
+    Resources &Used = Kernel.Used;
+    Used.AddedDynamicShared = Measured.Kernels[Number].Used.AddedDynamicShared;
+    Used.Cut = Measured.Kernels[Number].Used.Cut;
+    if (Edits.Cuts.contains(Id)) {
+      Used.AddedDynamicShared += Edits.AddedDynamicShared.at(Id);
+      Used.Cut *= Edits.Cuts.at(Id);
+    }
+    if (Used.AddedDynamicShared || Used.Cut.pieces() > 1)
+      Kernel = Files.figuresOf(Number, Used);
+  }
 }
 
 /// A pass that needs a timing also serves a budget, which asks for no speed.
@@ -306,7 +336,9 @@ Problem Fixer::problem(const std::set<FunctionId> &Kernels) {
   const auto Views = std::make_shared<Proposer>(sourcesOf(Files), Functions,
                                                 Next.Passes, Target);
   Next.Propose = [this, Views](const Sources &Edited) {
-    auto Ask = [&] { return Views->propose(editedFiles(Edited)); };
+    auto Ask = [&] {
+      return withoutWithheld(Views->propose(editedFiles(Edited)));
+    };
     if (!Edited.empty())
       return Ask();
     if (!OfCurrent)
@@ -338,6 +370,15 @@ Problem Fixer::problem(const std::set<FunctionId> &Kernels) {
   Next.AllowsContraction = Fix.AllowsContraction;
   Next.Evaluate = std::bind_front(&Fixer::evaluate, this);
   Next.Screen = std::bind_front(&UnitSet::screen, &Files);
+  Next.ScreenRewrites = [this, Screener = std::make_shared<RewriteScreener>(
+                                   Files, Current, Measured, Fix.Wanted)](
+                            ArrayRef<DraftedRewrite> Rewrites) {
+    std::vector<std::optional<Outcome>> Results = Screener->screen(Rewrites);
+    for (std::optional<Outcome> &Each : Results)
+      if (Each)
+        addLaunchChanges({}, *Each);
+    return Results;
+  };
   if (Recorded)
     Next.Replay = std::bind_front(&Replays::judge, Recorded);
   return Next;

@@ -51,7 +51,8 @@ ExecutedWork PatchChecker::count(const Sources &Base, const Outcome &Was,
     Pairs.push_back({.Before = {Files, Number, Base, Before},
                      .After = {Files, Number, Edited, After}});
   ExecutedWork Counts;
-  for (const ResultsCheck &Each : Checker.check(Pairs))
+  for (const ResultsCheck &Each :
+       Checker.check(Pairs, ResultsChecker::Need::Counts))
     Counts.push_back(Each.Executed);
   return Counts;
 }

@@ -35,6 +35,12 @@ static void addCaps(const Figures &Kernel, std::vector<int> &Caps) {
 static void addTimedCaps(const UnitSet &Files, size_t Number, Resources Used,
                          std::vector<int> &Caps) {
   const int Registers = std::exchange(Used.Registers, MostRegisters);
+  // Smaller blocks have steps in between.
+  constexpr int FinestBlock = 128;
+  const BlockSize &Block = Files.Instances[Number].Launch.Block;
+  if (Block.From == BlockSize::Source::Launches && !Used.Shared &&
+      !Used.Barriers && Block.Threads % FinestBlock == 0)
+    Used.Cut = {.X = Block.Threads / FinestBlock};
   const auto AtMost = Files.figuresOf(Number, Used).Resident;
   for (const OccupancyStep &Step :
        AtMost ? AtMost->Steps : std::vector<OccupancyStep>())
@@ -118,8 +124,10 @@ TargetFacts describeTarget(const UnitSet &Files, const Outcome &Measured,
       continue;
     const Aim Wanted = Fix.Wanted.of(Each);
     if (!Wanted.hasBudget()) {
-      if (!Target.Timed && !Budgeted.contains(Each.Kernel))
+      if (!Target.Timed && !Budgeted.contains(Each.Kernel)) {
         addCaps(Kernel, Known.Caps);
+        Known.MayFreeStack |= Kernel.Used.stackBytes() > 0;
+      }
     } else if (const int Cap = capForBudget(Kernel, Wanted)) {
       Known.Budget = Known.Budget ? std::min(Known.Budget, Cap) : Cap;
       if (!Wanted.isMetBy(Kernel) || Kernel.Used.spillBytes() ||

@@ -76,7 +76,7 @@ void printReplay(const ReplayReport &Replay, raw_ostream &Out) {
     printRow(Out, "caution",
              formatv("these shapes take only {0:P0} of the kernel's time",
                      Replay.Coverage));
-  if (Replay.MatchesRecording == false && !Again.Worst)
+  if (Replay.contradictsRecording())
     printRow(Out, "caution",
              "as written, it leaves other bits than in the recorded program");
   if (!Replay.Writes)

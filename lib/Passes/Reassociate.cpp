@@ -10,7 +10,7 @@
 // (after Rawat et al., PPoPP 2018). Legal because only rounding changes: no
 // term has a side effect, all are evaluated before the one store, and every
 // operation that is regrouped keeps its floating-point type.
-#include "regtrim/Passes/PassContext.h"
+#include "Computation.h"
 
 using namespace clang;
 using namespace llvm;
@@ -178,63 +178,6 @@ std::vector<Term> schedule(ArrayRef<Term> Terms, const ASTContext &Context) {
   return Ordered;
 }
 
-/// A statement that computes one value and stores or returns it.
-struct Computation {
-  const Expr *Value = nullptr;
-  const Expr *Target = nullptr;
-  const VarDecl *Declared = nullptr;
-
-  explicit Computation(const Item &Statement) {
-    if (const auto *Assign = Statement.only<BinaryOperator>();
-        Assign && Assign->isAssignmentOp()) {
-      Value = Assign->getRHS();
-      Target = Assign->getLHS();
-    } else if (const auto *Return = Statement.only<ReturnStmt>()) {
-      Value = Return->getRetValue();
-    } else if (const auto *List = Statement.only<DeclStmt>();
-               List && List->isSingleDecl()) {
-      Declared = dyn_cast<VarDecl>(List->getSingleDecl());
-      if (Declared && Declared->hasLocalStorage() && !Declared->isConstexpr() &&
-          !Declared->getType()->isReferenceType())
-        Value = Declared->getInit();
-    }
-  }
-
-  std::string nameOfSum() const {
-    const NamedDecl *Named = Declared;
-    if (Target)
-      forEachNode(*Target, [&](const Stmt &Node) {
-        if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node); Ref && !Named)
-          Named = Ref->getDecl();
-      });
-    return Named && Named->getIdentifier()
-               ? (Named->getName().rtrim('_') + "_sum").str()
-               : "sum";
-  }
-};
-
-Legality checkRegroupable(const Computation &Statement, const Block &In,
-                          const FunctionView &Function,
-                          const FixedTypes &Types) {
-  const Expr &Value = *Statement.Value;
-  if (!operandsOf(Value, Function).Pure ||
-      (Statement.Target && !operandsOf(*Statement.Target, Function).Pure))
-    return refused("the statement has a side effect, or calls more than math");
-  if (!Types.holdIn(Value))
-    return refused("another build or instantiation may use other types");
-  if (holdsIntegerPower(Value))
-    return refused("compilers disagree on the type of pow(float, int)");
-  if (In.HasLabels || Function.Blocks.unstructuredAt())
-    return refused("a jump could skip a new declaration");
-  const Span Text = Function.Text.coverOf(Value.getSourceRange());
-  if (Function.source().hasComment(Text))
-    return refused("a comment in it would be lost");
-  if (Statement.Declared &&
-      !Function.Variables.find(Statement.Declared)->usesIn(Text).empty())
-    return refused("it names the variable that it initialises");
-  return legal();
-}
-
 bool regroup(const Item &Statement, const Block &In, const FixedTypes &Types,
              size_t Grain, PassContext &Ctx, EditBuilder &Edits) {
   const FunctionView &Function = Ctx.Function;
@@ -254,8 +197,11 @@ bool regroup(const Item &Statement, const Block &In, const FixedTypes &Types,
   Sums.expand(Value, {}, Terms);
   if (Terms.size() < FewestTerms)
     return false;
-  if (!Ctx.accepts(checkRegroupable(Found, In, Function, Types),
-                   Statement.Begin, "this sum stays whole: "))
+  if (!Ctx.accepts(
+          Types.holdIn(*Found.Value)
+              ? Found.checkSeparable(In, Function)
+              : refused("another build or instantiation may use other types"),
+          Statement.Begin, "this sum stays whole: "))
     return false;
 
   const std::string Name = Edits.freshName(Found.nameOfSum());
@@ -271,13 +217,7 @@ bool regroup(const Item &Statement, const Block &In, const FixedTypes &Types,
                        Each.Negative ? "-(" + Text + ")" : Text);
   }
   Edits.insertBefore(Statement, Lines);
-  const RawToken &Before = Function.source().tokenBefore(Where->Begin);
-  const Span Gap = {Before.End, Where->Begin};
-  // The name needs no line of its own, and must not join `return`.
-  if (Function.source().text(Gap).trim().empty() && Before.Text != "(")
-    Edits.replace({Gap.Begin, Where->End}, " " + Name);
-  else
-    Edits.replace(*Where, Name);
+  replaceValue(*Where, Name, Function.source(), Edits);
   return true;
 }
 

@@ -342,8 +342,9 @@ private:
         Edits.replace({Line + static_cast<unsigned>(Lead.size()), Where.Offset},
                       Twine("\n") + Lines + Indent);
     }
-    Ctx.propose(Variant, Summary + counted(Chosen.size(), "loop"), Edits,
-                {.IsDefault = Argument.empty()});
+    Ctx.propose(
+        Variant, Summary + counted(Chosen.size(), "loop"), Edits,
+        {.IsDefault = Argument.empty(), .FreesStack = Argument.empty()});
   }
 
   PassContext &Ctx;

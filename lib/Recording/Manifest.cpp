@@ -11,7 +11,8 @@ using nlohmann::json;
 
 namespace regtrim {
 
-// These names are the stored format: a change needs a new version.
+// These names are the stored format: a change needs a new version, unless
+// it adds a field that older readers can do without.
 static constexpr int FormatVersion = 1;
 static constexpr const char *FormatName = "regtrim recording";
 static constexpr const char *ManifestName = "regtrim-recording.json";
@@ -20,6 +21,8 @@ REGTRIM_JSON_FIELDS(DeviceBuffer, Address, Bytes, Variable)
 REGTRIM_JSON_FIELDS(Capture, Shape, Arguments, FunctionAttributes,
                     LaunchAttributes, Limits, CacheConfig, Buffers, Pages,
                     Written)
+REGTRIM_JSON_FIELDS(TextureObject, Handle, Resource, Sampling, View, Array,
+                    ElementsAt)
 REGTRIM_JSON_FIELDS(RecordedLaunch, CaptureId, Shape, Nanoseconds,
                     LongestNanoseconds)
 REGTRIM_JSON_FIELDS(RecordedKernel, Symbol, Registers, LargestBlock,
@@ -97,11 +100,17 @@ void writeManifest(const fs::path &Directory, const Manifest &Contents) {
 }
 
 std::string storeCapture(BlobStore &Store, const Capture &Launch) {
-  return Store.put(toLine(Launch));
+  json Fields = Launch;
+  if (!Launch.Textures.empty())
+    Fields["Textures"] = Launch.Textures;
+  return Store.put(toLine(Fields));
 }
 
 Capture loadCapture(const BlobStore &Store, const std::string &Id) {
-  return json::parse(Store.get(Id));
+  const json Fields = json::parse(Store.get(Id));
+  Capture Launch = Fields;
+  Launch.Textures = Fields.value("Textures", Launch.Textures);
+  return Launch;
 }
 
 std::set<std::string> blobsOf(const std::vector<RecordedKernel> &Kernels,

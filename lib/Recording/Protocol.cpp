@@ -22,7 +22,7 @@ static void from_json(const json &Value, DifferenceTally &Tally) {
 
 REGTRIM_JSON_FIELDS(KernelImage::Variable, Symbol, IsConstant, RecordedAt)
 REGTRIM_JSON_FIELDS(KernelImage, CubinPath, Symbol, Variables,
-                    AddedDynamicShared)
+                    AddedDynamicShared, BlockPieces, LaterSymbols)
 REGTRIM_JSON_FIELDS(Region, Begin, End, Type)
 REGTRIM_JSON_FIELDS(Tolerance, Relative, Absolute)
 REGTRIM_JSON_FIELDS(ReplayRequest, Does, CaptureId, Images, SecondsPerRun,

@@ -3,6 +3,7 @@
 // away instead: a kernel that does not miss them would not gain from more.
 #include "regtrim/Replay/Headroom.h"
 
+#include "regtrim/Core/LaunchModel.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -16,12 +17,11 @@ Expected<std::string> whyUnlikelyToGain(const Figures &AsWritten,
                                         const RecordedKernel &Kernel,
                                         GpuSize Gpu,
                                         ReplayComparator &Comparator) {
-  constexpr int ThreadsInWarp = 32;
   const Resources &Used = AsWritten.Used;
   // Traffic to local memory can be what fills the memory system.
   if (!AsWritten.warps() || Used.spillBytes() || Used.stackBytes())
     return "";
-  const int Resident = Gpu.Multiprocessors * AsWritten.warps() * ThreadsInWarp;
+  const int Resident = Gpu.Multiprocessors * AsWritten.warps() * WarpSize;
   if (all_of(Kernel.Launches, [&](const RecordedLaunch &Each) {
         return Each.Shape.threads() <= Resident;
       }))
@@ -33,7 +33,7 @@ Expected<std::string> whyUnlikelyToGain(const Figures &AsWritten,
   const LaunchShape &Shape = Kernel.Launches.front().Shape;
   const int Blocks =
       AsWritten.warps() /
-      static_cast<int>(divideCeil(Shape.blockThreads(), ThreadsInWarp));
+      static_cast<int>(divideCeil(Shape.blockThreads(), WarpSize));
   const int FewerBlocks = 3 * Blocks / 4;
   const int Padding = (Gpu.SharedPerMultiprocessor / (FewerBlocks + 1)) + 1 -
                       Gpu.ReservedShared - Used.Shared -

@@ -94,8 +94,13 @@ Expected<ReplayReply> ReplayComparator::ask(Kind Does, const Case &On,
       return Own.takeError();
     if (Request.Images.empty())
       AsWritten = *Own;
-    KernelImage &Image = Request.Images.emplace_back(
-        KernelImage{Each.CubinPath, Each.Symbol, {}, Each.AddedDynamicShared});
+    KernelImage &Image =
+        Request.Images.emplace_back(KernelImage{Each.CubinPath,
+                                                Each.Symbol,
+                                                {},
+                                                Each.AddedDynamicShared,
+                                                Each.Cut.byAxis(),
+                                                Each.LaterSymbols});
     for (const auto &[Stable, Variable] : *Own) {
       const auto Recorded = On.Variables.find(Stable);
       const bool IsRecorded = Recorded != On.Variables.end();

@@ -154,7 +154,7 @@ private:
   void compare(const Meaning::Declaration &Old,
                const Meaning::Declaration &New) {
     if (Old.IsAutomatic && !New.IsAutomatic
-            ? !MovesToShared
+            ? !MovesToShared && !Intent.MakesStatic
             : Old.Type != New.Type && !(Intent.ChangesArithmeticTypes &&
                                         Old.IsArithmetic && New.IsArithmetic))
       Found.push_back(Edit.objection(

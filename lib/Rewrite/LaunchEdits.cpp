@@ -3,6 +3,7 @@
 
 #include "regtrim/Analysis/LaunchShape.h"
 #include "regtrim/Source/AstQueries.h"
+#include "clang/Lex/Lexer.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -36,7 +37,9 @@ public:
   LaunchReader(const CUDAKernelCallExpr &Call, const FunctionDecl &Caller,
                const FunctionView &Kernel)
       : Call(Call), Caller(Caller), Kernel(Kernel),
-        SM(Kernel.Context.getSourceManager()), Parents(Caller.getBody()) {}
+        SM(Kernel.Context.getSourceManager()), Parents(Caller.getBody()) {
+    Result.Call = &Call;
+  }
 
   Legality read() {
     for (const auto Step :
@@ -249,7 +252,21 @@ Legality findEditableLaunches(const FunctionView &Kernel, const FunctionId &Id,
   return checkNameIsUnique(Id, Index);
 }
 
-std::vector<Edit> giveDynamicShared(const EditableLaunch &Launch, int KiB) {
+std::optional<Span> EditableLaunch::spanOf(const Expr &Part,
+                                           const ASTContext &Context) const {
+  const SourceManager &SM = Context.getSourceManager();
+  const CharSourceRange Exact = Lexer::makeFileCharRange(
+      CharSourceRange::getTokenRange(Part.getSourceRange()), SM,
+      Context.getLangOpts());
+  if (Exact.isInvalid() ||
+      SM.getExpansionLoc(Part.getBeginLoc()) != Exact.getBegin())
+    return std::nullopt;
+  return Span{SM.getFileOffset(Exact.getBegin()),
+              SM.getFileOffset(Exact.getEnd())};
+}
+
+std::vector<Edit> putBefore(const EditableLaunch &Launch,
+                            ArrayRef<std::string> Statements) {
   const SourceText &Source = *Launch.Source;
   const unsigned Begin = Launch.Statement.Begin;
   std::vector<Edit> Edits;
@@ -265,23 +282,11 @@ std::vector<Edit> giveDynamicShared(const EditableLaunch &Launch, int KiB) {
   };
 
   const bool OwnLine = Source.startsLine(Begin);
-  const std::string Break = ("\n" + Source.indentAt(Begin)).str();
-  const std::string Bytes = itostr(KiB) + " * 1024";
-  const std::string Kernel = spell(Source.tokens(Launch.Kernel));
+  const std::string Break =
+      OwnLine ? ("\n" + Source.indentAt(Begin)).str() : " ";
   if (Launch.Opener)
     Surround("", *Launch.Opener, " {");
-  Surround(formatv("{0}cudaFuncSetAttribute({1},{2}"
-                   "cudaFuncAttributeMaxDynamicSharedMemorySize, {3});{4}",
-                   OwnLine ? "// The kernel keeps arrays in dynamic shared "
-                             "memory." +
-                                 Break
-                           : "",
-                   Kernel, OwnLine ? Break + std::string(21, ' ') : " ", Bytes,
-                   OwnLine ? Break : " "),
-           Source.tokenAt(Begin), "");
-  Edits.push_back(
-      {Source.path(), Launch.Bytes.Begin, Launch.Bytes.End,
-       Launch.Bytes.Begin == Launch.Bytes.End ? ", " + Bytes : Bytes});
+  Surround(join(Statements, Break) + Break, Source.tokenAt(Begin), "");
   if (!Launch.Opener)
     return Edits;
   Span Last = {Launch.Statement.End - 1,
@@ -292,6 +297,29 @@ std::vector<Edit> giveDynamicShared(const EditableLaunch &Launch, int KiB) {
     Last.End = Launch.Statement.End;
     Surround("", Last, " }");
   }
+  return Edits;
+}
+
+std::vector<Edit> giveDynamicShared(const EditableLaunch &Launch, int KiB) {
+  const SourceText &Source = *Launch.Source;
+  const bool OwnLine = Source.startsLine(Launch.Statement.Begin);
+  const std::string Bytes = itostr(KiB) + " * 1024";
+  std::vector<std::string> Lines;
+  if (OwnLine)
+    Lines.emplace_back("// The kernel keeps arrays in dynamic shared memory.");
+  Lines.push_back(
+      formatv("cudaFuncSetAttribute({0},{1}"
+              "cudaFuncAttributeMaxDynamicSharedMemorySize, {2});",
+              spell(Source.tokens(Launch.Kernel)),
+              OwnLine ? ("\n" + Source.indentAt(Launch.Statement.Begin) +
+                         std::string(21, ' '))
+                            .str()
+                      : " ",
+              Bytes));
+  std::vector<Edit> Edits = putBefore(Launch, Lines);
+  Edits.push_back(
+      {Source.path(), Launch.Bytes.Begin, Launch.Bytes.End,
+       Launch.Bytes.Begin == Launch.Bytes.End ? ", " + Bytes : Bytes});
   return Edits;
 }
 

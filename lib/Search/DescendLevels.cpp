@@ -155,8 +155,21 @@ struct Descent : KernelSearch {
     return All;
   }
 
+  /// A stack costs time at any occupancy. False while that is being measured.
+  bool tryFreeingStack() {
+    if (!Best.Stack || HasBudget)
+      return true;
+    const auto Tried = rankUnder(*this, Space.stackRewrites(), Step());
+    for (const Attempt &Each : Tried.value_or(Attempts()))
+      if (By.isPreferable(Each.Scored, Best))
+        Best = Each.Scored;
+    return Tried.has_value();
+  }
+
   std::optional<Shortlist> run() {
-    Plans Rewrites = Space.singleRewrites();
+    if (!tryFreeingStack())
+      return std::nullopt;
+    Plans Rewrites = Space.Levels.empty() ? Plans() : Space.singleRewrites();
     bool AreMeasured = false;
     int Misses = 0;
     for (const auto [Index, Level] : enumerate(Space.Levels)) {

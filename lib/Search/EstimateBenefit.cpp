@@ -10,6 +10,7 @@ namespace {
 /// An access to local or shared memory costs as much as so many instructions.
 constexpr int ScratchWeight = 3;
 /// One to global memory takes the time of 4 from L1 cache, and of 40 from DRAM.
+/// Where accesses are counted, local memory is told apart and weighed likewise.
 constexpr int GlobalWeight = 12;
 
 /// By what factors a build does more than another.
@@ -72,8 +73,9 @@ double countedBenefit(const Figures &Before, const Figures &After,
                       const ResultsCheck::ExecutedCounts &Executed) {
   auto InstructionsOf = [](const ResultsCheck::Counts &Did) {
     return static_cast<double>(
-        Did.Instructions + (GlobalWeight * Did.GlobalAccesses) +
-        (ScratchWeight * (Did.SharedAccesses + Did.LocalAccesses)));
+        Did.Instructions +
+        (GlobalWeight * (Did.GlobalAccesses + Did.LocalAccesses)) +
+        (ScratchWeight * Did.SharedAccesses));
   };
   Growth More = growthOf(Counted.Used.Work, After.Used.Work);
   More.Instructions *=

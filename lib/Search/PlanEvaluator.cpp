@@ -61,9 +61,9 @@ void PlanEvaluator::run() {
         !is_contained(Needed, Steps))
       Whole.push_back(std::move(Steps));
   }
-  compile(Needed, /*HeedsDeadline=*/false);
-  compile(Whole, /*HeedsDeadline=*/true);
-  compile(screen(Capped), /*HeedsDeadline=*/true);
+  compile(draft(Needed, Precision::Thorough), Precision::Thorough);
+  compile(screenRewrites(draft(Whole, Precision::Rough)), Precision::Rough);
+  compile(draft(screen(Capped), Precision::Rough), Precision::Rough);
   applyObjections();
 }
 
@@ -182,15 +182,15 @@ static bool sharesKernel(const Trial &A, const Trial &B) {
   });
 }
 
-void PlanEvaluator::compile(ArrayRef<Plan> Queued, bool HeedsDeadline) {
-  auto IsTooLate = [&] { return HeedsDeadline && Given.Wanted.isOutOfTime(); };
+std::vector<Trial *> PlanEvaluator::draft(ArrayRef<Plan> Queued,
+                                          Precision How) {
   std::vector<Trial *> Fresh;
   Fresh.reserve(Queued.size());
   for (const Plan &Steps : Queued)
     Fresh.push_back(&(Trials[Steps] = {}));
   forEachInParallel(Given.Jobs, Queued.size(), [&](size_t Index) {
     Trial &Next = *Fresh[Index];
-    if (!Queued[Index].empty() && IsTooLate())
+    if (!Queued[Index].empty() && isTooLateFor(How))
       return;
     std::optional<Plan> Steps = Rewrites.complete(Queued[Index]);
     if (!Steps)
@@ -207,11 +207,33 @@ void PlanEvaluator::compile(ArrayRef<Plan> Queued, bool HeedsDeadline) {
              Given.Index.Functions.at(Function).Kernels)
           Next.Affects.insert(Kernel);
   });
+  erase_if(Fresh, [](const Trial *Each) { return Each->Affects.empty(); });
+  return Fresh;
+}
 
+std::vector<Trial *>
+PlanEvaluator::screenRewrites(std::vector<Trial *> Drafted) {
+  std::vector<Trial *> Asked;
+  std::vector<DraftedRewrite> Texts;
+  for (Trial *Each : Drafted)
+    if (Given.ScreenRewrites && Each->HasRewrite) {
+      Asked.push_back(Each);
+      Texts.push_back({Rewrites.draftOf(Each->Steps).edits(), Each->Affects});
+    }
+  if (Asked.empty())
+    return Drafted;
+  for (auto [Each, Result] : zip(Asked, Given.ScreenRewrites(Texts)))
+    if (Result) {
+      Each->Result = std::move(*Result);
+      Each->IsScreened = true;
+    }
+  erase_if(Drafted, std::mem_fn(&Trial::IsScreened));
+  return Drafted;
+}
+
+void PlanEvaluator::compile(ArrayRef<Trial *> Drafted, Precision How) {
   std::vector<std::vector<Trial *>> Batches;
-  for (Trial *Next : Fresh) {
-    if (Next->Affects.empty())
-      continue;
+  for (Trial *Next : Drafted) {
     Next->Clean = false;
     const auto Room = find_if(Batches, [&](const std::vector<Trial *> &Batch) {
       return none_of(
@@ -221,7 +243,7 @@ void PlanEvaluator::compile(ArrayRef<Plan> Queued, bool HeedsDeadline) {
   }
   // In waves, so that a deadline is noticed.
   const size_t AtOnce = Given.Wanted.Deadline ? Given.Jobs : Batches.size();
-  for (ArrayRef Rest = Batches; !Rest.empty() && !IsTooLate();
+  for (ArrayRef Rest = Batches; !Rest.empty() && !isTooLateFor(How);
        Rest = Rest.drop_front(std::min(AtOnce, Rest.size())))
     measure(Rest.take_front(AtOnce));
 }
@@ -261,9 +283,10 @@ void PlanEvaluator::measure(ArrayRef<std::vector<Trial *>> Batches) {
 Variant PlanEvaluator::variantOf(const Plan &Steps) {
   Variant Text = {Rewrites.draftOf(Steps).finishedText()};
   for (const auto &[Function, Own] : Steps)
-    for (const Candidate &Done : Rewrites.allApplied(Own, Function))
-      if (Done.DynamicSharedBytes)
-        Text.AddedDynamicShared[Function] += Done.DynamicSharedBytes;
+    for (const Candidate &Done : Rewrites.allApplied(Own, Function)) {
+      Text.AddedDynamicShared[Function] += Done.DynamicSharedBytes;
+      Text.Cuts[Function] *= Done.Cut;
+    }
   return Text;
 }
 

@@ -18,8 +18,8 @@ struct Trial {
   Outcome Result;
   /// It builds, with no new warning.
   bool Clean = false;
-  /// Its cap was tried with ptxas alone. The figures serve to choose, and must
-  /// not be shown.
+  /// Its cap was tried with ptxas alone, or its rewrite as a copy. The figures
+  /// serve to choose, and must not be shown.
   bool IsScreened = false;
 };
 
@@ -34,8 +34,8 @@ enum class Precision : char {
   Thorough ///< Enough to choose it. The plan must have been compiled.
 };
 
-/// Measures plans. Those that affect different kernels share a compile, and
-/// plans that differ only in their cap share all of it but ptxas.
+/// Measures plans. Rewrites are screened many to a compile, and plans that
+/// differ only in their cap share all of it but ptxas.
 class PlanEvaluator {
 public:
   explicit PlanEvaluator(const Problem &Given)
@@ -84,7 +84,15 @@ private:
   const Candidate *capToScreen(const Plan &Steps, FunctionId &Kernel);
   /// Returns those that could not be screened.
   Plans screen(llvm::ArrayRef<Plan> Wanted);
-  void compile(llvm::ArrayRef<Plan> Wanted, bool HeedsDeadline);
+  /// Returns those that change some kernel.
+  std::vector<Trial *> draft(llvm::ArrayRef<Plan> Wanted, Precision How);
+  /// Returns those that could not be screened.
+  std::vector<Trial *> screenRewrites(std::vector<Trial *> Drafted);
+  void compile(llvm::ArrayRef<Trial *> Drafted, Precision How);
+  /// Only what is needed in earnest is measured past the deadline.
+  bool isTooLateFor(Precision How) const {
+    return How == Precision::Rough && Given.Wanted.isOutOfTime();
+  }
   void measure(llvm::ArrayRef<std::vector<Trial *>> Batches);
   Variant variantOf(const Plan &Steps);
 

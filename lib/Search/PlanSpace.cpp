@@ -12,7 +12,8 @@ PlanSpace::PlanSpace(PlanEvaluator &Trials, const FunctionId &Kernel,
   constexpr unsigned SmallestHelper = 60;
   for (const FunctionId &Function : Given.Index.Kernels.at(Kernel).Reaches)
     if (Function == Kernel ||
-        Given.Index.Functions.at(Function).Tokens >= SmallestHelper)
+        Given.Index.Functions.at(Function).Tokens >= SmallestHelper ||
+        any_of(Rewrites.offers(Function), std::mem_fn(&Candidate::FreesStack)))
       Bodies.push_back(Function);
   MayAnnotate = any_of(Rewrites.offers(Kernel), [&](const Candidate &Offer) {
     return Offer.IsAnnotation && is_contained(Given.Passes, Offer.Id.Pass);
@@ -74,26 +75,36 @@ static Step wholeOf(const Step &Id) {
   return {Id.Pass, StringRef(Id.Variant).split(':').first.str()};
 }
 
+std::vector<StepList>
+PlanSpace::startingWith(const Candidate &First,
+                        const FunctionId &Function) const {
+  std::vector<StepList> Lists;
+  if (First.PreparesFor.empty())
+    Lists.push_back({First.Id});
+  if (First.PreparesFor.empty() && !First.Undoes)
+    return Lists;
+  for (const Candidate &Next : Rewrites.offers(Function, {First.Id}))
+    if (isOnOffer(Next) && Next.PreparesFor.empty() &&
+        (First.Undoes ? Next.Id.Pass == First.Id.Pass
+                      : is_contained(First.PreparesFor, Next.Id.Pass)))
+      Lists.push_back({First.Id, Next.Id});
+  return Lists;
+}
+
 Plans PlanSpace::singleRewrites() const {
   std::map<StepList, std::pair<Plan, Plan>> Variants;
   for (const FunctionId &Function : Bodies) {
     auto Add = [&](const StepList &Steps) {
       if (wholeOf(Steps.back()) != Steps.back())
         return;
-      auto &[Private, All] = Variants[{Steps.back()}];
+      auto &[Private, All] = Variants[Steps];
       All[Function] = Steps;
       if (Given.Index.Functions.at(Function).Kernels.size() == 1)
         Private[Function] = Steps;
     };
-    for (const Candidate &Offer : Rewrites.offers(Function)) {
-      if (!isOnOffer(Offer))
-        continue;
-      Add({Offer.Id});
-      if (Offer.Undoes)
-        for (const Candidate &Anew : Rewrites.offers(Function, {Offer.Id}))
-          if (Anew.Id.Pass == Offer.Id.Pass)
-            Add({Offer.Id, Anew.Id});
-    }
+    for (const Candidate &Offer : Rewrites.offers(Function))
+      if (isOnOffer(Offer))
+        for_each(startingWith(Offer, Function), Add);
   }
   struct Ranked {
     Plan Single;
@@ -138,6 +149,22 @@ Plans PlanSpace::singleRewrites() const {
   return Singles;
 }
 
+Plans PlanSpace::stackRewrites() const {
+  std::map<Step, Plan> BySteps;
+  Plan All;
+  for (const FunctionId &Function : Bodies)
+    for (const Candidate &Offer : Rewrites.offers(Function))
+      if (Offer.FreesStack && isOnOffer(Offer)) {
+        BySteps[Offer.Id][Function] = {Offer.Id};
+        All[Function].push_back(Offer.Id);
+      }
+  Plans Found;
+  append_range(Found, make_second_range(BySteps));
+  if (Found.size() > 1)
+    Found.push_back(All);
+  return Found;
+}
+
 /// Whether \p Steps has a step of the pass that \p Single applies.
 static bool usesPassOf(const Plan &Steps, const Plan &Single) {
   assert(!Single.empty() && "the empty plan applies no pass");
@@ -154,7 +181,9 @@ Plans PlanSpace::combine(const Plan &Rewrite, ArrayRef<Plan> Singles) const {
       continue;
     Plan &Both = Pairs.emplace_back(Rewrite);
     for (const auto &[Function, Steps] : Single) {
-      append_range(Both[Function], Steps);
+      for (const Step &Each : Steps)
+        if (!is_contained(Both[Function], Each))
+          Both[Function].push_back(Each);
       stable_sort(Both[Function], [&](const Step &A, const Step &B) {
         return find(Given.Passes, A.Pass) < find(Given.Passes, B.Pass);
       });

@@ -23,6 +23,8 @@ public:
   /// kernel runs, and also in those that it shares. Those that edit where most
   /// is live come first, and the effort sets how many there are.
   Plans singleRewrites() const;
+  /// Those of them that may take an array off the stack, and all those at once.
+  Plans stackRewrites() const;
 
   /// \p Rewrite together with each of \p Singles whose pass it does not use.
   Plans combine(const Plan &Rewrite, llvm::ArrayRef<Plan> Singles) const;
@@ -42,6 +44,9 @@ public:
 private:
   bool isCap(const Step &Id) const;
   bool isOnOffer(const Candidate &Rewrite) const;
+  /// \p First, and \p First with each step that it clears the way for.
+  std::vector<StepList> startingWith(const Candidate &First,
+                                     const FunctionId &Function) const;
 
   RewriteCache &Rewrites;
   const Problem &Given;

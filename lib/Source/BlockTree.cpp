@@ -2,6 +2,7 @@
 #include "regtrim/Source/BlockTree.h"
 
 #include "regtrim/Source/AstQueries.h"
+#include "regtrim/Source/Comments.h"
 
 using namespace clang;
 using namespace llvm;
@@ -158,6 +159,24 @@ Legality BlockTree::checkStructured() const {
     return legal();
   return refused("a goto or a nested case label could skip a new declaration",
                  Unstructured);
+}
+
+Item withHeading(Item Statement, const SourceText &Source) {
+  const unsigned Gap = Source.nextLine(
+      Source.pastTrailingComment(Source.tokenBefore(Statement.Begin).End));
+  if (!Source.startsLine(Statement.Begin) || Gap >= Statement.Begin)
+    return Statement;
+  const std::vector<Span> Comments =
+      commentsIn(Source.text({Gap, Statement.Begin}).str());
+  unsigned Top = Statement.Begin;
+  for (const Span Each : reverse(Comments)) {
+    if (Source.text({Gap + Each.End, Top}).count('\n') > 1)
+      break;
+    Top = Gap + Each.Begin;
+    if (Source.startsLine(Top))
+      Statement.Begin = Top;
+  }
+  return Statement;
 }
 
 } // namespace regtrim

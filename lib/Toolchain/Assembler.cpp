@@ -3,6 +3,7 @@
 
 #include "KeptResults.h"
 #include "regtrim/Toolchain/Cubin.h"
+#include "regtrim/Toolchain/KernelLookup.h"
 #include "regtrim/Toolchain/Nvcc.h"
 #include "regtrim/Toolchain/Occupancy.h"
 #include "regtrim/Toolchain/Ptx.h"
@@ -29,11 +30,13 @@ void Assembler::findCommand() {
     Command.front() = Source.ToolDirectory + "/ptxas";
 }
 
-Expected<KernelTable> Assembler::run(const std::string &Key, StringRef Ptx) {
+Expected<KernelTable> Assembler::run(const std::string &Key, StringRef Ptx,
+                                     const ScratchDirectory *ToRead) {
+  const bool NeedsCubin = ArtifactDir || ToRead;
   std::optional<Compilation> Result = loadCompilation(Results, Key);
   std::optional<std::string> Cubin =
-      ArtifactDir ? Results.load(Key + "-cubin") : std::nullopt;
-  if (!Result || (ArtifactDir && !Cubin)) {
+      NeedsCubin ? Results.load(Key + "-cubin") : std::nullopt;
+  if (!Result || (NeedsCubin && !Cubin)) {
     auto Scratch = ScratchDirectory::create();
     if (!Scratch)
       return Scratch.takeError();
@@ -56,13 +59,40 @@ Expected<KernelTable> Assembler::run(const std::string &Key, StringRef Ptx) {
       return Code.takeError();
     Result = {.Succeeded = true, .Kernels = std::move(Code->Kernels)};
     storeCompilation(Results, Key, *Result);
-    if (ArtifactDir)
+    if (NeedsCubin)
       Results.store(Key + "-cubin", *Cubin);
   }
   if (ArtifactDir)
     if (Error Failed = keepCubin(*ArtifactDir, *Cubin, Result->Kernels))
       return Failed;
+  if (ToRead)
+    if (Error Failed = keepPtx(*ToRead, Ptx, *Cubin, Result->Kernels))
+      return Failed;
   return std::move(Result->Kernels);
+}
+
+const KernelTable &Assembler::kernelsOf(StringRef Ptx,
+                                        const ScratchDirectory *ToRead) {
+  std::call_once(FoundCommand, [&] { findCommand(); });
+  const std::string Key = Digest()
+                              .add(CacheLayout)
+                              .add(Source.Compiler.Version)
+                              .add(join(Command, "\n"))
+                              .add(Ptx)
+                              .hex();
+  // Whatever goes wrong here is met again, and reported, by the real compile.
+  return Assemblies.get(Key + (ToRead ? "-kept" : ""), [&] {
+    return Command.empty() ? KernelTable()
+                           : expectedToOptional(run(Key, Ptx, ToRead))
+                                 .value_or(KernelTable());
+  });
+}
+
+std::optional<Resources> Assembler::assemble(StringRef Ptx,
+                                             const ScratchDirectory &ToRead) {
+  const KernelTable &Kernels = kernelsOf(Ptx, &ToRead);
+  return Kernels.size() == 1 ? std::optional(Kernels.begin()->second)
+                             : std::nullopt;
 }
 
 std::optional<Resources> Assembler::assemble(const Resources &Compiled,
@@ -70,29 +100,23 @@ std::optional<Resources> Assembler::assemble(const Resources &Compiled,
   const auto Module = expectedToOptional(readFile(Compiled.PtxPath));
   if (!Module)
     return std::nullopt;
-  std::call_once(FoundCommand, [&] { findCommand(); });
   if (const auto Limits = limitsOf(Source.Arch.level()); Limits && Cap.Threads)
     Cap.MinBlocks = std::min(
         {Cap.MinBlocks, Limits->MaxBlocks,
          Limits->MaxThreads / static_cast<int>(alignTo(Cap.Threads, 32))});
-  const auto Ptx = cappedKernel(*Module, Compiled.Symbol, Cap);
-  if (!Ptx || Command.empty())
+  std::vector<std::string> Symbols = {Compiled.Symbol};
+  append_range(Symbols, Compiled.LaterSymbols);
+  const auto Ptx = onlyKernels(*Module, Symbols, Cap);
+  if (!Ptx)
     return std::nullopt;
-
-  const std::string Key = Digest()
-                              .add(CacheLayout)
-                              .add(Source.Compiler.Version)
-                              .add(join(Command, "\n"))
-                              .add(*Ptx)
-                              .hex();
-  // Whatever goes wrong here is met again, and reported, by the real compile.
-  const KernelTable &Kernels = Assemblies.get(Key, [&] {
-    return expectedToOptional(run(Key, *Ptx)).value_or(KernelTable());
-  });
-  const auto Found = Kernels.find(Compiled.Symbol);
-  if (Found == Kernels.end())
+  const KernelTable &Kernels = kernelsOf(*Ptx, nullptr);
+  if (!all_of(Symbols,
+              [&](const std::string &Each) { return Kernels.contains(Each); }))
     return std::nullopt;
-  return Found->second;
+  Resources Used = Kernels.at(Compiled.Symbol);
+  for (const std::string &Later : Compiled.LaterSymbols)
+    addToSequence(Used, Later, Kernels.at(Later));
+  return Used;
 }
 
 } // namespace regtrim

@@ -3,8 +3,6 @@
 
 #include "KeptResults.h"
 #include "regtrim/Core/Fields.h"
-#include "regtrim/Core/TemplateText.h"
-#include "regtrim/MachineCode/Symbol.h"
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Files.h"
 #include "regtrim/Toolchain/CompilerMessages.h"
@@ -48,27 +46,10 @@ Error keepCubin(const ScratchDirectory &ArtifactDir, StringRef Cubin,
 }
 
 Error keepPtx(const ScratchDirectory &ArtifactDir, StringRef Ptx,
-              KernelTable &Kernels) {
-  return keepFile(ArtifactDir, Ptx, &Resources::PtxPath, Kernels);
-}
-
-const KernelTable::value_type *KernelLookup::find(const std::string &Symbol,
-                                                  StringRef Signature) {
-  if (const auto Found = Kernels.find(Symbol); Found != Kernels.end())
-    return &*Found;
-  if (BySignature.empty())
-    for (const auto &Each : Kernels)
-      BySignature.try_emplace(demangleKernel(Each.first).Signature, &Each);
-  if (const auto *Same = BySignature.lookup(Signature))
-    return Same;
-  // A cap in a framework's policy is a part of its launcher's name.
-  if (ByUncapped.empty())
-    for (const auto &Each : BySignature)
-      if (const auto [Known, IsNew] = ByUncapped.try_emplace(
-              withoutPolicyCap(Each.first()), Each.second);
-          !IsNew)
-        Known->second = nullptr;
-  return ByUncapped.lookup(withoutPolicyCap(Signature));
+              StringRef Assembled, KernelTable &Kernels) {
+  return joinErrors(
+      keepFile(ArtifactDir, Ptx, &Resources::PtxPath, Kernels),
+      keepFile(ArtifactDir, Assembled, &Resources::AssembledPath, Kernels));
 }
 
 using Job = function_ref<Expected<Compilation>(std::vector<std::string>,
@@ -257,12 +238,30 @@ Expected<Compilation> compileDeviceCode(const Unit &Source,
       return Failed;
   if (!Ptx || !Assembled || Ptx->empty())
     return Result;
-  if (Error Failed =
-          joinErrors(keepPtx(*Keep.Ptx, *Ptx, Result->Kernels),
-                     keepFile(*Keep.Ptx, *Assembled, &Resources::AssembledPath,
-                              Result->Kernels)))
+  if (Error Failed = keepPtx(*Keep.Ptx, *Ptx, *Assembled, Result->Kernels))
     return Failed;
   return Result;
+}
+
+Expected<std::string> compileToPtx(const Unit &Source, const Sources &Edited,
+                                   const Cache &Results, double MostSeconds) {
+  const std::string Key = keyOf("ptx", Source, Edited);
+  std::optional<std::string> Ptx = Results.load(Key + "-ptx");
+  if (Ptx && loadCompilation(Results, Key))
+    return *Ptx;
+  auto Run = [&](std::vector<std::string> Command,
+                 const ScratchDirectory &Scratch) -> Expected<Compilation> {
+    append_values(Command, "-w", "-ptx", "-o", Scratch.path("unit.ptx"));
+    auto Process = Source.Compiler.run(Command, MostSeconds);
+    if (!Process)
+      return Process.takeError();
+    Ptx = Process->Succeeded ? readOrEmpty(Command.back()) : "";
+    Results.store(Key + "-ptx", *Ptx);
+    return Compilation{.Succeeded = Process->Succeeded};
+  };
+  if (Error Failed = runAndStore(Key, Source, Edited, Results, Run).takeError())
+    return Failed;
+  return *Ptx;
 }
 
 Expected<Compilation> compileWholeUnit(const Unit &Source,

@@ -7,7 +7,7 @@
 namespace regtrim {
 
 /// A key's first part, which changes when the meaning of a cached result does.
-constexpr llvm::StringLiteral CacheLayout = "9";
+constexpr llvm::StringLiteral CacheLayout = "10";
 
 /// Only a success is stored: a failure may be the machine's, such as a full
 /// disk or a killed process.
@@ -16,10 +16,10 @@ void storeCompilation(const Cache &Results, llvm::StringRef Key,
 std::optional<Compilation> loadCompilation(const Cache &Results,
                                            llvm::StringRef Key);
 
-/// Each writes a file to \p ArtifactDir, and tells \p Kernels where it is.
+/// Each writes to \p ArtifactDir, and tells \p Kernels where the files are.
 llvm::Error keepCubin(const ScratchDirectory &ArtifactDir,
                       llvm::StringRef Cubin, KernelTable &Kernels);
 llvm::Error keepPtx(const ScratchDirectory &ArtifactDir, llvm::StringRef Ptx,
-                    KernelTable &Kernels);
+                    llvm::StringRef Assembled, KernelTable &Kernels);
 
 } // namespace regtrim

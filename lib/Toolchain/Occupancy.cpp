@@ -186,7 +186,9 @@ std::optional<Occupancy> computeOccupancy(int Level, const Resources &Used,
   return Result;
 }
 
-Figures figuresOf(int Level, const Resources &Used, const LaunchModel &Launch) {
+Figures figuresOf(int Level, const Resources &Used,
+                  const LaunchModel &Written) {
+  const LaunchModel Launch = inSmallerBlocks(Written, Used.Cut);
   Figures Result = {
       Used, computeOccupancy(Level, Used, Launch.Block.Threads,
                              Launch.DynamicShared + Used.AddedDynamicShared,

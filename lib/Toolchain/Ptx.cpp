@@ -34,21 +34,30 @@ static std::string openBody(CapDirectives Cap) {
   return Text + "{\n" + (Cap.SpillsToShared ? SpillingPragma.str() + "\n" : "");
 }
 
-std::optional<std::string> cappedKernel(StringRef Module, StringRef Symbol,
-                                        CapDirectives Cap) {
+std::vector<std::string> kernelsIn(StringRef Module) {
+  std::vector<std::string> Symbols;
+  for (const StringRef Line : split(Module, '\n'))
+    if (const StringRef Symbol = entryOpenedBy(Line); !Symbol.empty())
+      Symbols.push_back(Symbol.str());
+  return Symbols;
+}
+
+std::optional<std::string> onlyKernels(StringRef Module,
+                                       ArrayRef<std::string> Symbols,
+                                       std::optional<CapDirectives> Cap) {
   std::string Kept;
   StringRef Inside;
-  bool Found = false;
+  size_t Found = 0;
   int64_t Depth = 0;
   for (const StringRef Line : split(Module, '\n')) {
     if (Inside.empty())
       Inside = entryOpenedBy(Line);
     const StringRef Code = Line.split("//").first;
-    const bool IsWanted = Inside == Symbol;
+    const bool IsWanted = is_contained(Symbols, Inside);
     if (IsWanted && !Depth && Code == "{") {
-      Kept += openBody(Cap);
-      Found = true;
-    } else if (Inside.empty() || (IsWanted && !isCap(Code))) {
+      Kept += openBody(Cap.value_or(CapDirectives()));
+      ++Found;
+    } else if (Inside.empty() || (IsWanted && !(Cap && isCap(Code)))) {
       Kept.append(Line).push_back('\n');
     }
     if (Inside.empty())
@@ -57,7 +66,7 @@ std::optional<std::string> cappedKernel(StringRef Module, StringRef Symbol,
     if (!Depth && Code.contains('}'))
       Inside = "";
   }
-  return Found ? std::optional(Kept) : std::nullopt;
+  return Found == Symbols.size() ? std::optional(Kept) : std::nullopt;
 }
 
 } // namespace regtrim

@@ -165,7 +165,8 @@ TEST(Ptx, KeepsOneKernelAndReplacesItsCap) {
 ret;
 }
 .const .b8 after[4];)";
-  EXPECT_EQ(*cappedKernel(Module, "wanted", {.Threads = 128, .MinBlocks = 12}),
+  EXPECT_EQ(*onlyKernels(Module, {"wanted"},
+                         CapDirectives{.Threads = 128, .MinBlocks = 12}),
             R"(.func helper()
 {
 }
@@ -183,10 +184,11 @@ ret;
 .const .b8 after[4];
 )");
   EXPECT_THAT(
-      *cappedKernel(Module, "other", {.Registers = 40, .SpillsToShared = true}),
+      *onlyKernels(Module, {"other"},
+                   CapDirectives{.Registers = 40, .SpillsToShared = true}),
       testing::HasSubstr(
           ".maxnreg 40\n{\n.pragma \"enable_smem_spilling\";\n{ //"));
-  EXPECT_FALSE(cappedKernel(Module, "declared", {}));
+  EXPECT_FALSE(onlyKernels(Module, {"declared"}, CapDirectives{}));
 }
 
 } // namespace

@@ -6,7 +6,8 @@ if(NOT CUPTI_INCLUDE_DIR)
 endif()
 
 add_library(regtrim-recorder MODULE
-  Cupti.cpp DriverState.cpp Graphs.cpp Injection.cpp LaunchCall.cpp Recorder.cpp Snapshot.cpp)
+  Cupti.cpp DriverState.cpp Graphs.cpp Injection.cpp LaunchCall.cpp Recorder.cpp Snapshot.cpp
+  TextureCopies.cpp)
 target_include_directories(regtrim-recorder SYSTEM PRIVATE ${CUPTI_INCLUDE_DIR})
 target_link_libraries(regtrim-recorder PRIVATE regtrimRecording regtrimDriver)
 # It must neither need nor replace anything of the program's.

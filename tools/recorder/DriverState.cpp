@@ -5,12 +5,9 @@
 
 namespace regtrim {
 
-void DriverState::noteRelease(CUpti_CallbackId Call, const void *Arguments) {
+void DriverState::noteRelease(CUpti_CallbackId Call, const void *Arguments,
+                              CUcontext Context) {
   const std::scoped_lock Guard(Lock);
-  auto DropTexture = [&](uint64_t Handle) {
-    if (const auto Found = Textures.find(Handle); Found != Textures.end())
-      Textures.erase(Found);
-  };
   switch (Call) {
   case DRIVER_CALL(cuMemFree_v2):
     Allocations.erase(as<cuMemFree_v2_params>(Arguments).dptr);
@@ -26,9 +23,15 @@ void DriverState::noteRelease(CUpti_CallbackId Call, const void *Arguments) {
     break;
   }
   case DRIVER_CALL(cuTexObjectDestroy):
-    return DropTexture(as<cuTexObjectDestroy_params>(Arguments).texObject);
+    Textures[Context].erase(
+        {.Handle = as<cuTexObjectDestroy_params>(Arguments).texObject,
+         .IsSurface = false});
+    break;
   case DRIVER_CALL(cuSurfObjectDestroy):
-    return DropTexture(as<cuSurfObjectDestroy_params>(Arguments).surfObject);
+    Textures[Context].erase(
+        {.Handle = as<cuSurfObjectDestroy_params>(Arguments).surfObject,
+         .IsSurface = true});
+    break;
   default:
     break;
   }
@@ -74,10 +77,14 @@ void DriverState::noteSuccess(CUpti_CallbackId Call, const void *Arguments,
     return Add(as<cuMemMap_params>(Arguments).ptr,
                as<cuMemMap_params>(Arguments).size);
   case DRIVER_CALL(cuTexObjectCreate):
-    Textures.insert(*as<cuTexObjectCreate_params>(Arguments).pTexObject);
+    Textures[Context].insert(
+        {.Handle = *as<cuTexObjectCreate_params>(Arguments).pTexObject,
+         .IsSurface = false});
     break;
   case DRIVER_CALL(cuSurfObjectCreate):
-    Textures.insert(*as<cuSurfObjectCreate_params>(Arguments).pSurfObject);
+    Textures[Context].insert(
+        {.Handle = *as<cuSurfObjectCreate_params>(Arguments).pSurfObject,
+         .IsSurface = true});
     break;
   case DRIVER_CALL(cuFuncSetCacheConfig): {
     const auto &Request = as<cuFuncSetCacheConfig_params>(Arguments);
@@ -121,6 +128,7 @@ void DriverState::noteModule(std::string_view Cubin) {
 
 void DriverState::forget(CUcontext Context) {
   const std::scoped_lock Guard(Lock);
+  Textures.erase(Context);
   std::erase_if(Allocations, [&](const auto &Entry) {
     return Entry.second.Context == Context;
   });
@@ -151,9 +159,11 @@ DriverState::variablesBeside(const std::string &Kernel) const {
   return Names;
 }
 
-bool DriverState::isTextureOrSurface(uint64_t Handle) const {
+std::set<DriverState::TextureHandle>
+DriverState::textures(CUcontext Context) const {
   const std::scoped_lock Guard(Lock);
-  return Textures.contains(Handle);
+  const auto Found = Textures.find(Context);
+  return Found == Textures.end() ? std::set<TextureHandle>() : Found->second;
 }
 
 bool DriverState::isBuildingGraph() const {

@@ -20,7 +20,8 @@ template <typename Parameters> const Parameters &as(const void *Arguments) {
 class DriverState {
 public:
   /// Before a call: what it frees may be handed to another thread at once.
-  void noteRelease(CUpti_CallbackId Call, const void *Arguments);
+  void noteRelease(CUpti_CallbackId Call, const void *Arguments,
+                   CUcontext Context);
   /// After a call that succeeded.
   void noteSuccess(CUpti_CallbackId Call, const void *Arguments,
                    CUcontext Context);
@@ -33,7 +34,13 @@ public:
   std::vector<DeviceBuffer> allocations(CUcontext Context) const;
   /// The variables of the modules that define \p Kernel; throws if none does.
   std::set<std::string> variablesBeside(const std::string &Kernel) const;
-  bool isTextureOrSurface(uint64_t Handle) const;
+  struct TextureHandle {
+    uint64_t Handle;
+    bool IsSurface;
+    auto operator<=>(const TextureHandle &) const = default;
+  };
+  /// The texture and surface objects of \p Context.
+  std::set<TextureHandle> textures(CUcontext Context) const;
   /// While one is, waiting for the context would break the capture.
   bool isBuildingGraph() const;
   std::optional<int> cacheConfigOf(CUfunction Handle) const;
@@ -45,7 +52,7 @@ private:
   };
   mutable std::mutex Lock;
   std::map<uint64_t, Allocation> Allocations;
-  std::multiset<uint64_t> Textures;
+  std::map<CUcontext, std::set<TextureHandle>> Textures;
   std::vector<std::vector<std::string>> ModuleVariables;
   std::multimap<std::string, size_t> ModulesOfKernel;
   std::map<const void *, int> CacheConfigs;

@@ -209,16 +209,11 @@ Capture LaunchCall::describe(const DriverState &State) const {
         CUDA_SUCCESS)
       Launch.Buffers.push_back({Address, Size, Name});
   }
-  // A handle is an unsigned long long, which is mangled as `y`.
-  const bool MayTakeHandles = Symbol.find('y') != std::string::npos;
   for (const Bytes &Argument : Launch.Arguments)
     for (uint64_t Offset = 0, Word = 0; Offset + sizeof Word <= Argument.size();
          Offset += sizeof Word) {
       std::memcpy(&Word, &Argument[Offset], sizeof Word);
-      const bool IsWhole = Argument.size() == sizeof Word;
-      if (IsWhole && MayTakeHandles && State.isTextureOrSurface(Word))
-        throw std::runtime_error("it is passed a texture or a surface");
-      followWord(Word, IsWhole, Launch.Buffers);
+      followWord(Word, Argument.size() == sizeof Word, Launch.Buffers);
     }
   std::sort(Launch.Buffers.begin(), Launch.Buffers.end());
   return Launch;

@@ -47,7 +47,7 @@ void Recorder::enter(CUpti_CallbackId Call, const CUpti_CallbackData &Data) {
     MemoryLock.lock_shared();
     *Data.correlationData = Shared;
   }
-  State.noteRelease(Call, Data.functionParams);
+  State.noteRelease(Call, Data.functionParams, Data.context);
 }
 
 void Recorder::leave(CUpti_CallbackId Call, const CUpti_CallbackData &Data) {
@@ -90,6 +90,7 @@ void Recorder::captureGraph(CUgraphExec Launched) {
     if (!beginCapture(Launch))
       continue;
     const std::unique_lock Alone(MemoryLock, std::adopt_lock);
+    PendingArrays.reset();
     keepPending(/*IsIdle=*/false);
   }
 }
@@ -110,7 +111,9 @@ bool Recorder::beginCapture(const LaunchCall &Launch) {
     Pending = Launch.describe(State);
     PendingSymbol = Launch.Symbol;
     waitForContext();
+    auto Copies = std::make_unique<TextureCopies>(State, Pending);
     Pending.Pages = storePages(Pending.Buffers);
+    PendingArrays = std::move(Copies);
   } catch (const TooLarge &Problem) {
     // Once it has run for a while, other kernels may be minor beside it.
     refuse(Launch.Symbol, Problem.what(), Retry::Later);
@@ -150,10 +153,12 @@ void Recorder::removeUnusedBlobs() {
 
 void Recorder::endCapture(bool Launched) {
   const std::unique_lock Alone(MemoryLock, std::adopt_lock);
+  const std::unique_ptr<TextureCopies> Arrays = std::move(PendingArrays);
   if (!Launched)
     return refuse(PendingSymbol, "its launch failed", Retry::Later);
   try {
     waitForContext();
+    Arrays->update();
     Pending.Written = readPages(Pending.Buffers, BlobStore::idOf);
     std::erase_if(Pending.Written, [&](const auto &Page) {
       return Pending.Pages.at(Page.first) == Page.second;

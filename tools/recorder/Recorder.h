@@ -3,6 +3,7 @@
 
 #include "Cupti.h"
 #include "Graphs.h"
+#include "TextureCopies.h"
 #include "regtrim/Recording/BlobStore.h"
 #include "regtrim/Recording/LaunchLog.h"
 
@@ -53,6 +54,7 @@ private:
   std::shared_timed_mutex MemoryLock;
   std::string PendingSymbol;
   Capture Pending;
+  std::unique_ptr<TextureCopies> PendingArrays;
 
   std::mutex LogLock;
   LaunchLog Launches;

@@ -1,5 +1,5 @@
 add_executable(regtrim-replayer
-  CaptureMemory.cpp Gpu.cpp LoadedKernel.cpp Main.cpp Replayer.cpp)
+  CaptureMemory.cpp Gpu.cpp LoadedKernel.cpp Main.cpp Replayer.cpp Textures.cpp)
 target_link_libraries(regtrim-replayer PRIVATE regtrimRecording regtrimDriver)
 target_link_options(regtrim-replayer PRIVATE -static-libstdc++ -static-libgcc)
 set_target_properties(regtrim-replayer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HELPER_DIRECTORY})

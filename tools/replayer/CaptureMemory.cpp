@@ -109,9 +109,11 @@ void CaptureMemory::load(const std::string &CaptureId) {
   for (const auto &[Page, Id] : Current.Pages)
     Pages.insert(Page);
   CUDA_CALL(cuStreamSynchronize, nullptr);
+  Objects.reset();
   makeRoom();
   map(joinBlocks(Pages, PageBytes));
   fetchPages();
+  Objects.emplace(Current.Textures);
   // The heap cannot be resized once a kernel has used it.
   for (const auto &[Limit, Value] : Current.Limits)
     CUDA_TRY(cuCtxSetLimit, static_cast<CUlimit>(Limit), Value);

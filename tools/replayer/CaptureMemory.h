@@ -2,8 +2,11 @@
 #pragma once
 
 #include "Gpu.h"
+#include "Textures.h"
 #include "regtrim/Recording/BlobStore.h"
 #include "regtrim/Recording/Manifest.h"
+
+#include <optional>
 
 namespace regtrim {
 
@@ -21,6 +24,7 @@ public:
   /// Each live page with its pristine copy, by address.
   const std::vector<PagePair> &pages() const { return Pairs; }
   CUdeviceptr pristine(uint64_t Address) const;
+  const Textures &textures() const { return *Objects; }
 
 private:
   /// Ends by beginnings.
@@ -37,6 +41,7 @@ private:
   std::vector<PagePair> Pairs;
   /// By blob id. Captures share most of their pages.
   std::map<std::string, DeviceMemory> Pristine;
+  std::optional<Textures> Objects;
 };
 
 } // namespace regtrim

@@ -20,10 +20,15 @@ LoadedKernel::LoadedKernel(const KernelImage &Image,
                            const CaptureMemory &Memory, HelperKernels &Tools)
     : Memory(Memory), Tools(Tools),
       AddedDynamicShared(Image.AddedDynamicShared),
-      Module(loadModule(Image.CubinPath)), Start(newEvent()), Stop(newEvent()) {
-  CUDA_CALL(cuModuleGetFunction, &Function, Module.get(), Image.Symbol.c_str());
-  checkParameters();
-  applyAttributes();
+      Shape(Memory.capture().Shape), Module(loadModule(Image.CubinPath)),
+      Start(newEvent()), Stop(newEvent()) {
+  for (size_t Axis = 0; Axis < Shape.Block.size(); ++Axis) {
+    Shape.Block[Axis] /= Image.BlockPieces[Axis];
+    Shape.Grid[Axis] *= Image.BlockPieces[Axis];
+  }
+  addFunction(Image.Symbol);
+  for (const std::string &Later : Image.LaterSymbols)
+    addFunction(Later);
   for (const KernelImage::Variable &Each : Image.Variables) {
     Variable Next = {.RecordedAt = Each.RecordedAt,
                      .IsConstant = Each.IsConstant};
@@ -38,7 +43,14 @@ LoadedKernel::LoadedKernel(const KernelImage &Image,
   }
 }
 
-void LoadedKernel::checkParameters() const {
+void LoadedKernel::addFunction(const std::string &Symbol) {
+  CUfunction &Function = Functions.emplace_back();
+  CUDA_CALL(cuModuleGetFunction, &Function, Module.get(), Symbol.c_str());
+  checkParameters(Function);
+  applyAttributes(Function);
+}
+
+void LoadedKernel::checkParameters(CUfunction Function) const {
   std::vector<size_t> Sizes, Recorded;
   for (size_t Offset = 0, Size = 0;
        CUDA_TRY(cuFuncGetParamInfo, Function, Sizes.size(), &Offset, &Size) ==
@@ -52,7 +64,7 @@ void LoadedKernel::checkParameters() const {
         "its parameters differ in number or size from those recorded");
 }
 
-void LoadedKernel::applyAttributes() const {
+void LoadedKernel::applyAttributes(CUfunction Function) const {
   const Capture &Launch = Memory.capture();
   CUDA_CALL(cuFuncSetCacheConfig, Function,
             static_cast<CUfunc_cache>(Launch.CacheConfig));
@@ -70,7 +82,7 @@ void LoadedKernel::applyAttributes() const {
         static_cast<int>(Launch.Shape.DynamicShared + AddedDynamicShared));
 }
 
-void LoadedKernel::launch() const {
+void LoadedKernel::launch(CUfunction Function) const {
   const Capture &Launch = Memory.capture();
   std::vector<CUlaunchAttribute> Attributes;
   for (const auto &[Id, Value] : Launch.LaunchAttributes) {
@@ -83,7 +95,7 @@ void LoadedKernel::launch() const {
   Arguments.reserve(Launch.Arguments.size());
   for (const Bytes &Each : Launch.Arguments)
     Arguments.push_back(const_cast<unsigned char *>(Each.data()));
-  const auto &[Grid, Block, Shared] = Launch.Shape;
+  const auto &[Grid, Block, Shared] = Shape;
   const CUlaunchConfig Config = {Grid[0],
                                  Grid[1],
                                  Grid[2],
@@ -104,14 +116,17 @@ double LoadedKernel::run(double MostSeconds) {
     CUDA_CALL(cuMemcpyDtoD, Each.Address,
               Each.Initial ? Each.Initial->address() : Each.RecordedAt,
               Each.Bytes);
+  Memory.textures().fillArrays();
   Tools.evictCache();
   CUDA_CALL(cuEventRecord, Start.get(), nullptr);
-  launch();
+  for (CUfunction Each : Functions)
+    launch(Each);
   CUDA_CALL(cuEventRecord, Stop.get(), nullptr);
   if (!waitFor(Stop.get(), MostSeconds))
     replyAndExit(Failure::Image, "it had not finished after " +
                                      std::to_string(std::lround(MostSeconds)) +
                                      " s");
+  Memory.textures().saveSurfaces();
   return 1000.0 * millisecondsBetween(Start.get(), Stop.get());
 }
 

@@ -32,15 +32,17 @@ private:
     bool IsConstant = false;
     std::optional<DeviceMemory> Initial;
   };
-  void checkParameters() const;
-  void applyAttributes() const;
-  void launch() const;
+  void addFunction(const std::string &Symbol);
+  void checkParameters(CUfunction Function) const;
+  void applyAttributes(CUfunction Function) const;
+  void launch(CUfunction Function) const;
 
   const CaptureMemory &Memory;
   HelperKernels &Tools;
   const unsigned AddedDynamicShared;
+  LaunchShape Shape;
   ModuleHandle Module;
-  CUfunction Function = nullptr;
+  std::vector<CUfunction> Functions; ///< In the order of their launches.
   std::vector<Variable> Variables;
   std::shared_ptr<CUevent_st> Start, Stop;
 };

@@ -17,9 +17,23 @@ std::optional<double> constantOf(const clang::Expr &Node,
 llvm::StringRef mathNameOf(const clang::CallExpr &Call,
                            const FunctionView &Function);
 
-/// The exponent of a call to pow, if it is written as 2, 3 or 4; else 0.
-unsigned smallExponentOf(const clang::CallExpr &Call,
-                         const FunctionView &Function);
+/// The template parameter or the global typedef that \p Type is written as, if
+/// it is float or double here. Otherwise it is empty.
+llvm::StringRef genericNameOf(clang::QualType Type);
+
+/// An exponent that a product of roots can stand for.
+struct Fraction {
+  int Numerator = 1, Denominator = 1;
+  double value() const { return 1.0 * Numerator / Denominator; }
+  /// The power reads well as `x * x`.
+  bool isShortProduct() const {
+    return Denominator == 1 && std::abs(Numerator) <= 4;
+  }
+};
+/// The exponent of a call to pow, if it is written in numbers, and as such a
+/// fraction.
+std::optional<Fraction> cheapExponentOf(const clang::CallExpr &Call,
+                                        const FunctionView &Function);
 
 /// Whether the base of a small power can be written several times.
 Legality checkRepeatable(const clang::CallExpr &Power,

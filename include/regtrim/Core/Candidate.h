@@ -1,6 +1,7 @@
 // The edits that the passes propose, and their reasons where they refuse.
 #pragma once
 
+#include "regtrim/Core/BlockCut.h"
 #include "regtrim/Core/EditIntent.h"
 
 #include <compare>
@@ -102,6 +103,12 @@ struct Candidate {
   int SharedBytes = 0;
   /// The dynamic shared memory that it adds to each launch of the kernel.
   int DynamicSharedBytes = 0;
+  BlockCut Cut = {}; ///< What it does to the blocks of those launches.
+  int Parts = 1;     ///< How many kernels it makes of this one.
+  /// It may take an array off the stack, which pays at any occupancy.
+  bool FreesStack = false;
+  /// It gains little by itself, and is tried together with these passes.
+  std::vector<std::string> PreparesFor = {};
   /// Applying the step again may find more to do.
   bool Repeats = false;
   /// What it promises, where that is less than its pass does.

@@ -33,6 +33,9 @@ public:
   /// offsets are not those that amend() takes.
   Sources finishedText() const;
 
+  /// What makes text() of the base, in file order.
+  std::vector<Edit> edits() const;
+
   /// The size of the patch.
   unsigned changedLines() const;
 
@@ -45,6 +48,11 @@ private:
   /// Against the base text, in file order.
   std::map<std::string, std::vector<OwnedEdit>> Hunks;
 };
+
+/// The bytes [Begin, End) of \p Text, with \p Edits made. They must be in
+/// order, and all inside those bytes.
+std::string withEdits(llvm::StringRef Text, size_t Begin, size_t End,
+                      llvm::ArrayRef<Edit> Edits);
 
 /// All of \p Texts, with the edits that were chosen for each function.
 Sources withEdits(const Sources &Texts,

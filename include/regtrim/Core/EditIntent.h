@@ -20,6 +20,8 @@ struct EditIntent {
   bool ChangesArithmeticTypes = false;
   /// Uses of a variable may go to new ones, although its declaration stays.
   bool DividesVariables = false;
+  /// A variable that never changes may be made static.
+  bool MakesStatic = false;
 };
 
 } // namespace regtrim

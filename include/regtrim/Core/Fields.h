@@ -11,12 +11,13 @@ namespace regtrim {
 REGTRIM_FIELDS(KernelIdentity, Label, Body)
 REGTRIM_FIELDS(Location, File, Line)
 REGTRIM_FIELDS(BlockSize, From, Threads, Basis)
+REGTRIM_FIELDS(BlockCut, X, Y, Z)
 REGTRIM_FIELDS(StaticWork, Instructions, Loads, LoadWaits, ScratchAccesses)
 REGTRIM_FIELDS(CompilerMessage, Source, Text, Kind, Advice)
 REGTRIM_FIELDS(Resources, Registers, SpillStores, SpillLoads, Stack, Shared,
                AddedDynamicShared, Barriers, CalleeSpillStores,
                CalleeSpillLoads, CalleeStack, CodeBytes, Work, CodeHash,
                ImportsHash, CubinPath, PtxPath, Symbol, AssembledPath,
-               InitialData, Provisional, Messages)
+               InitialData, Provisional, Messages, Cut, LaterSymbols)
 
 } // namespace regtrim

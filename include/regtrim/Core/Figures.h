@@ -1,6 +1,7 @@
 // What a compiled kernel uses, and the occupancy that this allows.
 #pragma once
 
+#include "regtrim/Core/BlockCut.h"
 #include "regtrim/Core/CompilerMessage.h"
 
 #include <algorithm>
@@ -49,6 +50,10 @@ struct Resources {
   /// The counts precede a link that may raise them.
   bool Provisional = false;
   std::vector<CompilerMessage> Messages = {};
+  BlockCut Cut = {}; ///< What a patch does to the blocks of each launch.
+  /// The kernels that a patch launches after this one, to do the rest of its
+  /// work. The figures cover them all.
+  std::vector<std::string> LaterSymbols = {};
 
   /// Spill traffic of the kernel and its callees. Under shared-memory spilling
   /// ptxas can print negative bytes, which count as none.

@@ -88,6 +88,8 @@ struct LaunchModel {
   std::optional<std::string> WhyNoMoreShared;
 };
 
+LaunchModel inSmallerBlocks(LaunchModel Kernel, BlockCut Cut);
+
 /// What an architecture grants one block of a compiled kernel.
 struct BlockLimits {
   int Threads = MostThreadsInBlock; ///< Given its registers.

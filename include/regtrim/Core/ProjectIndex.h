@@ -124,6 +124,8 @@ struct KernelFacts {
   int Budget = 0;
   /// Static shared memory that can be added without losing occupancy.
   int SpareShared = 0;
+  /// It has a stack, and no budget that it meets already.
+  bool MayFreeStack = false;
 };
 
 /// What a project allows a cap to look like.

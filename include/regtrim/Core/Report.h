@@ -73,6 +73,12 @@ struct ReplayReport {
   std::vector<std::pair<Figures, RunResult>> Tried;
 
   double microsecondsAsWritten() const;
+
+  /// It leaves the same bits in every replay, but not those that it left in the
+  /// program.
+  bool contradictsRecording() const {
+    return MatchesRecording == false && !Repeated.Output.Worst;
+  }
 };
 
 /// One kernel instantiation on one architecture.

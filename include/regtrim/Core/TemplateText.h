@@ -26,4 +26,8 @@ std::string replaced(llvm::StringRef Text, llvm::StringRef Part,
 /// changes in it.
 std::string withoutPolicyCap(llvm::StringRef Name);
 
+/// The name or the signature of a kernel once `fission` has given it \p Part as
+/// its first template argument.
+std::string nameOfPart(llvm::StringRef Name, int Part);
+
 } // namespace regtrim

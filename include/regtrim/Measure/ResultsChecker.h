@@ -22,8 +22,13 @@ public:
   ResultsChecker();
   ~ResultsChecker();
 
+  enum class Need : char {
+    Counts,     ///< Of what the builds execute.
+    Explanation ///< A verdict that names the lines behind it.
+  };
   /// A failure of a tool makes a kernel undecided.
-  std::vector<ResultsCheck> check(llvm::ArrayRef<KernelPair> Pairs);
+  std::vector<ResultsCheck> check(llvm::ArrayRef<KernelPair> Pairs,
+                                  Need For = Need::Explanation);
 
   /// How the first build fuses the sums that the second has labelled. Empty if
   /// a tool fails.

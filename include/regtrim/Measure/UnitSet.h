@@ -46,6 +46,10 @@ public:
   /// What ptxas alone makes of a build of the instance under \p Cap.
   std::optional<Figures> screen(size_t Number, const Figures &Built,
                                 CapDirectives Cap);
+  /// The PTX of the unit with this \p Number; empty if it does not compile.
+  std::string ptxOf(size_t Number, const Sources &Edited);
+  /// What ptxas makes of \p Ptx, a version of the instance and no other kernel.
+  std::optional<Figures> assemble(size_t Number, llvm::StringRef Ptx);
 
   /// \p Used with the occupancy that it gives the instance.
   Figures figuresOf(size_t Number, const Resources &Used) const;

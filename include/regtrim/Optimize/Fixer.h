@@ -44,9 +44,13 @@ private:
       llvm::function_ref<bool(const ResultsCheck &)> Accepts);
   /// Every file that differs from the one on disk, once \p More is applied.
   Sources editedFiles(Sources More = {}) const;
-  std::set<FunctionId> withCaps(std::set<FunctionId> Kernels) const;
+  /// Those that have something to gain.
+  std::set<FunctionId> worthSearching(std::set<FunctionId> Kernels) const;
   void noteWithheld(const std::set<FunctionId> &Kernels);
+  Proposals withoutWithheld(Proposals Offers);
   std::vector<Outcome> evaluate(llvm::ArrayRef<Variant> Variants);
+  /// Adds what \p Edits and earlier rounds have done to the launches.
+  void addLaunchChanges(const Variant &Edits, Outcome &Built) const;
   void addPasses(const std::set<FunctionId> &Kernels, Problem &To) const;
   Problem problem(const std::set<FunctionId> &Kernels);
   /// Returns whether the round changed anything.

@@ -41,6 +41,17 @@ using Bytes = std::vector<unsigned char>;
 /// Blob ids by the page's address.
 using PageTable = std::map<uint64_t, std::string>;
 
+/// A texture or a surface. The bytes are those of the driver's own structs.
+struct TextureObject {
+  uint64_t Handle = 0;
+  Bytes Resource;
+  Bytes Sampling; ///< Empty for a surface.
+  Bytes View;     ///< Empty if it has none.
+  Bytes Array;    ///< Empty if the object reads plain device memory.
+  /// The buffer that holds the array's elements, row after row.
+  uint64_t ElementsAt = 0;
+};
+
 /// All that it takes to run one launch again.
 struct Capture {
   LaunchShape Shape;
@@ -54,6 +65,7 @@ struct Capture {
   /// The pages that the launch changed. Only their ids are kept. Empty for a
   /// launch in a graph, whose own changes cannot be seen.
   PageTable Written;
+  std::vector<TextureObject> Textures;
 
   bool isCooperative() const;
 };

@@ -3,6 +3,7 @@
 
 #include "regtrim/Recording/ElementDifference.h"
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -21,6 +22,9 @@ struct KernelImage {
   std::string CubinPath, Symbol;
   std::vector<Variable> Variables;
   unsigned AddedDynamicShared = 0; ///< On top of what was recorded.
+  /// Into how many pieces each recorded block is cut, along each axis.
+  std::array<int, 3> BlockPieces = {1, 1, 1};
+  std::vector<std::string> LaterSymbols = {}; ///< Are launched after Symbol.
   bool operator==(const KernelImage &) const = default;
 };
 

@@ -11,11 +11,14 @@ namespace regtrim {
 struct Build {
   std::string CubinPath, Symbol;
   unsigned AddedDynamicShared = 0;
+  BlockCut Cut = {};
+  std::vector<std::string> LaterSymbols = {};
 };
 
 inline Build buildOf(const Resources &Used) {
   return {Used.CubinPath, Used.Symbol,
-          static_cast<unsigned>(Used.AddedDynamicShared)};
+          static_cast<unsigned>(Used.AddedDynamicShared), Used.Cut,
+          Used.LaterSymbols};
 }
 
 /// What replaying the original against itself has shown.

@@ -1,13 +1,15 @@
-// Edits the launches of a kernel to give it dynamic shared memory.
+// Finds the launches of a kernel that can be edited, and edits them.
 #pragma once
 
 #include "regtrim/Analysis/FunctionView.h"
 #include "regtrim/Core/ProjectIndex.h"
+#include "clang/AST/ExprCXX.h"
 
 namespace regtrim {
 
-/// A launch statement that can be given dynamic shared memory.
+/// A launch that is a statement of its own, and asks for no shared memory.
 struct EditableLaunch {
+  const clang::CUDAKernelCallExpr *Call = nullptr;
   const SourceText *Source = nullptr;
   Span Statement; ///< With its semicolon.
   Span Kernel;    ///< `k<float>`
@@ -17,6 +19,10 @@ struct EditableLaunch {
   const RawToken *Opener = nullptr;
   /// Where the statement of that token starts.
   unsigned OuterBegin = 0;
+
+  /// The text that is exactly \p Part of it, unless that is a part of a macro.
+  std::optional<Span> spanOf(const clang::Expr &Part,
+                             const clang::ASTContext &Context) const;
 };
 
 /// Refuses a kernel that shares its name, since a type or a namespace of
@@ -28,6 +34,10 @@ Legality checkNameIsUnique(const FunctionId &Kernel, const ProjectIndex &Index);
 Legality findEditableLaunches(const FunctionView &Kernel, const FunctionId &Id,
                               const ProjectIndex &Index,
                               std::vector<EditableLaunch> &Into);
+
+/// Makes \p Statements run just before \p Launch, adding braces where needed.
+std::vector<Edit> putBefore(const EditableLaunch &Launch,
+                            llvm::ArrayRef<std::string> Statements);
 
 /// Makes \p Launch ask for \p KiB, and first lets the kernel have that much.
 std::vector<Edit> giveDynamicShared(const EditableLaunch &Launch, int KiB);

@@ -39,6 +39,13 @@ struct Variant {
   Sources Edited; ///< The files that differ from Problem::Base.
   /// By kernel, the bytes that those edits add to each launch.
   std::map<FunctionId, int> AddedDynamicShared = {};
+  std::map<FunctionId, BlockCut> Cuts = {}; ///< Of the blocks of each launch.
+};
+
+/// Edits to Problem::Base, and the kernels that run what they edit.
+struct DraftedRewrite {
+  std::vector<Edit> Edits;
+  std::set<FunctionId> Affects;
 };
 
 struct Round;
@@ -68,7 +75,8 @@ struct Aim {
   bool isMetBy(const Figures &Kernel) const {
     return (!MaxRegisters || Kernel.Used.Registers <= *MaxRegisters) &&
            (!MinBlocks ||
-            (Kernel.Resident && Kernel.Resident->Blocks >= *MinBlocks));
+            (Kernel.Resident &&
+             Kernel.Resident->Blocks >= *MinBlocks * Kernel.Used.Cut.pieces()));
   }
   /// This aim, with the budget that holds for \p Kernel.
   Aim of(const Instance &Kernel) const {
@@ -135,6 +143,11 @@ struct Problem {
   /// not the same. Absent where it cannot be done.
   std::function<std::optional<Figures>(size_t, const Figures &, CapDirectives)>
       Screen;
+  /// Compiles many rewrites together, which too is only close to compiling
+  /// each. An outcome is absent where that cannot be done.
+  std::function<std::vector<std::optional<Outcome>>(
+      llvm::ArrayRef<DraftedRewrite>)>
+      ScreenRewrites;
   /// Runs a build of the instance with this number against the source on disk.
   /// If set, the search is for the fastest build.
   std::function<RunResult(size_t, const Figures &, TimingRequest)> Replay;

@@ -36,6 +36,9 @@ struct Item : Span {
   }
 };
 
+/// \p Statement with the comments on the lines directly above it.
+Item withHeading(Item Statement, const SourceText &Source);
+
 /// A compound statement whose braces are written in the file.
 struct Block : Span {
   const clang::CompoundStmt *Braces = nullptr;

@@ -23,10 +23,18 @@ public:
   /// ptxas has anything to say about it.
   std::optional<Resources> assemble(const Resources &Compiled,
                                     CapDirectives Cap);
+  /// The one kernel in \p Ptx. That and its cubin are kept in \p ToRead, for
+  /// screening caps and for counting what it executes.
+  std::optional<Resources> assemble(llvm::StringRef Ptx,
+                                    const ScratchDirectory &ToRead);
 
 private:
   void findCommand();
-  llvm::Expected<KernelTable> run(const std::string &Key, llvm::StringRef Ptx);
+  llvm::Expected<KernelTable> run(const std::string &Key, llvm::StringRef Ptx,
+                                  const ScratchDirectory *ToRead);
+  /// Empty if anything goes wrong.
+  const KernelTable &kernelsOf(llvm::StringRef Ptx,
+                               const ScratchDirectory *ToRead);
 
   const Unit &Source;
   const Cache &Results;

@@ -6,7 +6,6 @@
 #include "regtrim/Support/Files.h"
 #include "regtrim/Toolchain/ResourceLog.h"
 #include "regtrim/Toolchain/Unit.h"
-#include "llvm/ADT/StringMap.h"
 
 namespace regtrim {
 
@@ -44,21 +43,12 @@ llvm::Expected<Compilation> compileWholeUnit(const Unit &Source,
                                              const Sources &Edited,
                                              const Cache &Results);
 
-/// Finds the kernels of one build of a file in another. The symbol of a
-/// file-local kernel depends on the file's path and text.
-class KernelLookup {
-public:
-  /// \p Kernels must outlive this.
-  explicit KernelLookup(const KernelTable &Kernels) : Kernels(Kernels) {}
-
-  /// Null if it is gone.
-  const KernelTable::value_type *find(const std::string &Symbol,
-                                      llvm::StringRef Signature);
-
-private:
-  const KernelTable &Kernels;
-  llvm::StringMap<const KernelTable::value_type *> BySignature, ByUncapped;
-};
+/// Compiles \p Edited only as far as PTX, and heeds no warning. Empty if it
+/// does not compile. \p Source must be compiled by nvcc.
+llvm::Expected<std::string> compileToPtx(const Unit &Source,
+                                         const Sources &Edited,
+                                         const Cache &Results,
+                                         double MostSeconds);
 
 enum class LineInformation : char { With, Without };
 

@@ -1,13 +1,14 @@
-// float: keeps float arithmetic in float, and multiplies out small powers.
+// float: keeps float arithmetic in float, and multiplies out constant powers.
 //
 //   float y = 0.5 * exp(x / 3.0);    ->    float y = 0.5f * expf(x / 3.0f);
 //   d = pow(a - b, 2);                     d = (a - b) * (a - b);
+//   T z = x / (1.0 + x);                   T z = x / (T(1) + x);
 //
 // Legal because only rounding changes. An expression is narrowed whole, and
 // only where it ends up in a float, so no overload or deduction sees its new
 // type. A product has the type of its call, and a base without side effects.
 #include "FloatPlan.h"
-#include "regtrim/Analysis/MathCalls.h"
+#include "Powers.h"
 
 using namespace clang;
 using namespace llvm;
@@ -21,7 +22,8 @@ constexpr StringRef OtherTypes =
 class FloatPass {
 public:
   explicit FloatPass(PassContext &Ctx)
-      : Ctx(Ctx), Function(Ctx.Function), Types(Ctx.Function) {}
+      : Ctx(Ctx), Function(Ctx.Function), Types(Ctx.Function),
+        Edits(Ctx.Function), Powers(Ctx, Edits) {}
 
   void run() {
     std::vector<const CallExpr *> Calls;
@@ -33,10 +35,9 @@ public:
     });
     // Inner calls first, as a product repeats the new text of its base.
     for (const CallExpr *Call : reverse(Calls))
-      if (const unsigned Exponent = smallExponentOf(*Call, Function))
-        multiplyOut(*Call, Exponent);
+      if (cheapExponentOf(*Call, Function))
+        multiplyOut(*Call);
 
-    EditBuilder Edits(Function);
     for (const auto &[Where, Text] : Changes)
       Edits.replace(Where, Text);
     SmallVector<std::string> Parts;
@@ -52,7 +53,7 @@ public:
 private:
   /// Narrows \p Node or its operand, if that is where a value becomes a float.
   void visit(const Expr &Node) {
-    if (!isFloat(Node.getType()))
+    if (narrowToGeneric(Node) || !isFloat(Node.getType()))
       return;
     if (const auto *Assign = dyn_cast<BinaryOperator>(&Node);
         Assign && Assign->isAssignmentOp())
@@ -80,6 +81,39 @@ private:
     }
   }
 
+  /// The same where it becomes a `T`, or a `Real` that depends on the build.
+  /// The spelling `T(1)` is right for float and for double.
+  bool narrowToGeneric(const Expr &Node) {
+    auto Narrow = [&](const Expr &Root, QualType Into, bool IsFixed) {
+      const StringRef Name = genericNameOf(Into);
+      if (IsFixed || Name.empty() || constantOf(Root, Function.Context) ||
+          Function.Variables.isDeclaredIn(Name, Function.Text.body()))
+        return false;
+      FloatPlan Plan = planInFloat(Root, Ctx, Name);
+      const Span Text = Function.Text.coverOf(Root.getSourceRange());
+      if (Function.Text.differsByBuild(Text) ||
+          Function.Text.usesVaryingMacro(Text))
+        Plan.Allowed = refused(OtherTypes);
+      if (!Plan.Changes.empty() || !Plan.Powers.empty())
+        adopt(std::move(Plan), Root);
+      return true;
+    };
+    if (const auto *Assign = dyn_cast<BinaryOperator>(&Node);
+        Assign && Assign->isAssignmentOp())
+      return Narrow(*Assign->getRHS(), Assign->getLHS()->getType(),
+                    Types.holdIn(*Assign->getLHS()));
+    const Stmt *Parent = Function.Parents.getParent(&Node);
+    if (isa_and_nonnull<ReturnStmt>(Parent) &&
+        !Function.Decl.getReturnType()->getContainedAutoType())
+      return Narrow(Node, Function.Decl.getReturnType(),
+                    Types.holdFor(Function.Decl));
+    return Parent && any_of(variablesOf(*Parent), [&](const VarDecl *Each) {
+             return Each->getInit() == &Node &&
+                    !Each->getType()->getContainedAutoType() &&
+                    Narrow(Node, Each->getType(), Types.holdFor(*Each));
+           });
+  }
+
   /// A constant is folded anyway, unless it is the \p Operand of `*=` or such.
   void narrow(const Expr &Root, bool StaysFloat, bool Operand = false) {
     if (!Operand && constantOf(Root, Function.Context))
@@ -94,6 +128,10 @@ private:
       return;
     if (!StaysFloat || !Types.holdIn(Root))
       Plan.Allowed = refused(OtherTypes);
+    adopt(std::move(Plan), Root);
+  }
+
+  void adopt(FloatPlan Plan, const Expr &Root) {
     if (!Ctx.accepts(Plan.Allowed, Function.Text.offsetOf(Root.getBeginLoc()),
                      "this stays in double: "))
       return;
@@ -133,7 +171,7 @@ private:
   }
 
   Legality checkProduct(const CallExpr &Power) const {
-    if (Legality Base = checkRepeatable(Power, Function);
+    if (Legality Base = checkCheapPower(Power, Ctx);
         Base.isRefused() || NarrowedPowers.contains(&Power))
       return Base;
     if (!Types.holdIn(Power))
@@ -141,29 +179,15 @@ private:
     return refusedIf(!keepsType(Power), "a product would have another type");
   }
 
-  void multiplyOut(const CallExpr &Power, unsigned Exponent) {
+  void multiplyOut(const CallExpr &Power) {
     const Span Whole = Function.Text.coverOf(Power.getSourceRange());
     if (!Ctx.accepts(checkProduct(Power), Whole.Begin,
                      "this power stays a call: "))
       return;
 
-    const Expr *Base = Power.getArg(0)->IgnoreImpCasts();
-    std::string Factor =
-        takeText(Function.Text.coverOf(Base->getSourceRange()));
-    if (!isa<ParenExpr, DeclRefExpr, MemberExpr, ArraySubscriptExpr,
-             FloatingLiteral, CallExpr>(Base))
-      Factor = "(" + Factor + ")";
-    std::string Product =
-        join(SmallVector<std::string>(Exponent, Factor), " * ");
-    const Stmt *Parent = Function.Parents.getParent(&Power);
-    while (isa_and_nonnull<ImplicitCastExpr>(Parent))
-      Parent = Function.Parents.getParent(Parent);
-    const auto *Binary = dyn_cast_or_null<BinaryOperator>(Parent);
-    if (Binary ? Binary->isMultiplicativeOp()
-               : !isa_and_nonnull<ParenExpr, CallExpr, DeclStmt, ReturnStmt,
-                                  ConditionalOperator>(Parent) ||
-                     isa<CXXOperatorCallExpr>(Parent))
-      Product = "(" + Product + ")";
+    const std::string Product = Powers.write(
+        Power,
+        takeText(Function.Text.coverOf(Power.getArg(0)->getSourceRange())));
     takeText(Whole);
     Changes[Whole] = Product;
     ++Products;
@@ -172,6 +196,8 @@ private:
   PassContext &Ctx;
   const FunctionView &Function;
   const FixedTypes Types;
+  EditBuilder Edits;
+  PowerWriter Powers;
   Replacements Changes;
   std::set<const Expr *> Roots; ///< Those that are narrowed.
   std::set<const CallExpr *> NarrowedPowers;

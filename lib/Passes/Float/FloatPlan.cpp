@@ -1,7 +1,7 @@
 // Checks each operation of an expression for what float would lose.
 #include "FloatPlan.h"
 
-#include "regtrim/Analysis/MathCalls.h"
+#include "Powers.h"
 
 #include <cfloat>
 #include <cmath>
@@ -27,8 +27,8 @@ double scaleOf(const Expr &Written, const FunctionView &Function) {
     return Binary->getOpcode() == BO_Mul ? Left * Right : Left / Right;
   }
   if (const auto *Call = dyn_cast<CallExpr>(&Node))
-    if (const unsigned Exponent = smallExponentOf(*Call, Function))
-      return std::pow(scaleOf(*Call->getArg(0), Function), Exponent);
+    if (const auto Exponent = cheapExponentOf(*Call, Function))
+      return std::pow(scaleOf(*Call->getArg(0), Function), Exponent->value());
   const double Value = constantOf(Node, Function.Context).value_or(0);
   return Value == 0 ? 1 : std::abs(Value);
 }
@@ -59,9 +59,24 @@ bool mayLeaveRange(const Expr &Node, const FunctionView &Function) {
          holdsExponential(*Quotient->getLHS(), Function);
 }
 
+bool isExactMath(StringRef Name) {
+  return is_contained({"fabs", "fmin", "fmax"}, Name);
+}
+
+/// Not floor or fmod: a rounding of their argument moves them by a step.
+bool isSmoothMath(StringRef Name) {
+  return isExactMath(Name) ||
+         is_contained({"sqrt", "rsqrt", "cbrt", "hypot", "pow",   "exp",
+                       "exp2", "expm1", "log",  "log2",  "log10", "log1p",
+                       "sin",  "cos",   "tan",  "atan",  "atan2", "sinh",
+                       "cosh", "tanh",  "erf",  "erfc"},
+                      Name);
+}
+
 class Planner {
 public:
-  explicit Planner(const PassContext &Ctx) : Ctx(Ctx), Function(Ctx.Function) {}
+  Planner(const PassContext &Ctx, StringRef Generic)
+      : Ctx(Ctx), Function(Ctx.Function), Generic(Generic) {}
 
   FloatPlan Result;
 
@@ -93,15 +108,23 @@ public:
       return plan(*Choice->getRHS());
     }
     if (const auto *Call = dyn_cast<CallExpr>(&Node))
-      return planCall(*Call);
-    if (isFloat(Node.getType()))
+      return Generic.empty() ? planCall(*Call) : planGenericCall(*Call);
+    if (Generic.empty() ? isFloat(Node.getType())
+                        : genericNameOf(Node.getType()) == Generic)
       return;
+    if (isFloat(Node.getType()))
+      return stop("an operand is a float whatever the type");
     if (!isa<FloatingLiteral>(Node))
       return stop("an operand is a double on purpose");
     const Span Literal = Function.Text.coverOf(Node.getSourceRange());
     if (!Node.getBeginLoc().isFileID())
       return stop("a macro holds a literal");
-    Result.Changes[Literal] = (Function.source().text(Literal) + "f").str();
+    StringRef Text = Function.source().text(Literal);
+    if (!Generic.empty() && Text.size() < 8 && !Text.starts_with(".") &&
+        !Text.starts_with("00") && !Text.consume_back(".0"))
+      Text.consume_back(".");
+    Result.Changes[Literal] =
+        (Generic.empty() ? Text + "f" : Generic + "(" + Text + ")").str();
   }
 
 private:
@@ -122,7 +145,8 @@ private:
       return false;
     if (Function.Text.unit().mayDiffer(Macro))
       stop("another build may set a constant otherwise");
-    Result.Changes[*Where] = ("float(" + Macro + ")").str();
+    Result.Changes[*Where] =
+        ((Generic.empty() ? "float" : Generic) + "(" + Macro + ")").str();
     return true;
   }
 
@@ -147,20 +171,11 @@ private:
 
   void planCall(const CallExpr &Call) {
     const StringRef Name = mathNameOf(Call, Function);
-    if (Name == "pow" && smallExponentOf(Call, Function) &&
-        checkRepeatable(Call, Function).isLegal()) {
+    if (Name == "pow" && checkCheapPower(Call, Ctx).isLegal()) {
       Result.Powers.insert(&Call);
       return plan(*Call.getArg(0));
     }
-    // Not floor or fmod: a rounding of their argument moves them by a step.
-    const bool Exact = is_contained({"fabs", "fmin", "fmax"}, Name);
-    const bool Smooth =
-        Exact ||
-        is_contained({"sqrt", "rsqrt", "cbrt", "hypot", "pow",   "exp",
-                      "exp2", "expm1", "log",  "log2",  "log10", "log1p",
-                      "sin",  "cos",   "tan",  "atan",  "atan2", "sinh",
-                      "cosh", "tanh",  "erf",  "erfc"},
-                     Name);
+    const bool Exact = isExactMath(Name), Smooth = isSmoothMath(Name);
     if (isFloat(Call.getType())) {
       // An argument such as pow(x, 2) is a float to Clang, but not to nvcc.
       if (Smooth && Name != "pow" && !Ctx.Target.FastMath)
@@ -189,14 +204,35 @@ private:
       plan(*Argument);
   }
 
+  /// These functions have an overload for each type, so only the arguments
+  /// change.
+  void planGenericCall(const CallExpr &Call) {
+    const StringRef Name = mathNameOf(Call, Function);
+    if (Name == "pow" && checkCheapPower(Call, Ctx).isLegal()) {
+      Result.Powers.insert(&Call);
+      return plan(*Call.getArg(0));
+    }
+    if (!isSmoothMath(Name) || Name == "pow" ||
+        any_of(Call.arguments(), [](const Expr *Each) {
+          return Each->IgnoreImpCasts()->getType()->isIntegerType();
+        }))
+      return stop("a call has no float form that only rounds differently");
+    if (!isExactMath(Name) && Ctx.Target.FastMath)
+      return stop("--use_fast_math would approximate a function");
+    for (const Expr *Argument : Call.arguments())
+      plan(*Argument);
+  }
+
   const PassContext &Ctx;
   const FunctionView &Function;
+  const StringRef Generic;
 };
 
 } // namespace
 
-FloatPlan planInFloat(const Expr &Root, const PassContext &Ctx) {
-  Planner Walk(Ctx);
+FloatPlan planInFloat(const Expr &Root, const PassContext &Ctx,
+                      StringRef Generic) {
+  Planner Walk(Ctx, Generic);
   Walk.plan(Root);
   return std::move(Walk.Result);
 }

@@ -16,6 +16,8 @@ struct FloatPlan {
   Legality Allowed = legal();
 };
 
-FloatPlan planInFloat(const clang::Expr &Root, const PassContext &Ctx);
+/// With a \p Generic name, such as `T`, it is in that type and not in float.
+FloatPlan planInFloat(const clang::Expr &Root, const PassContext &Ctx,
+                      llvm::StringRef Generic = "");
 
 } // namespace regtrim

@@ -10,7 +10,6 @@
 #include "../ConstantArray.h"
 #include "SplitGroups.h"
 #include "Unsplit.h"
-#include "regtrim/Source/Comments.h"
 
 using namespace clang;
 using namespace llvm;
@@ -50,25 +49,6 @@ declareLifted(ArrayRef<const Local *> Lifted,
     OpenType = Type;
   }
   return join(Lines, ";\n") + ";";
-}
-
-/// \p Statement with the comments on the lines directly above it.
-static Item withHeading(Item Statement, const SourceText &Source) {
-  const unsigned Gap = Source.nextLine(
-      Source.pastTrailingComment(Source.tokenBefore(Statement.Begin).End));
-  if (!Source.startsLine(Statement.Begin) || Gap >= Statement.Begin)
-    return Statement;
-  const std::vector<Span> Comments =
-      commentsIn(Source.text({Gap, Statement.Begin}).str());
-  unsigned Top = Statement.Begin;
-  for (const Span Each : reverse(Comments)) {
-    if (Source.text({Gap + Each.End, Top}).count('\n') > 1)
-      break;
-    Top = Gap + Each.Begin;
-    if (Source.startsLine(Top))
-      Statement.Begin = Top;
-  }
-  return Statement;
 }
 
 namespace {
