@@ -212,7 +212,9 @@ Error Parser::parse(const Unit &Source, Side Pass, const Sources &Texts,
     if (Error Failed =
             precompiledFor(Command, !Source.Compiler.IsClang).moveInto(Pch))
       return Failed;
-    append_values(Command, "-Xclang", "-include-pch", "-Xclang", Pch->Path);
+    // It was made with these very flags, a moment ago.
+    append_values(Command, "-Xclang", "-include-pch", "-Xclang", Pch->Path,
+                  "-Xclang", "-fno-validate-pch");
   }
   for (const std::string &File : Source.PreIncludes)
     append_values(Command, "-include", File);

@@ -311,10 +311,11 @@ void Fixer::addPasses(const std::set<FunctionId> &Kernels, Problem &To) const {
   const bool HasBudget = any_of(
       Kernels, [&](const FunctionId &Each) { return To.hasBudgetFor(Each); });
   for (const Pass &Each : allPasses()) {
-    const PassTraits Traits = {.Style = Each.Style,
-                               .IsCounted = Each.Judge == JudgedBy::Counts,
-                               .NeedsBudget =
-                                   Each.Judge == JudgedBy::Timing && !TriesAll};
+    // The code of `float` can be much shorter, as if a loop were not unrolled.
+    const PassTraits Traits = {
+        .Style = Each.Style,
+        .IsCounted = Each.Judge == JudgedBy::Counts || Each.Name == "float",
+        .NeedsBudget = Each.Judge == JudgedBy::Timing && !TriesAll};
     if ((HasBudget || !Traits.NeedsBudget) &&
         any_of(Passes,
                [&](const Step &Chosen) { return Chosen.Pass == Each.Name; }))

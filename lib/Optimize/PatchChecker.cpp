@@ -48,8 +48,10 @@ ExecutedWork PatchChecker::count(const Sources &Base, const Outcome &Was,
   std::vector<KernelPair> Pairs;
   for (const auto [Number, Before, After] :
        enumerate(Was.Kernels, Built.Kernels))
-    Pairs.push_back({.Before = {Files, Number, Base, Before},
-                     .After = {Files, Number, Edited, After}});
+    Pairs.push_back(
+        {.Before = {Files, Number, Base, Before},
+         .After = {Files, Number, Edited, After},
+         .WithinTolerance = Fix.Allowed.contains(Safety::Rounding)});
   ExecutedWork Counts;
   for (const ResultsCheck &Each :
        Checker.check(Pairs, ResultsChecker::Need::Counts))

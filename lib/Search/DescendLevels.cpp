@@ -155,11 +155,11 @@ struct Descent : KernelSearch {
     return All;
   }
 
-  /// A stack costs time at any occupancy. False while that is being measured.
-  bool tryFreeingStack() {
-    if (!Best.Stack || HasBudget)
+  /// False while they are being measured.
+  bool trySavingWork() {
+    if (HasBudget)
       return true;
-    const auto Tried = rankUnder(*this, Space.stackRewrites(), Step());
+    const auto Tried = rankUnder(*this, Space.workSavingRewrites(), Step());
     for (const Attempt &Each : Tried.value_or(Attempts()))
       if (By.isPreferable(Each.Scored, Best))
         Best = Each.Scored;
@@ -167,7 +167,7 @@ struct Descent : KernelSearch {
   }
 
   std::optional<Shortlist> run() {
-    if (!tryFreeingStack())
+    if (!trySavingWork())
       return std::nullopt;
     Plans Rewrites = Space.Levels.empty() ? Plans() : Space.singleRewrites();
     bool AreMeasured = false;

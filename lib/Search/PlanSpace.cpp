@@ -149,7 +149,7 @@ Plans PlanSpace::singleRewrites() const {
   return Singles;
 }
 
-Plans PlanSpace::stackRewrites() const {
+Plans PlanSpace::workSavingRewrites() const {
   std::map<Step, Plan> BySteps;
   Plan All;
   for (const FunctionId &Function : Bodies)

@@ -23,8 +23,8 @@ public:
   /// kernel runs, and also in those that it shares. Those that edit where most
   /// is live come first, and the effort sets how many there are.
   Plans singleRewrites() const;
-  /// Those of them that may take an array off the stack, and all those at once.
-  Plans stackRewrites() const;
+  /// Those of them that pay at any occupancy, and all those at once.
+  Plans workSavingRewrites() const;
 
   /// \p Rewrite together with each of \p Singles whose pass it does not use.
   Plans combine(const Plan &Rewrite, llvm::ArrayRef<Plan> Singles) const;

@@ -193,6 +193,13 @@ bool Trials::count(Trial &Ran, TrialOptions::Keeps Keeps) {
   if (Compares != Strictness::WithinTolerance && !Ran.IsForced && !hasDoubt() &&
       FusionDoubt.empty())
     Fused = Fusion.run(Ran.Given, {Was.Work, Ran.Did[After].Work}, Ran.IsSound);
+  // No machine code is run then, so the counts are those of the PTX.
+  if (Compares == Strictness::WithinTolerance && !Ran.IsForced) {
+    auto &Total = Fusion.Executed =
+        Fusion.Executed.value_or(ResultsCheck::ExecutedCounts());
+    Total->Before += Was.Executed;
+    Total->After += Ran.Did[After].Executed;
+  }
   if (!Fused.Problem.empty() && isSoundInAnyOrder(Ran))
     FusionDoubt = Fused.Problem;
   for (const Side Of : BothSides) {

@@ -45,9 +45,10 @@ public:
       Parts.push_back(counted(Narrowed, "expression") + " in float");
     if (Products)
       Parts.push_back(counted(Products, "power") + " multiplied out");
-    Ctx.propose(
-        "all", join(Parts, ", "), Edits,
-        {.IsDefault = true, .Intent = {.ChangesArithmeticTypes = true}});
+    Ctx.propose("all", join(Parts, ", "), Edits,
+                {.IsDefault = true,
+                 .FreesStack = true,
+                 .Intent = {.ChangesArithmeticTypes = true}});
   }
 
 private:

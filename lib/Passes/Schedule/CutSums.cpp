@@ -187,9 +187,8 @@ void proposeCuts(PassContext &Ctx) {
     for (const Block &In : Ctx.Function.Blocks.blocks())
       for (const Item &Statement : In.Items)
         Count += cutStatement(Statement, In, Grain, Types, Ctx, Edits);
-    Ctx.propose(
-        Variant, counted(Count, "expression") + " cut into statements", Edits,
-        {.IsDefault = true, .PreparesFor = {"schedule", "remat", "split"}});
+    Ctx.propose(Variant, counted(Count, "expression") + " cut into statements",
+                Edits, {.PreparesFor = {"schedule", "remat", "split"}});
   }
 }
 
