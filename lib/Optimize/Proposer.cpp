@@ -39,10 +39,11 @@ struct CommonOffers {
 } // namespace
 
 /// The host need not arrive at the edits of these passes. They are planned for
-/// the device's barriers and loops, which a library may hide from the host, and
-/// change nothing there that the check of the edited text does not see.
+/// the device's barriers, loops and values, which a library may hide from the
+/// host, and change nothing there that the check of the edited text does not
+/// see.
 static bool isPlannedForDevice(const Pass &Which) {
-  return Which.Name == "split" || Which.Name == "unroll";
+  return is_contained({"split", "unroll", "remat", "outline"}, Which.Name);
 }
 
 struct Proposer::ViewReader {

@@ -55,6 +55,11 @@ void putTried(json::OStream &Out, const ReplayReport &Replay) {
     for (const auto &[Built, Ran] : Replay.Tried)
       Out.object([&] {
         putFigures(Out, Built);
+        const StaticWork &Work = Built.Used.Work;
+        Out.attribute("instructions", Work.Instructions);
+        Out.attribute("loads", Work.Loads);
+        Out.attribute("load_waits", Work.LoadWaits);
+        Out.attribute("scratch_accesses", Work.ScratchAccesses);
         Out.attribute("output", nameOf(Ran.Output.Is));
         if (Ran.Time)
           Out.attribute("rough_speedup", Ran.Time->Speedup);

@@ -8,7 +8,8 @@
 // The compiler must take the index for a new value, and so keeps nothing that
 // it derived from the old one. Legal because the empty statement leaves the
 // value as it is, and because no use can see that the variable lost its const.
-#include "regtrim/Passes/PassContext.h"
+#include "ConstantArray.h"
+#include "regtrim/Analysis/ElementAccess.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace clang;
@@ -34,6 +35,38 @@ bool isDeclaredInEveryBuild(const Local &Variable,
       {Function.Text.whole().Begin, Function.Text.body().Begin});
 }
 
+/// The word that makes \p Variable const, if it can go.
+const RawToken *constOfParameter(const Local &Variable,
+                                 const FunctionView &Function) {
+  const SourceText &Source = Function.source();
+  if (!isa<ParmVarDecl>(Variable.Decl) ||
+      Variable.Decl->getLocation().isMacroID() ||
+      Variable.Decl->getType().getLocalUnqualifiedType().isConstQualified())
+    return nullptr;
+  for (const RawToken *Token = &Source.tokenBefore(Variable.Offset);
+       Token->isWord() || Token->Text == "::";
+       Token = &Source.tokenBefore(Token->Begin))
+    if (Token->Text == "const")
+      return Token;
+  return nullptr;
+}
+
+bool canLoseConst(const Local &Variable, const FunctionView &Function) {
+  return (Variable.Piece ? Variable.mutableType().has_value()
+                         : constOfParameter(Variable, Function) != nullptr) &&
+         !Variable.Decl->hasAttrs() &&
+         !Function.firstQualifierSensitiveUse(Variable);
+}
+
+void removeConst(const Local &Variable, const FunctionView &Function,
+                 EditBuilder &Edits) {
+  if (Variable.Piece)
+    Edits.redeclare(Variable,
+                    {*Variable.mutableType() + Variable.name().str()});
+  else
+    Edits.remove(*constOfParameter(Variable, Function));
+}
+
 Legality checkHideable(const Local &Variable, const FunctionView &Function,
                        Origins &Values) {
   const QualType Type = Variable.Decl->getType();
@@ -42,10 +75,7 @@ Legality checkHideable(const Local &Variable, const FunctionView &Function,
   if (typeVariesByBuild(*Variable.Decl, Function) ||
       Type->getContainedDeducedType())
     return refused("may have another width in another build or instantiation");
-  return refusedIf(Type.isConstQualified() &&
-                       (!Variable.Piece || !Variable.mutableType() ||
-                        Variable.Decl->hasAttrs() ||
-                        Function.firstQualifierSensitiveUse(Variable)),
+  return refusedIf(Type.isConstQualified() && !canLoseConst(Variable, Function),
                    "cannot lose its const");
 }
 
@@ -67,9 +97,14 @@ IndexUses findIndices(PassContext &Ctx) {
   const FunctionView &Function = Ctx.Function;
   IndexUses Found;
   forEachExpression(Function, [&](const Expr &Node) {
+    SmallVector<const Expr *> Indices;
     if (const auto *Element = dyn_cast<ArraySubscriptExpr>(&Node))
+      Indices.push_back(Element->getIdx());
+    if (const CXXOperatorCallExpr *Element = asElementAccess(&Node))
+      append_range(Indices, drop_begin(Element->arguments()));
+    for (const Expr *Index : Indices)
       for (const Local *Variable :
-           operandsOf(*Element->getIdx(), Function).Variables)
+           operandsOf(*Index->IgnoreImplicit(), Function).Variables)
         Found[Variable].push_back(Function.Text.offsetOf(Node.getBeginLoc()));
     return true;
   });
@@ -171,8 +206,11 @@ void offer(unsigned Parts, const IndexUses &Indices, PassContext &Ctx) {
                   Function.Context.getTypeSize(Type) == 32 ? 'r' : 'l',
                   Variable->name()));
       if (Hidden.insert(Variable).second && Type.isConstQualified())
-        Edits.redeclare(*Variable,
-                        {*Variable->mutableType() + Variable->name().str()});
+        removeConst(*Variable, Function, Edits);
+    }
+    if (!Lines.empty() && Ctx.mayRunOnHost()) {
+      Lines.insert(Lines.begin(), IfOnDevice.str());
+      Lines.emplace_back("#endif");
     }
     if (!Lines.empty())
       Edits.insertAbove(*Part.In, Part.First, join(Lines, "\n"));
@@ -190,8 +228,6 @@ void proposeRemat(PassContext &Ctx) {
   // A helper may be inlined into a loop that has an unroll factor.
   if (!Ctx.isKernelBody())
     return;
-  if (Ctx.mayRunOnHost())
-    return Ctx.refuse("a host compiler may also see it");
   if (anyNode(*Ctx.Function.Decl.getBody(), [](const Stmt &Node) {
         const auto *Asm = dyn_cast<GCCAsmStmt>(&Node);
         return Asm && Asm->getAsmString().empty() && Asm->getNumOutputs();

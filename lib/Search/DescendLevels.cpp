@@ -149,8 +149,37 @@ struct Descent : KernelSearch {
         return std::nullopt;
       All.Improves = Last->Improves;
       append_range(All.Fitting, Last->Fitting);
+      append_range(All.Ranked, Last->Ranked);
       if (!By.ranksAbove(Last->Ranked.front().Scored, Nearest.Scored))
         break;
+    }
+    return HasBudget ? closeLastGap(Level, Rewrites, std::move(All)) : All;
+  }
+
+  /// A few spills come and go with changes that do nothing by themselves. So a
+  /// budget that is nearly met is worth trying the nearest with every rewrite.
+  std::optional<LevelResult> closeLastGap(int Level, Plans Singles,
+                                          LevelResult All) {
+    constexpr int NearBytes = 256;
+    erase(Singles, Plan());
+    Plans Extended;
+    for (size_t Left = Wanted.byEffort(0, 3, 8); Left && !By.isAcceptable(Best);
+         --Left) {
+      sortByRank(All.Ranked);
+      const auto Nearest = find_if(All.Ranked, [&](const Attempt &Each) {
+        return !Each.Rewrite.empty() && !is_contained(Extended, Each.Rewrite);
+      });
+      if (Nearest == All.Ranked.end() || !Nearest->Scored.Harmless ||
+          Nearest->Scored.Spills > NearBytes)
+        break;
+      const auto Tried =
+          tryAt(Level, Space.combine(Extended.emplace_back(Nearest->Rewrite),
+                                     Singles));
+      if (!Tried)
+        return std::nullopt;
+      All.Improves |= Tried->Improves;
+      append_range(All.Fitting, Tried->Fitting);
+      append_range(All.Ranked, Tried->Ranked);
     }
     return All;
   }

@@ -65,11 +65,7 @@ class Recorded(unittest.TestCase):
 
 class Kinds(Recorded):
     source = INPUTS / "kinds.cu"
-    refused = (
-        ("textured", "texture"),
-        ("textured_in_struct", "texture"),
-        ("on_host_memory", "host memory"),
-    )
+    refused = (("on_host_memory", "host memory"),)
 
     def test_program_is_undisturbed(self):
         self.assertEqual(self.recorded.stdout, self.plain.stdout)
@@ -111,9 +107,9 @@ class Kinds(Recorded):
         kernels = self.verify({"3 /*table*/": "4"}, "--kernel", "variables")
         self.assertEqual(kernels["variables"]["replay"]["after"]["output"], "differs")
 
-    def test_unverified_edit_does_not_pass(self):
-        kernels = self.verify({"INDEX) + 15": "INDEX) + 99"}, status=2)
-        self.assertEqual(kernels["textured"]["verdict"], "undecided")
+    def test_compares_a_kernel_that_reads_a_texture(self):
+        kernels = self.verify({"INDEX) + 15": "INDEX) + 99"})
+        self.assertEqual(kernels["textured"]["replay"]["after"]["output"], "differs")
 
     def test_compares_a_kernel_of_a_graph(self):
         kernels = self.verify({"17 /*graph*/": "99"}, "--kernel", "in_graph")
@@ -254,6 +250,32 @@ class Flux(Recorded):
         self.assertIn("edge_flux: its grid is too small to fill the GPU", done.stdout)
         done = self.call(*command, "sh", "-c", "./app; exit 3", status=2)
         self.assertIn("ended with status 3", done.stderr)
+
+
+class Textures(Recorded):
+    source = INPUTS / "textures.cu"
+
+    def test_replay_leaves_what_the_program_left(self):
+        replay = self.replay("report", "old.cu")["filter"]["replay"]
+        self.assertTrue(replay["matches_recording"], replay)
+
+    def test_compares_what_a_surface_holds(self):
+        kernel = self.verify({"3 /*offset*/": "4"})["filter"]
+        self.assertEqual(kernel["replay"]["after"]["output"], "differs")
+
+
+class Relaunched(Recorded):
+    source = INPUTS / "relaunched.cu"
+
+    def test_changed_launches_leave_the_same_output(self):
+        for passes in ("block", "fission", "block,fission"):
+            options = ["--force", "--passes", passes, "--kernel=both", "-o", "new.cu"]
+            kernel = self.replay("fix", "old.cu", *options)["both"]
+            self.assertEqual([e["pass"] for e in kernel["edits"]], passes.split(","))
+            self.assertEqual(kernel["replay"]["after"]["output"], "identical")
+            self.assertEqual(kernel["results"], "same")
+            self.call("nvcc", "-arch=native", "new.cu", "-o", "patched")
+            self.assertEqual(self.call("./patched").stdout, self.plain.stdout)
 
 
 class Linked(Recorded):

@@ -9,6 +9,7 @@
 // wrapper makes the same call from the same namespace with the same argument
 // types, in every build and instantiation, and because no argument could have
 // been folded: the compiler's exp(1.3) need not be the GPU's.
+#include "../ConstantArray.h"
 #include "OutOfLine.h"
 #include "regtrim/Analysis/MathCalls.h"
 #include "llvm/ADT/MapVector.h"
@@ -114,8 +115,19 @@ std::vector<MathCall> findCalls(PassContext &Ctx, Origins &Values) {
   return Calls;
 }
 
+/// Only CUDA's device code makes a call of it.
+std::string specifiersOfWrapper(const PassContext &Ctx) {
+  if (!Ctx.mayRunOnHost())
+    return "static __device__ __attribute__((noinline, const))";
+  return formatv("{0}\n__attribute__((noinline, const))\n#endif\n"
+                 "#if defined(__CUDACC__) || defined(__HIPCC__)\n__host__ "
+                 "__device__\n#endif\nstatic",
+                 IfOnDevice);
+}
+
 std::string defineWrapper(StringRef Name, StringRef Callee, unsigned Arguments,
-                          const EditBuilder &Edits, const UnitText &Unit) {
+                          const EditBuilder &Edits, const PassContext &Ctx) {
+  const UnitText &Unit = Ctx.Function.Text.unit();
   auto Unless = [&](std::string Word) {
     while (Unit.isMacro(Word))
       Word += Word.front();
@@ -131,10 +143,11 @@ std::string defineWrapper(StringRef Name, StringRef Callee, unsigned Arguments,
     Passed += Comma + Value;
   }
   return formatv("template <{0}>\n"
-                 "static __device__ __attribute__((noinline, const))\n"
+                 "{6}\n"
                  "auto {1}({2}) -> decltype({3}({4})) {{\n"
                  "{5}return {3}({4});\n}\n",
-                 Types, Name, Parameters, Callee, Passed, Edits.indentStep());
+                 Types, Name, Parameters, Callee, Passed, Edits.indentStep(),
+                 specifiersOfWrapper(Ctx));
 }
 
 bool isInExternC(const FunctionDecl &Function) {
@@ -161,8 +174,8 @@ void offer(StringRef Variant, ArrayRef<MathCall> Calls, unsigned FileScope,
       continue;
     const std::string Name =
         Edits.freshGlobalName(Ctx.stem() + "_" + Group.front().Name);
-    Wrappers.push_back(defineWrapper(Name, Callee, Group.front().Arguments,
-                                     Edits, Function.Text.unit()));
+    Wrappers.push_back(
+        defineWrapper(Name, Callee, Group.front().Arguments, Edits, Ctx));
     for (const MathCall &Each : Group)
       Edits.replace(Each.Callee, Name);
     Count += Group.size();
@@ -180,8 +193,6 @@ void offer(StringRef Variant, ArrayRef<MathCall> Calls, unsigned FileScope,
 } // namespace
 
 void proposeOutline(PassContext &Ctx) {
-  if (Ctx.mayRunOnHost())
-    return Ctx.refuse("a host compiler may also see it");
   const std::optional<unsigned> FileScope = Ctx.Function.Text.fileScopeOffset();
   if (!FileScope)
     return Ctx.refuse("its head differs between builds");
@@ -190,7 +201,8 @@ void proposeOutline(PassContext &Ctx) {
   offer("double", filter_to_vector(All, std::mem_fn(&MathCall::IsDouble)),
         *FileScope, Ctx);
   offer("all", All, *FileScope, Ctx);
-  proposeOutOfLine(Ctx, Values, *FileScope);
+  if (!Ctx.mayRunOnHost())
+    proposeOutOfLine(Ctx, Values, *FileScope);
 }
 
 } // namespace regtrim
