@@ -115,7 +115,7 @@ public:
     if (!Done.empty())
       Ctx.propose("all", "selects for " + listNames(Done), Edits,
                   {.IsDefault = true,
-                   .FreesStack = true,
+                   .SavesWork = true,
                    .Intent = {.ChangesArithmeticTypes = true}});
   }
 

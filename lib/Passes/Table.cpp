@@ -85,7 +85,7 @@ void proposeTable(PassContext &Ctx) {
   if (!Tables.empty())
     Ctx.propose("all", listNames(Tables) + " made static", Edits,
                 {.IsDefault = true,
-                 .FreesStack = true,
+                 .SavesWork = true,
                  .Intent = {.MakesStatic = true}});
 }
 

@@ -344,7 +344,7 @@ private:
     }
     Ctx.propose(
         Variant, Summary + counted(Chosen.size(), "loop"), Edits,
-        {.IsDefault = Argument.empty(), .FreesStack = Argument.empty()});
+        {.IsDefault = Argument.empty(), .SavesWork = Argument.empty()});
   }
 
   PassContext &Ctx;

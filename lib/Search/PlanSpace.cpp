@@ -13,7 +13,7 @@ PlanSpace::PlanSpace(PlanEvaluator &Trials, const FunctionId &Kernel,
   for (const FunctionId &Function : Given.Index.Kernels.at(Kernel).Reaches)
     if (Function == Kernel ||
         Given.Index.Functions.at(Function).Tokens >= SmallestHelper ||
-        any_of(Rewrites.offers(Function), std::mem_fn(&Candidate::FreesStack)))
+        any_of(Rewrites.offers(Function), std::mem_fn(&Candidate::SavesWork)))
       Bodies.push_back(Function);
   MayAnnotate = any_of(Rewrites.offers(Kernel), [&](const Candidate &Offer) {
     return Offer.IsAnnotation && is_contained(Given.Passes, Offer.Id.Pass);
@@ -154,7 +154,7 @@ Plans PlanSpace::workSavingRewrites() const {
   Plan All;
   for (const FunctionId &Function : Bodies)
     for (const Candidate &Offer : Rewrites.offers(Function))
-      if (Offer.FreesStack && isOnOffer(Offer)) {
+      if (Offer.SavesWork && isOnOffer(Offer)) {
         BySteps[Offer.Id][Function] = {Offer.Id};
         All[Function].push_back(Offer.Id);
       }

@@ -105,8 +105,8 @@ struct Candidate {
   int DynamicSharedBytes = 0;
   BlockCut Cut = {}; ///< What it does to the blocks of those launches.
   int Parts = 1;     ///< How many kernels it makes of this one.
-  /// It may take an array off the stack, which pays at any occupancy.
-  bool FreesStack = false;
+  /// It may pay at any occupancy, as by taking an array off the stack.
+  bool SavesWork = false;
   /// It gains little by itself, and is tried together with these passes.
   std::vector<std::string> PreparesFor = {};
   /// Applying the step again may find more to do.

@@ -47,7 +47,7 @@ public:
       Parts.push_back(counted(Products, "power") + " multiplied out");
     Ctx.propose("all", join(Parts, ", "), Edits,
                 {.IsDefault = true,
-                 .FreesStack = true,
+                 .SavesWork = true,
                  .Intent = {.ChangesArithmeticTypes = true}});
   }
 

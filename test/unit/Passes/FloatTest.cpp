@@ -47,5 +47,29 @@ __global__ void kept(float* v, double* d, float x, int i) {
 )");
 }
 
+TEST(Float, SpellsLiteralsInTheTemplatesType) {
+  expectAsMarked("float", R"(
+template <typename T> __global__ void k(T *v, double d) {
+  T x = v[0];
+  v[1] = x / (1.0 + 0.5 * x); // becomes: v[1] = x / (T(1) + T(0.5) * x);
+  v[2] += fmax(x, 10.0); // becomes: v[2] += fmax(x, T(10));
+  v[3] = 0.5 * x * d; // refused: an operand is a double on purpose
+}
+int main() { k<float><<<1, 1>>>(0, 0); k<double><<<1, 1>>>(0, 0); }
+)");
+  EXPECT_THAT(rewrite("float", R"(
+template <typename T> __global__ void k(T *v) { v[1] = 0.5 * v[0]; }
+int main() { k<float><<<1, 1>>>(0); k<int><<<1, 1>>>(0); }
+)"), IsUnchanged());
+}
+
+TEST(Float, WritesConstantPowersAsProductsAndRoots) {
+  for (const auto &[Exponent, Form] :
+       {std::pair("12", "2 / k_power<12>(x)"), {"-2", "2 / (1 / (x * x))"}, {"0.5", "2 / sqrt(x)"}, {"1.0 / 3", "2 / cbrt(x)"},
+        {"-1.5", "2 / (1 / k_power<3>(sqrt(x)))"}, {"0.25", "2 / sqrt(sqrt(x))"}, {"0.333", "2 / pow(x, 0.333)"}, {"40", "2 / pow(x, 40)"}})
+    EXPECT_THAT(rewrite("float", "__global__ void k(double *v, double x) { v[0] = 2 / pow(x, " + std::string(Exponent) + "); }"),
+                Keeps(Form));
+}
+
 } // namespace
 } // namespace regtrim
