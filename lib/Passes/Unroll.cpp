@@ -342,9 +342,8 @@ private:
         Edits.replace({Line + static_cast<unsigned>(Lead.size()), Where.Offset},
                       Twine("\n") + Lines + Indent);
     }
-    Ctx.propose(
-        Variant, Summary + counted(Chosen.size(), "loop"), Edits,
-        {.IsDefault = Argument.empty(), .SavesWork = Argument.empty()});
+    Ctx.propose(Variant, Summary + counted(Chosen.size(), "loop"), Edits,
+                {.IsDefault = Argument.empty(), .SavesWork = Argument.empty()});
   }
 
   PassContext &Ctx;

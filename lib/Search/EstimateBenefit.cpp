@@ -56,6 +56,17 @@ double costOf(const Growth &More, const Figures &Before, const Figures &After) {
 
 } // namespace
 
+// Below a quarter of the warps, timings rose with the estimate to the power of
+// 0.41. From there on the power was 0.06.
+double weightOfPrice(const Figures &Before) {
+  constexpr double ScarceOccupancy = 0.25, RatioOfPowers = 7;
+  const bool GainsLittle =
+      Before.Resident && Before.Resident->fraction() >= ScarceOccupancy &&
+      !Before.Used.spillBytes() && !Before.Used.stackBytes() &&
+      Before.FailedLaunches.empty();
+  return GainsLittle ? RatioOfPowers : 1;
+}
+
 double estimatedBenefit(const Figures &Before, const Figures &After) {
   const StaticWork &New = After.Used.Work, &Old = Before.Used.Work;
   double Cost = costOf(growthOf(Old, New), Before, After);

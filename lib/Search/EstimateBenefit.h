@@ -10,6 +10,9 @@ namespace regtrim {
 /// From here on, more occupancy pays only where it costs next to nothing.
 constexpr double EnoughOccupancy = 0.625;
 
+/// By what factor the price of a patch to \p Before counts against its benefit.
+double weightOfPrice(const Figures &Before);
+
 /// From the machine code alone, in which a loop counts once.
 double estimatedBenefit(const Figures &Before, const Figures &After);
 

@@ -36,6 +36,7 @@ public:
     if (!Measured.Clean)
       return Result;
     bool LosesOccupancy = false, HelpsCrowded = false;
+    double Weight = HasBudget ? 1 : INFINITY;
     for (const auto [Each, Before, After] : Given.changesIn(Measured.Result)) {
       Result.Harmless &= !whyLaunchMayFail(Each.Launch, Before, After);
       if (!isOwn(Each)) {
@@ -44,12 +45,14 @@ public:
       }
       const Aim Wanted = Given.Wanted.of(Each);
       addInstance(Wanted, Before, After, Result);
+      Weight = std::min(Weight, weightOfPrice(Before));
       // A budget may loosen a cap that spills, at the cost of occupancy.
       LosesOccupancy |= After.warps() < Before.warps() &&
                         !(Wanted.hasBudget() && Before.Used.spillBytes());
       HelpsCrowded |= occupancyOf(Before) < RoomyOccupancy &&
                       regressionsOf(After, Before).inResources();
     }
+    Result.Price *= Weight;
     Result.OnlyLosesOccupancy = Result.Harmless && LosesOccupancy;
     Result.Harmless &= !LosesOccupancy;
     if (Work == AddedWork::Ignored ||
@@ -136,10 +139,13 @@ private:
   }
 
   /// Counting takes about as long as a compile, so it is done only for a build
-  /// that gains something and might be chosen.
+  /// that gains something and might be chosen. Where the machine code gives an
+  /// estimate, that is one which has come as far as a compile.
   bool isWorthCounting(const Score &One) const {
     const Trial &Measured = Trials[One.Steps];
-    if (!Measured.IsCounted || !isAcceptable(One))
+    if ((!Measured.IsCounted &&
+         (Measured.IsScreened || HasBudget || One.NewSpills || !Given.Count)) ||
+        !isAcceptable(One))
       return false;
     return any_of(Given.changesIn(Measured.Result), [&](const auto &Change) {
       const auto &[Each, Before, After] = Change;
@@ -175,11 +181,15 @@ private:
           estimatedBenefit(Before, asWeighed(Total, Before, After));
       if (Counted && Counted->Built.Kernels[Number].Used.CodeHash !=
                          Before.Used.CodeHash) {
-        if (const auto &Executed = Counted->Executed[Number])
-          Benefit = countedBenefit(Before, After,
-                                   Counted->Built.Kernels[Number], *Executed);
-        else
-          Total.IsUncounted = true;
+        const bool NeedsCount = Trials[Total.Steps].IsCounted;
+        if (const auto &Executed = Counted->Executed[Number]) {
+          // The added work may be in a loop, where the code shows it only once.
+          const double ByCount = countedBenefit(
+              Before, After, Counted->Built.Kernels[Number], *Executed);
+          Benefit = NeedsCount ? ByCount : std::min(Benefit, ByCount);
+        } else {
+          Total.IsUncounted |= NeedsCount;
+        }
       }
       Product *= Benefit;
       ++Instances;

@@ -36,11 +36,12 @@ void offerPinnedPlans(PlanEvaluator &Trials, Objective &By, const Plan &Chosen,
   const Aim &Asked = Trials.Given.Wanted;
   for (const Plan &Each :
        ArrayRef(Wanted).take_front(Asked.byEffort(1, 3, 8))) {
-    if (Asked.isOutOfTime())
-      return;
     const std::optional<Plan> Pinned = withPins(Trials, Each);
     if (Pinned && Wins(By.score(*Pinned, Precision::Thorough)) &&
         Accepts(*Pinned))
+      return;
+    // The first is tried even past the deadline, or the search was for nothing.
+    if (Asked.isOutOfTime())
       return;
   }
 }

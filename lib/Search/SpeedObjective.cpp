@@ -69,6 +69,9 @@ public:
 
   void forgetLeader() override {
     Fastest = 0;
+    // Past the deadline they would not be timed again.
+    if (Given.Wanted.isOutOfTime())
+      return;
     std::erase_if(Scores, [](const auto &Each) {
       return Each.first.second == Precision::Rough;
     });

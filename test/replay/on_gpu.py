@@ -79,7 +79,7 @@ class Kinds(Recorded):
         self.assertFalse(kernels.pop("unordered")["replay"]["deterministic"])
         self.assertFalse(kernels.pop("idle")["replay"]["changes_memory"])
         self.assertEqual(kernels.pop("in_graph")["replay"]["launches"], 2)
-        self.assertEqual(len(kernels), 15)
+        self.assertEqual(len(kernels), 17)
         for name, kernel in kernels.items():
             with self.subTest(name, replay=kernel["replay"].get("reason")):
                 self.assertTrue(kernel["replay"].get("matches_recording"))

@@ -134,7 +134,7 @@ struct Toy {
     Given.Confirm = [](const Sources &, std::map<FunctionId, Candidate> &) {};
     Given.Evaluate = [&](llvm::ArrayRef<Variant> Variants) {
       std::vector<Outcome> Results;
-      for (const auto &[Edited, AddedShared] : Variants) {
+      for (const auto &[Edited, AddedShared, Cuts] : Variants) {
         Results.push_back(compile(TextOf(Edited)));
         if (StringRef(TextOf(Edited)).contains(EndsTime))
           Given.Wanted.Deadline.emplace();

@@ -12,8 +12,8 @@ typedef double real;
 typedef float real;
 #endif
 template <class T> __global__ void varying(real* r, T* t, float x) {
-  r[0] = x * 0.1; // refused: may use other types
-  t[0] = x * 0.1; // refused: may use other types
+  r[0] = x * 0.1; // refused: a float whatever the type
+  t[0] = x * 0.1; // refused: a float whatever the type
 }
 template __global__ void varying<float>(real*, float*, float);
 )");
@@ -37,8 +37,7 @@ __global__ void kept(float* v, double* d, float x, int i) {
   v[8] = x * 6.6e-34 * 1.6e-19 / 1.4e-23; // refused: a part of it may be outside
   v[9] = exp(2.0 * x) / (exp(2.0 * x) + 1); // refused: a part of it may be outside
   v[10] = log(1 + exp(2.0 * x)); // refused: a part of it may be outside
-  v[6] = pow(x * 0.1, 7.0); // refused: may have a negative base
-  d[3] = pow(d[i++], 2); // refused: its base has a side effect
+  v[6] = pow(x * 0.1, 70.0); // refused: may have a negative base
   d[4] = pow(i, 2); // refused: its base is not a float
   d[5] = pow(x, 2); // refused: would have another type
   auto square = pow(x, 2);
@@ -60,15 +59,29 @@ int main() { k<float><<<1, 1>>>(0, 0); k<double><<<1, 1>>>(0, 0); }
   EXPECT_THAT(rewrite("float", R"(
 template <typename T> __global__ void k(T *v) { v[1] = 0.5 * v[0]; }
 int main() { k<float><<<1, 1>>>(0); k<int><<<1, 1>>>(0); }
-)"), IsUnchanged());
+)"),
+              IsUnchanged());
+}
+
+TEST(Float, EvaluatesABaseWithAnEffectOnce) {
+  EXPECT_THAT(rewrite("float", "__global__ void k(double *d, int i) { d[0] = pow(d[i++], 2); }"), Writes("d[0] = k_power<2>(d[i++]);"));
 }
 
 TEST(Float, WritesConstantPowersAsProductsAndRoots) {
   for (const auto &[Exponent, Form] :
-       {std::pair("12", "2 / k_power<12>(x)"), {"-2", "2 / (1 / (x * x))"}, {"0.5", "2 / sqrt(x)"}, {"1.0 / 3", "2 / cbrt(x)"},
-        {"-1.5", "2 / (1 / k_power<3>(sqrt(x)))"}, {"0.25", "2 / sqrt(sqrt(x))"}, {"0.333", "2 / pow(x, 0.333)"}, {"40", "2 / pow(x, 40)"}})
-    EXPECT_THAT(rewrite("float", "__global__ void k(double *v, double x) { v[0] = 2 / pow(x, " + std::string(Exponent) + "); }"),
-                Keeps(Form));
+       {std::pair("12", "2 / k_power<12>(x)"),
+        {"-2", "2 / (1 / (x * x))"},
+        {"0.5", "2 / sqrt(x)"},
+        {"1.0 / 3", "2 / cbrt(x)"},
+        {"-1.5", "2 / (1 / k_power<3>(sqrt(x)))"},
+        {"0.25", "2 / sqrt(sqrt(x))"},
+        {"0.333", "2 / pow(x, 0.333)"},
+        {"40", "2 / pow(x, 40)"}})
+    EXPECT_THAT(
+        rewrite("float",
+                "__global__ void k(double *v, double x) { v[0] = 2 / pow(x, " +
+                    std::string(Exponent) + "); }"),
+        Keeps(Form));
 }
 
 } // namespace

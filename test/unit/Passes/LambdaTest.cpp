@@ -212,15 +212,14 @@ TEST(Lambda, IsRerolledForBothSides) {
 
 TEST(Lambda, GetsNoAsmThatAHostWouldSee) {
   auto With = [](const std::string &Head) {
-    return inLibrary("remat", "each(\"\", " + Head + R"((const int) {
-    const int i = threadIdx.x;
+    return inLibrary("remat", "each(\"\", " + Head + R"((const int i) {
     $
     $
   });)");
   };
-  EXPECT_THAT(With("[=] __device__"), Writes("asm volatile"));
+  EXPECT_THAT(With("[=] __device__"), AllOf(Writes("(int i) {"), Writes("asm volatile")));
   EXPECT_THAT(With("[=] LIBRARY_DEVICE"),
-              AllOf(IsUnchanged(), Refuses("a host compiler may also see it")));
+              Writes(R"(not held. asm volatile("" : "+r"(i)); #endif)"));
 }
 
 TEST(Lambda, ItsLauncherIsLeftAlone) {

@@ -8,7 +8,6 @@ TEST(Outline, LeavesCallsThatMayDiffer) {
   expectAsMarked("outline", R"(
 #include <cmath>
 #define DECAY(x) exp(-(x))
-__host__ __device__ double both_sides(double x) { return exp(x) + exp(-x); } // refused: a host compiler may also see it
 __device__ double powers(double x, double n) { return pow(x, n) + pow(x + 1, n); } // refused: pow stays inline: an argument may be a constant
 __device__ double imported(double x) {
   using std::log;
@@ -23,7 +22,7 @@ __global__ void refused(double* p, const double* in, int n) {
     p[i] += sin(0.1 * i) + sin(table[i]); // refused: sin stays inline: an argument may be a constant
   p[2] = pow(in[3], n) + pow(in[4], n); // refused: pow stays inline: an argument is not a plain float or double
   p[5] = DECAY(in[6]) + DECAY(in[7]); // refused: exp stays inline: a macro holds the call
-  p[8] = both_sides(in[9]) + powers(in[10], in[11]) + powers(in[12], 2) + imported(in[13]);
+  p[8] = powers(in[10], in[11]) + powers(in[12], 2) + imported(in[13]);
 }
 )");
 }
@@ -450,6 +449,15 @@ __global__ void copies(double *out, double3 i, const Model *model) {
   out[0] = exp(i.x) + exp(i.y) + ray.origin.z * model->rate(); // becomes: out[0] = ..._exp(i.x) + ..._exp(i.y) + ray.origin.z * model->rate();
 }
 )");
+}
+
+TEST(Outline, KeepsTheWrapperInlineOnTheHost) {
+  EXPECT_THAT(rewrite("outline", R"(
+__host__ __device__ double both(double x) { return exp(x) + exp(-x); }
+__global__ void k(double *p) { p[0] = both(p[1]); }
+)"),
+              Writes("defined(__CUDA_ARCH__) __attribute__((noinline, const)) #endif "
+                     "#if defined(__CUDACC__) || defined(__HIPCC__) __host__ __device__ #endif static auto both_exp"));
 }
 
 } // namespace

@@ -4,6 +4,8 @@
 namespace regtrim {
 namespace {
 
+using testing::AllOf;
+
 TEST(Select, RewritesReadsAndWrites) {
   expectRewrite("select", R"(
 __global__ void k(const float *in, float *out, int n) {
@@ -29,24 +31,32 @@ __global__ void k(const float *in, float *out, int n) {
 }
 
 TEST(Select, RefusesWhatCannotBeRepeated) {
-  EXPECT_THAT(rewrite("select", kernel("float w[2] = {}; w[n++] = 1; out[i] = w[0];")),
-              AllOf(IsUnchanged(), Refuses("a subscript that cannot be repeated")));
+  EXPECT_THAT(
+      rewrite("select", kernel("float w[2] = {}; w[n++] = 1; out[i] = w[0];")),
+      AllOf(IsUnchanged(), Refuses("a subscript that cannot be repeated")));
   EXPECT_THAT(rewrite("select", kernel("float w[2] = {}; out[i] = w[n] = 1;")),
               AllOf(IsUnchanged(), Refuses("in the middle of a statement")));
-  EXPECT_THAT(rewrite("select", kernel("float w[N] = {}; w[n] = 1; out[i] = w[0];",
-                                       "#ifndef N\n#define N 2\n#endif")),
-              IsUnchanged());
+  EXPECT_THAT(
+      rewrite("select", kernel("float w[N] = {}; w[n] = 1; out[i] = w[0];",
+                               "#ifndef N\n#define N 2\n#endif")),
+      IsUnchanged());
 }
 
 TEST(Select, NeedsEveryCallerToPassOneLength) {
-  const std::string Helper = "static __device__ void put(float *w, int at) { w[at] = 1.f; }";
+  const std::string Helper =
+      "static __device__ void put(float *w, int at) { w[at] = 1.f; }";
   auto Called = [&](const std::string &Body) {
-    return rewrite("select", kernel("float a[2] = {}, b[2] = {}, c[3] = {}, d[2];" + Body +
-                                    "out[i] = a[0] + b[0] + c[0] + d[0];", Helper));
+    return rewrite("select",
+                   kernel("float a[2] = {}, b[2] = {}, c[3] = {}, d[2];" +
+                              Body + "out[i] = a[0] + b[0] + c[0] + d[0];",
+                          Helper));
   };
-  EXPECT_THAT(Called("put(a, n); put(b, i);"), Writes("k < 2; ++k) w[k] = k == at ? 1.f : w[k];"));
-  for (const char *Other : {"put(c, i);", "put(d, i);", "put(out, i);", "put(b + 1, i);"})
-    EXPECT_THAT(Called("put(a, n);" + std::string(Other)), IsUnchanged()) << Other;
+  EXPECT_THAT(Called("put(a, n); put(b, i);"),
+              Writes("k < 2; ++k) w[k] = k == at ? 1.f : w[k];"));
+  for (const char *Other :
+       {"put(c, i);", "put(d, i);", "put(out, i);", "put(b + 1, i);"})
+    EXPECT_THAT(Called("put(a, n);" + std::string(Other)), IsUnchanged())
+        << Other;
 }
 
 } // namespace
