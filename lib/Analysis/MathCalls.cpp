@@ -50,24 +50,44 @@ StringRef mathNameOf(const CallExpr &Call, const FunctionView &Function) {
              : "";
 }
 
-StringRef genericNameOf(QualType Type) {
+static bool isRealInEveryBuild(const TypedefNameDecl &Alias,
+                               const UnitText &Unit) {
+  NameSet Words = Unit.activeNamesIn(Alias.getSourceRange());
+  if (any_of(Words.keys(), [&](StringRef Word) {
+        return Unit.isConfigurable(Word) && !Unit.variesByBuild(Word);
+      }))
+    return false;
+  Unit.addOtherMeanings(Alias.getName(), Words);
+  return all_of(Words.keys(), [&](StringRef Word) {
+    return Word == Alias.getName() || Unit.isMacro(Word) ||
+           is_contained({"typedef", "using", "=", ";", "float", "double"},
+                        Word);
+  });
+}
+
+GenericType genericTypeOf(QualType Type, const FunctionView &Function) {
   if (!isFloat(Type) && !isDouble(Type))
-    return "";
+    return {};
   for (const clang::Type *Sugar = Type.getTypePtr(); !isa<BuiltinType>(Sugar);
        Sugar =
            Sugar->getLocallyUnqualifiedSingleStepDesugaredType().getTypePtr()) {
-    if (const auto *Alias = dyn_cast<TypedefType>(Sugar);
-        Alias && Alias->getDecl()->getDeclContext()->isTranslationUnit())
-      return Alias->getDecl()->getName();
-    // The parameter of a class, such as a container, is not visible outside it.
-    if (const auto *Argument = dyn_cast<SubstTemplateTypeParmType>(Sugar);
-        Argument &&
-        isa<FunctionDecl, FunctionTemplateDecl>(
-            Argument->getAssociatedDecl()) &&
-        !Argument->getPackIndex())
-      return Argument->getReplacedParameter()->getName();
+    if (const auto *Alias = dyn_cast<TypedefType>(Sugar)) {
+      const TypedefNameDecl &Named = *Alias->getDecl();
+      if (Named.getDeclContext()->isTranslationUnit())
+        return {isRealInEveryBuild(Named, Function.Text.unit())
+                    ? Named.getName()
+                    : ""};
+    }
+    if (const auto *Argument = dyn_cast<SubstTemplateTypeParmType>(Sugar)) {
+      const FunctionDecl *Owner =
+          Argument->getAssociatedDecl()->getAsFunction();
+      const bool IsOwn = Owner && !Argument->getPackIndex() &&
+                         writtenAs(*Owner).getCanonicalDecl() ==
+                             writtenAs(Function.Decl).getCanonicalDecl();
+      return {IsOwn ? Argument->getReplacedParameter()->getName() : "", IsOwn};
+    }
   }
-  return "";
+  return {};
 }
 
 std::optional<Fraction> cheapExponentOf(const CallExpr &Call,

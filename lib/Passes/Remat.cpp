@@ -70,7 +70,9 @@ void removeConst(const Local &Variable, const FunctionView &Function,
 Legality checkHideable(const Local &Variable, const FunctionView &Function,
                        Origins &Values) {
   const QualType Type = Variable.Decl->getType();
-  if (!Values.isKnownOnlyAtRunTime({Variable.Uses.front().Ref, &Function.Decl}))
+  // A launcher's call is not followed, but it passes the thread's indices.
+  if (!isa<ParmVarDecl>(Variable.Decl) &&
+      !Values.isKnownOnlyAtRunTime({Variable.Uses.front().Ref, &Function.Decl}))
     return refused("may be a constant, which the compiler should see");
   if (typeVariesByBuild(*Variable.Decl, Function) ||
       Type->getContainedDeducedType())

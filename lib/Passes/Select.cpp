@@ -148,7 +148,8 @@ private:
     if (Assign ? !Assign->isAssignmentOp() || Assign->getLHS() != &Element ||
                      !Function.Text.exactSpanOf(
                          Assign->getRHS()->getSourceRange()) ||
-                     !operandsOf(*Assign->getRHS(), Function).Pure
+                     !operandsOf(*Assign->getRHS(), Function).Pure ||
+                     Assign->getRHS()->IgnoreParenImpCasts()->refersToBitField()
                : !Step || !Step->isIncrementDecrementOp())
       return nullptr;
     const Span Text = Function.Text.coverOf(Write->getSourceRange());
@@ -183,7 +184,8 @@ private:
       return refused("is written in the middle of a statement, or by reference",
                      At);
     // A store to one element could change the subscript for the next.
-    return refusedIf(Index.Loads && isa<ParmVarDecl>(Array.Variable->Decl),
+    return refusedIf(Index.Loads && (isa<ParmVarDecl>(Array.Variable->Decl) ||
+                                     !Array.Variable->isTracked()),
                      "has a subscript that is read from memory");
   }
 
@@ -222,12 +224,19 @@ private:
     const Expr *Index = Element.getIdx()->IgnoreImpCasts();
     const std::string Text =
         spell(Source.tokens(Function.Text.coverOf(Index->getSourceRange())));
+    // The comparisons must not mix signs, whatever its type is in another
+    // build.
+    if (!Types.holdIn(*Index) || !Index->getType()->isSignedIntegerType())
+      return "static_cast<int>(" + Text + ")";
     const auto *Binary = dyn_cast<BinaryOperator>(Index);
     const bool Binds =
         Binary ? Binary->isAdditiveOp() || Binary->isMultiplicativeOp()
-               : !isa<ConditionalOperator>(Index);
-    return Binds && Index->getBeginLoc().isFileID() &&
-                   Index->getEndLoc().isFileID()
+               : isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr, ParenExpr>(
+                     Index);
+    return Binds && !anyNode(*Index,
+                             [](const Stmt &Node) {
+                               return Node.getBeginLoc().isMacroID();
+                             })
                ? Text
                : "(" + Text + ")";
   }
@@ -257,8 +266,10 @@ private:
     const auto *Write = Statement.only<Expr>();
     const auto *Assign = dyn_cast<BinaryOperator>(Write);
     const StringRef Operator =
-        Source.tokenAt(Function.Text.offsetOf(Write->getExprLoc()))
-            .Text.drop_back();
+        (Assign ? Assign->getOpcodeStr()
+                : UnaryOperator::getOpcodeStr(
+                      cast<UnaryOperator>(Write)->getOpcode()))
+            .drop_back();
     if (Counter.empty())
       Counter = Edits.freshName("k");
     const std::string Own =
@@ -273,10 +284,7 @@ private:
         !Types.holdIn(*Write) ||
         !ASTContext::hasSameUnqualifiedType(Result, Array.Element);
     const std::string Before = formatv(
-        "for ({0} {1} = 0; {1} < {2}; ++{1})\n{3}{4}{5} = {1} == {6} ? {7}{8}",
-        Element.getIdx()->IgnoreImpCasts()->getType()->isSignedIntegerType()
-            ? "int"
-            : "unsigned",
+        "for (int {0} = 0; {0} < {1}; ++{0})\n{2}{3}{4} = {0} == {5} ? {6}{7}",
         Counter, Array.Elements, Edits.indentOf(Statement), Edits.indentStep(),
         Own, indexOf(Element),
         NeedsCast ? "static_cast<" + Array.ElementType + ">(" : "",
@@ -289,7 +297,9 @@ private:
     const Span Value =
         Function.Text.coverOf(Assign->getRHS()->getSourceRange());
     if (isCheap(*Assign->getRHS(), Array)) {
-      const bool Wraps = !Operator.empty() && Source.tokens(Value).size() > 1;
+      const bool Wraps =
+          !Operator.empty() && (Source.tokens(Value).size() > 1 ||
+                                Assign->getRHS()->getBeginLoc().isMacroID());
       Edits.replace({Whole.Begin, Value.Begin}, Before + (Wraps ? "(" : ""));
       return Edits.insert(Value.End, (Wraps ? ")" : "") + After);
     }

@@ -18,7 +18,13 @@ static bool holdsOnlyConstants(const Expr &Value,
   const auto *List = dyn_cast<InitListExpr>(&Value);
   if (!List)
     return isa<ImplicitValueInitExpr>(Value) ||
-           isConstantInEveryBuild(Value, Function);
+           (isConstantInEveryBuild(Value, Function) &&
+            !anyNode(Value, [&](const Stmt &Node) {
+              // In another instantiation `P::a` may be a variable.
+              const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
+              return Ref && Ref->hasQualifier() &&
+                     Function.Decl.isTemplateInstantiation();
+            }));
   return all_of(List->inits(), [&](const Expr *Each) {
     return holdsOnlyConstants(*Each, Function);
   });

@@ -122,7 +122,7 @@ struct Toy {
       Given.Traits[Pass] = Traits[Pass];
     Given.Count = [&](const Sources &Edited, const Outcome &) {
       ++Counts;
-      const uint64_t Instructions = Executes(TextOf(Edited));
+      const uint64_t Instructions = Executes ? Executes(TextOf(Edited)) : 0;
       return Instructions ? ExecutedWork{{{{1000}, {Instructions}}}}
                           : ExecutedWork(1);
     };
@@ -427,14 +427,23 @@ TEST(Search, PrefersTheMoreNaturalOfPatchesThatTie) {
 TEST(Search, ALargePatchNeedsALargeGain) {
   Toy Tools = {[](StringRef) { return 64; }};
   Tools.Registers = 64;
-  Tools.Traits["lean"] = {EditStyle::Contrived};
-  Tools.Lines["lean"] = 20;
+  Tools.Lines["lean"] = 5;
   EXPECT_EQ(Tools.search({"lean"}), "a: lean\n");
-  Tools.Lines["lean"] = 400;
+  // With half of its warps already, a kernel has little to gain.
+  Tools.Traits["lean"] = {EditStyle::Contrived};
   EXPECT_EQ(Tools.search({"lean"}), "a:\n");
   EXPECT_EQ(Tools.nearest(), NearestMiss("lean (lean)", Obstacle::Size));
-  Tools.Registers = 128;
+  Tools.Registers = 168;
+  Tools.Lines["lean"] = 400;
   EXPECT_EQ(Tools.search({"lean"}), "a: lean\n");
+}
+
+TEST(Search, TakesNothingThatOnlyItsCodeMakesCheap) {
+  Toy Tools = {[](StringRef) { return 64; }};
+  Tools.Executes = [](StringRef) { return 1000; };
+  EXPECT_EQ(Tools.search({"lean"}), "a: lean\n");
+  Tools.Executes = [](StringRef) { return 3000; };
+  EXPECT_EQ(Tools.search({"lean"}), "a:\n");
 }
 
 TEST(Search, ShowsTheCapThatSpillsAndTakesItWhenAccepted) {

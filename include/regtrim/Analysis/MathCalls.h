@@ -17,9 +17,14 @@ std::optional<double> constantOf(const clang::Expr &Node,
 llvm::StringRef mathNameOf(const clang::CallExpr &Call,
                            const FunctionView &Function);
 
-/// The template parameter or the global typedef that \p Type is written as, if
-/// it is float or double here. Otherwise it is empty.
-llvm::StringRef genericNameOf(clang::QualType Type);
+/// A name for float or double that an instantiation or a build may change.
+struct GenericType {
+  llvm::StringRef Name; ///< Empty if there is none.
+  /// It is the function's own template parameter, which may be any type. If
+  /// not, it is a global typedef that is float or double in every build.
+  bool IsParameter = false;
+};
+GenericType genericTypeOf(clang::QualType Type, const FunctionView &Function);
 
 /// An exponent that a product of roots can stand for.
 struct Fraction {

@@ -38,6 +38,11 @@ public:
       if (cheapExponentOf(*Call, Function))
         multiplyOut(*Call);
 
+    for (const StringRef Name : Assumed)
+      if (const std::string Sentence =
+              formatv("Assumes that {0} is a floating-point type.", Name);
+          !Function.Text.bodyHolds(Sentence))
+        Edits.insertAssumption(Sentence);
     for (const auto &[Where, Text] : Changes)
       Edits.replace(Where, Text);
     SmallVector<std::string> Parts;
@@ -86,7 +91,7 @@ private:
   /// The spelling `T(1)` is right for float and for double.
   bool narrowToGeneric(const Expr &Node) {
     auto Narrow = [&](const Expr &Root, QualType Into, bool IsFixed) {
-      const StringRef Name = genericNameOf(Into);
+      const auto [Name, IsParameter] = genericTypeOf(Into, Function);
       if (IsFixed || Name.empty() || constantOf(Root, Function.Context) ||
           Function.Variables.isDeclaredIn(Name, Function.Text.body()))
         return false;
@@ -95,6 +100,8 @@ private:
       if (Function.Text.differsByBuild(Text) ||
           Function.Text.usesVaryingMacro(Text))
         Plan.Allowed = refused(OtherTypes);
+      if (IsParameter && !Plan.Changes.empty() && Plan.Allowed.isLegal())
+        Assumed.insert(Name);
       if (!Plan.Changes.empty() || !Plan.Powers.empty())
         adopt(std::move(Plan), Root);
       return true;
@@ -199,6 +206,8 @@ private:
   const FixedTypes Types;
   EditBuilder Edits;
   PowerWriter Powers;
+  /// Template parameters that must not be integers.
+  std::set<StringRef> Assumed;
   Replacements Changes;
   std::set<const Expr *> Roots; ///< Those that are narrowed.
   std::set<const CallExpr *> NarrowedPowers;

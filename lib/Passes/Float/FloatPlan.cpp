@@ -109,8 +109,9 @@ public:
     }
     if (const auto *Call = dyn_cast<CallExpr>(&Node))
       return Generic.empty() ? planCall(*Call) : planGenericCall(*Call);
-    if (Generic.empty() ? isFloat(Node.getType())
-                        : genericNameOf(Node.getType()) == Generic)
+    if (Generic.empty()
+            ? isFloat(Node.getType())
+            : genericTypeOf(Node.getType(), Function).Name == Generic)
       return;
     if (isFloat(Node.getType()))
       return stop("an operand is a float whatever the type");
@@ -120,9 +121,11 @@ public:
     if (!Node.getBeginLoc().isFileID())
       return stop("a macro holds a literal");
     StringRef Text = Function.source().text(Literal);
-    if (!Generic.empty() && Text.size() < 8 && !Text.starts_with(".") &&
-        !Text.starts_with("00") && !Text.consume_back(".0"))
-      Text.consume_back(".");
+    // `1.0` reads better as `T(1)`, but `010` would be octal.
+    if (const auto [Whole, Rest] = Text.split('.');
+        !Generic.empty() && is_contained({"", "0"}, Rest) && !Whole.empty() &&
+        Whole.size() < 7 && (Whole == "0" || Whole.front() != '0'))
+      Text = Whole;
     Result.Changes[Literal] =
         (Generic.empty() ? Text + "f" : Generic + "(" + Text + ")").str();
   }

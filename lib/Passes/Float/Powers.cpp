@@ -83,7 +83,8 @@ std::string PowerWriter::write(const CallExpr &Power, std::string Base) {
     Base = formatv("{0}<{1}>({2})", helper(), Factors, Base);
   } else if (Exponent.Denominator == 1) {
     if (!isa<ParenExpr, DeclRefExpr, MemberExpr, ArraySubscriptExpr,
-             FloatingLiteral, CallExpr>(Power.getArg(0)->IgnoreImpCasts()))
+             FloatingLiteral, CallExpr>(Power.getArg(0)->IgnoreImpCasts()) ||
+        isa<CXXOperatorCallExpr>(Power.getArg(0)->IgnoreImpCasts()))
       Base = "(" + Base + ")";
     Base = join(SmallVector<std::string>(Factors, Base), " * ");
     IsProduct = Factors > 1;

@@ -70,15 +70,16 @@ std::optional<BlockCut> halve(Shape Block, int Times, ArrayRef<size_t> Axes,
 /// Writes one of a launch's two sizes anew, in the terms that it has.
 class SizeWriter {
 public:
-  SizeWriter(const EditableLaunch &Launch, const ASTContext &Context,
+  SizeWriter(const EditableLaunch &Launch, const FunctionView &Kernel,
              BlockCut Cut, char Operator)
-      : Launch(Launch), Context(Context), Pieces(Cut.byAxis()),
-        Operator(Operator) {}
+      : Launch(Launch), Kernel(Kernel), Context(Kernel.Context),
+        Pieces(Cut.byAxis()), Operator(Operator) {}
 
   std::optional<Edit> rewrite(const Expr &Size) const {
     const Expr *Node = Size.IgnoreUnlessSpelledInSource();
     const std::optional<Span> Where = Launch.spanOf(*Node, Context);
-    const auto Extents = Where ? extentsOf(*Node) : std::nullopt;
+    const auto Extents =
+        Where && hasFixedTypes(*Node, *Where) ? extentsOf(*Node) : std::nullopt;
     if (!Extents)
       return std::nullopt;
     const bool IsNumber = Extents->size() == 1 && !isDim3(Node->getType());
@@ -88,6 +89,16 @@ public:
   }
 
 private:
+  /// No build, and no instantiation of the caller, makes a dim3 or a float of
+  /// it.
+  bool hasFixedTypes(const Expr &Node, Span Text) const {
+    const UnitText &Unit = Kernel.Text.unit();
+    const NameSet Words = Unit.expansionsIn(Launch.Source->text(Text));
+    return none_of(Words.keys(),
+                   [&](StringRef Word) { return Unit.variesByBuild(Word); }) &&
+           FixedTypes(Kernel).holdBelow(Node);
+  }
+
   std::optional<std::string> scaled(const Expr &Written, int By) const {
     const Expr *Node = Written.IgnoreImpCasts();
     const std::optional<Span> Where = Launch.spanOf(*Node, Context);
@@ -98,10 +109,14 @@ private:
       return Text;
     if (int64_t Value = 0; to_integer(Text, Value))
       return itostr(Operator == '*' ? Value * By : Value / By);
-    // A macro may stand for a sum.
+    // A macro that a build can set may stand for a sum there.
     const auto *Binary = dyn_cast<BinaryOperator>(Node);
     const bool Binds =
-        Binary ? Binary->isMultiplicativeOp() : !isa<ConditionalOperator>(Node);
+        (Binary
+             ? Binary->isMultiplicativeOp()
+             : isa<DeclRefExpr, MemberExpr, ParenExpr, IntegerLiteral>(Node) ||
+                   Node->getStmtClass() == Stmt::CallExprClass) &&
+        !Kernel.Text.unit().mayDiffer(Text);
     return formatv(Binds ? "{0} {1} {2}" : "({0}) {1} {2}", Text, Operator, By);
   }
 
@@ -140,6 +155,7 @@ private:
   }
 
   const EditableLaunch &Launch;
+  const FunctionView &Kernel;
   const ASTContext &Context;
   const Shape Pieces;
   const char Operator;
@@ -156,11 +172,12 @@ void offer(StringRef Variant, BlockCut Cut, Shape Block, const IndexUse &Use,
     for (const auto [Size, Operator] :
          zip(shapeOf(*Each.Call), StringRef("*/"))) {
       const auto Change =
-          SizeWriter(Each, Ctx.Function.Context, Cut, Operator).rewrite(*Size);
+          SizeWriter(Each, Ctx.Function, Cut, Operator).rewrite(*Size);
       if (!Change)
-        return Ctx.refuse(
-            "the launch at " + placeOf(*Each.Call, Ctx.Function.Context) +
-            " has a size that is neither an integer nor a plain dim3");
+        return Ctx.refuse("the launch at " +
+                          placeOf(*Each.Call, Ctx.Function.Context) +
+                          " has a size that is not an integer or a plain dim3 "
+                          "in every build");
       Traits.Edits.push_back(*Change);
     }
   EditBuilder Edits(Ctx.Function);

@@ -23,18 +23,28 @@ namespace {
 
 constexpr StringRef FissionComment = "Each part is a launch of its own.";
 
-bool hasNoEffect(const Stmt &Node) {
+/// It has no effect, and reads no memory that an earlier part may be writing.
+bool isRepeatable(const Stmt &Node) {
+  if (const auto *Member = dyn_cast<MemberExpr>(&Node))
+    return !Member->isArrow() && isa<FieldDecl>(Member->getMemberDecl()) &&
+           !Member->getMemberDecl()->getType()->isReferenceType() &&
+           !Member->getType().isVolatileQualified();
+  if (const VarDecl *Named = variableIn(Node))
+    return !Named->getType()->isReferenceType() &&
+           !Named->getType().isVolatileQualified() &&
+           !Named->hasAttr<CUDADeviceAttr>() &&
+           !Named->hasAttr<HIPManagedAttr>();
   if (const auto *Made = dyn_cast<CXXConstructExpr>(&Node))
     return isDim3(Made->getType()) || Made->getConstructor()->isTrivial();
   if (const auto *Binary = dyn_cast<BinaryOperator>(&Node))
-    return !Binary->isAssignmentOp();
+    return !Binary->isAssignmentOp() && !Binary->isPtrMemOp();
   if (const auto *Unary = dyn_cast<UnaryOperator>(&Node))
-    return !Unary->isIncrementDecrementOp();
-  return isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr, CastExpr, ParenExpr,
-             ConditionalOperator, IntegerLiteral, FloatingLiteral,
-             CharacterLiteral, CXXBoolLiteralExpr, CXXNullPtrLiteralExpr,
-             GNUNullExpr, CXXThisExpr, MaterializeTemporaryExpr,
-             UnaryExprOrTypeTraitExpr, SubstNonTypeTemplateParmExpr>(Node) &&
+    return Unary->isArithmeticOp() || Unary->getOpcode() == UO_AddrOf;
+  return isa<DeclRefExpr, CastExpr, ParenExpr, ConditionalOperator,
+             IntegerLiteral, FloatingLiteral, CharacterLiteral,
+             CXXBoolLiteralExpr, CXXNullPtrLiteralExpr, GNUNullExpr,
+             CXXThisExpr, MaterializeTemporaryExpr, UnaryExprOrTypeTraitExpr,
+             SubstNonTypeTemplateParmExpr>(Node) &&
          !cast<Expr>(Node).getType().isVolatileQualified();
 }
 
@@ -44,7 +54,7 @@ Legality checkRepeatable(const EditableLaunch &Launch,
   append_range(Arguments, Launch.Call->arguments());
   const bool MayAct = any_of(Arguments, [](const Expr *Each) {
     return anyNode(*Each, [](const Stmt &Node) {
-      return !isa<CXXDefaultArgExpr>(Node) && !hasNoEffect(Node);
+      return !isa<CXXDefaultArgExpr>(Node) && !isRepeatable(Node);
     });
   });
   return refusedIf(
@@ -52,8 +62,39 @@ Legality checkRepeatable(const EditableLaunch &Launch,
           Kernel.Text.unit().mayDiffer(Launch.Source->text(Launch.Statement)) ||
           Launch.Source->hasComment(Launch.Statement),
       "the launch at " + placeOf(*Launch.Call, Kernel.Context) +
-          " cannot be repeated: it has a comment, or an argument that may have "
-          "an effect");
+          " cannot be repeated: it has a comment, or an argument that reads "
+          "memory or may have an effect");
+}
+
+/// Whether \p Launch visibly passes \p Output's memory for another parameter
+/// too.
+bool passesTwice(const EditableLaunch &Launch, const Local &Output,
+                 const ASTContext &Context) {
+  const Expr *Own = argumentFor(*Output.Decl, *Launch.Call);
+  auto Names = [](const Expr &Argument, const VarDecl &Pointer) {
+    return anyNode(Argument, [&](const Stmt &Node) {
+      return variableIn(Node) == &Pointer;
+    });
+  };
+  return Own && any_of(Launch.Call->arguments(), [&](const Expr *Other) {
+           if (Other == Own || !Other->getType()->isPointerType() ||
+               Other->isEvaluatable(Context))
+             return false;
+           return Expr::isSameComparisonOperand(Own, Other) ||
+                  anyNode(*Own, [&](const Stmt &Node) {
+                    const VarDecl *Named = variableIn(Node);
+                    return Named && Named->getType()->isPointerType() &&
+                           Names(*Other, *Named);
+                  });
+         });
+}
+
+bool isRestrictInEveryBuild(const Local &Pointer, const FunctionView &Kernel) {
+  const StringRef Word = Kernel.source().tokenBefore(Pointer.Offset).Text;
+  const NameSet Words = Kernel.Text.unit().expansionsOf(Word);
+  return Pointer.Decl->getType().isRestrictQualified() &&
+         !Kernel.Text.unit().mayDiffer(Word) &&
+         (Words.contains("__restrict__") || Words.contains("__restrict"));
 }
 
 /// Makes one launch of each part, in order.
@@ -109,8 +150,8 @@ void offer(StringRef Variant, int Parts, ArrayRef<OutputGroup> Groups,
   std::vector<const Local *> MayOverlap;
   for (const OutputGroup &Group : Groups)
     copy_if(Group.Pointers, std::back_inserter(MayOverlap),
-            [](const Local *Each) {
-              return !Each->Decl->getType().isRestrictQualified();
+            [&](const Local *Each) {
+              return !isRestrictInEveryBuild(*Each, Kernel);
             });
   Edits.insertAssumption(
       FissionComment +
@@ -161,6 +202,14 @@ void proposeFission(PassContext &Ctx) {
         return Ctx.accepts(checkRepeatable(Each, Kernel));
       }))
     return;
+  for (const OutputGroup &Group : Groups)
+    for (const Local *Output : Group.Pointers)
+      if (any_of(Launches, [&](const EditableLaunch &Each) {
+            return passesTwice(Each, *Output, Kernel.Context);
+          }))
+        return Ctx.refuse(
+            *Output, Output->Offset,
+            "is passed together with a pointer that it may overlap");
   constexpr int MostParts = 6;
   offer("two", 2, Groups, Launches, Ctx);
   if (Groups.size() > 2)

@@ -151,6 +151,11 @@ private:
         refuseAxis(Axis, Node);
     if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(&Node))
       visit(*Default->getExpr());
+    if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(&Node))
+      visit(*Default->getExpr());
+    if (const auto *List = dyn_cast<InitListExpr>(&Node);
+        List && List->hasArrayFiller())
+      visit(*List->getArrayFiller());
     for (const Stmt *Child : Node.children())
       if (Child)
         visit(*Child);

@@ -24,6 +24,8 @@ public:
 
   Legality find(std::vector<OutputGroup> &Into) {
     forEachNode(*Kernel.Decl.getBody(), [&](const Stmt &Node) { read(Node); });
+    forEachNode(*Kernel.Decl.getBody(),
+                [&](const Stmt &Node) { checkForOtherWrites(Node); });
     if (Allowed.isRefused())
       return Allowed;
     followOutputs();
@@ -156,9 +158,23 @@ private:
              !(isa<GCCAsmStmt>(Node) &&
                cast<GCCAsmStmt>(Node).getAsmString().empty()))
       stop(Node, "it has a lambda or asm");
-    else if (isa<CallExpr, CXXConstructExpr>(Node) &&
-             Kernel.Calls.effectsOf(Node, Kernel.Context).WritesMemory)
-      stop(Node, "a call may write memory");
+  }
+
+  void checkForOtherWrites(const Stmt &Node) {
+    const bool IsWhole =
+        isa<DeclStmt, Expr>(Node) &&
+        !isa_and_nonnull<Expr, DeclStmt>(Kernel.Parents.getParent(&Node));
+    const bool IsStore = any_of(Assignments, [&](const Assignment &Each) {
+      return Each.IsStore && Each.Code == &Node;
+    });
+    if ((IsWhole && !IsStore &&
+         Kernel.Calls.effectsOf(Node, Kernel.Context).WritesMemory) ||
+        isa<CXXNewExpr, CXXDefaultInitExpr, CXXBindTemporaryExpr>(Node) ||
+        any_of(variablesOf(Node), [&](const VarDecl *Each) {
+          const Local *Own = Kernel.Variables.find(Each);
+          return !Own || Own->runsCodeAtEnd();
+        }))
+      stop(Node, "a call, a constructor or a destructor may write memory");
   }
 
   /// The outputs on which the value of \p Code may depend.

@@ -28,18 +28,19 @@ size_t operandsIn(const Expr &Root) {
 
 /// Whether all the floating-point arithmetic of \p Node is in the type \p Name,
 /// whatever that stands for.
-bool isAllOfType(const Expr &Written, StringRef Name) {
+bool isAllOfType(const Expr &Written, StringRef Name,
+                 const FunctionView &Function) {
   const Expr &Node = *Written.IgnoreParenImpCasts();
   if (Node.getType()->isIntegerType())
     return isa<IntegerLiteral>(Node);
   if (const auto *Binary = dyn_cast<BinaryOperator>(&Node))
     return (Binary->isAdditiveOp() || Binary->isMultiplicativeOp()) &&
-           isAllOfType(*Binary->getLHS(), Name) &&
-           isAllOfType(*Binary->getRHS(), Name);
+           isAllOfType(*Binary->getLHS(), Name, Function) &&
+           isAllOfType(*Binary->getRHS(), Name, Function);
   if (const auto *Unary = dyn_cast<UnaryOperator>(&Node);
       Unary && Unary->isArithmeticOp())
-    return isAllOfType(*Unary->getSubExpr(), Name);
-  return genericNameOf(Node.getType()) == Name &&
+    return isAllOfType(*Unary->getSubExpr(), Name, Function);
+  return genericTypeOf(Node.getType(), Function).Name == Name &&
          (isa<DeclRefExpr, ArraySubscriptExpr, MemberExpr, ExplicitCastExpr>(
               Node) ||
           asElementAccess(&Node));
@@ -158,9 +159,14 @@ bool cutStatement(const Item &Statement, const Block &In, size_t Grain,
   if (!Where)
     return false;
   const bool IsFixed = Types.holdIn(*Found.Value);
-  const StringRef Generic =
-      genericNameOf(Found.Value->IgnoreImpCasts()->getType());
-  const bool IsGeneric = !Generic.empty() && isAllOfType(*Found.Value, Generic);
+  const auto [Generic, IsParameter] =
+      genericTypeOf(Found.Value->IgnoreImpCasts()->getType(), Function);
+  const bool IsGeneric =
+      !Generic.empty() && isAllOfType(*Found.Value, Generic, Function) &&
+      !Function.Variables.isDeclaredIn(Generic, Function.Text.body());
+  // A sum of narrow integers is an int.
+  const std::string TypeName =
+      formatv(IsParameter ? "decltype({0}() + {0}())" : "{0}", Generic);
   if (!Ctx.accepts(
           IsFixed || IsGeneric
               ? Found.checkSeparable(In, Function)
@@ -168,7 +174,7 @@ bool cutStatement(const Item &Statement, const Block &In, size_t Grain,
           Statement.Begin, "this expression stays whole: "))
     return false;
   SumCutter Cutter(Function, Edits, Grain, Found.nameOfSum(),
-                   IsGeneric ? Generic : "");
+                   IsGeneric ? StringRef(TypeName) : "");
   const std::string Rest = Cutter.cut(*Found.Value);
   if (Cutter.Lines.size() < 2)
     return false;

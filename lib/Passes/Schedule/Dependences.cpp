@@ -265,7 +265,8 @@ DependenceGraph dependencesIn(const Block &In, const FunctionView &Function) {
     // Statements are moved above others, and this may be the value of a ({ }).
     Own.IsBarrier |= Index + 1 == In.Items.size();
     Own.CanMove &= !Own.IsBarrier;
-    Node &Added = Graph.Nodes.emplace_back(Node{.CanMove = Own.CanMove});
+    StatementNode &Added =
+        Graph.Nodes.emplace_back(StatementNode{.CanMove = Own.CanMove});
     for (const auto [Other, Theirs] : enumerate(Earlier))
       if ((!Own.CanMove && !Theirs.CanMove) || disturbs(Own, Theirs) ||
           disturbs(Theirs, Own))

@@ -7,7 +7,7 @@
 namespace regtrim {
 
 /// One item of the block.
-struct Node {
+struct StatementNode {
   bool CanMove = false;
   std::vector<size_t> After;  ///< The nodes that must come before it.
   std::vector<size_t> Values; ///< Those that it makes or uses.
@@ -15,14 +15,14 @@ struct Node {
 
 /// What a variable holds between two writes, or an element that is loaded. It
 /// is live from the first of its nodes to the last.
-struct LiveValue {
+struct HeldValue {
   int Registers = 0;
   bool IsLiveAtStart = false, IsLiveAtEnd = false;
 };
 
 struct DependenceGraph {
-  std::vector<Node> Nodes;
-  std::vector<LiveValue> Values;
+  std::vector<StatementNode> Nodes;
+  std::vector<HeldValue> Values;
 };
 
 /// Empty for a block that is too short or too long to reorder. The nodes that

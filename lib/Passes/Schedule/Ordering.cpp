@@ -16,10 +16,10 @@ class LiveCount {
 public:
   explicit LiveCount(const DependenceGraph &Graph)
       : Graph(Graph), NodesLeft(Graph.Values.size()) {
-    for (const Node &Each : Graph.Nodes)
+    for (const StatementNode &Each : Graph.Nodes)
       for (const size_t Value : Each.Values)
         ++NodesLeft[Value];
-    for (const LiveValue &Each : Graph.Values) {
+    for (const HeldValue &Each : Graph.Values) {
       IsLive.push_back(Each.IsLiveAtStart);
       Registers += Each.IsLiveAtStart ? Each.Registers : 0;
     }
@@ -29,7 +29,7 @@ public:
   std::pair<int, int> effectOf(size_t Next) const {
     int Growth = 0, Used = 0;
     for (const size_t Value : Graph.Nodes[Next].Values) {
-      const LiveValue &Each = Graph.Values[Value];
+      const HeldValue &Each = Graph.Values[Value];
       const bool StaysLive = NodesLeft[Value] > 1 || Each.IsLiveAtEnd;
       Growth += (StaysLive - IsLive[Value]) * Each.Registers;
       Used += IsLive[Value] ? Each.Registers : 0;
@@ -95,13 +95,13 @@ Order greedyOrder(const DependenceGraph &Graph) {
 /// something needs it.
 Order greedyOrderFromEnd(const DependenceGraph &Graph) {
   const size_t Last = Graph.Nodes.size() - 1;
-  DependenceGraph Mirror = {std::vector<Node>(Last + 1), Graph.Values};
+  DependenceGraph Mirror = {std::vector<StatementNode>(Last + 1), Graph.Values};
   for (const auto [Number, Each] : enumerate(Graph.Nodes)) {
     Mirror.Nodes[Last - Number].Values = Each.Values;
     for (const size_t Earlier : Each.After)
       Mirror.Nodes[Last - Earlier].After.push_back(Last - Number);
   }
-  for (LiveValue &Each : Mirror.Values)
+  for (HeldValue &Each : Mirror.Values)
     std::swap(Each.IsLiveAtStart, Each.IsLiveAtEnd);
   const Order Backwards = greedyOrder(Mirror);
   Order Taken;
@@ -146,7 +146,7 @@ std::optional<Order> orderWithLessPressure(const DependenceGraph &Graph) {
 
 // The heaviest rising subsequence, in which a node that cannot move outweighs
 // all that can.
-std::vector<bool> mostThatCanStay(ArrayRef<Node> Nodes,
+std::vector<bool> mostThatCanStay(ArrayRef<StatementNode> Nodes,
                                   ArrayRef<size_t> Order) {
   const size_t Count = Order.size();
   std::vector<size_t> Weight(Count), Previous(Count, Count);

@@ -11,7 +11,7 @@ std::optional<std::vector<size_t>>
 orderWithLessPressure(const DependenceGraph &Graph);
 
 /// By node, whether it need not move for the block to be in \p Order.
-std::vector<bool> mostThatCanStay(llvm::ArrayRef<Node> Nodes,
+std::vector<bool> mostThatCanStay(llvm::ArrayRef<StatementNode> Nodes,
                                   llvm::ArrayRef<size_t> Order);
 
 } // namespace regtrim

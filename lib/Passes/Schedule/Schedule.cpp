@@ -20,7 +20,7 @@ using namespace llvm;
 namespace regtrim {
 
 /// Moves the statements of \p In that must move for it to be in \p Order.
-static size_t reorder(const Block &In, ArrayRef<Node> Nodes,
+static size_t reorder(const Block &In, ArrayRef<StatementNode> Nodes,
                       ArrayRef<size_t> Order, const SourceText &Source,
                       EditBuilder &Edits) {
   const std::vector<bool> Stays = mostThatCanStay(Nodes, Order);

@@ -29,6 +29,19 @@ TEST(Block, RewritesALaunchInItsOwnTerms) {
              "block.z)>>>"));
 }
 
+TEST(Block, ScalesTheWholeGridInEveryBuild) {
+  EXPECT_THAT(launched(Plain, "k<<<n / 256 ?: 1, 512>>>(out);"),
+              Writes("k<<<(n / 256 ?: 1) * 4, 128>>>"));
+  EXPECT_THAT(
+      launched(Plain, "k<<<G, 512>>>(out);", "#ifndef G\n#define G 9\n#endif"),
+      Writes("k<<<(G) * 4, 128>>>"));
+  EXPECT_THAT(
+      launched(
+          Plain, "grid_t g = n; k<<<g, 512>>>(out);",
+          "#ifdef X\ntypedef dim3 grid_t;\n#else\ntypedef int grid_t;\n#endif"),
+      AllOf(IsUnchanged(), Refuses("in every build")));
+}
+
 TEST(Block, FlattensABlockUnderAnAssumption) {
   EXPECT_THAT(
       launched("int t = threadIdx.y; out[threadIdx.x + 32 * (t + blockDim.y * "
@@ -51,6 +64,7 @@ TEST(Block, RefusesAKernelThatSeesItsBlocks) {
         "out[blockIdx.x * blockDim.x + threadIdx.x] = threadIdx.x;",
         "out[blockIdx.x * blockDim.x + threadIdx.x] = lane();",
         "uint3 t = threadIdx; out[t.x] = 1;",
+        "struct Who { unsigned t = threadIdx.x; }; Who w{}; out[w.t] = 1;",
         "out[blockIdx.x * blockDim.x + threadIdx.x] = 1; __syncthreads();",
         "__shared__ float s; s = 1; out[blockIdx.x * blockDim.x + threadIdx.x] "
         "= s;",

@@ -47,15 +47,32 @@ __global__ void kept(float* v, double* d, float x, int i) {
 }
 
 TEST(Float, SpellsLiteralsInTheTemplatesType) {
-  expectAsMarked("float", R"(
-template <typename T> __global__ void k(T *v, double d) {
+  EXPECT_THAT(
+      rewrite("float", R"(
+template <typename T> __device__ T get(const T *from) { return *from; }
+template <typename T> __global__ void k(T *v, double d, float *f) {
   T x = v[0];
-  v[1] = x / (1.0 + 0.5 * x); // becomes: v[1] = x / (T(1) + T(0.5) * x);
-  v[2] += fmax(x, 10.0); // becomes: v[2] += fmax(x, T(10));
-  v[3] = 0.5 * x * d; // refused: an operand is a double on purpose
+  v[1] = x / (1.0 + 0.5 * x);
+  v[2] += fmax(x, 010.0);
+  v[3] = 0.5 * x * d;
+  v[4] = 0.5 * get(f);
 }
-int main() { k<float><<<1, 1>>>(0, 0); k<double><<<1, 1>>>(0, 0); }
-)");
+int main() { k<float><<<1, 1>>>(0, 0, 0); k<double><<<1, 1>>>(0, 0, 0); }
+)"),
+      testing::AllOf(Writes("Assumes that T is a floating-point type. T x = "
+                            "v[0]; v[1] = x / (T(1) + T(0.5) * x); "
+                            "v[2] += fmax(x, T(010.0)); v[3] = 0.5 * x * d; "
+                            "v[4] = 0.5 * get(f);"),
+                     Refuses("a double on purpose")));
+  EXPECT_THAT(rewrite("float", R"(
+#ifdef BYTES
+typedef unsigned char pixel;
+#else
+typedef float pixel;
+#endif
+__global__ void k(pixel *v) { v[1] = 0.3 * v[0]; }
+)"),
+              IsUnchanged());
   EXPECT_THAT(rewrite("float", R"(
 template <typename T> __global__ void k(T *v) { v[1] = 0.5 * v[0]; }
 int main() { k<float><<<1, 1>>>(0); k<int><<<1, 1>>>(0); }
@@ -64,7 +81,10 @@ int main() { k<float><<<1, 1>>>(0); k<int><<<1, 1>>>(0); }
 }
 
 TEST(Float, EvaluatesABaseWithAnEffectOnce) {
-  EXPECT_THAT(rewrite("float", "__global__ void k(double *d, int i) { d[0] = pow(d[i++], 2); }"), Writes("d[0] = k_power<2>(d[i++]);"));
+  EXPECT_THAT(
+      rewrite("float",
+              "__global__ void k(double *d, int i) { d[0] = pow(d[i++], 2); }"),
+      Writes("d[0] = k_power<2>(d[i++]);"));
 }
 
 TEST(Float, WritesConstantPowersAsProductsAndRoots) {

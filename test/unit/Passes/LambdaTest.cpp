@@ -217,7 +217,8 @@ TEST(Lambda, GetsNoAsmThatAHostWouldSee) {
     $
   });)");
   };
-  EXPECT_THAT(With("[=] __device__"), AllOf(Writes("(int i) {"), Writes("asm volatile")));
+  EXPECT_THAT(With("[=] __device__"),
+              AllOf(Writes("(int i) {"), Writes("asm volatile")));
   EXPECT_THAT(With("[=] LIBRARY_DEVICE"),
               Writes(R"(not held. asm volatile("" : "+r"(i)); #endif)"));
 }

@@ -452,12 +452,14 @@ __global__ void copies(double *out, double3 i, const Model *model) {
 }
 
 TEST(Outline, KeepsTheWrapperInlineOnTheHost) {
-  EXPECT_THAT(rewrite("outline", R"(
+  EXPECT_THAT(
+      rewrite("outline", R"(
 __host__ __device__ double both(double x) { return exp(x) + exp(-x); }
 __global__ void k(double *p) { p[0] = both(p[1]); }
 )"),
-              Writes("defined(__CUDA_ARCH__) __attribute__((noinline, const)) #endif "
-                     "#if defined(__CUDACC__) || defined(__HIPCC__) __host__ __device__ #endif static auto both_exp"));
+      Writes("defined(__CUDA_ARCH__) __attribute__((noinline, const)) #endif "
+             "#if defined(__CUDACC__) || defined(__HIPCC__) __host__ "
+             "__device__ #endif static auto both_exp"));
 }
 
 } // namespace

@@ -13,7 +13,8 @@ typedef long long index_t;
 typedef int index_t;
 #define WORD int
 #endif
-__global__ void refused(float* u, const int n) { // refused: 'n' cannot lose its const
+typedef const int fixed_t;
+__global__ void refused(float* u, fixed_t n) { // refused: 'n' cannot lose its const
   const index_t i = threadIdx.x; // refused: 'i' may have another width in another build
   int step = 3; // refused: 'step' may be a constant
   unsigned WORD j = blockIdx.x; // refused: 'j' may have another width in another build

@@ -28,8 +28,8 @@ std::string loadsThenStores(const std::string &Pointer,
 TEST(Schedule, ShortensLives) {
   EXPECT_THAT(
       rewrite("schedule", loadsThenStores("const double *__restrict__")),
-      AllOf(Writes("// The second. double b = in[1];"),
-            Writes("out[0] = a * a; double c = in[2]; out[1] = b * b;")));
+      Writes("out[0] = a * a; // The second. double b = in[1]; out[1] = b * b; "
+             "double c = in[2]; out[2] = c * c; double d = in[3];"));
 }
 
 TEST(Schedule, KeepsLoadsAboveWhatMayChangeThem) {
@@ -69,9 +69,20 @@ TEST(Schedule, KeepsTheTypeOfEachPartialSum) {
                                        "int main() { k<float><<<1, 1>>>(0, 0); "
                                        "k<double><<<1, 1>>>(0, 0); }");
   };
-  EXPECT_THAT(InTemplate(""), Writes("T out_sum = in[0]"));
+  EXPECT_THAT(InTemplate(""), Writes("decltype(T() + T()) out_sum = in[0]"));
   EXPECT_THAT(InTemplate(" + 0.1"),
               AllOf(IsUnchanged(), Refuses("may use other types")));
+}
+
+TEST(Schedule, NamesATypedefOnlyIfItIsAlwaysReal) {
+  auto With = [](const std::string &Other) {
+    return rewrite("schedule=cut",
+                   "#ifdef X\ntypedef " + Other +
+                       " pixel;\n#else\ntypedef float pixel;\n#endif\n" +
+                       longSum("pixel"));
+  };
+  EXPECT_THAT(With("double"), Writes("pixel out_sum"));
+  EXPECT_THAT(With("unsigned char"), IsUnchanged());
 }
 
 } // namespace

@@ -42,6 +42,22 @@ TEST(Select, RefusesWhatCannotBeRepeated) {
       IsUnchanged());
 }
 
+TEST(Select, KeepsTheMeaningOfItsOperands) {
+  EXPECT_THAT(
+      rewrite("select", kernel("int w[2] = {}; w[n] *= GAIN; w[threadIdx.y] "
+                               "xor_eq 5; out[i] = w[0];",
+                               "#define GAIN n")),
+      AllOf(Writes("w[k_2] * (GAIN)"),
+            Writes("static_cast<int>(threadIdx.y) ? w[k_2] ^ 5")));
+  for (const char *Write :
+       {"int *p = w; w[p[0]] = 1;",
+        "struct { unsigned bits : 3; } b = {2}; w[n] /= b.bits;"})
+    EXPECT_THAT(rewrite("select", kernel("int w[2] = {};" + std::string(Write) +
+                                         "out[i] = w[0];")),
+                IsUnchanged())
+        << Write;
+}
+
 TEST(Select, NeedsEveryCallerToPassOneLength) {
   const std::string Helper =
       "static __device__ void put(float *w, int at) { w[at] = 1.f; }";
