@@ -4,6 +4,7 @@
 #include "regtrim/MachineCode/Symbol.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -20,15 +21,13 @@ static const KernelReport *findKernel(const Report &Patch, StringRef Symbol) {
   return Found;
 }
 
-/// What is left of its time. Launches of other shapes than the replayed ones,
-/// and changes within the noise, count as unchanged.
+/// What is left of its time. The replayed launches are those that take the
+/// most, and stand for the rest. A change within the noise counts as none.
 static double remainingPart(const ReplayReport &Replay) {
   if (!Replay.After || !Replay.After->Time)
     return 1;
   const Timing &Time = *Replay.After->Time;
-  return Time.isGain() || Time.isLoss()
-             ? (Replay.Coverage / Time.Speedup) + (1 - Replay.Coverage)
-             : 1;
+  return Time.isGain() || Time.isLoss() ? 1 / Time.Speedup : 1;
 }
 
 static std::string noteOn(const KernelReport &Kernel, bool IsWithheld) {
@@ -40,7 +39,11 @@ static std::string noteOn(const KernelReport &Kernel, bool IsWithheld) {
   SetVector<StringRef> Passes;
   for (const EditEffect &Each : Kernel.Edits)
     Passes.insert(Each.Id.Pass);
-  return "patched with " + join(Passes, ", ");
+  std::string Note = "patched with " + join(Passes, ", ");
+  if (Kernel.Replay->Coverage < 0.995)
+    Note += formatv("; timed on launches that take {0:P0} of its time",
+                    Kernel.Replay->Coverage);
+  return Note;
 }
 
 ProgramTimes predictProgramTimes(const RecordReport &Recorded,

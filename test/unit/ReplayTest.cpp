@@ -288,9 +288,10 @@ TEST(ProgramTimes, CountsOnlyTheGainsThatWereTimed) {
                   .Changes = {{}}};
   const ProgramTimes Program = predictProgramTimes(Recorded, Patch, 0.01);
   EXPECT_EQ(Program.Microseconds, 1000);
-  EXPECT_EQ(Program.PredictedMicroseconds, 850);
+  EXPECT_EQ(Program.PredictedMicroseconds, 700);
   ASSERT_EQ(Program.Kernels.size(), 3U);
-  EXPECT_EQ(Program.Kernels[0].Note, "patched with split, bounds");
+  EXPECT_EQ(Program.Kernels[0].Note, "patched with split, bounds; timed on "
+                                     "launches that take 50% of its time");
   EXPECT_THAT(Program.Kernels[2].Note, HasSubstr("not among"));
   Patch.Changes.clear();
   EXPECT_EQ(predictProgramTimes(Recorded, Patch, 0.01).PredictedMicroseconds,

@@ -55,7 +55,7 @@ def estimate(before: Json, after: Json) -> float:
     shared = after["blocks"] * max(0, after["shared"] - before["shared"])
     cost = growth("instructions", SCRATCH_WEIGHT) * max(1, growth("load_waits"))
     cost *= math.sqrt(max(1, growth("loads"))) * (1 + (shared / HALVING_SHARED) ** 2)
-    return worth_of_warps(after) / worth_of_warps(before) / cost
+    return float(worth_of_warps(after) / worth_of_warps(before) / cost)
 
 
 def read_choices(path: Path) -> list[Choice]:
