@@ -24,7 +24,8 @@ static size_t bytesOfChannel(CUarray_format Format) {
 }
 
 static CUDA_MEMCPY3D copyOfAll(const CUDA_ARRAY3D_DESCRIPTOR &Shape) {
-  CUDA_MEMCPY3D Copy = {};
+  CUDA_MEMCPY3D Copy = {.srcMemoryType = CU_MEMORYTYPE_ARRAY,
+                        .dstMemoryType = CU_MEMORYTYPE_ARRAY};
   Copy.WidthInBytes = Copy.srcPitch = Copy.dstPitch =
       Shape.Width * Shape.NumChannels * bytesOfChannel(Shape.Format);
   Copy.Height = Copy.srcHeight = Copy.dstHeight =
@@ -34,7 +35,7 @@ static CUDA_MEMCPY3D copyOfAll(const CUDA_ARRAY3D_DESCRIPTOR &Shape) {
 }
 
 static CUDA_MEMCPY3D copyOfAll(CUarray Array) {
-  CUDA_ARRAY3D_DESCRIPTOR Shape = {};
+  CUDA_ARRAY3D_DESCRIPTOR Shape = {.Format = CU_AD_FORMAT_FLOAT};
   CUDA_CALL(cuArray3DGetDescriptor, &Shape, Array);
   return copyOfAll(Shape);
 }

@@ -138,6 +138,14 @@ class Launches(Builds):
             lambda: [f"if constexpr ({self.setting('WIDE', 0, 1)})", f"  {launch}"],
         )
 
+    def parameters(self, stride, settings):
+        restrict = self.pick("", "__restrict__ ")
+        return (
+            f"const float *{restrict}in, const double *{restrict}wide, const int *picks, "
+            f"float *out, float *also, const float *view, unsigned *counts, {settings} p, "
+            f"{stride} nx, {stride} ny, int steps, int none, int huge, float alpha, float beta"
+        )
+
     def arguments(self, buffers, steps):
         return (
             f"in, wide, picks, {buffers}, counts, settings, "

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from assembly import Assembly
 from calls import Calls
+from independent import IndependentKernel
 from launches import Launches
 from objects import Objects, struct
 from statements import INTEGER_TYPES, REAL_TYPES, braced
@@ -32,14 +33,6 @@ class Function(Objects, Calls, Assembly, Launches):
             tricky = self.object_constructs() + self.call_constructs()
             tricky += self.assembly_constructs() + self.build_constructs()
             self.menu += self.shape.sample(tricky, self.shape.randint(1, 3)) * 2
-
-    def parameters(self, stride, settings):
-        restrict = self.pick("", "__restrict__ ")
-        return (
-            f"const float *{restrict}in, const double *{restrict}wide, const int *picks, "
-            f"float *out, float *also, const float *view, unsigned *counts, {settings} p, "
-            f"{stride} nx, {stride} ny, int steps, int none, int huge, float alpha, float beta"
-        )
 
     def temporaries(self):
         """Declared at the top and used again and again, as in ported Fortran."""
@@ -170,7 +163,7 @@ def write_program(seeds, folder):
     lines, functions = [], []
     main = ["const int first_seed = argc > 1 ? atoi(argv[1]) : 0;", "SET_UP;"]
     for seed in seeds:
-        kernel = Function(seed)
+        kernel = IndependentKernel(seed) if seed % 4 == 3 else Function(seed)
         lines += [marker(seed), ""]
         if kernel.call in kernel.menu:
             kernel.helpers = [f"helper_{seed}"]

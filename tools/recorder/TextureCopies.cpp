@@ -47,7 +47,7 @@ TextureCopies::TextureCopies(const DriverState &State, Capture &Into) {
 
 bool TextureCopies::addArray(CUarray Array, TextureObject &Object,
                              Capture &Into) {
-  CUDA_ARRAY3D_DESCRIPTOR Shape = {};
+  CUDA_ARRAY3D_DESCRIPTOR Shape = {.Format = CU_AD_FORMAT_FLOAT};
   if (CUDA_TRY(cuArray3DGetDescriptor, &Shape, Array) != CUDA_SUCCESS ||
       !bytesOfArray(Shape))
     return false;

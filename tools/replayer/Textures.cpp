@@ -9,7 +9,8 @@
 namespace regtrim {
 
 template <typename Struct> static Struct structOf(const Bytes &Recorded) {
-  Struct Value = {};
+  Struct Value;
+  std::memset(&Value, 0, sizeof Value);
   std::memcpy(&Value, Recorded.data(), std::min(Recorded.size(), sizeof Value));
   return Value;
 }

@@ -22,8 +22,8 @@ std::string Copies::withoutSuffix(std::string Ptx) const {
   for (const std::string &Name : OwnNames) {
     const std::string Long = Name + Suffix;
     // In a mangled name, its length comes first.
-    Ptx = join(split(Ptx, utostr(Long.size()) + Long),
-               utostr(Name.size()) + Name);
+    const std::string Mangled = utostr(Long.size()) + Long;
+    Ptx = join(split(Ptx, Mangled), utostr(Name.size()).append(Name));
     Ptx = join(split(Ptx, Long), Name);
   }
   return Ptx;

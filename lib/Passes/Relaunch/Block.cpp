@@ -104,7 +104,7 @@ private:
     const std::optional<Span> Where = Launch.spanOf(*Node, Context);
     if (!Where || (By > 1 && !Node->getType()->isIntegerType()))
       return std::nullopt;
-    const std::string Text = spell(Launch.Source->tokens(*Where));
+    std::string Text = spell(Launch.Source->tokens(*Where));
     if (By == 1)
       return Text;
     if (int64_t Value = 0; to_integer(Text, Value))

@@ -66,10 +66,9 @@ TEST(Block, RefusesAKernelThatSeesItsBlocks) {
         "uint3 t = threadIdx; out[t.x] = 1;",
         "struct Who { unsigned t = threadIdx.x; }; Who w{}; out[w.t] = 1;",
         "out[blockIdx.x * blockDim.x + threadIdx.x] = 1; __syncthreads();",
-        "__shared__ float s; s = 1; out[blockIdx.x * blockDim.x + threadIdx.x] "
-        "= s;",
-        "int i = blockIdx.x * blockDim.x + threadIdx.x;\n#ifdef X\ni = "
-        "lane();\n#endif\nout[i] = 1;"})
+        "__shared__ float s; out[blockIdx.x * blockDim.x + threadIdx.x] = s;",
+        ("int i = blockIdx.x * blockDim.x + threadIdx.x;\n#ifdef X\ni = "
+         "lane();\n#endif\nout[i] = 1;")})
     EXPECT_THAT(launched(Body, "k<<<n, 512>>>(out);",
                          "__device__ int lane() { return threadIdx.x % 256; }"),
                 IsUnchanged())
