@@ -153,6 +153,16 @@ def is_in_own_text(edit):
     return any(each not in COMMON_HELPERS for each in places)
 
 
+def may_differ(warning, outcome):
+    """Whether a right edit can get this `differs` on made-up inputs."""
+    # They need not keep to what an earlier run has assumed.
+    kernel = re.search(r"kernel_\d+", warning)
+    if kernel and kernel[0] in outcome.fired.get("specialise", ()):
+        return True
+    # That variable holds a local's address, which moves with the stack frame.
+    return warning.endswith("::kept)")
+
+
 def rewrite(source, flags, passes, target, outcome, options):
     command = [options.regtrim, "fix", "--no-database", "--arch=sm_90", "-j1"]
     command += ["--force", "--allow=assumptions", f"--passes={passes}", "--format=json"]
@@ -170,7 +180,8 @@ def rewrite(source, flags, passes, target, outcome, options):
     )
     # regtrim survives a crash of a pass, drops a wrong edit, and only warns of either.
     for warning in report["warnings"]:
-        if "crashed" in warning or "a fault in regtrim" in warning:
+        is_wrong = "a fault in regtrim" in warning and not may_differ(warning, outcome)
+        if is_wrong or "crashed" in warning:
             raise Fault(f"{passes}: {warning}")
     outcome.tried |= {each.partition("=")[0] for each in passes.split(",")}
     for kernel in report["kernels"]:

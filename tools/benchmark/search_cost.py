@@ -1,7 +1,4 @@
-"""Measures what an untimed `fix` of one file costs, in compiles of that file.
-
-Run it under `taskset -c 0,1` for the figures of a two-core machine.
-"""
+"""Measures the CPU time of an untimed `fix` of one file, in compiles of that file."""
 
 import argparse
 import json
@@ -15,10 +12,16 @@ from statistics import median
 EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "flux.cu"
 
 
+def cpu_seconds() -> float:
+    """Of the commands that have ended, and of all that they started."""
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def seconds_of(command: list[str]) -> float:
-    start = time.perf_counter()
+    start = cpu_seconds()
     subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - start
+    return cpu_seconds() - start
 
 
 def peak_mebibytes(running: subprocess.Popen[bytes]) -> float:
@@ -46,14 +49,14 @@ def main() -> None:
         fix = ["regtrim", "fix", given.file, "--arch", given.arch, f"-j{cores}"]
         fix += ["--no-cache", "--format=json", "-o", f"{scratch}/fixed.cu"]
         with tempfile.TemporaryFile() as output:
-            start = time.perf_counter()
+            start = cpu_seconds()
             peak = peak_mebibytes(subprocess.Popen(fix, stdout=output))
-            seconds = time.perf_counter() - start
+            seconds = cpu_seconds() - start
             output.seek(0)
             judged = json.load(output)["candidates_judged"]
 
-    print(f"fix on {cores} cores: {seconds / whole:.1f} times one nvcc -c")
-    rate = judged * cubin / seconds / cores
+    print(f"fix: {seconds / whole:.1f} times the CPU of one nvcc -c")
+    rate = judged * cubin / seconds
     print(f"{judged} candidates: {rate:.1f} per core in the time of one nvcc -cubin")
     print(f"peak memory of regtrim itself: {peak:.0f} MiB")
 
