@@ -91,10 +91,7 @@ public:
     if (Entry.Rejected)
       return {"no edit that helps is known to keep its results"};
     if (Run.Target.Timed)
-      return {Wanted.isMetBy(Now)
-                  ? "no build with the same output is clearly faster"
-                  : "no build with the same output meets the budget",
-              widerSearch()};
+      return whyNotFaster();
     if (!Now.FailedLaunches.empty() && Run.Target.Kernels.at(Id).Caps.empty())
       return {"fewer registers would not start its launch",
               "correct the launch, as the line 'cannot start' says"};
@@ -209,6 +206,20 @@ private:
                            Block.Threads)
                        .str()
                  : ReplayAdvice}};
+  }
+
+  Reason whyNotFaster() const {
+    std::string Why = Wanted.isMetBy(Now)
+                          ? "no build with the same output is clearly faster"
+                          : "no build with the same output meets the budget";
+    if (!Missed.WhyNoCap.empty())
+      Why += ", and it gets no cap: " + Missed.WhyNoCap;
+    else if (any_of(Files.Instances, [&](const Instance &Each) {
+               return Each.Kernel == Id && !Each.RecordedShare;
+             }))
+      Why += ", of those that leave its unrecorded instantiations and "
+             "architectures no worse";
+    return {Why, widerSearch()};
   }
 
   Reason whyOutOfReach() const {

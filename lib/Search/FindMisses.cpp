@@ -129,6 +129,8 @@ private:
   std::vector<Score> Tried;
 };
 
+} // namespace
+
 std::string whyNoCap(const KernelSearch &Search) {
   const PlanSpace &Space = Search.Space;
   if (any_of(Space.Levels,
@@ -142,8 +144,6 @@ std::string whyNoCap(const KernelSearch &Search) {
       Search.Trials.Rewrites.refusalsFor({Space.Kernel}, std::string("bounds"));
   return Refusals.empty() ? "" : Refusals.back().Reason;
 }
-
-} // namespace
 
 bool areMissesCompiled(const KernelSearch &Search, const Plan &Chosen) {
   Plans Wanted;

@@ -12,6 +12,9 @@ bool areMissesCompiled(const KernelSearch &Search, const Plan &Chosen);
 /// \p Chosen, unless the search has passed by a compiled build that beats it.
 Plan bestOfMisses(const KernelSearch &Search, const Plan &Chosen);
 
+/// Empty if some cap can be written.
+std::string whyNoCap(const KernelSearch &Search);
+
 /// Those among the compiled builds, since no screened figure may be shown.
 Misses findMisses(const KernelSearch &Search, const Plan &Chosen);
 

@@ -237,11 +237,15 @@ Round searchRound(const Problem &Given, const std::set<FunctionId> &Kernels) {
                        return true;
                      });
   Result.CompilerOnly = CompilerOnly;
-  for (const auto &[Kernel, Steps] : Chosen)
-    if (!Given.Replay)
+  for (const auto &[Kernel, Steps] : Chosen) {
+    if (!Given.Replay) {
       Result.Missed[Kernel] = findMisses(All.of(Kernel), Steps);
-    else if (const auto Faster = All.Objectives[Kernel]->fasterButWrong(Steps))
+      continue;
+    }
+    Result.Missed[Kernel].WhyNoCap = whyNoCap(All.of(Kernel));
+    if (const auto Faster = All.Objectives[Kernel]->fasterButWrong(Steps))
       addWrongOutput(Trials, Kernel, *Faster, Result);
+  }
   Result.CandidatesJudged = Trials.size() - 1;
   Result.Refusals = Trials.Rewrites.refusalsFor(Kernels, Given.Passes);
   return Result;

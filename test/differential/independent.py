@@ -20,6 +20,7 @@ SHAPES = (
 class IndependentKernel(Launches):
     def __init__(self, seed):
         super().__init__(seed)
+        self.may_move = False
         self.menu = [self.declare, self.assign, self.consume, self.store, self.store]
         self.menu += [self.literal_table, self.private_array, self.long_sum]
         usual = (self.branch, self.loop, self.chunk, self.jump, self.alias)
