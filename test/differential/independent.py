@@ -21,12 +21,17 @@ class IndependentKernel(Launches):
     def __init__(self, seed):
         super().__init__(seed)
         self.may_move = False
+        self.reads_outputs = self.chance(0.3)
         self.menu = [self.declare, self.assign, self.consume, self.store, self.store]
         self.menu += [self.literal_table, self.private_array, self.long_sum]
         usual = (self.branch, self.loop, self.chunk, self.jump, self.alias)
         self.menu += self.shape.sample(usual, 2)
         if self.chance(0.3):
             self.menu += [self.pick(self.uniform, self.atomic, self.other_build)]
+
+    def load(self):
+        """Outputs that are computed from each other cannot be parted."""
+        return super().load() if self.reads_outputs else f"in[{self.index()}]"
 
     def literal_table(self):
         """It is sometimes written later, and must then stay private."""

@@ -20,6 +20,7 @@ COMMON_HELPERS = re.findall(r"__device__ .*? (\w+)\(", PRELUDE.read_text())
 STAND_IN = Path(__file__).resolve().parent / "Inputs" / "stand-in"
 # Only a wrong rewrite can run this long.
 GPU_SECONDS = 60
+MISSED = '"budget_met": false'
 
 
 class Fault(Exception):
@@ -175,9 +176,11 @@ def rewrite(source, flags, passes, target, outcome, options):
     flags = [*flags, "-fmad=false", "--Ofast-compile=max"]
     command += [source, "-o", target, "--", *flags]
     # The runs on one program read the CUDA headers once.
-    report = json.loads(
-        run(command, REGTRIM_PRECOMPILED_DIR=str(source.parent.resolve()))
-    )
+    done = execute(command, REGTRIM_PRECOMPILED_DIR=str(source.parent.resolve()))
+    # A kernel that calls through a pointer takes no cap, and misses the budget.
+    if done.returncode and (done.returncode != 1 or MISSED not in done.stdout):
+        raise failure(done)
+    report = json.loads(done.stdout)
     # regtrim survives a crash of a pass, drops a wrong edit, and only warns of either.
     for warning in report["warnings"]:
         is_wrong = "a fault in regtrim" in warning and not may_differ(warning, outcome)
