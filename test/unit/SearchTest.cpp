@@ -123,8 +123,9 @@ struct Toy {
     Given.Count = [&](const Sources &Edited, const Outcome &) {
       ++Counts;
       const uint64_t Instructions = Executes ? Executes(TextOf(Edited)) : 0;
-      return Instructions ? ExecutedWork{{{{1000}, {Instructions}}}}
-                          : ExecutedWork(1);
+      const ResultsCheck::ExecutedCounts Both = {{1000}, {Instructions}};
+      return Instructions ? ExecutedWork(Kernels.size(), Both)
+                          : ExecutedWork(Kernels.size());
     };
     if (!MayCap)
       Given.Passes.pop_back();
