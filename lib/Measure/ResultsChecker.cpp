@@ -187,7 +187,8 @@ static bool haveOneCode(const KernelPair &Pair) {
 
 static Expected<ResultsCheck> compare(const KernelPair &Pair,
                                       Expected<emu::TranslatedBuild> Was,
-                                      Expected<emu::TranslatedBuild> Is) {
+                                      Expected<emu::TranslatedBuild> Is,
+                                      bool OnlyCounts) {
   if (Error Failed = joinErrors(Was.takeError(), Is.takeError()))
     return failure("{0}",
                    StringRef(toString(std::move(Failed))).split('\n').first);
@@ -197,15 +198,18 @@ static Expected<ResultsCheck> compare(const KernelPair &Pair,
   auto Known = launchFactsOf(Pair);
   if (!Known)
     return Known.takeError();
-  const ResultsCheck Exact = emu::compareBuilds(*Was, *Is, *Known);
+  const ResultsCheck Exact =
+      (OnlyCounts ? emu::countWork : emu::compareBuilds)(*Was, *Is, *Known);
   if (!Pair.WithinTolerance ||
-      Exact.Found <= ResultsCheck::Verdict::Contraction)
+      (OnlyCounts ? Exact.Executed.has_value()
+                  : Exact.Found <= ResultsCheck::Verdict::Contraction))
     return Exact;
   return emu::compareWithinTolerance(*Was, *Is, *Known);
 }
 
 void ResultsChecker::run(ArrayRef<KernelPair> Pairs, ArrayRef<size_t> Wanted,
-                         CodeSource From, std::vector<ResultsCheck> &Found) {
+                         CodeSource From, Need For,
+                         std::vector<ResultsCheck> &Found) {
   if (Wanted.empty())
     return;
   std::vector<const KernelBuild *> Builds, Distinct;
@@ -234,21 +238,31 @@ void ResultsChecker::run(ArrayRef<KernelPair> Pairs, ArrayRef<size_t> Wanted,
     const KernelPair &Each = Pairs[Wanted[Number]];
     Files.announce("checking the results of " +
                    Each.Before.Files.Details[Each.Before.Number].Name.Instance);
-    auto Result = compare(Each, Translate(Each.Before), Translate(Each.After));
+    auto Result = compare(Each, Translate(Each.Before), Translate(Each.After),
+                          For == Need::Counts);
     Found[Wanted[Number]] =
         Result ? *Result : ResultsCheck{.Reason = toString(Result.takeError())};
   });
 }
 
-std::vector<ResultsCheck> ResultsChecker::check(ArrayRef<KernelPair> Pairs,
-                                                Need For) {
+static std::string keyOf(const KernelPair &Pair) {
+  Digest Inputs;
+  return addBuild(addBuild(Inputs, Pair.Before), Pair.After)
+      .add(Pair.WithinTolerance ? "close" : "")
+      .hex();
+}
+
+/// Whether the code that was measured is still there to be read.
+static bool isKept(const KernelPair &Pair) {
+  return !Pair.Before.Built.Used.AssembledPath.empty() &&
+         !Pair.After.Built.Used.AssembledPath.empty();
+}
+
+std::vector<ResultsCheck> ResultsChecker::check(ArrayRef<KernelPair> Pairs) {
   std::vector<ResultsCheck> Found(Pairs.size());
   std::map<size_t, std::string> NewKeys;
   for (const auto [Number, Each] : enumerate(Pairs)) {
-    Digest Inputs;
-    const std::string Key = addBuild(addBuild(Inputs, Each.Before), Each.After)
-                                .add(Each.WithinTolerance ? "close" : "")
-                                .hex();
+    const std::string Key = keyOf(Each);
     if (Each.Before.Built.Used.ImportsHash != Each.After.Built.Used.ImportsHash)
       Found[Number] = {.Reason = "code or data that it takes from another file "
                                  "has changed, and the check cannot run that",
@@ -264,25 +278,35 @@ std::vector<ResultsCheck> ResultsChecker::check(ArrayRef<KernelPair> Pairs,
   auto Those = [&](auto IsWanted) {
     return to_vector(make_filter_range(make_first_range(NewKeys), IsWanted));
   };
-  auto IsKept = [&](size_t Number) {
-    return !Pairs[Number].Before.Built.Used.AssembledPath.empty() &&
-           !Pairs[Number].After.Built.Used.AssembledPath.empty();
-  };
-  auto IsPlain = [&](size_t Number) {
-    return is_contained(
+  // Only a verdict that needs explaining is worth two more compiles.
+  auto NeedsLines = [&](size_t Number) {
+    return !is_contained(
         {ResultsCheck::Verdict::Same, ResultsCheck::Verdict::Rounding},
         Found[Number].Found);
   };
-  // Only a verdict that needs explaining is worth two more compiles.
-  auto NeedsLines = [&](size_t Number) {
-    return !IsPlain(Number) && (For == Need::Explanation || !IsKept(Number));
-  };
-  run(Pairs, Those(IsKept), CodeSource::Measured, Found);
-  run(Pairs, Those(NeedsLines), CodeSource::WithLines, Found);
+  run(Pairs, Those([&](size_t Number) { return isKept(Pairs[Number]); }),
+      CodeSource::Measured, Need::Verdict, Found);
+  run(Pairs, Those(NeedsLines), CodeSource::WithLines, Need::Verdict, Found);
   for (const auto &[Number, Key] : NewKeys)
-    if (For == Need::Explanation || IsPlain(Number))
-      Verdicts[Key] = Found[Number];
+    Verdicts[Key] = Found[Number];
   return Found;
+}
+
+std::vector<std::optional<ResultsCheck::ExecutedCounts>>
+ResultsChecker::count(ArrayRef<KernelPair> Pairs) {
+  std::vector<size_t> Kept, Others;
+  for (const auto [Number, Each] : enumerate(Pairs))
+    if (!haveOneCode(Each) && !Counts.contains(keyOf(Each)) &&
+        Each.Before.Built.Used.ImportsHash == Each.After.Built.Used.ImportsHash)
+      (isKept(Each) ? Kept : Others).push_back(Number);
+  std::vector<ResultsCheck> Found(Pairs.size());
+  run(Pairs, Kept, CodeSource::Measured, Need::Counts, Found);
+  run(Pairs, Others, CodeSource::WithLines, Need::Counts, Found);
+  std::vector<std::optional<ResultsCheck::ExecutedCounts>> Executed;
+  for (const auto [Each, Check] : zip(Pairs, Found))
+    Executed.push_back(
+        Counts.try_emplace(keyOf(Each), Check.Executed).first->second);
+  return Executed;
 }
 
 SumFusions ResultsChecker::traceFusion(const KernelPair &Pair) {

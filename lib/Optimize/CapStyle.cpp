@@ -45,6 +45,12 @@ bool namesHip(StringRef Word) {
   });
 }
 
+/// Those start with the name of a file or a folder, and not of the project.
+bool isIncludeGuard(StringRef Macro) {
+  return is_contained({"H", "HH", "HPP", "CUH"},
+                      Macro.rtrim('_').rsplit('_').second);
+}
+
 /// What the project's own texts say.
 struct Survey {
   bool IsPortable = false, TestsCompiler = false, TestsToolkit = false;
@@ -65,7 +71,7 @@ struct Survey {
           {"CUDA_VERSION", "CUDART_VERSION", "__CUDACC_VER_MAJOR__"}, Word);
       if (Before == "namespace")
         Names.insert(Word.upper());
-      if (Before == "define" && Word.contains('_'))
+      if (Before == "define" && Word.contains('_') && !isIncludeGuard(Word))
         Macros[Word.split('_').first.str()].insert(Word.str());
       Before = Word;
     }

@@ -52,11 +52,7 @@ ExecutedWork PatchChecker::count(const Sources &Base, const Outcome &Was,
         {.Before = {Files, Number, Base, Before},
          .After = {Files, Number, Edited, After},
          .WithinTolerance = Fix.Allowed.contains(Safety::Rounding)});
-  ExecutedWork Counts;
-  for (const ResultsCheck &Each :
-       Checker.check(Pairs, ResultsChecker::Need::Counts))
-    Counts.push_back(Each.Executed);
-  return Counts;
+  return Checker.count(Pairs);
 }
 
 bool PatchChecker::accepts(const ResultsCheck &Check) const {

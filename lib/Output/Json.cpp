@@ -50,16 +50,32 @@ void putFigures(json::OStream &Out, StringRef Key,
     Out.attribute(Key, nullptr);
 }
 
+void putStaticWork(json::OStream &Out, const StaticWork &Work) {
+  Out.attribute("instructions", Work.Instructions);
+  Out.attribute("loads", Work.Loads);
+  Out.attribute("load_waits", Work.LoadWaits);
+  Out.attribute("scratch_accesses", Work.ScratchAccesses);
+}
+
+void putWork(json::OStream &Out, StringRef Key, const Figures &Built,
+             const ResultsCheck::Counts &Did) {
+  Out.attributeObject(Key, [&] {
+    putStaticWork(Out, Built.Used.Work);
+    Out.attributeObject("executed", [&] {
+      Out.attribute("instructions", Did.Instructions);
+      Out.attribute("global_accesses", Did.GlobalAccesses);
+      Out.attribute("shared_accesses", Did.SharedAccesses);
+      Out.attribute("local_accesses", Did.LocalAccesses);
+    });
+  });
+}
+
 void putTried(json::OStream &Out, const ReplayReport &Replay) {
   Out.attributeArray("tried", [&] {
     for (const auto &[Built, Ran] : Replay.Tried)
       Out.object([&] {
         putFigures(Out, Built);
-        const StaticWork &Work = Built.Used.Work;
-        Out.attribute("instructions", Work.Instructions);
-        Out.attribute("loads", Work.Loads);
-        Out.attribute("load_waits", Work.LoadWaits);
-        Out.attribute("scratch_accesses", Work.ScratchAccesses);
+        putStaticWork(Out, Built.Used.Work);
         Out.attribute("output", nameOf(Ran.Output.Is));
         if (Ran.Time)
           Out.attribute("rough_speedup", Ran.Time->Speedup);
@@ -144,6 +160,12 @@ void putKernel(json::OStream &Out, const KernelReport &Kernel,
   putFigures(Out, "after", Kernel.After);
   if (Kernel.Results)
     putResults(Out, *Kernel.Results);
+  if (Kernel.Results && Kernel.Results->Executed && Kernel.Before &&
+      Kernel.After)
+    Out.attributeObject("work", [&] {
+      putWork(Out, "before", *Kernel.Before, Kernel.Results->Executed->Before);
+      putWork(Out, "after", *Kernel.After, Kernel.Results->Executed->After);
+    });
   if (Kind == Report::Command::Fix)
     putFix(Out, Kernel);
 }

@@ -57,6 +57,10 @@ ResultsCheck compareWithinTolerance(const TranslatedBuild &Before,
                                     const TranslatedBuild &After,
                                     const LaunchFacts &Known);
 
+/// Only what the builds execute, on far fewer inputs than a verdict needs.
+ResultsCheck countWork(const TranslatedBuild &Before,
+                       const TranslatedBuild &After, const LaunchFacts &Known);
+
 /// How the machine code of \p Traced fuses the sums of \p Labelled, which
 /// computes the same. A sum that no input shows is left out.
 SumFusions traceFusion(const TranslatedBuild &Traced,

@@ -22,13 +22,13 @@ public:
   ResultsChecker();
   ~ResultsChecker();
 
-  enum class Need : char {
-    Counts,     ///< Of what the builds execute.
-    Explanation ///< A verdict that names the lines behind it.
-  };
   /// A failure of a tool makes a kernel undecided.
-  std::vector<ResultsCheck> check(llvm::ArrayRef<KernelPair> Pairs,
-                                  Need For = Need::Explanation);
+  std::vector<ResultsCheck> check(llvm::ArrayRef<KernelPair> Pairs);
+
+  /// What the builds execute. Absent where their code is the same, or cannot be
+  /// run.
+  std::vector<std::optional<ResultsCheck::ExecutedCounts>>
+  count(llvm::ArrayRef<KernelPair> Pairs);
 
   /// How the first build fuses the sums that the second has labelled. Empty if
   /// a tool fails.
@@ -38,14 +38,16 @@ private:
   class CompiledUnit;
   /// The code that was measured, or a new compile that can name source lines.
   enum class CodeSource : char { Measured, WithLines };
+  enum class Need : char { Verdict, Counts };
   void run(llvm::ArrayRef<KernelPair> Pairs, llvm::ArrayRef<size_t> Wanted,
-           CodeSource From, std::vector<ResultsCheck> &Found);
+           CodeSource From, Need For, std::vector<ResultsCheck> &Found);
   const CompiledUnit &compiled(const KernelBuild &Of,
                                llvm::ArrayRef<const KernelBuild *> All,
                                CodeSource From);
 
   Memo<std::shared_ptr<const CompiledUnit>> Units;
   std::map<std::string, ResultsCheck> Verdicts;
+  std::map<std::string, std::optional<ResultsCheck::ExecutedCounts>> Counts;
 };
 
 /// Lets the output of a replay decide what the CPU could not.

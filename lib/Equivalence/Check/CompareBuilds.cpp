@@ -42,9 +42,10 @@ static bool haveEqualPtx(const Program &Before, const Program &After) {
          Layout(Before) == Layout(After) && haveEqualVariables(Before, After);
 }
 
-static ResultsCheck compare(const TranslatedBuild &Original,
-                            const TranslatedBuild &Edited,
-                            const LaunchFacts &Known, Strictness Compares) {
+static ResultsCheck
+runBuilds(const TranslatedBuild &Original, const TranslatedBuild &Edited,
+          const LaunchFacts &Known,
+          function_ref<ResultsCheck(Runner &, Launches)> Search) {
   if (Original.Ptx.Parameters != Edited.Ptx.Parameters)
     return undecided("the kernels have different parameters");
 
@@ -70,8 +71,16 @@ static ResultsCheck compare(const TranslatedBuild &Original,
   if (Shapes.Blocks.empty())
     return undecided("no block suits the launch bounds of both builds");
   Runner Runs(Original, Edited, std::move(ZeroVariables), Known);
-  return searchInputs(Runs, std::move(Shapes), Compares,
-                      Known.PointersMayOverlap);
+  return Search(Runs, std::move(Shapes));
+}
+
+static ResultsCheck compare(const TranslatedBuild &Original,
+                            const TranslatedBuild &Edited,
+                            const LaunchFacts &Known, Strictness Compares) {
+  return runBuilds(Original, Edited, Known, [&](Runner &Runs, Launches Shapes) {
+    return searchInputs(Runs, std::move(Shapes), Compares,
+                        Known.PointersMayOverlap);
+  });
 }
 
 ResultsCheck compareBuilds(const TranslatedBuild &Before,
@@ -86,6 +95,13 @@ ResultsCheck compareWithinTolerance(const TranslatedBuild &Before,
                                     const TranslatedBuild &After,
                                     const LaunchFacts &Known) {
   return compare(Before, After, Known, Strictness::WithinTolerance);
+}
+
+ResultsCheck countWork(const TranslatedBuild &Before,
+                       const TranslatedBuild &After, const LaunchFacts &Known) {
+  return runBuilds(Before, After, Known, [](Runner &Runs, Launches Shapes) {
+    return ResultsCheck{.Executed = countOnFewInputs(Runs, std::move(Shapes))};
+  });
 }
 
 SumFusions traceFusion(const TranslatedBuild &Traced,

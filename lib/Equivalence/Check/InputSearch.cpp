@@ -45,17 +45,29 @@ public:
   /// the other way in the other.
   ResultsCheck reachStores() {
     tryFirstInputs(*this);
-    solveGoals(WorkPerRound / 2, [](const Coverage &Of) {
-      std::vector<Goal> Goals = Of.goals(/*ForEveryGap=*/false);
-      erase_if(Goals, std::mem_fn(&Goal::seeksBoundary));
-      return Goals;
-    });
+    solveForCode(WorkPerRound / 2);
     return Tried.verdict(0);
+  }
+
+  /// Inputs that leave early would say nothing of the kernel's work.
+  std::optional<ResultsCheck::ExecutedCounts> count() {
+    trySingleWarps(*this);
+    if (lacks(Gap::Kind::Store))
+      solveForCode(WorkPerRound / 2);
+    return Tried.verdict(0).Executed;
   }
 
   std::deque<Trials::KeptInput> takeInputs() { return std::move(Tried.Kept); }
 
 private:
+  void solveForCode(uint64_t Until) {
+    solveGoals(Until, [](const Coverage &Of) {
+      std::vector<Goal> Goals = Of.goals(/*ForEveryGap=*/false);
+      erase_if(Goals, std::mem_fn(&Goal::seeksBoundary));
+      return Goals;
+    });
+  }
+
   size_t countGaps() const {
     return Tried.coverage(Before).gaps(Shapes.indicesInUse()).size() +
            Tried.coverage(After).gaps(Shapes.indicesInUse()).size();
@@ -184,6 +196,11 @@ ResultsCheck searchInputs(Runner &Runs, Launches Shapes, Strictness Compares,
   return Compares == Strictness::WithinTolerance
              ? Search.reachStores()
              : Search.run(PointersMayOverlap);
+}
+
+std::optional<ResultsCheck::ExecutedCounts> countOnFewInputs(Runner &Runs,
+                                                             Launches Shapes) {
+  return InputSearch(Runs, std::move(Shapes), Strictness::EveryBit).count();
 }
 
 std::deque<Trials::KeptInput> findCoveringInputs(Runner &Runs,

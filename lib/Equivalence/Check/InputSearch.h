@@ -9,6 +9,9 @@ namespace regtrim::emu {
 ResultsCheck searchInputs(Runner &Runs, Launches Shapes, Strictness Compares,
                           bool PointersMayOverlap);
 
+std::optional<ResultsCheck::ExecutedCounts> countOnFewInputs(Runner &Runs,
+                                                             Launches Shapes);
+
 /// Only inputs that between them run as much of the code as can be reached.
 std::deque<Trials::KeptInput> findCoveringInputs(Runner &Runs, Launches Shapes);
 

@@ -114,7 +114,7 @@ bool staysIdle(SearchState &Search, const Input &Given, uint32_t Thread,
 
 } // namespace
 
-void tryFirstInputs(SearchState &Search) {
+void trySingleWarps(SearchState &Search) {
   const Launches &Shapes = Search.Shapes;
   if (!Shapes.BlocksAreKnown)
     guessBlocks(Search);
@@ -128,7 +128,12 @@ void tryFirstInputs(SearchState &Search) {
           {.MostWork = Usual, .Input = TrialOptions::Keeps::Always});
   if (Search.Tried.Kept.empty())
     tryEachRange(Search, MostWorkPerRun, 1);
-  if (Shapes.ThreadsCooperate || Search.Tried.Kept.empty() || !Search.mayGoOn())
+}
+
+void tryFirstInputs(SearchState &Search) {
+  trySingleWarps(Search);
+  if (Search.Shapes.ThreadsCooperate || Search.Tried.Kept.empty() ||
+      !Search.mayGoOn())
     return;
   tryEdgesOfGrid(Search);
   tryWholeBlock(Search);

@@ -61,6 +61,9 @@ struct SearchState {
 };
 
 // In MadeUpInputs.cpp.
+/// One warp on inputs of each range, and on the launches that are known.
+void trySingleWarps(SearchState &Search);
+/// Those, then the edges of the grid and a whole block.
 void tryFirstInputs(SearchState &Search);
 /// Others for each \p Round, with the constants that the code looks for.
 void tryFurtherInputs(SearchState &Search, unsigned Round);

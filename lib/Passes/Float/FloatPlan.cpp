@@ -108,7 +108,7 @@ public:
       return plan(*Choice->getRHS());
     }
     if (const auto *Call = dyn_cast<CallExpr>(&Node))
-      return Generic.empty() ? planCall(*Call) : planGenericCall(*Call);
+      return planCall(*Call);
     if (Generic.empty()
             ? isFloat(Node.getType())
             : genericTypeOf(Node.getType(), Function).Name == Generic)
@@ -178,6 +178,9 @@ private:
       Result.Powers.insert(&Call);
       return plan(*Call.getArg(0));
     }
+    if (!Generic.empty())
+      return planGenericCall(Call, Name);
+
     const bool Exact = isExactMath(Name), Smooth = isSmoothMath(Name);
     if (isFloat(Call.getType())) {
       // An argument such as pow(x, 2) is a float to Clang, but not to nvcc.
@@ -209,12 +212,7 @@ private:
 
   /// These functions have an overload for each type, so only the arguments
   /// change.
-  void planGenericCall(const CallExpr &Call) {
-    const StringRef Name = mathNameOf(Call, Function);
-    if (Name == "pow" && checkCheapPower(Call, Ctx).isLegal()) {
-      Result.Powers.insert(&Call);
-      return plan(*Call.getArg(0));
-    }
+  void planGenericCall(const CallExpr &Call, StringRef Name) {
     if (!isSmoothMath(Name) || Name == "pow" ||
         any_of(Call.arguments(), [](const Expr *Each) {
           return Each->IgnoreImpCasts()->getType()->isIntegerType();
