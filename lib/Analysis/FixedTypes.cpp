@@ -112,10 +112,11 @@ bool typeVariesByBuild(QualType Type, const FunctionView &Function) {
       const unsigned Begin =
           SM.getFileOffset(SM.getExpansionLoc(Named->getBeginLoc()));
       const unsigned End = File->Source.nextLine(SM.getFileOffset(Loc));
-      if (Unit.occursInInactiveCode(Named->getName()) ||
+      if (Unit.mayBeOtherTypeInInactiveCode(Named->getName()) ||
           !Unit.isCompiledWith(Loc, Function.Decl.getBody()->getBeginLoc()) ||
           any_of(File->Source.tokens({Begin, End}), [&](const RawToken &Each) {
-            return Each.isWord() && Unit.isConfigurable(Each.Text);
+            return Each.isDirective() ||
+                   (Each.isWord() && Unit.isConfigurable(Each.Text));
           }))
         return true;
     }

@@ -67,6 +67,12 @@ struct LevelResult {
   Attempts Ranked;    ///< Under the first kind of cap.
   Plans Fitting = {}; ///< They reach the level with no new spills, at any cost.
   bool Improves = false;
+
+  void add(const LevelResult &More) {
+    Improves |= More.Improves;
+    append_range(Fitting, More.Fitting);
+    append_range(Ranked, More.Ranked);
+  }
 };
 
 struct Descent : KernelSearch {
@@ -147,13 +153,14 @@ struct Descent : KernelSearch {
       Last = tryAt(Level, Pairs);
       if (!Last)
         return std::nullopt;
-      All.Improves = Last->Improves;
-      append_range(All.Fitting, Last->Fitting);
-      append_range(All.Ranked, Last->Ranked);
+      All.add(*Last);
       if (!By.ranksAbove(Last->Ranked.front().Scored, Nearest.Scored))
         break;
     }
-    return HasBudget ? closeLastGap(Level, Rewrites, std::move(All)) : All;
+    if (!HasBudget)
+      return All;
+    Last = closeLastGap(Level, Rewrites, std::move(All));
+    return Last ? varyNearest(Level, std::move(*Last)) : Last;
   }
 
   /// A few spills come and go with changes that do nothing by themselves. So a
@@ -165,23 +172,52 @@ struct Descent : KernelSearch {
     Plans Extended;
     for (size_t Left = Wanted.byEffort(0, 3, 8); Left && !By.isAcceptable(Best);
          --Left) {
-      sortByRank(All.Ranked);
-      const auto Nearest = find_if(All.Ranked, [&](const Attempt &Each) {
-        return !Each.Rewrite.empty() && !is_contained(Extended, Each.Rewrite);
-      });
-      if (Nearest == All.Ranked.end() || !Nearest->Scored.Harmless ||
-          Nearest->Scored.Spills > NearBytes)
+      const Attempt *Nearest = nearestBut(Extended, All.Ranked);
+      if (!Nearest || Nearest->Scored.Spills > NearBytes)
         break;
       const auto Tried =
           tryAt(Level, Space.combine(Extended.emplace_back(Nearest->Rewrite),
                                      Singles));
       if (!Tried)
         return std::nullopt;
-      All.Improves |= Tried->Improves;
-      append_range(All.Fitting, Tried->Fitting);
-      append_range(All.Ranked, Tried->Ranked);
+      All.add(*Tried);
     }
     return All;
+  }
+
+  /// The last few bytes depend on where each function is cut. So this varies
+  /// one function of the nearest at a time, for as long as that gets nearer.
+  std::optional<LevelResult> varyNearest(int Level, LevelResult All) {
+    constexpr int NearBytes = 192;
+    Plans Varied;
+    int Fewest = NearBytes + 1;
+    for (size_t InVain = 0;
+         InVain < Wanted.byEffort(0, 2, 6) && !By.isAcceptable(Best);) {
+      const Attempt *Nearest = nearestBut(Varied, All.Ranked);
+      if (!Nearest || Nearest->Scored.Spills > NearBytes)
+        break;
+      Plans Next = Space.neighbours(Varied.emplace_back(Nearest->Rewrite));
+      erase_if(Next,
+               [&](const Plan &Each) { return scoreOf(Each, All.Ranked); });
+      Next.resize(std::min(Next.size(), Wanted.byEffort(0, 96, 256)));
+      const auto Tried = tryAt(Level, Next);
+      if (!Tried)
+        return std::nullopt;
+      Fewest = std::min(Fewest, Nearest->Scored.Spills);
+      InVain += Next.empty() || !Tried->Ranked.front().Scored.Harmless ||
+                Tried->Ranked.front().Scored.Spills >= Fewest;
+      All.add(*Tried);
+    }
+    return All;
+  }
+
+  /// The rewrite that ranks first, of those that are harmless and not \p Done.
+  const Attempt *nearestBut(ArrayRef<Plan> Done, Attempts &Tried) const {
+    sortByRank(Tried);
+    const auto Found = find_if(Tried, [&](const Attempt &Each) {
+      return !Each.Rewrite.empty() && !is_contained(Done, Each.Rewrite);
+    });
+    return Found != Tried.end() && Found->Scored.Harmless ? &*Found : nullptr;
   }
 
   /// False while they are being measured.

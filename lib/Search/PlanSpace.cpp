@@ -174,6 +174,12 @@ static bool usesPassOf(const Plan &Steps, const Plan &Single) {
   });
 }
 
+void PlanSpace::putInOrder(StepList &Steps) const {
+  stable_sort(Steps, [&](const Step &A, const Step &B) {
+    return find(Given.Passes, A.Pass) < find(Given.Passes, B.Pass);
+  });
+}
+
 Plans PlanSpace::combine(const Plan &Rewrite, ArrayRef<Plan> Singles) const {
   Plans Pairs;
   for (const Plan &Single : Singles) {
@@ -184,12 +190,33 @@ Plans PlanSpace::combine(const Plan &Rewrite, ArrayRef<Plan> Singles) const {
       for (const Step &Each : Steps)
         if (!is_contained(Both[Function], Each))
           Both[Function].push_back(Each);
-      stable_sort(Both[Function], [&](const Step &A, const Step &B) {
-        return find(Given.Passes, A.Pass) < find(Given.Passes, B.Pass);
-      });
+      putInOrder(Both[Function]);
     }
   }
   return Pairs;
+}
+
+Plans PlanSpace::neighbours(const Plan &Rewrite) const {
+  Plans Varied, Longer;
+  for (const FunctionId &Function : Bodies)
+    for (const Candidate &Offer : Rewrites.offers(Function)) {
+      if (!isOnOffer(Offer) || Offer.Undoes)
+        continue;
+      Plan Next = Rewrite;
+      StepList &Own = Next[Function];
+      const bool WasThere = is_contained(Own, Offer.Id);
+      const bool UsedPass = std::erase_if(
+          Own, [&](const Step &Each) { return Each.Pass == Offer.Id.Pass; });
+      if (!WasThere)
+        Own.push_back(Offer.Id);
+      putInOrder(Own);
+      if (Own.empty())
+        Next.erase(Function);
+      (UsedPass ? Varied : Longer).push_back(std::move(Next));
+    }
+  append_range(Varied, Longer);
+  erase(Varied, Plan());
+  return Varied;
 }
 
 Plans PlanSpace::reductions(const Plan &Steps) const {

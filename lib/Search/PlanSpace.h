@@ -28,6 +28,9 @@ public:
 
   /// \p Rewrite together with each of \p Singles whose pass it does not use.
   Plans combine(const Plan &Rewrite, llvm::ArrayRef<Plan> Singles) const;
+  /// \p Rewrite with one change in one function: another variant of a pass, a
+  /// pass less, or a pass more. Those that vary a pass come first.
+  Plans neighbours(const Plan &Rewrite) const;
   /// \p Steps less one step or less one function's edits, in every way, and
   /// with the plainest kind of its cap.
   Plans reductions(const Plan &Steps) const;
@@ -44,6 +47,7 @@ public:
 private:
   bool isCap(const Step &Id) const;
   bool isOnOffer(const Candidate &Rewrite) const;
+  void putInOrder(StepList &Steps) const;
   /// \p First, and \p First with each step that it clears the way for.
   std::vector<StepList> startingWith(const Candidate &First,
                                      const FunctionId &Function) const;

@@ -18,6 +18,17 @@ static bool mayDeclareReference(ArrayRef<RawToken> Call) {
                 });
 }
 
+/// As in `DECLARE(real, 4)`, which may be a macro of a header that is not read.
+static bool isWholeArgument(const RawToken &Word,
+                            ArrayRef<RawToken> Statement) {
+  const ptrdiff_t At = &Word - Statement.begin();
+  return At > 1 && &Word != &Statement.back() &&
+         is_contained({")", ","}, Statement[At + 1].Text) &&
+         (Statement[At - 1].Text == "," ||
+          (Statement[At - 1].Text == "(" && Statement[At - 2].isWord() &&
+           Statement[At - 2].Text != "sizeof"));
+}
+
 void UnitText::readAlias(ArrayRef<RawToken> Start) {
   const ArrayRef<RawToken> Statement =
       Start.take_until([](const RawToken &Each) {
@@ -32,7 +43,42 @@ void UnitText::readAlias(ArrayRef<RawToken> Start) {
       InactiveAliases[Name.Text].push_back(Each.Text);
 }
 
+/// Only a keyword declares a type, but a macro or braces may hide it.
+void UnitText::readTypeNames(const File &Each) {
+  auto EndsStatement = [](const RawToken &Token) {
+    return is_contained({";", "{", "}"}, Token.Text);
+  };
+  auto MayDeclare = [&](const RawToken &Token) {
+    if (!Token.isWord())
+      return false;
+    const NameSet Words = expansionsOf(Token.Text);
+    return any_of(ArrayRef<StringRef>{"typedef", "using", "struct", "class",
+                                      "union", "enum", "typename"},
+                  [&](StringRef Keyword) { return Words.contains(Keyword); });
+  };
+  bool FollowsBraces = false;
+  for (ArrayRef<RawToken> Rest = Each.Source.tokens(); !Rest.empty();) {
+    const ArrayRef<RawToken> Statement = Rest.take_until(EndsStatement);
+    Rest = Rest.drop_front(Statement.size());
+    const auto Inactive =
+        make_filter_range(Statement, [&](const RawToken &Token) {
+          return Token.isWord() && Each.isInactive(Token.Begin);
+        });
+    const bool Declares =
+        !Inactive.empty() &&
+        (any_of(Statement, MayDeclare) ||
+         (FollowsBraces &&
+          !is_contained(map_range(Statement, std::mem_fn(&RawToken::Text)),
+                        "=")));
+    for (const RawToken &Token : Inactive)
+      if (Declares || isWholeArgument(Token, Statement))
+        addExpansions(Token.Text, InactiveTypeNames);
+    FollowsBraces = !Rest.empty() && Rest.consume_front().Text == "}";
+  }
+}
+
 void UnitText::readNames(const File &Each) {
+  readTypeNames(Each);
   const ArrayRef<RawToken> Tokens = Each.Source.tokens();
   for (const auto [Index, Token] : enumerate(Tokens)) {
     if (!Token.isWord())

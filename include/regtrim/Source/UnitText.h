@@ -95,6 +95,10 @@ public:
   bool isDeclaredInInactiveCode(llvm::StringRef Name) const {
     return InactiveDeclarations.contains(Name);
   }
+  /// An inactive branch may declare it as a type, and does not only use it.
+  bool mayBeOtherTypeInInactiveCode(llvm::StringRef Name) const {
+    return InactiveTypeNames.contains(Name);
+  }
   /// Another build may make it a reference, or a function or a class that
   /// takes one.
   bool takesReferenceInInactiveCode(llvm::StringRef Name) const {
@@ -125,6 +129,7 @@ private:
   NameSet namesIn(clang::SourceRange Range, bool Inactive) const;
   void readDirectives(clang::FileID Id, const File &Each);
   void readNames(const File &Each);
+  void readTypeNames(const File &Each);
   void readAlias(llvm::ArrayRef<RawToken> Start);
   void findVaryingReferences();
   llvm::ArrayRef<Definition> definitionsOf(llvm::StringRef Name) const;
@@ -135,7 +140,8 @@ private:
   NameSet AllNames;
   /// Macros that a build can define ahead of the user's files, or go without.
   NameSet OptionalMacros;
-  NameSet InactiveNames, InactiveDeclarations, InactiveByReference;
+  NameSet InactiveNames, InactiveDeclarations, InactiveTypeNames,
+      InactiveByReference;
   /// By the name of a type, the rest of its inactive declarations.
   llvm::StringMap<std::vector<llvm::StringRef>> InactiveAliases;
 };
