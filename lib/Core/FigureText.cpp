@@ -77,6 +77,8 @@ std::string describeForEditor(const KeyFigures &Kernel) {
 }
 
 std::string describeOtherLimit(const Occupancy &Resident) {
+  if (is_contained(Resident.LimitedBy, "carve-out"))
+    return "shared memory, as the host code prefers L1 cache";
   if (is_contained(Resident.LimitedBy, "shared memory"))
     return "shared memory";
   if (is_contained(Resident.LimitedBy, "blocks"))

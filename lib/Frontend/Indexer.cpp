@@ -27,7 +27,7 @@ struct AllUnits {
   Mentions<SeenBlock> Blocks;
   /// By unit and signature.
   std::map<std::pair<size_t, std::string>, FunctionId> Definitions;
-  std::map<std::string, std::string> OtherUses;
+  Mentions<std::string> OtherUses; ///< By bare name.
   std::set<std::string> Inspected, Signatures;
   /// By bare name, a launch of an instantiation that no unit defines.
   std::map<std::string, const Launch *> Undefined;
@@ -54,14 +54,19 @@ struct AllUnits {
         Settings.insert({Call.Signature, {Number, &Call}});
       for (const SeenBlock &Block : Each.Launching.ThroughHelpers)
         Blocks.insert({Block.Signature, {Number, &Block}});
-      OtherUses.insert(Each.Launching.OtherUses.begin(),
-                       Each.Launching.OtherUses.end());
+      for (const auto &[Name, Use] : Each.Launching.OtherUses)
+        OtherUses.insert({Name, {Number, &Use}});
       Inspected.insert(Each.Launching.Inspected.begin(),
                        Each.Launching.Inspected.end());
     }
     for (const auto &[Signature, Site] : Launches)
       if (!Signatures.contains(Signature))
         Undefined[Site.second->BareName] = Site.second;
+  }
+
+  template <typename T>
+  static auto named(const Mentions<T> &All, const std::string &Signature) {
+    return make_second_range(make_range(All.equal_range(Signature)));
   }
 
   /// Whether no file beyond the units can name the function.
@@ -71,12 +76,24 @@ struct AllUnits {
             InMainFile.contains(Id));
   }
 
+  /// A use that is no known launch, or null. Where a unit has only a namesake
+  /// of a private kernel, it means that one. The summary of what no unit shows
+  /// has no functions.
+  const std::string *otherUseOf(const FunctionId &Id,
+                                const std::string &Name) const {
+    for (const auto &[From, Use] : named(OtherUses, Name))
+      if (Shared.contains(Id) || Units[From].Functions.empty() ||
+          Units[From].Functions.contains(Id))
+        return Use;
+    return nullptr;
+  }
+
   /// Refuses a kernel that may have launches which no unit shows.
   Legality checkAllKnown(const FunctionId &Id, const std::string &Name) const {
     if (ExternC.contains(Id))
       return refused("it is extern \"C\"");
-    if (const auto Other = OtherUses.find(Name); Other != OtherUses.end())
-      return refused(Other->second);
+    if (const std::string *Other = otherUseOf(Id, Name))
+      return refused(*Other);
     if (!Shared.contains(Id) || isClosed(Id))
       return legal();
     return refused(Extent == UnitCoverage::IfMain && DefinesMain
@@ -90,11 +107,6 @@ struct AllUnits {
     const auto Own = Definitions.find({Unit, Kernel.Name.Signature});
     return Own == Definitions.end() ? Shared.contains(Kernel.Kernel)
                                     : Own->second == Kernel.Kernel;
-  }
-
-  template <typename T>
-  static auto named(const Mentions<T> &All, const std::string &Signature) {
-    return make_second_range(make_range(All.equal_range(Signature)));
   }
 
   LaunchEvidence evidenceOn(size_t Unit,
@@ -132,9 +144,8 @@ struct AllUnits {
         : Extent == UnitCoverage::Database
             ? "the whole compilation database was read"
             : "the given files define main";
-    if (const auto Other = OtherUses.find(Kernel.Name.Bare);
-        Other != OtherUses.end())
-      Known.Escape = Other->second;
+    if (const std::string *Other = otherUseOf(Kernel.Kernel, Kernel.Name.Bare))
+      Known.Escape = *Other;
     Known.CooperationIsUsed = UsesCooperation;
     return Known;
   }

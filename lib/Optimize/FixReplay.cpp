@@ -11,7 +11,7 @@ namespace regtrim {
 /// they apply to a whole file, but a rewrite that claims to beat the compiler
 /// must beat them too.
 static std::vector<std::vector<std::string>>
-flagsToSweep(const TargetFacts &Target, const Aim &Wanted) {
+flagsToTry(const TargetFacts &Target, const Aim &Wanted, bool Sweeps) {
   std::vector<std::vector<std::string>> FlagSets;
   auto CapAt = [](int Registers) {
     return "-maxrregcount=" + itostr(Registers);
@@ -19,9 +19,10 @@ flagsToSweep(const TargetFacts &Target, const Aim &Wanted) {
   std::set<int> Caps;
   for (const KernelFacts &Each : make_second_range(Target.Kernels))
     Caps.insert(Each.Caps.begin(), Each.Caps.end());
-  FlagSets.reserve(Caps.size());
+  // The search has timed these caps as annotations, which is nearly the same.
   for (const int Cap : Caps)
-    FlagSets.push_back({CapAt(Cap)});
+    if (Sweeps)
+      FlagSets.push_back({CapAt(Cap)});
   // The scale is 0 to 10, and 5 is the default.
   for (const int Level : {0, 2, 4, 6, 8, 10}) {
     FlagSets.push_back({"-Xptxas=--register-usage-level=" + itostr(Level)});
@@ -29,6 +30,17 @@ flagsToSweep(const TargetFacts &Target, const Aim &Wanted) {
       FlagSets.back().push_back(CapAt(*Caps.rbegin()));
   }
   return FlagSets;
+}
+
+/// Whether a whole search with nvcc has ended with time to spare.
+static bool mayTryFlags(const FinishedFix &Run) {
+  return !Run.Fix.Force && Run.Fix.Wanted.Breadth != Effort::Low &&
+         !Run.Fix.Wanted.isOutOfTime() &&
+         none_of(Run.Files.Units,
+                 [](const Unit &Each) { return Each.Compiler.IsClang; }) &&
+         any_of(Run.Files.Instances, [](const Instance &Each) {
+           return Each.Selected && Each.RecordedShare && !Each.IsUnlikelyToGain;
+         });
 }
 
 /// \p Annotated, or the one of \p FlagSets that beats it with the same output.
@@ -124,9 +136,9 @@ Error replayFix(const FinishedFix &Run, const Sources &Edited,
                 Replays &Recorded, Report &Result) {
   UnitSet &Files = Run.Files;
   std::vector<std::vector<std::string>> FlagSets;
-  if (Files.Common.Replay.Sweeps)
-    FlagSets = flagsToSweep(describeTarget(Files, Files.Baseline, Run.Fix),
-                            Run.Fix.Wanted);
+  if (Files.Common.Replay.Sweeps || mayTryFlags(Run))
+    FlagSets = flagsToTry(describeTarget(Files, Files.Baseline, Run.Fix),
+                          Run.Fix.Wanted, Files.Common.Replay.Sweeps);
   const std::vector<Outcome> Builds = Files.measureWithFlags(FlagSets);
   const std::vector<size_t> Numbers = Files.selectedInstances();
   for (const auto [Number, Entry] : zip(Numbers, Result.Kernels)) {

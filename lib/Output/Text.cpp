@@ -5,6 +5,7 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
 
 using namespace llvm;
 
@@ -147,6 +148,8 @@ static void printHeading(const KernelReport &Kernel, StringRef Name,
 
 static void printRows(const KernelReport &Kernel, Report::Command Kind,
                       bool BuiltTwice, raw_ostream &Out) {
+  if (!Kernel.Identity.Label.empty())
+    printRow(Out, "label", formatv("{0}", json::Value(Kernel.Identity.Label)));
   if (Kernel.DefinedAt)
     printRow(Out, "defined at",
              formatv("{0}:{1}", displayPath(Kernel.DefinedAt->File),

@@ -165,6 +165,11 @@ std::optional<Occupancy> computeOccupancy(int Level, const Resources &Used,
   Result.Warps = Result.Blocks * WarpsInBlock;
   Result.MaxWarps = Device->maxThreadsPerMultiprocessor / WarpSize;
   Result.LimitedBy = nameLimits(Calculated->limitingFactors);
+  Launch Uncarved = Actual;
+  Uncarved.CarveOut.reset();
+  if (const auto Other = calculate(*Device, Uncarved);
+      Other && Other->activeBlocksPerMultiprocessor > Result.Blocks)
+    Result.LimitedBy.emplace_back("carve-out");
 
   int Best = std::max(Result.Blocks - 1, 0);
   for (int Registers = MostRegisters; Registers > 0; --Registers)

@@ -5,7 +5,8 @@
 // RUN: nvcc -arch=sm_90 -DTILE=109 -DSTAGED -cubin %t.cu -o %t.cubin
 
 // The figures follow the carve-out that the host asks for.
-// RUN: regtrim report --arch sm_90 --format json --kernel 'prefers_l1' %s | %query "k['limited_by'] == ['shared memory']"
+// RUN: regtrim report --arch sm_90 --format json --kernel 'prefers_l1' %s | %query "k['limited_by'] == ['shared memory', 'carve-out']"
+// RUN: regtrim report --arch sm_90 --kernel 'prefers_l1' %s | grep 'shared memory, as the host code prefers L1 cache'
 
 #ifndef TILE
 #define TILE 32

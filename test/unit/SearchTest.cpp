@@ -25,6 +25,8 @@ struct Toy {
   std::map<std::string, PassTraits> Traits;
   /// How many lines a pass adds, beyond its word.
   std::map<std::string, size_t> Lines;
+  /// Each pass also offers a part of its edit, whose word ends in `-half`.
+  bool OffersHalves = false;
   /// If set, the instructions that a line's build executes; 0 if unknown.
   std::function<uint64_t(StringRef)> Executes;
   size_t Counts = 0;
@@ -85,6 +87,12 @@ struct Toy {
                " " + Pass +
                    std::string(Lines.contains(Pass) ? Lines.at(Pass) : 0,
                                '\n')}}});
+      for (const std::string &Pass : Passes.drop_back())
+        if (OffersHalves)
+          Offers.Candidates[Kernel].push_back(
+              {{Pass, "all:half"},
+               Pass,
+               {{"k.cu", End, End, " " + Pass + "-half"}}});
       for (const int Cap : {56, 48, 40, 32})
         Offers.Candidates[Kernel].push_back(
             {.Id = {"bounds", llvm::itostr(Cap)},
@@ -301,6 +309,17 @@ TEST(Search, TimesAgainWhatFellBehindAPatchThatIsRuledOut) {
   };
   Tools.Objects = PatchObjection::ToThisPatch;
   EXPECT_EQ(Tools.search({"fuses", "good"}), "a: good\n");
+}
+
+TEST(Search, VariesTheNearestMissOfABudget) {
+  Toy Tools = {[](StringRef Line) {
+    return Line.contains("cut-half") ? 32 : Line.contains("cut") ? 36 : 64;
+  }};
+  Tools.OffersHalves = true;
+  Tools.Wanted.MaxRegisters = 32;
+  EXPECT_EQ(Tools.search({"cut"}), "a: cut-half cap32\n");
+  Tools.Wanted.Breadth = Effort::Low;
+  EXPECT_EQ(Tools.search({"cut"}), "a:\n");
 }
 
 TEST(Search, SpillsOnlyWhenAllowed) {

@@ -4,6 +4,52 @@
 namespace regtrim {
 namespace {
 
+static std::string withIndexType(const std::string &Declarations,
+                                 const std::string &Mark) {
+  return Declarations + "\n__global__ void k(float* u) {" + R"(
+  const index_t i = threadIdx.x;)" +
+         Mark + R"(
+  u[i] = u[i + 1] * u[i + 2] + u[i + 3] * u[i + 4] + u[i + 5];
+  u[i + 32] = u[i + 1] * u[i + 2] + u[i + 3] * u[i + 4] + u[i + 6];
+}
+)";
+}
+
+TEST(Remat, TakesATypeThatOtherBuildsOnlyUse) {
+  EXPECT_THAT(rewrite("remat=by-16", withIndexType(R"(
+typedef int index_t;
+#ifdef VERIFY
+index_t sum(const index_t* all, index_t count) {
+  if (count < 0) {}
+  index_t total = index_t(0) + (index_t)sizeof(index_t);
+  return total;
+}
+#endif)",
+                                                   "")),
+              Writes(R"(asm volatile("" : "+r"(i));)"));
+}
+
+TEST(Remat, LeavesATypeThatAnotherBuildMayDeclare) {
+  for (const std::string Other :
+       {"using index_t = long;", "typedef long other_t, index_t;",
+        "typedef struct { long n; } index_t;", "ALIAS long index_t;",
+        "DECLARE(long, index_t);", "DECLARE(index_t);", "DECLARE_INDEX",
+        "using wide::index_t;", "enum index_t : long {};"}) {
+    SCOPED_TRACE(Other);
+    expectAsMarked("remat=by-16",
+                   withIndexType("#define ALIAS typedef\n#define DECLARE_INDEX "
+                                 "typedef long index_t;\n"
+                                 "namespace narrow { typedef int index_t; "
+                                 "}\nusing namespace narrow;\n#ifdef WIDE\n" +
+                                     Other + "\n#endif",
+                                 " // refused: 'i' may"));
+  }
+  expectAsMarked(
+      "remat=by-16",
+      withIndexType("typedef\n#ifdef WIDE\nlong\n#else\nint\n#endif\nindex_t;",
+                    " // refused: 'i' may"));
+}
+
 TEST(Remat, LeavesIndicesThatMayDiffer) {
   expectAsMarked("remat=by-16", R"(
 #ifdef WIDE
