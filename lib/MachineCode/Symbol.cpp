@@ -12,8 +12,7 @@ using namespace llvm;
 
 namespace regtrim {
 
-/// Under -rdc a file-local symbol is `__nv_static_<length>_<id>_<symbol>`.
-static StringRef withoutModulePrefix(StringRef Symbol) {
+StringRef withoutModulePrefix(StringRef Symbol) {
   StringRef Rest = Symbol;
   size_t Length = 0;
   if (Rest.consume_front("__nv_static_") && !Rest.consumeInteger(10, Length))

@@ -2,10 +2,10 @@
 // the text. The launch model is the one that the passes rely on too.
 #include "LaunchFacts.h"
 
+#include "regtrim/MachineCode/Symbol.h"
 #include "regtrim/Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/Demangle/Demangle.h"
 
 using namespace llvm;
 
@@ -123,7 +123,7 @@ Expected<emu::LaunchFacts> launchFactsOf(const KernelPair &Pair) {
       Was.DynamicShared + Pair.Before.Built.Used.AddedDynamicShared;
   New->ZeroArrays.insert_range(Old->ZeroArrays.keys());
   Known.StaysZero = [Names = std::move(New->ZeroArrays)](StringRef Symbol) {
-    const std::string Name = demangle(Symbol);
+    const std::string Name = stableName(Symbol);
     return Names.contains(StringRef(Name).substr(Name.rfind(':') + 1));
   };
 

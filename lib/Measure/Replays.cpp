@@ -226,6 +226,8 @@ RunResult Replays::judge(size_t Number, const Figures &Built,
   if (const auto Known = Each.Ranked.find(Key);
       Known != Each.Ranked.end() && Tried[Known->second].second.satisfies(How))
     return Tried[Known->second].second;
+  if (How.OnlyIfKnown)
+    return {};
   RunResult Result = {
       {OutputCheck::Kind::Fails, "its device code does not link"}};
   if (!ReplayerFailure.empty() || Used.CubinPath.empty())

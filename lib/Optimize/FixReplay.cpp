@@ -11,7 +11,7 @@ namespace regtrim {
 /// they apply to a whole file, but a rewrite that claims to beat the compiler
 /// must beat them too.
 static std::vector<std::vector<std::string>>
-flagsToTry(const TargetFacts &Target, const Aim &Wanted, bool Sweeps) {
+flagsToSweep(const TargetFacts &Target, const Aim &Wanted) {
   std::vector<std::vector<std::string>> FlagSets;
   auto CapAt = [](int Registers) {
     return "-maxrregcount=" + itostr(Registers);
@@ -19,10 +19,9 @@ flagsToTry(const TargetFacts &Target, const Aim &Wanted, bool Sweeps) {
   std::set<int> Caps;
   for (const KernelFacts &Each : make_second_range(Target.Kernels))
     Caps.insert(Each.Caps.begin(), Each.Caps.end());
-  // The search has timed these caps as annotations, which is nearly the same.
+  FlagSets.reserve(Caps.size());
   for (const int Cap : Caps)
-    if (Sweeps)
-      FlagSets.push_back({CapAt(Cap)});
+    FlagSets.push_back({CapAt(Cap)});
   // The scale is 0 to 10, and 5 is the default.
   for (const int Level : {0, 2, 4, 6, 8, 10}) {
     FlagSets.push_back({"-Xptxas=--register-usage-level=" + itostr(Level)});
@@ -39,7 +38,7 @@ static bool mayTryFlags(const FinishedFix &Run) {
          none_of(Run.Files.Units,
                  [](const Unit &Each) { return Each.Compiler.IsClang; }) &&
          any_of(Run.Files.Instances, [](const Instance &Each) {
-           return Each.Selected && Each.RecordedShare && !Each.IsUnlikelyToGain;
+           return Each.Selected && Each.RecordedShare;
          });
 }
 
@@ -78,8 +77,9 @@ static void addReplay(const FinishedFix &Run, size_t Number,
   if (Entry.Edits.empty() && !Run.Fix.Force &&
       (!Replay.Obstacle.empty() || !Replay.WhyNotSearched.empty())) {
     const bool IsSkipped = Replay.Obstacle.empty();
-    Entry.Advice =
-        IsSkipped ? "name it with --kernel to search all the same" : "";
+    Entry.Advice = IsSkipped ? "name it with --kernel to try rewrites and "
+                               "tighter caps all the same"
+                             : "";
     Entry.Note = IsSkipped ? Replay.WhyNotSearched
                            : "it cannot be judged without a replay";
   }
@@ -113,6 +113,24 @@ static void addReplay(const FinishedFix &Run, size_t Number,
   }
 }
 
+/// No patch raises the count of a kernel whose blocks may be large.
+static void adviseOnBlockSize(KernelReport &Entry) {
+  const Figures &Looser = Entry.CapOnly->Result;
+  const ReplayReport &Replay = *Entry.Replay;
+  const double Patched =
+      Replay.After && Replay.After->Time ? Replay.After->Time->High : 1;
+  if (!Entry.Block.known() && Looser.Resident && Entry.Before->Resident &&
+      Looser.Resident->LargestBlock < Entry.Before->Resident->LargestBlock &&
+      Replay.CompilerOnly && Replay.CompilerOnly->Time &&
+      Replay.CompilerOnly->Time->isGain() &&
+      Replay.CompilerOnly->Time->Low > Patched)
+    Entry.Advice =
+        formatv("the compiler alone is faster with {0} registers, which stops "
+                "blocks of over {1} threads; --block-size N states the largest "
+                "block, and lets a patch use them",
+                Looser.Used.Registers, Looser.Resident->LargestBlock);
+}
+
 static void withholdIfRefuted(const FixOptions &Fix, Report &Result) {
   for (const KernelReport &Kernel : Result.Kernels) {
     const std::optional<RunResult> &Ran = Kernel.Replay->After;
@@ -137,8 +155,8 @@ Error replayFix(const FinishedFix &Run, const Sources &Edited,
   UnitSet &Files = Run.Files;
   std::vector<std::vector<std::string>> FlagSets;
   if (Files.Common.Replay.Sweeps || mayTryFlags(Run))
-    FlagSets = flagsToTry(describeTarget(Files, Files.Baseline, Run.Fix),
-                          Run.Fix.Wanted, Files.Common.Replay.Sweeps);
+    FlagSets = flagsToSweep(describeTarget(Files, Files.Baseline, Run.Fix),
+                            Run.Fix.Wanted);
   const std::vector<Outcome> Builds = Files.measureWithFlags(FlagSets);
   const std::vector<size_t> Numbers = Files.selectedInstances();
   for (const auto [Number, Entry] : zip(Numbers, Result.Kernels)) {
@@ -146,6 +164,7 @@ Error replayFix(const FinishedFix &Run, const Sources &Edited,
       Entry.CapOnly = fastestOf(*Entry.CapOnly, FlagSets, Builds, Number,
                                 Run.Fix.Wanted, Recorded);
     addReplay(Run, Number, Edited, Recorded, Entry);
+    adviseOnBlockSize(Entry);
   }
   warnOfMismatches(Result);
   withholdIfRefuted(Run.Fix, Result);

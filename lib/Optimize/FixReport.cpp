@@ -73,8 +73,8 @@ static KernelReport describe(const FinishedFix &Run, size_t Number) {
   else if (Entry.Edits.empty())
     addObstacle(Run, Number, Entry);
   else if (missesCap(Run, Number))
-    Entry.Note = "a cap that spills to shared memory would do better, but "
-                 "breaks a build with -Ofc and so needs --allow assumptions";
+    Entry.Note = formatv("--allow assumptions admits a better cap, which {0}",
+                         riskOfCap(Run, Number));
   if (!Entry.After->Used.spillBytes() || !Entry.Edits.empty())
     Entry.SpillCause.clear();
   return Entry;

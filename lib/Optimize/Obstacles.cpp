@@ -45,6 +45,14 @@ bool missesCap(const FinishedFix &Run, size_t Number) {
          (MeetsBudget && !Wanted.isMetBy(Patched));
 }
 
+const char *riskOfCap(const FinishedFix &Run, size_t Number) {
+  const UnitSet &Files = Run.Files;
+  return Files.Index.Kernels.at(Files.Instances[Number].Kernel)
+                 .Does.CallsUnknown
+             ? "could break the link of another build"
+             : "spills to shared memory, and so breaks a build with -Ofc";
+}
+
 namespace {
 
 /// Each is a clause. The advice may be empty.
@@ -90,6 +98,8 @@ public:
       return *Why;
     if (Entry.Rejected)
       return {"no edit that helps is known to keep its results"};
+    if (Run.Log.RanOutOfTime && Run.Target.Timed)
+      return outOfTime();
     if (Run.Target.Timed)
       return whyNotFaster();
     if (!Now.FailedLaunches.empty() && Run.Target.Kernels.at(Id).Caps.empty())
@@ -98,18 +108,22 @@ public:
     if (std::optional<Reason> Why = whyNothingToGain())
       return *Why;
     if (Run.Log.RanOutOfTime)
-      return {"no edit that helps was found in the time",
-              "a longer --time-limit tries more edits"};
+      return outOfTime();
     Reason Why = Missed.Nearest && Missed.Nearest->Why != Obstacle::OutOfReach
                      ? whyMissed(*Missed.Nearest)
                      : whyOutOfReach();
     if (Wanted.hasBudget() && missesCap(Run, Number))
-      Why.Advice = "--allow assumptions admits the cap that spills to shared "
-                   "memory, which breaks a build with -Ofc";
+      Why.Advice = formatv("--allow assumptions admits a cap that {0}",
+                           riskOfCap(Run, Number));
     return Why;
   }
 
 private:
+  static Reason outOfTime() {
+    return {"no edit that helps was found in the time",
+            "a longer --time-limit tries more edits"};
+  }
+
   Alternative show(const Miss &Build, std::string Advice) const {
     return {Build.Summary, Build.Result.Kernels[Number], std::move(Advice)};
   }

@@ -19,4 +19,7 @@ void addAlternatives(const FinishedFix &Run, size_t Number,
 /// Then sets Note and Advice, for a kernel that has no edits.
 void addObstacle(const FinishedFix &Run, size_t Number, KernelReport &Entry);
 
+/// What the cap that missesCap means would risk, as a clause.
+const char *riskOfCap(const FinishedFix &Run, size_t Number);
+
 } // namespace regtrim

@@ -42,10 +42,14 @@ static void addTimedCaps(const UnitSet &Files, size_t Number, Resources Used,
       !Used.Barriers && Block.Threads % FinestBlock == 0)
     Used.Cut = {.X = Block.Threads / FinestBlock};
   const auto AtMost = Files.figuresOf(Number, Used).Resident;
+  // A kernel that has no use for more warps may have one for more registers.
+  const int Fewest = Files.Instances[Number].IsUnlikelyToGain
+                         ? Registers + 1
+                         : static_cast<int>(divideCeil(Registers, 4));
   for (const OccupancyStep &Step :
        AtMost ? AtMost->Steps : std::vector<OccupancyStep>())
     if (Step.Registers == AtMost->Steps.front().Registers ||
-        (4 * Step.Registers >= Registers && Step.Registers <= 3 * Registers))
+        (Step.Registers >= Fewest && Step.Registers <= 3 * Registers))
       Caps.push_back(Step.Registers);
 }
 
@@ -117,7 +121,7 @@ TargetFacts describeTarget(const UnitSet &Files, const Outcome &Measured,
     if (!Each.Selected)
       continue;
     Known.Registers = std::max(Known.Registers, Kernel.Used.Registers);
-    if (Each.RecordedShare && !Each.IsUnlikelyToGain)
+    if (Each.RecordedShare)
       addTimedCaps(Files, Number, Kernel.Used, Known.Caps);
     if (!Fix.Force &&
         (callsUnlinkedCode(Files, Number) || Each.Launch.SetsRegisterCount))

@@ -1,5 +1,5 @@
-// The model behind a search without a timing. The constants for machine code
-// were fitted to replays.
+// The model behind a search without a timing. tools/benchmark/fit_estimate.py
+// sets it against replays.
 #include "EstimateBenefit.h"
 
 #include <cmath>
@@ -57,9 +57,9 @@ double costOf(const Growth &More, const Figures &Before, const Figures &After) {
 } // namespace
 
 // Below a quarter of the warps, timings rose with the estimate to the power of
-// 0.41. From there on the power was 0.06.
+// 0.80. From there on the power was 0.14.
 double weightOfPrice(const Figures &Before) {
-  constexpr double ScarceOccupancy = 0.25, RatioOfPowers = 7;
+  constexpr double ScarceOccupancy = 0.25, RatioOfPowers = 6;
   const bool GainsLittle =
       Before.Resident && Before.Resident->fraction() >= ScarceOccupancy &&
       !Before.Used.spillBytes() && !Before.Used.stackBytes() &&

@@ -1,6 +1,7 @@
 // Applies a pass whether or not it pays, as --force asks.
 #include "PlanSpace.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -83,16 +84,21 @@ Round forceStep(const Problem &Given, const std::set<FunctionId> &Kernels,
   std::vector<Refusal> Refusals =
       Trials.Rewrites.refusalsFor(Kernels, Forced.Pass);
   Plan Wanted;
+  std::map<FunctionId, std::string> Notes;
   bool IsCap = false;
   for (const FunctionId &Function : functionsRunBy(Given.Index, Kernels)) {
     const StepList Steps = stepsFor(Forced, Trials.Rewrites.offers(Function));
     for (const Candidate &Done : Trials.Rewrites.appliedBy(Steps, Function)) {
+      if (!Given.Allowed.contains(Done.Class)) {
+        Notes[Function] = formatv("{0} withheld: it needs --allow {1}",
+                                  Forced.Pass, nameOf(Done.Class));
+        continue;
+      }
       Wanted[Function] = Steps;
       IsCap |= Done.RegisterCap != 0;
     }
   }
 
-  std::map<FunctionId, std::string> Notes;
   Plan Kept;
   // By halves, so that one bad edit among many costs few compiles.
   Plans Pending = {std::move(Wanted)};

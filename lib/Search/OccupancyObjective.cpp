@@ -56,8 +56,10 @@ public:
     Result.OnlyLosesOccupancy = Result.Harmless && LosesOccupancy;
     Result.Harmless &= !LosesOccupancy;
     if (Work == AddedWork::Ignored ||
-        (Given.Wanted.TakesAnyCap && !HasBudget && !Measured.HasRewrite))
+        (Given.Wanted.TakesAnyCap && !HasBudget && !Measured.HasRewrite)) {
+      Result.Price = 0;
       return Result;
+    }
     // A rewrite does not justify a cap that would get as far without it.
     Result.HasUntimedCap =
         Measured.HasCap && !HasBudget && !Given.Wanted.TakesAnyCap &&

@@ -9,7 +9,7 @@
 namespace regtrim {
 
 double priceOf(EditStyle Style, const Sources &Base, const Sources &Edited) {
-  constexpr std::array PriceOfStyle = {0.0, 0.01, 0.04, 0.08};
+  constexpr std::array PriceOfStyle = {0.006, 0.01, 0.04, 0.08};
   constexpr double PriceOfLine = 0.003;
   // Some gain is worth a patch of any length.
   constexpr double MostLines = 100;

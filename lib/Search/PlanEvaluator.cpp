@@ -90,7 +90,9 @@ void PlanEvaluator::weigh(const Plan &Steps, Trial &Into) {
       }
   // Pins apply only to the very text that they were made for.
   const Plan &Priced = Rewrites.isExtended(Steps) ? Steps : Rewrite;
-  Into.Price = priceOf(Style, Given.Base, Rewrites.draftOf(Priced).text());
+  Into.Price = Steps.empty() ? 0
+                             : priceOf(Style, Given.Base,
+                                       Rewrites.draftOf(Priced).text());
 }
 
 CountedBuild PlanEvaluator::count(const Plan &Steps) {

@@ -15,6 +15,10 @@ PlanSpace::PlanSpace(PlanEvaluator &Trials, const FunctionId &Kernel,
         Given.Index.Functions.at(Function).Tokens >= SmallestHelper ||
         any_of(Rewrites.offers(Function), std::mem_fn(&Candidate::SavesWork)))
       Bodies.push_back(Function);
+  TriesRewrites = any_of(Given.Instances, [&](const Instance &Each) {
+    return Each.Kernel == Kernel &&
+           (!Given.Replay || (Each.RecordedShare && !Each.IsUnlikelyToGain));
+  });
   MayAnnotate = any_of(Rewrites.offers(Kernel), [&](const Candidate &Offer) {
     return Offer.IsAnnotation && is_contained(Given.Passes, Offer.Id.Pass);
   });
@@ -60,7 +64,8 @@ bool PlanSpace::holds(const Plan &Steps) const {
 
 bool PlanSpace::isOnOffer(const Candidate &Rewrite) const {
   const std::string &Pass = Rewrite.Id.Pass;
-  return !Rewrite.IsAnnotation && is_contained(Given.Passes, Pass) &&
+  return TriesRewrites && !Rewrite.IsAnnotation &&
+         is_contained(Given.Passes, Pass) &&
          (!Given.Traits.at(Pass).NeedsBudget || Given.hasBudgetFor(Kernel));
 }
 

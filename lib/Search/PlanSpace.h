@@ -55,6 +55,7 @@ private:
   RewriteCache &Rewrites;
   const Problem &Given;
   const CapChoice Choice;
+  bool TriesRewrites = false;
   /// The functions worth rewriting: the kernel and its larger helpers.
   std::vector<FunctionId> Bodies;
 };

@@ -118,7 +118,7 @@ private:
   }
 
   Score replay(const Trial &Compiled, bool Thorough) const {
-    if (!isRunnable(Compiled) || (!Thorough && Given.Wanted.isOutOfTime()))
+    if (!isRunnable(Compiled))
       return {};
     bool Same = true;
     // Shares of the recorded time, summed over the kernel's instantiations.
@@ -128,9 +128,11 @@ private:
       if (!Each.RecordedShare ||
           (!IsOwn && !Compiled.Affects.contains(Each.Kernel)))
         continue;
-      const RunResult Ran =
-          Given.Replay(Index, Compiled.Result.Kernels[Index],
-                       {.Thorough = Thorough, .ToBeat = IsOwn ? Fastest : 0});
+      const RunResult Ran = Given.Replay(
+          Index, Compiled.Result.Kernels[Index],
+          {.Thorough = Thorough,
+           .ToBeat = IsOwn ? Fastest : 0,
+           .OnlyIfKnown = !Thorough && Given.Wanted.isOutOfTime()});
       // No kernel pays for another's gain, unless its own budget forces it.
       const bool MayLose =
           IsOwn && (!Thorough || Given.Wanted.of(Each).hasBudget());

@@ -35,6 +35,11 @@ struct Toy {
   bool MayCap = true; ///< Caps are on offer either way, for comparison.
   /// Compiling a text with this word in it passes the deadline.
   std::string EndsTime = "never";
+  int InstructionsUnderCap = 100;
+  /// The deadline passes once this many builds have been timed.
+  size_t TimingsInTime = ~0U;
+  std::set<std::string> Timed;
+  bool IsUnlikelyToGain = false;
   /// If set, caps are screened, and this stands in for Needs when they are.
   std::function<int(StringRef)> SeemsToNeed;
   /// What the check of results says to a line with the word `fuses` or `cap32`.
@@ -58,7 +63,9 @@ struct Toy {
                                                           : 0,
                         .Work = {.Instructions = Line.contains("bloat")  ? 300
                                                  : Line.contains("loop") ? 30
-                                                                         : 100,
+                                                 : Line.contains("cap")
+                                                     ? InstructionsUnderCap
+                                                     : 100,
                                  .LoadWaits = Line.contains("serial") ? 9 : 3}};
       Line.split("cap").second.take_front(2).getAsInteger(10, Used.Registers);
       // No build with no cap spills.
@@ -120,6 +127,7 @@ struct Toy {
         Target.Kernels[Kernel].Caps = {*Wanted.MaxRegisters};
       Target.Kernels[Kernel].Registers = Registers;
       Instances.push_back({Kernel, true, Takes ? 1.0 : 0});
+      Instances.back().IsUnlikelyToGain = IsUnlikelyToGain;
     }
     auto TextOf = [&](const Sources &Edited) {
       return (Edited.empty() ? Base : Edited).at("k.cu");
@@ -163,6 +171,11 @@ struct Toy {
       Given.Replay = [&](size_t, const Figures &Built,
                          TimingRequest How) -> RunResult {
         const StringRef Line = Built.Used.CodeHash;
+        if (How.OnlyIfKnown && !Timed.contains(Line.str()))
+          return {};
+        Timed.insert(Line.str());
+        if (Timed.size() == TimingsInTime)
+          Given.Wanted.Deadline.emplace();
         const double Time = Takes(Line, How), Speedup = 100 / Time;
         return {
             {Line.contains("wrong") && !Line.contains("pin")
@@ -364,6 +377,25 @@ TEST(Search, TakesTheBestSoFarAtItsDeadline) {
   EXPECT_EQ(Tools.search({"good"}), "a: cap56\n");
 }
 
+TEST(Search, KeepsACapThatWasTimedBeforeTheDeadline) {
+  Toy Tools = {[](StringRef) { return 32; }};
+  Tools.Takes = [](StringRef Line, TimingRequest) {
+    return Line.contains("good") ? 50 : Line.contains("cap56") ? 80 : 100;
+  };
+  Tools.TimingsInTime = 3;
+  EXPECT_EQ(Tools.search({"good"}), "a: cap56\n");
+}
+
+TEST(Search, TimesOnlyCapsOnAKernelThatIsUnlikelyToGain) {
+  Toy Tools = {[](StringRef) { return 32; }};
+  Tools.Takes = [](StringRef Line, TimingRequest) {
+    return Line.contains("good") ? 50 : Line.contains("cap56") ? 80 : 100;
+  };
+  EXPECT_EQ(Tools.search({"good"}), "a: good\n");
+  Tools.IsUnlikelyToGain = true;
+  EXPECT_EQ(Tools.search({"good"}), "a: cap56\n");
+}
+
 TEST(Search, ScreeningSavesCompilesAndFindsTheSame) {
   auto Needs = [](StringRef Line) { return Line.contains("good") ? 40 : 56; };
   Toy Compiling = {Needs}, Screening = {Needs};
@@ -392,6 +424,15 @@ TEST(Search, WritesNoCapAloneFromHalfOccupancyOn) {
   EXPECT_EQ(Tools.search({"idle"}), "a: cap48\n");
   Tools.Wanted = {.MaxRegisters = 48};
   EXPECT_EQ(Tools.search({"idle"}), "a: cap48\n");
+}
+
+TEST(Search, ACapMustGainMoreThanItsLineCosts) {
+  Toy Tools = {[](StringRef) { return 56; }};
+  // The step from 44% to 56% is estimated at 1.35.
+  Tools.InstructionsUnderCap = 133;
+  EXPECT_EQ(Tools.search({"idle"}), "a:\n");
+  Tools.InstructionsUnderCap = 125;
+  EXPECT_EQ(Tools.search({"idle"}), "a: cap56\n");
 }
 
 TEST(Search, NeitherTakesNorNamesACapThatThePassesLeaveOut) {

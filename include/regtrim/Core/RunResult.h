@@ -66,6 +66,8 @@ struct TimingRequest {
   /// A build whose speedup is clearly below this is neither timed further nor
   /// compared.
   double ToBeat = 0;
+  /// Nothing is run, so only an earlier answer has a time.
+  bool OnlyIfKnown = false;
 };
 
 struct RunResult {

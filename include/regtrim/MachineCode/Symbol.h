@@ -21,6 +21,9 @@ KernelName demangleKernel(llvm::StringRef Symbol);
 /// The same for any symbol, in full.
 std::string stableName(llvm::StringRef Symbol);
 
+/// Under -rdc a file-local symbol is `__nv_static_<length>_<id>_<symbol>`.
+llvm::StringRef withoutModulePrefix(llvm::StringRef Symbol);
+
 /// `__FILE__` depends on where a text is compiled, so it is left out of
 /// messages.
 std::string withoutSourcePaths(llvm::StringRef Text);

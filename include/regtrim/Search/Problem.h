@@ -22,7 +22,7 @@ struct Instance {
   /// A budget of its own, for where the aim has none.
   std::optional<int> MaxRegisters, MinBlocks;
   LaunchModel Launch;
-  /// A replay has shown that other register counts are unlikely to help.
+  /// A replay has shown that fewer registers are unlikely to help.
   bool IsUnlikelyToGain = false;
 };
 

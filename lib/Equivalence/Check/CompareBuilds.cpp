@@ -3,7 +3,6 @@
 #include "InputSearch.h"
 #include "regtrim/MachineCode/Symbol.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -64,7 +63,7 @@ runBuilds(const TranslatedBuild &Original, const TranslatedBuild &Edited,
                }))
         return undecided(
             formatv("only one build uses what the host puts in '{0}'",
-                    demangle(Each.Symbol)));
+                    stableName(Each.Symbol)));
     }
 
   Launches Shapes(Original.Ptx, Edited.Ptx, Known);

@@ -1,6 +1,7 @@
 // Makes up the values of a kernel's parameters and of the memory behind them.
 #include "Input.h"
 
+#include "regtrim/MachineCode/Symbol.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
 
@@ -22,7 +23,9 @@ int64_t pick(ValueRanges::Range From, uint64_t Random) {
 }
 
 /// nvcc puts a hash of the file's path in the names of file-local variables.
+/// Unlike stableName, this tells apart the namesakes in one function.
 std::string withoutFileHashes(StringRef Symbol) {
+  Symbol = withoutModulePrefix(Symbol);
   std::string Plain;
   while (!Symbol.empty()) {
     const StringRef Digits = Symbol.take_while(isDigit);

@@ -89,6 +89,8 @@ public:
       refuse(May.reason());
     else
       offerAll(Target.Kernels.at(Kernel.Id));
+    if (Kernel.info().Does.CallsUnknown && !Result.Candidates.empty())
+      assumeThatCalleesFit();
     return std::move(Result);
   }
 
@@ -105,13 +107,34 @@ private:
   Legality checkCappable() const {
     if (Present.Editable.isRefused())
       return Present.Editable;
-    if (Kernel.info().Does.CallsUnknown)
+    if (Kernel.info().Does.CallsUnknown &&
+        (!Function || Function->Blocks.root().Items.empty()))
       return refused("a cap could break the link with code that it calls but "
                      "that is compiled elsewhere");
     if (Kernel.info().Launch.SetsRegisterCount)
       return refused(
           "its setmaxnreg counts on the registers that it starts with");
     return legal();
+  }
+
+  /// nvlink rejects a callee with more registers than the cap. The measured
+  /// build is linked, but no #if can tell how another compiles the callee.
+  void assumeThatCalleesFit() {
+    constexpr StringRef Fact = "the functions that this calls in other files";
+    EditBuilder Edits(*Function);
+    if (!Function->Text.bodyHolds(Fact))
+      Edits.insertAssumption("Assumes that " + Fact +
+                             " fit its register cap in every build. If they do "
+                             "not, the link fails.");
+    const std::vector<Edit> Comment = Edits.finish()->Edits;
+    for (Candidate &Each : Result.Candidates) {
+      Each.Class = Safety::Assumptions;
+      append_range(Each.Edits, Comment);
+    }
+    // The report gives one reason why a kernel has no cap.
+    Result.Refusals.clear();
+    refuse("it calls code that is compiled elsewhere, so a cap could break the "
+           "link of another build, and needs --allow assumptions");
   }
 
   bool canSpill() {
