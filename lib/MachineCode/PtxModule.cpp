@@ -42,6 +42,14 @@ bool declaresVariable(StringRef Line) {
          is_contained({".global", ".const", ".shared"}, Word);
 }
 
+StringRef nameOfVariable(StringRef Declaration) {
+  return Declaration.split('=')
+      .first.split('[')
+      .first.rtrim()
+      .rsplit(' ')
+      .second;
+}
+
 /// Takes `name:` off the front of \p Text, if it is there.
 StringRef takeLabel(StringRef &Text) {
   const StringRef Name = Text.take_while([](char Each) {
@@ -116,13 +124,44 @@ PtxModule::PtxModule(StringRef Text, UserFileOf UserFile) {
   }
 }
 
+void PtxModule::import(const PtxModule &Other) {
+  StringMap<StringRef> Own;
+  for (const StringRef Each : Variables)
+    if (!Each.starts_with(".extern"))
+      Own[nameOfVariable(Each)] = Each;
+  // The compiler's own names, such as $str, mean something else in each module.
+  std::vector<StringRef> Ambiguous;
+  for (const StringRef Each : Other.Variables) {
+    const StringRef Name = nameOfVariable(Each);
+    // Of two declarations, the later counts.
+    if (!Own.contains(Name))
+      Variables.insert(Each.starts_with(".extern") ? Variables.begin()
+                                                   : Variables.end(),
+                       Each);
+    else if (!Each.starts_with(".extern") && Each != Own[Name])
+      Ambiguous.push_back(Name);
+  }
+  auto IsAmbiguous = [&](StringRef Text) {
+    return any_of(Ambiguous,
+                  [&](StringRef Name) { return Text.contains(Name); });
+  };
+  if (any_of(Other.Variables, [&](StringRef Each) {
+        return IsAmbiguous(Each.split('=').second);
+      }))
+    return;
+  for (const auto &[Symbol, Each] : Other.Definitions)
+    if (!IsAmbiguous(Each.Body))
+      Definitions.try_emplace(
+          Symbol, Definition{Each.Head, Each.Body, /*IsImported=*/true});
+}
+
 std::vector<PtxStatement> PtxModule::statementsOf(StringRef Symbol) const {
   // A `.loc` names its caller only if that has changed.
   std::map<Position, Position> Callers;
   InlineChain Where;
   auto Locate = [&](StringRef Directive) {
     Position At = takePosition(Directive);
-    if (!At[1])
+    if (!At[1] || Definitions.lookup(Symbol).IsImported)
       return;
     if (const StringRef Call = Directive.split("inlined_at").second;
         !Call.empty())

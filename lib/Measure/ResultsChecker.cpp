@@ -2,6 +2,7 @@
 #include "regtrim/Measure/ResultsChecker.h"
 
 #include "LaunchFacts.h"
+#include "LinkedCallees.h"
 #include "regtrim/Equivalence/Relaunch.h"
 #include "regtrim/Equivalence/Translate.h"
 #include "regtrim/Support/Error.h"
@@ -44,6 +45,10 @@ public:
     for (const KernelBuild *Each : Kernels)
       for (const std::string &Symbol : symbolsOf(*Each))
         Symbols.insert(Symbol);
+    Problem = toString(
+        Callees.add(*Kernels.front(), to_vector(Symbols), *Ptx, Build.Cubin));
+    if (!Problem.empty())
+      return;
     const std::string Nvdisasm = findNvdisasm(
         Source.ToolDirectory, Kernels.front()->Files.Common.HelperDirectory);
     WhyNoListings =
@@ -140,6 +145,7 @@ private:
   const Unit &Source;
   std::string Problem, WhyNoListings;
   ReadableBuild Build;
+  LinkedCallees Callees;
   std::optional<PtxModule> Ptx;
   std::map<std::string, Disassembly> Listings;
 };

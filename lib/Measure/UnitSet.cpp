@@ -100,6 +100,17 @@ bool UnitSet::isFirstOfItsCommand(const Unit &Source) const {
                         Base.Units[NumbersInBase[Number - 1]].EntryNumber;
 }
 
+std::vector<std::pair<const Unit *, const Compilation *>>
+UnitSet::linkedWith(size_t Number) const {
+  const size_t Own = Details[Number].UnitNumber;
+  std::vector<std::pair<const Unit *, const Compilation *>> Others;
+  for (const Link &Each : Links)
+    for (const size_t Part : Each.Units)
+      if (Part != Own && is_contained(Each.Served, Own))
+        Others.emplace_back(&Units[Part], &Untouched[Part]);
+  return Others;
+}
+
 void UnitSet::updateBaseline() {
   Baseline =
       gather(to_vector_of<const Compilation *>(make_pointer_range(Untouched)));

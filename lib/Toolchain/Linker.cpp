@@ -49,7 +49,8 @@ static bool hasLto(const Compilation *Part) { return !Part->LtoPath.empty(); }
 
 static Expected<LinkOutput> runNvlink(const Unit &Any,
                                       ArrayRef<const Compilation *> Parts,
-                                      bool KeepsCubin) {
+                                      bool KeepsCubin,
+                                      ArrayRef<std::string> Flags = {}) {
   auto Scratch = ScratchDirectory::create();
   if (!Scratch)
     return Scratch.takeError();
@@ -57,6 +58,7 @@ static Expected<LinkOutput> runNvlink(const Unit &Any,
   std::vector<std::string> Command = {Any.ToolDirectory + "/nvlink",
                                       "-arch=" + Any.Arch.Real, "-v", "-o",
                                       Cubin};
+  append_range(Command, Flags);
   const bool Compiles = any_of(Parts, hasLto);
   if (Compiles)
     append_values(Command, "-dlto", "-nvvmpath=" + findNvvm(Any), "-Xptxas",
@@ -80,6 +82,27 @@ static Expected<LinkOutput> runNvlink(const Unit &Any,
     if (Error Failed = readFile(Cubin).moveInto(Output.Cubin))
       return Failed;
   return Output;
+}
+
+Expected<std::string> linkOnly(ArrayRef<std::string> Kernels,
+                               const Unit &Source, StringRef Cubin,
+                               ArrayRef<std::string> Objects) {
+  auto Scratch = ScratchDirectory::create();
+  if (!Scratch)
+    return Scratch.takeError();
+  std::vector<Compilation> Parts = {{.ObjectPath = Scratch->path("own.cubin")}};
+  if (Error Failed = replaceFile(Parts.front().ObjectPath, Cubin))
+    return Failed;
+  for (const std::string &Each : Objects)
+    Parts.push_back({.ObjectPath = Each});
+  auto Output = runNvlink(
+      Source, to_vector_of<const Compilation *>(make_pointer_range(Parts)),
+      /*KeepsCubin=*/true, "-kernels-used=" + join(Kernels, ","));
+  if (!Output)
+    return Output.takeError();
+  if (!Output->Succeeded)
+    return failure("it does not link: {0}", diagnosticsIn(Output->Log));
+  return std::move(Output->Cubin);
 }
 
 /// Counts what the kernels call in all units, and not only in their own.

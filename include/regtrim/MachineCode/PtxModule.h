@@ -44,6 +44,10 @@ class PtxModule {
 public:
   PtxModule(llvm::StringRef Text, UserFileOf UserFile);
 
+  /// Adds the functions and variables of \p Other that this lacks, as a link
+  /// does. They have no lines. The other's text must outlive this too.
+  void import(const PtxModule &Other);
+
   /// The function and those of the module that it may call, itself first.
   std::vector<PtxFunction> reachableFrom(llvm::StringRef Symbol) const;
 
@@ -58,6 +62,7 @@ public:
 private:
   struct Definition {
     llvm::StringRef Head, Body;
+    bool IsImported = false;
   };
   PtxFunction parse(llvm::StringRef Symbol) const;
 

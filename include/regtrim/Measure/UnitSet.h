@@ -59,6 +59,10 @@ public:
   const Unit &unitOf(size_t Number) const {
     return Units[Details[Number].UnitNumber];
   }
+  /// The other units of the link that gives the instance its counts, each with
+  /// its build as on disk.
+  std::vector<std::pair<const Unit *, const Compilation *>>
+  linkedWith(size_t Number) const;
   /// Whether \p Source, one of Units, is the first with its file and command.
   /// Its other architectures have the same host side.
   bool isFirstOfItsCommand(const Unit &Source) const;

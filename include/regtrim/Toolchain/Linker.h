@@ -15,6 +15,12 @@ llvm::Expected<LinkSymbols> readLinkSymbols(llvm::StringRef ObjectPath);
 /// The directory in which nvlink finds libnvvm for -dlto, or empty.
 std::string findNvvm(const Unit &Source);
 
+/// A cubin with only \p Kernels, which \p Cubin defines, and what they need of
+/// it and of the files \p Objects.
+llvm::Expected<std::string> linkOnly(llvm::ArrayRef<std::string> Kernels,
+                                     const Unit &Source, llvm::StringRef Cubin,
+                                     llvm::ArrayRef<std::string> Objects);
+
 struct LinkOutput {
   bool Succeeded = false;
   std::string Log;

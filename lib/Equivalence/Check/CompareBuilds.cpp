@@ -41,12 +41,24 @@ static bool haveEqualPtx(const Program &Before, const Program &After) {
          Layout(Before) == Layout(After) && haveEqualVariables(Before, After);
 }
 
+/// An address follows from the name without its file.
+static bool hasNamesakes(const Program &Of) {
+  DenseMap<uint64_t, StringRef> Symbols;
+  return any_of(Of.Variables, [&](const Variable &Each) {
+    return Symbols.try_emplace(addressOfVariable(Each.Symbol), Each.Symbol)
+               .first->second != Each.Symbol;
+  });
+}
+
 static ResultsCheck
 runBuilds(const TranslatedBuild &Original, const TranslatedBuild &Edited,
           const LaunchFacts &Known,
           function_ref<ResultsCheck(Runner &, Launches)> Search) {
   if (Original.Ptx.Parameters != Edited.Ptx.Parameters)
     return undecided("the kernels have different parameters");
+
+  if (hasNamesakes(Original.Ptx) || hasNamesakes(Edited.Ptx))
+    return undecided("it uses static variables of one name from several files");
 
   DenseSet<uint64_t> ZeroVariables;
   for (const auto &[One, Other] :

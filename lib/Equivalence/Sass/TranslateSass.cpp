@@ -56,8 +56,13 @@ static std::vector<Instruction> translateOne(Translator T) {
 /// code has functions in sections of their own.
 static std::string sectionsOf(StringRef Kernel, StringRef Listing) {
   StringMap<StringRef> Sections;
-  for (const StringRef Each : split(Listing, "\t.section\t.text."))
-    Sections[Each.split(',').first] = Each;
+  for (const StringRef Each : split(Listing, "\t.section\t.text.")) {
+    Sections.try_emplace(Each.split(',').first, Each);
+    // A link numbers the copies of a function and of its section apart.
+    if (const StringRef Head = Each.split(",@function").first;
+        Head.size() < Each.size())
+      Sections[Head.substr(Head.find_last_of(" \t") + 1)] = Each;
+  }
   std::string Joined;
   SetVector<StringRef> Reached;
   Reached.insert(Kernel);
