@@ -102,6 +102,23 @@ bool FixedTypes::holdIn(const Expr &Node) const {
          holdBelow(Node);
 }
 
+static bool isConfigurableMacro(StringRef Word, const UnitText &Unit) {
+  const NameSet Names = Unit.expansionsOf(Word);
+  return any_of(Names.keys(),
+                [&](StringRef Name) { return Unit.isConfigurable(Name); });
+}
+
+/// Whether another build may find another declaration by the alias's name.
+static bool mayNameOtherType(const TypedefNameDecl &Alias,
+                             const UnitText &Unit) {
+  const DeclContext &Scope = *Alias.getDeclContext()->getRedeclContext();
+  const bool Redirects = Unit.redirectsNamespacesInInactiveCode();
+  return Unit.mayBeOtherTypeInInactiveCode(Alias.getName()) ||
+         (Redirects && Scope.isNamespace()) ||
+         ((Redirects || Scope.isRecord()) &&
+          Unit.occursInInactiveCode(Alias.getName()));
+}
+
 bool typeVariesByBuild(QualType Type, const FunctionView &Function) {
   const UnitText &Unit = Function.Text.unit();
   const SourceManager &SM = Function.Context.getSourceManager();
@@ -112,18 +129,20 @@ bool typeVariesByBuild(QualType Type, const FunctionView &Function) {
       const unsigned Begin =
           SM.getFileOffset(SM.getExpansionLoc(Named->getBeginLoc()));
       const unsigned End = File->Source.nextLine(SM.getFileOffset(Loc));
-      if (Unit.mayBeOtherTypeInInactiveCode(Named->getName()) ||
+      if (mayNameOtherType(*Named, Unit) ||
           !Unit.isCompiledWith(Loc, Function.Decl.getBody()->getBeginLoc()) ||
           any_of(File->Source.tokens({Begin, End}), [&](const RawToken &Each) {
             return Each.isDirective() ||
-                   (Each.isWord() && Unit.isConfigurable(Each.Text));
+                   (Each.isWord() && isConfigurableMacro(Each.Text, Unit));
           }))
         return true;
     }
     // As in `Config::index`, where another build chooses another Config.
     if (const NestedNameSpecifier Scope = Alias->getQualifier();
         Scope.getKind() == NestedNameSpecifier::Kind::Type &&
-        typeVariesByBuild(QualType(Scope.getAsType(), 0), Function))
+        (typeVariesByBuild(QualType(Scope.getAsType(), 0), Function) ||
+         (Scope.getAsRecordDecl() && Unit.mayBeOtherTypeInInactiveCode(
+                                         Scope.getAsRecordDecl()->getName()))))
       return true;
     Type = Alias->desugar();
   }

@@ -25,6 +25,7 @@ struct AllUnits {
   Mentions<Launch> Launches;
   Mentions<KernelSetting> Settings;
   Mentions<SeenBlock> Blocks;
+  std::map<FunctionId, std::string> FileOf;
   /// By unit and signature.
   std::map<std::pair<size_t, std::string>, FunctionId> Definitions;
   Mentions<std::string> OtherUses; ///< By bare name.
@@ -39,9 +40,11 @@ struct AllUnits {
       UsesCooperation |= Each.Launching.UsesCooperation;
       Exposed.insert(Each.Exposed.begin(), Each.Exposed.end());
       Exported.insert(Each.Exported.begin(), Each.Exported.end());
-      for (const FunctionId &Id : make_first_range(Each.Functions))
+      for (const auto &[Id, Info] : Each.Functions) {
+        FileOf[Id] = Info.Where.File;
         if (!Each.Private.contains(Id))
           Shared.insert(Id);
+      }
       ExternC.insert(Each.ExternC.begin(), Each.ExternC.end());
       InMainFile.insert(Each.InMainFile.begin(), Each.InMainFile.end());
       for (const UnitSummary::Instance &Kernel : Each.Instances) {
@@ -76,14 +79,14 @@ struct AllUnits {
             InMainFile.contains(Id));
   }
 
-  /// A use that is no known launch, or null. Where a unit has only a namesake
-  /// of a private kernel, it means that one. The summary of what no unit shows
-  /// has no functions.
+  /// A use that is no known launch, or null. A unit that does not read the file
+  /// of a private kernel means a namesake. The summary of what no unit shows
+  /// has no files.
   const std::string *otherUseOf(const FunctionId &Id,
                                 const std::string &Name) const {
     for (const auto &[From, Use] : named(OtherUses, Name))
-      if (Shared.contains(Id) || Units[From].Functions.empty() ||
-          Units[From].Functions.contains(Id))
+      if (const std::set<std::string> &Read = Units[From].Files;
+          Shared.contains(Id) || Read.empty() || Read.contains(FileOf.at(Id)))
         return Use;
     return nullptr;
   }

@@ -123,17 +123,16 @@ private:
   std::set<ElementType> Kinds;
 };
 
-void addVariables(const DeclContext &Scope,
-                  std::map<std::string, ValueLayout> &Layouts) {
+void forEachDeviceVariable(const DeclContext &Scope,
+                           function_ref<void(const VarDecl &)> Visit) {
   for (const Decl *Each : Scope.decls())
     if (isa<NamespaceDecl, LinkageSpecDecl>(Each))
-      addVariables(*cast<DeclContext>(Each), Layouts);
+      forEachDeviceVariable(*cast<DeclContext>(Each), Visit);
     else if (const auto *Variable = dyn_cast<VarDecl>(Each);
              Variable && !Variable->isInvalidDecl() &&
              (Variable->hasAttr<CUDADeviceAttr>() ||
               Variable->hasAttr<CUDAConstantAttr>()))
-      Layouts[Variable->getQualifiedNameAsString()] =
-          LayoutReader::read(Variable->getType(), Variable->getASTContext());
+      Visit(*Variable);
 }
 
 } // namespace
@@ -153,8 +152,24 @@ layoutsOfParameters(const FunctionDecl &Kernel) {
 std::map<std::string, ValueLayout>
 layoutsOfVariables(const ASTContext &Context) {
   std::map<std::string, ValueLayout> Layouts;
-  addVariables(*Context.getTranslationUnitDecl(), Layouts);
+  forEachDeviceVariable(
+      *Context.getTranslationUnitDecl(), [&](const VarDecl &Each) {
+        Layouts[Each.getQualifiedNameAsString()] =
+            LayoutReader::read(Each.getType(), Each.getASTContext());
+      });
   return Layouts;
+}
+
+std::set<std::string> settableVariables(const ASTContext &Context) {
+  std::set<std::string> Names;
+  forEachDeviceVariable(
+      *Context.getTranslationUnitDecl(), [&](const VarDecl &Each) {
+        if (!Each.getASTContext().getSourceManager().isInSystemHeader(
+                Each.getLocation()) &&
+            !Each.getType().isConstant(Context))
+          Names.insert(Each.getNameAsString());
+      });
+  return Names;
 }
 
 } // namespace regtrim

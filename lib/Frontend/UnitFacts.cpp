@@ -44,9 +44,9 @@ REGTRIM_FIELDS(UnitLaunches, Launches, Settings, ThroughHelpers,
                UsesCooperation, OtherUses, Inspected)
 REGTRIM_FIELDS(UnitSummary::Instance, Name, Kernel, Launcher, LaunchedType,
                UsualBlock, Declared, WrittenBound, SynchronisesGrid, Parameters)
-REGTRIM_FIELDS(UnitSummary, DeviceVariables, Instances, Functions, Kernels,
-               Private, ExternC, InMainFile, Exposed, Exported, Launching,
-               DefinesMain, Arch)
+REGTRIM_FIELDS(UnitSummary, DeviceVariables, SettableVariables, Files,
+               Instances, Functions, Kernels, Private, ExternC, InMainFile,
+               Exposed, Exported, Launching, DefinesMain, Arch)
 REGTRIM_FIELDS(Callable, Type, Where, FirstLine, LastLine, IsLambda, Identity,
                Owner)
 REGTRIM_FIELDS(UnitFacts, Summary, Callables, KernelBodies, Templates,

@@ -60,6 +60,11 @@ emu::ExampleLaunch exampleOf(const Capture &Launch) {
   return Made;
 }
 
+std::string bareNameOf(StringRef Symbol) {
+  const std::string Name = stableName(Symbol);
+  return Name.substr(Name.rfind(':') + 1);
+}
+
 struct Promises {
   bool HasRestrict = false, HasLineNumbers = false;
   size_t Assumptions = 0;
@@ -123,9 +128,12 @@ Expected<emu::LaunchFacts> launchFactsOf(const KernelPair &Pair) {
       Was.DynamicShared + Pair.Before.Built.Used.AddedDynamicShared;
   New->ZeroArrays.insert_range(Old->ZeroArrays.keys());
   Known.StaysZero = [Names = std::move(New->ZeroArrays)](StringRef Symbol) {
-    const std::string Name = stableName(Symbol);
-    return Names.contains(StringRef(Name).substr(Name.rfind(':') + 1));
+    return Names.contains(bareNameOf(Symbol));
   };
+  Known.MayBeSet =
+      [&Names =
+           Pair.Before.Files.Details[Pair.Before.Number].SettableVariables](
+          StringRef Symbol) { return Names.contains(bareNameOf(Symbol)); };
 
   for (const Capture &Each : Pair.Recorded) {
     Known.Examples.push_back(exampleOf(Each));

@@ -45,10 +45,10 @@ public:
     for (const KernelBuild *Each : Kernels)
       for (const std::string &Symbol : symbolsOf(*Each))
         Symbols.insert(Symbol);
-    Problem = toString(
+    // If that fails, a kernel that reaches such a call is undecided for it.
+    consumeError(
         Callees.add(*Kernels.front(), to_vector(Symbols), *Ptx, Build.Cubin));
-    if (!Problem.empty())
-      return;
+
     const std::string Nvdisasm = findNvdisasm(
         Source.ToolDirectory, Kernels.front()->Files.Common.HelperDirectory);
     WhyNoListings =

@@ -89,6 +89,7 @@ static bool addInstance(CodeBase &Base, size_t Number, const UnitFacts &Read,
     Detail.Where =
         Found->Launcher.value_or(Base.Index.Functions.at(Found->Kernel).Where);
     IsLibrary = !Owner.Source.UserFiles.contains(Detail.Where.File);
+    Detail.SettableVariables = Summary.SettableVariables;
     // Another instantiation's types would mislead a comparison.
     if (Base.Common.replays() && Found->Name.Instance == Name.Instance)
       Detail.Roots = {Found->Parameters, Summary.DeviceVariables};

@@ -73,6 +73,12 @@ void UnitText::readTypeNames(const File &Each) {
     for (const RawToken &Token : Inactive)
       if (Declares || isWholeArgument(Token, Statement))
         addExpansions(Token.Text, InactiveTypeNames);
+    // A namespace's definition ends in a brace.
+    RedirectsNamespaces |=
+        !Rest.empty() && Rest.front().Text == ";" &&
+        any_of(Inactive, [&](const RawToken &Token) {
+          return expansionsOf(Token.Text).contains("namespace");
+        });
     FollowsBraces = !Rest.empty() && Rest.consume_front().Text == "}";
   }
 }

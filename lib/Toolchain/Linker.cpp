@@ -115,17 +115,20 @@ static void countCallees(const FunctionTable &All, KernelTable &Kernels) {
   }
 }
 
-/// Covers what \p Kernel, which \p Own defines, reaches in the other parts.
+/// Covers what \p Kernel, which \p Own defines, reaches in or through the other
+/// parts.
 static std::string hashImports(const std::string &Kernel,
                                const Compilation &Own,
                                ArrayRef<const Compilation *> Parts,
                                const FunctionTable &All) {
-  using Use = std::pair<std::string, const Compilation *>;
-  std::vector<Use> Pending = {{Kernel, &Own}};
+  // The last says that the way there led through another part, which may call
+  // back.
+  using Use = std::tuple<std::string, const Compilation *, bool>;
+  std::vector<Use> Pending = {{Kernel, &Own, false}};
   std::set<Use> Seen;
   std::set<std::string> Imports;
   while (!Pending.empty()) {
-    auto [Symbol, Home] = Pending.back();
+    auto [Symbol, Home, IsImported] = Pending.back();
     Pending.pop_back();
     auto Defines = [&](const Compilation *Part) {
       return Part->Definitions.contains(Symbol);
@@ -133,17 +136,18 @@ static std::string hashImports(const std::string &Kernel,
     if (const auto *Other = find_if(Parts, Defines);
         !Defines(Home) && Other != Parts.end())
       Home = *Other;
-    if (!Seen.emplace(Symbol, Home).second)
+    IsImported |= Home != &Own;
+    if (!Seen.emplace(Symbol, Home, IsImported).second)
       continue;
     if (const auto Calls = All.find(Symbol); Calls != All.end())
       for (const std::string &Callee : Calls->second.Callees)
-        Pending.emplace_back(Callee, Home);
+        Pending.emplace_back(Callee, Home, IsImported);
     if (!Defines(Home))
       continue;
     const Definition &Found = Home->Definitions.at(Symbol);
     for (const std::string &Each : Found.References)
-      Pending.emplace_back(Each, Home);
-    if (Home != &Own)
+      Pending.emplace_back(Each, Home, IsImported);
+    if (IsImported)
       Imports.insert(stableText(Symbol, Found));
   }
   return Imports.empty() ? "" : Digest().add(join(Imports, "\n")).hex();

@@ -46,6 +46,9 @@ struct LaunchFacts {
   bool AddsDynamicShared = false;
   /// Whether a variable with no initialiser is known never to be written.
   std::function<bool(llvm::StringRef Symbol)> StaysZero;
+  /// Whether a variable of the original may hold other values than it starts
+  /// with.
+  std::function<bool(llvm::StringRef Symbol)> MayBeSet;
 };
 
 ResultsCheck compareBuilds(const TranslatedBuild &Before,

@@ -27,6 +27,8 @@ struct UnitSummary {
     std::vector<std::pair<std::string, ValueLayout>> Parameters;
   };
   std::map<std::string, ValueLayout> DeviceVariables;
+  std::set<std::string> SettableVariables;
+  std::set<std::string> Files; ///< Those of the user's that it reads.
   std::vector<Instance> Instances;
   std::map<FunctionId, FunctionInfo> Functions;
   std::map<FunctionId, KernelInfo> Kernels;

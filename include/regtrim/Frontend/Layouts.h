@@ -4,6 +4,8 @@
 #include "regtrim/Core/ValueLayout.h"
 #include "clang/AST/Decl.h"
 
+#include <set>
+
 namespace regtrim {
 
 std::vector<std::pair<std::string, ValueLayout>>
@@ -12,5 +14,8 @@ layoutsOfParameters(const clang::FunctionDecl &Kernel);
 /// Covers the device variables at namespace scope.
 std::map<std::string, ValueLayout>
 layoutsOfVariables(const clang::ASTContext &Context);
+
+/// The bare names of those that are not const, so that the host may set them.
+std::set<std::string> settableVariables(const clang::ASTContext &Context);
 
 } // namespace regtrim

@@ -18,6 +18,8 @@ struct InstanceDetail {
   Location Where;
   std::optional<Location> DefinedAt; ///< Its own line in that case.
   KernelRoots Roots;
+  /// The bare names of its unit's device variables that the host may set.
+  std::set<std::string> SettableVariables;
   KernelIdentity Identity;
 };
 

@@ -97,8 +97,10 @@ public:
   }
   /// An inactive branch may declare it as a type, and does not only use it.
   bool mayBeOtherTypeInInactiveCode(llvm::StringRef Name) const {
-    return InactiveTypeNames.contains(Name);
+    return InactiveTypeNames.contains(Name) || isDeclaredInInactiveCode(Name);
   }
+  /// An inactive branch has a using-directive, or an alias of a namespace.
+  bool redirectsNamespacesInInactiveCode() const { return RedirectsNamespaces; }
   /// Another build may make it a reference, or a function or a class that
   /// takes one.
   bool takesReferenceInInactiveCode(llvm::StringRef Name) const {
@@ -142,6 +144,7 @@ private:
   NameSet OptionalMacros;
   NameSet InactiveNames, InactiveDeclarations, InactiveTypeNames,
       InactiveByReference;
+  bool RedirectsNamespaces = false;
   /// By the name of a type, the rest of its inactive declarations.
   llvm::StringMap<std::vector<llvm::StringRef>> InactiveAliases;
 };

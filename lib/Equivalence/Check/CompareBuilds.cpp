@@ -73,9 +73,10 @@ runBuilds(const TranslatedBuild &Original, const TranslatedBuild &Edited,
                  return !Theirs.Initial &&
                         addressOfVariable(Theirs.Symbol) == Address;
                }))
-        return undecided(
-            formatv("only one build uses what the host puts in '{0}'",
-                    stableName(Each.Symbol)));
+        return {.Reason =
+                    formatv("only one build uses what the host puts in '{0}'",
+                            stableName(Each.Symbol)),
+                .IsOwedToEdit = true};
     }
 
   Launches Shapes(Original.Ptx, Edited.Ptx, Known);
@@ -94,12 +95,40 @@ static ResultsCheck compare(const TranslatedBuild &Original,
   });
 }
 
+/// Has the values of the variables that the host may set made up, like those
+/// with no initialiser.
+static TranslatedBuild withoutDefaults(TranslatedBuild Build,
+                                       const LaunchFacts &Known) {
+  for (Program *Code : {&Build.Ptx, Build.Sass ? &*Build.Sass : &Build.Ptx})
+    for (Variable &Each : Code->Variables)
+      if (Known.MayBeSet(Each.Symbol))
+        Each.Initial.reset();
+  return Build;
+}
+
 ResultsCheck compareBuilds(const TranslatedBuild &Before,
                            const TranslatedBuild &After,
                            const LaunchFacts &Known) {
-  return compare(Before, After, Known,
-                 haveEqualPtx(Before.Ptx, After.Ptx) ? Strictness::OnlyFusion
-                                                     : Strictness::EveryBit);
+  if (haveEqualPtx(Before.Ptx, After.Ptx))
+    return compare(Before, After, Known, Strictness::OnlyFusion);
+  ResultsCheck AsInitialised =
+      compare(Before, After, Known, Strictness::EveryBit);
+  auto HasDefault = [&](const Variable &Each) {
+    return Each.Initial && Known.MayBeSet && Known.MayBeSet(Each.Symbol);
+  };
+  if (AsInitialised.Found == ResultsCheck::Verdict::Differs ||
+      none_of(concat<const Variable>(Before.Ptx.Variables, After.Ptx.Variables),
+              HasDefault))
+    return AsInitialised;
+  // A default of 1 would hide what is done with it. Made-up values may not
+  // reach all the code, but the real ones have.
+  ResultsCheck AsSet =
+      compare(withoutDefaults(Before, Known), withoutDefaults(After, Known),
+              Known, Strictness::EveryBit);
+  const bool IsOnlyAGap =
+      AsSet.Found == ResultsCheck::Verdict::Undecided && !AsSet.IsOwedToEdit;
+  return AsSet.Found > AsInitialised.Found && !IsOnlyAGap ? AsSet
+                                                          : AsInitialised;
 }
 
 ResultsCheck compareWithinTolerance(const TranslatedBuild &Before,

@@ -316,8 +316,9 @@ Operand Translator::loadConstant(uint32_t At, Type Of) {
     return Known;
   const std::optional<uint64_t> Generic =
       Cubin.genericAddress(At, bitsOf(Of) / 8);
-  if (bitsOf(Of) == 64 && (Known.exists() || !Generic)) {
-    // One load may take two variables that happen to be neighbours.
+  if (bitsOf(Of) == 64 && (Known.exists() || !Generic || *Generic % 8)) {
+    // One load may take two variables that happen to be neighbours, or two
+    // elements that only the bank aligns.
     const Operand Low = loadConstant(At, U32), High = loadConstant(At + 4, U32);
     return Low.isRegister() || High.isRegister()
                ? compute(Op::Pack, Type::U64, Low, High)

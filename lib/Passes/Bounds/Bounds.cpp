@@ -120,12 +120,13 @@ private:
   /// nvlink rejects a callee with more registers than the cap. The measured
   /// build is linked, but no #if can tell how another compiles the callee.
   void assumeThatCalleesFit() {
-    constexpr StringRef Fact = "the functions that this calls in other files";
+    constexpr StringRef Fact =
+        "what this calls in other files or through pointers";
     EditBuilder Edits(*Function);
     if (!Function->Text.bodyHolds(Fact))
-      Edits.insertAssumption("Assumes that " + Fact +
-                             " fit its register cap in every build. If they do "
-                             "not, the link fails.");
+      Edits.insertAssumption(
+          "Assumes that " + Fact +
+          " fits its register cap in every build. If not, that build fails.");
     const std::vector<Edit> Comment = Edits.finish()->Edits;
     for (Candidate &Each : Result.Candidates) {
       Each.Class = Safety::Assumptions;
@@ -133,8 +134,9 @@ private:
     }
     // The report gives one reason why a kernel has no cap.
     Result.Refusals.clear();
-    refuse("it calls code that is compiled elsewhere, so a cap could break the "
-           "link of another build, and needs --allow assumptions");
+    refuse("it calls into another file or through a pointer, so a cap could "
+           "break the link of another build, and is written only with --allow "
+           "assumptions");
   }
 
   bool canSpill() {

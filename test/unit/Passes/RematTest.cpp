@@ -33,8 +33,8 @@ TEST(Remat, LeavesATypeThatAnotherBuildMayDeclare) {
   for (const std::string Other :
        {"using index_t = long;", "typedef long other_t, index_t;",
         "typedef struct { long n; } index_t;", "ALIAS long index_t;",
-        "DECLARE(long, index_t);", "DECLARE(index_t);", "DECLARE_INDEX",
-        "using wide::index_t;", "enum index_t : long {};"}) {
+        "UNSEEN long index_t;", "DECLARE(long, index_t);", "DECLARE(index_t);",
+        "DECLARE_INDEX", "using wide::index_t;", "enum index_t : long {};"}) {
     SCOPED_TRACE(Other);
     expectAsMarked("remat=by-16",
                    withIndexType("#define ALIAS typedef\n#define DECLARE_INDEX "
@@ -43,6 +43,22 @@ TEST(Remat, LeavesATypeThatAnotherBuildMayDeclare) {
                                  "}\nusing namespace narrow;\n#ifdef WIDE\n" +
                                      Other + "\n#endif",
                                  " // refused: 'i' may"));
+  }
+  for (const std::string Choice :
+       {"namespace wide { typedef long index_t; }\nnamespace narrow { typedef "
+        "int index_t; }\n#ifdef WIDE\nusing namespace wide;\n#else\nusing "
+        "namespace narrow;\n#endif",
+        "namespace wide { typedef long word; }\nnamespace narrow { typedef int "
+        "word; }\n#ifdef WIDE\nnamespace chosen = wide;\n#else\nnamespace "
+        "chosen = narrow;\n#endif\ntypedef chosen::word index_t;",
+        "struct Wide { typedef long word; };\nstruct Narrow { typedef int "
+        "word; };\n#ifdef WIDE\nstruct Chosen : Wide {};\n#else\nstruct Chosen "
+        ": Narrow {};\n#endif\ntypedef Chosen::word index_t;",
+        "#ifndef BASE\n#define BASE int\n#endif\n#define INDEX BASE\ntypedef "
+        "INDEX index_t;"}) {
+    SCOPED_TRACE(Choice);
+    expectAsMarked("remat=by-16",
+                   withIndexType(Choice, " // refused: 'i' may"));
   }
   expectAsMarked(
       "remat=by-16",
