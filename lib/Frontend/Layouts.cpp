@@ -123,16 +123,17 @@ private:
   std::set<ElementType> Kinds;
 };
 
-void forEachDeviceVariable(const DeclContext &Scope,
-                           function_ref<void(const VarDecl &)> Visit) {
+void addVariables(const DeclContext &Scope,
+                  std::map<std::string, ValueLayout> &Layouts) {
   for (const Decl *Each : Scope.decls())
     if (isa<NamespaceDecl, LinkageSpecDecl>(Each))
-      forEachDeviceVariable(*cast<DeclContext>(Each), Visit);
+      addVariables(*cast<DeclContext>(Each), Layouts);
     else if (const auto *Variable = dyn_cast<VarDecl>(Each);
              Variable && !Variable->isInvalidDecl() &&
              (Variable->hasAttr<CUDADeviceAttr>() ||
               Variable->hasAttr<CUDAConstantAttr>()))
-      Visit(*Variable);
+      Layouts[Variable->getQualifiedNameAsString()] =
+          LayoutReader::read(Variable->getType(), Variable->getASTContext());
 }
 
 } // namespace
@@ -152,24 +153,28 @@ layoutsOfParameters(const FunctionDecl &Kernel) {
 std::map<std::string, ValueLayout>
 layoutsOfVariables(const ASTContext &Context) {
   std::map<std::string, ValueLayout> Layouts;
-  forEachDeviceVariable(
-      *Context.getTranslationUnitDecl(), [&](const VarDecl &Each) {
-        Layouts[Each.getQualifiedNameAsString()] =
-            LayoutReader::read(Each.getType(), Each.getASTContext());
-      });
+  addVariables(*Context.getTranslationUnitDecl(), Layouts);
   return Layouts;
 }
 
-std::set<std::string> settableVariables(const ASTContext &Context) {
-  std::set<std::string> Names;
-  forEachDeviceVariable(
-      *Context.getTranslationUnitDecl(), [&](const VarDecl &Each) {
-        if (!Each.getASTContext().getSourceManager().isInSystemHeader(
-                Each.getLocation()) &&
-            !Each.getType().isConstant(Context))
-          Names.insert(Each.getNameAsString());
-      });
-  return Names;
+std::set<std::string> settableVariables(ASTContext &Context) {
+  struct Finder : ConstDynamicRecursiveASTVisitor {
+    std::set<std::string> Names;
+    bool VisitVarDecl(const VarDecl *Each) override {
+      // A function's static variable keeps what an earlier launch stored.
+      const auto *Owner = dyn_cast<FunctionDecl>(Each->getDeclContext());
+      const bool IsOnDevice = Each->hasAttr<CUDADeviceAttr>() ||
+                              Each->hasAttr<CUDAConstantAttr>() ||
+                              (Each->isStaticLocal() && Owner &&
+                               (Owner->hasAttr<CUDADeviceAttr>() ||
+                                Owner->hasAttr<CUDAGlobalAttr>()));
+      if (IsOnDevice && !Each->getType().isConstant(Each->getASTContext()))
+        Names.insert(Each->getNameAsString());
+      return true;
+    }
+  } Visitor;
+  traverseUserCode(Visitor, Context);
+  return std::move(Visitor.Names);
 }
 
 } // namespace regtrim

@@ -61,7 +61,9 @@ emu::ExampleLaunch exampleOf(const Capture &Launch) {
 }
 
 std::string bareNameOf(StringRef Symbol) {
-  const std::string Name = stableName(Symbol);
+  std::string Name = stableName(Symbol);
+  if (Name.ends_with('>'))
+    Name.resize(Name.find('<'));
   return Name.substr(Name.rfind(':') + 1);
 }
 

@@ -295,9 +295,9 @@ void Fixer::addLaunchChanges(const Variant &Edits, Outcome &Built) const {
     Resources &Used = Kernel.Used;
     Used.AddedDynamicShared = Measured.Kernels[Number].Used.AddedDynamicShared;
     Used.Cut = Measured.Kernels[Number].Used.Cut;
-    if (Edits.Cuts.contains(Id)) {
-      Used.AddedDynamicShared += Edits.AddedDynamicShared.at(Id);
-      Used.Cut *= Edits.Cuts.at(Id);
+    if (const auto Own = Edits.Launches.find(Id); Own != Edits.Launches.end()) {
+      Used.AddedDynamicShared += Own->second.AddedDynamicShared;
+      Used.Cut *= Own->second.Cut;
     }
     if (Used.AddedDynamicShared || Used.Cut.pieces() > 1)
       Kernel = Files.figuresOf(Number, Used);

@@ -72,7 +72,7 @@ void printReplay(const ReplayReport &Replay, raw_ostream &Out) {
                                : "deterministic"));
   printRow(Out, Replay.After ? "time before" : "time",
            describeTime(Replay.microsecondsAsWritten()));
-  if (Replay.Coverage < 0.995)
+  if (Replay.coversOnlyPart())
     printRow(Out, "caution",
              formatv("these shapes take only {0:P0} of the kernel's time",
                      Replay.Coverage));

@@ -40,7 +40,7 @@ static std::string noteOn(const KernelReport &Kernel, bool IsWithheld) {
   for (const EditEffect &Each : Kernel.Edits)
     Passes.insert(Each.Id.Pass);
   std::string Note = "patched with " + join(Passes, ", ");
-  if (Kernel.Replay->Coverage < 0.995)
+  if (Kernel.Replay->coversOnlyPart())
     Note += formatv("; timed on launches that take {0:P0} of its time",
                     Kernel.Replay->Coverage);
   return Note;

@@ -286,8 +286,8 @@ Variant PlanEvaluator::variantOf(const Plan &Steps) {
   Variant Text = {Rewrites.draftOf(Steps).finishedText()};
   for (const auto &[Function, Own] : Steps)
     for (const Candidate &Done : Rewrites.allApplied(Own, Function)) {
-      Text.AddedDynamicShared[Function] += Done.DynamicSharedBytes;
-      Text.Cuts[Function] *= Done.Cut;
+      Text.Launches[Function].AddedDynamicShared += Done.DynamicSharedBytes;
+      Text.Launches[Function].Cut *= Done.Cut;
     }
   return Text;
 }

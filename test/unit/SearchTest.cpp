@@ -151,7 +151,7 @@ struct Toy {
     Given.Confirm = [](const Sources &, std::map<FunctionId, Candidate> &) {};
     Given.Evaluate = [&](llvm::ArrayRef<Variant> Variants) {
       std::vector<Outcome> Results;
-      for (const auto &[Edited, AddedShared, Cuts] : Variants) {
+      for (const auto &[Edited, Launches] : Variants) {
         Results.push_back(compile(TextOf(Edited)));
         if (StringRef(TextOf(Edited)).contains(EndsTime))
           Given.Wanted.Deadline.emplace();

@@ -56,6 +56,8 @@ struct ReplayReport {
   size_t Launches = 0;
   /// The part of the kernel's time that is in the shapes of those launches.
   double Coverage = 1;
+  /// Whether that part prints as less than 100%.
+  bool coversOnlyPart() const { return Coverage < 0.995; }
   bool MayPrint = false; ///< What it prints is not compared.
   RunResult Repeated;    ///< The original against itself.
   /// The original leaves what it left in the recorded program, if that is

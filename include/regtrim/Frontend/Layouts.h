@@ -15,7 +15,8 @@ layoutsOfParameters(const clang::FunctionDecl &Kernel);
 std::map<std::string, ValueLayout>
 layoutsOfVariables(const clang::ASTContext &Context);
 
-/// The bare names of those that are not const, so that the host may set them.
-std::set<std::string> settableVariables(const clang::ASTContext &Context);
+/// The bare names of the device variables that are not const, so that the host
+/// or an earlier launch may set them.
+std::set<std::string> settableVariables(clang::ASTContext &Context);
 
 } // namespace regtrim

@@ -37,9 +37,12 @@ struct Outcome {
 /// A state of the sources.
 struct Variant {
   Sources Edited; ///< The files that differ from Problem::Base.
-  /// By kernel, the bytes that those edits add to each launch.
-  std::map<FunctionId, int> AddedDynamicShared = {};
-  std::map<FunctionId, BlockCut> Cuts = {}; ///< Of the blocks of each launch.
+  /// What those edits do to each launch of a kernel.
+  struct LaunchChange {
+    int AddedDynamicShared = 0;
+    BlockCut Cut = {};
+  };
+  std::map<FunctionId, LaunchChange> Launches = {};
 };
 
 /// Edits to Problem::Base, and the kernels that run what they edit.
