@@ -140,9 +140,11 @@ std::string whyNoCap(const KernelSearch &Search) {
       Search.Trials.Given.Index.Functions.at(Space.Kernel);
   if (Kernel.Editable.isRefused())
     return Kernel.Editable.reason();
-  const std::vector<Refusal> Refusals =
-      Search.Trials.Rewrites.refusalsFor({Space.Kernel}, std::string("bounds"));
-  return Refusals.empty() ? "" : Refusals.back().Reason;
+  for (const Refusal &Each :
+       reverse(Search.Trials.Rewrites.refusalsOf(Space.Kernel)))
+    if (Each.Pass == "bounds")
+      return Each.Reason;
+  return "";
 }
 
 bool areMissesCompiled(const KernelSearch &Search, const Plan &Chosen) {

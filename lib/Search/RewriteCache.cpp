@@ -24,6 +24,12 @@ RewriteCache::refusalsFor(const std::set<FunctionId> &Kernels,
   return Found;
 }
 
+ArrayRef<Refusal> RewriteCache::refusalsOf(const FunctionId &Function) {
+  const auto &All = proposalsAfter({}).Refusals;
+  const auto Found = All.find(Function);
+  return Found == All.end() ? ArrayRef<Refusal>() : ArrayRef(Found->second);
+}
+
 static const Candidate *pick(ArrayRef<Candidate> Offers, const Step &Wanted) {
   const Candidate *Found = find_if(Offers, [&](const Candidate &Each) {
     return Wanted.Variant.empty()

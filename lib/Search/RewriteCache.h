@@ -27,6 +27,8 @@ public:
   /// What \p Passes refused in the functions that \p Kernels run.
   std::vector<Refusal> refusalsFor(const std::set<FunctionId> &Kernels,
                                    llvm::ArrayRef<std::string> Passes);
+  /// Those about one function's own text.
+  llvm::ArrayRef<Refusal> refusalsOf(const FunctionId &Function);
 
   /// The candidates that the last of \p Steps applied to \p Function.
   llvm::ArrayRef<Candidate> appliedBy(const StepList &Steps,
