@@ -57,15 +57,19 @@ public:
     size_t Moved = 0;
     for (auto &[Index, Each] : reverse(Movable)) {
       Each.Limit = headingOver(In, limitOf(Each, In, Index, Movable), Index);
-      if (none_of(seq(Index + 1, Each.Limit), [&](size_t Passed) {
-            return !Movable.contains(Passed) && doesWork(Items[Passed]);
-          })) {
+      if (none_of(seq(Index + 1, Each.Limit),
+                  [&](size_t Passed) {
+                    return !Movable.contains(Passed) && doesWork(Items[Passed]);
+                  }) ||
+          (hasCommentAbove(Items[Index]) &&
+           !movesWithParagraph(In, Index, Movable))) {
         Each.Limit = Index;
         continue;
       }
       ++Moved;
       MovedAbove[Each.Limit].push_back(
-          {Items[Index].Begin, Source.pastTrailingComment(Items[Index].End)});
+          {withHeading(Items[Index], Source).Begin,
+           Source.pastTrailingComment(Items[Index].End)});
     }
     for (const auto &[Limit, Texts] : MovedAbove)
       Edits.moveAbove(In, Limit, to_vector(reverse(Texts)));
@@ -102,11 +106,39 @@ private:
     return First < Limit && hasCommentAbove(In.Items[First]) ? First : Limit;
   }
 
-  /// It has its lines to itself, and no comment above that would lose it.
+  /// The end of the paragraph of several statements that a comment directly
+  /// above \p First heads; or 0.
+  size_t endOfHeadedParagraph(const Block &In, size_t First) const {
+    const Item Headed = withHeading(In.Items[First], Source);
+    size_t End = First + 1;
+    while (End < In.Items.size() && !In.Items[End].OpensParagraph &&
+           !hasCommentAbove(In.Items[End]))
+      ++End;
+    // A comment for a tool marks a place.
+    const StringRef Heading =
+        Source.text({Headed.Begin, In.Items[First].Begin});
+    const bool MayMove =
+        !Heading.empty() &&
+        none_of(ArrayRef<StringRef>{"\\", "regtrim", "clang-format", "NOLINT"},
+                [&](StringRef Mark) { return Heading.contains(Mark); });
+    return End > First + 1 && MayMove ? End : 0;
+  }
+
+  /// A heading goes along only if all that it describes goes to one place.
+  bool movesWithParagraph(const Block &In, size_t First,
+                          const std::map<size_t, Definition> &Movable) const {
+    return all_of(
+        seq(First + 1, endOfHeadedParagraph(In, First)), [&](size_t Index) {
+          const auto Found = Movable.find(Index);
+          return Found != Movable.end() && Found->second.Limit != Index &&
+                 Found->second.Limit == Movable.at(First).Limit;
+        });
+  }
+
+  /// It has its lines to itself.
   bool standsAlone(const Item &Statement) const {
     const unsigned End = Source.pastTrailingComment(Statement.End);
     return Source.startsLine(Statement.Begin) && Source.endsLine(End) &&
-           !hasCommentAbove(Statement) &&
            !Source.text({Statement.Begin, End}).contains('\\') &&
            !hasDirective(Source.tokens(Statement));
   }
@@ -188,6 +220,7 @@ private:
                                           ? asDeclaration(Statement)
                                           : asAssignment(Statement);
     if (!Found || !standsAlone(Statement) ||
+        (hasCommentAbove(Statement) && !endOfHeadedParagraph(In, Index)) ||
         Found->Variable->usesIn({Statement.End, In.End}).empty())
       return std::nullopt;
 

@@ -42,6 +42,56 @@ __global__ void moved(const float* in, float* out, float x, int n) {
 )");
 }
 
+TEST(Sink, MovesAParagraphWithItsHeading) {
+  expectRewrite("sink", R"(
+__global__ void k(float* out, float x, float y) {
+  // Metric.
+  const float a = x * y;
+  const float b = x + y;
+
+  // Medium.
+  const float c = x - y;
+  const float d = x / y;
+
+  out[0] = x * x;
+
+  out[1] = a * b * c;
+  out[2] = d;
+}
+)",
+                R"(
+__global__ void k(float* out, float x, float y) {
+  // Medium.
+  const float c = x - y;
+
+  out[0] = x * x;
+
+  // Metric.
+  const float a = x * y;
+  const float b = x + y;
+
+  out[1] = a * b * c;
+  const float d = x / y;
+  out[2] = d;
+}
+)");
+}
+
+TEST(Sink, LeavesACommentForAToolInPlace) {
+  EXPECT_THAT(
+      rewrite("sink", R"(
+__global__ void k(float* out, float x, float y) {
+  // clang-format on
+  const float a = x * y;
+  const float b = x + y;
+
+  out[0] = x * x;
+  out[1] = a * b;
+}
+)"),
+      Writes("on const float a = x * y; out[0] = x * x; const float b"));
+}
+
 TEST(Sink, MovesCommented) {
   expectRewrite("sink", R"(
 __global__ void commented(float* out, float x) {
