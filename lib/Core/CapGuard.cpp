@@ -12,7 +12,7 @@ namespace regtrim {
 namespace {
 
 constexpr StringLiteral Comment =
-    "// Register caps apply only to the builds that they were measured for.";
+    "// Keeps register caps out of the builds that they may not suit.";
 constexpr std::array Forms = {CapGuard::If, CapGuard::IfElse};
 
 bool isInWord(char Letter) { return isAlnum(Letter) || Letter == '_'; }

@@ -76,7 +76,7 @@ void EditBuilder::insertBefore(const Item &Statement, StringRef Lines) {
 }
 
 EditBuilder::Change &EditBuilder::addAbove(const Block &In, size_t Index,
-                                           StringRef Lines) {
+                                           StringRef Lines, StringRef Indent) {
   const Item &Statement = In.Items[Index];
   if (!Statement.OpensParagraph || !Source.startsLine(Statement.Begin)) {
     insertBefore(Statement, Lines);
@@ -90,25 +90,39 @@ EditBuilder::Change &EditBuilder::addAbove(const Block &In, size_t Index,
   if (IsNew)
     insert(Start, "\n");
   std::string &Text = Changes[Entry->second].Text;
-  Text.insert(Text.size() - 1, indented(Lines, indentOf(Statement)));
+  Text.insert(Text.size() - 1, indented(Lines, Indent));
   return Changes[Entry->second];
 }
 
 void EditBuilder::insertAbove(const Block &In, size_t Index, StringRef Lines) {
-  addAbove(In, Index, Lines);
+  addAbove(In, Index, Lines, indentOf(In.Items[Index]));
+}
+
+static bool isNextLine(Span Earlier, Span Later, const SourceText &Source) {
+  return Source.nextLine(Earlier.End) == Source.lineStart(Later.Begin);
 }
 
 void EditBuilder::moveAbove(const Block &In, size_t Index,
                             ArrayRef<Span> Texts) {
   SmallVector<StringRef> Lines;
-  for (const Span Text : Texts) {
+  bool IsUnderHeading = false;
+  for (const auto [Number, Text] : enumerate(Texts)) {
+    // A heading must not come to stand over lines from elsewhere.
+    if (IsUnderHeading && !isNextLine(Texts[Number - 1], Text, Source)) {
+      Lines.emplace_back();
+      IsUnderHeading = false;
+    }
+    IsUnderHeading |= Source.text(Text).starts_with("/");
     remove(Text);
     for (StringRef Line : split(Source.text(Text), '\n')) {
       Line.consume_front(Source.indentAt(Text.Begin));
       Lines.push_back(Line.rtrim('\r'));
     }
   }
-  append_range(addAbove(In, Index, join(Lines, "\n")).MovedFrom, Texts);
+  append_range(addAbove(In, Index, join(Lines, "\n"),
+                        Source.indentAt(Texts.front().Begin))
+                   .MovedFrom,
+               Texts);
 }
 
 /// Past the brace and the floating-point pragmas, which must come first.

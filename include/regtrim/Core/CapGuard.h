@@ -1,6 +1,6 @@
 // The macros that keep the register caps of a file out of other builds.
 //
-//   // Register caps apply only to the builds that they were measured for.
+//   // Keeps register caps out of the builds that they may not suit.
 //   #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
 //   #define IF_SM90(...) __VA_ARGS__
 //   #define IF_ELSE_SM90(tuned, otherwise) tuned

@@ -74,7 +74,9 @@ private:
     std::vector<Span> MovedFrom = {};
   };
   using Redeclarations = std::map<const Declarator *, Redeclaration>;
-  Change &addAbove(const Block &In, size_t Index, llvm::StringRef Lines);
+  /// \p Indent is for lines that form a paragraph of their own.
+  Change &addAbove(const Block &In, size_t Index, llvm::StringRef Lines,
+                   llvm::StringRef Indent);
   unsigned endOfLineAfter(const Item &Statement) const;
   void rewrite(const Declaration &Statement, const Redeclarations &Wanted);
   std::string renderBody(llvm::ArrayRef<Change> Inside) const;

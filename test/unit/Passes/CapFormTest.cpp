@@ -27,7 +27,7 @@ Rewritten capped(const std::string &Code, const CaseOptions &With) {
 }
 
 size_t guardsIn(const Rewritten &Result) {
-  return llvm::StringRef(Result.Text).count("// Register caps");
+  return llvm::StringRef(Result.Text).count("// Keeps register caps");
 }
 
 TEST(CapForm, IsOneLineWhereTheProjectAllows) {
@@ -46,16 +46,15 @@ TEST(CapForm, LeavesALongHeadAsItIs) {
 }
 
 TEST(CapForm, KernelsShareOneGuard) {
-  EXPECT_EQ(
-      capped(R"(// First.
+  EXPECT_EQ(capped(R"(// First.
 __global__ void k(int *p) {}
 __global__ void __launch_bounds__(256, 2) bounded(int *p) {}
 __global__ void __launch_bounds__(256) plain(int *p) {}
 __global__ void unseen(int *p) {})" +
-                 launch(),
-             OneBuild)
-          .Text,
-      R"(// Register caps apply only to the builds that they were measured for.
+                       launch(),
+                   OneBuild)
+                .Text,
+            R"(// Keeps register caps out of the builds that they may not suit.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900 && defined(__NVCC__) && \
     __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204
 #define IF_SM90(...) __VA_ARGS__
@@ -70,7 +69,7 @@ __global__ void IF_SM90(__launch_bounds__(128, 8)) k(int *p) {}
 __global__ void __launch_bounds__(256, IF_ELSE_SM90(4, 2)) bounded(int *p) {}
 __global__ void __launch_bounds__(256, IF_ELSE_SM90(4, 0)) plain(int *p) {}
 __global__ void IF_SM90(__maxnreg__(64)) unseen(int *p) {})" +
-          launch());
+                launch());
 }
 
 TEST(CapForm, GuardsAreSharedOnlyWhereTheyMeanTheSame) {

@@ -77,6 +77,34 @@ __global__ void k(float* out, float x, float y) {
 )");
 }
 
+TEST(Sink, KeepsTheLayoutOfAMovedParagraph) {
+  expectRewrite("sink", R"(
+__global__ void k(float* out, float x, float y) {
+  // Metric.
+  const float a = x * y;
+  const float b = x + y;
+
+  const float c = x - y;
+  out[0] = x * x;
+
+      out[1] = a * b * c;
+}
+)",
+                R"(
+__global__ void k(float* out, float x, float y) {
+  out[0] = x * x;
+
+  // Metric.
+  const float a = x * y;
+  const float b = x + y;
+
+  const float c = x - y;
+
+      out[1] = a * b * c;
+}
+)");
+}
+
 TEST(Sink, LeavesACommentForAToolInPlace) {
   EXPECT_THAT(
       rewrite("sink", R"(
