@@ -156,12 +156,13 @@ void PtxModule::import(const PtxModule &Other) {
 }
 
 std::vector<PtxStatement> PtxModule::statementsOf(StringRef Symbol) const {
+  const Definition Function = Definitions.lookup(Symbol);
   // A `.loc` names its caller only if that has changed.
   std::map<Position, Position> Callers;
   InlineChain Where;
   auto Locate = [&](StringRef Directive) {
     Position At = takePosition(Directive);
-    if (!At[1] || Definitions.lookup(Symbol).IsImported)
+    if (!At[1] || Function.IsImported)
       return;
     if (const StringRef Call = Directive.split("inlined_at").second;
         !Call.empty())
@@ -175,8 +176,7 @@ std::vector<PtxStatement> PtxModule::statementsOf(StringRef Symbol) const {
 
   using Kind = PtxStatement::Kind;
   std::vector<PtxStatement> Statements;
-  for (StringRef Rest = Definitions.lookup(Symbol).Body;
-       !(Rest = Rest.ltrim()).empty();) {
+  for (StringRef Rest = Function.Body; !(Rest = Rest.ltrim()).empty();) {
     if (Rest.starts_with("//")) {
       Rest = Rest.split('\n').second;
     } else if (Rest.starts_with("/*")) {

@@ -5,11 +5,11 @@ using namespace llvm;
 
 namespace regtrim {
 
-static ArrayRef<Candidate>
-listFor(const std::map<FunctionId, std::vector<Candidate>> &All,
-        const FunctionId &Function) {
+template <typename T>
+static ArrayRef<T> listFor(const std::map<FunctionId, std::vector<T>> &All,
+                           const FunctionId &Function) {
   const auto Found = All.find(Function);
-  return Found == All.end() ? ArrayRef<Candidate>() : ArrayRef(Found->second);
+  return Found == All.end() ? ArrayRef<T>() : ArrayRef(Found->second);
 }
 
 std::vector<Refusal>
@@ -25,9 +25,7 @@ RewriteCache::refusalsFor(const std::set<FunctionId> &Kernels,
 }
 
 ArrayRef<Refusal> RewriteCache::refusalsOf(const FunctionId &Function) {
-  const auto &All = proposalsAfter({}).Refusals;
-  const auto Found = All.find(Function);
-  return Found == All.end() ? ArrayRef<Refusal>() : ArrayRef(Found->second);
+  return listFor(proposalsAfter({}).Refusals, Function);
 }
 
 static const Candidate *pick(ArrayRef<Candidate> Offers, const Step &Wanted) {

@@ -45,7 +45,7 @@ public:
   /// the other way in the other.
   ResultsCheck reachStores() {
     tryFirstInputs(*this);
-    solveForCode(WorkPerRound / 2);
+    solveForCode();
     return Tried.verdict(0);
   }
 
@@ -53,15 +53,15 @@ public:
   std::optional<ResultsCheck::ExecutedCounts> count() {
     trySingleWarps(*this);
     if (lacks(Gap::Kind::Store))
-      solveForCode(WorkPerRound / 2);
+      solveForCode();
     return Tried.verdict(0).Executed;
   }
 
   std::deque<Trials::KeptInput> takeInputs() { return std::move(Tried.Kept); }
 
 private:
-  void solveForCode(uint64_t Until) {
-    solveGoals(Until, [](const Coverage &Of) {
+  void solveForCode() {
+    solveGoals(WorkPerRound / 2, [](const Coverage &Of) {
       std::vector<Goal> Goals = Of.goals(/*ForEveryGap=*/false);
       erase_if(Goals, std::mem_fn(&Goal::seeksBoundary));
       return Goals;
