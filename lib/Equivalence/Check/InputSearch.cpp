@@ -88,6 +88,7 @@ private:
       return Of.goalsForIndices(Shapes.indicesInUse());
     });
     trySecondBlocks(*this);
+    tryInsideArrays(WorkPerRound * 11 / 16);
     forceConditions(Conditions::OnFloats, WorkPerRound * 3 / 4);
     solveGoals(WorkPerRound * 7 / 8, [](const Coverage &Of) {
       return Of.goals(/*ForEveryGap=*/true);
@@ -95,6 +96,25 @@ private:
     for (const auto Which :
          {Conditions::OfBothBuilds, Conditions::All, Conditions::AllApart})
       forceConditions(Which, WorkPerRound);
+  }
+
+  /// Beyond an array, machine code reads other values than its PTX, and so its
+  /// fusion cannot be seen. An input that is kept here may be shrunk in turn.
+  void tryInsideArrays(uint64_t Until) {
+    for (; Shrunk < Tried.Kept.size() && mayGoOn(Until) &&
+           lacks(Gap::Kind::Fusion);
+         ++Shrunk) {
+      const Trials::KeptInput &Start = Tried.Kept[Shrunk];
+      if (!Start.LeftArrayAt)
+        continue;
+      const Input Alone = Shapes.around(Start.Given, Start.Storer, 1);
+      InputMemory Memory = Runs.memoryFor(Alone);
+      const Trace Steps = trace(Before, Memory, Start.Storer, Start.Work);
+      if (const auto Inside =
+              shrinkAddress(Steps, Memory, *Start.LeftArrayAt, Runs.Work))
+        tryAround(Inside->Changed, Inside->Thread, 1,
+                  {.MostWork = usualWork()});
+    }
   }
 
   static uint32_t threadsFor(Witness From) {
@@ -182,6 +202,7 @@ private:
   };
 
   unsigned Round = 0;
+  size_t Shrunk = 0; ///< The kept inputs that tryInsideArrays has seen.
 
   std::array<std::map<Goal, unsigned>, 2> Attempts;
   std::optional<TracedThread> Traced; ///< The latest, as many goals share one.

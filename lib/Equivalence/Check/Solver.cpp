@@ -13,7 +13,7 @@ namespace regtrim::emu {
 namespace {
 
 constexpr unsigned MostRepairs = 12, MostInputsTried = WarpLanes / MostAttempts,
-                   DeepestLogic = 24, MostWishes = 40;
+                   DeepestLogic = 24, MostWishes = 40, MostNodesShrunk = 32;
 constexpr int64_t LargestGrid = 1 << 15;
 
 /// A predicate or a condition, and the way that it should go.
@@ -104,6 +104,29 @@ public:
           !repair(Test, Demands, All, Narrowly && Unmet == Demands.begin()))
         return false;
     }
+    return false;
+  }
+
+  /// Gives the load \p Node the least value that upsets none of \p Demands.
+  /// Returns whether that is a change.
+  bool shrink(uint32_t Node, ArrayRef<Demand> Demands) {
+    const Trace::Node &Load = Traced.Nodes[Node];
+    if (!Load.Step || Load.Step->Does != Op::Load || From.isFixed(Load.Place) ||
+        From.kindAt(Load.Place) > InputKind::Integer)
+      return false;
+    SmallVector<Change, WarpLanes> Smaller;
+    for (const uint64_t Bits :
+         seq(std::min<uint64_t>(Current[Node], WarpLanes)))
+      Smaller.push_back({Node, Bits});
+    Work += Whole.evaluate(Current, Smaller);
+    for (const auto [Lane, Each] : enumerate(Smaller))
+      if (all_of(Demands, [&](Demand One) {
+            return holds(Whole, One.Node, Lane) == One.Holds;
+          })) {
+        apply(Each);
+        return true;
+      }
+    Work += Whole.evaluate(Current, {});
     return false;
   }
 
@@ -262,6 +285,26 @@ SmallVector<Solution, 2> solve(const Program &Ptx, const FlowGraph &Flow,
     Demands.front().Holds = !Demands.front().Holds;
   }
   return Found;
+}
+
+std::optional<Solution> shrinkAddress(const Trace &Traced,
+                                      const InputMemory &From, uint32_t At,
+                                      uint64_t &Work) {
+  std::vector<Demand> SameWay;
+  for (const Trace::Decision &Each : Traced.Decisions)
+    if (Each.IsGuard && Each.Decider)
+      SameWay.push_back({Each.Decider, Each.Holds});
+  Solver Search(Traced, From, /*Seed=*/0, Work);
+  const Slice Address(Traced, Traced.AddressNodes[At]);
+  bool HasChanged = false;
+  for (const uint32_t Node :
+       ArrayRef(Address.Nodes).take_front(MostNodesShrunk))
+    HasChanged |= Search.shrink(Node, SameWay);
+  if (!HasChanged)
+    return std::nullopt;
+  // The solution has only the inputs that lead to a demand.
+  SameWay.push_back({Traced.AddressNodes[At]});
+  return Search.solution(SameWay);
 }
 
 } // namespace regtrim::emu

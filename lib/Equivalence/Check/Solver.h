@@ -19,4 +19,10 @@ llvm::SmallVector<Solution, 2> solve(const Program &Ptx, const FlowGraph &Flow,
                                      const InputMemory &From, Goal Wanted,
                                      unsigned Attempt, uint64_t &Work);
 
+/// Makes the inputs behind the address of the access \p At as small as they can
+/// be while the thread goes the same way. Absent if none can be smaller.
+std::optional<Solution> shrinkAddress(const Trace &Traced,
+                                      const InputMemory &From, uint32_t At,
+                                      uint64_t &Work);
+
 } // namespace regtrim::emu

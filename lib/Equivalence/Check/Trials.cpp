@@ -210,13 +210,18 @@ bool Trials::count(Trial &Ran, TrialOptions::Keeps Keeps) {
     if (Ran.IsSound)
       FromSoundInputs[Of].add(*Ran.Observers[Of], Ran.IsForced, Fused.Seen[Of]);
   }
+  const auto Outside = Was.Hazards.find(Hazard::OutsideArray);
   if (!Ran.IsForced)
-    Kept.push_back({Given, Was.Work,
-                    Was.Stores.empty() ? Given.Shape.FirstThread
-                                       : Was.Stores.back().Last.Thread,
-                    any_of(Was.Stores, [](const StoredWord &Each) {
-                      return Each.Came >= history::FloatData || Each.Addends;
-                    })});
+    Kept.push_back(
+        {Given, Was.Work,
+         Was.Stores.empty() ? Given.Shape.FirstThread
+                            : Was.Stores.back().Last.Thread,
+         any_of(Was.Stores,
+                [](const StoredWord &Each) {
+                  return Each.Came >= history::FloatData || Each.Addends;
+                }),
+         Outside == Was.Hazards.end() ? std::nullopt
+                                      : std::optional(Outside->second.At)});
   return !Ran.IsForced;
 }
 

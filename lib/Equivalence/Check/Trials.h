@@ -47,6 +47,8 @@ public:
     uint64_t Work = 0;
     uint32_t Storer = 0; ///< A thread that stored something, if any did.
     bool StoresFloats = false;
+    /// The first instruction at which the original went outside an array.
+    std::optional<uint32_t> LeftArrayAt;
   };
   std::deque<KeptInput> Kept; ///< Numbered as in Witness.
   /// Null if there is none.

@@ -11,7 +11,8 @@ namespace regtrim::emu {
 constexpr size_t LongestTrace = 100'000;
 
 Trace::Trace(const Program &Code, const Launch &Shape, uint32_t Thread)
-    : Thread(Thread), Nodes(1), Registers(Code.Registers) {
+    : Thread(Thread), Nodes(1), AddressNodes(Code.Code.size()),
+      Registers(Code.Registers) {
   for (uint32_t Number = 0; Number < LaneId; ++Number)
     Registers[Number] =
         add({.Bits = Shape.registerValue(Number, Thread), .Place = Number})[0];
@@ -68,6 +69,7 @@ void Trace::noteArithmetic(const Instruction &Step, uint32_t At,
 
 void Trace::noteLoad(const Access &At, uint64_t Base, uint64_t Bits,
                      bool IsInput) {
+  AddressNodes[At.By.At] = halvesOf(At.Step.Args[0])[0] / 2;
   if (isGlobal(At.Address) && Accesses.size() < LongestTrace)
     Accesses.push_back({.Address = At.Address, .Of = At.Step.Of});
   const bool IsWide = At.bytes() == 8;
@@ -92,6 +94,7 @@ void Trace::noteLoad(const Access &At, uint64_t Base, uint64_t Bits,
 }
 
 void Trace::noteStore(const Access &At) {
+  AddressNodes[At.By.At] = halvesOf(At.Step.Args[0])[0] / 2;
   if (Decisions.size() < LongestTrace)
     Decisions.push_back({.At = At.By.At});
   if (isGlobal(At.Address) && Accesses.size() < LongestTrace)

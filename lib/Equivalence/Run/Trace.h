@@ -56,6 +56,8 @@ public:
       Nodes; ///< Each after those that it uses. The first is void.
   std::vector<Decision> Decisions;
   std::vector<GlobalAccess> Accesses;
+  /// By instruction, the node of the address that it last accessed.
+  std::vector<uint32_t> AddressNodes;
 
 private:
   std::array<Half, 2> halvesOf(const Operand &Which) const;

@@ -121,6 +121,19 @@ __global__ void clamped_twice(const double* in, double* out) {
   out[I] = in[I + 2] / fmax(least, 1e-20);
 }
 
+// Made-up subscripts lead out of the parameter, where machine code reads other values than PTX.
+struct Faces {
+  int first[3][2];
+  const float* weight[3][2];
+};
+__global__ void subscripts_a_parameter(int axis, int side, const __grid_constant__ Faces faces, const float* in, float* out) {
+  const float* weight = faces.weight[axis][side] + faces.first[axis][side];
+  const float here = PICK(in[I], __ldg(&in[I]));
+  if (axis == 0) out[I] = weight[0] * here - weight[1] * in[I + 1];
+  else if (axis == 1) out[I + 4096] = weight[2] * here - weight[3] * in[I + 2];
+  else out[I + 8192] = weight[4] * here - weight[5] * in[I + 3];
+}
+
 // One block covers the whole of the constant size.
 __global__ void smaller_than_a_block(const float* in, float* out) {
   if (I < 10) out[I] = PICK(in[I] - in[I + 1], __ldg(&in[I]) - in[I + 1]);
