@@ -19,11 +19,13 @@ bool isElementAccessor(const FunctionDecl &Callee) {
     return false;
   static constexpr StringRef Arrays[] = {"Kokkos::View",
                                          "Kokkos::Impl::BasicView",
+                                         "Kokkos::Impl::BV::BasicView",
                                          "Kokkos::DynRankView",
                                          "Kokkos::Experimental::OffsetView",
                                          "RAJA::internal::ViewBase",
                                          "RAJA::internal::TypedViewBase",
-                                         "amrex::Array4"};
+                                         "amrex::Array4",
+                                         "amrex::ArrayND"};
   return is_contained(Arrays, Method->getParent()->getQualifiedNameAsString());
 }
 

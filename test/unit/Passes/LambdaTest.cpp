@@ -281,6 +281,31 @@ TEST(View, AnElementIsALoad) {
               IsUnchanged());
 }
 
+TEST(View, IsKnownByTheClassThatHasItsAccessor) {
+  for (const auto &[Scope, Class] :
+       {std::pair<std::string, std::string>("Kokkos::Impl::BV", "BasicView"),
+        {"amrex", "Array4"},
+        {"amrex", "ArrayND"},
+        {"RAJA::internal", "ViewBase"}})
+    EXPECT_THAT(
+        rewrite("sink", R"(#include <library.h>
+__global__ void step(const Field *fields, int i) {
+  const Field &u = *fields;
+  const float a = u(i);
+  float b = u(i + 1) * u(i + 2); b *= b;
+  u(i + 3) = a + b;
+})",
+                {.SystemHeader = "namespace " + Scope +
+                                 " { template <class T> struct " + Class + R"( {
+  T *Data;
+  __device__ T &operator()(int i) const { if (i < 0) __builtin_trap(); return Data[i]; }
+}; }
+struct Field : )" + Scope +
+                                 "::" + Class + "<float> {};"}),
+        Writes("b *= b; const float a = u(i);"))
+        << Class;
+}
+
 TEST(View, IsSplitAroundTheDevicesBarrier) {
   EXPECT_THAT(withViews("split=by-2", R"(
     u(i, 0) = u(i, 1) * u(i, 2) + u(i, 3) * u(i, 4) + u(i, 5);
