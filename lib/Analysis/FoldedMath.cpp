@@ -105,35 +105,17 @@ std::set<const Decl *> inputsOfFoldableMath(const FunctionView &Function,
   return Inputs.Found;
 }
 
-/// Operands for which \p IsSettled holds are constants before and after.
-static bool anyFoldableOperand(const TargetFacts &Target, Origins &Values,
-                               function_ref<bool(const Expr &)> IsSettled) {
+bool mayFoldMath(const FunctionView &Function, const TargetFacts &Target) {
+  Origins Values(Function);
   return any_of(Values.inlinedTogether(), [&](const FunctionDecl *In) {
     auto MayChange = [&](const Expr *Operand) {
-      return !IsSettled(*Operand) &&
+      return !isa<FloatingLiteral, IntegerLiteral>(
+                 Operand->IgnoreParenImpCasts()) &&
              !Values.isKnownOnlyAtRunTime({Operand, In});
     };
     return anyNode(*In->getBody(), [&](const Stmt &Node) {
       return any_of(sensitiveOperands(Node, Target.FastMath), MayChange);
     });
-  });
-}
-
-bool mayFoldMath(const FunctionView &Function, const TargetFacts &Target) {
-  Origins Values(Function);
-  return anyFoldableOperand(Target, Values, [](const Expr &Operand) {
-    return isa<FloatingLiteral, IntegerLiteral>(Operand.IgnoreParenImpCasts());
-  });
-}
-
-bool mayFoldMathGiven(const FunctionView &Function, const TargetFacts &Target,
-                      ArrayRef<const Local *> Parameters) {
-  Origins Values(Function);
-  for (const Local *Each : Parameters)
-    Values.takeAsConstant(*cast<ParmVarDecl>(Each->Decl));
-  return anyFoldableOperand(Target, Values, [&](const Expr &Operand) {
-    return !Operand.isValueDependent() &&
-           Operand.isEvaluatable(Function.Context);
   });
 }
 

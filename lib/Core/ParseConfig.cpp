@@ -24,6 +24,8 @@ constexpr int LatestVersion = 1;
 constexpr StringRef TopKeys[] = {"version", "architectures", "flags",
                                  "passes",  "exclude",       "min-cuda",
                                  "kernels", "check"};
+/// Files of version 1 may name these passes, which select nothing.
+constexpr StringRef RemovedPasses[] = {"specialise", "narrow", "params"};
 constexpr StringRef KernelKeys[] = {"max-regs", "min-blocks", "block-size"};
 constexpr StringRef CheckKeys[] = {"baseline", "rules", "waivers"};
 constexpr StringRef WaiverKeys[] = {"kernel", "rules", "reason"};
@@ -138,7 +140,8 @@ private:
   }
 
   Mistake checkPass(StringRef Word) const {
-    if (KnownPasses.empty() || is_contained(KnownPasses, Word))
+    if (KnownPasses.empty() || is_contained(KnownPasses, Word) ||
+        is_contained(RemovedPasses, Word))
       return std::nullopt;
     return formatv("unknown pass '{0}': {1}", Word,
                    suggestionFor(Word, KnownPasses));

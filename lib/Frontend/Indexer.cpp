@@ -156,28 +156,13 @@ struct AllUnits {
 
 CommonArgument commonArgument(ArrayRef<const Launch *> Sites, size_t Position) {
   if (any_of(Sites, [&](const Launch *Site) {
-        return Position >= Site->Arguments.size() ||
-               !Site->Arguments[Position].Value;
+        return Position >= Site->Arguments.size() || !Site->Arguments[Position];
       }))
     return {.IsVariable = true};
-  const Launch::Argument &First = Sites.front()->Arguments[Position];
-  CommonArgument Common = {*First.Value, First.Name};
-  for (const Launch *Site : Sites)
-    if (Site->Arguments[Position].Name != Common.Name)
-      Common.Name.clear();
-  for (const Launch *Site : Sites) {
-    const Launch::Argument &Each = Site->Arguments[Position];
-    if (Each.Value != First.Value)
-      Common.Alike = refused(formatv("is {0} at {1} but {2} at {3}",
-                                     *First.Value, Sites.front()->Request.Place,
-                                     *Each.Value, Site->Request.Place));
-    else if (Each.VariesByBuild && Common.Name.empty())
-      Common.Alike =
-          refused("may get another value in another build, or once a "
-                  "constant is edited, from the launch at " +
-                  Site->Request.Place);
-  }
-  return Common;
+  auto Values = map_range(Sites, [&](const Launch *Site) {
+    return Site->Arguments[Position].value_or(0);
+  });
+  return {.Value = *Values.begin(), .IsAlike = all_equal(Values)};
 }
 
 KernelLaunches

@@ -16,7 +16,7 @@ REGTRIM_FIELDS(Effects, Synchronises, Exits, Communicates, Prints, CallsUnknown,
                DefeatsConst, TestsConstness, RunsAsm)
 REGTRIM_FIELDS(FunctionInfo, Name, Where, LastLine, Stem, Nesting, IsKernel,
                RunsOnHost, CallersKnown, Editable, Tokens, Kernels)
-REGTRIM_FIELDS(CommonArgument, Value, Name, IsVariable, Alike)
+REGTRIM_FIELDS(CommonArgument, Value, IsVariable, IsAlike)
 REGTRIM_FIELDS(KernelLaunches, AllKnown, Places, IsInspected, Arguments)
 REGTRIM_FIELDS(Extents, X, Y, Z)
 REGTRIM_FIELDS(LaunchRequest, Place, Grid, Block, DynamicShared)
@@ -33,7 +33,6 @@ REGTRIM_FIELDS(KernelInfo, Reaches, Does, ComputesWithLineNumbers, Launch,
 REGTRIM_FIELDS(ValueLayout, Size, Element, Pointers)
 REGTRIM_FIELDS(ValueLayout::Pointer, Offset, Path, Target)
 REGTRIM_FIELDS(KernelName, Bare, Qualified, Instance, Signature)
-REGTRIM_FIELDS(Launch::Argument, Value, VariesByBuild, Name)
 REGTRIM_FIELDS(Launch, Signature, BareName, Where, Offset, Request, Unguarded,
                BlockIsFixed, SharedIsFixed, BlockSpelling, IsCooperative,
                HasAttributes, IsReachable, Arguments)

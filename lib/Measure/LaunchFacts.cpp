@@ -154,7 +154,7 @@ Expected<emu::LaunchFacts> launchFactsOf(const KernelPair &Pair) {
       continue;
     // Made-up arguments reach more code than the real ones, so they serve too,
     // unless the edit tells the compiler to rely on something.
-    if (New->Assumptions > Old->Assumptions && Each.Alike.isLegal())
+    if (New->Assumptions > Old->Assumptions && Each.IsAlike)
       Known.Arguments[Number] = Each.Value;
     else
       append_values(

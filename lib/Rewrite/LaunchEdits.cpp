@@ -210,8 +210,10 @@ private:
 
 } // namespace
 
-Legality checkNameIsUnique(const FunctionId &Kernel,
-                           const ProjectIndex &Index) {
+/// A type or a namespace of another build may send a kernel the launches of its
+/// namesake.
+static Legality checkNameIsUnique(const FunctionId &Kernel,
+                                  const ProjectIndex &Index) {
   auto BareName = [](const FunctionInfo &Info) {
     return StringRef(Info.Name).substr(Info.Name.rfind(':') + 1);
   };

@@ -154,12 +154,8 @@ def is_in_own_text(edit):
     return any(each not in COMMON_HELPERS for each in places)
 
 
-def may_differ(warning, outcome):
+def may_differ(warning):
     """Whether a right edit can get this `differs` on made-up inputs."""
-    # They need not keep to what an earlier run has assumed.
-    kernel = re.search(r"kernel_\d+", warning)
-    if kernel and kernel[0] in outcome.fired.get("specialise", ()):
-        return True
     # That variable holds a local's address, which moves with the stack frame.
     return warning.endswith("::kept)")
 
@@ -183,7 +179,7 @@ def rewrite(source, flags, passes, target, outcome, options):
     report = json.loads(done.stdout)
     # regtrim survives a crash of a pass, drops a wrong edit, and only warns of either.
     for warning in report["warnings"]:
-        is_wrong = "a fault in regtrim" in warning and not may_differ(warning, outcome)
+        is_wrong = "a fault in regtrim" in warning and not may_differ(warning)
         if is_wrong or "crashed" in warning:
             raise Fault(f"{passes}: {warning}")
     outcome.tried |= {each.partition("=")[0] for each in passes.split(",")}

@@ -13,7 +13,7 @@
 // SMALL:     +{{.*}}histogram<<<2, dim3(16, 16), 64 * 1024>>>
 
 // Later passes keep the program's meaning.
-// RUN: %force specialise,scope,const,collapse-index,unroll,shared-dynamic=half,shared,hoist,sink,split --allow assumptions %s -o %t.all.cu -- -I %tools
+// RUN: %force scope,const,collapse-index,unroll,shared-dynamic=half,shared,hoist,sink,split --allow assumptions %s -o %t.all.cu -- -I %tools
 // RUN: grep -q 'histogram<<<2, dim3(16, 16), 64 \* 1024>>>.in' %t.all.cu
 // RUN: %cpu-run -I %tools %t.all.cu | diff %t.expected -
 

@@ -12,7 +12,7 @@ from project_scale import Cost, run
 PASSES = (
     *("reroll=all", "scope=chunks", "const=all", "collapse-index=offset", "unroll=1"),
     *("shared=uniform", "hoist=all", "sink=loads", "remat=by-4", "outline=double"),
-    *("params=grid-constant", "split=by-8"),
+    "split=by-8",
 )
 
 

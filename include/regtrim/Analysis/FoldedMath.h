@@ -18,9 +18,4 @@ std::set<const clang::Decl *> inputsOfFoldableMath(const FunctionView &Function,
 /// yet may be a constant, be it only a subscript or a term that makes it one.
 bool mayFoldMath(const FunctionView &Function, const TargetFacts &Target);
 
-/// Whether an approximate operation has an operand that is no constant
-/// expression, yet may be a constant once the compiler knows \p Parameters.
-bool mayFoldMathGiven(const FunctionView &Function, const TargetFacts &Target,
-                      llvm::ArrayRef<const Local *> Parameters);
-
 } // namespace regtrim

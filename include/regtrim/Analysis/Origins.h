@@ -62,12 +62,6 @@ public:
   /// write, whichever way control has gone, so that no compiler can fold it.
   bool isKnownOnlyAtRunTime(Value Given);
 
-  /// Judges as if the compiler knew \p Parameter. Call it before any query.
-  void takeAsConstant(const clang::ParmVarDecl &Parameter) {
-    assert(Unfoldable.empty() && "no answer rests on the parameter yet");
-    Foldable.insert(&Parameter);
-  }
-
   struct Inputs {
     /// The variables and the functions that may bring a constant.
     std::set<const clang::Decl *> Found;

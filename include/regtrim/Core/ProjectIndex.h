@@ -32,13 +32,10 @@ struct FunctionInfo {
 
 /// What all the launches of a kernel pass for one parameter.
 struct CommonArgument {
-  int64_t Value = 0;
-  /// A macro or a constant that gives the kernel the value too, or empty.
-  std::string Name;
+  int64_t Value = 0; ///< That of the first launch.
   /// Some launch passes a value that is known only at run time, or no integer.
   bool IsVariable = false;
-  /// Refused unless the constants that they pass are one and the same.
-  Legality Alike = legal();
+  bool IsAlike = false; ///< They all pass that value.
 };
 
 /// The launches of all instantiations of a kernel, in all units.

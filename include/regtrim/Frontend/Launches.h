@@ -10,14 +10,6 @@ namespace regtrim {
 
 /// One `<<<...>>>`, or a call such as cudaLaunchKernel.
 struct Launch {
-  struct Argument {
-    /// Absent unless it is an integer that this build fixes.
-    std::optional<int64_t> Value;
-    bool VariesByBuild = false;
-    /// What gives the kernel's body the same value in every build, or empty.
-    std::string Name;
-  };
-
   std::string Signature; ///< Of the kernel.
   std::string BareName;
   Location Where;
@@ -34,8 +26,9 @@ struct Launch {
   bool HasAttributes = false; ///< Which may make it cooperative.
   /// No condition on constants keeps this build from it.
   bool IsReachable = true;
-  /// One for each parameter, if it is a `<<<...>>>`.
-  std::vector<Argument> Arguments;
+  /// One for each parameter, if it is a `<<<...>>>`. Each is absent unless it
+  /// is an integer that this build fixes.
+  std::vector<std::optional<int64_t>> Arguments;
 };
 
 /// A block with which a helper launches a kernel, for some call of the helper.

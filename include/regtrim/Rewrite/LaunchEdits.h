@@ -25,10 +25,6 @@ struct EditableLaunch {
                              const clang::ASTContext &Context) const;
 };
 
-/// Refuses a kernel that shares its name, since a type or a namespace of
-/// another build may send it the other's launches.
-Legality checkNameIsUnique(const FunctionId &Kernel, const ProjectIndex &Index);
-
 /// Puts every launch of \p Kernel in \p Into. Refuses if one is unknown, in
 /// another unit or not editable.
 Legality findEditableLaunches(const FunctionView &Kernel, const FunctionId &Id,

@@ -1,7 +1,7 @@
 // The runtime's functions that bear on launches, and what their arguments mean.
 #include "RuntimeCalls.h"
 
-#include "LaunchArguments.h"
+#include "BlockSpelling.h"
 #include "regtrim/Analysis/LaunchShape.h"
 #include "regtrim/Frontend/Functions.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -150,8 +150,13 @@ Launch readLaunch(const CallExpr &Call, const DeclRefExpr &Kernel,
   Found.Request.Place = placeOfLaunch(Call, Parsed.Context);
   Found.IsCooperative = Kind == RuntimeCall::LaunchCooperativeKernel;
   Found.HasAttributes = Kind == RuntimeCall::LaunchKernelEx;
-  if (const auto *Chevrons = dyn_cast<CUDAKernelCallExpr>(&Call))
-    Found.Arguments = argumentsOf(*Chevrons, Function, Constants, Parsed);
+  if (isa<CUDAKernelCallExpr>(Call) && !Call.isInstantiationDependent() &&
+      !Call.containsErrors())
+    for (const Expr *Each : Call.arguments()) {
+      const auto *Default = dyn_cast<CXXDefaultArgExpr>(Each);
+      Found.Arguments.push_back(
+          Constants.integer(Default ? *Default->getExpr() : *Each));
+    }
 
   const auto [Grid, Block, Shared] = operandsOf(Call, Constants);
   // Another build may assign the members of a configuration anywhere.

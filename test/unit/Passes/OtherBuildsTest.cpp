@@ -161,20 +161,6 @@ TEST(OtherBuilds, ASharedValueMayBeHalfOrDifferByThread) {
               IsUnchanged());
 }
 
-TEST(OtherBuilds, ACalleeMayWriteAParameter) {
-  auto Params = [](const std::string &Row) {
-    return rewrite("params", Row + R"(
-      struct Table { float a[8]; };
-      __device__ float look(Row row, int i) { return row[i]; }
-      __global__ void k(Table t, float *out, int i) { out[0] = look(t.a, i); })");
-  };
-  EXPECT_THAT(Params("typedef const float *Row;"),
-              Writes("GRID_CONSTANT Table t"));
-  EXPECT_THAT(
-      Params(either("typedef float *Row;", "typedef const float *Row;")),
-      IsUnchanged());
-}
-
 TEST(OtherBuilds, TheHostCompilerMaySeeTheGuards) {
   const std::string Helper =
       " void f(const float *in, float *out, int i) {\n$\n\n$\n}\n";

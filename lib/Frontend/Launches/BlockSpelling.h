@@ -1,4 +1,4 @@
-// Puts what a launch passes in words that the kernel's own text can use.
+// Puts the size of a block in words that the kernel's own text can use.
 #pragma once
 
 #include "HostConstants.h"
@@ -6,13 +6,6 @@
 #include "clang/AST/ExprCXX.h"
 
 namespace regtrim {
-
-/// What \p Call passes \p Kernel, default arguments included; nothing if that
-/// depends on a template argument, or Clang rejects it.
-std::vector<Launch::Argument> argumentsOf(const clang::CUDAKernelCallExpr &Call,
-                                          const clang::FunctionDecl &Kernel,
-                                          HostConstants &Constants,
-                                          const ParsedUnit &Parsed);
 
 /// The threads of \p Block, which is a known size, for the __launch_bounds__ of
 /// the kernel that \p Callee names: a number, unless a macro or a constant

@@ -1,6 +1,5 @@
-// Spells the numbers of a launch for the kernel, with their macros and
-// constants.
-#include "LaunchArguments.h"
+// Spells the size of a block for the kernel, with its macros and constants.
+#include "BlockSpelling.h"
 
 #include "regtrim/Source/AstQueries.h"
 #include "regtrim/Source/Spelling.h"
@@ -21,14 +20,13 @@ const FunctionDecl *definitionOf(const FunctionDecl &Kernel) {
   return Definition && Definition->getBody() ? Definition : nullptr;
 }
 
-struct ArgumentReader {
+struct SizeSpeller {
   HostConstants &Constants;
   const UnitText &Unit;
   ASTContext &Context;
   const FunctionDecl *Kernel; ///< Null if the unit does not define it.
-  /// The kernel's name in the launch, if the text is for __launch_bounds__.
-  const DeclRefExpr *Bounded = nullptr;
-  SourceLocation LaunchLoc = {}; ///< Of that launch's configuration.
+  const DeclRefExpr &Callee;  ///< The kernel's name in the launch.
+  SourceLocation LaunchLoc;   ///< Of that launch's configuration.
   /// By the definition of a local variable.
   mutable std::map<const Expr *, bool> RestsOnName = {};
 
@@ -36,7 +34,7 @@ struct ArgumentReader {
   /// Their copies of the kernel must not differ in their bounds.
   bool isIncludersOwn(SourceLocation Definition) const {
     const SourceManager &SM = Context.getSourceManager();
-    return Bounded && SM.isInMainFile(SM.getExpansionLoc(Definition)) &&
+    return SM.isInMainFile(SM.getExpansionLoc(Definition)) &&
            !SM.isInMainFile(SM.getExpansionLoc(Kernel->getLocation()));
   }
 
@@ -51,18 +49,13 @@ struct ArgumentReader {
 
   /// The macro that \p Value is, if it stands for the same numbers in the
   /// kernel. With one definition, the host and the device agree on it too.
-  StringRef macroFor(const Expr &Value, bool Varies) const {
+  StringRef macroFor(const Expr &Value) const {
     const StringRef Macro = objectMacroOf(Value, Context);
     if (Macro.empty() || anyNode(Value, [&](const Stmt &Node) {
-          if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node); Ref && Bounded)
+          if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node))
             return fullNameOf(*Ref) != Ref->getDecl()->getName();
-          return isa<DeclRefExpr, UnaryExprOrTypeTraitExpr, ExplicitCastExpr>(
-              Node);
+          return isa<UnaryExprOrTypeTraitExpr, ExplicitCastExpr>(Node);
         }))
-      return "";
-    // The macro may be the argument of another.
-    const RawToken *Written = tokenAt(Value.getBeginLoc());
-    if (Varies && (!Written || Written->Text != Macro))
       return "";
     const NameSet Names = Unit.expansionsOf(Macro);
     for (const StringRef Name : Names.keys())
@@ -98,8 +91,7 @@ struct ArgumentReader {
     const Expr *Initial = Variable ? Variable->getAnyInitializer() : nullptr;
     // A bound may also name a public member of a plain class.
     if (const auto *Class = dyn_cast<CXXRecordDecl>(Scope);
-        Class && Bounded && Class->getIdentifier() &&
-        Constant.getAccess() == AS_public &&
+        Class && Class->getIdentifier() && Constant.getAccess() == AS_public &&
         !isa<ClassTemplateSpecializationDecl>(Class))
       Scope = Class->getDeclContext();
     if (!Scope->getRedeclContext()->isFileContext() ||
@@ -107,8 +99,7 @@ struct ArgumentReader {
         isIncludersOwn(Constant.getLocation()) ||
         mayGoWithout(Constant.getLocation(), Ref.getLocation()) ||
         (Variable &&
-         (!Initial ||
-          (Bounded && !Variable->isUsableInConstantExpressions(Context)))) ||
+         (!Initial || !Variable->isUsableInConstantExpressions(Context))) ||
         !SM.isBeforeInTranslationUnit(
             SM.getExpansionLoc(Initial ? Initial->getEndLoc()
                                        : Constant.getLocation()),
@@ -121,13 +112,11 @@ struct ArgumentReader {
     Constant.printQualifiedName(Out, Policy);
     // Without its unnamed namespace, the name may be another's.
     if (Constant.isInAnonymousNamespace() &&
-        (!Bounded || Name != Constant.getName() ||
-         !Context.getTranslationUnitDecl()
-              ->lookup(Constant.getDeclName())
-              .empty()))
+        (Name != Constant.getName() || !Context.getTranslationUnitDecl()
+                                            ->lookup(Constant.getDeclName())
+                                            .empty()))
       return "";
-    if (Bounded &&
-        Scope->getRedeclContext()->Equals(
+    if (Scope->getRedeclContext()->Equals(
             Kernel->getDeclContext()->getRedeclContext()) &&
         Constant.getDeclContext()->getRedeclContext()->isFileContext() &&
         !isParameter(Constant.getName()))
@@ -152,13 +141,11 @@ struct ArgumentReader {
            isParameter(Global);
   }
 
-  /// Whether a macro, or a constant from outside the function, gives \p Value.
-  /// For a bound, so does a local constant or a template's parameter.
+  /// Whether a macro, a constant or a template's parameter gives \p Value.
   bool restsOnName(const Expr &Value) const {
     const SourceManager &SM = Context.getSourceManager();
     // A number in the macro that holds the launch has no name of its own.
-    const RawToken *LaunchText =
-        Bounded ? tokenAt(SM.getSpellingLoc(LaunchLoc)) : nullptr;
+    const RawToken *LaunchText = tokenAt(SM.getSpellingLoc(LaunchLoc));
     return anyNode(Value, [&](const Stmt &Node) {
       if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node)) {
         const Expr *Initial = localValueOf(*Ref);
@@ -168,7 +155,7 @@ struct ArgumentReader {
       if (const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(&Node))
         return !isa<BuiltinType>(Size->getTypeOfArgument().getTypePtr());
       const RawToken *Spelled = tokenAt(SM.getSpellingLoc(Node.getBeginLoc()));
-      return (Bounded && isa<SubstNonTypeTemplateParmExpr>(Node)) ||
+      return isa<SubstNonTypeTemplateParmExpr>(Node) ||
              (Spelled && Spelled->isDirective() && Spelled != LaunchText);
     });
   }
@@ -181,9 +168,8 @@ struct ArgumentReader {
     return RestsOnName[&Initial] = Result;
   }
 
-  bool isLocalConstant(const DeclRefExpr &Ref) const {
-    return Bounded && !isa<ParmVarDecl>(Ref.getDecl()) &&
-           Ref.getType().isConstQualified();
+  static bool isLocalConstant(const DeclRefExpr &Ref) {
+    return !isa<ParmVarDecl>(Ref.getDecl()) && Ref.getType().isConstQualified();
   }
 
   const Expr *localValueOf(const DeclRefExpr &Ref) const {
@@ -210,7 +196,7 @@ struct ArgumentReader {
                  : "";
     };
     for (const auto [Parameter, Argument] :
-         zip(*Parameters, Bounded->template_arguments()))
+         zip(*Parameters, Callee.template_arguments()))
       if (Argument.getArgument().getKind() == TemplateArgument::Expression &&
           !WordOf(Value).empty() &&
           WordOf(Value) == WordOf(*Argument.getSourceExpression()) &&
@@ -223,7 +209,6 @@ struct ArgumentReader {
 
   /// How a value is written for the kernel.
   struct Writing {
-    bool Varies = false;
     /// An operator takes it, so its type matters as well as its value.
     bool KeepsType = false;
     unsigned Depth = 0;
@@ -232,19 +217,15 @@ struct ArgumentReader {
   /// \p Value as it is written, with each local replaced by its definition.
   /// Empty if the kernel cannot say it.
   std::string textOf(const Expr &Value, Writing How) const {
-    if (const StringRef Parameter = Bounded ? parameterGiven(Value) : "";
-        !Parameter.empty())
+    if (const StringRef Parameter = parameterGiven(Value); !Parameter.empty())
       return Parameter.str();
     const Expr &Node = *Value.IgnoreImpCasts();
     if (Unit.mayGainTerms(Node.getSourceRange()))
       return "";
-    if (const StringRef Macro = macroFor(Node, How.Varies); !Macro.empty())
+    if (const StringRef Macro = macroFor(Node); !Macro.empty())
       return Macro.str();
     if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node)) {
       const Expr *Initial = localValueOf(*Ref);
-      if (How.Varies &&
-          (!Initial || Constants.Fixed.textMayDiffer(Ref->getSourceRange())))
-        return "";
       // A number would go stale when the local constant is edited.
       if (Initial && isLocalConstant(*Ref) && !restsOnName(*Initial))
         return "";
@@ -261,7 +242,8 @@ struct ArgumentReader {
       return Token && !Token->isWord() ? Token->Text.str() : "";
     auto Around = [&](const Twine &Before, const Expr *Inner,
                       const Twine &After) {
-      const std::string Text = textOf(*Inner, {How.Varies, true, How.Depth});
+      const std::string Text =
+          textOf(*Inner, {.KeepsType = true, .Depth = How.Depth});
       return Text.empty() ? "" : (Before + Text + After).str();
     };
     if (const auto *Paren = dyn_cast<ParenExpr>(&Node))
@@ -277,7 +259,7 @@ struct ArgumentReader {
     return Left.empty() ? "" : Around(Left, Binary->getRHS(), "");
   }
 
-  /// An argument or an initialiser as an operand that the kernel can use.
+  /// An initialiser as an operand that the kernel can use.
   std::string nameFor(const Expr &Value, Writing How) const {
     const Expr &Written = *Value.IgnoreImpCasts();
     const QualType From = Written.getType(), To = Value.getType();
@@ -300,59 +282,12 @@ struct ArgumentReader {
     // A macro may come to hold a sum.
     const bool IsOperand = isa<DeclRefExpr, IntegerLiteral, CXXBoolLiteralExpr,
                                ParenExpr, UnaryOperator>(Written) &&
-                           (!(How.Varies || How.KeepsType) ||
-                            macroFor(Written, How.Varies).empty());
+                           (!How.KeepsType || macroFor(Written).empty());
     return IsOperand ? Text : "(" + Text + ")";
-  }
-
-  /// \p ListMayDiffer: another build may pass more or fewer arguments.
-  Launch::Argument read(const Expr &Given, bool ListMayDiffer) const {
-    const auto *Default = dyn_cast<CXXDefaultArgExpr>(&Given);
-    const Expr &Value = Default ? *Default->getExpr() : Given;
-    Launch::Argument Result;
-    Result.Value = Constants.integer(Value);
-    if (!Result.Value)
-      return Result;
-    Result.VariesByBuild = !Constants.Fixed.isFixed(Value);
-    // A number would go stale when the constant behind it is edited.
-    const bool NeedsName = Result.VariesByBuild || restsOnName(Value);
-    if (NeedsName && Kernel && !ListMayDiffer)
-      Result.Name = nameFor(Value, {.Varies = Result.VariesByBuild});
-    Result.VariesByBuild = NeedsName || ListMayDiffer;
-    return Result;
-  }
-
-  /// Whether an #if, or a macro that one changes, may shift the arguments.
-  bool listMayDiffer(const CUDAKernelCallExpr &Call) const {
-    const NameSet Names = Unit.activeNamesIn(Call.getSourceRange());
-    const bool HasDefault =
-        any_of(Call.arguments(), IsaPred<CXXDefaultArgExpr>);
-    const auto [File, Text] = Unit.textOf(Call.getSourceRange());
-    return (File && hasDirective(File->Source.tokens(Text))) ||
-           any_of(Names.keys(), [&](StringRef Name) {
-             const bool Differs =
-                 Unit.isConfigurable(Name) || Unit.isRedefined(Name);
-             return Differs && (HasDefault || Call.getRParenLoc().isMacroID());
-           });
   }
 };
 
 } // namespace
-
-std::vector<Launch::Argument> argumentsOf(const CUDAKernelCallExpr &Call,
-                                          const FunctionDecl &Kernel,
-                                          HostConstants &Constants,
-                                          const ParsedUnit &Parsed) {
-  if (Call.isInstantiationDependent() || Call.containsErrors())
-    return {};
-  const ArgumentReader Reader = {Constants, Parsed.Text, Parsed.Context,
-                                 definitionOf(Kernel)};
-  const bool ListMayDiffer = Reader.listMayDiffer(Call);
-  std::vector<Launch::Argument> Arguments;
-  for (const Expr *Each : Call.arguments())
-    Arguments.push_back(Reader.read(*Each, ListMayDiffer));
-  return Arguments;
-}
 
 std::optional<std::string> spellBlock(const HostConstants::Shape &Block,
                                       const DeclRefExpr &Callee,
@@ -361,25 +296,25 @@ std::optional<std::string> spellBlock(const HostConstants::Shape &Block,
                                       const ParsedUnit &Parsed) {
   const std::optional<int64_t> Threads = Block.Lengths.volume();
   assert(Threads && "the size is known");
-  const ArgumentReader Reader = {
+  const SizeSpeller Speller = {
       Constants,      Parsed.Text,
       Parsed.Context, definitionOf(cast<FunctionDecl>(*Callee.getDecl())),
-      &Callee,        LaunchLoc};
+      Callee,         LaunchLoc};
   SmallVector<const Expr *> Factors;
   bool HasName = false;
   for (const Expr *Each : Block.Factors) {
-    const bool IsNamed = Reader.restsOnName(*Each);
+    const bool IsNamed = Speller.restsOnName(*Each);
     HasName |= IsNamed;
     if (IsNamed || Constants.integer(*Each) != 1)
       Factors.push_back(Each);
   }
   if (!HasName)
     return itostr(Threads.value_or(0));
-  if (!Reader.Kernel)
+  if (!Speller.Kernel)
     return std::nullopt;
   SmallVector<std::string> Parts;
   for (const Expr *Each : Factors) {
-    const std::string Text = Reader.textOf(*Each, {});
+    const std::string Text = Speller.textOf(*Each, {});
     if (Text.empty())
       return std::nullopt;
     const bool IsOperand =
