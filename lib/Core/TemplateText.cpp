@@ -55,6 +55,18 @@ static void dropArguments(std::string &Name, StringRef Template,
   }
 }
 
+bool isSameInstance(StringRef First, StringRef Second) {
+  // A lambda is named after its function, whose return type may have a
+  // condition. The compilers qualify the names in that differently.
+  auto WithoutConditions = [](StringRef Name) {
+    std::string Rest = Name.str();
+    dropArguments(Rest, "std::enable_if",
+                  [](size_t Number, StringRef /*Text*/) { return !Number; });
+    return Rest;
+  };
+  return WithoutConditions(First) == WithoutConditions(Second);
+}
+
 std::string withoutPolicyCap(StringRef Name) {
   std::string Rest = Name.str();
   // The policy that Kokkos makes of a bare count names its execution space.

@@ -3,6 +3,7 @@
 #include "Launchers.h"
 #include "Launches/KokkosBlocks.h"
 #include "LineNumbers.h"
+#include "regtrim/Core/TemplateText.h"
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Frontend/Indexer.h"
 #include "regtrim/Frontend/Layouts.h"
@@ -238,7 +239,10 @@ const UnitSummary::Instance *UnitSummary::find(const KernelName &Name) const {
       [&](const Instance &Each) {
         return Each.Name.Signature == Name.Signature;
       },
-      [&](const Instance &Each) { return Each.Name.Instance == Name.Instance; },
+      [&](const Instance &Each) {
+        return Each.Name.Qualified == Name.Qualified &&
+               isSameInstance(Each.Name.Instance, Name.Instance);
+      },
       [&](const Instance &Each) {
         return Each.Name.Qualified == Name.Qualified &&
                hasArgument(Name.Instance, Each.LaunchedType);

@@ -2,6 +2,7 @@
 // selects those that the request is for.
 #include "KernelSelector.h"
 #include "LoadSteps.h"
+#include "regtrim/Core/TemplateText.h"
 #include "regtrim/Frontend/UnitFacts.h"
 
 using namespace llvm;
@@ -82,16 +83,16 @@ static bool addInstance(CodeBase &Base, size_t Number, const UnitFacts &Read,
     if (const auto Hash = Bodies.find(Found->Kernel); Hash != Bodies.end())
       Detail.Identity.Body = Hash->second;
     // A match by a part of the name may be another instantiation.
+    const bool IsExact = isSameInstance(Found->Name.Instance, Name.Instance);
     Added.Launch =
-        Found->Name.Instance == Name.Instance
-            ? Kernel.LaunchOfInstance.at({Number, Found->Name.Signature})
-            : Kernel.Launch;
+        IsExact ? Kernel.LaunchOfInstance.at({Number, Found->Name.Signature})
+                : Kernel.Launch;
     Detail.Where =
         Found->Launcher.value_or(Base.Index.Functions.at(Found->Kernel).Where);
     IsLibrary = !Owner.Source.UserFiles.contains(Detail.Where.File);
     Detail.SettableVariables = Summary.SettableVariables;
     // Another instantiation's types would mislead a comparison.
-    if (Base.Common.replays() && Found->Name.Instance == Name.Instance)
+    if (Base.Common.replays() && IsExact)
       Detail.Roots = {Found->Parameters, Summary.DeviceVariables};
   } else if (auto Size = statedBlockSize(Base, Name)) {
     Added.Launch.Block = std::move(*Size);

@@ -22,6 +22,10 @@ std::optional<ArgumentList> leadingArguments(llvm::StringRef Text);
 std::string replaced(llvm::StringRef Text, llvm::StringRef Part,
                      llvm::StringRef New);
 
+/// Whether two demangled names, one perhaps by nvcc and one by Clang, are those
+/// of the same instantiation.
+bool isSameInstance(llvm::StringRef First, llvm::StringRef Second);
+
 /// A kernel's demangled name, less what a cap in the policy of Kokkos or RAJA
 /// changes in it.
 std::string withoutPolicyCap(llvm::StringRef Name);
