@@ -227,7 +227,11 @@ private:
   void translateInstruction(const PtxStatement &Source) {
     SmallVector<StringRef> Words;
     SplitString(Source.Text, Words);
-    Made.Origins.push_back({join(Words, " "), Source.Where});
+    // A cap in a framework's policy renames the kernel, and so its parameters.
+    const std::string Text = join(Words, " "),
+                      Parameter = (Routines.front().Symbol + "_param_").str();
+    Made.Origins.push_back(
+        {join(split(Text, Parameter), "<kernel>_param_"), Source.Where});
     Statement S(Source.Text, Known, Made);
     Branches.clear();
     Call.reset();
