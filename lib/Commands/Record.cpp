@@ -53,11 +53,15 @@ Expected<RecordReport> recordProgram(ArrayRef<std::string> Command,
                   .Output = Record.DivertsOutput ? STDERR_FILENO : -1});
     if (!Program)
       return Program.takeError();
-    while (!Program->poll())
+    bool WasInterrupted = false;
+    for (bool HasEnded = false; !HasEnded;) {
+      HasEnded = Program->poll().has_value();
+      const int Signal = Requests.take();
+      WasInterrupted |= Signal != 0;
       // The terminal sends its own signals to the program too.
-      if (const int Signal = Requests.take();
-          Signal == SIGTERM || Signal == SIGHUP)
+      if (!HasEnded && (Signal == SIGTERM || Signal == SIGHUP))
         Program->signal(Signal);
+    }
 
     const int Status = *Program->poll();
     const Manifest Contents = assembleRecording(Settings, Record.Directory);
@@ -67,6 +71,7 @@ Expected<RecordReport> recordProgram(ArrayRef<std::string> Command,
                          ? "the program launched no kernel"
                          : join(Contents.Warnings, "; "));
     RecordReport Result = summarise(Contents, Record.Directory, Status);
+    Result.WasInterrupted = WasInterrupted;
     if (!Settings.KernelPatterns.empty() &&
         none_of(Contents.Kernels, [&](const RecordedKernel &Each) {
           return Settings.selects(Each.Symbol);

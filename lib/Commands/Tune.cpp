@@ -3,6 +3,7 @@
 #include "regtrim/Project/CodeBase.h"
 #include "regtrim/Replay/ProgramTimes.h"
 #include "regtrim/Support/Error.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -39,10 +40,13 @@ Expected<Report> tuneProgram(ArrayRef<std::string> Paths,
   auto Recorded = recordProgram(Command, OfAllKernels, Record);
   if (!Recorded)
     return Recorded.takeError();
-  if (Recorded->ExitStatus)
-    return failure("'{0}' ended with status {1}, so nothing was tuned; to work "
+  if (Recorded->ExitStatus || Recorded->WasInterrupted)
+    return failure("'{0}' {1}, so nothing was tuned; to work "
                    "from a part of a run, use record and fix --replay",
-                   Command.front(), Recorded->ExitStatus);
+                   Command.front(),
+                   Recorded->ExitStatus
+                       ? "ended with status " + itostr(Recorded->ExitStatus)
+                       : "was interrupted");
   // An earlier recording in that directory would be taken for this one.
   if (!Recorded->StoredBytes)
     return failure("no launch could be kept; for '{0}', the reason is that {1}",

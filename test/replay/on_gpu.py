@@ -250,6 +250,9 @@ class Flux(Recorded):
         self.assertIn("edge_flux: its grid is too small to fill the GPU", done.stdout)
         done = self.call(*command, "sh", "-c", "./app; exit 3", status=2)
         self.assertIn("ended with status 3", done.stderr)
+        survives = "trap '' TERM; ./app; kill $PPID; sleep 1"
+        done = self.call(*command, "sh", "-c", survives, status=2)
+        self.assertIn("was interrupted", done.stderr)
 
 
 class Textures(Recorded):

@@ -211,6 +211,7 @@ struct RecordReport {
   int ExitStatus = 0; ///< The program's.
   std::vector<Kernel> Kernels;
   std::vector<std::string> Warnings;
+  bool WasInterrupted = false; ///< By a signal, which the program may survive.
 };
 
 /// What `doctor` found of one thing that regtrim uses.
