@@ -87,7 +87,10 @@ std::optional<SharedSpace> findSharedSpace(PassContext &Ctx) {
     const std::string &Name = Ctx.Index.Functions.at(Id).Name;
     const auto Facts = Ctx.Target.Kernels.find(Id);
     if (Kernel.Does.Recurses || Kernel.Does.CallsUnknown) {
-      Ctx.refuse(Name + " makes calls that may be recursive");
+      Ctx.refuse(Name + (Kernel.Does.Recurses
+                             ? " makes calls that may be recursive"
+                             : " calls into another file or through a pointer, "
+                               "and such a call may be recursive"));
       return std::nullopt;
     }
     if (!Kernel.DynamicSharedIsKnown || Facts == Ctx.Target.Kernels.end()) {

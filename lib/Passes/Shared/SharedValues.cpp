@@ -131,6 +131,19 @@ bool drivesLoop(const Local &Variable, const FunctionView &Function) {
   });
 }
 
+/// The compiler keeps no register for a variable that is only ever one
+/// constant.
+bool isOneConstant(const Local &Variable, const FunctionView &Function) {
+  const auto Writes =
+      to_vector(make_filter_range(Variable.Uses, std::mem_fn(&Use::writes)));
+  const Expr *Value = Variable.Decl->getInit();
+  if (Writes.size() + (Value != nullptr) != 1)
+    return false;
+  if (!Value && Writes.front().How == Access::Write)
+    Value = cast<BinaryOperator>(Writes.front().Operation)->getRHS();
+  return Value && Value->isEvaluatable(Function.Context);
+}
+
 unsigned longestLife(const Local &Variable, const FunctionView &Function) {
   size_t Longest = 0;
   for (const Lifetime &Life : lifetimesOf(Variable, Function))
@@ -194,9 +207,7 @@ std::vector<SharedValue> findSharedValues(PassContext &Ctx, bool OnlyArrays) {
         Variable.Piece->Initialiser == Declarator::Style::Direct ||
         none_of(Variable.Uses,
                 [](const Use &Each) { return Each.How == Access::Read; }) ||
-        (Decl.hasInit() && !Variable.isWrittenIn(*Variable.Scope) &&
-         Decl.getInit()->isEvaluatable(Context)) ||
-        Ctx.refuseIfUntracked(Variable))
+        isOneConstant(Variable, Function) || Ctx.refuseIfUntracked(Variable))
       continue;
     const unsigned Life = longestLife(Variable, Function);
     if (!IsArray && (Life < ShortestLife || drivesLoop(Variable, Function)))

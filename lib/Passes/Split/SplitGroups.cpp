@@ -75,10 +75,13 @@ bool GroupPlanner::setsFoldedConstant(const Item &Statement) const {
 }
 
 bool GroupPlanner::staysOutside(const Item &Statement, const Block &In) {
-  if (Function.effectsOf(Statement).Synchronises) {
+  if (const Effects Does = Function.effectsOf(Statement); Does.Synchronises) {
     if (Statement.Blocks.empty())
       Ctx.refuse(Statement.Begin,
-                 "a barrier or warp collective stays outside the guards");
+                 Does.CallsUnknown
+                     ? "a call into another file or through a pointer stays "
+                       "outside the guards, as it may hold a barrier"
+                     : "a barrier or warp collective stays outside the guards");
     return true;
   }
   // Behind a guard it would tell the other groups nothing.

@@ -18,6 +18,21 @@ void launch(int* p, int n) {
 )");
 }
 
+TEST(Shared, LeavesAVariableThatIsOnlyOneConstant) {
+  EXPECT_THAT(rewrite("shared=scalars", R"(
+__global__ void step(float* p, int n) {
+  float tolerance, first;
+  tolerance = 1e-6f;
+  first = p[n];
+  for (int i = 0; i < n; ++i) p[i] = p[i + 1] * p[i + 2] + p[i + 3] * p[i + 4];
+  p[0] = first + tolerance;
+}
+int main() { step<<<1, 64>>>(nullptr, 1); }
+)"),
+              testing::AllOf(Writes("first_slots"),
+                             testing::Not(Writes("tolerance_slots"))));
+}
+
 TEST(Shared, LeavesMeasured) {
   expectAsMarked("shared=arrays", R"(
 __global__ void measured(int* p, int n) {
