@@ -10,6 +10,7 @@
 #include "regtrim/Toolchain/Compile.h"
 #include "regtrim/Toolchain/KernelLookup.h"
 #include "regtrim/Toolchain/Occupancy.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -100,14 +101,22 @@ bool UnitSet::isFirstOfItsCommand(const Unit &Source) const {
                         Base.Units[NumbersInBase[Number - 1]].EntryNumber;
 }
 
+SmallVector<size_t> UnitSet::unitsInLinksOf(size_t Number) const {
+  const size_t Own = Details[Number].UnitNumber;
+  SetVector<size_t, SmallVector<size_t>> Found;
+  Found.insert(Own);
+  for (const Link &Each : Links)
+    if (is_contained(Each.Served, Own))
+      Found.insert_range(Each.Units);
+  return Found.takeVector();
+}
+
 std::vector<std::pair<const Unit *, const Compilation *>>
 UnitSet::linkedWith(size_t Number) const {
-  const size_t Own = Details[Number].UnitNumber;
+  const auto Linked = unitsInLinksOf(Number);
   std::vector<std::pair<const Unit *, const Compilation *>> Others;
-  for (const Link &Each : Links)
-    for (const size_t Part : Each.Units)
-      if (Part != Own && is_contained(Each.Served, Own))
-        Others.emplace_back(&Units[Part], &Untouched[Part]);
+  for (const size_t Part : drop_begin(Linked))
+    Others.emplace_back(&Units[Part], &Untouched[Part]);
   return Others;
 }
 
@@ -301,12 +310,9 @@ UnitSet::measureWithFlags(ArrayRef<std::vector<std::string>> FlagSets) {
 
 std::optional<Resources> UnitSet::compileUnfused(size_t Number,
                                                  const Sources &Edited) {
-  const size_t Own = Details[Number].UnitNumber;
-  std::map<size_t, Compilation> Unfused = {{Own, {}}};
-  for (const Link &Each : Links)
-    if (is_contained(Each.Served, Own))
-      for (const size_t Part : Each.Units)
-        Unfused.try_emplace(Part);
+  std::map<size_t, Compilation> Unfused;
+  for (const size_t Part : unitsInLinksOf(Number))
+    Unfused.try_emplace(Part);
   auto OfUnits =
       to_vector_of<const Compilation *>(make_pointer_range(Untouched));
   for (auto &[Part, Built] : Unfused) {

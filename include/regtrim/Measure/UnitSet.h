@@ -94,6 +94,8 @@ public:
   std::string ReplayDevice; ///< The GPU of the replay, or empty.
 
 private:
+  /// The unit of an instance, and then those that it is linked with.
+  llvm::SmallVector<size_t> unitsInLinksOf(size_t Number) const;
   const ScratchDirectory *cubinDirectory() const;
   /// A compiler that hangs or is killed counts as a failed compile.
   Compilation compile(const Unit &Source, const Sources &Edited);
