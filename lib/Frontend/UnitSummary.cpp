@@ -104,6 +104,9 @@ struct Summariser {
     const NamedDecl *Named = &Function;
     if (isa<CXXMethodDecl>(Function) && !Function.getIdentifier())
       Named = cast<CXXMethodDecl>(Function).getParent();
+    if (const CXXRecordDecl *Tag = tagOf(Function);
+        Tag && Tag->hasDefinition() && Tag->isEmpty())
+      Named = Tag;
     Info.Stem = Named->getIdentifier() ? Named->getName() : "operator";
     if (isLambdaCallOperator(&Function))
       describeLambda(Function, Id, Info);

@@ -78,4 +78,15 @@ const FunctionDecl &qualifiedAs(const FunctionDecl &Function) {
   return Around && !HasOwn ? qualifiedAs(*Around) : Function;
 }
 
+const CXXRecordDecl *tagOf(const FunctionDecl &Operator) {
+  if (Operator.getOverloadedOperator() != OO_Call ||
+      Operator.getNumParams() < 2)
+    return nullptr;
+  const CXXRecordDecl *Class = Operator.getParamDecl(0)
+                                   ->getType()
+                                   .getNonReferenceType()
+                                   ->getAsCXXRecordDecl();
+  return Class && !Class->getName().ends_with("Member") ? Class : nullptr;
+}
+
 } // namespace regtrim

@@ -23,6 +23,7 @@ template <class... Traits> struct MDRangePolicy {
 template <class... Traits> struct TeamPolicy {
   TeamPolicy(int league_size, int team_size, int vector_length = 1) {}
   TeamPolicy(int league_size, AUTO_t) {}
+  template <class... Others> TeamPolicy(const TeamPolicy<Others...> &) {}
   TeamPolicy &set_scratch_size(int level, int bytes) { return *this; }
 };
 

@@ -35,4 +35,8 @@ size_t tokensIn(const clang::Stmt &Body, const UnitText &Unit);
 /// that has none goes by the function around it.
 const clang::FunctionDecl &qualifiedAs(const clang::FunctionDecl &Function);
 
+/// The class by which Kokkos tells \p Operator from the other call operators of
+/// its class, or null.
+const clang::CXXRecordDecl *tagOf(const clang::FunctionDecl &Operator);
+
 } // namespace regtrim

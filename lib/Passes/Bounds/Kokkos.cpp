@@ -49,7 +49,7 @@ const TypeSourceInfo *typeWrittenIn(const Expr *Given) {
 
 std::optional<PolicyText> findPolicyText(const KernelToCap &Kernel,
                                          const PolicyCall &Launch) {
-  const Expr &Given = *policyOf(Launch).IgnoreUnlessSpelledInSource();
+  const Expr &Given = withoutScratchSizes(policyOf(Launch));
   const Excerpt Whole(policyOf(Launch).getSourceRange(), Kernel);
   if (!Whole.File)
     return std::nullopt;
@@ -208,7 +208,7 @@ PolicyCap boundsFor(int Limit, const KokkosLaunch &Facts,
   for (const int Threads : Facts.BoundThreads ? ArrayRef(Facts.BoundThreads)
                                               : ArrayRef(Facts.Sizes))
     if (const int Blocks = minimumFor(Limit, Threads, Target);
-        Blocks &&
+        Blocks && (Blocks == 1 || !Facts.MayHaveScratch) &&
         (Target.Style.CoversProject ||
          startsOnAnyGpu(Facts, Threads, Blocks)) &&
         (!Best.Threads ||
@@ -245,7 +245,9 @@ Legality findKokkosCaps(const KernelToCap &Kernel, const PolicyCall &Launch,
     }
     Into[Limit] = std::move(Cap);
   }
-  return legal();
+  return refusedIf(Into.empty() && !Limits.empty() && Facts.MayHaveScratch,
+                   "that cap needs a minimum of blocks, and Kokkos refuses one "
+                   "for which a team's scratch memory has no room");
 }
 
 } // namespace regtrim

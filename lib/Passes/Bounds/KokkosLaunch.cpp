@@ -3,6 +3,7 @@
 #include "KokkosLaunch.h"
 
 #include "regtrim/Analysis/FixedValues.h"
+#include "regtrim/Source/Lambdas.h"
 
 using namespace clang;
 using namespace llvm;
@@ -22,17 +23,6 @@ bool hasMember(const CXXRecordDecl &Class, StringRef Name) {
          });
 }
 
-/// The class that tells a call operator from its overloads, or null.
-const CXXRecordDecl *tagOf(const FunctionDecl *Operator) {
-  const CXXRecordDecl *Class = Operator && Operator->getNumParams() > 1
-                                   ? Operator->getParamDecl(0)
-                                         ->getType()
-                                         .getNonReferenceType()
-                                         ->getAsCXXRecordDecl()
-                                   : nullptr;
-  return Class && !Class->getName().ends_with("Member") ? Class : nullptr;
-}
-
 /// The classes among the policy's arguments.
 std::vector<const CXXRecordDecl *> traitsOf(const CXXRecordDecl *Class) {
   std::vector<const CXXRecordDecl *> Traits;
@@ -50,7 +40,7 @@ bool runsKernel(const KernelToCap &Kernel, const PolicyCall &Launch,
                 ArrayRef<const CXXRecordDecl *> Traits) {
   if (cast<CXXMethodDecl>(Kernel.Decl).getParent()->isLambda())
     return true;
-  const CXXRecordDecl *Tag = tagOf(&Kernel.Decl);
+  const CXXRecordDecl *Tag = tagOf(Kernel.Decl);
   const ParmVarDecl *Last = Kernel.Decl.parameters().empty()
                                 ? nullptr
                                 : Kernel.Decl.parameters().back();
@@ -67,18 +57,48 @@ bool runsKernel(const KernelToCap &Kernel, const PolicyCall &Launch,
                 }));
 }
 
-/// Whether every use of \p Variable is as the policy of a launch.
+bool setsScratchSize(const Stmt &Node) {
+  const auto *Call = dyn_cast<CXXMemberCallExpr>(&Node);
+  const CXXMethodDecl *Method = Call ? Call->getMethodDecl() : nullptr;
+  return Method && Method->getIdentifier() &&
+         Method->getName() == "set_scratch_size";
+}
+
+/// How often \p Node, as `p.set_scratch_size(...);` or `p =
+/// p.set_scratch_size(...);`, names \p Variable.
+int usesForScratch(const Stmt &Node, const VarDecl &Variable) {
+  const auto *Statement = dyn_cast<Expr>(&Node);
+  if (!Statement)
+    return 0;
+  auto IsVariable = [&](const Expr &Each) {
+    return variableIn(withoutScratchSizes(Each)) == &Variable;
+  };
+  const auto *Assignment =
+      dyn_cast<CXXOperatorCallExpr>(Statement->IgnoreImplicit());
+  if (Assignment && Assignment->getOperator() == OO_Equal)
+    return IsVariable(*Assignment->getArg(0)) &&
+                   IsVariable(*Assignment->getArg(1))
+               ? 2
+               : 0;
+  return IsVariable(*Statement);
+}
+
+/// Whether every use of \p Variable is as the policy of a launch, or sets its
+/// scratch sizes.
 bool isOnlyLaunched(const VarDecl &Variable, const PolicyCall &Launch,
                     const UnitText &Unit) {
   int Others = 0;
   forEachNode(*Launch.Around.getBody(), [&](const Stmt &Node) {
     Others += variableIn(Node) == &Variable;
+    if (const auto *Block = dyn_cast<CompoundStmt>(&Node))
+      for (const Stmt *Each : Block->body())
+        Others -= usesForScratch(*Each, Variable);
     const auto *Call = dyn_cast<CallExpr>(&Node);
     const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
     if (Callee && StringRef(Callee->getQualifiedNameAsString())
                       .starts_with("Kokkos::parallel_"))
       Others -= count_if(Call->arguments(), [&](const Expr *Each) {
-        return variableIn(*Each->IgnoreUnlessSpelledInSource()) == &Variable;
+        return variableIn(withoutScratchSizes(*Each)) == &Variable;
       });
   });
   return !Others &&
@@ -91,6 +111,10 @@ const CXXConstructExpr *constructionOf(const Expr &Given,
                                        const PolicyCall &Launch,
                                        const UnitText &Unit) {
   const Expr *Node = Given.IgnoreImplicit()->IgnoreParens();
+  if (setsScratchSize(*Node))
+    return constructionOf(
+        *cast<CXXMemberCallExpr>(Node)->getImplicitObjectArgument(), Launch,
+        Unit);
   if (const auto *Cast = dyn_cast<CXXFunctionalCastExpr>(Node))
     return constructionOf(*Cast->getSubExpr(), Launch, Unit);
   if (const VarDecl *Variable = variableIn(*Node))
@@ -146,11 +170,12 @@ bool ignoresTeamSize(const KernelToCap &Kernel) {
   const SourceRange Body = Kernel.Decl.getBody()->getSourceRange();
   const auto [File, Text] = Kernel.Unit.textOf(Body);
   const StringRef Team =
-      Kernel.Decl.getParamDecl(!!tagOf(&Kernel.Decl))->getName();
+      Kernel.Decl.getParamDecl(!!tagOf(Kernel.Decl))->getName();
   const auto Tokens = File ? File->Source.tokens(Text) : ArrayRef<RawToken>();
   return !Tokens.empty() && none_of(Tokens, [&](const RawToken &Each) {
     if (Each.Text == Team)
-      return !is_contained({"league_rank", "league_size", "team_barrier"},
+      return !is_contained({"league_rank", "league_size", "team_barrier",
+                            "team_scratch", "team_shmem"},
                            (&Each)[2].Text) &&
              !(&Each)[-2].Text.ends_with("Range") &&
              !is_contained({"PerTeam", "PerThread"}, (&Each)[-2].Text);
@@ -160,32 +185,63 @@ bool ignoresTeamSize(const KernelToCap &Kernel) {
   });
 }
 
-Legality readTeam(const KernelToCap &Kernel, const PolicyCall &Launch,
-                  KokkosLaunch &Into) {
+/// Whether \p Policy gets a scratch size on the way from its construction.
+bool getsScratchSize(const Expr &Policy, const PolicyCall &Launch) {
+  const Expr &Node = *Policy.IgnoreUnlessSpelledInSource();
+  if (const VarDecl *Variable = variableIn(Node))
+    return getsScratchSize(*Variable->getInit(), Launch) ||
+           anyNode(*Launch.Around.getBody(), [&](const Stmt &Use) {
+             return setsScratchSize(Use) &&
+                    variableIn(withoutScratchSizes(cast<Expr>(Use))) ==
+                        Variable;
+           });
+  if (const auto *Cast = dyn_cast<CXXFunctionalCastExpr>(&Node))
+    return getsScratchSize(*Cast->getSubExpr(), Launch);
+  if (const auto *Copy = dyn_cast<CXXConstructExpr>(&Node))
+    return Copy->getNumArgs() == 1 && getsScratchSize(*Copy->getArg(0), Launch);
+  return true;
+}
+
+/// For a policy whose construction is known.
+bool mayHaveScratch(const KernelToCap &Kernel, const PolicyCall &Launch) {
+  const CXXRecordDecl &Class = *cast<CXXMethodDecl>(Kernel.Decl).getParent();
+  const NameSet Names =
+      Kernel.Unit.activeNamesIn(Launch.Around.getBody()->getSourceRange());
+  return hasMember(Class, "team_shmem_size") ||
+         hasMember(Class, "shmem_size") ||
+         getsScratchSize(policyOf(Launch), Launch) ||
+         any_of(Names.keys(), [&](StringRef Name) {
+           return Kernel.Unit.variesByBuild(Name) &&
+                  Kernel.Unit.expansionsOf(Name).contains("set_scratch_size");
+         });
+}
+
+void readTeam(const KernelToCap &Kernel, const PolicyCall &Launch,
+              KokkosLaunch &Into) {
   const CXXConstructExpr *Made =
       constructionOf(policyOf(Launch), Launch, Kernel.Unit);
-  const CXXRecordDecl &Class = *cast<CXXMethodDecl>(Kernel.Decl).getParent();
-  if (!Made || hasMember(Class, "team_shmem_size") ||
-      hasMember(Class, "shmem_size"))
-    return refused("its team may have scratch memory, and Kokkos refuses a "
-                   "team whose minimum of blocks does not fit");
-  const Expr *Team = argumentFor(*Made, "team_size");
-  const Expr *Lanes = argumentFor(*Made, "vector_length");
-  const bool ChoosesTeam = !Team || isAuto(Team);
-  if (ChoosesTeam) {
-    Into.Sizes = {UsualBlock, UsualBlock / 2};
+  const Expr *Team = Made ? argumentFor(*Made, "team_size") : nullptr;
+  const Expr *Lanes = Made ? argumentFor(*Made, "vector_length") : nullptr;
+  if (Team && !isAuto(Team)) {
+    const int LaneCount =
+        Lanes && !isAuto(Lanes) ? productOf(*Lanes, Kernel) : 1;
+    const uint64_t Threads =
+        std::min(productOf(*Team, Kernel) * LaneCount, MostThreadsInBlock);
+    Into.Sizes = {static_cast<int>(
+        Launch.Callee == "parallel_for"
+            ? alignTo(Threads, WarpSize)
+            : PowerOf2Ceil(std::max<uint64_t>(Threads, WarpSize)))};
+  } else {
+    Into.Sizes = Made ? std::vector{UsualBlock, UsualBlock / 2}
+                      : std::vector{MostThreadsInBlock};
     if (Launch.Callee == "parallel_for" && !ignoresTeamSize(Kernel))
       Into.Reorders = "Kokkos::AUTO may then give it teams of another size";
-    return legal();
   }
-  const int LaneCount = Lanes && !isAuto(Lanes) ? productOf(*Lanes, Kernel) : 1;
-  const uint64_t Threads =
-      std::min(productOf(*Team, Kernel) * LaneCount, MostThreadsInBlock);
-  Into.Sizes = {static_cast<int>(
-      Launch.Callee == "parallel_for"
-          ? alignTo(Threads, WarpSize)
-          : PowerOf2Ceil(std::max<uint64_t>(Threads, WarpSize)))};
-  return legal();
+  // Room for one large block limits the registers too.
+  Into.MayHaveScratch = !Made || mayHaveScratch(Kernel, Launch);
+  for (const int Larger : {384, 512, 640, 768, 896, 1024})
+    if (Into.MayHaveScratch && Larger > Into.Sizes.front())
+      Into.Sizes.push_back(Larger);
 }
 
 void readTiles(const KernelToCap &Kernel, const PolicyCall &Launch,
@@ -236,6 +292,14 @@ const Expr &policyOf(const PolicyCall &Launch) {
   return *Launch.Call.getArg(Launch.Position - 1);
 }
 
+const Expr &withoutScratchSizes(const Expr &Given) {
+  const Expr &Node = *Given.IgnoreUnlessSpelledInSource();
+  return setsScratchSize(Node)
+             ? withoutScratchSizes(
+                   *cast<CXXMemberCallExpr>(Node).getImplicitObjectArgument())
+             : Node;
+}
+
 Legality readKokkosLaunch(const KernelToCap &Kernel, const PolicyCall &Launch,
                           KokkosLaunch &Into) {
   if (!Launch.Position || Kernel.Decl.param_empty())
@@ -261,7 +325,8 @@ Legality readKokkosLaunch(const KernelToCap &Kernel, const PolicyCall &Launch,
   const StringRef Name = Class ? Class->getName() : "";
   if (Name == "TeamPolicy") {
     Into.Is = Policy::Team;
-    return readTeam(Kernel, Launch, Into);
+    readTeam(Kernel, Launch, Into);
+    return legal();
   }
   if (Name == "MDRangePolicy") {
     Into.Is = Policy::MDRange;

@@ -11,6 +11,8 @@ struct KokkosLaunch {
   std::vector<int> Sizes;
   /// What the policy's own LaunchBounds say, or 0.
   int BoundThreads = 0, BoundBlocks = 0;
+  /// Kokkos then refuses a minimum of blocks for which that memory has no room.
+  bool MayHaveScratch = false;
   llvm::StringRef Reorders; ///< See PolicyCap.
   /// False if it runs another call operator of the class.
   bool RunsKernel = true;
@@ -18,6 +20,9 @@ struct KokkosLaunch {
 
 /// The argument of \p Launch that is its policy, or its count.
 const clang::Expr &policyOf(const PolicyCall &Launch);
+
+/// The policy on which \p Given sets scratch sizes, or else \p Given.
+const clang::Expr &withoutScratchSizes(const clang::Expr &Given);
 
 Legality readKokkosLaunch(const KernelToCap &Kernel, const PolicyCall &Launch,
                           KokkosLaunch &Into);

@@ -314,6 +314,20 @@ TEST(View, IsSplitAroundTheDevicesBarrier) {
               Writes("} Kokkos::barrier(); if (step_zero[1] == 0) {"));
 }
 
+TEST(FunctionObject, NamesItsGuardsAfterItsTag) {
+  EXPECT_THAT(rewrite("split=by-2", R"(
+struct Flux {};
+struct Solver {
+  float *u;
+  __device__ void operator()(Flux, int i) const {
+    u[i] = u[i + 1] * u[i + 2] + u[i + 3] * u[i + 4] + u[i + 5];
+    u[i + 1] = u[i] * u[i + 2] + u[i + 3] * u[i + 4] + u[i + 5];
+  }
+};
+__global__ void step(Solver solver) { solver(Flux(), threadIdx.x); })"),
+              Writes("if (Flux_zero[1] == 0) {"));
+}
+
 TEST(Constructor, KeepsWhatItsInitialisersUse) {
   expectAsMarked("const", R"(
 __device__ float take(float &x) { return x++; }

@@ -70,11 +70,41 @@ parallel_for("e", TeamPolicy<>(n, AUTO), [=] __device__(const TeamMember &team) 
               AllOf(Writes("<512, 2>>({0, 0}"), Writes("<1024, 1>>({0, 1}"),
                     Writes("<256, 4>>({0, 2}"), Writes("<128, 8>>(n, 16, 8)"),
                     Writes("<256, 4>>(n, AUTO)")));
-  EXPECT_THAT(capped(R"(
-TeamPolicy<> teams(n, 128);
-teams.set_scratch_size(0, n);
-parallel_for("", teams, [=] __device__(const TeamMember &) {});)"),
-              AllOf(IsUnchanged(), Refuses("scratch memory")));
+}
+
+TEST(KokkosCap, AsksForOneBlockIfTeamsHaveScratchMemory) {
+  const std::string Launches = R"(
+TeamPolicy<> a(n, 128);
+a.set_scratch_size(0, n);
+parallel_for("a", a, [=] __device__(const TeamMember &) {});
+auto b = TeamPolicy<>(n, 4, 32);
+b = b.set_scratch_size(0, n);
+parallel_for("b", b, [=] __device__(const TeamMember &) {});
+parallel_for("c", TeamPolicy<>(n, AUTO).set_scratch_size(0, n), [=] __device__(const TeamMember &) {});)";
+  EXPECT_THAT(capped(Launches, "", {.Budget = 96}),
+              AllOf(Writes("<640, 1>>(a)"), Writes("<640, 1>>(b)"),
+                    Writes("<640, 1>>(n, AUTO).set_scratch_size(0, n)")));
+  EXPECT_THAT(capped(Launches + R"(
+TeamPolicy<> plain(n, 128);
+parallel_for("d", plain, [=] __device__(const TeamMember &) {});)",
+                     "", {.Budget = 48, .Style = {.CoversProject = true}}),
+              Writes("<128, 10>> plain(n, 128)"));
+  EXPECT_THAT(
+      capped(Launches, "", {.Budget = 48, .Style = {.CoversProject = true}}),
+      AllOf(IsUnchanged(), Refuses("scratch memory")));
+}
+
+TEST(KokkosCap, LeavesRoomForATeamThatMayBeResized) {
+  for (const char *Change :
+       {"teams = TeamPolicy<>(n, 1024).set_scratch_size(0, n);",
+        "auto &same = teams.set_scratch_size(0, n); same = TeamPolicy<>(n, "
+        "1024);"}) {
+    const std::string Launch =
+        std::string("TeamPolicy<> teams(n, 128);\n") + Change +
+        R"(parallel_for("", teams, [=] __device__(const TeamMember &) {});)";
+    EXPECT_THAT(capped(Launch, "", {.Budget = 96}),
+                Writes("<1024, 1>>(teams)"));
+  }
 }
 
 TEST(KokkosCap, KeepsTheOrderOfSums) {
