@@ -116,7 +116,7 @@ Expected<emu::LaunchFacts> launchFactsOf(const KernelPair &Pair) {
                                              Each->Block.Threads);
   if (!Was.Block.known() && Was.Block.From != BlockSize::Source::Unknown &&
       Known.Blocks.empty())
-    Known.Blocks.push_back({static_cast<uint32_t>(Was.Block.Threads), 1, 1});
+    Known.LikelyThreads = Was.Block.Threads;
 
   auto Old = promisesOf(Pair.Before), New = promisesOf(Pair.After);
   if (Error Failed = joinErrors(Old.takeError(), New.takeError()))

@@ -33,6 +33,10 @@ template <class Body, class... Traits> struct ParallelFor<Body, RangePolicy<Trai
   Body body;
   __device__ void operator()() const { body(blockIdx.x * blockDim.y + threadIdx.y); }
 };
+template <class Body, template <int> class Tag, int N, class... Traits> struct ParallelFor<Body, RangePolicy<Tag<N>, Traits...>> {
+  Body body;
+  __device__ void operator()() const { body(Tag<N>(), threadIdx.y); }
+};
 template <class Body, class... Traits> struct ParallelFor<Body, MDRangePolicy<Traits...>> {
   Body body;
   __device__ void operator()() const { body(threadIdx.x, threadIdx.y); }
@@ -45,6 +49,11 @@ template <class Body, class Policy, class Value> struct ParallelReduce {
   Body body;
   Value *total;
   __device__ void operator()() const { body(threadIdx.y, total[threadIdx.y]); }
+};
+template <class Body, class... Traits, class Value> struct ParallelReduce<Body, TeamPolicy<Traits...>, Value> {
+  Body body;
+  Value *total;
+  __device__ void operator()() const { body(TeamMember(), total[threadIdx.y]); }
 };
 
 template <class Driver> __global__ void cuda_parallel_launch_local_memory(const Driver driver) { driver(); }
@@ -73,9 +82,9 @@ void parallel_for(const char *label, const Policy<Traits...> &policy, const Body
 template <class Body> void parallel_for(const char *label, int count, const Body &body) {
   parallel_for(label, RangePolicy<Cuda>(0, count), body);
 }
-template <class... Traits, class Body, class Value>
-void parallel_reduce(const char *label, const RangePolicy<Traits...> &policy, const Body &body, Value &total) {
-  Impl::Launch<Traits...>::run(Impl::ParallelReduce<Body, RangePolicy<Traits...>, Value>{body, &total});
+template <template <class...> class Policy, class... Traits, class Body, class Value>
+void parallel_reduce(const char *label, const Policy<Traits...> &policy, const Body &body, Value &total) {
+  Impl::Launch<Traits...>::run(Impl::ParallelReduce<Body, Policy<Traits...>, Value>{body, &total});
 }
 } // namespace Kokkos
 

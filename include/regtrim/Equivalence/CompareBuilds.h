@@ -33,6 +33,8 @@ struct LaunchFacts {
   /// The shapes of blocks that it is launched with.
   std::vector<std::array<uint32_t, 3>> Blocks;
   bool BlocksAreAll = false;
+  /// The likely size of a block whose shape is unknown.
+  std::optional<uint32_t> LikelyThreads;
   std::optional<uint32_t> MostThreads;
   /// Integers that are not to be made up, by the number of their parameter.
   std::map<size_t, int64_t> Arguments;

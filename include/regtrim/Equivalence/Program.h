@@ -233,6 +233,10 @@ struct Instruction {
   bool IsAddress = false;   ///< A move of what is known to be a pointer.
 
   uint32_t Origin = 0; ///< In Program::Origins.
+
+  bool comparesAndSwaps() const {
+    return Does == Op::Atomic && Updates == Update::CompareAndSwap;
+  }
 };
 
 /// An instruction of the PTX or the SASS. It may have become several.

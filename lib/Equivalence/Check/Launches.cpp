@@ -40,6 +40,7 @@ std::vector<Dim3> usualBlocks(unsigned Axes) {
 void Launches::readCode(const Program &Code) {
   for (const Instruction &Step : Code.Code) {
     ThreadsCooperate |= Step.Does >= Op::Shuffle && Step.Does <= Op::Arrive;
+    MayWaitForLock |= Step.comparesAndSwaps();
     for (const Operand &Each : Step.Args)
       if (Each.isRegister() && Each.Value < LaneId) {
         (Each.Value / 3 % 2 ? UsesGridAxis : UsesBlockAxis)[Each.Value % 3] =
@@ -71,6 +72,9 @@ Launches::Launches(const Program &Original, const Program &Edited,
   // work, and race.
   readCode(Original);
   const unsigned Axes = UsesBlockAxis[2] ? 3 : UsesBlockAxis[1] ? 2 : 1;
+  // Kokkos lays ranges and teams along y.
+  const bool IsAlongY =
+      UsesBlockAxis[1] && (!UsesBlockAxis[0] || MayWaitForLock);
   readCode(Edited);
   BlocksAreKnown =
       !Given.empty() &&
@@ -92,6 +96,10 @@ Launches::Launches(const Program &Original, const Program &Edited,
       std::ranges::stable_partition(
           Given, [&](const Dim3 &Each) { return volume(Each) == Most; });
     }
+    if (IsAlongY)
+      Given.insert(Given.begin(), {1, Known.LikelyThreads.value_or(128), 1});
+    else if (Known.LikelyThreads)
+      Given.insert(Given.begin(), {*Known.LikelyThreads, 1, 1});
     Given.insert(Given.begin(), Known.Blocks.begin(), Known.Blocks.end());
   }
   for (const Dim3 &Each : Given)
@@ -108,6 +116,7 @@ Input Launches::input(Dim3 Block, unsigned Variety) const {
                 .Ranges = Ranges[Variety % RangeCount],
                 .Seed = mix(Variety, 0),
                 .Chosen = Arguments};
+  Made.Ranges.LocksAreFree = LocksAreFree;
   for (const unsigned Axis : {0, 1, 2}) {
     if (!UsesGridAxis[Axis])
       continue;

@@ -20,6 +20,8 @@ public:
   bool BlocksAreKnown = false;
   /// Whether threads wait for each other, so that a whole block must run.
   bool ThreadsCooperate = false;
+  /// Whether it compares and swaps, as Kokkos's teams do for scratch memory.
+  bool MayWaitForLock = false;
   /// A bit for each axis of the grid on which only the first block has work.
   uint8_t AxesOfOneBlock = 0;
 
@@ -35,6 +37,10 @@ public:
   /// Makes later inputs' grids so large that a loop which strides over the grid
   /// ends at once. False if that changes nothing.
   bool widenGrid() { return ReadsGridSize && !std::exchange(GridIsWide, true); }
+  /// The same for a loop that waits for a lock.
+  bool freeLocks() {
+    return MayWaitForLock && !std::exchange(LocksAreFree, true);
+  }
   /// Those that the code tests other integers for.
   llvm::ArrayRef<int64_t> soughtIntegers() const { return Sought; }
 
@@ -43,7 +49,7 @@ private:
 
   std::map<uint64_t, Input::ChosenValue> Arguments;
   std::array<bool, 3> UsesBlockAxis = {}, UsesGridAxis = {};
-  bool ReadsGridSize = false, GridIsWide = false;
+  bool ReadsGridSize = false, GridIsWide = false, LocksAreFree = false;
   std::vector<int64_t> Sought;
   std::vector<Extent> Parameters;
   std::vector<ExampleLaunch> Examples;

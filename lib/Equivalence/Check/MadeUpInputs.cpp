@@ -18,7 +18,8 @@ void guessBlocks(SearchState &Search) {
   for (const Dim3 &Block : Shapes.Blocks) {
     if (!Best.first || !Search.mayGoOn(WorkPerRound / 6))
       break;
-    const Input Given = Shapes.input(Block, RangeCount + 2);
+    Input Given = Shapes.input(Block, RangeCount + 2);
+    Given.Ranges.LocksAreFree = true;
     Outcome Did;
     Runs.withSettledKinds([&](auto) {
       InputMemory Memory = Runs.memoryFor(Given);
@@ -27,7 +28,8 @@ void guessBlocks(SearchState &Search) {
     const unsigned Faults =
         2 * (Did.Hazards.contains(Hazard::OutsideArray) +
              Did.Hazards.contains(Hazard::UninitialisedUse) +
-             (Did.Ends == Ending::Stuck)) +
+             (Did.Ends == Ending::Stuck ||
+              (Did.Ends == Ending::OverBudget && Shapes.MayWaitForLock))) +
         Did.Hazards.contains(Hazard::SharedRace);
     if (Faults < Best.first)
       Best = {Faults, Block};
@@ -47,9 +49,12 @@ void tryEachRange(SearchState &Search, uint64_t MostWork, uint32_t Threads) {
   };
   const unsigned Count = std::max<size_t>(RangeCount, Shapes.Blocks.size());
   for (unsigned Variety = 0;
-       Variety < Count && Search.mayGoOn(WorkPerRound / 2); ++Variety)
-    if (!Finishes(Variety) && Search.Tried.Kept.empty() && Shapes.widenGrid())
-      Finishes(Variety);
+       Variety < Count && Search.mayGoOn(WorkPerRound / 2); ++Variety) {
+    bool HasEnded = Finishes(Variety);
+    for (const auto Remedy : {&Launches::freeLocks, &Launches::widenGrid})
+      if (!HasEnded && Search.Tried.Kept.empty() && (Shapes.*Remedy)())
+        HasEnded = Finishes(Variety);
+  }
 }
 
 /// One whole block shows races, and the conditions that only threadIdx decides.

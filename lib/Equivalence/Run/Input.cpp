@@ -82,6 +82,7 @@ History InputKinds::addSlots(const Program &Ptx) {
   const std::vector<unsigned> Writes = countWrites(Ptx);
   std::vector<bool> IsSteady(Ptx.Registers);
   for (const Instruction &Step : Ptx.Code) {
+    IsCompareAndSwap.push_back(Step.comparesAndSwaps());
     IsSetting.push_back(all_of(Step.Args, [&](const Operand &Each) {
       return !Each.isRegister() || IsSteady[Each.Value];
     }));
@@ -176,6 +177,8 @@ void InputMemory::fill(Cell &Into, uint64_t Address, unsigned Bytes,
   }
   uint64_t Value = makeUp(Address, Bytes, Kind, Slot && Kinds.isSetting(*Slot))
                    << 8 * (Address % 8);
+  if (Given.Ranges.LocksAreFree && Slot && Kinds.isCompareAndSwap(*Slot))
+    Value = 0;
   const uint64_t Start = Address - Address % 8;
   for (auto Each = Given.Chosen.lower_bound(Start);
        Each != Given.Chosen.end() && Each->first < Start + 8; ++Each) {

@@ -39,6 +39,9 @@ public:
   bool isSetting(History Slot) const {
     return IsSetting[(Slot - history::FirstSlot) / 2];
   }
+  bool isCompareAndSwap(History Slot) const {
+    return IsCompareAndSwap[(Slot - history::FirstSlot) / 2];
+  }
   void learn(ValueHistory Used, InputKind As);
   /// Until pointers are known, arrays overlap and their values seem to be of
   /// each other's kinds. So if any was found since \p Earlier, only that is
@@ -49,7 +52,7 @@ public:
 
 private:
   std::vector<InputKind> Kinds;
-  std::vector<bool> IsSetting;
+  std::vector<bool> IsSetting, IsCompareAndSwap;
   unsigned Version = 0;
 };
 
@@ -80,6 +83,8 @@ struct ValueRanges {
   bool FloatsHaveSigns = false;
   bool FloatsArePowersOfTwo = false;
   uint8_t ZerosInEight = 0; ///< The share of floats that are zero.
+  /// What a compare-and-swap is the first to read is zero.
+  bool LocksAreFree = false;
   /// Half of the integer elements are one of these, if there are any.
   llvm::ArrayRef<int64_t> SoughtElements;
 };

@@ -6,6 +6,7 @@
 //
 // A policy or an alias that other launches share stays as it is.
 #include "KokkosLaunch.h"
+#include "PolicyOrigin.h"
 #include "regtrim/Core/MinimumBlocks.h"
 #include "regtrim/Core/TemplateText.h"
 #include "regtrim/Source/Conditions.h"

@@ -2,7 +2,8 @@
 // bounds. A tile or a team of a stated size must fit in them.
 #include "KokkosLaunch.h"
 
-#include "regtrim/Analysis/FixedValues.h"
+#include "PolicyOrigin.h"
+#include "TeamSize.h"
 #include "regtrim/Source/Lambdas.h"
 
 using namespace clang;
@@ -36,11 +37,25 @@ std::vector<const CXXRecordDecl *> traitsOf(const CXXRecordDecl *Class) {
   return Traits;
 }
 
+/// Those of \p Operator and, as they share its edits, of its other
+/// instantiations.
+DenseSet<const Decl *> tagsOf(const FunctionDecl &Operator) {
+  SmallVector<const FunctionDecl *> Instances = {&Operator};
+  if (const FunctionTemplateDecl *Template = Operator.getPrimaryTemplate())
+    copy_if(Template->specializations(), std::back_inserter(Instances),
+            std::mem_fn(&FunctionDecl::isTemplateInstantiation));
+  DenseSet<const Decl *> Tags;
+  for (const FunctionDecl *Each : Instances)
+    if (const CXXRecordDecl *Tag = tagOf(*Each))
+      Tags.insert(Tag->getCanonicalDecl());
+  return Tags;
+}
+
 bool runsKernel(const KernelToCap &Kernel, const PolicyCall &Launch,
                 ArrayRef<const CXXRecordDecl *> Traits) {
   if (cast<CXXMethodDecl>(Kernel.Decl).getParent()->isLambda())
     return true;
-  const CXXRecordDecl *Tag = tagOf(Kernel.Decl);
+  const auto Tags = tagsOf(Kernel.Decl);
   const ParmVarDecl *Last = Kernel.Decl.parameters().empty()
                                 ? nullptr
                                 : Kernel.Decl.parameters().back();
@@ -48,84 +63,15 @@ bool runsKernel(const KernelToCap &Kernel, const PolicyCall &Launch,
                        !Last->getType()->getPointeeType().isConstQualified();
   return (Launch.Callee != "parallel_for" || !Reduces) &&
          (Launch.Callee != "parallel_reduce" || Reduces) &&
-         (Tag ? any_of(
-                    Traits,
-                    [&](auto *Each) { return declaresSameEntity(Each, Tag); })
+         (!Tags.empty()
+              ? any_of(Traits,
+                       [&](auto *Each) {
+                         return Tags.contains(Each->getCanonicalDecl());
+                       })
               : all_of(Traits, [](const CXXRecordDecl *Each) {
                   return StringRef(Each->getQualifiedNameAsString())
                       .starts_with("Kokkos::");
                 }));
-}
-
-bool setsScratchSize(const Stmt &Node) {
-  const auto *Call = dyn_cast<CXXMemberCallExpr>(&Node);
-  const CXXMethodDecl *Method = Call ? Call->getMethodDecl() : nullptr;
-  return Method && Method->getIdentifier() &&
-         Method->getName() == "set_scratch_size";
-}
-
-/// How often \p Node, as `p.set_scratch_size(...);` or `p =
-/// p.set_scratch_size(...);`, names \p Variable.
-int usesForScratch(const Stmt &Node, const VarDecl &Variable) {
-  const auto *Statement = dyn_cast<Expr>(&Node);
-  if (!Statement)
-    return 0;
-  auto IsVariable = [&](const Expr &Each) {
-    return variableIn(withoutScratchSizes(Each)) == &Variable;
-  };
-  const auto *Assignment =
-      dyn_cast<CXXOperatorCallExpr>(Statement->IgnoreImplicit());
-  if (Assignment && Assignment->getOperator() == OO_Equal)
-    return IsVariable(*Assignment->getArg(0)) &&
-                   IsVariable(*Assignment->getArg(1))
-               ? 2
-               : 0;
-  return IsVariable(*Statement);
-}
-
-/// Whether every use of \p Variable is as the policy of a launch, or sets its
-/// scratch sizes.
-bool isOnlyLaunched(const VarDecl &Variable, const PolicyCall &Launch,
-                    const UnitText &Unit) {
-  int Others = 0;
-  forEachNode(*Launch.Around.getBody(), [&](const Stmt &Node) {
-    Others += variableIn(Node) == &Variable;
-    if (const auto *Block = dyn_cast<CompoundStmt>(&Node))
-      for (const Stmt *Each : Block->body())
-        Others -= usesForScratch(*Each, Variable);
-    const auto *Call = dyn_cast<CallExpr>(&Node);
-    const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-    if (Callee && StringRef(Callee->getQualifiedNameAsString())
-                      .starts_with("Kokkos::parallel_"))
-      Others -= count_if(Call->arguments(), [&](const Expr *Each) {
-        return variableIn(withoutScratchSizes(*Each)) == &Variable;
-      });
-  });
-  return !Others &&
-         !Unit.inactiveNamesIn(Launch.Around.getBody()->getSourceRange())
-              .contains(Variable.getName());
-}
-
-/// The call that made the policy, if nothing has changed it since; or null.
-const CXXConstructExpr *constructionOf(const Expr &Given,
-                                       const PolicyCall &Launch,
-                                       const UnitText &Unit) {
-  const Expr *Node = Given.IgnoreImplicit()->IgnoreParens();
-  if (setsScratchSize(*Node))
-    return constructionOf(
-        *cast<CXXMemberCallExpr>(Node)->getImplicitObjectArgument(), Launch,
-        Unit);
-  if (const auto *Cast = dyn_cast<CXXFunctionalCastExpr>(Node))
-    return constructionOf(*Cast->getSubExpr(), Launch, Unit);
-  if (const VarDecl *Variable = variableIn(*Node))
-    return Variable->isLocalVarDecl() && Variable->getInit() &&
-                   isOnlyLaunched(*Variable, Launch, Unit)
-               ? constructionOf(*Variable->getInit(), Launch, Unit)
-               : nullptr;
-  const auto *Call = dyn_cast<CXXConstructExpr>(Node);
-  return Call && Call->getNumArgs() == 1
-             ? constructionOf(*Call->getArg(0), Launch, Unit)
-             : Call;
 }
 
 /// Null if the call leaves the parameter to its default, or has no such.
@@ -145,100 +91,52 @@ bool isAuto(const Expr *Argument) {
 
 /// Of a number, or of a list of them. Unless every build has the same, it is
 /// the size of the largest block.
-int productOf(const Expr &Numbers, const KernelToCap &Kernel) {
-  ASTContext &Context = Kernel.Decl.getASTContext();
+int productOf(const Expr &Numbers, const PolicyCall &Launch,
+              const UnitText &Unit) {
   if (const auto *List = dyn_cast<InitListExpr>(Numbers.IgnoreImplicit())) {
     int Product =
         List->getNumInits() && !List->hasArrayFiller() ? 1 : MostThreadsInBlock;
     for (const Expr *Each : List->inits())
-      Product =
-          std::min(Product * productOf(*Each, Kernel), MostThreadsInBlock);
+      Product = std::min(Product * productOf(*Each, Launch, Unit),
+                         MostThreadsInBlock);
     return Product;
   }
-  Expr::EvalResult Value;
-  if (!Numbers.EvaluateAsInt(Value, Context) ||
-      !Value.Val.getInt().isStrictlyPositive() ||
-      !FixedValues(Kernel.Unit, Context).isFixed(Numbers))
-    return MostThreadsInBlock;
-  return static_cast<int>(
-      Value.Val.getInt().getLimitedValue(MostThreadsInBlock));
-}
-
-/// Whether the body only spreads loops over its team, so that the size of the
-/// team cannot show in the results.
-bool ignoresTeamSize(const KernelToCap &Kernel) {
-  const SourceRange Body = Kernel.Decl.getBody()->getSourceRange();
-  const auto [File, Text] = Kernel.Unit.textOf(Body);
-  const StringRef Team =
-      Kernel.Decl.getParamDecl(!!tagOf(Kernel.Decl))->getName();
-  const auto Tokens = File ? File->Source.tokens(Text) : ArrayRef<RawToken>();
-  return !Tokens.empty() && none_of(Tokens, [&](const RawToken &Each) {
-    if (Each.Text == Team)
-      return !is_contained({"league_rank", "league_size", "team_barrier",
-                            "team_scratch", "team_shmem"},
-                           (&Each)[2].Text) &&
-             !(&Each)[-2].Text.ends_with("Range") &&
-             !is_contained({"PerTeam", "PerThread"}, (&Each)[-2].Text);
-    const NameSet Names = Kernel.Unit.expansionsOf(Each.Text);
-    return Names.contains(Team) || Names.contains("parallel_reduce") ||
-           Names.contains("parallel_scan");
-  });
-}
-
-/// Whether \p Policy gets a scratch size on the way from its construction.
-bool getsScratchSize(const Expr &Policy, const PolicyCall &Launch) {
-  const Expr &Node = *Policy.IgnoreUnlessSpelledInSource();
-  if (const VarDecl *Variable = variableIn(Node))
-    return getsScratchSize(*Variable->getInit(), Launch) ||
-           anyNode(*Launch.Around.getBody(), [&](const Stmt &Use) {
-             return setsScratchSize(Use) &&
-                    variableIn(withoutScratchSizes(cast<Expr>(Use))) ==
-                        Variable;
-           });
-  if (const auto *Cast = dyn_cast<CXXFunctionalCastExpr>(&Node))
-    return getsScratchSize(*Cast->getSubExpr(), Launch);
-  if (const auto *Copy = dyn_cast<CXXConstructExpr>(&Node))
-    return Copy->getNumArgs() == 1 && getsScratchSize(*Copy->getArg(0), Launch);
-  return true;
-}
-
-/// For a policy whose construction is known.
-bool mayHaveScratch(const KernelToCap &Kernel, const PolicyCall &Launch) {
-  const CXXRecordDecl &Class = *cast<CXXMethodDecl>(Kernel.Decl).getParent();
-  const NameSet Names =
-      Kernel.Unit.activeNamesIn(Launch.Around.getBody()->getSourceRange());
-  return hasMember(Class, "team_shmem_size") ||
-         hasMember(Class, "shmem_size") ||
-         getsScratchSize(policyOf(Launch), Launch) ||
-         any_of(Names.keys(), [&](StringRef Name) {
-           return Kernel.Unit.variesByBuild(Name) &&
-                  Kernel.Unit.expansionsOf(Name).contains("set_scratch_size");
-         });
+  return static_cast<int>(std::min<uint64_t>(
+      fixedSizeOf(Numbers, Launch, Unit).value_or(MostThreadsInBlock),
+      MostThreadsInBlock));
 }
 
 void readTeam(const KernelToCap &Kernel, const PolicyCall &Launch,
               KokkosLaunch &Into) {
-  const CXXConstructExpr *Made =
-      constructionOf(policyOf(Launch), Launch, Kernel.Unit);
+  const UnitText &Unit = Kernel.Unit;
+  const auto [Made, MayGetScratch] = originOfPolicy(Launch, Unit);
   const Expr *Team = Made ? argumentFor(*Made, "team_size") : nullptr;
   const Expr *Lanes = Made ? argumentFor(*Made, "vector_length") : nullptr;
-  if (Team && !isAuto(Team)) {
-    const int LaneCount =
-        Lanes && !isAuto(Lanes) ? productOf(*Lanes, Kernel) : 1;
-    const uint64_t Threads =
-        std::min(productOf(*Team, Kernel) * LaneCount, MostThreadsInBlock);
-    Into.Sizes = {static_cast<int>(
-        Launch.Callee == "parallel_for"
-            ? alignTo(Threads, WarpSize)
-            : PowerOf2Ceil(std::max<uint64_t>(Threads, WarpSize)))};
+  const bool IsLoop = Launch.Callee == "parallel_for";
+  if (!Made) {
+    Into.Sizes = {MostThreadsInBlock};
+  } else if (!Team || isAuto(Team)) {
+    Into.Sizes = {UsualBlock, UsualBlock / 2};
   } else {
-    Into.Sizes = Made ? std::vector{UsualBlock, UsualBlock / 2}
-                      : std::vector{MostThreadsInBlock};
-    if (Launch.Callee == "parallel_for" && !ignoresTeamSize(Kernel))
-      Into.Reorders = "Kokkos::AUTO may then give it teams of another size";
+    const int LaneCount =
+        Lanes && !isAuto(Lanes) ? productOf(*Lanes, Launch, Unit) : 1;
+    const uint64_t Threads = std::min(
+        productOf(*Team, Launch, Unit) * LaneCount, MostThreadsInBlock);
+    Into.Sizes = {static_cast<int>(
+        IsLoop ? alignTo(Threads, WarpSize)
+               : PowerOf2Ceil(std::max<uint64_t>(Threads, WarpSize)))};
   }
+  // A size of -1 means AUTO too. In a reduction, `sum += 1` counts the threads.
+  const bool IsStated =
+      Team && !isAuto(Team) && fixedSizeOf(*Team, Launch, Unit);
+  if (!IsStated && Into.Reorders.empty() &&
+      !(IsLoop && ignoresTeamSize(Kernel)))
+    Into.Reorders = "Kokkos may then give it teams of another size";
+
+  const CXXRecordDecl &Class = *cast<CXXMethodDecl>(Kernel.Decl).getParent();
+  Into.MayHaveScratch = MayGetScratch || hasMember(Class, "team_shmem_size") ||
+                        hasMember(Class, "shmem_size");
   // Room for one large block limits the registers too.
-  Into.MayHaveScratch = !Made || mayHaveScratch(Kernel, Launch);
   for (const int Larger : {384, 512, 640, 768, 896, 1024})
     if (Into.MayHaveScratch && Larger > Into.Sizes.front())
       Into.Sizes.push_back(Larger);
@@ -246,10 +144,9 @@ void readTeam(const KernelToCap &Kernel, const PolicyCall &Launch,
 
 void readTiles(const KernelToCap &Kernel, const PolicyCall &Launch,
                KokkosLaunch &Into) {
-  const CXXConstructExpr *Made =
-      constructionOf(policyOf(Launch), Launch, Kernel.Unit);
+  const CXXConstructExpr *Made = originOfPolicy(Launch, Kernel.Unit).Made;
   const Expr *Tile = Made ? argumentFor(*Made, "tile") : nullptr;
-  const int Threads = Tile   ? productOf(*Tile, Kernel)
+  const int Threads = Tile   ? productOf(*Tile, Launch, Kernel.Unit)
                       : Made ? UsualBlock
                              : MostThreadsInBlock;
   if (Launch.Callee != "parallel_for") {
@@ -287,18 +184,6 @@ Legality readReduction(const KernelToCap &Kernel, KokkosLaunch &Into) {
 }
 
 } // namespace
-
-const Expr &policyOf(const PolicyCall &Launch) {
-  return *Launch.Call.getArg(Launch.Position - 1);
-}
-
-const Expr &withoutScratchSizes(const Expr &Given) {
-  const Expr &Node = *Given.IgnoreUnlessSpelledInSource();
-  return setsScratchSize(Node)
-             ? withoutScratchSizes(
-                   *cast<CXXMemberCallExpr>(Node).getImplicitObjectArgument())
-             : Node;
-}
 
 Legality readKokkosLaunch(const KernelToCap &Kernel, const PolicyCall &Launch,
                           KokkosLaunch &Into) {

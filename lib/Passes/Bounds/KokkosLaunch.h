@@ -18,12 +18,6 @@ struct KokkosLaunch {
   bool RunsKernel = true;
 };
 
-/// The argument of \p Launch that is its policy, or its count.
-const clang::Expr &policyOf(const PolicyCall &Launch);
-
-/// The policy on which \p Given sets scratch sizes, or else \p Given.
-const clang::Expr &withoutScratchSizes(const clang::Expr &Given);
-
 Legality readKokkosLaunch(const KernelToCap &Kernel, const PolicyCall &Launch,
                           KokkosLaunch &Into);
 

@@ -134,6 +134,15 @@ __global__ void subscripts_a_parameter(int axis, int side, const __grid_constant
   else out[I + 8192] = weight[4] * here - weight[5] * in[I + 3];
 }
 
+// It ends only if the lock is free, and only one layer of the block asks for it.
+__global__ void waits_for_a_lock(int* locks, const float* in, float* out) {
+  const int lock = blockIdx.x * blockDim.z + threadIdx.z / 64;
+  if (threadIdx.x == 0 && threadIdx.y == 0)
+    for (int taken = 0; taken < 8;) taken += atomicCAS(&locks[lock + taken], 0, 1) == 0;
+  __syncthreads();
+  out[I + 4096 * threadIdx.y] = PICK(in[I], __ldg(&in[I])) + 1;
+}
+
 // One block covers the whole of the constant size.
 __global__ void smaller_than_a_block(const float* in, float* out) {
   if (I < 10) out[I] = PICK(in[I] - in[I + 1], __ldg(&in[I]) - in[I + 1]);

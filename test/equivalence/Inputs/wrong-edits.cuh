@@ -125,3 +125,11 @@ __global__ void wrong_in_a_second_block(const float* in, float* out) {
 __global__ void wrong_sign_of_zero(const double* in, double* out) {
   out[I] = PICK(-__dadd_rn(in[I], in[I + 1]), __dsub_rn(-in[I], in[I + 1]));
 }
+
+// Only the lock may be made zero, or both builds would read the same row.
+__global__ void wrong_behind_a_lock(int* locks, const int* rows, const float* in, float* out) {
+  if (threadIdx.x == 0)
+    for (int taken = 0; taken < 8;) taken += atomicCAS(&locks[8 * blockIdx.x + taken], 0, 1) == 0;
+  __syncthreads();
+  out[I] = in[rows[I + PICK(0, 1)]];
+}

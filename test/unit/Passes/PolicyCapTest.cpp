@@ -107,6 +107,70 @@ TEST(KokkosCap, LeavesRoomForATeamThatMayBeResized) {
   }
 }
 
+TEST(KokkosCap, AsksForOneBlockIfThePolicyMayChangeUnseen) {
+  const std::string Launch =
+      R"(parallel_for("", teams, [=] __device__(const TeamMember &) {});)";
+  const std::string Made = "TeamPolicy<> teams(n, 128);\n";
+  for (const std::string &Body :
+       {Made + "teams.set_scratch_size(0, n);\nauto step = [&] { " + Launch +
+            " }; step();",
+        "auto teams = TeamPolicy<>(n, 128)\n#ifdef "
+        "STAGED\n.set_scratch_size(0, n)\n#endif\n;" +
+            Launch,
+        "auto make = [=](auto staged) {" + Made +
+            "if constexpr (sizeof staged > 1) teams = TeamPolicy<>(n, 512);" +
+            Launch + "}; make('a');",
+        "struct Wide : TeamPolicy<> { Wide(int n, int) : TeamPolicy<>(n, 512) "
+        "{} };\nTeamPolicy<> teams = Wide(n, 1);" +
+            Launch})
+    EXPECT_THAT(capped(Body), testing::Not(testing::AnyOf(Writes("<128, 8>"),
+                                                          Writes("<256, 4>"))))
+        << Body;
+}
+
+TEST(KokkosCap, ReadsASizeFromALocalThatNeverChanges) {
+  const std::string Launch = R"(
+parallel_for("", MDRangePolicy<Rank<2>>({0, 0}, {n, n}, {64, rows}), [=] __device__(int, int) {});)";
+  EXPECT_THAT(capped("int rows = 8;" + Launch), Writes("<512, 2>"));
+  EXPECT_THAT(capped("int rows = 8; if (n > 9) rows = 16;" + Launch),
+              Writes("<1024, 1>"));
+  EXPECT_THAT(capped("int rows = 8;\n#ifdef WIDE\nrows = 16;\n#endif" + Launch),
+              Writes("<1024, 1>"));
+}
+
+TEST(KokkosCap, KeepsATeamWhoseSizeShows) {
+  const std::string Helper = "__device__ int row() { return threadIdx.y; }";
+  for (const auto &[Size, Body] : {std::pair("AUTO", "atomicAdd(p, 1);"),
+                                   {"AUTO", "p[row()] = 1;"},
+                                   {"AUTO", "p[threadIdx.y] = 1;"},
+                                   {"-1", "*p = team.team_size();"},
+                                   {"n", "*p = team.team_size();"}})
+    EXPECT_THAT(capped(std::string("parallel_for(\"\", TeamPolicy<>(n, ") +
+                           Size +
+                           "), [=] __device__(const TeamMember &team) { " +
+                           Body + " });",
+                       Helper),
+                AllOf(IsUnchanged(), Refuses("teams of another size")))
+        << Body;
+  EXPECT_THAT(capped(R"(
+parallel_reduce("", TeamPolicy<>(n, AUTO), [=] __device__(const TeamMember &, int &count) { count += 1; }, n);)"),
+              AllOf(IsUnchanged(), Refuses("teams of another size")));
+}
+
+TEST(KokkosCap, CapsEachLaunchOfATemplatedOperator) {
+  EXPECT_THAT(capped(R"(
+parallel_for("x", RangePolicy<Along<0>>(0, n), Sweep{p});
+parallel_for("y", RangePolicy<Along<1>>(0, n), Sweep{p});)",
+                     R"(
+template <int Axis> struct Along {};
+struct Sweep {
+  float *p;
+  template <int Axis> __device__ void operator()(Along<Axis>, int i) const { p[i] = Axis; }
+};)"),
+              AllOf(Writes("<Along<0>, Kokkos::LaunchBounds<256, 4>>"),
+                    Writes("<Along<1>, Kokkos::LaunchBounds<256, 4>>")));
+}
+
 TEST(KokkosCap, KeepsTheOrderOfSums) {
   EXPECT_THAT(capped(R"(
 parallel_reduce("", RangePolicy<>(0, n), [=] __device__(int i, float &sum) { sum += p[i]; }, *p);
