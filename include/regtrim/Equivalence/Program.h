@@ -252,6 +252,7 @@ struct Variable {
   uint64_t Bytes = 0;
   /// What it starts as, followed by zeros. Absent if it has no initialiser.
   std::optional<std::string> Initial;
+  bool IsConstant = false; ///< Only the host can write it.
 };
 
 struct Extent {

@@ -34,8 +34,17 @@ std::pair<bool, bool> orderOf(Span Store, Span Other) {
 } // namespace
 
 std::vector<Input> overlappingInputs(const Trace &Original, const Trace &Edited,
-                                     const InputMemory &Given) {
-  const Spans Was = spansOf(Original), Is = spansOf(Edited);
+                                     const InputMemory &Given,
+                                     ArrayRef<Variable> Variables) {
+  Spans Was = spansOf(Original);
+  const Spans Is = spansOf(Edited);
+  // No kernel can store to a constant, so a compiler may load one at any time.
+  for (const Variable &Each : Variables)
+    if (Each.IsConstant)
+      Was.remove_if(
+          [Start = addressOfVariable(Each.Symbol)](const auto &Accessed) {
+            return inWindow(Accessed.first.first, Start);
+          });
   std::vector<Input> Made;
   std::set<std::pair<uint64_t, uint64_t>> RegionsTried;
   for (const auto &[Store, Stored] : Was) {

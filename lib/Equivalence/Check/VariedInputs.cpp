@@ -88,7 +88,8 @@ void tryOverlaps(SearchState &Search) {
     InputMemory Memory = Search.Runs.memoryFor(Alone);
     const Trace Was = Search.trace(Before, Memory, Thread, Start.Work);
     const Trace Is = Search.trace(After, Memory, Thread, Start.Work);
-    for (const Input &Each : overlappingInputs(Was, Is, Memory))
+    for (const Input &Each :
+         overlappingInputs(Was, Is, Memory, Search.Runs.ptx(Before).Variables))
       if (++Count, Search.mayGoOn(WorkPerRound / 4))
         Tried.run(Each, {.MostWork = Search.usualWork(),
                          .Input = TrialOptions::Keeps::Never});

@@ -99,7 +99,9 @@ Operand Names::place(Entry &Which) {
   Which.Is = Address;
   if (!As.Initialiser.empty())
     Uninitialised.emplace_back(Into.Variables.size(), As);
-  Into.Variables.push_back({As.Name.str(), As.Bytes});
+  Into.Variables.push_back({.Symbol = As.Name.str(),
+                            .Bytes = As.Bytes,
+                            .IsConstant = As.Space == "const"});
   // An initialiser may name other variables, to any depth.
   if (!std::exchange(IsInitialising, true)) {
     while (!Uninitialised.empty()) {

@@ -147,3 +147,14 @@ __global__ void waits_for_a_lock(int* locks, const float* in, float* out) {
 __global__ void smaller_than_a_block(const float* in, float* out) {
   if (I < 10) out[I] = PICK(in[I] - in[I + 1], __ldg(&in[I]) - in[I + 1]);
 }
+
+// A constant may be loaded on either side of a store, since no pointer can write it.
+__constant__ float weights[4];
+__global__ void constant_loaded_later(const float* in, float* first, float* second) {
+  float weight;
+#define LOAD asm volatile("ld.const.f32 %0, [weights];" : "=f"(weight) :: "memory")
+  PICK(LOAD, );
+  first[I] = PICK(in[I], __ldg(&in[I])) + weights[1];
+  PICK(, LOAD);
+  second[I] = weight;
+}
