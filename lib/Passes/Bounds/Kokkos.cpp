@@ -76,8 +76,11 @@ std::optional<PolicyText> findPolicyText(const KernelToCap &Kernel,
           : std::nullopt;
   if (!Spelled || !Spelled->Conditions.empty())
     return std::nullopt;
+  const PolicyText InPlace = {
+      textOfOwnAlias(*Spelled, Launch, Kernel).value_or(Written),
+      Spelled->Text};
   if (!Variable)
-    return PolicyText{Written, Spelled->Text};
+    return InPlace;
   // Its declaration may have other variables.
   const SourceText &Source = Written.File->Source;
   const Excerpt Declaration(Variable->getSourceRange(), Kernel);
@@ -87,8 +90,7 @@ std::optional<PolicyText> findPolicyText(const KernelToCap &Kernel,
       Source.tokenAt(Declaration.Where.End).Text == ";" &&
       Source.tokenBefore(Excerpt(Variable->getLocation(), Kernel).Where.Begin)
               .Text != ",";
-  return IsOwn ? PolicyText{Written, Spelled->Text}
-               : PolicyText{Whole, Spelled->Text, ""};
+  return IsOwn ? InPlace : PolicyText{Whole, Spelled->Text, ""};
 }
 
 class BoundsWriter {

@@ -246,6 +246,23 @@ bool isUsedOnce(const NamedDecl &Named, const PolicyCall &Launch,
   return Mentions == 2;
 }
 
+std::optional<Excerpt> textOfOwnAlias(const SpelledType &Type,
+                                      const PolicyCall &Launch,
+                                      const KernelToCap &Kernel) {
+  if (!Type.Alias || !isUsedOnce(*Type.Alias, Launch, Kernel))
+    return std::nullopt;
+  const Excerpt Text(
+      Type.Alias->getTypeSourceInfo()->getTypeLoc().getSourceRange(), Kernel);
+  const Excerpt Declaration(Type.Alias->getSourceRange(), Kernel);
+  // One typedef may declare several names.
+  if (!Declaration.File ||
+      Declaration.File->Source.tokenAt(Declaration.Where.End).Text != ";" ||
+      Declaration.File->Source.text({Text.Where.End, Declaration.Where.End})
+          .contains(','))
+    return std::nullopt;
+  return Text;
+}
+
 PassResult proposePolicyCaps(const KernelToCap &Kernel) {
   const KernelFacts &Facts = Kernel.Target.Kernels.at(Kernel.Id);
   std::vector<int> Limits = Facts.Budget && !Kernel.Target.Timed

@@ -71,4 +71,10 @@ spellOut(clang::QualType Type, llvm::StringRef Text, const KernelToCap &Kernel,
 bool isUsedOnce(const clang::NamedDecl &Named, const PolicyCall &Launch,
                 const KernelToCap &Kernel);
 
+/// The text of the alias that \p Type came from, if nothing but \p Launch would
+/// see an edit to it.
+std::optional<Excerpt> textOfOwnAlias(const SpelledType &Type,
+                                      const PolicyCall &Launch,
+                                      const KernelToCap &Kernel);
+
 } // namespace regtrim

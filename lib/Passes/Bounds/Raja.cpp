@@ -147,7 +147,7 @@ Legality findRajaCaps(const KernelToCap &Kernel, const PolicyCall &Launch,
           TemplateArgument::Type)
     return refused("its launch does not name its policy");
   const TemplateArgumentLoc &Given = *Callee->getTemplateArgs();
-  Excerpt Written(Given.getSourceRange(), Kernel);
+  const Excerpt Written(Given.getSourceRange(), Kernel);
   const auto Policy =
       Written.File
           ? spellOut(
@@ -161,12 +161,8 @@ Legality findRajaCaps(const KernelToCap &Kernel, const PolicyCall &Launch,
   if (!Threads)
     return refused("its policy has more than one block size");
 
-  const bool OwnsAlias =
-      Policy->Alias && isUsedOnce(*Policy->Alias, Launch, Kernel);
-  if (OwnsAlias)
-    Written = {
-        Policy->Alias->getTypeSourceInfo()->getTypeLoc().getSourceRange(),
-        Kernel};
+  const std::optional<Excerpt> OwnAlias =
+      textOfOwnAlias(*Policy, Launch, Kernel);
   for (const int Limit : Limits) {
     const int Blocks = minimumFor(Limit, *Threads, Kernel.Target);
     if (!Blocks)
@@ -178,8 +174,8 @@ Legality findRajaCaps(const KernelToCap &Kernel, const PolicyCall &Launch,
         *Threads, Blocks,
         formatv("{0} with {1} blocks of {2}", New.Name, Blocks, *Threads)};
     if (Capped.Text != Policy->Text)
-      Cap.Edits = OwnsAlias || Policy->Conditions.empty()
-                      ? Written.replaceWith(Capped.Text)
+      Cap.Edits = OwnAlias || Policy->Conditions.empty()
+                      ? OwnAlias.value_or(Written).replaceWith(Capped.Text)
                       : addOwnAlias(Kernel, Launch, Written, Capped);
     if (New.FitsGrid && reduces(Kernel))
       Cap.Reorders = "RAJA fits the grid of its reduction to its occupancy";

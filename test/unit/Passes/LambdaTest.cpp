@@ -287,22 +287,22 @@ TEST(View, IsKnownByTheClassThatHasItsAccessor) {
         {"amrex", "Array4"},
         {"amrex", "ArrayND"},
         {"RAJA::internal", "ViewBase"}})
-    EXPECT_THAT(
-        rewrite("sink", R"(#include <library.h>
+    EXPECT_THAT(rewrite("sink", R"(#include <library.h>
 __global__ void step(const Field *fields, int i) {
   const Field &u = *fields;
   const float a = u(i);
   float b = u(i + 1) * u(i + 2); b *= b;
   u(i + 3) = a + b;
 })",
-                {.SystemHeader = "namespace " + Scope +
-                                 " { template <class T> struct " + Class + R"( {
+                        {.SystemHeader = llvm::formatv(R"(
+namespace {0} {{ template <class T> struct {1} {{
   T *Data;
-  __device__ T &operator()(int i) const { if (i < 0) __builtin_trap(); return Data[i]; }
+  __device__ T &operator()(int i) const {{ if (i < 0) __builtin_trap(); return Data[i]; }
 }; }
-struct Field : )" + Scope +
-                                 "::" + Class + "<float> {};"}),
-        Writes("b *= b; const float a = u(i);"))
+struct Field : {0}::{1}<float> {{};)",
+                                                       Scope, Class)
+                                             .str()}),
+                Writes("b *= b; const float a = u(i);"))
         << Class;
 }
 

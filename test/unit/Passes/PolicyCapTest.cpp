@@ -60,6 +60,35 @@ template <class Body> void each(int n, Body body) { parallel_for("", n, body); }
               AllOf(IsUnchanged(), Refuses("other kernels may share")));
 }
 
+TEST(KokkosCap, GoesInAnAliasThatOneLaunchUses) {
+  EXPECT_THAT(
+      capped(R"(
+using Cells = RangePolicy<Cuda>;
+Cells cells(0, n);
+parallel_for("a", cells, $);
+parallel_for("b", Faces(1, n), $);)",
+             "typedef RangePolicy<> Faces;"),
+      AllOf(
+          Writes(
+              "using Cells = RangePolicy<Cuda, Kokkos::LaunchBounds<256, 4>>;"),
+          Writes("typedef RangePolicy<Kokkos::LaunchBounds<256, 4>> Faces;"),
+          Keeps("Cells cells(0, n);"), Keeps("Faces(1, n)")));
+}
+
+TEST(PolicyCap, LeavesATypedefOfSeveralNames) {
+  EXPECT_THAT(capped(R"(
+parallel_for("a", First(0, n), $);
+parallel_for("b", Last(1, n), $);
+RAJA::forall<Own>(n, $);)",
+                     "typedef RangePolicy<> First, Unused, Last;\ntypedef "
+                     "RAJA::cuda_exec<128> Own, Other;"),
+              AllOf(Keeps("typedef RangePolicy<> First, Unused, Last;"),
+                    Keeps("typedef RAJA::cuda_exec<128> Own, Other;"),
+                    Writes("LaunchBounds<256, 4>>(0, n)"),
+                    Writes("LaunchBounds<256, 4>>(1, n)"),
+                    Writes("forall<RAJA::cuda_exec_explicit<128, 8>>")));
+}
+
 TEST(KokkosCap, HasRoomForTheTileOrTheTeam) {
   EXPECT_THAT(capped(R"(
 parallel_for("a", MDRangePolicy<Rank<2>>({0, 0}, {n, n}, {64, 8}), [=] __device__(int, int) {});
@@ -108,24 +137,32 @@ TEST(KokkosCap, LeavesRoomForATeamThatMayBeResized) {
 }
 
 TEST(KokkosCap, AsksForOneBlockIfThePolicyMayChangeUnseen) {
-  const std::string Launch =
-      R"(parallel_for("", teams, [=] __device__(const TeamMember &) {});)";
-  const std::string Made = "TeamPolicy<> teams(n, 128);\n";
-  for (const std::string &Body :
-       {Made + "teams.set_scratch_size(0, n);\nauto step = [&] { " + Launch +
-            " }; step();",
-        "auto teams = TeamPolicy<>(n, 128)\n#ifdef "
-        "STAGED\n.set_scratch_size(0, n)\n#endif\n;" +
-            Launch,
-        "auto make = [=](auto staged) {" + Made +
-            "if constexpr (sizeof staged > 1) teams = TeamPolicy<>(n, 512);" +
-            Launch + "}; make('a');",
-        "struct Wide : TeamPolicy<> { Wide(int n, int) : TeamPolicy<>(n, 512) "
-        "{} };\nTeamPolicy<> teams = Wide(n, 1);" +
-            Launch})
+  for (const llvm::StringRef Body : {R"(
+TeamPolicy<> teams(n, 128);
+teams.set_scratch_size(0, n);
+auto step = [&] { parallel_for("", teams, [=] __device__(const TeamMember &) {}); };
+step();)",
+                                     R"(
+auto teams = TeamPolicy<>(n, 128)
+#ifdef STAGED
+  .set_scratch_size(0, n)
+#endif
+;
+parallel_for("", teams, [=] __device__(const TeamMember &) {});)",
+                                     R"(
+auto make = [=](auto staged) {
+  TeamPolicy<> teams(n, 128);
+  if constexpr (sizeof staged > 1) teams = TeamPolicy<>(n, 512);
+  parallel_for("", teams, [=] __device__(const TeamMember &) {});
+};
+make('a');)",
+                                     R"(
+struct Wide : TeamPolicy<> { Wide(int n, int) : TeamPolicy<>(n, 512) {} };
+TeamPolicy<> teams = Wide(n, 1);
+parallel_for("", teams, [=] __device__(const TeamMember &) {});)"})
     EXPECT_THAT(capped(Body), testing::Not(testing::AnyOf(Writes("<128, 8>"),
                                                           Writes("<256, 4>"))))
-        << Body;
+        << Body.str();
 }
 
 TEST(KokkosCap, ReadsASizeFromALocalThatNeverChanges) {
