@@ -283,8 +283,9 @@ struct LaunchCollector : ConstDynamicRecursiveASTVisitor {
   void findUnexplained() {
     for (const auto &[Loc, Name] : InTemplates)
       if (!Instantiated.contains(Loc))
-        addOtherUse(Name, "code that this build leaves out launches it",
-                    locate(Loc, Parsed.Context));
+        addOtherUse(
+            Name, "a template that this build does not instantiate launches it",
+            locate(Loc, Parsed.Context));
     const NameSet OtherBuilds = namesOfOtherBuilds(Parsed.Text);
     for (const auto &[Id, File] : Parsed.Text.files())
       for (const RawToken &Outer : File.Source.tokens())
