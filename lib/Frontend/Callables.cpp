@@ -66,6 +66,19 @@ const CXXRecordDecl *lambdaOfType(QualType Type) {
   return Class && Class->isLambda() ? Class : nullptr;
 }
 
+/// The text of a call operator, which may be outside its class.
+const FunctionDecl &definitionOf(const FunctionDecl &Call) {
+  const FunctionDecl *Written = &writtenAs(Call);
+  // Each instantiation of a class declares its member templates anew.
+  while (const FunctionTemplateDecl *Template =
+             Written->getDescribedFunctionTemplate()) {
+    if (Written->isDefined() || !Template->getInstantiatedFromMemberTemplate())
+      break;
+    Written = Template->getInstantiatedFromMemberTemplate()->getTemplatedDecl();
+  }
+  return Written->isDefined() ? *Written->getDefinition() : *Written;
+}
+
 struct CallableFinder : ConstDynamicRecursiveASTVisitor {
   const ParsedUnit &Parsed;
   ASTContext &Context = Parsed.Context;
@@ -125,23 +138,25 @@ struct CallableFinder : ConstDynamicRecursiveASTVisitor {
     if (!Call || !Call->hasAttr<CUDADeviceAttr>() || Class.isInvalidDecl() ||
         Class.isDependentContext())
       return;
-    const FunctionDecl &Body =
-        Call->getDefinition() ? *Call->getDefinition() : *Call;
+    const FunctionDecl &Body = definitionOf(*Call);
+    const CXXRecordDecl *Tag = Class.isLambda() ? nullptr : tagOf(*Call);
     const Location Where =
         Class.isLambda() ? locate(Class.getLocation(), Context) : locate(Body);
     const SourceLocation Start = Calls.lookup(&Class);
     Found.emplace_back(
         &Class,
-        Callable{.Type = demangledNameOf(Class),
-                 .Where = Where,
-                 .FirstLine =
-                     Start.isValid()
-                         ? std::min(Where.Line, locate(Start, Context).Line)
-                         : Where.Line,
-                 .LastLine = lastLineOf(Body),
-                 .IsLambda = Class.isLambda(),
-                 .Identity = {.Body = hashOfBody(*Call, Parsed)},
-                 .Owner = ownerOf(*Call)});
+        Callable{
+            .Type = demangledNameOf(Class),
+            .Tag =
+                Tag && !Tag->isDependentContext() ? demangledNameOf(*Tag) : "",
+            .Where = Where,
+            .FirstLine = Start.isValid()
+                             ? std::min(Where.Line, locate(Start, Context).Line)
+                             : Where.Line,
+            .LastLine = lastLineOf(Body),
+            .IsLambda = Class.isLambda(),
+            .Identity = {.Body = hashOfBody(Body, Parsed)},
+            .Owner = ownerOf(*Call)});
   }
 
   bool TraverseDecl(const Decl *Node) override {

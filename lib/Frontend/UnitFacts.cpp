@@ -46,8 +46,8 @@ REGTRIM_FIELDS(UnitSummary::Instance, Name, Kernel, Launcher, LaunchedType,
 REGTRIM_FIELDS(UnitSummary, DeviceVariables, SettableVariables, Files,
                Instances, Functions, Kernels, Private, ExternC, InMainFile,
                Exposed, Exported, Launching, DefinesMain, Arch)
-REGTRIM_FIELDS(Callable, Type, Where, FirstLine, LastLine, IsLambda, Identity,
-               Owner)
+REGTRIM_FIELDS(Callable, Type, Tag, Where, FirstLine, LastLine, IsLambda,
+               Identity, Owner)
 REGTRIM_FIELDS(UnitFacts, Summary, Callables, KernelBodies, Templates,
                LostLaunch, Skipped, HasErrors, Fatal, Searchable)
 

@@ -251,7 +251,9 @@ const UnitSummary::Instance *UnitSummary::find(const KernelName &Name) const {
                hasArgument(Name.Instance, Each.LaunchedType);
       },
       [&](const Instance &Each) {
-        return Each.Name.Qualified == Name.Qualified;
+        return Each.Name.Qualified == Name.Qualified &&
+               (Each.LaunchedType.empty() ||
+                StringRef(Name.Instance).contains("'lambda"));
       }};
   for (const auto &Matches : Tests) {
     auto Found = make_filter_range(Instances, Matches);

@@ -38,6 +38,10 @@ static const Callable *callableOf(const CodeBase &Base,
     for (const Callable &Each : Run)
       if (Each.Where == Base.Index.Functions.at(Kernel->Kernel).Where)
         return &Each;
+  // nvcc also compiles the kernels of an extern template, which Clang does not.
+  for (const Callable &Each : Run)
+    if (hasArgument(Name.Instance, Each.Tag))
+      return &Each;
   return Run.empty() ? nullptr : &*Run.begin();
 }
 
@@ -113,7 +117,7 @@ static bool addInstance(CodeBase &Base, size_t Number, const UnitFacts &Read,
   Added.MinBlocks = Stated.MinBlocks;
   // A function object says less of where it is than a kernel of the user's
   // does.
-  if (Body && !Body->IsLambda && !IsLibrary)
+  if (Body && !Body->IsLambda && !IsLibrary && Detail.Where.Line)
     Body = nullptr;
   const bool InScope = Base.Asked.Kind == Report::Command::Verify ||
                        isInRequest(Base, Owner.MainFile) ||

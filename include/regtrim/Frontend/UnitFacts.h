@@ -10,6 +10,7 @@ namespace regtrim {
 /// A lambda or a function object of the user's that a kernel may be built from.
 struct Callable {
   std::string Type; ///< As it stands in a demangled name.
+  std::string Tag;  ///< Likewise, the class that selects this call operator.
   Location Where;
   /// Its lines, from that of the call which a lambda is written in.
   unsigned FirstLine = 0, LastLine = 0;
