@@ -147,7 +147,7 @@ private:
   }
 
   Error readSymbols() {
-    constexpr uint8_t SpaceBits = 0xe0, InShared = 0x40;
+    constexpr uint8_t SpaceBits = 0xe0, InShared = 0x40, InConstant = 0x80;
     constexpr uint32_t SharedAlignment = 128;
     if (Error Failed =
             File.symbols(HeaderNamed.lookup(".symtab")).moveInto(Symbols))
@@ -167,11 +167,18 @@ private:
         if (Each.st_value >= BankBytes ||
             Each.st_size > BankBytes - Each.st_value)
           return failure("a __constant__ variable lies outside its bank");
-        Data.Offsets[nameOf(Each)] = Each.st_value;
-        Data.Aliases.push_back(
-            {.Constant = {UserBank * BankBytes + Lo_32(Each.st_value),
-                          Lo_32(Each.st_size)},
-             .Generic = addressOfVariable(nameOf(Each))});
+        placeConstant(
+            nameOf(Each),
+            {UserBank * BankBytes + Lo_32(Each.st_value), Lo_32(Each.st_size)});
+      } else if ((Each.st_other & SpaceBits) == InConstant &&
+                 Each.isUndefined()) {
+        // Another file defines it, and may alone know its size.
+        const uint32_t Bytes = Each.st_size && Each.st_size < BankBytes
+                                   ? Lo_32(Each.st_size)
+                                   : BankBytes;
+        const uint32_t Begin = alignTo(EndOfConstants, 16);
+        placeConstant(nameOf(Each), {Begin, Bytes});
+        EndOfConstants = alignTo(Begin + Bytes, 16);
       } else if ((Each.st_other & SpaceBits) == InShared && !Each.st_size) {
         SizedByLaunch.push_back(nameOf(Each));
       } else if ((Each.st_other & SpaceBits) == InShared) {
@@ -182,6 +189,12 @@ private:
     for (const StringRef Name : SizedByLaunch)
       Data.Offsets[Name] = SharedEnd;
     return Error::success();
+  }
+
+  void placeConstant(StringRef Symbol, Extent Place) {
+    Data.Offsets[Symbol] = Place.Begin - UserBank * BankBytes;
+    Data.Aliases.push_back(
+        {.Constant = Place, .Generic = addressOfVariable(Symbol)});
   }
 
   /// Empty if the linker has yet to fill something in.
