@@ -101,8 +101,7 @@ bool UnitSet::isFirstOfItsCommand(const Unit &Source) const {
                         Base.Units[NumbersInBase[Number - 1]].EntryNumber;
 }
 
-SmallVector<size_t> UnitSet::unitsInLinksOf(size_t Number) const {
-  const size_t Own = Details[Number].UnitNumber;
+SmallVector<size_t> UnitSet::unitsInLinksOf(size_t Own) const {
   SetVector<size_t, SmallVector<size_t>> Found;
   Found.insert(Own);
   for (const Link &Each : Links)
@@ -113,7 +112,7 @@ SmallVector<size_t> UnitSet::unitsInLinksOf(size_t Number) const {
 
 std::vector<std::pair<const Unit *, const Compilation *>>
 UnitSet::linkedWith(size_t Number) const {
-  const auto Linked = unitsInLinksOf(Number);
+  const auto Linked = unitsInLinksOf(Details[Number].UnitNumber);
   std::vector<std::pair<const Unit *, const Compilation *>> Others;
   for (const size_t Part : drop_begin(Linked))
     Others.emplace_back(&Units[Part], &Untouched[Part]);
@@ -151,8 +150,8 @@ Outcome UnitSet::gather(ArrayRef<const Compilation *> OfUnits) const {
   for (const Link &Each : Links) {
     const auto Parts = map_to_vector(
         Each.Units, [&](size_t Number) { return OfUnits[Number]; });
-    Linked.push_back(
-        Tools.Nvlink.link(Units[Each.Units.front()], Parts, cubinDirectory()));
+    Linked.push_back(Tools.Nvlink.link(Units[Each.Units.front()], Parts,
+                                       artifactDirs().Cubins));
     if (!Linked.back().Succeeded)
       return {.Diagnostics = Linked.back().Diagnostics};
     for (const size_t Number : Each.Served)
@@ -183,15 +182,14 @@ Outcome UnitSet::gather(ArrayRef<const Compilation *> OfUnits) const {
   return Result;
 }
 
-const ScratchDirectory *UnitSet::cubinDirectory() const {
-  return Common.replays() ? &Tools.Artifacts : nullptr;
+ArtifactDirs UnitSet::artifactDirs() const {
+  return {.Cubins = Common.replays() ? &Tools.Artifacts : nullptr,
+          .Ptx = &Tools.Artifacts,
+          .Objects = &Tools.Artifacts};
 }
 
 Compilation UnitSet::compile(const Unit &Source, const Sources &Edited) {
-  auto Built = compileDeviceCode(Source, Edited, Tools.Results,
-                                 {.Cubins = cubinDirectory(),
-                                  .Ptx = &Tools.Artifacts,
-                                  .Objects = &Tools.Artifacts},
+  auto Built = compileDeviceCode(Source, Edited, Tools.Results, artifactDirs(),
                                  MostCompileSeconds);
   if (Built)
     return std::move(*Built);
@@ -201,16 +199,28 @@ Compilation UnitSet::compile(const Unit &Source, const Sources &Edited) {
   return {.Diagnostics = "error: " + Why};
 }
 
+Compilation UnitSet::linkInPlaceOf(size_t Unit, const Compilation &Own) {
+  std::vector<const Compilation *> Parts = {&Own};
+  const auto Linked = unitsInLinksOf(Unit);
+  for (const size_t Other : drop_begin(Linked))
+    Parts.push_back(&Untouched[Other]);
+  return Tools.Nvlink.link(Units[Unit], Parts, /*Cubins=*/nullptr);
+}
+
 void UnitSet::enableScreening() {
   if (Assemblers.empty())
-    for (const Unit &Source : Units)
-      Assemblers.emplace_back(Source, Tools.Results, cubinDirectory(),
-                              MostCompileSeconds);
+    for (const auto [Number, Source] : enumerate(Units))
+      Assemblers.emplace_back(
+          Source, Tools.Results, artifactDirs(),
+          std::bind_front(&UnitSet::linkInPlaceOf, this, Number),
+          MostCompileSeconds);
 }
 
 std::optional<Figures> UnitSet::screen(size_t Number, const Figures &Built,
                                        CapDirectives Cap) {
-  if (Assemblers.empty() || Built.Used.PtxPath.empty())
+  // Its link would take the other units as they were written.
+  if (Assemblers.empty() || Built.Used.PtxPath.empty() ||
+      Built.Used.ImportsHash != Baseline.Kernels[Number].Used.ImportsHash)
     return std::nullopt;
 
   announce("trying caps on " + Details[Number].Name.Instance);
@@ -234,8 +244,7 @@ std::string UnitSet::ptxOf(size_t Number, const Sources &Edited) {
 std::optional<Figures> UnitSet::assemble(size_t Number, StringRef Ptx) {
   const std::optional<Resources> Used =
       Assemblers.empty() ? std::nullopt
-                         : Assemblers[Details[Number].UnitNumber].assemble(
-                               Ptx, Tools.Artifacts);
+                         : Assemblers[Details[Number].UnitNumber].assemble(Ptx);
   return Used ? std::optional(figuresOf(Number, *Used)) : std::nullopt;
 }
 
@@ -311,7 +320,7 @@ UnitSet::measureWithFlags(ArrayRef<std::vector<std::string>> FlagSets) {
 std::optional<Resources> UnitSet::compileUnfused(size_t Number,
                                                  const Sources &Edited) {
   std::map<size_t, Compilation> Unfused;
-  for (const size_t Part : unitsInLinksOf(Number))
+  for (const size_t Part : unitsInLinksOf(Details[Number].UnitNumber))
     Unfused.try_emplace(Part);
   auto OfUnits =
       to_vector_of<const Compilation *>(make_pointer_range(Untouched));

@@ -31,8 +31,9 @@ void Assembler::findCommand() {
 }
 
 Expected<KernelTable> Assembler::run(const std::string &Key, StringRef Ptx,
-                                     const ScratchDirectory *ToRead) {
-  const bool NeedsCubin = ArtifactDir || ToRead;
+                                     bool KeepsPtx) {
+  const bool Relocatable = Source.Compiler.Flags.Relocatable;
+  const bool NeedsCubin = Keep.Cubins || KeepsPtx || Relocatable;
   std::optional<Compilation> Result = loadCompilation(Results, Key);
   std::optional<std::string> Cubin =
       NeedsCubin ? Results.load(Key + "-cubin") : std::nullopt;
@@ -53,26 +54,37 @@ Expected<KernelTable> Assembler::run(const std::string &Key, StringRef Ptx,
       return KernelTable();
     if (Error Failed = readFile(Output).moveInto(Cubin))
       return Failed;
-    auto Code =
-        readDeviceCode(*Cubin, Process->Messages, /*Relocatable=*/false);
+    auto Code = readDeviceCode(*Cubin, Process->Messages, Relocatable);
     if (!Code)
       return Code.takeError();
-    Result = {.Succeeded = true, .Kernels = std::move(Code->Kernels)};
+    Result = {.Succeeded = true,
+              .Kernels = std::move(Code->Kernels),
+              .Functions = std::move(Code->Functions),
+              .Definitions = std::move(Code->Definitions)};
     storeCompilation(Results, Key, *Result);
     if (NeedsCubin)
       Results.store(Key + "-cubin", *Cubin);
   }
-  if (ArtifactDir)
-    if (Error Failed = keepCubin(*ArtifactDir, *Cubin, Result->Kernels))
+  if (Relocatable) {
+    Result->ObjectPath = Keep.Objects->path(Key + ".cubin");
+    if (Error Failed = replaceFile(Result->ObjectPath, *Cubin))
       return Failed;
-  if (ToRead)
-    if (Error Failed = keepPtx(*ToRead, Ptx, *Cubin, Result->Kernels))
+    const Compilation Linked = Link(*Result);
+    if (!Linked.Succeeded)
+      return KernelTable();
+    for (auto &[Symbol, Used] : Result->Kernels)
+      Used = Linked.Kernels.at(Symbol);
+  }
+  if (Keep.Cubins)
+    if (Error Failed = keepCubin(*Keep.Cubins, *Cubin, Result->Kernels))
+      return Failed;
+  if (KeepsPtx)
+    if (Error Failed = keepPtx(*Keep.Ptx, Ptx, *Cubin, Result->Kernels))
       return Failed;
   return std::move(Result->Kernels);
 }
 
-const KernelTable &Assembler::kernelsOf(StringRef Ptx,
-                                        const ScratchDirectory *ToRead) {
+const KernelTable &Assembler::kernelsOf(StringRef Ptx, bool KeepsPtx) {
   std::call_once(FoundCommand, [&] { findCommand(); });
   const std::string Key = Digest()
                               .add(CacheLayout)
@@ -81,16 +93,15 @@ const KernelTable &Assembler::kernelsOf(StringRef Ptx,
                               .add(Ptx)
                               .hex();
   // Whatever goes wrong here is met again, and reported, by the real compile.
-  return Assemblies.get(Key + (ToRead ? "-kept" : ""), [&] {
+  return Assemblies.get(Key + (KeepsPtx ? "-kept" : ""), [&] {
     return Command.empty() ? KernelTable()
-                           : expectedToOptional(run(Key, Ptx, ToRead))
+                           : expectedToOptional(run(Key, Ptx, KeepsPtx))
                                  .value_or(KernelTable());
   });
 }
 
-std::optional<Resources> Assembler::assemble(StringRef Ptx,
-                                             const ScratchDirectory &ToRead) {
-  const KernelTable &Kernels = kernelsOf(Ptx, &ToRead);
+std::optional<Resources> Assembler::assemble(StringRef Ptx) {
+  const KernelTable &Kernels = kernelsOf(Ptx, /*KeepsPtx=*/true);
   return Kernels.size() == 1 ? std::optional(Kernels.begin()->second)
                              : std::nullopt;
 }
@@ -109,7 +120,7 @@ std::optional<Resources> Assembler::assemble(const Resources &Compiled,
   const auto Ptx = onlyKernels(*Module, Symbols, Cap);
   if (!Ptx)
     return std::nullopt;
-  const KernelTable &Kernels = kernelsOf(*Ptx, nullptr);
+  const KernelTable &Kernels = kernelsOf(*Ptx, /*KeepsPtx=*/false);
   if (!all_of(Symbols,
               [&](const std::string &Each) { return Kernels.contains(Each); }))
     return std::nullopt;

@@ -160,10 +160,11 @@ Expected<Compilation> compileDeviceCode(const Unit &Source,
   // cached with the very result that it came with.
   const std::string Key =
       keyOf(Keep.Cubins ? "runnable" : "device", Source, Edited);
-  // Only a link gives the counts of relocatable code, and debug information
-  // ties the kernels of a file together. Caps are screened on nvcc's PTX only.
+  // Screening cannot stand in for a link that compiles, or that a replay loads.
+  // Debug information ties the kernels of a file together.
   const CompileFlags &Flags = Source.Compiler.Flags;
-  if (Flags.Relocatable || Source.Debug || Source.Compiler.IsClang)
+  if (Flags.LinkTimeOptimised || (Flags.Relocatable && Keep.Cubins) ||
+      Source.Debug || Source.Compiler.IsClang)
     Keep.Ptx = nullptr;
   if (!Flags.Relocatable)
     Keep.Objects = nullptr;

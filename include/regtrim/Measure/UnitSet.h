@@ -94,9 +94,11 @@ public:
   std::string ReplayDevice; ///< The GPU of the replay, or empty.
 
 private:
-  /// The unit of an instance, and then those that it is linked with.
-  llvm::SmallVector<size_t> unitsInLinksOf(size_t Number) const;
-  const ScratchDirectory *cubinDirectory() const;
+  /// The unit \p Own, and then those that it is linked with.
+  llvm::SmallVector<size_t> unitsInLinksOf(size_t Own) const;
+  /// Links \p Own, which stands for \p Unit, with the others as written.
+  Compilation linkInPlaceOf(size_t Unit, const Compilation &Own);
+  ArtifactDirs artifactDirs() const;
   /// A compiler that hangs or is killed counts as a failed compile.
   Compilation compile(const Unit &Source, const Sources &Edited);
   Outcome gather(llvm::ArrayRef<const Compilation *> OfUnits) const;

@@ -38,6 +38,10 @@ RewriteScreener::jobsFor(const DraftedRewrite &One, size_t Number) {
     erase_if(Edits, [&](const Edit &Each) {
       return !Files.Units[Unit].UserFiles.contains(Each.File);
     });
+    // The link of a copy would miss an edit in another unit.
+    if (Edits.size() < One.Edits.size() &&
+        Files.Units[Unit].Compiler.Flags.Relocatable)
+      return {};
     auto Made = copyRewrite(sourceOf(Unit), Edits, Kernels, Number);
     if (!Made || any_of(make_first_range(Made->Texts),
                         [&](const auto &Id) { return Failed.contains(Id); }))
