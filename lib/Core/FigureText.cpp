@@ -92,6 +92,12 @@ std::string describeOtherLimit(const Occupancy &Resident) {
   return join(Resident.LimitedBy, " and ");
 }
 
+std::string describeHeaviestCallee(const Resources &Used) {
+  return formatv("the function '{0}', which it may call, needs {1} registers, "
+                 "where the kernel itself needs {2}",
+                 Used.HeaviestCallee, Used.Registers, Used.OwnRegisters);
+}
+
 std::string describeLimit(const Figures &Kernel, const BlockSize &Block) {
   if (!Kernel.Resident)
     return "unknown for this architecture";
@@ -114,6 +120,10 @@ std::string describeLimit(const Figures &Kernel, const BlockSize &Block) {
     return formatv(
         "registers; a block of this size cannot start with more than {0}",
         Next->Registers);
+  if (!Kernel.Used.HeaviestCallee.empty())
+    return formatv("registers; {0} would reach {1}, but {2}", Next->Registers,
+                   percent(Next->Warps, Resident.MaxWarps),
+                   describeHeaviestCallee(Kernel.Used));
   if (Kernel.Used.spillBytes())
     return formatv(
         "registers; {0} would reach {1}, but it already spills at {2}",

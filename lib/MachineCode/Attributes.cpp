@@ -11,7 +11,7 @@ namespace regtrim {
 FunctionAttributes parseAttributes(StringRef Section) {
   constexpr uint8_t SizedFormat = 4, ParameterBank = 0x0a, Annotations = 0x55,
                     Parameter = 0x17, LargeParameter = 0x45,
-                    RegisterCount = 0x54;
+                    RegisterCount = 0x54, RegistersOfFunction = 0x2f;
   constexpr uint32_t SpillOrReload = 1;
   FunctionAttributes Found;
   const DataExtractor Bytes(Section, /*IsLittleEndian=*/true, 8);
@@ -30,6 +30,10 @@ FunctionAttributes parseAttributes(StringRef Section) {
       Bytes.getU32(&At);
       const uint16_t Position = Bytes.getU16(&At);
       Found.Parameters[Position] = Bytes.getU16(&At);
+    }
+    if (Name == RegistersOfFunction) {
+      const uint32_t Symbol = Bytes.getU32(&At);
+      Found.Registers[Symbol] = static_cast<int>(Bytes.getU32(&At));
     }
     if (Name == Annotations)
       while (At < End && Bytes.getU32(&At) == SpillOrReload)

@@ -247,6 +247,12 @@ private:
                      Next->Registers);
     else if (!Wanted.hasBudget())
       Goal = "cuts its spills by a quarter";
+    // A cap that is allowed would reach the callees in the kernel's own file.
+    if (!Now.Used.HeaviestCallee.empty() && !Missed.WhyNoCap.empty())
+      return {
+          formatv("no edit {0}: {1}", Goal, describeHeaviestCallee(Now.Used)),
+          "-maxrregcount on the file that defines that function lowers its "
+          "count"};
     if (Missed.WhyNoCap.empty())
       return {"no edit " + Goal, widerSearch()};
     return {formatv("no rewrite {0}, and it gets no cap: {1}", Goal,

@@ -20,7 +20,7 @@ static std::string whetherRegistersLimit(const KernelReport &Kernel) {
   const Resources &Used = Now.Used;
   if (!Now.FailedLaunches.empty())
     return "this kernel cannot start: " + Now.FailedLaunches.front();
-  if (Used.spillBytes())
+  if (Used.spillBytes() && Used.HeaviestCallee.empty())
     return formatv("registers limit this kernel: at {0} it spills {1} B",
                    Used.Registers, Used.storedSpillBytes());
   if (!Now.Resident)
@@ -63,6 +63,9 @@ static std::string whatFollows(const KernelExplanation &Kernel) {
            describeWithSpills(*Search->Fixed.After);
   if (!Entry.SpillCause.empty())
     return Entry.SpillCause;
+  if (!Now.Used.HeaviestCallee.empty() && Now.Resident &&
+      Now.Resident->nextStep())
+    return describeHeaviestCallee(Now.Used);
   if (!Now.Resident || Now.Resident->nextStep() || Now.Used.spillBytes())
     return whatHoldsThem(Kernel);
   if (Now.Resident->Warps == Now.Resident->MaxWarps)

@@ -14,7 +14,8 @@ using namespace llvm;
 
 namespace regtrim {
 
-REGTRIM_FIELDS(DeviceFunction, Stack, SpillStores, SpillLoads, Callees)
+REGTRIM_FIELDS(DeviceFunction, Stack, SpillStores, SpillLoads, Callees,
+               Registers)
 REGTRIM_FIELDS(Definition, Hash, References)
 REGTRIM_FIELDS(Compilation, Succeeded, Diagnostics, Kernels, ObjectPath,
                Seconds, Functions, LtoPath, Definitions)
@@ -104,7 +105,8 @@ static void refineByLinking(const Unit &Source, const std::string &Cubin,
                   "-v", Cubin, "-o", Cubin + ".linked"}));
   if (!Link || !Link->Succeeded)
     return;
-  applyNvlinkLog(Link->Messages, Source.Arch.level(), Built.Kernels);
+  applyNvlinkLog(Link->Messages, Source.Arch.level(), Built.Functions,
+                 Built.Kernels);
   addMessages(Link->Messages, {Built.Functions}, Built.Kernels);
 }
 

@@ -39,6 +39,11 @@ FunctionTable readCallGraph(const object::ObjectFile &Cubin) {
   for (const object::SymbolRef &Each : Cubin.symbols())
     Symbols[Each.getRawDataRefImpl().d.b] =
         expectedToOptional(Each.getName()).value_or("");
+  for (const auto [Symbol, Count] :
+       parseAttributes(sectionsNamed(Cubin, ".nv.info")[""]).Registers)
+    if (const auto Found = Functions.find(Symbols[Symbol]);
+        Found != Functions.end())
+      Found->second.Registers = Count;
   const StringRef Strings = sectionsNamed(Cubin, ".strtab")[""];
   auto Prototype = [&](uint32_t Offset) {
     return ("*" + Strings.substr(Offset).split('\0').first).str();

@@ -7,7 +7,7 @@
 namespace regtrim {
 
 /// A key's first part, which changes when the meaning of a cached result does.
-constexpr llvm::StringLiteral CacheLayout = "10";
+constexpr llvm::StringLiteral CacheLayout = "11";
 
 /// Only a success is stored: a failure may be the machine's, such as a full
 /// disk or a killed process.

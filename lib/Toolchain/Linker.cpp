@@ -222,7 +222,7 @@ Compilation Linker::link(const Unit &Any, ArrayRef<const Compilation *> Parts,
   if (Cubins)
     if (Error Failed = keepCubin(*Cubins, Output.Cubin, Linked.Kernels))
       return {.Diagnostics = "error: " + toString(std::move(Failed))};
-  applyNvlinkLog(Output.Log, Any.Arch.level(), Linked.Kernels);
+  applyNvlinkLog(Output.Log, Any.Arch.level(), All, Linked.Kernels);
   // Those of ptxas have been read with its figures.
   std::string OwnLog;
   for (const StringRef Line : split(Output.Log, '\n'))

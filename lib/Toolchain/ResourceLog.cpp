@@ -1,6 +1,7 @@
 // Parses the output of `ptxas -v` and `nvlink -v`.
 #include "regtrim/Toolchain/ResourceLog.h"
 
+#include "regtrim/MachineCode/Symbol.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
@@ -107,7 +108,21 @@ KernelTable parsePtxasLog(StringRef Log, bool Relocatable,
   return Kernels;
 }
 
-void applyNvlinkLog(StringRef Log, int Level, KernelTable &Kernels) {
+/// A link gives a kernel the registers of its heaviest callee.
+static void findHeaviestCallee(const FunctionTable &Functions,
+                               const std::string &Symbol, Resources &Kernel) {
+  Kernel.HeaviestCallee.clear();
+  const auto Own = Functions.find(Symbol);
+  if (Own == Functions.end() || Own->second.Registers >= Kernel.Registers)
+    return;
+  Kernel.OwnRegisters = Own->second.Registers;
+  for (const std::string &Callee : calleesOf(Functions, Symbol))
+    if (Functions.at(Callee).Registers == Kernel.Registers)
+      Kernel.HeaviestCallee = demangleKernel(Callee).Qualified;
+}
+
+void applyNvlinkLog(StringRef Log, int Level, const FunctionTable &Functions,
+                    KernelTable &Kernels) {
   // nvlink counts the driver's part of shared memory too.
   const int ReservedShared = Level >= 90 ? 1024 : 0;
   auto Found = Kernels.end();
@@ -123,6 +138,7 @@ void applyNvlinkLog(StringRef Log, int Level, KernelTable &Kernels) {
       Kernel.Shared =
           std::max(Kernel.Shared, countOf(Line, "bytes smem") - ReservedShared);
       Kernel.Provisional = false;
+      findHeaviestCallee(Functions, Found->first, Kernel);
     }
   }
 }

@@ -38,7 +38,7 @@ static void readLog(StringRef Text) {
   for (const bool Relocatable : {false, true}) {
     FunctionTable Functions = {{"k", {.Callees = {"helper"}}}, {"helper", {}}};
     KernelTable Kernels = parsePtxasLog(Text, Relocatable, Functions);
-    applyNvlinkLog(Text, 90, Kernels);
+    applyNvlinkLog(Text, 90, Functions, Kernels);
     for (const Resources &Used : make_second_range(Kernels))
       if (Used.CalleeSpillStores < 0 || Used.stackBytes() < 0)
         report_fatal_error("a negative count");

@@ -66,7 +66,7 @@ TEST(ResourceLog, TheLinkSettlesRelocatableCode) {
   applyNvlinkLog("nvlink info    : Function properties for 'k':\n"
                  "nvlink info    : used 254 registers, used 16 barriers, 168 "
                  "stack, 1424 bytes smem, 536 bytes cmem[0], 0 bytes lmem\n",
-                 90, Kernels);
+                 90, None, Kernels);
   EXPECT_FALSE(Kernels["k"].Provisional);
   EXPECT_EQ(Kernels["k"].Registers, 254);
   EXPECT_EQ(Kernels["k"].Barriers, 16);

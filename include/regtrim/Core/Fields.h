@@ -18,6 +18,7 @@ REGTRIM_FIELDS(Resources, Registers, SpillStores, SpillLoads, Stack, Shared,
                AddedDynamicShared, Barriers, CalleeSpillStores,
                CalleeSpillLoads, CalleeStack, CodeBytes, Work, CodeHash,
                ImportsHash, CubinPath, PtxPath, Symbol, AssembledPath,
-               InitialData, Provisional, Messages, Cut, LaterSymbols)
+               InitialData, Provisional, Messages, Cut, LaterSymbols,
+               HeaviestCallee, OwnRegisters)
 
 } // namespace regtrim

@@ -18,6 +18,8 @@ std::string describeWithSpills(const Figures &Kernel);
 std::string describeForEditor(const KeyFigures &Kernel);
 /// "registers; 8 fewer (56 registers) would reach 56%"
 std::string describeLimit(const Figures &Kernel, const BlockSize &Block);
+/// For a kernel that has a HeaviestCallee.
+std::string describeHeaviestCallee(const Resources &Used);
 /// What keeps a kernel below full occupancy, where its registers do not.
 std::string describeOtherLimit(const Occupancy &Resident);
 /// Says so if \p Kernel spills because its __launch_bounds__ make room for a

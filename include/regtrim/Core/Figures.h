@@ -54,6 +54,10 @@ struct Resources {
   /// The kernels that a patch launches after this one, to do the rest of its
   /// work. The figures cover them all.
   std::vector<std::string> LaterSymbols = {};
+  /// The function whose registers a link gave the kernel, if any. OwnRegisters
+  /// is then what the kernel needs itself.
+  std::string HeaviestCallee = {};
+  int OwnRegisters = 0;
 
   /// Spill traffic of the kernel and its callees. Under shared-memory spilling
   /// ptxas can print negative bytes, which count as none.

@@ -16,6 +16,9 @@ struct FunctionAttributes {
   /// The offsets of the instructions that ptxas marks as spills or reloads.
   std::set<unsigned> Spills;
   bool SetsRegisterCount = false; ///< ptxas has kept its `setmaxnreg`.
+  /// By the index of each function's symbol, in the section that has no name of
+  /// a function.
+  std::map<unsigned, int> Registers;
 };
 
 FunctionAttributes parseAttributes(llvm::StringRef Section);

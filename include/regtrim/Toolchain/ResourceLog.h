@@ -17,6 +17,7 @@ using KernelTable = std::map<std::string, Resources>;
 struct DeviceFunction {
   int Stack = 0, SpillStores = 0, SpillLoads = 0;
   std::vector<std::string> Callees;
+  int Registers = 0; ///< Its own, before a link.
 };
 
 /// By symbol. A call through a pointer goes to an entry for its prototype,
@@ -46,7 +47,8 @@ DeviceFunction sumOfCallees(const FunctionTable &Functions,
 
 /// Replaces the counts that only the link can give with those of `nvlink -v`.
 /// \p Level is 90 for sm_90.
-void applyNvlinkLog(llvm::StringRef Log, int Level, KernelTable &Kernels);
+void applyNvlinkLog(llvm::StringRef Log, int Level,
+                    const FunctionTable &Functions, KernelTable &Kernels);
 
 /// \p Log without the lines that parsePtxasLog reads.
 std::string diagnosticsIn(llvm::StringRef Log);
