@@ -16,7 +16,11 @@ Expected<Report> fixKernels(ArrayRef<std::string> Paths, const Options &Common,
     auto Passes = choosePasses(Fix);
     if (!Passes)
       return Passes.takeError();
-    auto Loaded = loadCodeBase({Report::Command::Fix, Paths}, Common);
+    auto Loaded = loadCodeBase(
+        {.Kind = Report::Command::Fix,
+         .Paths = Paths,
+         .EditsCommonHeaders = Fix.Force || Fix.Wanted.Breadth == Effort::High},
+        Common);
     if (!Loaded)
       return Loaded.takeError();
     CodeBase &Base = **Loaded;

@@ -2,6 +2,7 @@
 // for inactive branches and for C and C++ files that may launch a kernel.
 #include "HostUsers.h"
 #include "LoadSteps.h"
+#include "NeededEntries.h"
 #include "regtrim/Frontend/UnitFacts.h"
 #include "regtrim/Project/IncludeWalk.h"
 #include "regtrim/Support/Files.h"
@@ -41,6 +42,22 @@ static UnitCoverage coverageOf(const CodeBase &Base,
   return !SeesAll  ? UnitCoverage::Open
          : IsWhole ? UnitCoverage::Database
                    : UnitCoverage::IfMain;
+}
+
+/// A header that has a kernel is compiled for each of that kernel's trials
+/// anyway.
+static void leaveCommonHelpers(CodeBase &Base) {
+  std::set<std::string> Files = Base.CommonHeaders;
+  for (const FunctionId &Kernel : make_first_range(Base.Index.Kernels))
+    Files.erase(Base.Index.Functions.at(Kernel).Where.File);
+  for (FunctionInfo &Each : make_second_range(Base.Index.Functions))
+    if (Each.Editable.isLegal() && Files.contains(Each.Where.File) &&
+        !Base.Plan.isLibrary(Each.Where.File))
+      Each.Editable = refused(
+          formatv("more than {0} files include its header, and each trial "
+                  "would compile them all; --effort high does that",
+                  MostReadersOfHelper)
+              .str());
 }
 
 void indexUnits(CodeBase &Base, MutableArrayRef<UnitFacts> Parses) {
@@ -97,6 +114,7 @@ void indexUnits(CodeBase &Base, MutableArrayRef<UnitFacts> Parses) {
     Read.Summary = std::move(Summary);
 
   findLaunchFiles(Base, Parses);
+  leaveCommonHelpers(Base);
   HostUsers Users(Base, Parses, Host);
   Base.Policy.forbidHostCode(Host, std::bind_front(&HostUsers::check, &Users));
   Base.Policy.forbidInputsOfFailures(Base.Common.Unsaved);

@@ -52,14 +52,18 @@ struct UnitView {
 };
 
 /// The functions that a search for the requested kernels may edit.
-std::set<FunctionId> functionsToEdit(ArrayRef<UnitView> Views) {
+std::set<FunctionId>
+functionsToEdit(ArrayRef<UnitView> Views,
+                const std::set<std::string> &CommonHeaders) {
   std::set<FunctionId> Functions;
   for (const UnitView &Each : Views)
     for (const auto &[Id, Kernel] : Each.Summary.Kernels)
       if (Each.isRequested(Id))
         copy_if(Kernel.Reaches, std::inserter(Functions, Functions.end()),
                 [&](const FunctionId &Reached) {
-                  return Each.isUsers(Each.fileOf(Reached));
+                  const std::string &File = Each.fileOf(Reached);
+                  return Each.isUsers(File) && (File == Each.fileOf(Id) ||
+                                                !CommonHeaders.contains(File));
                 });
   return Functions;
 }
@@ -93,7 +97,8 @@ Interests findInterests(CodeBase &Base, ArrayRef<UnitFacts> Parses) {
   for (const auto [Each, Read] : zip(Base.Units, Parses))
     Views.push_back({Base.Plan, Each, Read});
   const std::set<FunctionId> Edited =
-      Edits ? functionsToEdit(Views) : std::set<FunctionId>();
+      Edits ? functionsToEdit(Views, Base.CommonHeaders)
+            : std::set<FunctionId>();
   auto IsEdited = [&](const FunctionId &Id) { return Edited.contains(Id); };
 
   Interests Found;

@@ -139,6 +139,8 @@ static Error parseNewUnits(CodeBase &Base, std::vector<UnitFacts> &Parses) {
 /// these show to matter.
 static Expected<std::vector<UnitFacts>> readUnits(CodeBase &Base) {
   NeededEntries Needed(Base);
+  if (!Base.Asked.EditsCommonHeaders)
+    Base.CommonHeaders = Needed.commonHeaders();
   Base.Units.addEntries(Base.Plan, Needed.first());
   if (Error Failed = addUnlistedFiles(Base))
     return Failed;

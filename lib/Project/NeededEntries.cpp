@@ -92,6 +92,21 @@ bool NeededEntries::missesAFile(const BuildEntry &Entry, const Reach &Read) {
           any_of(Read.MissingInBranch, IsMissing));
 }
 
+std::set<std::string> NeededEntries::commonHeaders() {
+  if (Base.Plan.Entries.size() <= MostReadersOfHelper)
+    return {};
+  std::map<StringRef, std::set<StringRef>> Readers;
+  for (const BuildEntry &Each : Base.Plan.Entries)
+    for (const IncludeWalk::VisitedFile *File : Walk.reachOf(Each).Files)
+      Readers[File->first].insert(Each.Real);
+  std::set<std::string> Common;
+  for (const auto &[File, Sources] : Readers)
+    if (Sources.size() > MostReadersOfHelper &&
+        !is_contained(Base.Plan.NamedPaths, File))
+      Common.insert(File.str());
+  return Common;
+}
+
 std::vector<size_t> NeededEntries::first() {
   const BuildPlan &Plan = Base.Plan;
   const auto All = seq(Plan.Entries.size());

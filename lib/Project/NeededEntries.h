@@ -9,6 +9,9 @@ namespace regtrim {
 
 struct UnitFacts;
 
+/// Each trial of an edit compiles all the files that include it.
+constexpr size_t MostReadersOfHelper = 16;
+
 /// What the units that have been parsed make worth looking for in the others.
 struct Interests {
   llvm::StringSet<> Names;      ///< Of kernels, and of runtime functions.
@@ -24,6 +27,10 @@ Interests findInterests(CodeBase &Base, llvm::ArrayRef<UnitFacts> Parses);
 class NeededEntries {
 public:
   explicit NeededEntries(CodeBase &Base);
+
+  /// The files, other than named ones, that more than MostReadersOfHelper of
+  /// the sources may include.
+  std::set<std::string> commonHeaders();
 
   /// Those that may hold or include what was named.
   std::vector<size_t> first();

@@ -23,6 +23,8 @@ struct Request {
   /// The result is compared with a version that may have other kernels, so a
   /// --kernel pattern need not match here.
   bool HasOtherVersion = false;
+  /// Helpers are edited however many files must then be compiled.
+  bool EditsCommonHeaders = true;
 };
 
 /// One way to compile one file.

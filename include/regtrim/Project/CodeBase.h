@@ -24,6 +24,8 @@ struct CodeBase {
   std::set<std::string> KernelNames = {};
   /// What the entries that have no unit, as they cannot matter, may read.
   std::set<std::string> InputsOfUnread = {};
+  /// The headers whose helpers are not edited, as too many files include them.
+  std::set<std::string> CommonHeaders = {};
   bool OmitsLibraryKernels = false;
 };
 
