@@ -92,7 +92,7 @@ void PlanEvaluator::weigh(const Plan &Steps, Trial &Into) {
   const Plan &Priced = Rewrites.isExtended(Steps) ? Steps : Rewrite;
   Into.Price = Steps.empty() ? 0
                              : priceOf(Style, Given.Base,
-                                       Rewrites.draftOf(Priced).text());
+                                       textsOf(Into).draftOf(Priced).text());
 }
 
 CountedBuild PlanEvaluator::count(const Plan &Steps) {
@@ -105,7 +105,7 @@ CountedBuild PlanEvaluator::count(const Plan &Steps) {
       Counted.try_emplace(Compiled, Given.Instances.size());
   if (IsNew && !Given.Wanted.isOutOfTime())
     Entry->second =
-        Given.Count(Rewrites.draftOf(Built.Steps).text(), Built.Result);
+        Given.Count(textsOf(Built).draftOf(Built.Steps).text(), Built.Result);
   return {Built.Result, Entry->second};
 }
 
@@ -194,11 +194,16 @@ std::vector<Trial *> PlanEvaluator::draft(ArrayRef<Plan> Queued,
     Trial &Next = *Fresh[Index];
     if (!Queued[Index].empty() && isTooLateFor(How))
       return;
-    std::optional<Plan> Steps = Rewrites.complete(Queued[Index]);
+    // A replay runs what it ranks, so that must be sound.
+    Next.IsConfirmed = How == Precision::Thorough || Given.Replay ||
+                       rewritesOf(Queued[Index]).empty() ||
+                       Rewrites.isExtended(Queued[Index]);
+    Next.IsScreened = !Next.IsConfirmed;
+    std::optional<Plan> Steps = textsOf(Next).complete(Queued[Index]);
     if (!Steps)
       return;
     Next.Steps = std::move(*Steps);
-    const Draft Text = Rewrites.draftOf(Next.Steps);
+    const Draft Text = textsOf(Next).draftOf(Next.Steps);
     Next.ChangedLines = Text.changedLines();
     weigh(Queued[Index], Next);
     Next.Result = Given.Baseline;
@@ -220,7 +225,8 @@ PlanEvaluator::screenRewrites(std::vector<Trial *> Drafted) {
   for (Trial *Each : Drafted)
     if (Given.ScreenRewrites && Each->HasRewrite) {
       Asked.push_back(Each);
-      Texts.push_back({Rewrites.draftOf(Each->Steps).edits(), Each->Affects});
+      Texts.push_back(
+          {textsOf(*Each).draftOf(Each->Steps).edits(), Each->Affects});
     }
   if (Asked.empty())
     return Drafted;
@@ -228,8 +234,8 @@ PlanEvaluator::screenRewrites(std::vector<Trial *> Drafted) {
     if (Result) {
       Each->Result = std::move(*Result);
       Each->IsScreened = true;
+      erase(Drafted, Each);
     }
-  erase_if(Drafted, std::mem_fn(&Trial::IsScreened));
   return Drafted;
 }
 
@@ -238,8 +244,10 @@ void PlanEvaluator::compile(ArrayRef<Trial *> Drafted, Precision How) {
   for (Trial *Next : Drafted) {
     Next->Clean = false;
     const auto Room = find_if(Batches, [&](const std::vector<Trial *> &Batch) {
-      return none_of(
-          Batch, [&](const Trial *Each) { return sharesKernel(*Each, *Next); });
+      return none_of(Batch, [&](const Trial *Each) {
+        return sharesKernel(*Each, *Next) ||
+               Each->IsConfirmed != Next->IsConfirmed;
+      });
     });
     (Room == Batches.end() ? Batches.emplace_back() : *Room).push_back(Next);
   }
@@ -250,6 +258,16 @@ void PlanEvaluator::compile(ArrayRef<Trial *> Drafted, Precision How) {
     measure(Rest.take_front(AtOnce));
 }
 
+static Variant variantOf(const Plan &Steps, RewriteCache &Rewrites) {
+  Variant Text = {Rewrites.draftOf(Steps).finishedText()};
+  for (const auto &[Function, Own] : Steps)
+    for (const Candidate &Done : Rewrites.allApplied(Own, Function)) {
+      Text.Launches[Function].AddedDynamicShared += Done.DynamicSharedBytes;
+      Text.Launches[Function].Cut *= Done.Cut;
+    }
+  return Text;
+}
+
 void PlanEvaluator::measure(ArrayRef<std::vector<Trial *>> Batches) {
   if (Batches.empty())
     return;
@@ -258,7 +276,7 @@ void PlanEvaluator::measure(ArrayRef<std::vector<Trial *>> Batches) {
     Plan Together;
     for (const Trial *Each : Batch)
       Together.insert(Each->Steps.begin(), Each->Steps.end());
-    Texts.push_back(variantOf(Together));
+    Texts.push_back(variantOf(Together, textsOf(*Batch.front())));
   }
 
   std::vector<std::vector<Trial *>> Halves;
@@ -282,18 +300,8 @@ void PlanEvaluator::measure(ArrayRef<std::vector<Trial *>> Batches) {
   measure(Halves);
 }
 
-Variant PlanEvaluator::variantOf(const Plan &Steps) {
-  Variant Text = {Rewrites.draftOf(Steps).finishedText()};
-  for (const auto &[Function, Own] : Steps)
-    for (const Candidate &Done : Rewrites.allApplied(Own, Function)) {
-      Text.Launches[Function].AddedDynamicShared += Done.DynamicSharedBytes;
-      Text.Launches[Function].Cut *= Done.Cut;
-    }
-  return Text;
-}
-
 Round PlanEvaluator::toRound(const Plan &Steps) {
-  const Variant Text = variantOf(Steps);
+  const Variant Text = variantOf(Steps, Rewrites);
   Round Result;
   Result.Edited = Text.Edited;
   Result.Measured =

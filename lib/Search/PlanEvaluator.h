@@ -18,9 +18,10 @@ struct Trial {
   Outcome Result;
   /// It builds, with no new warning.
   bool Clean = false;
-  /// Its cap was tried with ptxas alone, or its rewrite as a copy. The figures
-  /// serve to choose, and must not be shown.
+  /// Its cap was tried with ptxas alone, or its rewrite as a copy or without
+  /// being confirmed. The figures serve to choose, and must not be shown.
   bool IsScreened = false;
+  bool IsConfirmed = true; ///< Its text is that of PlanEvaluator::Rewrites.
 };
 
 /// What a build executes, and the figures of that build.
@@ -39,7 +40,7 @@ enum class Precision : char {
 class PlanEvaluator {
 public:
   explicit PlanEvaluator(const Problem &Given)
-      : Given(Given), Rewrites(Given) {}
+      : Given(Given), Rewrites(Given), Unconfirmed(Given, &Rewrites) {}
 
   /// Whether all of \p Wanted are measured. Those that are not are queued.
   bool isMeasured(llvm::ArrayRef<Plan> Wanted) {
@@ -94,12 +95,15 @@ private:
     return How == Precision::Rough && Given.Wanted.isOutOfTime();
   }
   void measure(llvm::ArrayRef<std::vector<Trial *>> Batches);
-  Variant variantOf(const Plan &Steps);
+  RewriteCache &textsOf(const Trial &Tried) {
+    return Tried.IsConfirmed ? Rewrites : Unconfirmed;
+  }
 
   Plan rewritesOf(Plan Steps);
   void weigh(const Plan &Steps, Trial &Into);
   void applyObjections();
 
+  RewriteCache Unconfirmed;
   std::set<Plan> RuledOut;
   struct Objections {
     size_t ToRewrites = 0, ToCaps = 0;

@@ -47,6 +47,9 @@ struct Toy {
   size_t Checks = 0;
   /// If set, the word that pins a line, which answers every objection.
   std::string PinWord;
+  /// An edit fails its check if it is made to a text with this word in it.
+  std::string SpoilsLaterEdits = "never";
+  size_t Confirmations = 0;
 
   static StringRef lineOf(StringRef Text, StringRef Kernel) {
     return Text.substr(Text.find((Kernel + ":").str())).split('\n').first;
@@ -148,7 +151,15 @@ struct Toy {
     Given.Propose = [&](const Sources &Edited) {
       return propose(TextOf(Edited), Passes);
     };
-    Given.Confirm = [](const Sources &, std::map<FunctionId, Candidate> &) {};
+    Given.Confirm = [&](const Sources &Edited,
+                        std::map<FunctionId, Candidate> &Chosen) {
+      auto IsRewrite = [](const auto &Each) {
+        return !Each.second.IsAnnotation;
+      };
+      Confirmations += llvm::any_of(Chosen, IsRewrite);
+      if (StringRef(TextOf(Edited)).contains(SpoilsLaterEdits))
+        std::erase_if(Chosen, IsRewrite);
+    };
     Given.Evaluate = [&](llvm::ArrayRef<Variant> Variants) {
       std::vector<Outcome> Results;
       for (const auto &[Edited, Launches] : Variants) {
@@ -230,6 +241,21 @@ TEST(Search, CombinesPassesAndDropsTheIdleOne) {
     return 64 - (Line.contains("one") ? 5 : 0) - (Line.contains("two") ? 5 : 0);
   }};
   EXPECT_EQ(Tools.search({"one", "idle", "two"}), "a: one two cap56\n");
+}
+
+TEST(Search, NeverTakesAnEditThatFailsItsCheck) {
+  Toy Tools = {[](StringRef Line) {
+    return 64 - (Line.contains("one") ? 5 : 0) - (Line.contains("two") ? 5 : 0);
+  }};
+  Tools.SpoilsLaterEdits = "one";
+  EXPECT_EQ(Tools.search({"one", "two"}), "a:\n");
+}
+
+TEST(Search, ConfirmsOnlyTheFirstEditOfAPassAndTheFinalists) {
+  Toy Tools = {[](StringRef Line) { return Line.contains("one") ? 60 : 64; }};
+  Tools.Wanted.MaxRegisters = 32;
+  Tools.search({"one", "two", "three", "four", "five", "six"});
+  EXPECT_LT(Tools.Confirmations, 12U);
 }
 
 TEST(Search, VetoesGrowthUnlessABudgetNeedsIt) {
