@@ -111,7 +111,7 @@ private:
       }
     if (!Variable.hasLocalStorage() || is_contained(Following, &Variable))
       return std::nullopt;
-    const Origins::Definitions &All = Values.definitionsOf(Variable);
+    const Origins::Definitions All = Values.definitionsOf(Variable);
     if (All.Modified || All.Escapes)
       return std::nullopt;
     For.NeedsInlining |= isa<ParmVarDecl>(Variable);

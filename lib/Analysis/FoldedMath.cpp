@@ -76,7 +76,7 @@ static std::set<const Local *> constantLocals(const FunctionView &Function,
       return false;
     if (!Each.isTracked() || isa<ParmVarDecl>(Each.Decl))
       return true;
-    const Origins::Definitions &All = Values.definitionsOf(*Each.Decl);
+    const Origins::Definitions All = Values.definitionsOf(*Each.Decl);
     return (Each.isInitialised() && any_of(All.Initial, IsConstant)) ||
            any_of(All.Assigned, IsConstant);
   };

@@ -84,7 +84,7 @@ private:
       if (!Own->Decl->getType()->isIntegerType() ||
           !Seen.insert(Own->Decl).second)
         return false;
-      const Origins::Definitions &All = Values.definitionsOf(*Own->Decl);
+      const Origins::Definitions All = Values.definitionsOf(*Own->Decl);
       return any_of(
           concat<const Origins::Value>(All.Initial, All.Assigned, All.Added),
           [&](const Origins::Value &Each) {

@@ -38,8 +38,9 @@ public:
     /// Other code can write it.
     bool Escapes = false;
   };
-  /// \p Variable is a parameter or has local storage.
-  const Definitions &definitionsOf(const clang::VarDecl &Variable);
+  /// \p Variable is a parameter or has local storage. The result is a copy, as
+  /// following it may scan a function around a lambda, which adds to the lists.
+  Definitions definitionsOf(const clang::VarDecl &Variable);
 
   /// Calls \p Follows on \p Address, a pointer or an lvalue. Where that returns
   /// true, it goes on to what the address is made from: operands, arguments,

@@ -33,7 +33,7 @@ void Origins::forEachSource(Value Address, function_ref<bool(Value)> Follows) {
     if (Variable && Variable->hasLocalStorage() &&
         !Variable->getType()->isArithmeticType() &&
         Seen.insert(Variable).second) {
-      const Definitions &All = definitionsOf(*Variable);
+      const Definitions All = definitionsOf(*Variable);
       for_each(concat<const Value>(All.Initial, All.Assigned), Add);
     }
     if (isa<CXXThisExpr>(Next.Node) && Seen.insert(Next.In).second)

@@ -76,7 +76,7 @@ void Origins::scanBody(const FunctionDecl &Function) {
   });
 }
 
-const Origins::Definitions &Origins::definitionsOf(const VarDecl &Variable) {
+Origins::Definitions Origins::definitionsOf(const VarDecl &Variable) {
   if (const auto *Owner = dyn_cast<FunctionDecl>(Variable.getDeclContext()))
     scanBody(*Owner);
   return Defined[&Variable];

@@ -41,7 +41,7 @@ void Origins::collectInputs(Value Given, Inputs &Into) {
     for (const Value &Site : untracedStoresInto(*Variable))
       FollowParts(Site);
     if (Variable->hasLocalStorage()) {
-      const Definitions &All = definitionsOf(*Variable);
+      const Definitions All = definitionsOf(*Variable);
       Follow(All.Initial);
       Follow(All.Assigned);
       Follow(All.Added);
@@ -133,7 +133,7 @@ bool Origins::isKnownOnlyAtRunTime(const VarDecl &Variable) {
              (!Variable.hasInit() ||
               (Variable.isExternallyVisible() && !Variable.isStaticLocal())) &&
              StoresHold();
-    const Definitions &All = definitionsOf(Variable);
+    const Definitions All = definitionsOf(Variable);
     const auto *Owner = dyn_cast<FunctionDecl>(Variable.getDeclContext());
     const bool IsParameter = Owner && isa<ParmVarDecl>(Variable);
     const bool FromLaunch = IsParameter && Owner->hasAttr<CUDAGlobalAttr>();
