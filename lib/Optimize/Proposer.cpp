@@ -17,10 +17,14 @@ namespace {
 /// What the views of one function have said so far about one pass.
 struct CommonOffers {
   std::optional<std::vector<Candidate>> Agreed;
-  std::set<Refusal> Refusals;
+  std::set<Refusal> Refusals, IfAllAbstain;
   bool Disagreed = false;
 
   void add(PassResult Offered) {
+    if (Offered.Abstains) {
+      IfAllAbstain.insert(Offered.Refusals.begin(), Offered.Refusals.end());
+      return;
+    }
     Refusals.insert(Offered.Refusals.begin(), Offered.Refusals.end());
     if (!Agreed) {
       Agreed = std::move(Offered.Candidates);
@@ -271,7 +275,8 @@ Proposals Proposer::proposeWithout(const Sources &Edited,
     const auto &[Id, PassName] = Key;
     append_range(Result.Candidates[Id],
                  Offered.Agreed.value_or(std::vector<Candidate>()));
-    append_range(Result.Refusals[Id], Offered.Refusals);
+    append_range(Result.Refusals[Id],
+                 Offered.Agreed ? Offered.Refusals : Offered.IfAllAbstain);
     if (Offered.Disagreed && (!Offered.Agreed || Offered.Agreed->empty()))
       Result.Refusals[Id].push_back(
           {Files.Index.Functions.at(Id).Where, PassName,

@@ -27,6 +27,9 @@ llvm::ArrayRef<Pass> allPasses();
 struct PassResult {
   std::vector<Candidate> Candidates;
   std::vector<Refusal> Refusals;
+  /// The text to edit is not in this view, so others may decide. The refusals
+  /// hold only if none does.
+  bool Abstains = false;
 };
 
 /// What \p Which makes of one view of the function \p Id. An edit is legal only

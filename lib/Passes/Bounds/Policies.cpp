@@ -88,23 +88,27 @@ bool servesOthers(const PolicyCall &Launch) {
                  ->getAs<SubstTemplateTypeParmType>() != nullptr;
 }
 
-Legality findCaps(const KernelToCap &Kernel, ArrayRef<int> Limits,
-                  PolicyCaps &Into) {
-  if (Kernel.info().Launch.SetsRegisterCount)
-    return refused(
-        "its setmaxnreg counts on the registers that it starts with");
-  if (Kernel.info().Does.CallsUnknown && Kernel.Target.SeparateOrDebug)
-    return refused("a cap could break the link with code that it calls but "
-                   "that is compiled elsewhere");
+/// Those that are given an object of the kernel's class.
+std::vector<PolicyCall> launchesOf(const KernelToCap &Kernel) {
   CallFinder Finder(*cast<CXXMethodDecl>(Kernel.Decl).getParent());
   Finder.Around = functionAround(Kernel.Decl);
   if (Finder.Around)
     Finder.TraverseStmt(Finder.Around->getBody());
   else
     traverseUserCode(Finder, Kernel.Decl.getASTContext());
+  return std::move(Finder.Found);
+}
 
-  std::optional<PolicyCaps> Common;
-  for (const PolicyCall &Launch : Finder.Found) {
+/// \p Common stays absent if none of \p Launches runs the kernel.
+Legality findCaps(const KernelToCap &Kernel, ArrayRef<PolicyCall> Launches,
+                  ArrayRef<int> Limits, std::optional<PolicyCaps> &Common) {
+  if (Kernel.info().Launch.SetsRegisterCount)
+    return refused(
+        "its setmaxnreg counts on the registers that it starts with");
+  if (Kernel.info().Does.CallsUnknown && Kernel.Target.SeparateOrDebug)
+    return refused("a cap could break the link with code that it calls but "
+                   "that is compiled elsewhere");
+  for (const PolicyCall &Launch : Launches) {
     if (servesOthers(Launch))
       return refused(SharedLauncher);
     PolicyCaps Own;
@@ -125,9 +129,6 @@ Legality findCaps(const KernelToCap &Kernel, ArrayRef<int> Limits,
         return refused("its launches need different caps");
     Common = std::move(Own);
   }
-  if (Finder.Found.empty())
-    return refused(SharedLauncher);
-  Into = Common.value_or(PolicyCaps());
   return legal();
 }
 
@@ -274,10 +275,21 @@ PassResult proposePolicyCaps(const KernelToCap &Kernel) {
     Result.Refusals.push_back(
         {Kernel.Index.Functions.at(Kernel.Id).Where, "bounds", Why.str(), ""});
   };
-  PolicyCaps Caps;
-  if (const Legality May = findCaps(Kernel, Limits, Caps); May.isRefused())
+  const std::vector<PolicyCall> Launches = launchesOf(Kernel);
+  std::optional<PolicyCaps> Caps;
+  if (const Legality May = findCaps(Kernel, Launches, Limits, Caps);
+      May.isRefused()) {
     Refuse(May.reason());
-  for (auto &[Limit, Cap] : reverse(Caps)) {
+    return Result;
+  }
+  // A function object in a header is often launched by one file alone.
+  if (!Caps) {
+    Result.Abstains = true;
+    if (Launches.empty())
+      Refuse(SharedLauncher);
+    return Result;
+  }
+  for (auto &[Limit, Cap] : reverse(*Caps)) {
     sort(Cap.Edits);
     Cap.Edits.erase(unique(Cap.Edits), Cap.Edits.end());
     if (any_of(Cap.Edits, [&](const Edit &Each) {
