@@ -83,6 +83,36 @@ void UnitText::readTypeNames(const File &Each) {
   }
 }
 
+/// Whether \p Tokens end as `Array<int, 3>` does.
+static bool endsInTemplateArguments(ArrayRef<RawToken> Tokens) {
+  int Depth = 0;
+  for (const RawToken &Each : reverse(Tokens)) {
+    if (is_contained({">", ">>", ">>>"}, Each.Text))
+      Depth += static_cast<int>(Each.Text.size());
+    if (!Depth || is_contained({";", "{", "}", "=", "<<<"}, Each.Text))
+      return false;
+    if (Each.Text == "<" && !--Depth)
+      return true;
+  }
+  return false;
+}
+
+/// Whether \p Tokens end in what may be a type: as in `float *p`, but not as in
+/// `y = a * b`.
+static bool endsInType(ArrayRef<RawToken> Tokens) {
+  if (Tokens.back().isWord())
+    return !is_contained({"return", "else", "case"}, Tokens.back().Text);
+  while (Tokens.size() > 1 && is_contained({"*", "&"}, Tokens.back().Text))
+    Tokens.consume_back();
+  if (Tokens.size() < 2 || !Tokens.back().isWord())
+    return endsInTemplateArguments(Tokens);
+  while (Tokens.size() > 3 && Tokens.end()[-2].Text == "::")
+    Tokens = Tokens.drop_back(2);
+  const RawToken &Before = Tokens.end()[-2];
+  return (Before.isWord() && Before.Text != "return") || Before.isDirective() ||
+         is_contained({";", "{", "}"}, Before.Text);
+}
+
 void UnitText::readNames(const File &Each) {
   readTypeNames(Each);
   const ArrayRef<RawToken> Tokens = Each.Source.tokens();
@@ -99,17 +129,7 @@ void UnitText::readNames(const File &Each) {
       continue;
     const RawToken &Before = Tokens[Index - 1];
     const StringRef After = Each.Source.tokenAt(Token.End).Text;
-    // As in `float *p`, but not in `y = a * b`.
-    const bool FollowsPointerType =
-        is_contained({"*", "&"}, Before.Text) && Index > 2 &&
-        Tokens[Index - 2].isWord() &&
-        (Tokens[Index - 3].isWord() || Tokens[Index - 3].isDirective() ||
-         is_contained({";", "{", "}"}, Tokens[Index - 3].Text)) &&
-        Tokens[Index - 3].Text != "return";
-    const bool FollowsType =
-        FollowsPointerType ||
-        (Before.isWord() &&
-         !is_contained({"return", "else", "case"}, Before.Text));
+    const bool FollowsType = endsInType(Tokens.take_front(Index));
     if ((FollowsType && is_contained({";", "{", "(", "[", ","}, After)) ||
         After == "=")
       InactiveDeclarations.insert(Token.Text);

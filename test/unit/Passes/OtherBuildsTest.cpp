@@ -36,6 +36,21 @@ TEST(OtherBuilds, ACallMayTakeItsArgumentByReference) {
     EXPECT_THAT(ConstOnA(Use, Before), Not(Keeps("const int a"))) << Use;
 }
 
+TEST(OtherBuilds, AConstantMayBeAnObjectInMemory) {
+  auto SinkPastAStore = [](const std::string &Other) {
+    return rewrite("sink",
+                   kernel("const float a = gain * n;\nout[0] = 1;\nout[1] = a;",
+                          either(Other, "constexpr float gain = 2;")));
+  };
+  EXPECT_THAT(SinkPastAStore("static_assert(1 > gain, \"\");"),
+              Writes("out[0] = 1; const float a"));
+  for (const char *Other : {"__device__ Cell<float> gain;",
+                            "__device__ Cell<Pair<int, float>> gain;",
+                            "extern __device__ Cell<float> &gain;",
+                            "extern __device__ lib::Cell &gain;"})
+    EXPECT_THAT(SinkPastAStore(Other), IsUnchanged()) << Other;
+}
+
 TEST(OtherBuilds, AMacroMayNameWhatALiftedVariableWouldHide) {
   EXPECT_THAT(
       rewrite(
