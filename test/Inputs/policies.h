@@ -19,6 +19,7 @@ template <class... Traits> struct RangePolicy {
 };
 template <class... Traits> struct MDRangePolicy {
   MDRangePolicy(const int (&lower)[2], const int (&upper)[2], const int (&tile)[2] = {}) {}
+  template <class... Others> MDRangePolicy(const MDRangePolicy<Others...> &) {}
 };
 template <class... Traits> struct TeamPolicy {
   TeamPolicy(int league_size, int team_size, int vector_length = 1) {}

@@ -59,7 +59,10 @@ std::optional<PolicyText> findPolicyText(const KernelToCap &Kernel,
 
   const VarDecl *Variable = variableIn(Given);
   const TypeSourceInfo *Type = typeWrittenIn(&Given);
-  if (Variable)
+  const auto *Member = dyn_cast<MemberExpr>(&Given);
+  if (Member && isa<FieldDecl>(Member->getMemberDecl()))
+    Type = cast<FieldDecl>(Member->getMemberDecl())->getTypeSourceInfo();
+  else if (Variable)
     Type = Variable->getType()->getContainedAutoType()
                ? typeWrittenIn(Variable->getInit())
                : Variable->getTypeSourceInfo();
@@ -79,8 +82,13 @@ std::optional<PolicyText> findPolicyText(const KernelToCap &Kernel,
   const PolicyText InPlace = {
       textOfOwnAlias(*Spelled, Launch, Kernel).value_or(Written),
       Spelled->Text};
-  if (!Variable)
-    return InPlace;
+  // Another build may declare the policy with another type.
+  const std::optional<PolicyText> Converted =
+      Kernel.Unit.mayDiffer(Whole.text())
+          ? std::nullopt
+          : std::optional(PolicyText{Whole, Spelled->Text, ""});
+  if (!Variable || Member)
+    return Member ? Converted : InPlace;
   // Its declaration may have other variables.
   const SourceText &Source = Written.File->Source;
   const Excerpt Declaration(Variable->getSourceRange(), Kernel);
@@ -90,7 +98,7 @@ std::optional<PolicyText> findPolicyText(const KernelToCap &Kernel,
       Source.tokenAt(Declaration.Where.End).Text == ";" &&
       Source.tokenBefore(Excerpt(Variable->getLocation(), Kernel).Where.Begin)
               .Text != ",";
-  return IsOwn ? InPlace : PolicyText{Whole, Spelled->Text, ""};
+  return IsOwn ? InPlace : Converted;
 }
 
 class BoundsWriter {

@@ -75,6 +75,24 @@ parallel_for("b", Faces(1, n), $);)",
           Keeps("Cells cells(0, n);"), Keeps("Faces(1, n)")));
 }
 
+TEST(KokkosCap, ConvertsAPolicyThatIsAMember) {
+  const llvm::StringRef Launch =
+      R"(parallel_for("", grid.cells, [=] __device__(int, int) {});)";
+  EXPECT_THAT(capped(Launch, "using Range = MDRangePolicy<Rank<2>>;\nextern "
+                             "struct Grid { Range cells; } grid;"),
+              AllOf(Keeps("using Range = MDRangePolicy<Rank<2>>;"),
+                    Writes("MDRangePolicy<Rank<2>, Kokkos::LaunchBounds<1024, "
+                           "1>>(grid.cells)")));
+  EXPECT_THAT(capped(Launch, R"(extern struct Grid {
+#ifdef LEFT
+  MDRangePolicy<Serial, Rank<2>> cells;
+#else
+  MDRangePolicy<Rank<2>> cells;
+#endif
+} grid;)"),
+              AllOf(IsUnchanged(), Refuses("an #if chooses")));
+}
+
 TEST(PolicyCap, LeavesATypedefOfSeveralNames) {
   EXPECT_THAT(capped(R"(
 parallel_for("a", First(0, n), $);
