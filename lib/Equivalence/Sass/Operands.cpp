@@ -341,6 +341,9 @@ SmallVector<Operand, 4> Translator::parseConstant(StringRef Text, Type Of,
     require(Sum.consume_front("[") && Number && *Number < BankCount);
   }
   Address From = parseSum(Sum, Space::Constant);
+  // An offset in the upper half of a bank is printed as a negative number.
+  if (!From.Base.isRegister() && From.Offset < 0)
+    From.Offset += BankBytes;
   From.Offset += Number.value_or(0) % BankCount * BankBytes;
   // From sm_100 on, the size of a cluster picks one of several sizes of dynamic
   // shared memory. There are no clusters here.

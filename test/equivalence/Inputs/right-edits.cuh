@@ -158,3 +158,9 @@ __global__ void constant_loaded_later(const float* in, float* first, float* seco
   PICK(, LOAD);
   second[I] = weight;
 }
+
+// The machine code has a negative offset for the upper half of constant memory.
+__constant__ float large[12000];
+__global__ void late_constant(const float* in, float* out) {
+  out[I] = PICK(in[I], __ldg(&in[I])) * large[11000] - large[9000 + I % 4];
+}
