@@ -168,7 +168,11 @@ private:
 
   std::optional<Reason> whyNotSearched() const {
     if (Id.empty())
-      return {{"Clang did not find its definition"}};
+      return {{"Clang did not find its definition",
+               StringRef(Files.Details[Number].Name.Instance).contains('<')
+                   ? "if an extern template launches it, name the file that "
+                     "instantiates that"
+                   : ""}};
     // A library's kernel is searched through the user's functions that it runs.
     const bool RunsOwnCode =
         Files.Details[Number].DefinedAt &&
