@@ -3,6 +3,7 @@
 
 #include "regtrim/Analysis/LaunchShape.h"
 #include "regtrim/Source/AstQueries.h"
+#include "regtrim/Source/NameLookup.h"
 #include "clang/AST/TypeLoc.h"
 
 using namespace clang;
@@ -177,11 +178,10 @@ bool FixedValues::hasFixedType(const DeclaratorDecl &Variable) {
 
 bool FixedValues::hasFixedLookup(const NamedDecl &Named,
                                  NestedNameSpecifier Qualifier,
-                                 SourceLocation Use) {
-  if (!Lookup)
-    Lookup.emplace(Unit, Context);
-  return Lookup->isFixed(Named, Qualifier, Use,
-                         [&](SourceRange Text) { return textMayDiffer(Text); });
+                                 SourceLocation Use) const {
+  return Unit.lookup(Context).isFixed(
+      Named, Qualifier, Use,
+      [&](SourceRange Text) { return textMayDiffer(Text); });
 }
 
 bool FixedValues::isFixedName(const DeclRefExpr &Ref) {
@@ -291,6 +291,8 @@ namespace {
 struct MentionFinder : ConstDynamicRecursiveASTVisitor {
   const FunctionTemplateDecl &Template;
   std::vector<const DeclRefExpr *> Found;
+  /// In templates, where the arguments may not be known yet.
+  std::vector<SourceLocation> Unresolved;
 
   explicit MentionFinder(const FunctionTemplateDecl &Template)
       : Template(Template) {
@@ -301,6 +303,24 @@ struct MentionFinder : ConstDynamicRecursiveASTVisitor {
         Function && templateOf(*Function) == &Template)
       Found.push_back(Ref);
     return true;
+  }
+  bool VisitOverloadExpr(const OverloadExpr *Name) override {
+    if (Name->getName() == Template.getDeclName())
+      Unresolved.push_back(Name->getNameLoc());
+    return true;
+  }
+
+  /// Another build may instantiate a template that this one does not.
+  bool areAllInstantiated() const {
+    return all_of(Found,
+                  [](const DeclRefExpr *Ref) {
+                    return Ref->getDecl()->isUsed();
+                  }) &&
+           all_of(Unresolved, [&](SourceLocation Place) {
+             return is_contained(
+                 map_range(Found, std::mem_fn(&DeclRefExpr::getLocation)),
+                 Place);
+           });
   }
 };
 
@@ -337,8 +357,9 @@ bool FixedValues::isFixedArgument(const Decl &Template, unsigned Index) {
     return FormChecker(*this).TraverseTemplateArgumentLoc(
         Ref->template_arguments()[Index]);
   };
-  return Arguments[{Primary, Index}] =
-             !Mentions.Found.empty() && all_of(Mentions.Found, IsFixed);
+  return Arguments[{Primary, Index}] = !Mentions.Found.empty() &&
+                                       Mentions.areAllInstantiated() &&
+                                       all_of(Mentions.Found, IsFixed);
 }
 
 } // namespace regtrim

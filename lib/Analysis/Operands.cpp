@@ -2,8 +2,10 @@
 #include "regtrim/Analysis/Operands.h"
 
 #include "regtrim/Analysis/ElementAccess.h"
+#include "regtrim/Analysis/FixedValues.h"
 #include "regtrim/Analysis/Lifetimes.h"
 #include "regtrim/Source/Lambdas.h"
+#include "regtrim/Source/NameLookup.h"
 #include "regtrim/Source/Spelling.h"
 
 using namespace clang;
@@ -49,6 +51,47 @@ bool isFixedCapture(const DeclRefExpr &Ref, const FunctionView &Function) {
          !(Text.usesVaryingMacro(Head) && MayBeReference());
 }
 
+/// Whether every build declares \p Variable with one of \p Keywords.
+bool isAlwaysDeclared(const VarDecl &Variable, ArrayRef<StringRef> Keywords,
+                      const UnitText &Unit) {
+  const auto [File, Name] = Unit.textOf(Variable.getLocation());
+  if (!File)
+    return true;
+  for (const RawToken &Token :
+       reverse(File->Source.tokens({0, Name.Begin + 1}))) {
+    if (is_contained({";", "{", "}"}, Token.Text) &&
+        !File->isInactive(Token.Begin))
+      break;
+    const NameSet Words = Unit.expansionsOf(Token.Text);
+    if (any_of(Keywords,
+               [&](StringRef Each) { return Words.contains(Each); }) &&
+        none_of(Words.keys(),
+                std::bind_front(&UnitText::isConfigurable, &Unit)) &&
+        all_of(File->Branches, [&](Span Each) {
+          return !Each.contains(Token.Begin) || Each.contains(Name.Begin);
+        }))
+      return true;
+  }
+  return false;
+}
+
+/// Whether another build or instantiation may give the name of \p Ref, which is
+/// no local, to an object that a kernel can write.
+bool mayBeInMemoryElsewhere(const DeclRefExpr &Ref,
+                            const FunctionView &Function) {
+  const ValueDecl &Named = *Ref.getDecl();
+  const UnitText &Unit = Function.Text.unit();
+  const auto *Variable = dyn_cast<VarDecl>(&Named);
+  return Unit.isDeclaredInInactiveCode(Named.getName()) ||
+         !FixedValues(Unit, Function.Context)
+              .hasFixedLookup(Named, Ref.getQualifier(), Ref.getLocation()) ||
+         (Ref.getQualifier().getKind() == NestedNameSpecifier::Kind::Type &&
+          Unit.lookup(Function.Context).isVariableSomewhere(Named.getName())) ||
+         (Variable && !Variable->hasLocalStorage() &&
+          !isAlwaysDeclared(*Variable, {"const", "constexpr", "__constant__"},
+                            Unit));
+}
+
 struct OperandWalk {
   const FunctionView &Function;
   Operands Found;
@@ -60,10 +103,8 @@ struct OperandWalk {
     const Local *Own = Function.Variables.find(Variable);
     if (Own)
       Found.Variables.push_back(Own);
-    // Another build may make it a variable in memory.
     else if (Ref.getDecl()->getIdentifier())
-      Found.Loads |= Function.Text.unit().isDeclaredInInactiveCode(
-          Ref.getDecl()->getName());
+      Found.Loads |= mayBeInMemoryElsewhere(Ref, Function);
     if (!Variable) {
       Found.Pure &= isa<EnumConstantDecl>(Ref.getDecl());
       return;
@@ -130,8 +171,11 @@ struct OperandWalk {
     }
     if (const auto *Member = dyn_cast<MemberExpr>(&Node)) {
       const auto *Field = dyn_cast<FieldDecl>(Member->getMemberDecl());
-      Found.Loads |=
-          Member->isArrow() || !Field || Field->getType()->isReferenceType();
+      Found.Loads |= Member->isArrow() || !Field ||
+                     Field->getType()->isReferenceType() ||
+                     Function.Text.unit()
+                         .lookup(Function.Context)
+                         .isReferenceSomewhere(Field->getName());
       return true;
     }
     Found.Loads |= isa<ArraySubscriptExpr>(Node);

@@ -344,11 +344,8 @@ private:
     const FunctionDecl &Own = Function.Decl;
     const FunctionText &Text = Function.Text;
     const bool IsLambda = isLambdaCallOperator(&Own);
-    Result.IsConstexpr = IsLambda ? Text.unit()
-                                        .expansionsIn(Text.source().text(
-                                            {Text.whole().Begin, Body.Begin}))
-                                        .contains("constexpr")
-                                  : writtenAs(Own).isConstexpr();
+    Result.IsConstexpr =
+        Text.mayBeConstexpr() || (!IsLambda && writtenAs(Own).isConstexpr());
     Result.IsOneStatement = Function.Blocks.root().Items.size() == 1 &&
                             Function.Blocks.blocks().size() == 1;
     if (!IsLambda)

@@ -421,7 +421,8 @@ static const RawToken *specifierBefore(unsigned Begin,
   auto IsPrefix = [&](const RawToken &Last) {
     const NameSet Words = Unit.expansionsOf(Last.Text);
     return Last.Text == "]" || Last.Text == "\"C\"" ||
-           is_contained({"static", "inline", "extern"}, Last.Text) ||
+           is_contained({"static", "inline", "extern", "constexpr"},
+                        Last.Text) ||
            (Unit.isObjectLikeMacro(Last.Text) &&
             none_of(Words.keys(), EndsDeclaration));
   };
@@ -448,6 +449,22 @@ static const RawToken *specifierBefore(unsigned Begin,
     return nullptr;
   return Before.End > Source.lineStart(Begin) || IsPrefix(Before) ? &Before
                                                                   : nullptr;
+}
+
+bool FunctionText::mayBeConstexpr() const {
+  unsigned Begin = Whole.Begin;
+  if (!isLambdaCallOperator(&Function))
+    while (const RawToken *Earlier = specifierBefore(Begin, File, Unit))
+      Begin = Earlier->Begin;
+  NameSet Words;
+  for (const RawToken &Token : source().tokens({Begin, Body.Begin}))
+    if (Token.isWord())
+      Unit.addExpansions(Token.Text, Words);
+  // The definitions of a library's macro are not read, so its name must tell.
+  return any_of(Words.keys(), [&](StringRef Word) {
+    return Word == "constexpr" ||
+           (Word.contains("CONSTEXPR") && Unit.isMacro(Word));
+  });
 }
 
 bool FunctionText::qualifierMayVanish() const {

@@ -113,13 +113,53 @@ static bool endsInType(ArrayRef<RawToken> Tokens) {
          is_contained({";", "{", "}"}, Before.Text);
 }
 
+namespace {
+
+/// Follows a file's tokens, to tell the commas between declarators from others.
+class DeclaratorLists {
+public:
+  /// Whether the word that comes after \p Before declares a name, if a
+  /// declarator may end there.
+  bool declaresNext(ArrayRef<RawToken> Before) {
+    if (!Before.empty() && endsInType(Before))
+      return HasDeclarator.back() = true;
+    while (!Before.empty() &&
+           is_contained({"*", "&", "&&"}, Before.back().Text))
+      Before.consume_back();
+    return HasDeclarator.back() && !Before.empty() && Before.back().Text == ",";
+  }
+
+  void pass(const RawToken &Token, StringRef After) {
+    if (is_contained({"(", "[", "{"}, Token.Text))
+      HasDeclarator.push_back(false);
+    if (is_contained({")", "]", "}"}, Token.Text) && HasDeclarator.size() > 1)
+      HasDeclarator.pop_back();
+    if (Token.Text == ";" || (Token.Text == "}" && After != ","))
+      HasDeclarator.back() = false;
+  }
+
+private:
+  /// For the statement within each open bracket.
+  SmallVector<bool> HasDeclarator = {false};
+};
+
+} // namespace
+
 void UnitText::readNames(const File &Each) {
   readTypeNames(Each);
   const ArrayRef<RawToken> Tokens = Each.Source.tokens();
+  DeclaratorLists Lists;
   for (const auto [Index, Token] : enumerate(Tokens)) {
+    const StringRef After =
+        Index + 1 < Tokens.size() ? Tokens[Index + 1].Text : "";
+    Lists.pass(Token, After);
     if (!Token.isWord())
       continue;
     AllNames.insert(Token.Text);
+    const bool IsDeclarator =
+        (is_contained({";", "{", "(", "[", ",", ")", "="}, After) ||
+         After.starts_with("#")) &&
+        Lists.declaresNext(Tokens.take_front(Index));
     if (!Each.isInactive(Token.Begin))
       continue;
     addExpansions(Token.Text, InactiveNames);
@@ -128,12 +168,12 @@ void UnitText::readNames(const File &Each) {
     if (PP.getIdentifierInfo(Token.Text)->isKeyword(PP.getLangOpts()))
       continue;
     const RawToken &Before = Tokens[Index - 1];
-    const StringRef After = Each.Source.tokenAt(Token.End).Text;
-    const bool FollowsType = endsInType(Tokens.take_front(Index));
-    if ((FollowsType && is_contained({";", "{", "(", "[", ","}, After)) ||
-        After == "=")
+    if (IsDeclarator || After == "=")
       InactiveDeclarations.insert(Token.Text);
-    if ((FollowsType || is_contained({"*", "&", ">"}, Before.Text)) &&
+    if (IsDeclarator && Before.Text == "&" && After != ")")
+      InactiveReferences.insert(Token.Text);
+    if ((endsInType(Tokens.take_front(Index)) ||
+         is_contained({"*", "&", ">"}, Before.Text)) &&
         mayDeclareReference(leadingCall(Tokens.drop_front(Index))))
       InactiveByReference.insert(Token.Text);
   }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "regtrim/Analysis/FunctionView.h"
-#include "regtrim/Analysis/NameLookup.h"
 
 namespace regtrim {
 
@@ -26,6 +25,10 @@ public:
   bool hasFixedType(const clang::DeclaratorDecl &Variable);
   /// Its qualifier, its template arguments and the way that it is looked up.
   bool isFixedName(const clang::DeclRefExpr &Ref);
+  /// No import or base class of another build leads the name elsewhere.
+  bool hasFixedLookup(const clang::NamedDecl &Named,
+                      clang::NestedNameSpecifier Qualifier,
+                      clang::SourceLocation Use) const;
 
   /// Whether \p Range has an #if, or a name that another build may redefine.
   bool textMayDiffer(clang::SourceRange Range) const;
@@ -39,9 +42,6 @@ private:
   struct FormChecker;
   bool areFixedNames(const NameSet &Names, clang::SourceLocation Use) const;
   bool isFixedAt(const clang::NamedDecl &Named, clang::SourceLocation Use);
-  bool hasFixedLookup(const clang::NamedDecl &Named,
-                      clang::NestedNameSpecifier Qualifier,
-                      clang::SourceLocation Use);
   bool examine(const clang::NamedDecl &Named);
   bool examineEnumerator(const clang::EnumConstantDecl &Wanted);
   bool examineFunction(const clang::FunctionDecl &Function);
@@ -53,7 +53,6 @@ private:
   const UnitText &Unit;
   clang::ASTContext &Context;
   const Instantiators Chooser;
-  std::optional<NameLookup> Lookup;
   llvm::DenseMap<const clang::Decl *, bool> Declarations;
   std::map<std::pair<const clang::Decl *, unsigned>, bool> Arguments;
   /// The declarations under examination, the outermost first.

@@ -76,6 +76,8 @@ public:
   /// An #if around the function tests the architecture, so the host compiler
   /// may not see what is declared beside it.
   bool isInArchitectureBranch() const;
+  /// Its head says `constexpr` in some build.
+  bool mayBeConstexpr() const;
   /// Another build may compile it without its `__device__` or `__global__`.
   bool qualifierMayVanish() const;
 

@@ -10,12 +10,14 @@
 #include <set>
 
 namespace clang {
+class ASTContext;
 class MacroInfo;
 class Preprocessor;
 } // namespace clang
 
 namespace regtrim {
 
+class NameLookup;
 using NameSet = llvm::StringSet<>;
 
 /// Holds what the AST leaves out. Only the user's files are read.
@@ -106,6 +108,10 @@ public:
   bool takesReferenceInInactiveCode(llvm::StringRef Name) const {
     return InactiveByReference.contains(Name);
   }
+  /// An inactive branch declares a reference of this name.
+  bool isReferenceInInactiveCode(llvm::StringRef Name) const {
+    return InactiveReferences.contains(Name);
+  }
   /// The words that the inactive branches within \p Range may expand to.
   NameSet inactiveNamesIn(clang::SourceRange Range) const {
     return namesIn(Range, /*Inactive=*/true);
@@ -120,6 +126,8 @@ public:
   bool mayGainTerms(clang::SourceRange Range) const;
   /// Whether the name is anywhere in the unit, in any role.
   bool occurs(llvm::StringRef Name) const;
+  /// It is built when it is first needed.
+  const NameLookup &lookup(const clang::ASTContext &Context) const;
 
 private:
   struct Definition {
@@ -143,10 +151,11 @@ private:
   /// Macros that a build can define ahead of the user's files, or go without.
   NameSet OptionalMacros;
   NameSet InactiveNames, InactiveDeclarations, InactiveTypeNames,
-      InactiveByReference;
+      InactiveByReference, InactiveReferences;
   bool RedirectsNamespaces = false;
   /// By the name of a type, the rest of its inactive declarations.
   llvm::StringMap<std::vector<llvm::StringRef>> InactiveAliases;
+  mutable std::shared_ptr<const NameLookup> Lookup;
 };
 
 } // namespace regtrim

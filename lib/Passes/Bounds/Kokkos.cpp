@@ -6,6 +6,7 @@
 //
 // A policy or an alias that other launches share stays as it is.
 #include "KokkosLaunch.h"
+#include "MovedTypes.h"
 #include "PolicyOrigin.h"
 #include "regtrim/Core/MinimumBlocks.h"
 #include "regtrim/Core/TemplateText.h"
@@ -39,13 +40,18 @@ StringRef policyNameIn(StringRef Text) {
              : "";
 }
 
-/// The type as \p Given, a temporary, writes it; or null.
-const TypeSourceInfo *typeWrittenIn(const Expr *Given) {
-  Given = Given ? Given->IgnoreUnlessSpelledInSource() : nullptr;
-  if (const auto *Made = dyn_cast_or_null<CXXTemporaryObjectExpr>(Given))
-    return Made->getTypeSourceInfo();
-  const auto *Cast = dyn_cast_or_null<CXXFunctionalCastExpr>(Given);
-  return Cast ? Cast->getTypeInfoAsWritten() : nullptr;
+/// Whether \p Type, from the declaration of the variable or the member \p
+/// Given, names the type of \p Given at the launch in every build.
+bool isAlwaysDeclaredAs(StringRef Type, const Expr &Given,
+                        const PolicyCall &Launch, const UnitText &Unit) {
+  if (const auto *Member = dyn_cast<MemberExpr>(&Given))
+    return isAlwaysFound(*Member, Launch, Unit) &&
+           readsTheSameAt(Launch, Type, *Member->getMemberDecl(), Unit);
+  const auto &Ref = cast<DeclRefExpr>(Given);
+  return Unit.isCompiledWith(Ref.getDecl()->getLocation(), Ref.getLocation()) &&
+         isAlwaysFound(*Ref.getDecl(), Ref.getQualifier(), Ref.getLocation(),
+                       Launch, Unit) &&
+         readsTheSameAt(Launch, Type, *Ref.getDecl(), Unit);
 }
 
 std::optional<PolicyText> findPolicyText(const KernelToCap &Kernel,
@@ -74,19 +80,23 @@ std::optional<PolicyText> findPolicyText(const KernelToCap &Kernel,
   const Excerpt Written(Named.getSourceRange(), Kernel);
   const auto Spelled =
       Written.File
-          ? spellOut(Named.getType(), Written.text(), Kernel,
+          ? spellOut(Named, Written.text(), Launch, Kernel,
                      [](StringRef Text) { return !policyNameIn(Text).empty(); })
           : std::nullopt;
   if (!Spelled || !Spelled->Conditions.empty())
     return std::nullopt;
-  const PolicyText InPlace = {
-      textOfOwnAlias(*Spelled, Launch, Kernel).value_or(Written),
-      Spelled->Text};
-  // Another build may declare the policy with another type.
-  const std::optional<PolicyText> Converted =
-      Kernel.Unit.mayDiffer(Whole.text())
-          ? std::nullopt
-          : std::optional(PolicyText{Whole, Spelled->Text, ""});
+  std::optional<PolicyText> InPlace, Converted;
+  if (const auto Own = textOfOwnAlias(*Spelled, Launch, Kernel);
+      Own || Spelled->MayMove)
+    InPlace = {Own.value_or(Written), Spelled->Text};
+  // Of an alias, only the arguments are kept.
+  const StringRef Kept = Spelled->Text == Written.text()
+                             ? Written.text()
+                             : Written.text().split('<').second;
+  if (Spelled->MayMove && (Variable || Member) &&
+      !Kernel.Unit.mayDiffer(Whole.text()) &&
+      isAlwaysDeclaredAs(Kept, Given, Launch, Kernel.Unit))
+    Converted = {Whole, Spelled->Text, ""};
   if (!Variable || Member)
     return Member ? Converted : InPlace;
   // Its declaration may have other variables.

@@ -2,6 +2,7 @@
 // caps that their policies can take.
 #include "Policies.h"
 
+#include "MovedTypes.h"
 #include "regtrim/Core/MinimumBlocks.h"
 #include "regtrim/Core/TemplateText.h"
 #include "regtrim/Source/Conditions.h"
@@ -67,25 +68,18 @@ struct CallFinder : ConstDynamicRecursiveASTVisitor {
   }
 };
 
-bool holdsLambda(const TemplateArgument &Argument) {
-  if (Argument.getKind() == TemplateArgument::Pack)
-    return any_of(Argument.pack_elements(), holdsLambda);
-  const CXXRecordDecl *Class =
-      Argument.getKind() == TemplateArgument::Type
-          ? Argument.getAsType().getNonReferenceType()->getAsCXXRecordDecl()
-          : nullptr;
-  return Class && Class->isLambda();
-}
-
-/// Whether the call is in a template that launches whatever it is given.
-bool servesOthers(const PolicyCall &Launch) {
+/// Whether the call may launch other code in another build or instantiation.
+bool servesOthers(const PolicyCall &Launch, const KernelToCap &Kernel) {
   const TemplateArgumentList *Given =
       Launch.Around.getTemplateSpecializationArgs();
-  return (Given && any_of(Given->asArray(), holdsLambda)) ||
-         Launch.Call.getArg(Launch.Position)
-                 ->IgnoreUnlessSpelledInSource()
-                 ->getType()
-                 ->getAs<SubstTemplateTypeParmType>() != nullptr;
+  const CXXRecordDecl *Tag = tagOf(Kernel.Decl);
+  auto IsTag = [&](const TemplateArgument &Each) {
+    return Each.getKind() == TemplateArgument::Type &&
+           declaresSameEntity(Each.getAsType()->getAsCXXRecordDecl(), Tag);
+  };
+  return (Given && Tag && Tag->isEmpty() && any_of(Given->asArray(), IsTag)) ||
+         !isOfOneClass(*Launch.Call.getArg(Launch.Position), Launch,
+                       Kernel.Unit);
 }
 
 /// Those that are given an object of the kernel's class.
@@ -108,8 +102,10 @@ Legality findCaps(const KernelToCap &Kernel, ArrayRef<PolicyCall> Launches,
   if (Kernel.info().Does.CallsUnknown && Kernel.Target.SeparateOrDebug)
     return refused("a cap could break the link with code that it calls but "
                    "that is compiled elsewhere");
+  // By the place of a call, whether it runs the kernel.
+  std::map<SourceLocation, bool> Runs;
   for (const PolicyCall &Launch : Launches) {
-    if (servesOthers(Launch))
+    if (servesOthers(Launch, Kernel))
       return refused(SharedLauncher);
     PolicyCaps Own;
     if (Legality May = (Launch.Framework == "RAJA"
@@ -117,6 +113,9 @@ Legality findCaps(const KernelToCap &Kernel, ArrayRef<PolicyCall> Launches,
                             : findKokkosCaps)(Kernel, Launch, Limits, Own);
         May.isRefused())
       return May;
+    if (Runs.try_emplace(Launch.Call.getBeginLoc(), !Own.empty())
+            .first->second == Own.empty())
+      return refused(SharedLauncher);
     // It launches another call operator of the class.
     if (Own.empty())
       continue;
@@ -179,11 +178,23 @@ std::vector<Edit> Excerpt::replaceWith(StringRef New) const {
   return {editIn(File->Source, Where, Lines)};
 }
 
-std::optional<SpelledType> spellOut(QualType Type, StringRef Text,
+const TypeSourceInfo *typeWrittenIn(const Expr *Given) {
+  Given = Given ? Given->IgnoreUnlessSpelledInSource() : nullptr;
+  if (const auto *Made = dyn_cast_or_null<CXXTemporaryObjectExpr>(Given))
+    return Made->getTypeSourceInfo();
+  const auto *Cast = dyn_cast_or_null<CXXFunctionalCastExpr>(Given);
+  return Cast ? Cast->getTypeInfoAsWritten() : nullptr;
+}
+
+std::optional<SpelledType> spellOut(TypeLoc Start, StringRef Text,
+                                    const PolicyCall &Launch,
                                     const KernelToCap &Kernel,
                                     function_ref<bool(StringRef)> IsWanted) {
   SpelledType Found = {Text.str()};
+  QualType Type = Start.getType();
+  SourceLocation Use = Start.getBeginLoc();
   for (unsigned Followed = 0; !IsWanted(Found.Text); ++Followed) {
+    const NestedNameSpecifier Qualifier = Type->getPrefix();
     if (const auto *Used = dyn_cast<UsingType>(Type.getTypePtr()))
       Type = Used->desugar();
     const auto *Plain = dyn_cast<TypedefType>(Type.getTypePtr());
@@ -211,11 +222,20 @@ std::optional<SpelledType> spellOut(QualType Type, StringRef Text,
                                          *Template->getTemplateParameters());
     if (!Next)
       return std::nullopt;
+    const auto Conditions = conditionsBetween(
+        Alias->getLocation(), Launch.Call.getBeginLoc(), Kernel.Unit);
+    const StringRef Name = StringRef(Found.Text).split('<').first;
+    Found.MayMove &=
+        none_of(Kernel.Unit.expansionsIn(Name).keys(),
+                std::bind_front(&UnitText::isConfigurable, &Kernel.Unit)) &&
+        (!Conditions.empty() ||
+         !Kernel.Unit.isDeclaredInInactiveCode(Alias->getName())) &&
+        isAlwaysFound(*Alias, Qualifier, Use, Launch, Kernel.Unit) &&
+        readsTheSameAt(Launch, Written.text(), *Alias, Kernel.Unit);
     Found.Text = *Next;
     Found.Alias = Plain && !Followed ? Alias : nullptr;
-    append_range(Found.Conditions,
-                 conditionsBetween(Alias->getLocation(),
-                                   Kernel.Decl.getLocation(), Kernel.Unit));
+    append_range(Found.Conditions, Conditions);
+    Use = Alias->getLocation();
     Type = Plain ? Plain->desugar() : Generic->getAliasedType();
   }
   return Found;

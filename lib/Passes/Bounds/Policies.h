@@ -4,6 +4,7 @@
 
 #include "CapEdits.h"
 #include "regtrim/Source/AstQueries.h"
+#include "clang/AST/TypeLoc.h"
 
 namespace regtrim {
 
@@ -52,6 +53,9 @@ struct Excerpt {
   std::vector<Edit> replaceWith(llvm::StringRef New) const;
 };
 
+/// The type as \p Given, a temporary, writes it; or null.
+const clang::TypeSourceInfo *typeWrittenIn(const clang::Expr *Given);
+
 /// A type as it is written, or as the aliases that it goes through write it.
 struct SpelledType {
   std::string Text;
@@ -59,11 +63,14 @@ struct SpelledType {
   const clang::TypedefNameDecl *Alias = nullptr;
   /// Under which the aliases are what they are in this build.
   std::vector<std::string> Conditions = {};
+  /// Under those, Text names the same type at the launch.
+  bool MayMove = true;
 };
 
 /// Follows \p Type, which is written as \p Text, until its text \p IsWanted.
 std::optional<SpelledType>
-spellOut(clang::QualType Type, llvm::StringRef Text, const KernelToCap &Kernel,
+spellOut(clang::TypeLoc Type, llvm::StringRef Text, const PolicyCall &Launch,
+         const KernelToCap &Kernel,
          llvm::function_ref<bool(llvm::StringRef)> IsWanted);
 
 /// Whether \p Named, an alias or a variable, has just one use, and no other

@@ -148,21 +148,22 @@ Legality findRajaCaps(const KernelToCap &Kernel, const PolicyCall &Launch,
     return refused("its launch does not name its policy");
   const TemplateArgumentLoc &Given = *Callee->getTemplateArgs();
   const Excerpt Written(Given.getSourceRange(), Kernel);
-  const auto Policy =
-      Written.File
-          ? spellOut(
-                Given.getTypeSourceInfo()->getType(), Written.text(), Kernel,
-                [](StringRef Text) { return launchPolicyIn(Text).has_value(); })
-          : std::nullopt;
+  const auto Policy = Written.File
+                          ? spellOut(Given.getTypeSourceInfo()->getTypeLoc(),
+                                     Written.text(), Launch, Kernel,
+                                     [](StringRef Text) {
+                                       return launchPolicyIn(Text).has_value();
+                                     })
+                          : std::nullopt;
   const std::optional<int> Threads = Kernel.info().Launch.Declared.MostThreads;
-  if (!Policy)
+  const std::optional<Excerpt> OwnAlias =
+      Policy ? textOfOwnAlias(*Policy, Launch, Kernel) : std::nullopt;
+  if (!Policy || (!OwnAlias && !Policy->MayMove))
     return refused("its policy is not one of RAJA's with a fixed block size, "
-                   "or a macro or a template chooses it");
+                   "or a macro, a template or an #if chooses it");
   if (!Threads)
     return refused("its policy has more than one block size");
 
-  const std::optional<Excerpt> OwnAlias =
-      textOfOwnAlias(*Policy, Launch, Kernel);
   for (const int Limit : Limits) {
     const int Blocks = minimumFor(Limit, *Threads, Kernel.Target);
     if (!Blocks)

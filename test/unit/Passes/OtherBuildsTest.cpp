@@ -36,6 +36,88 @@ TEST(OtherBuilds, ACallMayTakeItsArgumentByReference) {
     EXPECT_THAT(ConstOnA(Use, Before), Not(Keeps("const int a"))) << Use;
 }
 
+TEST(OtherBuilds, AReadMayBeALoad) {
+  auto Sink = [](const std::string &Before, const std::string &Read) {
+    return rewrite("sink", Before +
+                               "\n__global__ void k(int *out, int x, Cell "
+                               "cell) {\nconst int a = x * " +
+                               Read + ";\nout[0] = x * x;\nout[1] = a;\n}\n");
+  };
+  const std::string Cell = "struct Cell { int hi; };";
+  EXPECT_THAT(Sink(Cell + either("#define INT long", "#define INT int") +
+                       "__constant__ INT gain;",
+                   "gain * cell.hi"),
+              Writes("x * x; const int a"));
+  for (const std::string &Before :
+       {either("__device__ int step, gain;", "constexpr int gain = 4;"),
+        either("#define PLACE __device__", "#define PLACE __constant__") +
+            "PLACE int gain;",
+        either("__device__", "__constant__") + "int gain;",
+        "namespace fixed { constexpr int gain = 2; } namespace live { "
+        "__device__ int gain; }" +
+            either("using namespace live;", "using namespace fixed;")})
+    EXPECT_THAT(Sink(Cell + Before, "gain"), IsUnchanged()) << Before;
+  for (const std::string &Before :
+       {"struct Cell {" + either("int &lo, &hi;", "int lo, hi;") + "};",
+        "struct Cell { int" + either("&", "") + "hi; };",
+        either("typedef int &held;", "typedef int held;") +
+            "struct Cell { held hi; };",
+        "struct Own { int hi; }; struct Lent { int &hi; };" +
+            either("using Cell = Lent;", "using Cell = Own;")})
+    EXPECT_THAT(Sink(Before, "cell.hi"), IsUnchanged()) << Before;
+}
+
+TEST(OtherBuilds, ATableMayNotBeStatic) {
+  auto Table = [](const std::string &Before) {
+    return rewrite("table", Before + R"(__device__ int step(int n) {
+  const int steps[2] = {gain, 2};
+  return steps[n];
+}
+__global__ void k(int *out, int n) { out[0] = step(n); })");
+  };
+  const std::string Gain = "constexpr int gain = 1;";
+  EXPECT_THAT(Table(Gain), Writes("static const int steps"));
+  for (const std::string &Before :
+       {Gain + either("constexpr", ""),
+        Gain + either("#define MAYBE constexpr", "#define MAYBE inline") +
+            "MAYBE ",
+        Gain + either("#define MAYBE constexpr", "#define MAYBE") + "MAYBE ",
+        "namespace fixed {" + Gain +
+            "} namespace live { __constant__ int gain; }" +
+            either("using namespace live;", "using namespace fixed;")})
+    EXPECT_THAT(Table(Before), IsUnchanged()) << Before;
+}
+
+TEST(OtherBuilds, ATemplateMayBeInstantiated) {
+  const std::string Put =
+      "static __device__ void put(float *w, int at) { w[at] = 1.f; }\n";
+  const std::string Call = "float a[2] = {}; put(a, n); out[i] = a[0];";
+  const std::string Longer = "template <class T> __device__ void f(T at) { "
+                             "float b[5] = {}; put(b, at); }\n";
+  EXPECT_THAT(rewrite("select", kernel(Call, Put + Longer)), IsUnchanged());
+  EXPECT_THAT(
+      rewrite(
+          "select",
+          kernel(Call + "f(n);",
+                 Put +
+                     "template <class T> __device__ void f(T at) { float b[5] "
+                     "= {}; if constexpr (sizeof at > 4) put(b, at); }\n")),
+      IsUnchanged());
+
+  const std::string Pick = "template <int N> static __device__ float pick(int "
+                           "at) { float w[N] = {1, 2}; return w[at]; }\n";
+  EXPECT_THAT(rewrite("select", kernel("out[i] = pick<2>(n);", Pick)),
+              Writes("== 0 ? w[0] : w[1]"));
+  for (const char *Argument : {"at", "1"})
+    EXPECT_THAT(rewrite("select", kernel("out[i] = pick<2>(n);",
+                                         Pick +
+                                             "template <class T> __device__ "
+                                             "float f(T at) { return pick<5>(" +
+                                             Argument + "); }\n")),
+                IsUnchanged())
+        << Argument;
+}
+
 TEST(OtherBuilds, AConstantMayBeAnObjectInMemory) {
   auto SinkPastAStore = [](const std::string &Other) {
     return rewrite("sink",

@@ -93,6 +93,104 @@ TEST(KokkosCap, ConvertsAPolicyThatIsAMember) {
               AllOf(IsUnchanged(), Refuses("an #if chooses")));
 }
 
+const std::string Stages = R"(
+template <int N> struct Stage {};
+struct Step {
+  float *p;
+  __device__ void operator()(Stage<0>, int i) const { p[i] = 1; }
+  __device__ void operator()(Stage<1>, int i) const { p[i] = 2; }
+};
+struct First { using Policy = RangePolicy<Stage<0>>; Policy policy; };
+struct Second { using Policy = RangePolicy<Stage<1>>; Policy policy; };
+)";
+
+TEST(KokkosCap, WritesOutNoTypeThatATemplateOrABuildChooses) {
+  const std::string Either = "\n#ifdef OTHER\nusing Plan = "
+                             "Second;\n#else\nusing Plan = First;\n#endif\n";
+  for (
+      const std::string &Code : std::vector<std::string>{
+          R"(template <class Plan> void go(Plan plan, Step s) { parallel_for("", plan.policy, s); }
+void all(First a, Step s) { go(a, s); })",
+          R"(template <class Plan> void go(Step s) { parallel_for("", typename Plan::Policy(0, 9), s); }
+void all(Step s) { go<First>(s); })",
+          R"(template <class Plan> struct Driver : Plan { void go(Step s) { parallel_for("", this->policy, s); } };
+void all(Driver<First> d, Step s) { d.go(s); })",
+          R"(template <class Tag> void go(Step s) { parallel_for("", RangePolicy<Tag>(0, 9), s); }
+void all(Step s) { go<Stage<0>>(s); })",
+          Either +
+              R"(void go(const Plan &plan, Step s) { parallel_for("", plan.policy, s); })",
+          Either +
+              R"(void go(Step s) { parallel_for("", Plan::Policy(0, 9), s); })",
+          R"(
+#ifdef OTHER
+void go(Step s, RangePolicy<Stage<1>> given)
+#else
+void go(Step s, RangePolicy<Stage<0>> given)
+#endif
+{ parallel_for("", given, s); })"})
+    EXPECT_THAT(capped("", Stages + Code), IsUnchanged()) << Code;
+  EXPECT_THAT(
+      capped(
+          "",
+          Stages +
+              R"(void go(First *plan, Step s) { parallel_for("", plan->policy, s); })"),
+      Writes(
+          "RangePolicy<Stage<0>, Kokkos::LaunchBounds<256, 4>>(plan->policy)"));
+}
+
+TEST(KokkosCap, WritesOutNoTypeWhoseNamesWouldChange) {
+  const std::string Shared = "using Tag = Stage<0>; using Range = "
+                             "RangePolicy<Tag>; Range spare(0, 1);";
+  for (
+      const std::string &Code : std::vector<std::string>{
+          R"(struct Plan { using Tag = Stage<0>; RangePolicy<Tag> policy; };
+struct Driver { using Tag = Stage<1>; void go(Plan plan, Step s); };
+void Driver::go(Plan plan, Step s) { parallel_for("", plan.policy, s); })",
+          Shared +
+              R"(void go(Step s) { using Tag = Stage<1>; parallel_for("", Range(0, 9), s); })",
+          Shared +
+              R"(template <class Tag> void go(Step s) { parallel_for("", Range(0, 9), s); }
+void all(Step s) { go<Stage<1>>(s); })",
+          Shared +
+              R"(namespace inner { using Tag = Stage<1>; void go(Step s) { parallel_for("", Range(0, 9), s); } })",
+          Shared + R"(
+#define Tag Stage<1>
+void go(Step s) { parallel_for("", Range(0, 9), s); })"})
+    EXPECT_THAT(capped("", Stages + Code), IsUnchanged()) << Code;
+  EXPECT_THAT(capped("", R"(
+template <class Space> struct Solver {
+  using Range = RangePolicy<Space>;
+  Range all;
+  __device__ void operator()(int i) const {}
+  void go();
+};
+template <class Space> void Solver<Space>::go() { parallel_for("", Range(0, 9), *this); }
+template struct Solver<Cuda>;)"),
+              Writes("RangePolicy<Space, Kokkos::LaunchBounds<256, 4>>(0, 9)"));
+}
+
+TEST(PolicyCap, SeesALauncherThroughACopy) {
+  EXPECT_THAT(capped("each(n, Count());", R"(
+struct Count { __device__ void operator()(int i) const {} };
+template <class Body> void each(int n, const Body &given) {
+  const auto body = given;
+  parallel_for("", RangePolicy<>(0, n), body);
+})"),
+              AllOf(IsUnchanged(), Refuses("other kernels may share")));
+}
+
+TEST(RajaCap, WritesOutNoPolicyThatABuildChooses) {
+  EXPECT_THAT(capped("RAJA::forall<Backend::exec>(n, $);", R"(
+struct Small { using exec = RAJA::cuda_exec<128>; };
+struct Large { using exec = RAJA::cuda_exec<512>; };
+#ifdef LARGE
+using Backend = Large;
+#else
+using Backend = Small;
+#endif)"),
+              AllOf(IsUnchanged(), Refuses("an #if chooses")));
+}
+
 TEST(PolicyCap, LeavesATypedefOfSeveralNames) {
   EXPECT_THAT(capped(R"(
 parallel_for("a", First(0, n), $);

@@ -1,5 +1,5 @@
 // Lists the imports of a unit, and the names whose lookup they could change.
-#include "regtrim/Analysis/NameLookup.h"
+#include "regtrim/Source/NameLookup.h"
 
 #include "regtrim/Source/AstQueries.h"
 
@@ -31,6 +31,27 @@ struct NameLookup::Finder : ConstDynamicRecursiveASTVisitor {
     return true;
   }
 
+  bool VisitVarDecl(const VarDecl *Variable) override {
+    if (!Variable->isLocalVarDeclOrParm() && Variable->getIdentifier() &&
+        !Variable->getType().isConstQualified())
+      Into.Variables.insert(Variable->getName());
+    return true;
+  }
+
+  bool VisitFieldDecl(const FieldDecl *Field) override {
+    Into.Variables.insert(Field->getName());
+    const auto [File, Text] = Into.Unit.textOf(Field->getSourceRange());
+    const NameSet Words = Into.Unit.activeNamesIn(Field->getSourceRange());
+    if (Field->getType()->isReferenceType() ||
+        (File && hasDirective(File->Source.tokens(Text))) ||
+
+        any_of(Words.keys(),
+               std::bind_front(&UnitText::takesReferenceInInactiveCode,
+                               &Into.Unit)))
+      Into.References.insert(Field->getName());
+    return true;
+  }
+
   bool VisitCXXRecordDecl(const CXXRecordDecl *Class) override {
     if (Class->isThisDeclarationADefinition())
       for (const CXXBaseSpecifier &Base : Class->bases())
@@ -52,6 +73,12 @@ NameLookup::NameLookup(const UnitText &Unit, const ASTContext &Context)
            Rest.consume_front())
         HasInactiveImport |= Rest[2].Text == "=" ? Rest[0].Text == "namespace"
                                                  : Rest[0].Text == "using";
+}
+
+const NameLookup &UnitText::lookup(const ASTContext &Context) const {
+  if (!Lookup)
+    Lookup = std::make_shared<NameLookup>(*this, Context);
+  return *Lookup;
 }
 
 static bool leadsTo(const Decl *Target, const NamedDecl &Named) {

@@ -18,6 +18,15 @@ public:
                clang::NestedNameSpecifier Qualifier, clang::SourceLocation Use,
                llvm::function_ref<bool(clang::SourceRange)> MayDiffer) const;
 
+  /// Some namespace or class has a variable or a field of this name.
+  bool isVariableSomewhere(llvm::StringRef Name) const {
+    return Variables.contains(Name);
+  }
+  /// Some class has a member of this name that is a reference in some build.
+  bool isReferenceSomewhere(llvm::StringRef Name) const {
+    return References.contains(Name) || Unit.isReferenceInInactiveCode(Name);
+  }
+
 private:
   struct Finder;
   struct Import {
@@ -29,6 +38,7 @@ private:
   const UnitText &Unit;
   std::vector<Import> Imports;
   bool HasInactiveImport = false;
+  NameSet Variables, References;
   /// By name, the namespaces and classes that declare it.
   llvm::StringMap<std::set<const clang::DeclContext *>> Scopes;
 };

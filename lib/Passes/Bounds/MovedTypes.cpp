@@ -1,0 +1,240 @@
+// Follows names through scopes, aliases and template parameters. Only the forms
+// that are listed here count as the same.
+#include "MovedTypes.h"
+
+#include "regtrim/Analysis/FixedValues.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace regtrim {
+namespace {
+
+using Declarations = SmallVector<const NamedDecl *>;
+
+const TemplateParameterList *parametersOf(const DeclContext &Scope) {
+  const auto *Class = dyn_cast<CXXRecordDecl>(&Scope);
+  const CXXRecordDecl *Pattern =
+      Class ? Class->getTemplateInstantiationPattern() : nullptr;
+  return Pattern ? Pattern->getDescribedTemplateParams() : nullptr;
+}
+
+/// Adds what \p Scope itself, its bases and its using-directives call \p Name.
+void lookUp(IdentifierInfo &Name, const DeclContext &Scope,
+            Declarations &Into) {
+  copy_if(Scope.lookup(&Name), std::back_inserter(Into),
+          std::not_fn(&Decl::isImplicit));
+  for (const UsingDirectiveDecl *Each : Scope.using_directives())
+    append_range(Into, Each->getNominatedNamespace()->lookup(&Name));
+  if (const auto *Class = dyn_cast<CXXRecordDecl>(&Scope))
+    for (const CXXBaseSpecifier &Each : Class->bases())
+      if (const CXXRecordDecl *Base = Each.getType()->getAsCXXRecordDecl())
+        lookUp(Name, *Base, Into);
+}
+
+struct LocalFinder : ConstDynamicRecursiveASTVisitor {
+  Declarations Found;
+  bool VisitNamedDecl(const NamedDecl *Named) override {
+    Found.push_back(Named);
+    return true;
+  }
+};
+
+class MovedText {
+public:
+  MovedText(const PolicyCall &Launch, const Decl &Home)
+      : Home(Home), Outermost(&Launch.Around), Use(Launch.Call.getBeginLoc()) {
+    while (const DeclContext *Outer = Outermost->getParentFunctionOrMethod())
+      Outermost = cast<FunctionDecl>(Outer);
+    // The visitor also meets the parameters that a member's definition repeats
+    // for its class template.
+    Locals.TraverseDecl(&writtenAs(*Outermost));
+    if (const auto *Own = writtenAs(*Outermost).getDescribedTemplateParams())
+      append_range(Locals.Found, *Own);
+  }
+
+  bool keepsMeaningOf(IdentifierInfo &Name) const {
+    const bool IsLocal = Outermost->Encloses(Home.getDeclContext());
+    const NamedDecl *Parameter = nullptr;
+    for (const DeclContext *Start :
+         {Home.getDeclContext(), Outermost->getDeclContext()})
+      for (const DeclContext *Scope = Start; Scope; Scope = Scope->getParent())
+        for (const NamedDecl *Each : declaredIn(*Scope, Name)) {
+          if (!Scope->Encloses(Home.getDeclContext()) ||
+              !Scope->Encloses(Outermost) ||
+              (!IsLocal && isBetween(*Each->getCanonicalDecl())))
+            return false;
+          if (Each->isTemplateParameter())
+            Parameter = Each;
+        }
+    return none_of(Locals.Found, [&](const NamedDecl *Each) {
+      const auto *Directive = dyn_cast<UsingDirectiveDecl>(Each);
+      const bool Declares =
+          Directive ? !Directive->getNominatedNamespace()->lookup(&Name).empty()
+                    : Each->getIdentifier() == &Name;
+      return Declares &&
+             !haveOnePosition<TemplateTypeParmDecl>(Each, Parameter) &&
+             !haveOnePosition<NonTypeTemplateParmDecl>(Each, Parameter) &&
+             (IsLocal ? isBetween(*Each) : isBefore(Each->getLocation(), Use));
+    });
+  }
+
+private:
+  static Declarations declaredIn(const DeclContext &Scope,
+                                 IdentifierInfo &Name) {
+    Declarations Found;
+    if (Scope.isFunctionOrMethod() || Scope.isTransparentContext())
+      return Found;
+    lookUp(Name, Scope, Found);
+    if (const TemplateParameterList *Parameters = parametersOf(Scope))
+      copy_if(*Parameters, std::back_inserter(Found),
+              [&](auto *Each) { return Each->getIdentifier() == &Name; });
+    return Found;
+  }
+
+  template <typename Kind>
+  static bool haveOnePosition(const NamedDecl *One, const NamedDecl *Other) {
+    const auto *A = dyn_cast<Kind>(One), *B = dyn_cast_or_null<Kind>(Other);
+    return A && B && A->getDepth() == B->getDepth() &&
+           A->getIndex() == B->getIndex();
+  }
+
+  bool isBefore(SourceLocation One, SourceLocation Other) const {
+    const SourceManager &SM = Home.getASTContext().getSourceManager();
+    return One.isValid() && SM.isBeforeInTranslationUnit(One, Other);
+  }
+
+  bool isBetween(const Decl &Named) const {
+    return isBefore(Named.getLocation(), Use) &&
+           isBefore(Home.getLocation(), Named.getLocation());
+  }
+
+  const Decl &Home;
+  const FunctionDecl *Outermost;
+  const SourceLocation Use;
+  LocalFinder Locals;
+};
+
+/// Whether other template arguments cannot choose another \p Member.
+bool isOwnMember(const NamedDecl &Member, const PolicyCall &Launch) {
+  return Member.getDeclContext()->Encloses(&Launch.Around) ||
+         !writtenAs(Launch.Around).isTemplated();
+}
+
+bool isOneClass(QualType Type, SourceLocation Use, const PolicyCall &Launch,
+                const UnitText &Unit) {
+  auto IsTheOnly = [&](const NamedDecl &Named, NestedNameSpecifier Qualifier) {
+    return Unit.isCompiledWith(Named.getLocation(), Use) &&
+           !Unit.isDeclaredInInactiveCode(Named.getName()) &&
+           isAlwaysFound(Named, Qualifier, Use, Launch, Unit);
+  };
+  const clang::Type *Kind = Type.getTypePtr();
+  if (isa<PointerType, ReferenceType>(Kind))
+    return isOneClass(Kind->getPointeeType(), Use, Launch, Unit);
+  if (const auto *Alias = dyn_cast<TypedefType>(Kind)) {
+    const TypedefNameDecl &Named = *Alias->getDecl();
+    const NameSet Words = Unit.activeNamesIn(Named.getSourceRange());
+    return IsTheOnly(Named, Alias->getQualifier()) &&
+           Unit.inactiveNamesIn(Named.getSourceRange()).empty() &&
+           none_of(Words.keys(),
+                   std::bind_front(&UnitText::isConfigurable, &Unit)) &&
+           isOneClass(Alias->desugar(), Named.getLocation(), Launch, Unit);
+  }
+  if (const auto *Class = dyn_cast<TagType>(Kind))
+    return !Class->getDecl()->getIdentifier() ||
+           IsTheOnly(*Class->getDecl(), Class->getQualifier());
+  const auto *Instance = dyn_cast<TemplateSpecializationType>(Kind);
+  return Instance && !Instance->isTypeAlias() &&
+         !Instance->getTemplateName().getAsSubstTemplateTemplateParm() &&
+         IsTheOnly(*Instance->getTemplateName().getAsTemplateDecl(),
+                   Instance->getTemplateName().getQualifier());
+}
+
+bool isOneClass(const TypeSourceInfo *Written, const PolicyCall &Launch,
+                const UnitText &Unit) {
+  if (!Written)
+    return false;
+  const TypeLoc Text = Written->getTypeLoc();
+  // The arguments of a class template may differ.
+  const NameSet First = Unit.activeNamesIn(Text.getBeginLoc());
+  return Unit.inactiveNamesIn(Text.getSourceRange()).empty() &&
+         none_of(First.keys(),
+                 std::bind_front(&UnitText::isConfigurable, &Unit)) &&
+         isOneClass(Written->getType(), Text.getBeginLoc(), Launch, Unit);
+}
+
+} // namespace
+
+bool readsTheSameAt(const PolicyCall &Launch, StringRef Text, const Decl &Home,
+                    const UnitText &Unit) {
+  NameSet Names;
+  for (const StringRef Word : wordsIn(Text))
+    if (!Text.take_front(Word.data() - Text.data()).rtrim().ends_with("::"))
+      Unit.addExpansions(Word, Names);
+  // Their arguments take their places.
+  if (const TemplateParameterList *Own = Home.getDescribedTemplateParams())
+    for (const NamedDecl *Each : *Own)
+      Names.erase(Each->getName());
+  const MovedText Moved(Launch, Home);
+  return all_of(Names.keys(), [&](StringRef Name) {
+    return Unit.macroAt(Name, Home.getLocation()) ==
+               Unit.macroAt(Name, Launch.Call.getBeginLoc()) &&
+           Moved.keepsMeaningOf(Home.getASTContext().Idents.get(Name));
+  });
+}
+
+bool isAlwaysFound(const NamedDecl &Named, NestedNameSpecifier Qualifier,
+                   SourceLocation Use, const PolicyCall &Launch,
+                   const UnitText &Unit) {
+  if (Qualifier.getKind() == NestedNameSpecifier::Kind::Type)
+    // Other arguments may choose a specialisation with other members.
+    return !isa<ClassTemplateSpecializationDecl>(Named.getDeclContext()) &&
+           isOneClass(QualType(Qualifier.getAsType(), 0), Use, Launch, Unit);
+  return (!Named.isCXXClassMember() || isOwnMember(Named, Launch)) &&
+         FixedValues(Unit, Named.getASTContext())
+             .hasFixedLookup(Named, Qualifier, Use);
+}
+
+bool isAlwaysFound(const MemberExpr &Member, const PolicyCall &Launch,
+                   const UnitText &Unit) {
+  const auto *Field = dyn_cast<FieldDecl>(Member.getMemberDecl());
+  const Expr &Object = *Member.getBase()->IgnoreParenImpCasts();
+  if (!Field || !Unit.isCompiledWith(Field->getLocation(), Member.getExprLoc()))
+    return false;
+  if (isa<CXXThisExpr>(Object))
+    return isAlwaysFound(*Field, Member.getQualifier(), Member.getExprLoc(),
+                         Launch, Unit);
+  const QualType Type =
+      Member.isArrow() ? Object.getType()->getPointeeType() : Object.getType();
+  return declaresSameEntity(Type->getAsCXXRecordDecl(), Field->getParent()) &&
+         !isa<ClassTemplateSpecializationDecl>(Field->getParent()) &&
+         isOfOneClass(Object, Launch, Unit);
+}
+
+bool isOfOneClass(const Expr &Object, const PolicyCall &Launch,
+                  const UnitText &Unit) {
+  const Expr &Node = *Object.IgnoreUnlessSpelledInSource();
+  if (const auto *Unary = dyn_cast<UnaryOperator>(&Node))
+    return Unary->getOpcode() == UO_Deref &&
+           isOfOneClass(*Unary->getSubExpr(), Launch, Unit);
+  if (const auto *Member = dyn_cast<MemberExpr>(&Node))
+    return isAlwaysFound(*Member, Launch, Unit) &&
+           isOneClass(
+               cast<FieldDecl>(Member->getMemberDecl())->getTypeSourceInfo(),
+               Launch, Unit);
+  const VarDecl *Variable = variableIn(Node);
+  if (!Variable)
+    return isa<CXXThisExpr, LambdaExpr>(Node) ||
+           isOneClass(typeWrittenIn(&Node), Launch, Unit);
+  if (!Unit.isCompiledWith(Variable->getLocation(), Node.getExprLoc()) ||
+      !isAlwaysFound(*Variable, cast<DeclRefExpr>(Node).getQualifier(),
+                     Node.getExprLoc(), Launch, Unit))
+    return false;
+  if (!Variable->getType()->getContainedAutoType())
+    return isOneClass(Variable->getTypeSourceInfo(), Launch, Unit);
+  return !isa<ParmVarDecl>(Variable) && Variable->hasInit() &&
+         Unit.inactiveNamesIn(Variable->getSourceRange()).empty() &&
+         isOfOneClass(*Variable->getInit(), Launch, Unit);
+}
+
+} // namespace regtrim
