@@ -102,8 +102,9 @@ struct Descent : KernelSearch {
     // Where a rewrite fits by itself, the cap matters only for the order of
     // the loads, which screening does not show.
     Plans Unforced;
-    for (const Attempt &Each : ArrayRef(*Free).take_front(Few))
-      if (!Each.Rewrite.empty() && Each.Scored.Costly &&
+    for (const auto [Rank, Each] : enumerate(*Free))
+      if ((Rank < Few || Unforced.empty()) && !Each.Rewrite.empty() &&
+          Each.Scored.Costly && !Each.Scored.NewSpills &&
           Each.Scored.Registers <= Level)
         Unforced.push_back(scoreOf(Each.Rewrite, *Capped)->Steps);
     if (!Trials.isCompiled(Unforced))

@@ -40,7 +40,8 @@ enum class Precision : char {
 class PlanEvaluator {
 public:
   explicit PlanEvaluator(const Problem &Given)
-      : Given(Given), Rewrites(Given), Unconfirmed(Given, &Rewrites) {}
+      : Given(Given), Rewrites(Given, RewriteCache::Confirmation::Done),
+        Unconfirmed(Given, RewriteCache::Confirmation::Skipped) {}
 
   /// Whether all of \p Wanted are measured. Those that are not are queued.
   bool isMeasured(llvm::ArrayRef<Plan> Wanted) {

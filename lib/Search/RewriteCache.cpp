@@ -45,26 +45,6 @@ RewriteCache::Entry &RewriteCache::entryFor(const StepList &Steps) {
   return Found;
 }
 
-bool RewriteCache::isReliable(const std::string &Pass) {
-  std::set<Step> Firsts;
-  for (const std::vector<Candidate> &Own :
-       make_second_range(proposalsAfter({}).Candidates))
-    if (const auto First = find_if(
-            Own, [&](const Candidate &Each) { return Each.Id.Pass == Pass; });
-        First != Own.end())
-      Firsts.insert(First->Id);
-  return !Firsts.empty() && none_of(Firsts, [&](const Step &Each) {
-    return entryFor({Each}).DrewObjection;
-  });
-}
-
-static bool haveSameEdits(const std::map<FunctionId, Candidate> &One,
-                          const std::map<FunctionId, Candidate> &Other) {
-  return std::ranges::equal(One, Other, [](const auto &A, const auto &B) {
-    return A.first == B.first && A.second.Edits == B.second.Edits;
-  });
-}
-
 void RewriteCache::draft(Entry &Into, StepList Steps) {
   if (Steps.empty()) {
     Into.Text.emplace(Given.Base);
@@ -82,11 +62,8 @@ void RewriteCache::draft(Entry &Into, StepList Steps) {
       if (const Candidate *Offer = pick(Candidates, Last);
           Offer && (!Repeat || Offer->Repeats))
         Chosen.emplace(Function, *Offer);
-    if (!Confirmed || !Confirmed->isReliable(Last.Pass)) {
-      const std::map<FunctionId, Candidate> Offered = Chosen;
+    if (Check == Confirmation::Done)
       Given.Confirm(Text.text(), Chosen);
-      Into.DrewObjection |= !haveSameEdits(Offered, Chosen);
-    }
     std::vector<Draft::OwnedEdit> Edits;
     bool MayFindMore = false;
     for (auto &[Function, Change] : Chosen) {

@@ -19,11 +19,12 @@ using Plans = std::vector<Plan>;
 /// kernels. Safe to use from several threads.
 class RewriteCache {
 public:
-  /// Confirming an edit takes a parse of every view. Given \p Confirmed, this
-  /// spares that for the passes whose first edit there drew no objection. Its
-  /// texts then serve only to rank plans.
-  explicit RewriteCache(const Problem &Given, RewriteCache *Confirmed = nullptr)
-      : Given(Given), Confirmed(Confirmed) {}
+  /// Confirming an edit takes a parse of every view. Texts for which it is
+  /// skipped serve only to rank plans.
+  enum class Confirmation : char { Done, Skipped };
+
+  RewriteCache(const Problem &Given, Confirmation Check)
+      : Given(Given), Check(Check) {}
 
   /// The candidates for \p Function, once the steps \p After are applied.
   llvm::ArrayRef<Candidate> offers(const FunctionId &Function,
@@ -63,7 +64,6 @@ private:
     std::optional<Draft> Text;
     std::optional<Proposals> Offers;
     std::map<FunctionId, std::vector<Candidate>> Applied;
-    bool DrewObjection = false;
   };
   /// \p Wanted less the functions whose shared memory some kernel cannot spare
   /// on top of the others'. Kernels go first, then the larger helpers.
@@ -71,12 +71,9 @@ private:
   const Proposals &proposalsAfter(const StepList &Steps);
   Entry &entryFor(const StepList &Steps);
   void draft(Entry &Into, StepList Steps);
-  /// Whether the first edit of \p Pass to the base text was confirmed as it
-  /// was.
-  bool isReliable(const std::string &Pass);
 
   const Problem &Given;
-  RewriteCache *const Confirmed;
+  const Confirmation Check;
   std::mutex EntriesLock;
   std::map<StepList, Entry> Entries;
   std::set<Step> Extensions;

@@ -251,11 +251,11 @@ TEST(Search, NeverTakesAnEditThatFailsItsCheck) {
   EXPECT_EQ(Tools.search({"one", "two"}), "a:\n");
 }
 
-TEST(Search, ConfirmsOnlyTheFirstEditOfAPassAndTheFinalists) {
+TEST(Search, ConfirmsOnlyTheFinalists) {
   Toy Tools = {[](StringRef Line) { return Line.contains("one") ? 60 : 64; }};
   Tools.Wanted.MaxRegisters = 32;
   Tools.search({"one", "two", "three", "four", "five", "six"});
-  EXPECT_LT(Tools.Confirmations, 12U);
+  EXPECT_LT(Tools.Confirmations, 6U);
 }
 
 TEST(Search, VetoesGrowthUnlessABudgetNeedsIt) {

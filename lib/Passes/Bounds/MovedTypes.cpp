@@ -115,12 +115,6 @@ private:
   LocalFinder Locals;
 };
 
-/// Whether other template arguments cannot choose another \p Member.
-bool isOwnMember(const NamedDecl &Member, const PolicyCall &Launch) {
-  return Member.getDeclContext()->Encloses(&Launch.Around) ||
-         !writtenAs(Launch.Around).isTemplated();
-}
-
 bool isOneClass(QualType Type, SourceLocation Use, const PolicyCall &Launch,
                 const UnitText &Unit) {
   auto IsTheOnly = [&](const NamedDecl &Named, NestedNameSpecifier Qualifier) {
@@ -190,7 +184,12 @@ bool isAlwaysFound(const NamedDecl &Named, NestedNameSpecifier Qualifier,
     // Other arguments may choose a specialisation with other members.
     return !isa<ClassTemplateSpecializationDecl>(Named.getDeclContext()) &&
            isOneClass(QualType(Qualifier.getAsType(), 0), Use, Launch, Unit);
-  return (!Named.isCXXClassMember() || isOwnMember(Named, Launch)) &&
+  if (Named.isCXXClassMember() &&
+      Named.getDeclContext()->Encloses(&Launch.Around))
+    return true;
+  // A template's arguments may choose the base class.
+  return !(Named.isCXXClassMember() &&
+           writtenAs(Launch.Around).isTemplated()) &&
          FixedValues(Unit, Named.getASTContext())
              .hasFixedLookup(Named, Qualifier, Use);
 }

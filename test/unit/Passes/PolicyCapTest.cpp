@@ -169,6 +169,20 @@ template struct Solver<Cuda>;)"),
               Writes("RangePolicy<Space, Kokkos::LaunchBounds<256, 4>>(0, 9)"));
 }
 
+TEST(KokkosCap, FindsAMemberOfItsOwnClassInEveryBuild) {
+  EXPECT_THAT(capped("", R"(
+#ifdef OTHER
+using namespace other;
+#endif
+struct Grid { RangePolicy<> cells; };
+struct Output { Grid grid; };
+struct Solver {
+  Grid grid;
+  void go(float *p) { parallel_for("", grid.cells, [=] __device__(int i) { p[i] = 1; }); }
+};)"),
+              Writes("LaunchBounds<256, 4>>(grid.cells)"));
+}
+
 TEST(PolicyCap, SeesALauncherThroughACopy) {
   EXPECT_THAT(capped("each(n, Count());", R"(
 struct Count { __device__ void operator()(int i) const {} };
