@@ -104,6 +104,9 @@ Expected<CheckResult> judgeOrUpdate(Report Measured, const GatePolicy &Wanted,
     auto Next = updatedBaseline(Measured, Wanted);
     if (!Next)
       return Next.takeError();
+    // If this fails, so does the write, which says why.
+    std::ignore = sys::fs::create_directories(
+        sys::path::parent_path(absolutePath(Terms.BaselineFile)));
     if (Error Failed = saveFile(Terms.BaselineFile,
                                 printBaseline(*Next, baselineRoot(Terms))))
       return Failed;

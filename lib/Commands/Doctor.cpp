@@ -144,7 +144,7 @@ std::vector<ToolStatus> examineMachine(const Options &Common) {
                  "cuda-nvdisasm"});
   Try(&MachineProbes::driver,
       {.Name = "driver",
-       .NeededFor = "record and --replay",
+       .NeededFor = "record and --replay, and so for tune",
        .Remedy =
            "use a machine with an NVIDIA GPU, and a driver for CUDA 12.5 or "
            "later"});

@@ -37,8 +37,9 @@ REGTRIM_FIELDS(KernelReport, Name, Signature, Symbol, Identity, Where,
 REGTRIM_FIELDS(FileChange, File, Before, After)
 REGTRIM_FIELDS(Refusal, Where, Pass, Reason, Variable)
 REGTRIM_FIELDS(Report, Kind, Compiler, ArchSource, Database, Kernels, Changes,
-               Refusals, Withheld, Warnings, Errors, Skipped, MayContract,
-               CandidatesJudged, Classes, ReplayDevice, Runs, Program, Part)
+               OutputFile, Refusals, Withheld, Warnings, Errors, Skipped,
+               MayContract, CandidatesJudged, Classes, ReplayDevice, Runs,
+               Program, Part)
 
 // A report has none of these when it is archived: timed work is not sharded.
 template <typename Archive, typename Absent>

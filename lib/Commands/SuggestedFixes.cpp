@@ -104,8 +104,9 @@ void suggestForGate(GateReport &Gate, const CodeBase &Base,
         return Each.fails() && isRegression(Each.Broken) && Each.Remedy.empty();
       }))
     Measured.Warnings.emplace_back(
-        Gate.Patch.empty() ? "no safe patch was found that ends a regression"
-                           : "the suggested patch ends only some regressions");
+        Gate.Patch.empty()
+            ? "no safe patch was found that undoes a regression"
+            : "the suggested patch undoes only some regressions");
 }
 
 } // namespace regtrim

@@ -184,8 +184,9 @@ std::string describeEdit(const Figures &Without, const Figures &With) {
   if (compare(Without, With) == Verdict::Identical)
     return "identical machine code";
   const std::string Old = Describe(Without.Used), New = Describe(With.Used);
+  const bool EndsSpills = Without.Used.spillBytes() && !With.Used.spillBytes();
   if (Old != New)
-    return Old + " -> " + New;
+    return Old + " -> " + New + (EndsSpills ? ", no spills" : "");
   const bool WaitsLess = With.Used.Work.LoadWaits < Without.Used.Work.LoadWaits;
   return New + " either way" + (WaitsLess ? ", but fewer waits for loads" : "");
 }

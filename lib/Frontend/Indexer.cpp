@@ -146,7 +146,7 @@ struct AllUnits {
                                : "it has internal linkage")
         : Extent == UnitCoverage::Database
             ? "the whole compilation database was read"
-            : "the given files define main";
+            : "the given files define main, so they hold every launch";
     if (const std::string *Other = otherUseOf(Kernel.Kernel, Kernel.Name.Bare))
       Known.Escape = *Other;
     Known.CooperationIsUsed = UsesCooperation;

@@ -54,8 +54,7 @@ public:
     WhyNoListings =
         Nvdisasm.empty()
             ? "nvdisasm was not found, so fusion is unknown: install the "
-              "conda-forge package "
-              "cuda-nvdisasm, or pass --allow contraction"
+              "conda-forge package cuda-nvdisasm"
             : toString(
                   disassemble(Nvdisasm, Build.Cubin, Symbols,
                               Kernels.front()->Files.Tools.Results,

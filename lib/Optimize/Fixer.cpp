@@ -10,6 +10,7 @@
 #include "regtrim/Patch/Style.h"
 #include "regtrim/Support/Diff.h"
 #include "regtrim/Support/Error.h"
+#include "regtrim/Toolchain/Disassembly.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -113,6 +114,13 @@ groupByTime(const std::set<FunctionId> &Kernels, ArrayRef<Instance> Instances) {
 void Fixer::search() {
   const std::set<FunctionId> Kernels = worthSearching(Selected);
   noteWithheld(Kernels);
+  if (!Kernels.empty() && !Recorded &&
+      findNvdisasm(Files.Units.front().ToolDirectory,
+                   Files.Common.HelperDirectory)
+          .empty())
+    Log.Warnings.emplace(
+        "nvdisasm was not found, so edits that change loops could not be "
+        "weighed: regtrim doctor says how to install it");
   Files.enableScreening();
   // Kernels that are searched together share their compiles, but also what a
   // time limit allows.

@@ -103,7 +103,7 @@ public:
     if (Run.Target.Timed)
       return whyNotFaster();
     if (!Now.FailedLaunches.empty() && Run.Target.Kernels.at(Id).Caps.empty())
-      return {"fewer registers would not start its launch",
+      return {"its launch fails for a reason other than registers",
               "correct the launch, as the line 'cannot start' says"};
     if (std::optional<Reason> Why = whyNothingToGain())
       return *Why;
@@ -285,7 +285,8 @@ private:
   Reason whyMissed(const Miss &Build) const {
     const std::string Options = optionsFor(Build);
     const std::string Untimed =
-        formatv("--replay times such a patch; {0} takes one untimed", Options);
+        formatv("--replay times such a patch; {0} writes one without a timing",
+                Options);
     const char *Goal =
         Wanted.hasBudget() ? "is within the budget" : "gains occupancy";
     switch (Build.Why) {

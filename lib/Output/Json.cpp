@@ -134,6 +134,8 @@ void putKernel(json::OStream &Out, const KernelReport &Kernel,
   putText(Out, "signature", Kernel.Signature);
   putText(Out, "symbol", Kernel.Symbol);
   putPlace(Out, Kernel.Where);
+  if (!Kernel.Identity.Label.empty())
+    putText(Out, "label", Kernel.Identity.Label);
   if (Kernel.DefinedAt)
     Out.attributeObject("defined_at",
                         [&] { putPlace(Out, *Kernel.DefinedAt); });

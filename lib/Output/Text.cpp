@@ -197,10 +197,13 @@ static void printPatchSummary(const Report &Result, raw_ostream &Out) {
                                    : "\nNothing to change.\n");
     return;
   }
-  Out << "\nThe patch edits ";
+  Out << "\nThe patch edits "
+      << (Result.OutputFile.empty() ? "" : "a copy of ");
   interleaveComma(Result.Changes, Out, [&](const FileChange &Each) {
     Out << displayPath(Each.File);
   });
+  if (!Result.OutputFile.empty())
+    Out << ", which is " << Result.OutputFile;
   if (!Result.ReplayDevice.empty())
     Out << ". Its times and outputs are those of the recorded launches.\n";
   else

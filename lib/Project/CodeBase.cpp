@@ -135,7 +135,7 @@ Error requireKernels(const CodeBase &Base, BrokenFiles Broken) {
     return refuseUnmatched(Base, {Base.Common.KernelPatterns.begin(),
                                   Base.Common.KernelPatterns.end()});
   return failure("no kernels in {0}; a kernel template is compiled only where "
-                 "it is instantiated",
+                 "it is instantiated, and excluded files are not measured",
                  Scope);
 }
 

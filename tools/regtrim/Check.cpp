@@ -55,8 +55,9 @@ Command addCheckCommand(CLI::App &Program) {
   Request->To.addOptions(*Parser);
   CLI::Option *File =
       Parser
-          ->add_option("--baseline", Check.BaselineFile,
-                       "The file to compare with; regtrim-baseline.json")
+          ->add_option(
+              "--baseline", Check.BaselineFile,
+              "The file to compare with; by default, regtrim-baseline.json")
           ->check(needsValue);
   CLI::Option *Update = Parser
                             ->add_flag("--update-baseline", Check.Updates,

@@ -4,6 +4,7 @@
 #include "regtrim/Output/ExplainOutput.h"
 #include "regtrim/Output/Output.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/WithColor.h"
 #include <CLI/CLI.hpp>
 
@@ -28,8 +29,10 @@ void Session::clearProgress() const {
 
 ExitStatus Session::present(Expected<Report> Result, raw_ostream &Out) const {
   clearProgress();
-  if (!Result)
+  if (!Result && (Format != "json" || Common.Part))
     return fail(Result.takeError());
+  if (!Result)
+    Result = Report{.Errors = {toString(Result.takeError())}};
   if (Verbose)
     printRefusals(*Result, errs());
   if (Format == "json" || Result->Part)
@@ -66,6 +69,20 @@ std::string needsValue(const std::string &Text) {
   return Text.empty() ? "needs a value" : "";
 }
 
+static CLI::Validator wholeNumber(int Least, int Most) {
+  return {
+      [=](const std::string &Text) -> std::string {
+        int Value = 0;
+        return to_integer(Text, Value, 10) && Value >= Least && Value <= Most
+                   ? ""
+                   : formatv(
+                         "takes a whole number from {0} to {1}, and not '{2}'",
+                         Least, Most, Text)
+                         .str();
+      },
+      ""};
+}
+
 static void addProjectOptions(CLI::App &Parser, Options &Common) {
   CLI::Option *Database =
       Parser
@@ -99,7 +116,8 @@ static void addShardOption(CLI::App &Parser, Options &Common) {
           ->check([](const std::string &Text) {
             return parseShard(Text)
                        ? ""
-                       : "'" + Text + "' is not a part of a whole, such as 2/8";
+                       : "'" + Text +
+                             "' is not I/N with I at most N, such as 2/8";
           });
   for (const char *Whole :
        {"--replay", "--run", "--output", "--export-fixes", "--diff"})
@@ -168,13 +186,16 @@ void addCommonOptions(const Command &To, Session &Run) {
   Parser
       .add_option("--block-size", Common.BlockSize,
                   "Threads in a block, at most")
-      ->check(CLI::Range(1, 1024));
-  Parser.add_option("-j,--jobs", Common.Jobs, "Compiles to run at once")
-      ->check(CLI::Range(1, 4096));
+      ->check(wholeNumber(1, 1024));
+  Parser
+      .add_option("-j,--jobs", Common.Jobs,
+                  "Compiles to run at once; by default, one for each core")
+      ->check(wholeNumber(1, 4096));
   Parser
       .add_option("--compile-timeout", Common.MostCompileSeconds,
                   "Seconds after which a compile counts as hung")
-      ->check(CLI::Range(1, 10'000'000));
+      ->type_name("INT")
+      ->check(wholeNumber(1, 10'000'000));
   addOutputOptions(Parser, Run);
   Parser.add_option("--nvcc", Common.NvccPath, "The compiler, if not on PATH");
   Parser.add_flag("--no-cache", Run.NoCache,
@@ -186,14 +207,14 @@ void addCommonOptions(const Command &To, Session &Run) {
             "--max-spill", Common.MaxSpill,
             "Accept a kernel whose spill stores are at most this many bytes")
         ->type_name("BYTES")
-        ->check(CLI::Range(0, 1 << 20).description(""));
+        ->check(wholeNumber(0, 1 << 20));
   if (To.Replays)
     addReplayOptions(Parser, Common.Replay);
   addProjectOptions(Parser, Common);
   if (To.Shards)
     addShardOption(Parser, Common);
   if (Parser.get_footer().empty())
-    Parser.footer("Flags for nvcc follow --.");
+    Parser.footer(FlagsFooter.str());
 }
 
 std::array<CLI::Option *, 2> addBudgetOptions(CLI::App &Parser,
@@ -202,11 +223,11 @@ std::array<CLI::Option *, 2> addBudgetOptions(CLI::App &Parser,
   return {Parser
               .add_option("--max-regs", MaxRegisters,
                           "A budget of registers for every kernel")
-              ->check(CLI::Range(16, 255)),
+              ->check(wholeNumber(16, 255)),
           Parser
               .add_option("--min-blocks", MinBlocks,
                           "A budget of blocks on a multiprocessor")
-              ->check(CLI::Range(1, 64))};
+              ->check(wholeNumber(1, 64))};
 }
 
 void addAllowOption(CLI::App &Parser, FixOptions &Fix, const char *Help) {
@@ -232,7 +253,7 @@ CLI::Option *addTimeLimitOption(CLI::App &Parser, Aim &Wanted,
         std::chrono::steady_clock::now() + std::chrono::seconds(Seconds);
   };
   return Parser.add_option_function<unsigned>("--time-limit", Limit, Help)
-      ->check(CLI::Range(1U, 10'000'000U));
+      ->check(wholeNumber(1, 10'000'000));
 }
 
 } // namespace regtrim

@@ -10,6 +10,8 @@ class Option;
 
 namespace regtrim {
 
+constexpr llvm::StringRef FlagsFooter = "Flags for nvcc follow --.";
+
 /// `record` passes on its program's, whatever that is.
 enum class ExitStatus : int { Done = 0, Finding = 1, Failed = 2 };
 

@@ -67,14 +67,16 @@ void addSearchOptions(CLI::App &Parser, FixOptions &Fix) {
                                      .Case("high", Effort::High)
                                      .Default(Effort::Normal);
           },
-          "How many variants to try")
+          "How many variants to try; by default, normal")
       ->check(CLI::IsMember({"low", "normal", "high"}));
   addTimeLimitOption(Parser, Fix.Wanted,
                      "Seconds after which to settle for the best so far");
-  addAllowOption(Parser, Fix,
-                 "New spills to meet a budget, other fusing of multiplies and "
-                 "adds, results that could not be checked, edits that rest on "
-                 "assumptions, or ones that change rounding");
+  addAllowOption(
+      Parser, Fix,
+      "spills accepts new spills to meet a budget. contraction accepts other "
+      "fusing of multiplies and adds. unchecked accepts results that could not "
+      "be checked. assumptions adds edits that rest on a stated assumption. "
+      "rounding adds edits that change rounding");
 }
 
 Command addFixCommand(CLI::App &Program) {

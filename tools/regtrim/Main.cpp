@@ -48,6 +48,18 @@ static void recoverFromKilledRuns(const CLI::App &Parser) {
   printWarnings(recoverPatches(Paths).Messages);
 }
 
+static const Command *parsedAmong(ArrayRef<Command> Commands) {
+  const Command *Found = find_if(
+      Commands, [](const Command &Each) { return Each.Parser->parsed(); });
+  return Found == Commands.end() ? nullptr : Found;
+}
+
+static ExitStatus askForCommand() {
+  return fail(
+      failure("name a command: report, explain, fix, tune, verify, check, "
+              "merge, record, lsp or doctor (see --help)"));
+}
+
 static ExitStatus run(int Count, char **Words) {
   Session Run;
   Run.Common.Jobs = hardware_concurrency().compute_thread_count();
@@ -78,6 +90,14 @@ static ExitStatus run(int Count, char **Words) {
     Program.exit(Help, Text);
     outs() << Text.str();
     return ExitStatus::Done;
+  } catch (const CLI::ExtrasError &Mistake) {
+    const Command *Chosen = parsedAmong(Commands);
+    if (!Chosen && !StringRef(Words[1]).starts_with("-"))
+      return askForCommand();
+    const bool TakesFlags =
+        Chosen && StringRef(Chosen->Parser->get_footer()).contains(FlagsFooter);
+    return fail(failure("{0} (see --help){1}", Mistake.what(),
+                        TakesFlags ? ". " + FlagsFooter.str() : ""));
   } catch (const CLI::ParseError &Mistake) {
     return fail(failure("{0} (see --help)", Mistake.what()));
   }
@@ -92,12 +112,9 @@ static ExitStatus run(int Count, char **Words) {
   }
   if (sys::Process::StandardErrIsDisplayed())
     Run.Common.Progress = progressLine();
-  const Command *Chosen = find_if(
-      Commands, [](const Command &Each) { return Each.Parser->parsed(); });
-  if (Chosen == std::end(Commands))
-    return fail(
-        failure("name a command: report, explain, fix, tune, verify, check, "
-                "merge, record, lsp or doctor (see --help)"));
+  const Command *Chosen = parsedAmong(Commands);
+  if (!Chosen)
+    return askForCommand();
   recoverFromKilledRuns(*Chosen->Parser);
   // This makes the pool for the whole command, and gives it a deep stack.
   ExitStatus Status = ExitStatus::Failed;

@@ -33,8 +33,10 @@ Error write(const PatchOutput &To, bool InPage, Report &Result) {
   if (!To.FixesFile.empty())
     if (Error Failed = writeFixes(To, Result); Failed || !To.Diff)
       return Failed;
-  if (To.writesElsewhere())
+  if (To.writesElsewhere()) {
+    Result.OutputFile = To.OutputFile;
     return writeElsewhere(To, Result);
+  }
   if (!To.Diff) {
     append_range(Result.Warnings, hardLinkWarnings(Result.Changes));
     return applyChanges(Result.Changes);

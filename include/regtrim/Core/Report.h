@@ -172,6 +172,7 @@ struct Report {
   std::string Database;   ///< The compile_commands.json in use, or empty.
   std::vector<KernelReport> Kernels;
   std::vector<FileChange> Changes;
+  std::string OutputFile; ///< It gets the patched text, in place of the source.
   std::vector<Refusal> Refusals;
   /// The passes that have edits to try, but whose class was not allowed.
   std::map<Safety, std::vector<std::string>> Withheld;

@@ -78,9 +78,14 @@ void Runner::withSettledKinds(
 
 std::string whyNotFinished(const Program &Code, const Outcome &Run,
                            StringRef Which) {
-  if (Run.Ends == Ending::NotModelled)
-    return formatv("'{0}' is not modelled",
-                   Code.Origins[Code.Code[Run.EndsAt].Origin].Text);
+  if (Run.Ends == Ending::NotModelled) {
+    const StringRef Text = Code.Origins[Code.Code[Run.EndsAt].Origin].Text;
+    // Only an indirect call names a prototype.
+    if (Text.contains("call") && Text.contains(" prototype_"))
+      return formatv("the call through a pointer{0} is not modelled",
+                     atPlaceOf(Code, Run.EndsAt));
+    return formatv("'{0}' is not modelled", Text);
+  }
   return formatv(Run.Ends == Ending::Stuck ? "{0} waits for ever{1}"
                                            : "{0} ran out of steps{1}",
                  Which, atPlaceOf(Code, Run.EndsAt));
