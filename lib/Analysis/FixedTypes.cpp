@@ -20,6 +20,22 @@ bool holdsIntegerPower(const Expr &Root) {
   });
 }
 
+/// As in `Config::index`, where another build chooses another Config.
+static bool scopeVariesByBuild(NestedNameSpecifier Scope,
+                               const FunctionView &Function) {
+  if (Scope.getKind() != NestedNameSpecifier::Kind::Type)
+    return false;
+  const CXXRecordDecl *Class = Scope.getAsRecordDecl();
+  const auto *Instance =
+      dyn_cast_or_null<ClassTemplateSpecializationDecl>(Class);
+  return typeVariesByBuild(QualType(Scope.getAsType(), 0), Function) ||
+         (Class && Function.Text.unit().mayBeOtherTypeInInactiveCode(
+                       Class->getName())) ||
+         // Other arguments may choose other members.
+         (Instance &&
+          Function.Text.unit().textOf(Instance->getLocation()).first);
+}
+
 FixedTypes::FixedTypes(const FunctionView &Function) : Function(Function) {
   forEachNode(*writtenAs(Function.Decl).getBody(), [&](const Stmt &Node) {
     const auto *Value = dyn_cast<Expr>(&Node);
@@ -76,7 +92,8 @@ bool FixedTypes::holdBelow(const Stmt &Node) const {
       Value && typeVariesByBuild(Value->getType(), Function))
     return false;
   if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node))
-    return holdFor(*Ref->getDecl());
+    return holdFor(*Ref->getDecl()) &&
+           !scopeVariesByBuild(Ref->getQualifier(), Function);
   // Another build may set the macro to an integer.
   if (const auto *Literal = dyn_cast<FloatingLiteral>(&Node))
     return !Function.Text.unit().mayDiffer(
@@ -137,12 +154,7 @@ bool typeVariesByBuild(QualType Type, const FunctionView &Function) {
           }))
         return true;
     }
-    // As in `Config::index`, where another build chooses another Config.
-    if (const NestedNameSpecifier Scope = Alias->getQualifier();
-        Scope.getKind() == NestedNameSpecifier::Kind::Type &&
-        (typeVariesByBuild(QualType(Scope.getAsType(), 0), Function) ||
-         (Scope.getAsRecordDecl() && Unit.mayBeOtherTypeInInactiveCode(
-                                         Scope.getAsRecordDecl()->getName()))))
+    if (scopeVariesByBuild(Alias->getQualifier(), Function))
       return true;
     Type = Alias->desugar();
   }
@@ -156,6 +168,30 @@ bool typeVariesByBuild(const VarDecl &Variable, const FunctionView &Function) {
   return typeVariesByBuild(Variable.getType(), Function) ||
          any_of(Names.keys(),
                 [&](StringRef Name) { return Unit.isConfigurable(Name); });
+}
+
+bool isAlwaysDeclared(const NamedDecl &Named, ArrayRef<StringRef> Tokens,
+                      const UnitText &Unit) {
+  const auto [File, Name] = Unit.textOf(Named.getLocation());
+  if (!File)
+    return true;
+  const bool IsParameter = isa<ParmVarDecl>(Named);
+  for (const RawToken &Token :
+       reverse(File->Source.tokens({0, Name.Begin + 1}))) {
+    if ((is_contained({";", "{", "}"}, Token.Text) ||
+         (IsParameter && Token.Text == ",")) &&
+        !File->isInactive(Token.Begin))
+      break;
+    const NameSet Words = Unit.expansionsOf(Token.Text);
+    if (any_of(Tokens, [&](StringRef Each) { return Words.contains(Each); }) &&
+        none_of(Words.keys(),
+                std::bind_front(&UnitText::isConfigurable, &Unit)) &&
+        all_of(File->Branches, [&](Span Each) {
+          return !Each.contains(Token.Begin) || Each.contains(Name.Begin);
+        }))
+      return true;
+  }
+  return false;
 }
 
 bool mayBeHalf(const VarDecl &Variable, const FunctionView &Function) {

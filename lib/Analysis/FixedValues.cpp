@@ -76,8 +76,8 @@ struct FixedValues::FormChecker : ConstDynamicRecursiveASTVisitor {
       return false;
     if (isa<VarDecl>(Named) && !Values.initialiserOf(Ref))
       return false;
-    return Values.hasFixedLookup(Named, Ref.getQualifier(),
-                                 Ref.getLocation()) &&
+    return Values.Unit.lookup(Values.Context)
+               .isFixed(Named, Ref.getQualifier(), Ref.getLocation()) &&
            Values.isFixedAt(Named, Ref.getLocation());
   }
 
@@ -112,8 +112,8 @@ struct FixedValues::FormChecker : ConstDynamicRecursiveASTVisitor {
   bool isFixedType(const NamedDecl &Named, TypeLoc Written) {
     const SourceLocation Use = Written.getBeginLoc();
     return SM.isInSystemHeader(Named.getLocation()) ||
-           (Values.hasFixedLookup(Named, Written.getTypePtr()->getPrefix(),
-                                  Use) &&
+           (Values.Unit.lookup(Values.Context)
+                .isFixed(Named, Written.getTypePtr()->getPrefix(), Use) &&
             Values.isFixedAt(Named, Use));
   }
 };
@@ -123,31 +123,8 @@ bool FixedValues::hasFixedForms(const Stmt &Node) {
 }
 
 bool FixedValues::hasFixedForms(TypeLoc Written) {
-  return !textMayDiffer(Written.getSourceRange()) &&
+  return !Unit.textMayDiffer(Written.getSourceRange()) &&
          FormChecker(*this).TraverseTypeLoc(Written);
-}
-
-bool FixedValues::areFixedNames(const NameSet &Names,
-                                SourceLocation Use) const {
-  return all_of(Names.keys(), [&](StringRef Name) {
-    const bool MayBeMacro =
-        Unit.macroAt(Name, Use) || !Unit.placesOfMacro(Name).empty();
-    return !Unit.isDeclaredInInactiveCode(Name) &&
-           (!MayBeMacro || Unit.isFixedMacro(Name, Use));
-  });
-}
-
-bool FixedValues::textMayDiffer(SourceRange Range) const {
-  if (Range.isInvalid())
-    return false;
-  const SourceManager &SM = Context.getSourceManager();
-  const CharSourceRange Text = SM.getExpansionRange(Range);
-  const auto [Id, Begin] = SM.getDecomposedLoc(Text.getBegin());
-  const UnitText::File *File = Unit.fileOf(Id);
-  return !File || SM.getFileID(Text.getEnd()) != Id ||
-         hasDirective(
-             File->Source.tokens({Begin, SM.getFileOffset(Text.getEnd())})) ||
-         !areFixedNames(Unit.activeNamesIn(Range), Range.getBegin());
 }
 
 bool FixedValues::isFixed(const Expr &Value) {
@@ -161,14 +138,14 @@ bool FixedValues::isFixed(const Expr &Value) {
       Range.getBegin().isMacroID() && Text.getBegin() != Text.getEnd() &&
       Context.getSourceManager().getExpansionRange(Range.getBegin()).getEnd() ==
           Text.getEnd();
-  return !textMayDiffer(Range) &&
+  return !Unit.textMayDiffer(Range) &&
          (IsInMacroCall || Range.isInvalid() || !Unit.mayGainTerms(Range)) &&
          hasFixedForms(Value);
 }
 
 bool FixedValues::isFixed(const Expr &Value, StringRef Spelling) {
   const NameSet Names = Unit.expansionsIn(Spelling);
-  return areFixedNames(Names, Value.getBeginLoc()) && hasFixedForms(Value);
+  return Unit.areFixedNames(Names, Value.getBeginLoc()) && hasFixedForms(Value);
 }
 
 bool FixedValues::hasFixedType(const DeclaratorDecl &Variable) {
@@ -176,19 +153,11 @@ bool FixedValues::hasFixedType(const DeclaratorDecl &Variable) {
   return Written && hasFixedForms(Written->getTypeLoc());
 }
 
-bool FixedValues::hasFixedLookup(const NamedDecl &Named,
-                                 NestedNameSpecifier Qualifier,
-                                 SourceLocation Use) const {
-  return Unit.lookup(Context).isFixed(
-      Named, Qualifier, Use,
-      [&](SourceRange Text) { return textMayDiffer(Text); });
-}
-
 bool FixedValues::isFixedName(const DeclRefExpr &Ref) {
   FormChecker Checker(*this);
-  return !textMayDiffer(Ref.getSourceRange()) &&
-         hasFixedLookup(*Ref.getDecl(), Ref.getQualifier(),
-                        Ref.getLocation()) &&
+  return !Unit.textMayDiffer(Ref.getSourceRange()) &&
+         Unit.lookup(Context).isFixed(*Ref.getDecl(), Ref.getQualifier(),
+                                      Ref.getLocation()) &&
          Checker.TraverseNestedNameSpecifierLoc(Ref.getQualifierLoc()) &&
          all_of(Ref.template_arguments(), [&](const TemplateArgumentLoc &Each) {
            return Checker.TraverseTemplateArgumentLoc(Each);
@@ -252,7 +221,7 @@ bool FixedValues::examineEnumerator(const EnumConstantDecl &Wanted) {
     if (Each->getInitExpr())
       Start = Each->getInitExpr();
   }
-  return !textMayDiffer({Enum.getBeginLoc(), Wanted.getLocation()}) &&
+  return !Unit.textMayDiffer({Enum.getBeginLoc(), Wanted.getLocation()}) &&
          (!Start || isFixed(*Start));
 }
 
@@ -260,7 +229,7 @@ bool FixedValues::examineFunction(const FunctionDecl &Function) {
   const FunctionDecl *Definition = Function.getDefinition();
   if (Definition != &Function || !Function.getBody() ||
       Function.isTemplateInstantiation() ||
-      textMayDiffer(Function.getSourceRange()) ||
+      Unit.textMayDiffer(Function.getSourceRange()) ||
       !hasFixedForms(*Function.getBody()) ||
       !all_of(Function.parameters(),
               [&](const ParmVarDecl *Each) { return hasFixedType(*Each); }))
@@ -274,7 +243,7 @@ bool FixedValues::examineFunction(const FunctionDecl &Function) {
 
 bool FixedValues::examineRecord(const RecordDecl &Record) {
   const auto *Class = dyn_cast_or_null<CXXRecordDecl>(Record.getDefinition());
-  if (!Class || textMayDiffer(Class->getSourceRange()) ||
+  if (!Class || Unit.textMayDiffer(Class->getSourceRange()) ||
       (isa<ClassTemplateSpecializationDecl>(Class) &&
        Unit.occursInInactiveCode(Class->getName())))
     return false;
@@ -352,7 +321,7 @@ bool FixedValues::isFixedArgument(const Decl &Template, unsigned Index) {
   traverseUserCode(Mentions, Context);
   auto IsFixed = [&](const DeclRefExpr *Ref) {
     if (Ref->getNumTemplateArgs() <= Index ||
-        textMayDiffer({Ref->getLAngleLoc(), Ref->getRAngleLoc()}))
+        Unit.textMayDiffer({Ref->getLAngleLoc(), Ref->getRAngleLoc()}))
       return false;
     return FormChecker(*this).TraverseTemplateArgumentLoc(
         Ref->template_arguments()[Index]);

@@ -4,6 +4,8 @@
 #include "regtrim/Analysis/FixedTypes.h"
 #include "regtrim/Analysis/Origins.h"
 #include "regtrim/Source/AstQueries.h"
+#include "regtrim/Source/FixedClasses.h"
+#include "regtrim/Source/NameLookup.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -139,6 +141,38 @@ static bool mayBeOtherKind(const Local &Variable, const FunctionText &Text) {
   });
 }
 
+static bool hasMembersOfOtherBuilds(const CXXRecordDecl *Class,
+                                    const UnitText &Unit) {
+  auto TypeHasSome = [&](QualType Type) {
+    return hasMembersOfOtherBuilds(
+        Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl(), Unit);
+  };
+  return Class && Class->hasDefinition() &&
+         (!Unit.inactiveNamesIn(Class->getSourceRange()).empty() ||
+          any_of(map_range(Class->fields(), std::mem_fn(&FieldDecl::getType)),
+                 TypeHasSome) ||
+          any_of(map_range(Class->bases(),
+                           std::mem_fn(&CXXBaseSpecifier::getType)),
+                 TypeHasSome));
+}
+
+/// Whether another build may give it a destructor or, as a template's argument,
+/// a class in the place of a number.
+static bool mayBeOfOtherClass(const VarDecl &Variable,
+                              const FunctionDecl &Function,
+                              const UnitText &Unit) {
+  const QualType Element =
+      Function.getASTContext().getBaseElementType(Variable.getType());
+  const NameLookup &Names = Unit.lookup(Function.getASTContext());
+  if (Element->isArithmeticType())
+    return Element->getAs<SubstTemplateTypeParmType>() &&
+           Names.mayUseClassAsNumber();
+  return Element->isRecordType() && !isa<ParmVarDecl>(Variable) &&
+         Names.hasDestructors() &&
+         (hasMembersOfOtherBuilds(Element->getAsCXXRecordDecl(), Unit) ||
+          !FixedClasses(Function, Unit).isOfOneClass(Variable));
+}
+
 bool Local::isTracked() const {
   const QualType Type = Decl->getType();
   return Decl->hasLocalStorage() && !HasUnknownUses && !Escape &&
@@ -238,7 +272,9 @@ Locals::Locals(const FunctionDecl &Function, const FunctionText &Text,
       std::ranges::stable_sort(Each.second, {}, &Mention::Offset);
   findScopes(Text, Blocks);
   for (Local &Variable : Variables) {
-    Variable.MayBeOtherKind = mayBeOtherKind(Variable, Text);
+    Variable.MayBeOtherKind =
+        mayBeOtherKind(Variable, Text) ||
+        mayBeOfOtherClass(*Variable.Decl, Function, Text.unit());
     Variable.HasUnknownUses |= Variable.MayBeOtherKind;
   }
 }

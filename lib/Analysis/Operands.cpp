@@ -2,7 +2,7 @@
 #include "regtrim/Analysis/Operands.h"
 
 #include "regtrim/Analysis/ElementAccess.h"
-#include "regtrim/Analysis/FixedValues.h"
+#include "regtrim/Analysis/FixedTypes.h"
 #include "regtrim/Analysis/Lifetimes.h"
 #include "regtrim/Source/Lambdas.h"
 #include "regtrim/Source/NameLookup.h"
@@ -51,30 +51,6 @@ bool isFixedCapture(const DeclRefExpr &Ref, const FunctionView &Function) {
          !(Text.usesVaryingMacro(Head) && MayBeReference());
 }
 
-/// Whether every build declares \p Variable with one of \p Keywords.
-bool isAlwaysDeclared(const VarDecl &Variable, ArrayRef<StringRef> Keywords,
-                      const UnitText &Unit) {
-  const auto [File, Name] = Unit.textOf(Variable.getLocation());
-  if (!File)
-    return true;
-  for (const RawToken &Token :
-       reverse(File->Source.tokens({0, Name.Begin + 1}))) {
-    if (is_contained({";", "{", "}"}, Token.Text) &&
-        !File->isInactive(Token.Begin))
-      break;
-    const NameSet Words = Unit.expansionsOf(Token.Text);
-    if (any_of(Keywords,
-               [&](StringRef Each) { return Words.contains(Each); }) &&
-        none_of(Words.keys(),
-                std::bind_front(&UnitText::isConfigurable, &Unit)) &&
-        all_of(File->Branches, [&](Span Each) {
-          return !Each.contains(Token.Begin) || Each.contains(Name.Begin);
-        }))
-      return true;
-  }
-  return false;
-}
-
 /// Whether another build or instantiation may give the name of \p Ref, which is
 /// no local, to an object that a kernel can write.
 bool mayBeInMemoryElsewhere(const DeclRefExpr &Ref,
@@ -83,8 +59,8 @@ bool mayBeInMemoryElsewhere(const DeclRefExpr &Ref,
   const UnitText &Unit = Function.Text.unit();
   const auto *Variable = dyn_cast<VarDecl>(&Named);
   return Unit.isDeclaredInInactiveCode(Named.getName()) ||
-         !FixedValues(Unit, Function.Context)
-              .hasFixedLookup(Named, Ref.getQualifier(), Ref.getLocation()) ||
+         !Unit.lookup(Function.Context)
+              .isFixed(Named, Ref.getQualifier(), Ref.getLocation()) ||
          (Ref.getQualifier().getKind() == NestedNameSpecifier::Kind::Type &&
           Unit.lookup(Function.Context).isVariableSomewhere(Named.getName())) ||
          (Variable && !Variable->hasLocalStorage() &&
@@ -283,41 +259,29 @@ Operands operandsOf(const Expr &Node, const FunctionView &Function) {
 }
 
 /// Whether the text of \p Value, and of the constants that it names, is the
-/// same in every build. A macro that a build can set to another number is the
-/// same.
-static bool isAlikeInEveryBuild(const Expr &Value, bool NumbersMayVary,
-                                const UnitText &Unit,
+/// same in every build.
+static bool isAlikeInEveryBuild(const Expr &Value, const UnitText &Unit,
                                 DenseSet<const VarDecl *> &Seen) {
   const NameSet Names = Unit.activeNamesIn(Value.getSourceRange());
   return none_of(Names.keys(),
-                 [&](StringRef Name) {
-                   return Unit.variesByBuild(Name) ||
-                          (!NumbersMayVary && Unit.isConfigurable(Name));
-                 }) &&
+                 std::bind_front(&UnitText::isConfigurable, &Unit)) &&
          Unit.inactiveNamesIn(Value.getSourceRange()).empty() &&
          !anyNode(Value, [&](const Stmt &Node) {
            const VarDecl *Named = variableIn(Node);
            return Named && Seen.insert(Named).second &&
                   (Unit.isDeclaredInInactiveCode(Named->getName()) ||
                    (Named->getAnyInitializer() &&
-                    !isAlikeInEveryBuild(*Named->getAnyInitializer(),
-                                         NumbersMayVary, Unit, Seen)));
+                    !isAlikeInEveryBuild(*Named->getAnyInitializer(), Unit,
+                                         Seen)));
          });
 }
 
 bool isConstantInEveryBuild(const Expr &Value, const FunctionView &Function) {
   const Operands Reads = operandsOf(Value, Function);
-  // A division by zero is harmless in a branch that never runs, but no
-  // constant.
-  const bool Divides = anyNode(Value, [](const Stmt &Node) {
-    const auto *Binary = dyn_cast<BinaryOperator>(&Node);
-    return Binary && (Binary->isShiftOp() || Binary->getOpcode() == BO_Div ||
-                      Binary->getOpcode() == BO_Rem);
-  });
   DenseSet<const VarDecl *> Seen;
   return Reads.Pure && !Reads.Loads && !Reads.Calls && !Reads.ReadsLaunch &&
          Value.isCXX11ConstantExpr(Function.Context) &&
-         isAlikeInEveryBuild(Value, !Divides, Function.Text.unit(), Seen);
+         isAlikeInEveryBuild(Value, Function.Text.unit(), Seen);
 }
 
 bool isInvariant(const Operands &Value, const Block &In, size_t First,

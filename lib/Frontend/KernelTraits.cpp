@@ -2,6 +2,7 @@
 #include "KernelTraits.h"
 
 #include "regtrim/Frontend/Functions.h"
+#include "regtrim/Source/FixedClasses.h"
 #include "clang/AST/TypeLoc.h"
 #include "clang/Lex/MacroInfo.h"
 #include "llvm/ADT/StringExtras.h"
@@ -385,7 +386,14 @@ bool SharedGrowthFinder::mayGainVariables(const FunctionDecl &Function) const {
                 [&](StringRef Name) {
                   return NamesOfShared.contains(Name) || IsUnread(Name);
                 }) ||
-         (Function.getIdentifier() && IsUnread(Function.getName()));
+         (Function.getIdentifier() && IsUnread(Function.getName())) ||
+         anyNode(*Function.getBody(), [&](const Stmt &Node) {
+           const auto *Call = dyn_cast<CallExpr>(&Node);
+           const FunctionDecl *Callee =
+               Call ? Call->getDirectCallee() : nullptr;
+           return Callee && NamesOfShared.contains(Callee->getNameAsString()) &&
+                  !FixedClasses(Function, Unit).otherCalleesOf(*Call).empty();
+         });
 }
 
 SharedGrowth SharedGrowthFinder::of(ReachedFunctions Reached) {

@@ -3,7 +3,7 @@
 #include "Launchers.h"
 #include "Launches/KokkosBlocks.h"
 #include "LineNumbers.h"
-#include "TemplateCalls.h"
+#include "UnseenCalls.h"
 #include "regtrim/Core/TemplateText.h"
 #include "regtrim/Frontend/Functions.h"
 #include "regtrim/Frontend/Indexer.h"
@@ -32,7 +32,7 @@ struct Summariser {
   MacroSettingFinder Settings = MacroSettingFinder(Parsed);
   std::map<const FunctionDecl *, FunctionId> Ids = {};
   KokkosBlocks Kokkos = KokkosBlocks(Parsed);
-  TemplateCalls InTemplates = TemplateCalls(Parsed.Context);
+  UnseenCalls Unseen = UnseenCalls(Parsed.Context, Parsed.Text);
   std::optional<std::map<const Decl *, std::string>> Labels = {};
   /// Where the body of each lambda starts, and the functions around it.
   std::map<FunctionId, unsigned> StartOfLambda = {};
@@ -180,8 +180,7 @@ struct Summariser {
   /// Marks what \p Root runs, if unknown kernels may run \p Root.
   void addOtherCallers(const FunctionDecl &Root) {
     const std::string Name = Root.getNameAsString();
-    const bool Exposed = isVirtual(Root) ||
-                         InTemplates.mayHaveUnseenCall(Root) ||
+    const bool Exposed = isVirtual(Root) || Unseen.mayReach(Root) ||
                          Parsed.Text.occursInInactiveCode(Name) ||
                          Result.Launching.OtherUses.contains(Name);
     if (isKernel(Root) || isLambdaCallOperator(&Root) ||

@@ -1,6 +1,7 @@
 // A host compiler, and HIP's, get a plain constant array of the same name.
 #include "ConstantArray.h"
 
+using namespace clang;
 using namespace llvm;
 
 namespace regtrim {
@@ -19,6 +20,32 @@ static StringRef attributeFor(const PassContext &Ctx) {
   return mayBeLeftOut(Ctx.Function) ? "[[maybe_unused]] " : "";
 }
 
+/// A table whose size is a power of two, and a setting, may be set to all of
+/// the 64 KiB.
+static bool mayFillConstantMemory(const FunctionView &Function) {
+  struct Finder : ConstDynamicRecursiveASTVisitor {
+    std::vector<const VarDecl *> Tables;
+    bool TraverseStmt(const Stmt * /*Node*/) override { return true; }
+    bool VisitVarDecl(const VarDecl *Each) override {
+      if (Each->hasAttr<CUDAConstantAttr>() &&
+          Each->getType()->isConstantArrayType() &&
+          !Each->getType()->isDependentType())
+        Tables.push_back(Each);
+      return true;
+    }
+  } Visitor;
+  traverseUserCode(Visitor, Function.Context);
+  return any_of(Visitor.Tables, [&](const VarDecl *Each) {
+    constexpr int64_t SmallestTable = 1024;
+    const int64_t Bytes =
+        Function.Context.getTypeSizeInChars(Each->getType()).getQuantity();
+    return Bytes >= SmallestTable && isPowerOf2_64(Bytes) &&
+           Function.Text.unit().textMayDiffer(
+               {Each->getLocation(),
+                Each->getTypeSourceInfo()->getTypeLoc().getEndLoc()});
+  });
+}
+
 Legality checkConstantArray(const PassContext &Ctx) {
   const FunctionView &Function = Ctx.Function;
   if (!Function.Text.fileScopeOffset())
@@ -26,6 +53,9 @@ Legality checkConstantArray(const PassContext &Ctx) {
   if (Function.Text.isInArchitectureBranch())
     return refused("an #if on the architecture would hide a new array from "
                    "the host compiler");
+  if (mayFillConstantMemory(Function))
+    return refused(
+        "another build may have no constant memory left for a new array");
   return refusedIf(mayBeLeftOut(Function) &&
                        !Function.Context.getLangOpts().CPlusPlus17,
                    "a build that leaves it out would warn of an unused array");

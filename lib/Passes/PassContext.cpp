@@ -74,7 +74,8 @@ std::vector<PointerParam> PassContext::editablePointers() {
 }
 
 bool PassContext::mayRunOnHost() const {
-  return Info.RunsOnHost || Function.Text.qualifierMayVanish();
+  return Info.RunsOnHost || Function.Text.qualifierMayVanish() ||
+         Function.Text.wordsOfHead().contains("__host__");
 }
 
 } // namespace regtrim

@@ -30,6 +30,14 @@ void traverseUserCode(ConstDynamicRecursiveASTVisitor &Visitor,
       Visitor.TraverseDecl(Each);
 }
 
+const TypeSourceInfo *typeWrittenIn(const Expr *Given) {
+  Given = Given ? Given->IgnoreUnlessSpelledInSource() : nullptr;
+  if (const auto *Made = dyn_cast_or_null<CXXTemporaryObjectExpr>(Given))
+    return Made->getTypeSourceInfo();
+  const auto *Cast = dyn_cast_or_null<CXXFunctionalCastExpr>(Given);
+  return Cast ? Cast->getTypeInfoAsWritten() : nullptr;
+}
+
 const VarDecl *variableIn(const Stmt &Node) {
   const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
   return Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;

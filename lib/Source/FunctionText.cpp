@@ -1,6 +1,7 @@
 // Reads the #if branches and the macro calls in one function.
 #include "regtrim/Source/FunctionText.h"
 
+#include "regtrim/Source/FixedClasses.h"
 #include "regtrim/Source/Lambdas.h"
 #include "clang/Lex/Lexer.h"
 
@@ -14,6 +15,7 @@ namespace {
 struct NameLocator : ConstDynamicRecursiveASTVisitor {
   std::vector<SourceLocation> Names;
   std::vector<SourceRange> ConstantBranches;
+  std::vector<const CallExpr *> Calls;
 
   bool VisitDeclRefExpr(const DeclRefExpr *Ref) override {
     Names.push_back(Ref->getLocation());
@@ -29,6 +31,10 @@ struct NameLocator : ConstDynamicRecursiveASTVisitor {
   }
   bool VisitNamedDecl(const NamedDecl *Named) override {
     Names.push_back(Named->getLocation());
+    return true;
+  }
+  bool VisitCallExpr(const CallExpr *Call) override {
+    Calls.push_back(Call);
     return true;
   }
   bool VisitIfStmt(const IfStmt *If) override {
@@ -234,12 +240,36 @@ void FunctionText::readMacroCall(ArrayRef<RawToken> From) {
     addUnknownUses(Call);
 }
 
+/// Another class may take by reference what this build's takes by value.
+void FunctionText::readOtherCallees(const CallExpr &Call) {
+  const bool IsOperator = isa<CXXOperatorCallExpr>(Call);
+  for (const FunctionDecl *Other :
+       FixedClasses(Function, Unit).otherCalleesOf(Call))
+    for (const auto [Parameter, Argument] :
+         zip(Other->parameters(),
+             drop_begin(Call.arguments(),
+                        IsOperator &&
+                            isa<CXXMethodDecl>(Call.getDirectCallee())))) {
+      const QualType Target = Parameter->getType().getNonReferenceType();
+      // Each array class has operators that take indices as constants.
+      if (Parameter->getType()->isReferenceType() && Argument->isPRValue() &&
+          Argument->IgnoreImplicit()->isLValue() &&
+          !(IsOperator && Target.isConstQualified()) &&
+          (Target->isDependentType() ||
+           Target->isFloatingType() == Argument->getType()->isFloatingType()))
+        addUnknownUses(source().tokens(coverOf(Argument->getSourceRange())));
+    }
+}
+
 void FunctionText::findUnknownUses() {
   NameLocator Visitor;
   Visitor.TraverseDecl(&Function);
   Visitor.TraverseStmt(Function.getBody());
   for (const SourceRange Range : Visitor.ConstantBranches)
     TargetSpecific.push_back(coverOf(Range));
+  for (const CallExpr *Each : Visitor.Calls)
+    if (Body.contains(offsetOf(Each->getExprLoc())))
+      readOtherCallees(*Each);
   DenseSet<unsigned> ExplainedAt;
   for (const SourceLocation Loc : Visitor.Names)
     if (const RawToken *Token = spelledToken(Loc))
@@ -421,7 +451,7 @@ static const RawToken *specifierBefore(unsigned Begin,
   auto IsPrefix = [&](const RawToken &Last) {
     const NameSet Words = Unit.expansionsOf(Last.Text);
     return Last.Text == "]" || Last.Text == "\"C\"" ||
-           is_contained({"static", "inline", "extern", "constexpr"},
+           is_contained({"static", "inline", "extern", "constexpr", "__host__"},
                         Last.Text) ||
            (Unit.isObjectLikeMacro(Last.Text) &&
             none_of(Words.keys(), EndsDeclaration));
@@ -451,7 +481,7 @@ static const RawToken *specifierBefore(unsigned Begin,
                                                                   : nullptr;
 }
 
-bool FunctionText::mayBeConstexpr() const {
+NameSet FunctionText::wordsOfHead() const {
   unsigned Begin = Whole.Begin;
   if (!isLambdaCallOperator(&Function))
     while (const RawToken *Earlier = specifierBefore(Begin, File, Unit))
@@ -460,6 +490,11 @@ bool FunctionText::mayBeConstexpr() const {
   for (const RawToken &Token : source().tokens({Begin, Body.Begin}))
     if (Token.isWord())
       Unit.addExpansions(Token.Text, Words);
+  return Words;
+}
+
+bool FunctionText::mayBeConstexpr() const {
+  const NameSet Words = wordsOfHead();
   // The definitions of a library's macro are not read, so its name must tell.
   return any_of(Words.keys(), [&](StringRef Word) {
     return Word == "constexpr" ||

@@ -165,6 +165,14 @@ void UnitText::readNames(const File &Each) {
     addExpansions(Token.Text, InactiveNames);
     if (is_contained({"typedef", "using", "struct", "class"}, Token.Text))
       readAlias(Tokens.drop_front(Index));
+    if (Token.Text == "using" && After != "namespace")
+      InactiveDeclarations.insert(Tokens.drop_front(Index)
+                                      .take_while([](const RawToken &Part) {
+                                        return Part.Text == "::" ||
+                                               Part.isWord();
+                                      })
+                                      .back()
+                                      .Text);
     if (PP.getIdentifierInfo(Token.Text)->isKeyword(PP.getLangOpts()))
       continue;
     const RawToken &Before = Tokens[Index - 1];

@@ -31,6 +31,24 @@ struct NameLookup::Finder : ConstDynamicRecursiveASTVisitor {
     return true;
   }
 
+  bool VisitFunctionDecl(const FunctionDecl *Function) override {
+    if (Function->isFirstDecl())
+      Into.Functions[Function->getDeclName()].push_back(Function);
+    if (!Function->hasAttr<CUDADeviceAttr>() || !Function->isUserProvided())
+      return true;
+    Into.HasDestructors |= isa<CXXDestructorDecl>(Function);
+    if (const auto *Made = dyn_cast<CXXConstructorDecl>(Function);
+        Made && Made->getNumParams() && Made->getMinRequiredArguments() <= 1 &&
+        !Made->isCopyOrMoveConstructor()) {
+      const QualType From =
+          Made->getParamDecl(0)->getType().getNonReferenceType();
+      Into.MayUseClassAsNumber |=
+          (From->isFloatingType() || From->isTemplateTypeParmType()) &&
+          Into.Unit.occursInOtherBuilds(Made->getParent()->getName());
+    }
+    return true;
+  }
+
   bool VisitVarDecl(const VarDecl *Variable) override {
     if (!Variable->isLocalVarDeclOrParm() && Variable->getIdentifier() &&
         !Variable->getType().isConstQualified())
@@ -67,12 +85,24 @@ NameLookup::NameLookup(const UnitText &Unit, const ASTContext &Context)
     : Unit(Unit) {
   Finder Visitor(*this);
   traverseUserCode(Visitor, Context);
+  MayUseClassAsNumber |= Unit.occursInOtherBuilds("complex");
   for (const UnitText::File &File : make_second_range(Unit.files()))
     for (const Span Part : File.Inactive)
       for (ArrayRef<RawToken> Rest = File.Source.tokens(Part); Rest.size() > 2;
-           Rest.consume_front())
+           Rest.consume_front()) {
         HasInactiveImport |= Rest[2].Text == "=" ? Rest[0].Text == "namespace"
                                                  : Rest[0].Text == "using";
+        HasDestructors |= Rest[0].Text == "~" && Rest[2].Text == "(";
+        MayUseClassAsNumber |=
+            Rest[0].Text == "operator" && Rest[1].Text == "*";
+      }
+}
+
+ArrayRef<const FunctionDecl *>
+NameLookup::functionsNamed(DeclarationName Name) const {
+  const auto Found = Functions.find(Name);
+  return Found == Functions.end() ? ArrayRef<const FunctionDecl *>()
+                                  : ArrayRef(Found->second);
 }
 
 const NameLookup &UnitText::lookup(const ASTContext &Context) const {
@@ -92,8 +122,7 @@ static bool leadsTo(const Decl *Target, const NamedDecl &Named) {
 }
 
 bool NameLookup::isFixed(const NamedDecl &Named, NestedNameSpecifier Qualifier,
-                         SourceLocation Use,
-                         function_ref<bool(SourceRange)> MayDiffer) const {
+                         SourceLocation Use) const {
   using Kind = NestedNameSpecifier::Kind;
   if (!Named.getIdentifier() || Named.getParentFunctionOrMethod() ||
       Qualifier.getKind() == Kind::Type)
@@ -102,7 +131,7 @@ bool NameLookup::isFixed(const NamedDecl &Named, NestedNameSpecifier Qualifier,
     const auto [Written, Prefix] = Qualifier.getAsNamespaceAndPrefix();
     if (const auto *Space = dyn_cast<NamespaceDecl>(Written);
         Space && Space->Equals(scopeOf(Named)))
-      return isFixed(*Space, Prefix, Use, MayDiffer);
+      return isFixed(*Space, Prefix, Use);
   }
   const auto Declarers = Scopes.find(Named.getName());
   const bool HasNamesake =
@@ -110,7 +139,7 @@ bool NameLookup::isFixed(const NamedDecl &Named, NestedNameSpecifier Qualifier,
   return !(HasNamesake && HasInactiveImport) &&
          none_of(Imports, [&](const Import &Each) {
            return (HasNamesake || leadsTo(Each.Target, Named)) &&
-                  (MayDiffer(Each.Text) ||
+                  (Unit.textMayDiffer(Each.Text) ||
                    (!Each.IsBase &&
                     !Unit.isCompiledWith(Each.Text.getBegin(), Use)));
          });

@@ -349,6 +349,35 @@ bool UnitText::mayDiffer(StringRef Code) const {
   });
 }
 
+bool UnitText::areFixedNames(const NameSet &Names, SourceLocation Use) const {
+  return all_of(Names.keys(), [&](StringRef Name) {
+    const bool MayBeMacro = macroAt(Name, Use) || Macros.contains(Name);
+    return !isDeclaredInInactiveCode(Name) &&
+           (!MayBeMacro || isFixedMacro(Name, Use));
+  });
+}
+
+bool UnitText::textMayDiffer(SourceRange Range) const {
+  if (Range.isInvalid())
+    return false;
+  const SourceManager &SM = PP.getSourceManager();
+  const CharSourceRange Text = SM.getExpansionRange(Range);
+  const auto [Id, Begin] = SM.getDecomposedLoc(Text.getBegin());
+  const File *InFile = fileOf(Id);
+  return !InFile || SM.getFileID(Text.getEnd()) != Id ||
+         hasDirective(
+             InFile->Source.tokens({Begin, SM.getFileOffset(Text.getEnd())})) ||
+         !areFixedNames(activeNamesIn(Range), Range.getBegin());
+}
+
+bool UnitText::occursInOtherBuilds(StringRef Name) const {
+  return occursInInactiveCode(Name) || any_of(Macros, [&](const auto &Macro) {
+           return any_of(Macro.second, [&](const Definition &Each) {
+             return Each.Inactive && is_contained(Each.Body, Name);
+           });
+         });
+}
+
 bool UnitText::mayGainTerms(SourceRange Range) const {
   const auto [InFile, Text] = textOf(Range);
   if (!InFile)

@@ -38,6 +38,11 @@ bool typeVariesByBuild(clang::QualType Type, const FunctionView &Function);
 bool typeVariesByBuild(const clang::VarDecl &Variable,
                        const FunctionView &Function);
 
+/// Whether every build declares \p Named with one of \p Tokens.
+bool isAlwaysDeclared(const clang::NamedDecl &Named,
+                      llvm::ArrayRef<llvm::StringRef> Tokens,
+                      const UnitText &Unit);
+
 constexpr llvm::StringRef HalfTypes[] = {"half", "__half", "nv_bfloat16",
                                          "__nv_bfloat16"};
 /// Whether another build may give \p Variable a 16-bit floating-point type.

@@ -25,22 +25,16 @@ public:
   bool hasFixedType(const clang::DeclaratorDecl &Variable);
   /// Its qualifier, its template arguments and the way that it is looked up.
   bool isFixedName(const clang::DeclRefExpr &Ref);
-  /// No import or base class of another build leads the name elsewhere.
-  bool hasFixedLookup(const clang::NamedDecl &Named,
-                      clang::NestedNameSpecifier Qualifier,
-                      clang::SourceLocation Use) const;
 
-  /// Whether \p Range has an #if, or a name that another build may redefine.
-  bool textMayDiffer(clang::SourceRange Range) const;
   /// The initialiser of the variable that \p Node names, if nothing changes it.
   const clang::Expr *initialiserOf(const clang::Expr &Node) const;
 
+  const UnitText &Unit;
   /// The function whose unchanged locals count as constants, or null.
   const FunctionView *Host = nullptr;
 
 private:
   struct FormChecker;
-  bool areFixedNames(const NameSet &Names, clang::SourceLocation Use) const;
   bool isFixedAt(const clang::NamedDecl &Named, clang::SourceLocation Use);
   bool examine(const clang::NamedDecl &Named);
   bool examineEnumerator(const clang::EnumConstantDecl &Wanted);
@@ -50,7 +44,6 @@ private:
   bool hasFixedForms(const clang::Stmt &Node);
   bool hasFixedForms(clang::TypeLoc Written);
 
-  const UnitText &Unit;
   clang::ASTContext &Context;
   const Instantiators Chooser;
   llvm::DenseMap<const clang::Decl *, bool> Declarations;

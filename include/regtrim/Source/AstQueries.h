@@ -20,6 +20,8 @@ bool anyNode(const clang::Stmt &Root,
 void traverseUserCode(clang::ConstDynamicRecursiveASTVisitor &Visitor,
                       const clang::ASTContext &Context);
 
+/// The type as \p Given, a temporary, writes it; or null.
+const clang::TypeSourceInfo *typeWrittenIn(const clang::Expr *Given);
 /// The variable whose name \p Node is, or null.
 const clang::VarDecl *variableIn(const clang::Stmt &Node);
 /// The variables that \p Node declares, if it is a declaration.

@@ -76,6 +76,8 @@ public:
   /// An #if around the function tests the architecture, so the host compiler
   /// may not see what is declared beside it.
   bool isInArchitectureBranch() const;
+  /// The words of its head in any build, with what they expand to.
+  NameSet wordsOfHead() const;
   /// Its head says `constexpr` in some build.
   bool mayBeConstexpr() const;
   /// Another build may compile it without its `__device__` or `__global__`.
@@ -87,6 +89,7 @@ private:
   void readMacroCall(llvm::ArrayRef<RawToken> From);
   bool mayTakeReference(const NameSet &Callees) const;
   void readOtherHeads();
+  void readOtherCallees(const clang::CallExpr &Call);
   void addUnknownUses(llvm::ArrayRef<RawToken> Tokens);
 
   const clang::FunctionDecl &Function;

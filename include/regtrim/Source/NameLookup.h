@@ -1,4 +1,5 @@
-// Tells whether a name leads to the same declaration in every build.
+// An index of the user's declarations, which tells what else a name may lead to
+// in another build.
 #pragma once
 
 #include "regtrim/Source/UnitText.h"
@@ -15,8 +16,8 @@ public:
   /// Whether every build finds \p Named at \p Use, given that the name and a
   /// type in \p Qualifier are the same.
   bool isFixed(const clang::NamedDecl &Named,
-               clang::NestedNameSpecifier Qualifier, clang::SourceLocation Use,
-               llvm::function_ref<bool(clang::SourceRange)> MayDiffer) const;
+               clang::NestedNameSpecifier Qualifier,
+               clang::SourceLocation Use) const;
 
   /// Some namespace or class has a variable or a field of this name.
   bool isVariableSomewhere(llvm::StringRef Name) const {
@@ -26,6 +27,14 @@ public:
   bool isReferenceSomewhere(llvm::StringRef Name) const {
     return References.contains(Name) || Unit.isReferenceInInactiveCode(Name);
   }
+
+  /// The user's functions of that name, as they are written.
+  llvm::ArrayRef<const clang::FunctionDecl *>
+  functionsNamed(clang::DeclarationName Name) const;
+  /// In some build, a class of the user's has a destructor for the device.
+  bool hasDestructors() const { return HasDestructors; }
+  /// Another build names a class that can take the place of a number.
+  bool mayUseClassAsNumber() const { return MayUseClassAsNumber; }
 
 private:
   struct Finder;
@@ -37,7 +46,10 @@ private:
 
   const UnitText &Unit;
   std::vector<Import> Imports;
-  bool HasInactiveImport = false;
+  bool HasInactiveImport = false, HasDestructors = false,
+       MayUseClassAsNumber = false;
+  std::map<clang::DeclarationName, std::vector<const clang::FunctionDecl *>>
+      Functions;
   NameSet Variables, References;
   /// By name, the namespaces and classes that declare it.
   llvm::StringMap<std::set<const clang::DeclContext *>> Scopes;

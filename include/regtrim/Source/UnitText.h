@@ -93,6 +93,8 @@ public:
   bool occursInInactiveCode(llvm::StringRef Name) const {
     return InactiveNames.contains(Name);
   }
+  /// The same, or it is in a macro's definition that this build skips.
+  bool occursInOtherBuilds(llvm::StringRef Name) const;
   /// An inactive branch has what looks like a declaration of the name.
   bool isDeclaredInInactiveCode(llvm::StringRef Name) const {
     return InactiveDeclarations.contains(Name);
@@ -122,6 +124,10 @@ public:
   }
   /// Another build may give a name in \p Code another meaning.
   bool mayDiffer(llvm::StringRef Code) const;
+  /// No build redefines one of \p Names, as a macro or otherwise.
+  bool areFixedNames(const NameSet &Names, clang::SourceLocation Use) const;
+  /// Whether \p Range has an #if, or a name that another build may redefine.
+  bool textMayDiffer(clang::SourceRange Range) const;
   /// Whether an #if in or beside \p Range, or an empty macro, may add to it.
   bool mayGainTerms(clang::SourceRange Range) const;
   /// Whether the name is anywhere in the unit, in any role.

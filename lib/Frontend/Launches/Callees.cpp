@@ -17,7 +17,7 @@ static bool isNamedBySetting(const DeclRefExpr &Ref, const FixedValues &Fixed,
   SourceLocation Loc = Ref.getLocation();
   // `##` has made it, from any of the words around.
   if (SM.isWrittenInScratchSpace(SM.getSpellingLoc(Loc)))
-    return Fixed.textMayDiffer(Loc);
+    return Fixed.Unit.textMayDiffer(Loc);
   for (; Loc.isMacroID(); Loc = SM.getImmediateMacroCallerLoc(Loc))
     if (!SM.isMacroArgExpansion(Loc) &&
         Unit.isConfigurable(
@@ -36,13 +36,13 @@ static bool typeMayDiffer(const Expr &Value, FixedValues &Fixed,
              (Followed.insert(Variable).second &&
               typeMayDiffer(*Variable->getInit(), Fixed, Followed));
     if (const auto *Function = dyn_cast<FunctionDecl>(Named))
-      return Fixed.textMayDiffer(Function->getReturnTypeSourceRange()) &&
+      return Fixed.Unit.textMayDiffer(Function->getReturnTypeSourceRange()) &&
              !Function->getASTContext().getSourceManager().isInSystemHeader(
                  Function->getLocation());
     const auto *Declared = dyn_cast<DeclaratorDecl>(Named);
     return Declared && !Fixed.hasFixedType(*Declared);
   };
-  return Fixed.textMayDiffer(Value.getSourceRange()) ||
+  return Fixed.Unit.textMayDiffer(Value.getSourceRange()) ||
          anyNode(Value, [&](const Stmt &Node) {
            if (const auto *Member = dyn_cast<MemberExpr>(&Node))
              return Varies(Member->getMemberDecl());

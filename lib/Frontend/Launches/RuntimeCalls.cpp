@@ -217,7 +217,7 @@ KernelSetting readSetting(const CallExpr &Call, HostConstants &Constants) {
                         .Default(std::nullopt);
     Found.MayShrinkCarveOut =
         Sets.CarveOut || Config.empty() ||
-        Constants.Fixed.textMayDiffer(Last.getSourceRange());
+        Constants.Fixed.Unit.textMayDiffer(Last.getSourceRange());
     Found.ChoosesCarveOut = Config != "cudaFuncCachePreferNone";
     return Found;
   }
@@ -240,7 +240,7 @@ KernelSetting readSetting(const CallExpr &Call, HostConstants &Constants) {
       Sets.CarveOut = static_cast<int>(*Value);
     Found.MayShrinkCarveOut =
         Attribute.empty() || (Value != Default && Value != AllShared) ||
-        Constants.Fixed.textMayDiffer(Last.getSourceRange());
+        Constants.Fixed.Unit.textMayDiffer(Last.getSourceRange());
     Found.ChoosesCarveOut = Value != Default;
   }
   Sets.MayAllowLargeClusters =

@@ -11,6 +11,7 @@
 #include "regtrim/Core/MinimumBlocks.h"
 #include "regtrim/Core/TemplateText.h"
 #include "regtrim/Source/Conditions.h"
+#include "regtrim/Source/FixedClasses.h"
 #include "clang/AST/TypeLoc.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -44,14 +45,28 @@ StringRef policyNameIn(StringRef Text) {
 /// Given, names the type of \p Given at the launch in every build.
 bool isAlwaysDeclaredAs(StringRef Type, const Expr &Given,
                         const PolicyCall &Launch, const UnitText &Unit) {
+  const FixedClasses Classes(Launch.Around, Unit);
   if (const auto *Member = dyn_cast<MemberExpr>(&Given))
-    return isAlwaysFound(*Member, Launch, Unit) &&
+    return Classes.isAlwaysFound(*Member) &&
            readsTheSameAt(Launch, Type, *Member->getMemberDecl(), Unit);
   const auto &Ref = cast<DeclRefExpr>(Given);
   return Unit.isCompiledWith(Ref.getDecl()->getLocation(), Ref.getLocation()) &&
-         isAlwaysFound(*Ref.getDecl(), Ref.getQualifier(), Ref.getLocation(),
-                       Launch, Unit) &&
+         Classes.isAlwaysFound(*Ref.getDecl(), Ref.getQualifier(),
+                               Ref.getLocation()) &&
          readsTheSameAt(Launch, Type, *Ref.getDecl(), Unit);
+}
+
+/// Whether another build may have a policy in the place of \p Count.
+bool mayBePolicy(const Expr &Count, StringRef Text, const UnitText &Unit) {
+  const Decl *Named = Count.getReferencedDeclOfCallee();
+  if (const auto *Call = dyn_cast<CallExpr>(&Count))
+    Named = Call->getCalleeDecl();
+  const NameSet Words = Unit.expansionsIn(Text);
+  return any_of(Words.keys(),
+                [](StringRef Each) { return Each.ends_with("Policy"); }) ||
+         (Named && Unit.mayDiffer(Text) &&
+          Unit.textOf(Named->getLocation()).first &&
+          !Unit.isCompiledWith(Named->getLocation(), Count.getExprLoc()));
 }
 
 std::optional<PolicyText> findPolicyText(const KernelToCap &Kernel,
@@ -61,7 +76,10 @@ std::optional<PolicyText> findPolicyText(const KernelToCap &Kernel,
   if (!Whole.File)
     return std::nullopt;
   if (policyOf(Launch).getType()->isIntegerType())
-    return PolicyText{Whole, "Kokkos::RangePolicy<>", "0, "};
+    return mayBePolicy(Given, Whole.text(), Kernel.Unit)
+               ? std::nullopt
+               : std::optional(
+                     PolicyText{Whole, "Kokkos::RangePolicy<>", "0, "});
 
   const VarDecl *Variable = variableIn(Given);
   const TypeSourceInfo *Type = typeWrittenIn(&Given);

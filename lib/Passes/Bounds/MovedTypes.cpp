@@ -1,8 +1,7 @@
-// Follows names through scopes, aliases and template parameters. Only the forms
-// that are listed here count as the same.
+// Looks each name up in the scopes around both places.
 #include "MovedTypes.h"
 
-#include "regtrim/Analysis/FixedValues.h"
+#include "regtrim/Source/FunctionText.h"
 
 using namespace clang;
 using namespace llvm;
@@ -115,48 +114,6 @@ private:
   LocalFinder Locals;
 };
 
-bool isOneClass(QualType Type, SourceLocation Use, const PolicyCall &Launch,
-                const UnitText &Unit) {
-  auto IsTheOnly = [&](const NamedDecl &Named, NestedNameSpecifier Qualifier) {
-    return Unit.isCompiledWith(Named.getLocation(), Use) &&
-           !Unit.isDeclaredInInactiveCode(Named.getName()) &&
-           isAlwaysFound(Named, Qualifier, Use, Launch, Unit);
-  };
-  const clang::Type *Kind = Type.getTypePtr();
-  if (isa<PointerType, ReferenceType>(Kind))
-    return isOneClass(Kind->getPointeeType(), Use, Launch, Unit);
-  if (const auto *Alias = dyn_cast<TypedefType>(Kind)) {
-    const TypedefNameDecl &Named = *Alias->getDecl();
-    const NameSet Words = Unit.activeNamesIn(Named.getSourceRange());
-    return IsTheOnly(Named, Alias->getQualifier()) &&
-           Unit.inactiveNamesIn(Named.getSourceRange()).empty() &&
-           none_of(Words.keys(),
-                   std::bind_front(&UnitText::isConfigurable, &Unit)) &&
-           isOneClass(Alias->desugar(), Named.getLocation(), Launch, Unit);
-  }
-  if (const auto *Class = dyn_cast<TagType>(Kind))
-    return !Class->getDecl()->getIdentifier() ||
-           IsTheOnly(*Class->getDecl(), Class->getQualifier());
-  const auto *Instance = dyn_cast<TemplateSpecializationType>(Kind);
-  return Instance && !Instance->isTypeAlias() &&
-         !Instance->getTemplateName().getAsSubstTemplateTemplateParm() &&
-         IsTheOnly(*Instance->getTemplateName().getAsTemplateDecl(),
-                   Instance->getTemplateName().getQualifier());
-}
-
-bool isOneClass(const TypeSourceInfo *Written, const PolicyCall &Launch,
-                const UnitText &Unit) {
-  if (!Written)
-    return false;
-  const TypeLoc Text = Written->getTypeLoc();
-  // The arguments of a class template may differ.
-  const NameSet First = Unit.activeNamesIn(Text.getBeginLoc());
-  return Unit.inactiveNamesIn(Text.getSourceRange()).empty() &&
-         none_of(First.keys(),
-                 std::bind_front(&UnitText::isConfigurable, &Unit)) &&
-         isOneClass(Written->getType(), Text.getBeginLoc(), Launch, Unit);
-}
-
 } // namespace
 
 bool readsTheSameAt(const PolicyCall &Launch, StringRef Text, const Decl &Home,
@@ -175,65 +132,6 @@ bool readsTheSameAt(const PolicyCall &Launch, StringRef Text, const Decl &Home,
                Unit.macroAt(Name, Launch.Call.getBeginLoc()) &&
            Moved.keepsMeaningOf(Home.getASTContext().Idents.get(Name));
   });
-}
-
-bool isAlwaysFound(const NamedDecl &Named, NestedNameSpecifier Qualifier,
-                   SourceLocation Use, const PolicyCall &Launch,
-                   const UnitText &Unit) {
-  if (Qualifier.getKind() == NestedNameSpecifier::Kind::Type)
-    // Other arguments may choose a specialisation with other members.
-    return !isa<ClassTemplateSpecializationDecl>(Named.getDeclContext()) &&
-           isOneClass(QualType(Qualifier.getAsType(), 0), Use, Launch, Unit);
-  if (Named.isCXXClassMember() &&
-      Named.getDeclContext()->Encloses(&Launch.Around))
-    return true;
-  // A template's arguments may choose the base class.
-  return !(Named.isCXXClassMember() &&
-           writtenAs(Launch.Around).isTemplated()) &&
-         FixedValues(Unit, Named.getASTContext())
-             .hasFixedLookup(Named, Qualifier, Use);
-}
-
-bool isAlwaysFound(const MemberExpr &Member, const PolicyCall &Launch,
-                   const UnitText &Unit) {
-  const auto *Field = dyn_cast<FieldDecl>(Member.getMemberDecl());
-  const Expr &Object = *Member.getBase()->IgnoreParenImpCasts();
-  if (!Field || !Unit.isCompiledWith(Field->getLocation(), Member.getExprLoc()))
-    return false;
-  if (isa<CXXThisExpr>(Object))
-    return isAlwaysFound(*Field, Member.getQualifier(), Member.getExprLoc(),
-                         Launch, Unit);
-  const QualType Type =
-      Member.isArrow() ? Object.getType()->getPointeeType() : Object.getType();
-  return declaresSameEntity(Type->getAsCXXRecordDecl(), Field->getParent()) &&
-         !isa<ClassTemplateSpecializationDecl>(Field->getParent()) &&
-         isOfOneClass(Object, Launch, Unit);
-}
-
-bool isOfOneClass(const Expr &Object, const PolicyCall &Launch,
-                  const UnitText &Unit) {
-  const Expr &Node = *Object.IgnoreUnlessSpelledInSource();
-  if (const auto *Unary = dyn_cast<UnaryOperator>(&Node))
-    return Unary->getOpcode() == UO_Deref &&
-           isOfOneClass(*Unary->getSubExpr(), Launch, Unit);
-  if (const auto *Member = dyn_cast<MemberExpr>(&Node))
-    return isAlwaysFound(*Member, Launch, Unit) &&
-           isOneClass(
-               cast<FieldDecl>(Member->getMemberDecl())->getTypeSourceInfo(),
-               Launch, Unit);
-  const VarDecl *Variable = variableIn(Node);
-  if (!Variable)
-    return isa<CXXThisExpr, LambdaExpr>(Node) ||
-           isOneClass(typeWrittenIn(&Node), Launch, Unit);
-  if (!Unit.isCompiledWith(Variable->getLocation(), Node.getExprLoc()) ||
-      !isAlwaysFound(*Variable, cast<DeclRefExpr>(Node).getQualifier(),
-                     Node.getExprLoc(), Launch, Unit))
-    return false;
-  if (!Variable->getType()->getContainedAutoType())
-    return isOneClass(Variable->getTypeSourceInfo(), Launch, Unit);
-  return !isa<ParmVarDecl>(Variable) && Variable->hasInit() &&
-         Unit.inactiveNamesIn(Variable->getSourceRange()).empty() &&
-         isOfOneClass(*Variable->getInit(), Launch, Unit);
 }
 
 } // namespace regtrim

@@ -6,6 +6,7 @@
 #include "regtrim/Core/MinimumBlocks.h"
 #include "regtrim/Core/TemplateText.h"
 #include "regtrim/Source/Conditions.h"
+#include "regtrim/Source/FixedClasses.h"
 #include "regtrim/Source/Lambdas.h"
 #include "clang/AST/TypeLoc.h"
 #include "clang/Lex/Lexer.h"
@@ -78,8 +79,8 @@ bool servesOthers(const PolicyCall &Launch, const KernelToCap &Kernel) {
            declaresSameEntity(Each.getAsType()->getAsCXXRecordDecl(), Tag);
   };
   return (Given && Tag && Tag->isEmpty() && any_of(Given->asArray(), IsTag)) ||
-         !isOfOneClass(*Launch.Call.getArg(Launch.Position), Launch,
-                       Kernel.Unit);
+         !FixedClasses(Launch.Around, Kernel.Unit)
+              .isOfOneClass(*Launch.Call.getArg(Launch.Position));
 }
 
 /// Those that are given an object of the kernel's class.
@@ -143,7 +144,11 @@ std::optional<std::string> substitute(StringRef Pattern, StringRef Use,
   for (const StringRef Word : reverse(wordsIn(Pattern)))
     for (const auto [Parameter, Argument] : zip(Parameters, List->Arguments))
       if (Parameter->getName() == Word)
-        Text.replace(Word.data() - Pattern.data(), Word.size(), Argument.str());
+        Text.replace(Word.data() - Pattern.data(), Word.size(),
+                     isa<NonTypeTemplateParmDecl>(Parameter) &&
+                             !all_of(Argument, llvm::isDigit)
+                         ? ("(" + Argument + ")").str()
+                         : Argument.str());
   return Text;
 }
 
@@ -176,14 +181,6 @@ std::vector<Edit> Excerpt::replaceWith(StringRef New) const {
   std::string Lines = New.str();
   erase(Lines, '\r');
   return {editIn(File->Source, Where, Lines)};
-}
-
-const TypeSourceInfo *typeWrittenIn(const Expr *Given) {
-  Given = Given ? Given->IgnoreUnlessSpelledInSource() : nullptr;
-  if (const auto *Made = dyn_cast_or_null<CXXTemporaryObjectExpr>(Given))
-    return Made->getTypeSourceInfo();
-  const auto *Cast = dyn_cast_or_null<CXXFunctionalCastExpr>(Given);
-  return Cast ? Cast->getTypeInfoAsWritten() : nullptr;
 }
 
 std::optional<SpelledType> spellOut(TypeLoc Start, StringRef Text,
@@ -230,7 +227,8 @@ std::optional<SpelledType> spellOut(TypeLoc Start, StringRef Text,
                 std::bind_front(&UnitText::isConfigurable, &Kernel.Unit)) &&
         (!Conditions.empty() ||
          !Kernel.Unit.isDeclaredInInactiveCode(Alias->getName())) &&
-        isAlwaysFound(*Alias, Qualifier, Use, Launch, Kernel.Unit) &&
+        FixedClasses(Launch.Around, Kernel.Unit)
+            .isAlwaysFound(*Alias, Qualifier, Use) &&
         readsTheSameAt(Launch, Written.text(), *Alias, Kernel.Unit);
     Found.Text = *Next;
     Found.Alias = Plain && !Followed ? Alias : nullptr;

@@ -53,9 +53,6 @@ struct Excerpt {
   std::vector<Edit> replaceWith(llvm::StringRef New) const;
 };
 
-/// The type as \p Given, a temporary, writes it; or null.
-const clang::TypeSourceInfo *typeWrittenIn(const clang::Expr *Given);
-
 /// A type as it is written, or as the aliases that it goes through write it.
 struct SpelledType {
   std::string Text;

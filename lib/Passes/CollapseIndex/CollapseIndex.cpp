@@ -317,7 +317,7 @@ private:
   void replaceIndex(const IndexSite &Each, std::string Text) {
     // A wide subscript is exact as it is; anything else gets its type back.
     // `T x(int(name));` would declare a function.
-    if (IndexType->isSignedIntegerType() && !(Widens && Each.Array))
+    if (IndexType->isSignedIntegerType() && !(Widens && Each.IsBuiltIn))
       Text = formatv(IndexType == Function.Context.IntTy &&
                              (Each.Array || Text.find(' ') != std::string::npos)
                          ? "{0}({1})"

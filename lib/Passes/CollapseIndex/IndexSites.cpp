@@ -1,6 +1,7 @@
 // Finds the indices that collapse-index can rewrite.
 #include "IndexSites.h"
 
+#include "regtrim/Source/FixedClasses.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace clang;
@@ -80,6 +81,29 @@ Legality checkFixed(const IndexSite &Found, const IndexExpansion &Algebra,
   return legal();
 }
 
+/// Another build may have a class there, with a subscript of its own.
+bool isAlwaysBuiltIn(const Expr &Array, const FixedTypes &Types,
+                     const FunctionView &Function) {
+  if (Types.holdBelow(Array))
+    return true;
+  // The type of its elements may vary.
+  if (const auto *Row = dyn_cast<ArraySubscriptExpr>(&Array))
+    return isa<ArrayType, clang::PointerType>(Row->getType()) &&
+           isAlwaysBuiltIn(*Row->getBase()->IgnoreParenImpCasts(), Types,
+                           Function);
+  const UnitText &Unit = Function.Text.unit();
+  const auto *Named =
+      dyn_cast_or_null<DeclaratorDecl>(Array.getReferencedDeclOfCallee());
+  const auto *Member = dyn_cast<MemberExpr>(&Array);
+  return Named &&
+         Unit.isCompiledWith(Named->getLocation(), Array.getExprLoc()) &&
+         (!Member ||
+          FixedClasses(Function.Decl, Unit).isAlwaysFound(*Member)) &&
+         (isa<ArrayType>(Named->getType()) ||
+          (isa<clang::PointerType>(Named->getType()) &&
+           isAlwaysDeclared(*Named, {"*"}, Unit)));
+}
+
 /// The innermost block that a loop repeats, or that an #if sets apart.
 const Block &regionOf(Span Text, const FunctionView &Function) {
   const Block *Around = &Function.Blocks.innermostAround(Text);
@@ -113,12 +137,12 @@ static std::map<Span, IndexSite> findSites(PassContext &Ctx,
       return false;
     }
     Found->Expanded = std::move(*Expanded);
-    // Another build may have a class there, with a subscript of its own.
-    Found->IsPointer =
+    Found->IsBuiltIn =
         Found->Array &&
-        Found->Array->IgnoreImpCasts()->getType()->isPointerType() &&
-        (isa<clang::PointerType>(Found->Array->IgnoreImpCasts()->getType()) ||
-         Types.holdBelow(*Found->Array));
+        isAlwaysBuiltIn(*Found->Array->IgnoreParenImpCasts(), Types, Function);
+    Found->IsPointer =
+        Found->IsBuiltIn &&
+        Found->Array->IgnoreImpCasts()->getType()->isPointerType();
     const bool IsFixed =
         Ctx.accepts(checkFixed(*Found, Algebra, Types, Function), Offset);
     const IndexSite &First =

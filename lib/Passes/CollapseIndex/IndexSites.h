@@ -15,6 +15,7 @@ struct IndexSite {
   /// The array, if the index is a subscript.
   const clang::Expr *Array = nullptr;
   std::string ArrayText;
+  bool IsBuiltIn = false; ///< The subscript is, in every build.
   bool IsPointer = false; ///< The array is one, in every build.
   /// The whole `array[index]`, if it can be replaced.
   std::optional<Span> Access;

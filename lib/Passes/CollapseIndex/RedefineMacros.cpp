@@ -76,8 +76,7 @@ private:
         Written.back().end() + 1 != Call.end() ||
         Site.Index->getType().getCanonicalType().getUnqualifiedType() !=
             Function.Context.IntTy ||
-        !(Site.IsPointer ||
-          Site.Array->IgnoreImpCasts()->getType()->isArrayType()))
+        !Site.IsBuiltIn)
       return false;
     MacroAlgebra::Bindings Values;
     for (const auto [Parameter, Code, Seen] :

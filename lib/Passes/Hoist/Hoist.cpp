@@ -8,6 +8,7 @@
 // operands stay the same up to the last use; they read no memory; and one that
 // could overflow or trap moves only to where it was sure to be computed.
 #include "Hoist.h"
+#include "regtrim/Analysis/FixedTypes.h"
 
 using namespace clang;
 using namespace llvm;
@@ -210,8 +211,18 @@ private:
     return isConstantInEveryBuild(*Each.Occurrences[0].Node, Function);
   }
 
+  /// In another build.
+  bool mayDivideIntegers(const Expr &Value) const {
+    return anyNode(Value, [&](const Stmt &Node) {
+      const auto *Binary = dyn_cast<BinaryOperator>(&Node);
+      return Binary && Binary->getOpcode() == BO_Div && !Types.holdIn(*Binary);
+    });
+  }
+
   bool isSure(const Product &Each, const Block &In, size_t Index) const {
-    return !Each.Value.MayFail || isConstant(Each) ||
+    return (!Each.Value.MayFail &&
+            !mayDivideIntegers(*Each.Occurrences[0].Node)) ||
+           isConstant(Each) ||
            any_of(Each.Occurrences, [&](const Occurrence &One) {
              return isAlwaysEvaluated(*One.Node, In, Index, Function);
            });
@@ -272,6 +283,7 @@ private:
   PassContext &Ctx;
   const FunctionView &Function;
   EditBuilder &Edits;
+  const FixedTypes Types = FixedTypes(Function);
   std::vector<Span> Taken;
 };
 

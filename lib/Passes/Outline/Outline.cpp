@@ -12,6 +12,7 @@
 #include "../ConstantArray.h"
 #include "OutOfLine.h"
 #include "regtrim/Analysis/MathCalls.h"
+#include "regtrim/Source/FixedClasses.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -32,8 +33,10 @@ bool isWrapper(const FunctionDecl &Function) {
   return Function.hasAttr<NoInlineAttr>() && Function.hasAttr<ConstAttr>();
 }
 
-/// Whether \p Name could mean something here that it does not at file scope.
-bool lookupMayDiffer(StringRef Name, const FunctionView &Function) {
+/// Whether the callee's name could mean something here that it does not at file
+/// scope.
+bool lookupMayDiffer(const CallExpr &Call, const FunctionView &Function) {
+  const StringRef Name = Call.getDirectCallee()->getName();
   const FunctionDecl &Written = writtenAs(Function.Decl);
   const UnitText &Unit = Function.Text.unit();
   const DeclContext *Namespace = Written.getEnclosingNamespaceContext();
@@ -49,7 +52,9 @@ bool lookupMayDiffer(StringRef Name, const FunctionView &Function) {
                      is_contained({Name, StringRef("std")}, Named->getName()));
            });
   });
-  return Imports || !Namespace->Equals(Around) ||
+  return Imports ||
+         !FixedClasses(Function.Decl, Unit).otherCalleesOf(Call).empty() ||
+         !Namespace->Equals(Around) ||
          Function.Text.hasUnknownUses("namespace") || Unit.isMacro(Name) ||
          Unit.isDeclaredInInactiveCode(Name) ||
          Function.Text.changesMacros(Function.Text.body());
@@ -71,7 +76,7 @@ Legality readCall(const CallExpr &Call, PassContext &Ctx, Origins &Values,
   if (!Qualifier.consume_back(Into.Name) ||
       !is_contained({"", "::", "std::", "::std::"}, Qualifier))
     return refused("it is not called by its plain name");
-  if (lookupMayDiffer(Into.Name, Function))
+  if (lookupMayDiffer(Call, Function))
     return refused("its name may mean something else outside this function");
   for (const Expr *Argument : Call.arguments()) {
     const Expr *Written = Argument->IgnoreUnlessSpelledInSource();

@@ -5,6 +5,7 @@
 
 #include "IndependentThreads.h"
 #include "regtrim/Analysis/OwnEffects.h"
+#include "regtrim/Source/FixedClasses.h"
 
 using namespace clang;
 using namespace llvm;
@@ -184,9 +185,30 @@ Legality checkReadable(const FunctionDecl &Definition, const UnitText &Unit) {
 
 } // namespace
 
+/// Whether another build may give it a callee that this one does not show.
+static bool mayCallOtherCode(const FunctionDecl &Definition,
+                             const UnitText &Unit) {
+  return !isFromToolkit(Definition) &&
+         anyNode(*Definition.getBody(), [&](const Stmt &Node) {
+           const auto *Call = dyn_cast<CallExpr>(&Node);
+           const FunctionDecl *Callee =
+               Call ? Call->getDirectCallee() : nullptr;
+           const FixedClasses Classes(Definition, Unit);
+           return Callee && (isFromToolkit(*Callee)
+                                 ? !Classes.otherCalleesOf(*Call).empty()
+                                 : !Classes.isAlwaysFound(*Call));
+         });
+}
+
 IndexUse readIndexUse(const FunctionView &Kernel) {
   IndexUse Found;
   for (const FunctionDecl *Each : Kernel.Calls.reachableFrom(Kernel.Decl)) {
+    if (const Legality Calls =
+            refusedIf(mayCallOtherCode(*Each, Kernel.Text.unit()),
+                      "another build or instantiation may call code that "
+                      "depends on the size of the blocks");
+        Calls.isRefused())
+      return {.IgnoresBlocks = {Calls, Calls, Calls}};
     const Effects Does = Kernel.Calls.effectsOf(*Each);
     // These are the indices' own getters.
     const auto *Method = dyn_cast<CXXMethodDecl>(Each);

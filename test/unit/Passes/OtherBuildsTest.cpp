@@ -1,5 +1,6 @@
 // Edits that would be right in the parsed build, and wrong in another.
 #include "PassTesting.h"
+#include "regtrim/Analysis/FixedTypes.h"
 
 using testing::AllOf;
 using testing::Not;
@@ -34,6 +35,197 @@ TEST(OtherBuilds, ACallMayTakeItsArgumentByReference) {
             "struct S {" +
                 either("__device__ S(int &);", "__device__ S(int);") + "};"}})
     EXPECT_THAT(ConstOnA(Use, Before), Not(Keeps("const int a"))) << Use;
+}
+
+/// Two classes that every build compiles, and an alias that chooses one.
+std::string chosen(const std::string &Other, const std::string &Parsed) {
+  return "struct Other {" + Other + "};\nstruct Parsed {" + Parsed + "};" +
+         either("using Chosen = Other;", "using Chosen = Parsed;");
+}
+
+TEST(OtherBuilds, AnotherClassMayTakeAReference) {
+  const std::string Classes = chosen(
+      "__device__ static void fix(float &); __device__ void operator()(float "
+      "&);",
+      "__device__ static void fix(float); __device__ void operator()(float);");
+  auto ConstOnV = [&](const std::string &Call) {
+    return rewrite(
+        "const",
+        kernel("float v = in[i];\n" + Call + "\nout[i] = v;", Classes));
+  };
+  for (const char *Call :
+       {"Parsed::fix(v);", "Parsed().fix(v);", "Parsed()(v);"})
+    EXPECT_THAT(ConstOnV(Call), Writes("const float v")) << Call;
+  for (const char *Call :
+       {"Chosen::fix(v);", "Chosen c; c.fix(v);", "Chosen c; c(v);"})
+    EXPECT_THAT(ConstOnV(Call), Not(Keeps("const float v"))) << Call;
+}
+
+TEST(OtherBuilds, AnotherClassMayChangeTheSizeOfABlock) {
+  auto Bounds = [](const std::string &Class) {
+    return rewrite(
+        "bounds=block",
+        chosen("static void adjust(int &);", "static void adjust(int);") +
+            "__global__ void k() {}\nint main() { int threads = 128; " + Class +
+            "::adjust(threads); k<<<1, threads>>>(); }");
+  };
+  EXPECT_THAT(Bounds("Parsed"), Writes("__launch_bounds__(128)"));
+  EXPECT_THAT(Bounds("Chosen"), IsUnchanged());
+}
+
+TEST(OtherBuilds, AnotherClassMayUseTheIndices) {
+  auto Block = [](const std::string &Class) {
+    return rewrite(
+        "block",
+        chosen("__device__ static int lane(int) { return threadIdx.x; }",
+               "__device__ static int lane(int i) { return i; }") +
+            "__global__ void k(int *out) { const int i = blockIdx.x * "
+            "blockDim.x + threadIdx.x; out[i] = " +
+            Class + "::lane(i); }\nint main() { k<<<4, 256>>>(0); }");
+  };
+  EXPECT_THAT(Block("Parsed"), Not(IsUnchanged()));
+  EXPECT_THAT(Block("Chosen"), IsUnchanged());
+}
+
+TEST(OtherBuilds, AnAliasMaySendAHelperOtherCalls) {
+  auto Slots = [](const std::string &Class) {
+    return rewrite(
+        "shared=arrays",
+        chosen("__device__ static float pick(int n) { float b[8] = {}; b[n] = "
+               "1; return b[n + 1]; }",
+               "__device__ static float pick(int n) { return n; }") +
+            "__global__ void k(float *out, int n) { *out = Other::pick(n); }\n"
+            "__global__ void wide(float *out, int n) { *out = " +
+            Class +
+            "::pick(n); }\nint main() { k<<<1, 64>>>(0, 0); wide<<<1, "
+            "256>>>(0, 0); }");
+  };
+  EXPECT_THAT(Slots("Parsed"), Writes("b[8][64]"));
+  EXPECT_THAT(Slots("Chosen"), IsUnchanged());
+}
+
+TEST(OtherBuilds, AnObjectMayHaveADestructor) {
+  auto IsTracked = [](const std::string &Before) {
+    bool Found = false;
+    viewKernel(kernel("Chosen guard = {out};", Before),
+               [&](const FunctionView &Function) {
+                 Found = Function.Variables.all().back().isTracked();
+               });
+    return Found;
+  };
+  EXPECT_TRUE(IsTracked(chosen("float *p;", "float *p;")));
+  EXPECT_FALSE(IsTracked(
+      chosen("float *p; __device__ ~Other() { *p = 0; }", "float *p;")));
+  EXPECT_FALSE(IsTracked("struct Chosen { float *p;" +
+                         either("__device__ ~Chosen() { *p = 0; }", "") +
+                         "};"));
+}
+
+TEST(OtherBuilds, ATemplatesNumberMayBeAClass) {
+  auto Const = [](const std::string &Other) {
+    return rewrite("const", "struct Dual { __device__ Dual(float); };" +
+                                either(Other, "typedef float scalar;") + R"(
+template <class T> __global__ void k(T *out) {
+  T w = out[1];
+  out[0] = w * w;
+}
+template __global__ void k(scalar *);)");
+  };
+  EXPECT_THAT(Const("typedef double scalar;"), Writes("const T w"));
+  for (const char *Other : {"typedef Dual scalar;", "#define scalar Dual",
+                            "using scalar = thrust::complex<float>;"})
+    EXPECT_THAT(Const(Other), IsUnchanged()) << Other;
+}
+
+TEST(OtherBuilds, ADivisionMayBeOfIntegers) {
+  auto Hoist = [](const std::string &Type) {
+    return rewrite("hoist", Type + R"(
+__global__ void k(value *out, value total, value count, int n) {
+  for (int i = 0; i < n; ++i) {
+    if (count != 0) out[i] = total / count;
+  }
+})");
+  };
+  EXPECT_THAT(Hoist("typedef float value;"), Not(IsUnchanged()));
+  EXPECT_THAT(Hoist(either("typedef int value;", "typedef float value;")),
+              IsUnchanged());
+}
+
+TEST(OtherBuilds, APointerMayBeAnArrayClass) {
+  auto Pointer = [](const std::string &Before, const std::string &Parameter,
+                    const std::string &Array) {
+    return rewrite(
+        "collapse-index=pointer",
+        "#define AT(i, j) ((i) + nx * (j))\n" + Before +
+            "\n__global__ void k(float *out, " + Parameter +
+            ", int nx) {\nint i = threadIdx.x, j = blockIdx.x;\n*out = " +
+            Array + "[AT(i, j)] + " + Array + "[AT(i + 1, j)] + " + Array +
+            "[AT(i, j + 1)];\n}\n");
+  };
+  EXPECT_THAT(Pointer(either("typedef double real;", "typedef float real;"),
+                      "real *u", "u"),
+              Writes("&u["));
+  EXPECT_THAT(Pointer(either("#define FIELD Strided", "#define FIELD float *"),
+                      "FIELD u", "u"),
+              Not(Keeps("&u[")));
+  EXPECT_THAT(
+      Pointer("struct Grid {" + either("Strided u;", "float *u;") + "};",
+              "Grid g", "g.u"),
+      Not(Keeps("&g.u[")));
+}
+
+TEST(OtherBuilds, AMathFunctionMayBeAnother) {
+  auto Outline = [](const std::string &Before, const std::string &Base,
+                    const std::string &Start) {
+    return rewrite("outline=double",
+                   Before + "\nstruct Model" + Base +
+                       " {\n__device__ double at(double x) {\n" + Start +
+                       "return exp(x) + exp(x * x);\n}\n};\n__global__ void "
+                       "k(double *out) { *out = Model().at(*out); }\n");
+  };
+  const std::string Classes = chosen("__device__ double exp(double);", "");
+  EXPECT_THAT(Outline(Classes, " : Parsed", ""), Not(IsUnchanged()));
+  EXPECT_THAT(Outline(Classes, " : Chosen", ""), IsUnchanged());
+  EXPECT_THAT(Outline("", "", either("using fast::exp;", "")), IsUnchanged());
+}
+
+TEST(OtherBuilds, AFunctionMayRunOnTheHost) {
+  auto Split = [](const std::string &Head) {
+    return rewrite("split",
+                   withWork(Head + "__device__ void step(const float *in, "
+                                   "float *out, int i) {\n$\n\n$\n}\n") +
+                       "__global__ void k(float *p) { step(p, p, 0); }\n");
+  };
+  EXPECT_THAT(Split(""),
+              AllOf(Not(IsUnchanged()), Not(Keeps("static const int"))));
+  EXPECT_THAT(Split(either("#define HOST __host__", "#define HOST") + "HOST "),
+              Writes("static const int"));
+}
+
+TEST(OtherBuilds, ATraitMayChooseAWiderIndex) {
+  viewKernel(
+      either("constexpr bool Large = true;", "constexpr bool Large = false;") +
+          R"(
+template <bool> struct Traits { using index = int; };
+template <> struct Traits<true> { using index = long; };
+__global__ void k(Traits<Large>::index at, int plain) {})",
+      [](const FunctionView &Function) {
+        EXPECT_TRUE(
+            typeVariesByBuild(*Function.Decl.getParamDecl(0), Function));
+        EXPECT_FALSE(
+            typeVariesByBuild(*Function.Decl.getParamDecl(1), Function));
+      });
+}
+
+TEST(OtherBuilds, ATableMayFillConstantMemory) {
+  auto Split = [](const std::string &Size) {
+    return rewrite("split",
+                   kernel(withWork("$\n\n$"),
+                          Size + "\n__constant__ float table[SIZE];\n"));
+  };
+  EXPECT_THAT(Split("#define SIZE 1024"), Not(IsUnchanged()));
+  EXPECT_THAT(Split("#ifndef SIZE\n#define SIZE 1024\n#endif"),
+              AllOf(IsUnchanged(), Refuses("no constant memory left")));
 }
 
 TEST(OtherBuilds, AReadMayBeALoad) {
@@ -190,7 +382,7 @@ TEST(OtherBuilds, AConstantMayBeNone) {
               kernel("const int wide = 2 * HALO;\nif (HALO > 0) {\nconst int "
                      "per = 64 / HALO;\nout[per] = wide;\n}",
                      "#ifndef HALO\n#define HALO 2\n#endif")),
-      AllOf(Writes("constexpr int wide"), Keeps("const int per")));
+      IsUnchanged());
 }
 
 TEST(OtherBuilds, ABranchMayCloseABrace) {

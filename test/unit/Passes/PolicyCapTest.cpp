@@ -193,6 +193,24 @@ template <class Body> void each(int n, const Body &given) {
               AllOf(IsUnchanged(), Refuses("other kernels may share")));
 }
 
+TEST(KokkosCap, WrapsNoCountThatMayBeAPolicy) {
+  EXPECT_THAT(capped(R"(
+#ifdef PART
+const RangePolicy<> range(1, n);
+#else
+const int range = n;
+#endif
+parallel_for("", range, $);)"),
+              AllOf(IsUnchanged(), Refuses("an #if chooses")));
+}
+
+TEST(RajaCap, KeepsTheValueOfAnAliasesArgument) {
+  EXPECT_THAT(
+      capped("RAJA::forall<warps<1 + 3>>(n, $);",
+             "template <int Count> using warps = RAJA::cuda_exec<Count * 32>;"),
+      Writes("cuda_exec_explicit<(1 + 3) * 32,"));
+}
+
 TEST(RajaCap, WritesOutNoPolicyThatABuildChooses) {
   EXPECT_THAT(capped("RAJA::forall<Backend::exec>(n, $);", R"(
 struct Small { using exec = RAJA::cuda_exec<128>; };

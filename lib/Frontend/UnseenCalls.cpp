@@ -1,7 +1,9 @@
-// Sets the names in templates against those in their instantiations.
-#include "TemplateCalls.h"
+// Sets the names in templates against those in their instantiations, and lists
+// the callees that other classes offer.
+#include "UnseenCalls.h"
 
 #include "regtrim/Source/AstQueries.h"
+#include "regtrim/Source/FixedClasses.h"
 #include "regtrim/Source/FunctionText.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -10,11 +12,13 @@ using namespace llvm;
 
 namespace regtrim {
 
-struct TemplateCalls::Finder : ConstDynamicRecursiveASTVisitor {
-  TemplateCalls &Into;
+struct UnseenCalls::Finder : ConstDynamicRecursiveASTVisitor {
+  UnseenCalls &Into;
+  const UnitText &Unit;
   bool InTemplate = false;
+  const FunctionDecl *Around = nullptr;
 
-  explicit Finder(TemplateCalls &Into) : Into(Into) {
+  Finder(UnseenCalls &Into, const UnitText &Unit) : Into(Into), Unit(Unit) {
     ShouldVisitTemplateInstantiations = true;
   }
 
@@ -23,6 +27,8 @@ struct TemplateCalls::Finder : ConstDynamicRecursiveASTVisitor {
                      Node->getLocation()))
       return true;
     const SaveAndRestore Inside(InTemplate, Node->isTemplated());
+    const SaveAndRestore Caller(
+        Around, isa<FunctionDecl>(Node) ? cast<FunctionDecl>(Node) : Around);
     return ConstDynamicRecursiveASTVisitor::TraverseDecl(Node);
   }
 
@@ -40,6 +46,16 @@ struct TemplateCalls::Finder : ConstDynamicRecursiveASTVisitor {
                             Name.getLoc());
   }
 
+  bool VisitCallExpr(const CallExpr *Call) override {
+    const FunctionDecl *Callee = Call->getDirectCallee();
+    if (Around && !InTemplate && Callee && Callee->getIdentifier() &&
+        Callee->hasAttr<CUDADeviceAttr>())
+      for (const FunctionDecl *Each :
+           FixedClasses(*Around, Unit).otherCalleesOf(*Call))
+        Into.OtherCallees.insert(Each->getCanonicalDecl());
+    return true;
+  }
+
   bool VisitExpr(const Expr *Node) override {
     if (const auto *Ref = dyn_cast<DeclRefExpr>(Node))
       addResolved(Ref->getDecl(), Ref->getNameInfo());
@@ -55,14 +71,15 @@ struct TemplateCalls::Finder : ConstDynamicRecursiveASTVisitor {
   }
 };
 
-TemplateCalls::TemplateCalls(const ASTContext &Context) {
-  Finder Visitor(*this);
+UnseenCalls::UnseenCalls(const ASTContext &Context, const UnitText &Unit) {
+  Finder Visitor(*this, Unit);
   traverseUserCode(Visitor, Context);
 }
 
-bool TemplateCalls::mayHaveUnseenCall(const FunctionDecl &Function) const {
+bool UnseenCalls::mayReach(const FunctionDecl &Function) const {
   // An operator or a constructor is called without its name.
-  if (!Function.getIdentifier())
+  if (!Function.getIdentifier() ||
+      OtherCallees.contains(writtenAs(Function).getCanonicalDecl()))
     return true;
   const auto Places = Written.find(Function.getName());
   return Places != Written.end() &&
