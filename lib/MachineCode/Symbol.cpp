@@ -47,7 +47,9 @@ KernelName demangleKernel(StringRef Symbol) {
   Name.Bare = takeText(Demangler.getFunctionBaseName(nullptr, nullptr));
   const std::string Scope =
       takeText(Demangler.getFunctionDeclContextName(nullptr, nullptr));
-  Name.Qualified = Scope.empty() ? Name.Bare : Scope + "::" + Name.Bare;
+  Name.Qualified = Scope.empty()
+                       ? Name.Bare
+                       : withoutModuleNamespace(Scope + "::" + Name.Bare);
   Name.Instance = takeText(Demangler.getFunctionName(nullptr, nullptr));
   Name.Signature = Name.Instance +
                    takeText(Demangler.getFunctionParameters(nullptr, nullptr));

@@ -80,6 +80,7 @@ TEST(Symbol, ForgetsWhatDependsOnTheFile) {
       "cu__Z1gPfi2anIiEEvPT_");
   EXPECT_EQ(Name.Bare, "an");
   EXPECT_EQ(stableName("_ZN14_INTERNAL_a_cu4cuda3seqE"), "cuda::seq");
+  EXPECT_EQ(demangleKernel("_ZN14_INTERNAL_a_cu4stepEv").Qualified, "step");
   EXPECT_EQ(Name.Signature, "(anonymous namespace)::an<int>(int*)");
 }
 
