@@ -7,6 +7,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -51,6 +52,14 @@ bool isIncludeGuard(StringRef Macro) {
                       Macro.rtrim('_').rsplit('_').second);
 }
 
+/// As in `CUDA Toolkit >= 9.0`, or `/usr/local/cuda-11.8`.
+bool namesToolkitBeforeMaxNReg(StringRef Text) {
+  return Regex(
+             R"(cuda[^0-9]{0,30}([7-9](\.[0-9])?|1[01](\.[0-9])?|12\.[0-3])([^0-9]|$))",
+             Regex::IgnoreCase | Regex::Newline)
+      .match(Text);
+}
+
 /// What the project's own texts say.
 struct Survey {
   bool IsPortable = false, TestsCompiler = false, TestsToolkit = false;
@@ -68,7 +77,9 @@ struct Survey {
           namesHip(Word) || (Before == "define" && Word == "__global__");
       TestsCompiler |= Word == "__CUDA__";
       TestsToolkit |= is_contained(
-          {"CUDA_VERSION", "CUDART_VERSION", "__CUDACC_VER_MAJOR__"}, Word);
+          {"CUDA_VERSION", "CUDART_VERSION", "__CUDACC_VER_MAJOR__",
+           "CMAKE_CUDA_COMPILER_VERSION", "CUDAToolkit_VERSION"},
+          Word);
       if (Before == "namespace")
         Names.insert(Word.upper());
       if (Before == "define" && Word.contains('_') && !isIncludeGuard(Word))
@@ -87,14 +98,21 @@ struct Survey {
   /// A build may convert its sources to HIP, which then need not mention it.
   void addFolder(StringRef Folder) {
     Names.insert(sys::path::filename(Folder).upper());
+    auto TextOf = [&](StringRef Name) {
+      return expectedToOptional(readFile((Folder + "/" + Name).str()))
+          .value_or("");
+    };
     for (const char *Name : {"CMakeLists.txt", "Makefile", "makefile",
-                             "GNUmakefile", "meson.build", "configure.ac"})
-      if (const auto Text =
-              expectedToOptional(readFile((Folder + "/" + Name).str()))) {
-        Survey Build;
-        Build.addText(*Text);
-        IsPortable |= Build.IsPortable;
-      }
+                             "GNUmakefile", "meson.build", "configure.ac"}) {
+      const std::string Text = TextOf(Name);
+      Survey Build;
+      Build.addText(Text);
+      IsPortable |= Build.IsPortable;
+      TestsToolkit |= Build.TestsToolkit || namesToolkitBeforeMaxNReg(Text);
+    }
+    for (const std::string Stem : {"README", "INSTALL", "BUILDING"})
+      for (const char *Extension : {"", ".md", ".rst", ".txt"})
+        TestsToolkit |= namesToolkitBeforeMaxNReg(TextOf(Stem + Extension));
   }
 
   /// The commonest start of a macro that is also a name of the project.
@@ -154,7 +172,8 @@ CapStyle capStyleOf(const UnitSet &Files, const FixOptions &Fix) {
   const bool StatesToolkit = Fix.OldestCuda != FixOptions().OldestCuda;
   Style.MayLackMaxNReg =
       Own.TestsCompiler ||
-      (!StatesToolkit && (Own.TestsToolkit || !Style.CoversProject));
+      (!StatesToolkit &&
+       (Own.TestsToolkit || Style.IsPortable || !Style.CoversProject));
   Style.MacroPrefix = Own.prefix();
   return Style;
 }

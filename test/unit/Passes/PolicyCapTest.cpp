@@ -93,7 +93,8 @@ TEST(KokkosCap, ConvertsAPolicyThatIsAMember) {
               AllOf(IsUnchanged(), Refuses("an #if chooses")));
 }
 
-const std::string Stages = R"(
+std::string stages() {
+  return R"(
 template <int N> struct Stage {};
 struct Step {
   float *p;
@@ -103,6 +104,7 @@ struct Step {
 struct First { using Policy = RangePolicy<Stage<0>>; Policy policy; };
 struct Second { using Policy = RangePolicy<Stage<1>>; Policy policy; };
 )";
+}
 
 TEST(KokkosCap, WritesOutNoTypeThatATemplateOrABuildChooses) {
   const std::string Either = "\n#ifdef OTHER\nusing Plan = "
@@ -128,11 +130,11 @@ void go(Step s, RangePolicy<Stage<1>> given)
 void go(Step s, RangePolicy<Stage<0>> given)
 #endif
 { parallel_for("", given, s); })"})
-    EXPECT_THAT(capped("", Stages + Code), IsUnchanged()) << Code;
+    EXPECT_THAT(capped("", stages() + Code), IsUnchanged()) << Code;
   EXPECT_THAT(
       capped(
           "",
-          Stages +
+          stages() +
               R"(void go(First *plan, Step s) { parallel_for("", plan->policy, s); })"),
       Writes(
           "RangePolicy<Stage<0>, Kokkos::LaunchBounds<256, 4>>(plan->policy)"));
@@ -156,7 +158,7 @@ void all(Step s) { go<Stage<1>>(s); })",
           Shared + R"(
 #define Tag Stage<1>
 void go(Step s) { parallel_for("", Range(0, 9), s); })"})
-    EXPECT_THAT(capped("", Stages + Code), IsUnchanged()) << Code;
+    EXPECT_THAT(capped("", stages() + Code), IsUnchanged()) << Code;
   EXPECT_THAT(capped("", R"(
 template <class Space> struct Solver {
   using Range = RangePolicy<Space>;
