@@ -451,7 +451,8 @@ Fixer::vet(const Round &Next,
     else if (!isNotWrong(Check) && Least == Safety::Safe)
       Log.Warnings.insert(formatv(
           "an edit was dropped because it makes '{0}' compute something else. "
-          "Unless the kernel itself reads an unset variable or breaks a "
+          "Unless the kernel itself reads an unset variable, indexes outside "
+          "an array or breaks a "
           "__builtin_assume on some inputs, that is a fault in regtrim: "
           "please report it, with the file and "
           "`--passes {1}`. Its results: {2}",

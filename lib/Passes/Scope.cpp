@@ -42,13 +42,14 @@ public:
     for (const auto &[Variable, State] : Movables)
       if (!State.KeepsDeclaration)
         Edits.redeclare(*Variable, {});
-    Ctx.propose("chunks",
-                counted(ChunkCount, "chunk") + " in braces, " +
-                    counted(DeclarationCount, "declaration") + " moved",
-                Edits,
-                {.IsDefault = true,
-                 .Repeats = true,
-                 .Intent = {.DividesVariables = true}});
+    Ctx.propose(
+        "chunks",
+        (ChunkCount ? counted(ChunkCount, "chunk") + " in braces, " : "") +
+            counted(DeclarationCount, "declaration") + " moved",
+        Edits,
+        {.IsDefault = true,
+         .Repeats = true,
+         .Intent = {.DividesVariables = true}});
   }
 
 private:

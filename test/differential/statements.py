@@ -45,7 +45,7 @@ class Statements(Expressions):
         self.menu = [self.declare, self.assign, self.assign, self.consume, self.store]
         self.menu += [self.act]
         self.menu += self.shape.sample(self.constructs(), self.shape.randint(3, 8))
-        self.menu += [self.large_array] * (self.constants.random() < 0.4)
+        self.menu += [self.large_array] * (4 if self.constants.random() < 0.5 else 0)
 
     def constructs(self):
         return [
@@ -292,7 +292,7 @@ class Statements(Expressions):
 
     def large_array(self):
         """With a copy for each thread, too much for static shared memory."""
-        self.menu.remove(self.large_array)
+        self.menu = [each for each in self.menu if each != self.large_array]
         length, spelled = self.pick((200, "float"), (104, "double"))
         place = f"({self.small()} * 29 + tid) % {length}"
         value = self.real()

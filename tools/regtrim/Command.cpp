@@ -29,10 +29,8 @@ void Session::clearProgress() const {
 
 ExitStatus Session::present(Expected<Report> Result, raw_ostream &Out) const {
   clearProgress();
-  if (!Result && (Format != "json" || Common.Part))
-    return fail(Result.takeError());
   if (!Result)
-    Result = Report{.Errors = {toString(Result.takeError())}};
+    return fail(Result.takeError());
   if (Verbose)
     printRefusals(*Result, errs());
   if (Format == "json" || Result->Part)
