@@ -120,9 +120,7 @@ bool FixedTypes::holdIn(const Expr &Node) const {
 }
 
 static bool isConfigurableMacro(StringRef Word, const UnitText &Unit) {
-  const NameSet Names = Unit.expansionsOf(Word);
-  return any_of(Names.keys(),
-                [&](StringRef Name) { return Unit.isConfigurable(Name); });
+  return Unit.isAnyConfigurable(Unit.expansionsOf(Word));
 }
 
 /// Whether another build may find another declaration by the alias's name.
@@ -166,8 +164,7 @@ bool typeVariesByBuild(const VarDecl &Variable, const FunctionView &Function) {
   const NameSet Names = Unit.activeNamesIn(
       {Variable.getTypeSpecStartLoc(), Variable.getLocation()});
   return typeVariesByBuild(Variable.getType(), Function) ||
-         any_of(Names.keys(),
-                [&](StringRef Name) { return Unit.isConfigurable(Name); });
+         Unit.isAnyConfigurable(Names);
 }
 
 bool isAlwaysDeclared(const NamedDecl &Named, ArrayRef<StringRef> Tokens,
@@ -184,8 +181,7 @@ bool isAlwaysDeclared(const NamedDecl &Named, ArrayRef<StringRef> Tokens,
       break;
     const NameSet Words = Unit.expansionsOf(Token.Text);
     if (any_of(Tokens, [&](StringRef Each) { return Words.contains(Each); }) &&
-        none_of(Words.keys(),
-                std::bind_front(&UnitText::isConfigurable, &Unit)) &&
+        !Unit.isAnyConfigurable(Words) &&
         all_of(File->Branches, [&](Span Each) {
           return !Each.contains(Token.Begin) || Each.contains(Name.Begin);
         }))

@@ -262,9 +262,7 @@ Operands operandsOf(const Expr &Node, const FunctionView &Function) {
 /// same in every build.
 static bool isAlikeInEveryBuild(const Expr &Value, const UnitText &Unit,
                                 DenseSet<const VarDecl *> &Seen) {
-  const NameSet Names = Unit.activeNamesIn(Value.getSourceRange());
-  return none_of(Names.keys(),
-                 std::bind_front(&UnitText::isConfigurable, &Unit)) &&
+  return !Unit.isAnyConfigurable(Unit.activeNamesIn(Value.getSourceRange())) &&
          Unit.inactiveNamesIn(Value.getSourceRange()).empty() &&
          !anyNode(Value, [&](const Stmt &Node) {
            const VarDecl *Named = variableIn(Node);

@@ -16,9 +16,7 @@ static bool isFromLibrary(const Decl &Named) {
 }
 
 bool FixedClasses::hasSettableMacro(SourceRange Text) const {
-  const NameSet Words = Unit.activeNamesIn(Text);
-  return any_of(Words.keys(),
-                std::bind_front(&UnitText::isConfigurable, &Unit));
+  return Unit.isAnyConfigurable(Unit.activeNamesIn(Text));
 }
 
 bool FixedClasses::isTheOnly(const NamedDecl &Named,

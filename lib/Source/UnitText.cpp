@@ -229,6 +229,11 @@ bool UnitText::variesByBuild(StringRef Name) const {
   });
 }
 
+bool UnitText::isAnyConfigurable(const NameSet &Names) const {
+  return any_of(Names.keys(),
+                [&](StringRef Name) { return isConfigurable(Name); });
+}
+
 bool UnitText::isConfigurable(StringRef Name) const {
   if (variesByBuild(Name) || OptionalMacros.contains(Name))
     return true;

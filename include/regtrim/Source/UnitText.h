@@ -64,6 +64,7 @@ public:
   bool variesByBuild(llvm::StringRef Name) const;
   /// The macro varies by build, or the command line sets it or could.
   bool isConfigurable(llvm::StringRef Name) const;
+  bool isAnyConfigurable(const NameSet &Names) const;
   /// The user's files define it in two ways, be the branches active or not.
   bool isRedefined(llvm::StringRef Name) const;
   /// One definition of the macro is in force at both places.

@@ -223,8 +223,7 @@ std::optional<SpelledType> spellOut(TypeLoc Start, StringRef Text,
         Alias->getLocation(), Launch.Call.getBeginLoc(), Kernel.Unit);
     const StringRef Name = StringRef(Found.Text).split('<').first;
     Found.MayMove &=
-        none_of(Kernel.Unit.expansionsIn(Name).keys(),
-                std::bind_front(&UnitText::isConfigurable, &Kernel.Unit)) &&
+        !Kernel.Unit.isAnyConfigurable(Kernel.Unit.expansionsIn(Name)) &&
         (!Conditions.empty() ||
          !Kernel.Unit.isDeclaredInInactiveCode(Alias->getName())) &&
         FixedClasses(Launch.Around, Kernel.Unit)
