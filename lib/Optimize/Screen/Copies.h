@@ -1,23 +1,25 @@
-// Puts many rewrites in one text, each in renamed copies of the functions that
-// it needs.
+// Puts many rewrites in one text, each in copies of the functions that it
+// needs.
 #pragma once
 
 #include "FunctionPlaces.h"
-#include "regtrim/Core/ProjectIndex.h"
-#include "regtrim/MachineCode/Symbol.h"
 
 namespace regtrim {
 
 /// One rewrite of some kernels, as copies.
 struct Copies {
-  std::string Suffix; ///< Ends each name that the copies declare.
-  /// Each goes after the function that it is made from.
-  std::map<FunctionId, std::string> Texts;
+  size_t Number = 0; ///< Tells these copies from others.
+  std::set<FunctionId> Functions = {};
+  std::vector<Edit> Insertions = {};
   /// The names that get the suffix, but for those of helpers.
-  std::set<std::string> OwnNames;
+  std::set<std::string> OwnNames = {};
 
-  /// What the copy of \p Kernel is called.
-  std::string nameOf(const KernelName &Kernel) const;
+  /// Ends each name that the copies declare.
+  std::string suffix() const;
+  /// The type of the parameter of the host's lambda in which a launch is
+  /// copied. It shows in the symbol of the kernel, and changes none of its
+  /// code.
+  std::string markOfLaunch() const;
   /// Gives OwnNames in \p Ptx their usual spelling.
   std::string withoutSuffix(std::string Ptx) const;
 };
@@ -29,8 +31,7 @@ struct CopySource {
 };
 
 /// Copies \p Kernels, and the functions through which they reach \p Edits.
-/// Absent if one of those cannot be copied, or an edit is outside them. \p
-/// Number tells these copies from others.
+/// Absent if one of those cannot be copied, or an edit is outside them.
 std::optional<Copies> copyRewrite(const CopySource &From,
                                   llvm::ArrayRef<Edit> Edits,
                                   const std::set<FunctionId> &Kernels,

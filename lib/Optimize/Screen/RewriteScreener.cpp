@@ -13,26 +13,26 @@ namespace regtrim {
 
 CopySource RewriteScreener::sourceOf(size_t Unit) {
   if (!Places.contains(Unit))
-    Places[Unit] = findPlaces(*Files.Tools.Clang, Files.Units[Unit], Base);
+    Places[Unit] =
+        findPlaces(*Files.Tools.Clang, Files.Units[Unit], Base, Files.Index);
   return {Base, Places.at(Unit), Files.Index};
 }
 
 std::map<size_t, RewriteScreener::Job>
 RewriteScreener::jobsFor(const DraftedRewrite &One, size_t Number) {
-  std::map<size_t, Job> Jobs;
+  std::map<size_t, std::vector<size_t>> InstancesByUnit;
   for (const auto [Instance, Each, Built] :
        enumerate(Files.Instances, Measured.Kernels)) {
     if (!One.Affects.contains(Each.Kernel))
       continue;
-    // A launcher of lambdas has no text of its own to copy.
-    if (Built.Used.PtxPath.empty() || !Built.Used.LaterSymbols.empty() ||
-        !Files.Index.Functions.at(Each.Kernel).IsKernel)
+    if (Built.Used.PtxPath.empty() || !Built.Used.LaterSymbols.empty())
       return {};
-    Jobs[Files.Details[Instance].UnitNumber].Instances.push_back(Instance);
+    InstancesByUnit[Files.Details[Instance].UnitNumber].push_back(Instance);
   }
-  for (auto &[Unit, Own] : Jobs) {
+  std::map<size_t, Job> Jobs;
+  for (const auto &[Unit, Instances] : InstancesByUnit) {
     std::set<FunctionId> Kernels;
-    for (const size_t Instance : Own.Instances)
+    for (const size_t Instance : Instances)
       Kernels.insert(Files.Instances[Instance].Kernel);
     std::vector<Edit> Edits = One.Edits;
     erase_if(Edits, [&](const Edit &Each) {
@@ -43,11 +43,18 @@ RewriteScreener::jobsFor(const DraftedRewrite &One, size_t Number) {
         Files.Units[Unit].Compiler.Flags.Relocatable)
       return {};
     auto Made = copyRewrite(sourceOf(Unit), Edits, Kernels, Number);
-    if (!Made || any_of(make_first_range(Made->Texts),
+    if (!Made || any_of(Made->Functions,
                         [&](const auto &Id) { return Failed.contains(Id); }))
       return {};
-    Own.Rewrite = Number;
-    Own.Made = std::move(*Made);
+    Job &Own = Jobs[Unit] = {.Made = std::move(*Made)};
+    for (const size_t Instance : Instances) {
+      const CopiedKernel Kernel(Files.Details[Instance].Name,
+                                Files.Instances[Instance].Kernel, Own.Made,
+                                sourceOf(Unit));
+      if (!Kernel.exists())
+        return {};
+      Own.Instances.emplace(Instance, Kernel);
+    }
   }
   return Jobs;
 }
@@ -66,8 +73,8 @@ RewriteScreener::batchesFor(ArrayRef<DraftedRewrite> Rewrites) {
         Batches.push_back({.Unit = Unit});
       }
       Batch &Into = Batches[Open[Unit]];
-      for (const std::string &Text : make_second_range(Next.Made.Texts))
-        Into.Bytes += Text.size() * Next.Instances.size();
+      for (const Edit &Insertion : Next.Made.Insertions)
+        Into.Bytes += Insertion.Text.size() * Next.Instances.size();
       Into.Jobs.push_back(std::move(Next));
     }
   return Batches;
@@ -80,30 +87,39 @@ Sources RewriteScreener::textOf(const Batch &Together) {
   for (const auto &[File, Text] : Base)
     if (Text != Files.Texts.at(File))
       Edited.emplace(File, Text);
-  // Nothing launches a copy, so only this has it compiled.
   const std::string Main = realPath(Files.Units[Together.Unit].File);
   if (!Base.contains(Main))
     return Edited;
   std::string &Text = Edited.emplace(Main, Base.at(Main)).first->second;
   for (const Job &Each : Together.Jobs)
-    for (const size_t Instance : Each.Instances)
-      Text += formatv("\nvoid *use{0}{1} = (void *)&{2};\n", Instance,
-                      Each.Made.Suffix,
-                      join(split(Each.Made.nameOf(Files.Details[Instance].Name),
-                                 "(anonymous namespace)::"),
-                           ""));
+    for (const auto &[Instance, Kernel] : Each.Instances)
+      Text += Kernel.use(Instance);
   return Edited;
 }
 
 std::optional<Figures> RewriteScreener::assemble(const Batch &Together,
                                                  const Job &Own,
                                                  size_t Instance) {
-  const std::string Name = Own.Made.nameOf(Files.Details[Instance].Name);
-  for (const std::string &Symbol : kernelsIn(Together.Ptx))
-    if (demangleKernel(Symbol).Instance == Name)
-      if (auto Ptx = onlyKernels(Together.Ptx, Symbol, std::nullopt))
-        return Files.assemble(Instance, Own.Made.withoutSuffix(*Ptx));
-  return std::nullopt;
+  const std::string Symbol =
+      Own.Instances.at(Instance).symbolAmong(kernelsIn(Together.Ptx));
+  const std::optional<std::string> Ptx =
+      Symbol.empty() ? std::nullopt
+                     : onlyKernels(Together.Ptx, Symbol, std::nullopt);
+  if (!Ptx)
+    return std::nullopt;
+  return Files.assemble(Instance, Own.Made.withoutSuffix(join(
+                                      split(*Ptx, Symbol),
+                                      Measured.Kernels[Instance].Used.Symbol)));
+}
+
+/// A helper is the likelier cause, and without it the kernel may still be
+/// screened.
+void RewriteScreener::noteFailure(const Batch &Together) {
+  std::set<FunctionId> Kernels, Helpers;
+  for (const Job &Each : Together.Jobs)
+    for (const FunctionId &Id : Each.Made.Functions)
+      (Files.Index.Kernels.contains(Id) ? Kernels : Helpers).insert(Id);
+  Failed.merge(Helpers.empty() ? Kernels : Helpers);
 }
 
 std::vector<std::optional<Outcome>>
@@ -124,7 +140,7 @@ RewriteScreener::screen(ArrayRef<DraftedRewrite> Rewrites) {
   std::vector<Assembly> Assemblies;
   for (const Batch &Together : Batches)
     for (const Job &Each : Together.Jobs)
-      for (const size_t Instance : Each.Instances)
+      for (const size_t Instance : make_first_range(Each.Instances))
         Assemblies.push_back({&Together, &Each, Instance});
   forEachInParallel(Files.Common.Jobs, Assemblies.size(), [&](size_t Number) {
     auto &[In, Of, Instance, Got] = Assemblies[Number];
@@ -134,18 +150,18 @@ RewriteScreener::screen(ArrayRef<DraftedRewrite> Rewrites) {
 
   std::vector<std::optional<Outcome>> Results(Rewrites.size());
   for (const Assembly &Each : Assemblies) {
-    std::optional<Outcome> &Into = Results[Each.Of->Rewrite];
+    std::optional<Outcome> &Into = Results[Each.Of->Made.Number];
     if (!Into)
       Into = Measured;
     if (Each.Got)
       Into->Kernels[Each.Instance] = *Each.Got;
   }
   for (const Assembly &Each : Assemblies)
-    if (!Each.Got) {
-      Results[Each.Of->Rewrite].reset();
-      if (Each.In->Ptx.empty())
-        Failed.insert(Files.Instances[Each.Instance].Kernel);
-    }
+    if (!Each.Got)
+      Results[Each.Of->Made.Number].reset();
+  for (const Batch &Each : Batches)
+    if (Each.Ptx.empty())
+      noteFailure(Each);
   return Results;
 }
 

@@ -2,7 +2,7 @@
 // goes on headers and on other kernels.
 #pragma once
 
-#include "Copies.h"
+#include "CopiedKernel.h"
 #include "regtrim/Measure/UnitSet.h"
 
 namespace regtrim {
@@ -24,9 +24,8 @@ public:
 private:
   /// One rewrite in one unit.
   struct Job {
-    size_t Rewrite = 0;
     Copies Made;
-    std::vector<size_t> Instances;
+    std::map<size_t, CopiedKernel> Instances = {};
   };
   /// The jobs that share a compile.
   struct Batch {
@@ -43,6 +42,7 @@ private:
   Sources textOf(const Batch &Together);
   std::optional<Figures> assemble(const Batch &Together, const Job &Own,
                                   size_t Instance);
+  void noteFailure(const Batch &Together);
 
   UnitSet &Files;
   const Sources &Base;
