@@ -2,6 +2,7 @@
 #include "ReportText.h"
 #include "regtrim/Core/ShortName.h"
 #include "regtrim/Support/Files.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -263,10 +264,16 @@ void printConclusion(const Report &Result, raw_ostream &Out) {
 }
 
 void printRefusals(const Report &Result, raw_ostream &Out) {
+  // Every pass has the same reason to leave out a function that is not edited.
+  MapVector<std::pair<Location, StringRef>, SetVector<StringRef>,
+            std::map<std::pair<Location, StringRef>, unsigned>>
+      PassesByReason;
   for (const Refusal &Each : Result.Refusals)
+    PassesByReason[{Each.Where, Each.Reason}].insert(Each.Pass);
+  for (const auto &[Said, Passes] : PassesByReason)
     Out << formatv("{0}:{1}: refused: {2} [{3}]\n",
-                   displayPath(Each.Where.File), Each.Where.Line, Each.Reason,
-                   Each.Pass);
+                   displayPath(Said.first.File), Said.first.Line, Said.second,
+                   join(Passes, ", "));
 }
 
 } // namespace regtrim
