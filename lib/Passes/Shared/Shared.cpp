@@ -27,7 +27,11 @@ constexpr Variant Variants[] = {
     {.Name = "all", .Arrays = true, .Uniforms = true, .Scalars = 4},
     {.Name = "arrays", .Arrays = true},
     {.Name = "uniform", .Uniforms = true},
-    {.Name = "scalars", .Scalars = 16}};
+    {.Name = "scalars", .Scalars = 16},
+    {.Name = "scalars:8", .Scalars = 8},
+    {.Name = "scalars:4", .Scalars = 4},
+    {.Name = "scalars:2", .Scalars = 2},
+    {.Name = "scalars:1", .Scalars = 1}};
 
 /// Takes uniform values first, as they cost the least, then arrays.
 std::vector<SharedValue> choose(ArrayRef<SharedValue> Values,
@@ -83,11 +87,16 @@ void proposeShared(PassContext &Ctx) {
   if (!Space || !Ctx.accepts(Space->MayGrow))
     return;
 
+  size_t MostScalars = 0;
   for (const Variant &Each : Variants) {
     SharedSpace Left = *Space;
     const std::vector<SharedValue> Chosen = choose(Values, Each, Left, Ctx);
-    if (Chosen.empty())
+    // A part of `scalars` must leave something out.
+    if (Chosen.empty() ||
+        (Each.Name.contains(':') && Chosen.size() == MostScalars))
       continue;
+    if (Each.Name == "scalars")
+      MostScalars = Chosen.size();
     SlotWriter Writer(Function, *Space);
     SmallVector<StringRef> Names;
     bool PerThread = false;
