@@ -289,6 +289,16 @@ private:
                 Options);
     const char *Goal =
         Wanted.hasBudget() ? "is within the budget" : "gains occupancy";
+    if (const BlockSize &Block = Files.Instances[Number].Launch.Block;
+        Build.IsCappedForLargestBlock && !Block.known() &&
+        !Files.Index.Functions.at(Id).IsKernel &&
+        Block.Threads < MostThreadsInBlock &&
+        is_contained({Obstacle::Spills, Obstacle::Stack}, Build.Why))
+      return {
+          "the size of its tile or team is not proven, so a cap needs room "
+          "for 1,024 threads, which leaves it so few registers that it "
+          "spills",
+          "--block-size N states its largest block, and allows a looser cap"};
     switch (Build.Why) {
     case Obstacle::Spills:
       return {formatv("each build that {0} has new spills", Goal),

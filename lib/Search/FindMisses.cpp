@@ -1,6 +1,8 @@
 // Ranks the builds that were not chosen, and says what stood in their way.
 #include "FindMisses.h"
 
+#include "regtrim/Core/MinimumBlocks.h"
+
 using namespace llvm;
 
 namespace regtrim {
@@ -63,7 +65,9 @@ public:
                 .Result = Trials[Build->Steps].Result,
                 .Why = obstacleTo(*Build),
                 .NeedsBudget = !WouldWin &&
-                               !Trials.Given.hasBudgetFor(Search.Space.Kernel)};
+                               !Trials.Given.hasBudgetFor(Search.Space.Kernel),
+                .IsCappedForLargestBlock =
+                    isCappedForLargestBlock(Build->Steps)};
   }
 
 private:
@@ -74,6 +78,17 @@ private:
       if (IsWanted(Each) && (!Found || KeyOf(Each) < KeyOf(*Found)))
         Found = &Each;
     return Found;
+  }
+
+  bool isCappedForLargestBlock(const Plan &Steps) const {
+    return any_of(Trials.Rewrites.offers(Search.Space.Kernel),
+                  [&](const Candidate &Cap) {
+                    return Cap.RegisterCap &&
+                           Cap.Directives.Threads == MostThreadsInBlock &&
+                           is_contained(stepsOf(Steps), Cap.Id) &&
+                           blocksThatFit(Cap.RegisterCap, MostThreadsInBlock) <
+                               Cap.Directives.MinBlocks;
+                  });
   }
 
   Pick fewestRegisters() const {

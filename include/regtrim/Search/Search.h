@@ -43,6 +43,8 @@ struct Miss {
   Obstacle Why = Obstacle::OutOfReach;
   /// Were its spills accepted, it would still take a budget to choose it.
   bool NeedsBudget = false;
+  /// Its cap has room for the largest block, and so is tighter than was wanted.
+  bool IsCappedForLargestBlock = false;
 };
 
 /// As Alternatives has them.

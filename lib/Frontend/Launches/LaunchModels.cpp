@@ -257,6 +257,11 @@ private:
       if (threadsOf(*Site) > Stated.Threads)
         return refuse("the block size is unknown: " + launchAt(*Site) +
                       " is larger than the size " + Stated.Basis);
+    if (const auto &Usual = Known.Kernel.UsualBlock;
+        Usual && Usual->Threads > Stated.Threads)
+      return refuse("the block size is unknown: its policy has larger blocks "
+                    "than the size " +
+                    Stated.Basis);
     const bool HasName =
         !Known.Launches.empty() && all_of(Known.Launches, [&](auto *Site) {
           return Site->BlockSpelling && threadsOf(*Site) == Stated.Threads &&

@@ -89,21 +89,34 @@ bool isAuto(const Expr *Argument) {
   return Class && Class->getName() == "AUTO_t";
 }
 
-/// Of a number, or of a list of them. Unless every build has the same, it is
-/// the size of the largest block.
-int productOf(const Expr &Numbers, const PolicyCall &Launch,
-              const UnitText &Unit) {
-  if (const auto *List = dyn_cast<InitListExpr>(Numbers.IgnoreImplicit())) {
-    int Product =
-        List->getNumInits() && !List->hasArrayFiller() ? 1 : MostThreadsInBlock;
-    for (const Expr *Each : List->inits())
-      Product = std::min(Product * productOf(*Each, Launch, Unit),
-                         MostThreadsInBlock);
-    return Product;
+/// Of a number, or of a list of them. Absent unless every build has the same.
+std::optional<int> productOf(const Expr &Numbers, const PolicyCall &Launch,
+                             const UnitText &Unit) {
+  const auto *List = dyn_cast<InitListExpr>(Numbers.IgnoreImplicit());
+  if (!List) {
+    const std::optional<uint64_t> Size = fixedSizeOf(Numbers, Launch, Unit);
+    return Size ? std::optional<int>(
+                      std::min<uint64_t>(*Size, MostThreadsInBlock))
+                : std::nullopt;
   }
-  return static_cast<int>(std::min<uint64_t>(
-      fixedSizeOf(Numbers, Launch, Unit).value_or(MostThreadsInBlock),
-      MostThreadsInBlock));
+  if (!List->getNumInits() || List->hasArrayFiller())
+    return std::nullopt;
+  int Product = 1;
+  for (const Expr *Each : List->inits()) {
+    const std::optional<int> Factor = productOf(*Each, Launch, Unit);
+    if (!Factor)
+      return std::nullopt;
+    Product = std::min(Product * *Factor, MostThreadsInBlock);
+  }
+  return Product;
+}
+
+/// The threads of a tile or a team whose size is not proven.
+int mostThreadsOf(const KernelInfo &Kernel) {
+  return Kernel.Launch.Block.From == BlockSize::Source::Option &&
+                 Kernel.Bound.Exists.isLegal()
+             ? Kernel.Launch.Block.Threads
+             : MostThreadsInBlock;
 }
 
 void readTeam(const KernelToCap &Kernel, const PolicyCall &Launch,
@@ -113,15 +126,16 @@ void readTeam(const KernelToCap &Kernel, const PolicyCall &Launch,
   const Expr *Team = Made ? argumentFor(*Made, "team_size") : nullptr;
   const Expr *Lanes = Made ? argumentFor(*Made, "vector_length") : nullptr;
   const bool IsLoop = Launch.Callee == "parallel_for";
-  if (!Made) {
-    Into.Sizes = {MostThreadsInBlock};
-  } else if (!Team || isAuto(Team)) {
+  if (Made && (!Team || isAuto(Team))) {
     Into.Sizes = {UsualBlock, UsualBlock / 2};
   } else {
-    const int LaneCount =
+    const auto Members = Team ? productOf(*Team, Launch, Unit) : std::nullopt;
+    const auto LaneCount =
         Lanes && !isAuto(Lanes) ? productOf(*Lanes, Launch, Unit) : 1;
-    const uint64_t Threads = std::min(
-        productOf(*Team, Launch, Unit) * LaneCount, MostThreadsInBlock);
+    const uint64_t Threads =
+        Members && LaneCount
+            ? std::min(*Members * *LaneCount, MostThreadsInBlock)
+            : mostThreadsOf(Kernel.info());
     Into.Sizes = {static_cast<int>(
         IsLoop ? alignTo(Threads, WarpSize)
                : PowerOf2Ceil(std::max<uint64_t>(Threads, WarpSize)))};
@@ -146,9 +160,11 @@ void readTiles(const KernelToCap &Kernel, const PolicyCall &Launch,
                KokkosLaunch &Into) {
   const CXXConstructExpr *Made = originOfPolicy(Launch, Kernel.Unit).Made;
   const Expr *Tile = Made ? argumentFor(*Made, "tile") : nullptr;
-  const int Threads = Tile   ? productOf(*Tile, Launch, Kernel.Unit)
-                      : Made ? UsualBlock
-                             : MostThreadsInBlock;
+  const int Unproven = mostThreadsOf(Kernel.info());
+  const int Threads =
+      Tile   ? productOf(*Tile, Launch, Kernel.Unit).value_or(Unproven)
+      : Made ? UsualBlock
+             : Unproven;
   if (Launch.Callee != "parallel_for") {
     Into.Sizes = {
         std::max(UsualBlock, static_cast<int>(PowerOf2Ceil(Threads)))};

@@ -75,6 +75,32 @@ parallel_for("b", Faces(1, n), $);)",
           Keeps("Cells cells(0, n);"), Keeps("Faces(1, n)")));
 }
 
+TEST(KokkosCap, TakesAStatedSizeOnlyWhereNoneIsProven) {
+  const CaseOptions Stated = {.BlockSize = 128, .Budget = 80};
+  EXPECT_THAT(capped(R"(parallel_for("", cells, [=] __device__(int, int) {});)",
+                     "extern MDRangePolicy<Rank<2>> cells;", Stated),
+              Writes("LaunchBounds<128, 6>>(cells)"));
+  EXPECT_THAT(
+      capped(
+          R"(parallel_for("", TeamPolicy<>(n, n), [=] __device__(TeamMember) {});)",
+          "", Stated),
+      Writes("LaunchBounds<128, 6>>(n, n)"));
+  EXPECT_THAT(
+      capped(
+          R"(parallel_for("", TeamPolicy<>(n, 256), [=] __device__(TeamMember) {});)",
+          "", Stated),
+      Writes("LaunchBounds<256, 3>>(n, 256)"));
+}
+
+TEST(KokkosCap, DistrustsAStatedSizeThatATeamExceeds) {
+  EXPECT_THAT(
+      capped(
+          R"(parallel_for("", TeamPolicy<>(n, TEAM), [=] __device__(TeamMember) {});)",
+          "#ifndef TEAM\n#define TEAM 256\n#endif",
+          {.BlockSize = 128, .Budget = 80}),
+      Writes("LaunchBounds<1024, 1>"));
+}
+
 TEST(KokkosCap, ConvertsAPolicyThatIsAMember) {
   const llvm::StringRef Launch =
       R"(parallel_for("", grid.cells, [=] __device__(int, int) {});)";
