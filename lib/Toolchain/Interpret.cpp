@@ -68,6 +68,31 @@ bool saysCuda(ArrayRef<std::string> Words) {
   });
 }
 
+/// CMake leaves Kokkos's launcher out of the database, so the entry names the
+/// host compiler, with flags that only nvcc takes.
+bool isRedirectedByKokkos(ArrayRef<std::string> Words) {
+  return is_contained(Words, "-DKOKKOS_DEPENDENCE") &&
+         any_of(Words,
+                [](StringRef Word) { return Word.starts_with("-arch=sm_"); });
+}
+
+/// The wrapper of the Kokkos, installed or as source, that \p Run includes.
+Expected<std::string> findKokkosWrapper(const Invocation &Run) {
+  auto Flags = parseClangFlags(ArrayRef(Run.Words).drop_front(), Run.Directory);
+  if (!Flags)
+    return Flags.takeError();
+  for (const IncludeDirectory &Each : Flags->includeDirectories(Run.Directory))
+    if (sys::fs::exists(Each.Path + "/Kokkos_Core.hpp"))
+      for (const char *Relative :
+           {"../bin/nvcc_wrapper", "../../bin/nvcc_wrapper"})
+        if (const std::string Path = resolveIn(Each.Path, Relative);
+            sys::fs::can_execute(Path))
+          return Path;
+  return failure("Kokkos compiles it with nvcc_wrapper, which is not beside "
+                 "Kokkos's headers: configure with "
+                 "-DCMAKE_CXX_COMPILER=/path/to/nvcc_wrapper");
+}
+
 struct Interpreter {
   StringRef File;
   const Invocation &Run;
@@ -106,13 +131,16 @@ struct Interpreter {
 
   /// Kokkos's wrapper takes a host compiler's flags, compiles C++ as CUDA, and
   /// prints its nvcc command under --show.
-  Expected<CommandMeaning> asWrapper(ArrayRef<std::string> Words) const {
+  Expected<CommandMeaning> asWrapper(ArrayRef<std::string> Words,
+                                     StringRef HostCompiler) const {
     std::vector<std::string> Query = {locate(Words.front(), Run)};
     if (Query.front().empty())
       return failure("cannot find its compiler '{0}'", Words.front());
     // One that does not know --show must still write nothing.
     append_values(Query, "--show", "--dryrun");
     append_range(Query, Words.drop_front());
+    if (!HostCompiler.empty() && !is_contained(Words, "-ccbin"))
+      append_values(Query, "-ccbin", HostCompiler.str());
     auto Shown = Tools.ask(Query, Run.Directory);
     if (!Shown)
       return Shown.takeError();
@@ -178,8 +206,20 @@ struct Interpreter {
 
   Expected<CommandMeaning> read() const {
     const StringRef Program = sys::path::filename(Run.Words.front());
-    if (Program.starts_with("nvcc_wrapper"))
-      return asWrapper(Run.Words);
+    if (Program.starts_with("nvcc_wrapper")) {
+      const auto Host = Run.Environment.find("NVCC_WRAPPER_DEFAULT_COMPILER");
+      return asWrapper(Run.Words,
+                       Host == Run.Environment.end() ? "" : Host->second);
+    }
+    if (Program != "nvcc" && languageOf(File, "") == Language::Host &&
+        sys::path::extension(File) != ".c" && isRedirectedByKokkos(Run.Words)) {
+      auto Wrapper = findKokkosWrapper(Run);
+      if (!Wrapper)
+        return Wrapper.takeError();
+      std::vector<std::string> Words = Run.Words;
+      Words.front() = *Wrapper;
+      return asWrapper(Words, Run.Words.front());
+    }
     auto Meaning = Program == "nvcc" ? asNvcc(Run.Words) : asOther(Run.Words);
     const Language Is = languageOf(File, "");
     if (Meaning || Is == Language::Cuda || saysCuda(Run.Words))

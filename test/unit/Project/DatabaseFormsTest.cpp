@@ -4,6 +4,8 @@
 #include "regtrim/Toolchain/Database.h"
 #include "regtrim/Toolchain/FlagsFile.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 #include <gmock/gmock.h>
 
@@ -12,6 +14,7 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
+using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
@@ -42,6 +45,41 @@ TEST_F(Commands, AreFoundBehindLaunchers) {
     EXPECT_EQ(Meaning.Is, Language::Cuda) << Prefix;
     EXPECT_THAT(Meaning.Compiler.Flags.Common, ElementsAre("-DN=1")) << Prefix;
   }
+}
+
+TEST_F(Commands, ThatKokkosRedirectsAreThoseOfItsWrapper) {
+  const auto Add = [&](const Twine &Name, StringRef Text) {
+    const std::string Path = Folder.path(Name.str());
+    ASSERT_FALSE(sys::fs::create_directories(sys::path::parent_path(Path)));
+    cantFail(replaceFile(Path, Text));
+    ASSERT_FALSE(sys::fs::setPermissions(Path, sys::fs::owner_all));
+  };
+  for (const std::string Headers : {"source/core/src", "installed/include"}) {
+    const std::string Root = StringRef(Headers).split('/').first.str();
+    Add(Headers + "/Kokkos_Core.hpp", "");
+    Add(Root + "/bin/nvcc_wrapper",
+        "#!/bin/sh\nshift 2\necho nvcc -DFROM_" + Root + " -x cu \"$@\"\n");
+    const std::string Flags =
+        " -DKOKKOS_DEPENDENCE -isystem " + Headers + " -c k.cpp";
+    for (const std::string &Compiler :
+         {std::string("g++"),
+          "kokkos_launch_compiler " + Root + "/bin/nvcc_wrapper g++ g++"}) {
+      const CommandMeaning Meaning =
+          read(Compiler + Flags + " -arch=sm_90", "k.cpp");
+      EXPECT_EQ(Meaning.Is, Language::Cuda) << Compiler;
+      EXPECT_THAT(join(Meaning.Compiler.Flags.Common, " "),
+                  AllOf(HasSubstr("-DFROM_" + Root), HasSubstr("-ccbin g++")));
+    }
+    // Kokkos for the CPU defines the same macro.
+    EXPECT_EQ(read("g++" + Flags, "k.cpp").Is, Language::Host);
+  }
+  EXPECT_THAT(
+      toString(interpret({Folder.path(""), Folder.path("k.cpp"),
+                          splitCommand("g++ -DKOKKOS_DEPENDENCE -arch=sm_90 "
+                                       "-c k.cpp")},
+                         REGTRIM_TEST_NVCC, Tools)
+                   .takeError()),
+      HasSubstr("configure with -DCMAKE_CXX_COMPILER="));
 }
 
 TEST_F(Commands, KeepTheirVariablesAndDirectory) {
