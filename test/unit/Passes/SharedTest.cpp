@@ -33,6 +33,27 @@ int main() { step<<<1, 64>>>(nullptr, 1); }
                              testing::Not(Writes("tolerance_slots"))));
 }
 
+TEST(Shared, OffersFewerScalars) {
+  const llvm::StringRef Code = R"(
+__global__ void step(float* p, int n) {
+  float first = p[n];
+  float second = p[n + 7];
+  float third = p[n + 9];
+  for (int i = 0; i < n; ++i) p[i] = p[i + 1] * p[i + 2] + p[i + 3] * p[i + 4];
+  p[0] = first + second * third;
+}
+int main() { step<<<1, 64>>>(nullptr, 1); }
+)";
+  const auto Moved = [&](llvm::StringRef Step) {
+    return llvm::StringRef(rewrite(Step, Code).Code).count("_slots[64]");
+  };
+  EXPECT_EQ(Moved("shared=scalars"), 3U);
+  EXPECT_EQ(Moved("shared=scalars:2"), 2U);
+  EXPECT_EQ(Moved("shared=scalars:1"), 1U);
+  // It would be the same patch as `scalars`.
+  EXPECT_EQ(Moved("shared=scalars:4"), 0U);
+}
+
 TEST(Shared, LeavesMeasured) {
   expectAsMarked("shared=arrays", R"(
 __global__ void measured(int* p, int n) {
