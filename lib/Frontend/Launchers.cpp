@@ -54,6 +54,11 @@ bool isInSystemHeader(const FunctionDecl &Function) {
       Function.getLocation());
 }
 
+FileID fileOfBody(const FunctionDecl &Function) {
+  const SourceManager &SM = Function.getASTContext().getSourceManager();
+  return SM.getFileID(SM.getExpansionLoc(Function.getBody()->getBeginLoc()));
+}
+
 /// Parts of a framework may be among the user's files.
 bool isInFramework(const FunctionDecl &Function) {
   StringRef Outermost;
@@ -97,8 +102,11 @@ const FunctionDecl *bodyLaunchedBy(ReachedFunctions Runs,
     if (!IsWrapper && (!Body || SizeOf(Each) > SizeOf(Body)))
       Body = Each;
   }
-  // A kernel of the user's that takes a function object is tuned as a whole.
-  return Body && (isLambdaCallOperator(Body) || isInFramework(Kernel))
+  if (!Body || isLambdaCallOperator(Body) || isInFramework(Kernel))
+    return Body;
+  // One that is written beside its function object, or takes a small one, is
+  // tuned as a whole, so that it can be capped.
+  return !OnlyForwards(*Body) && fileOfBody(*Body) != fileOfBody(Kernel)
              ? Body
              : nullptr;
 }

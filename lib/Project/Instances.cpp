@@ -80,7 +80,8 @@ static bool addInstance(CodeBase &Base, size_t Number, const UnitFacts &Read,
   bool IsLibrary = is_contained({"cub", "thrust", "cuda"},
                                 StringRef(Name.Qualified).split("::").first) &&
                    Name.Bare != Name.Qualified;
-  if (const UnitSummary::Instance *Found = Summary.find(Name)) {
+  const UnitSummary::Instance *Found = Summary.find(Name);
+  if (Found) {
     const KernelInfo &Kernel = Base.Index.Kernels.at(Found->Kernel);
     Added.Kernel = Found->Kernel;
     const auto &Bodies = Read.KernelBodies;
@@ -116,8 +117,9 @@ static bool addInstance(CodeBase &Base, size_t Number, const UnitFacts &Read,
   Added.MaxRegisters = Stated.MaxRegisters;
   Added.MinBlocks = Stated.MinBlocks;
   // A function object says less of where it is than a kernel of the user's
-  // does.
-  if (Body && !Body->IsLambda && !IsLibrary && Detail.Where.Line)
+  // does, unless that only launches it.
+  if (Body && !Body->IsLambda && !IsLibrary && Detail.Where.Line &&
+      !(Found && Found->Launcher))
     Body = nullptr;
   const bool InScope = Base.Asked.Kind == Report::Command::Verify ||
                        isInRequest(Base, Owner.MainFile) ||
