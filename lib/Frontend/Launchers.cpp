@@ -54,11 +54,6 @@ bool isInSystemHeader(const FunctionDecl &Function) {
       Function.getLocation());
 }
 
-FileID fileOfBody(const FunctionDecl &Function) {
-  const SourceManager &SM = Function.getASTContext().getSourceManager();
-  return SM.getFileID(SM.getExpansionLoc(Function.getBody()->getBeginLoc()));
-}
-
 /// Parts of a framework may be among the user's files.
 bool isInFramework(const FunctionDecl &Function) {
   StringRef Outermost;
@@ -104,11 +99,13 @@ const FunctionDecl *bodyLaunchedBy(ReachedFunctions Runs,
   }
   if (!Body || isLambdaCallOperator(Body) || isInFramework(Kernel))
     return Body;
-  // One that is written beside its function object, or takes a small one, is
-  // tuned as a whole, so that it can be capped.
-  return !OnlyForwards(*Body) && fileOfBody(*Body) != fileOfBody(Kernel)
-             ? Body
-             : nullptr;
+  auto FileOf = [&](const FunctionDecl &Each) {
+    return Unit.textOf(Each.getBody()->getBeginLoc()).first;
+  };
+  // A kernel that is written beside its function object, or takes a small one,
+  // is tuned as a whole, so that it can be capped.
+  return !OnlyForwards(*Body) && FileOf(*Body) != FileOf(Kernel) ? Body
+                                                                 : nullptr;
 }
 
 } // namespace regtrim
