@@ -102,10 +102,20 @@ struct FixedValues::FormChecker : ConstDynamicRecursiveASTVisitor {
       return Values.isFixedArgument(*Given->getAssociatedDecl(),
                                     Given->getIndex());
     if (const auto *Used = dyn_cast<UsingType>(Kind))
-      return SM.isInSystemHeader(Used->getDecl()->getLocation());
+      return isFixedImport(*Used->getDecl(), Written);
     return isa<BuiltinType, PointerType, ConstantArrayType, ParenType,
                AttributedType, MacroQualifiedType, AutoType, DecltypeType>(
         Kind);
+  }
+
+  /// `using tree::Config;`. In a class, a base chooses what that brings in.
+  bool isFixedImport(const UsingShadowDecl &Import, TypeLoc Written) {
+    const NamedDecl &Target = *Import.getTargetDecl();
+    return SM.isInSystemHeader(Import.getLocation()) ||
+           (!Import.isCXXClassMember() &&
+            Values.Unit.lookup(Values.Context)
+                .isFixed(Target, std::nullopt, Written.getBeginLoc()) &&
+            isFixedType(Target, Written));
   }
 
   /// A library's types, such as size_t and float4, are trusted.

@@ -1,7 +1,7 @@
 // A block size is known only in forms that are fixed in every build. Occupancy goes by this build's size all the same.
 // Each kernel's name says whether its size is known, and what it is.
 // REQUIRES: cuda-13
-// RUN: regtrim report --arch sm_90 --format json %s -- -DFROM_COMMAND=96 | %query "len(kernels) == 45" \
+// RUN: regtrim report --arch sm_90 --format json %s -- -DFROM_COMMAND=96 | %query "len(kernels) == 49" \
 // RUN:   "not [k['name'] for k in kernels if not k['name'].endswith('_%%d' %% k['block_size'])]" \
 // RUN:   "not [k['name'] for k in kernels if k['block_size_known'] != ('unknown' not in k['name'] and 'known' in k['name'])]" \
 // RUN:   "not any(k['failed_launches'] for k in kernels)"
@@ -71,6 +71,10 @@ KERNEL(unknown_directive_64)
 KERNEL(unknown_declaration_64)
 KERNEL(unknown_base_64)
 KERNEL(known_qualified_64)
+KERNEL(known_imported_64)
+KERNEL(unknown_imported_64)
+KERNEL(unknown_imported_by_alias_64)
+KERNEL(unknown_imported_member_64)
 // Another build may send them the launch of a namesake, or of another kernel.
 __global__ void unknown_overload_64(float* p) { *p = 1; }
 __global__ void unknown_overload_64(double* p) { *p = 1; }
@@ -102,16 +106,31 @@ struct Only { static constexpr int V = 64; };
 #endif
 struct App : CONFIG { void run(float* p) { unknown_base_64<<<1, W>>>(p); } };
 struct Plain : Only { void run(float* p) { known_base_64<<<1, V>>>(p); } };
+namespace tree { struct Walk { static constexpr int T = 64; }; }
+namespace small { struct Tile { static constexpr int T = 64; }; struct Row { static constexpr int T = 64; }; }
+namespace big { struct Tile { static constexpr int T = 512; }; struct Row { static constexpr int T = 512; }; }
+struct Narrow { using Shape = Small; };
+#ifndef LAYOUT
+#define LAYOUT Narrow
+#endif
+struct Importer : LAYOUT { using LAYOUT::Shape; void run(float* p) { unknown_imported_member_64<<<1, Shape::W>>>(p); } };
 void by_route(float* p, real* r) {
 #ifdef BIG
+  using big::Tile;
   using namespace big;
   using big::M;
   namespace chosen = big;
 #else
+  using small::Tile;
   using namespace small;
   using small::M;
   namespace chosen = small;
 #endif
+  using tree::Walk;
+  using chosen::Row;
+  known_imported_64<<<1, Walk::T>>>(p);
+  unknown_imported_64<<<1, Tile::T>>>(p);
+  unknown_imported_by_alias_64<<<1, Row::T>>>(p);
   unknown_directive_64<<<1, N>>>(p);
   unknown_declaration_64<<<1, M>>>(p);
   unknown_alias_64<<<1, chosen::N>>>(p);
