@@ -45,7 +45,7 @@ REGTRIM_FIELDS(UnitSummary::Instance, Name, Kernel, Launcher, LaunchedType,
                UsualBlock, Declared, WrittenBound, SynchronisesGrid, Parameters)
 REGTRIM_FIELDS(UnitSummary, DeviceVariables, SettableVariables, Files,
                Instances, Functions, Kernels, Private, ExternC, InMainFile,
-               Exposed, Exported, Launching, DefinesMain, Arch)
+               Exposed, Exported, RunThroughLink, Launching, DefinesMain, Arch)
 REGTRIM_FIELDS(Callable, Type, Tag, Where, FirstLine, LastLine, IsLambda,
                Identity, Owner)
 REGTRIM_FIELDS(UnitFacts, Summary, Callables, KernelBodies, Templates,

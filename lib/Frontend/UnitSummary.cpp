@@ -193,6 +193,39 @@ struct Summariser {
             .insert(idOf(*Reached, Parsed.Text));
   }
 
+  /// An inline function or a template is compiled by each unit that calls it,
+  /// unless that sees only a declaration.
+  bool isCalledThroughLink(const FunctionDecl &Function) const {
+    if (isLambdaCallOperator(&Function))
+      return any_of(
+          cast<CXXMethodDecl>(Function).getParent()->decls(),
+          [](const Decl *Member) {
+            if (const auto *Generic = dyn_cast<FunctionTemplateDecl>(Member))
+              return isa<CXXConversionDecl>(Generic->getTemplatedDecl()) &&
+                     !Generic->specializations().empty();
+            return isa<CXXConversionDecl>(Member) && Member->isUsed();
+          });
+    if (isVirtual(Function) ||
+        Result.Launching.OtherUses.contains(Function.getNameAsString()))
+      return true;
+    const FunctionDecl &Written = writtenAs(Function);
+    auto FileOf = [&](const FunctionDecl *Each) {
+      return Parsed.Text.textOf(Each->getLocation()).first;
+    };
+    return Function.isExternallyVisible() &&
+           (!isDiscardableGVALinkage(
+                Parsed.Context.GetGVALinkageForFunction(&Function)) ||
+            !all_equal(map_range(Written.redecls(), FileOf)));
+  }
+
+  void addCallersThroughLink(const FunctionDecl &Root) {
+    if (Relocatable && !isKernel(Root) && Root.hasAttr<CUDADeviceAttr>() &&
+        isCalledThroughLink(Root))
+      for (const FunctionDecl *Reached : Calls.reachableFrom(Root))
+        if (Parsed.Text.textOf(Reached->getLocation()).first)
+          Result.RunThroughLink.insert(idOf(*Reached, Parsed.Text));
+  }
+
   void readBounds(const FunctionDecl &Kernel, KernelInfo &Info,
                   UnitSummary::Instance &Added) {
     const Annotation Written = readAnnotation(Kernel, Parsed.Text, {{}, {}});
@@ -232,8 +265,10 @@ UnitSummary summariseUnit(const ParsedUnit &Parsed, bool Relocatable) {
   for (const UnitText::File &Each : make_second_range(Parsed.Text.files()))
     Builder.Result.Files.insert(Each.Source.path());
   Builder.Result.Launching = findLaunches(Parsed);
-  for (const FunctionDecl *Each : definitionsIn(Parsed, Within::UserFiles))
+  for (const FunctionDecl *Each : definitionsIn(Parsed, Within::UserFiles)) {
     Builder.addOtherCallers(*Each);
+    Builder.addCallersThroughLink(*Each);
+  }
   return std::move(Builder.Result);
 }
 

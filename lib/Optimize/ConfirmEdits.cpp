@@ -122,7 +122,8 @@ Proposer::confirm(const Sources &Edited,
     }
     if (Retried.empty())
       break;
-    Proposals Offers = proposeWithout(Edited, Excluded);
+    ExcludedVariables WithDisputed = Excluded;
+    Proposals Offers = proposeWithout(views(), Edited, WithDisputed);
     for (const auto &[Id, Wanted] : Retried)
       for (Candidate &Offer : Offers.Candidates[Id])
         if (Offer.Id == Wanted)

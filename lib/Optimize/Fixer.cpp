@@ -48,6 +48,14 @@ Proposals Fixer::offersFor(const std::set<FunctionId> &Functions,
   return Proposer(sourcesOf(Files), Functions, Names, Target).propose({});
 }
 
+std::set<size_t> Fixer::homesOf(std::set<FunctionId> Kernels) const {
+  std::set<size_t> Units;
+  for (const auto [Each, Detail] : zip(Files.Instances, Files.Details))
+    if (Each.Selected && Kernels.erase(Each.Kernel))
+      Units.insert(Detail.UnitNumber);
+  return Units;
+}
+
 void Fixer::run() { Fix.Force ? force() : search(); }
 
 void Fixer::noteWithheld(const std::set<FunctionId> &Kernels) {
@@ -58,7 +66,9 @@ void Fixer::noteWithheld(const std::set<FunctionId> &Kernels) {
   if (Names.empty() || Kernels.empty() || !Fix.Passes.empty())
     return;
   const Proposals Offers =
-      offersFor(functionsRunBy(Files.Index, Kernels), Names);
+      Proposer(sourcesOf(Files), functionsRunBy(Files.Index, Kernels), Names,
+               Target)
+          .proposeIn(homesOf(Kernels), {});
   std::set<StringRef> Offering;
   for (const std::vector<Candidate> &Own : make_second_range(Offers.Candidates))
     for (const Candidate &Each : Own)
@@ -181,7 +191,7 @@ void Fixer::findSpillFreeCaps() {
     return;
   const SaveAndRestore WithLooserCaps(Target, std::move(Looser));
   const SaveAndRestore WithTheirOffers(OfCurrent, {});
-  Problem Given = problem(Kernels);
+  Problem Given = problem(Kernels, Kernels);
   Given.Instances = Unbudgeted;
   Given.Wanted = {.MaxSpill = Fix.Wanted.MaxSpill};
   for (auto &[Kernel, Best] :
@@ -337,7 +347,11 @@ Problem Fixer::problem(const std::set<FunctionId> &Kernels) {
   for (const FunctionId &Id : std::set(Functions))
     for (const FunctionId &Kernel : Files.Index.Functions.at(Id).Kernels)
       Functions.insert(Kernel);
+  return problem(Kernels, Functions);
+}
 
+Problem Fixer::problem(const std::set<FunctionId> &Kernels,
+                       const std::set<FunctionId> &Functions) {
   Problem Next = {Current,  Files.Index, Target, Files.Instances,
                   Measured, Fix.Wanted,  {},     Files.Common.Jobs};
   Next.Allowed = Fix.Allowed;
@@ -353,6 +367,11 @@ Problem Fixer::problem(const std::set<FunctionId> &Kernels) {
     if (!OfCurrent)
       OfCurrent = Ask();
     return *OfCurrent;
+  };
+  Next.ProposeRoughly = [this, Views,
+                         Few = homesOf(Kernels)](const Sources &Edited) {
+    return withoutWithheld(
+        Views->proposeRoughly(Few, editedFiles(), editedFiles(Edited)));
   };
   Next.Confirm = [this, Views](const Sources &Edited,
                                std::map<FunctionId, Candidate> &Chosen) {

@@ -192,6 +192,16 @@ std::vector<Proposer::View> Proposer::views() const {
   return Found;
 }
 
+std::vector<Proposer::View>
+Proposer::deviceViewsOf(const std::set<size_t> &Few) const {
+  std::vector<View> Found = views();
+  erase_if(Found, [&](View Each) {
+    return Each.Pass == Side::Host ||
+           !Few.contains(Each.Source - Files.Units.data());
+  });
+  return Found;
+}
+
 Sources Proposer::withUnedited(Sources Edited) const {
   Edited.insert(Files.Texts.begin(), Files.Texts.end());
   return Edited;
@@ -234,9 +244,9 @@ Proposer::resultOf(View From, const Sources &Texts,
   });
 }
 
-Proposer::MergedResults
-Proposer::askAllViews(const Sources &Texts, const ExcludedVariables &Excluded) {
-  const std::vector<View> Views = views();
+Proposer::MergedResults Proposer::ask(ArrayRef<View> Views,
+                                      const Sources &Texts,
+                                      const ExcludedVariables &Excluded) {
   std::vector<const ViewResult *> OfViews(Views.size());
   forEachInParallel(Files.Jobs, Views.size(), [&](size_t Number) {
     OfViews[Number] = &resultOf(Views[Number], Texts, Excluded);
@@ -248,26 +258,54 @@ Proposer::askAllViews(const Sources &Texts, const ExcludedVariables &Excluded) {
 }
 
 Proposals Proposer::propose(const Sources &Edited) {
-  return proposeWithout(Edited, {});
+  ExcludedVariables Excluded;
+  Proposals Result = proposeWithout(views(), Edited, Excluded);
+  // For the report to give as its reason. Only the first question is asked by
+  // one thread alone, and so may write.
+  if (Edited.empty())
+    for (auto &[Id, Why] : ask(views(), Files.Texts, {}).WhollyExempt)
+      Files.Index.Functions.at(Id).Editable = refused(Why);
+  return Result;
 }
 
-Proposals Proposer::proposeWithout(const Sources &Edited,
-                                   ExcludedVariables Excluded) {
+Proposals Proposer::proposeIn(const std::set<size_t> &Few,
+                              const Sources &Edited) {
+  ExcludedVariables Excluded;
+  return proposeWithout(deviceViewsOf(Few), Edited, Excluded);
+}
+
+Proposals Proposer::proposeRoughly(const std::set<size_t> &Few,
+                                   const Sources &Start,
+                                   const Sources &Edited) {
+  const std::vector<View> All = views(), Some = deviceViewsOf(Few);
+  if (Some.size() == All.size())
+    return propose(Edited);
+  ExcludedVariables Excluded;
+  Proposals Agreed = proposeWithout(All, Start, Excluded);
+  Proposals Offered = proposeWithout(Some, Start, Excluded);
+  Proposals Result = proposeWithout(Some, Edited, Excluded);
+  for (auto &[Id, Own] : Result.Candidates)
+    erase_if(Own, [&](const Candidate &Each) {
+      auto IsIn = [&](Proposals &Offers) {
+        return is_contained(
+            map_range(Offers.Candidates[Id], std::mem_fn(&Candidate::Id)),
+            Each.Id);
+      };
+      return IsIn(Offered) && !IsIn(Agreed);
+    });
+  return Result;
+}
+
+Proposals Proposer::proposeWithout(ArrayRef<View> Views, const Sources &Edited,
+                                   ExcludedVariables &Excluded) {
   Files.Announce("looking for edits");
   const Sources Texts = withUnedited(Edited);
-  // Only the first question is asked by one thread alone, and so may write.
-  const bool IsFirst = Edited.empty() && Excluded.empty();
-  MergedResults Merged = askAllViews(Texts, Excluded);
+  MergedResults Merged = ask(Views, Texts, Excluded);
   if (const ExcludedVariables Disputed = Merged.disputed(); !Disputed.empty()) {
     for (const auto &[Key, Names] : Disputed)
       Excluded[Key].insert_range(Names.keys());
-    Merged = askAllViews(Texts, Excluded);
+    Merged = ask(Views, Texts, Excluded);
   }
-
-  // For the report to give as its reason.
-  if (IsFirst)
-    for (auto &[Id, Why] : Merged.WhollyExempt)
-      Files.Index.Functions.at(Id).Editable = refused(Why);
 
   Proposals Result;
   Result.BoundedKernels = std::move(Merged.Bounded);

@@ -44,18 +44,21 @@ static UnitCoverage coverageOf(const CodeBase &Base,
                    : UnitCoverage::IfMain;
 }
 
-/// A header that has a kernel is compiled for each of that kernel's trials
-/// anyway.
+/// If a header's kernels are asked for, each of their trials compiles all its
+/// readers anyway.
 static void leaveCommonHelpers(CodeBase &Base) {
   std::set<std::string> Files = Base.CommonHeaders;
   for (const FunctionId &Kernel : make_first_range(Base.Index.Kernels))
-    Files.erase(Base.Index.Functions.at(Kernel).Where.File);
+    if (const std::string &File = Base.Index.Functions.at(Kernel).Where.File;
+        Base.Plan.isNamed(File))
+      Files.erase(File);
   for (FunctionInfo &Each : make_second_range(Base.Index.Functions))
     if (Each.Editable.isLegal() && Files.contains(Each.Where.File) &&
         !Base.Plan.isLibrary(Each.Where.File))
       Each.Editable = refused(
           formatv("more than {0} files include its header, and each trial "
-                  "would compile them all; --effort high does that",
+                  "would compile them all; name the header, or pass "
+                  "--effort high",
                   MostReadersOfHelper)
               .str());
 }

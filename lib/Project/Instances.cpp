@@ -23,16 +23,22 @@ std::optional<BlockSize> statedBlockSize(const CodeBase &Base,
   return std::nullopt;
 }
 
-/// The lambda or function object of the user's that the kernel runs, or null.
-static const Callable *callableOf(const CodeBase &Base,
-                                  const ProjectUnit &Owner,
-                                  const UnitFacts &Read,
-                                  const KernelName &Name) {
-  auto Run = make_filter_range(Read.Callables, [&](const Callable &Each) {
+/// The lambdas and function objects of the user's that the kernel is given.
+static auto callablesGivenTo(const CodeBase &Base, const ProjectUnit &Owner,
+                             const UnitFacts &Read, const KernelName &Name) {
+  return make_filter_range(Read.Callables, [&](const Callable &Each) {
     return hasArgument(Name.Instance, Each.Type) &&
            Owner.Source.UserFiles.contains(Each.Where.File) &&
            !Base.Plan.isLibrary(Each.Where.File);
   });
+}
+
+/// The one of those that the kernel is known by, or null.
+static const Callable *callableOf(const CodeBase &Base,
+                                  const ProjectUnit &Owner,
+                                  const UnitFacts &Read,
+                                  const KernelName &Name) {
+  auto Run = callablesGivenTo(Base, Owner, Read, Name);
   // A class may have a call operator for each of several kernels.
   if (const UnitSummary::Instance *Kernel = Read.Summary.find(Name))
     for (const Callable &Each : Run)
@@ -57,6 +63,10 @@ static KernelAliases aliasesOf(const CodeBase &Base, const ProjectUnit &Owner,
     Known.Places.push_back(
         {{Body->Where.File, Body->FirstLine}, Body->LastLine});
   }
+  // One kernel may run several, as AMReX's does for several boxes.
+  for (const Callable &Each : callablesGivenTo(Base, Owner, Read, Name))
+    if (Each.IsLambda)
+      Known.Places.push_back({Each.Where, Each.LastLine});
   const UnitSummary::Instance *Kernel = Read.Summary.find(Name);
   (Kernel && Kernel->Launcher ? Known.Long : Known.Short).push_back(Name.Bare);
   if (Kernel) {

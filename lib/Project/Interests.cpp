@@ -62,8 +62,9 @@ functionsToEdit(ArrayRef<UnitView> Views,
         copy_if(Kernel.Reaches, std::inserter(Functions, Functions.end()),
                 [&](const FunctionId &Reached) {
                   const std::string &File = Each.fileOf(Reached);
-                  return Each.isUsers(File) && (File == Each.fileOf(Id) ||
-                                                !CommonHeaders.contains(File));
+                  return Each.isUsers(File) &&
+                         (!CommonHeaders.contains(File) ||
+                          (File == Each.fileOf(Id) && Each.Plan.isNamed(File)));
                 });
   return Functions;
 }
@@ -125,19 +126,17 @@ Interests findInterests(CodeBase &Base, ArrayRef<UnitFacts> Parses) {
     }
     // Kernels of other units may call what is edited, or what `verify` changes.
     Found.Links |=
-        IsRelocatable && (any_of(Each.Summary.Exported, IsEdited) ||
-                          any_of(Each.Summary.Exposed,
-                                 [&](const FunctionId &Id) {
-                                   return IsEdited(Id) &&
-                                          !Each.Summary.Kernels.contains(Id);
-                                 }) ||
-                          Base.Asked.Kind == Report::Command::Verify);
+        any_of(Each.Summary.RunThroughLink, IsEdited) ||
+        (IsRelocatable && Base.Asked.Kind == Report::Command::Verify);
   }
   Found.HasSharedKernel = !Found.Names.empty();
   for (const UnitView &Each : Views)
     addLaunches(Each, Kernels, Edits, Found);
   if (Edits)
     Found.Names.insert_range(DeviceCacheConfigCalls);
+  std::erase_if(Found.Files, [&](const std::string &File) {
+    return Base.CommonHeaders.contains(File) && !Base.Plan.isNamed(File);
+  });
 
   Base.Units.compile(
       [&](size_t Number) { return Relocatable.contains(Number); });

@@ -37,6 +37,12 @@ static const Candidate *pick(ArrayRef<Candidate> Offers, const Step &Wanted) {
   return Found == Offers.end() ? nullptr : Found;
 }
 
+Proposals RewriteCache::propose(const Sources &Edited) const {
+  return Check == Confirmation::Done || Edited.empty()
+             ? Given.Propose(Edited)
+             : Given.ProposeRoughly(Edited);
+}
+
 RewriteCache::Entry &RewriteCache::entryFor(const StepList &Steps) {
   std::unique_lock Guard(EntriesLock);
   Entry &Found = Entries[Steps];
@@ -81,7 +87,7 @@ void RewriteCache::draft(Entry &Into, StepList Steps) {
     Into.Offers.reset();
     if (!MayFindMore)
       break;
-    Offers = &Into.Offers.emplace(Given.Propose(Text.text()));
+    Offers = &Into.Offers.emplace(propose(Text.text()));
   }
   Into.Text = std::move(Text);
 }
@@ -95,7 +101,7 @@ const Proposals &RewriteCache::proposalsAfter(const StepList &Steps) {
   Entry &Found = entryFor(Steps);
   std::call_once(Found.Proposed, [&] {
     if (!Found.Offers)
-      Found.Offers = Given.Propose(Found.Text->text());
+      Found.Offers = propose(Found.Text->text());
   });
   return *Found.Offers;
 }

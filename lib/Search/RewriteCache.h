@@ -19,8 +19,8 @@ using Plans = std::vector<Plan>;
 /// kernels. Safe to use from several threads.
 class RewriteCache {
 public:
-  /// Confirming an edit takes a parse of every view. Texts for which it is
-  /// skipped serve only to rank plans.
+  /// Confirming an edit takes a parse of every view, and so does proposing the
+  /// next. Texts for which those are skipped serve only to rank plans.
   enum class Confirmation : char { Done, Skipped };
 
   RewriteCache(const Problem &Given, Confirmation Check)
@@ -68,6 +68,7 @@ private:
   /// \p Wanted less the functions whose shared memory some kernel cannot spare
   /// on top of the others'. Kernels go first, then the larger helpers.
   Plan affordable(const Plan &Wanted);
+  Proposals propose(const Sources &Edited) const;
   const Proposals &proposalsAfter(const StepList &Steps);
   Entry &entryFor(const StepList &Steps);
   void draft(Entry &Into, StepList Steps);

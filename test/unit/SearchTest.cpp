@@ -151,6 +151,7 @@ struct Toy {
     Given.Propose = [&](const Sources &Edited) {
       return propose(TextOf(Edited), Passes);
     };
+    Given.ProposeRoughly = Given.Propose;
     Given.Confirm = [&](const Sources &Edited,
                         std::map<FunctionId, Candidate> &Chosen) {
       auto IsRewrite = [](const auto &Each) {

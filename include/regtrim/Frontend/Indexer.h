@@ -41,6 +41,8 @@ struct UnitSummary {
   std::set<FunctionId> Exposed;
   /// Functions that a device function which other units can name leads to.
   std::set<FunctionId> Exported;
+  /// Under -rdc, functions that a unit which lacks their text may run.
+  std::set<FunctionId> RunThroughLink;
   UnitLaunches Launching;
   bool DefinesMain = false;
   std::string Arch;

@@ -52,7 +52,12 @@ private:
   /// Adds what \p Edits and earlier rounds have done to the launches.
   void addLaunchChanges(const Variant &Edits, Outcome &Built) const;
   void addPasses(const std::set<FunctionId> &Kernels, Problem &To) const;
+  /// For each of \p Kernels, the number of one unit that compiles it.
+  std::set<size_t> homesOf(std::set<FunctionId> Kernels) const;
   Problem problem(const std::set<FunctionId> &Kernels);
+  /// One in which only \p Functions may be edited.
+  Problem problem(const std::set<FunctionId> &Kernels,
+                  const std::set<FunctionId> &Functions);
   /// Returns whether the round changed anything.
   bool accept(Round Next, bool KeepRefusals);
 

@@ -40,6 +40,15 @@ public:
   /// each state of the files that it reads.
   Proposals propose(const Sources &Edited);
 
+  /// Asks only the device side of the units with the numbers \p Few, so some
+  /// candidates may not be legal.
+  Proposals proposeIn(const std::set<size_t> &Few, const Sources &Edited);
+
+  /// The same, less what the other views object to in the text \p Start, which
+  /// \p Edited was made from.
+  Proposals proposeRoughly(const std::set<size_t> &Few, const Sources &Start,
+                           const Sources &Edited);
+
   /// \p Chosen holds offers for \p Edited. Each that fails the check of edits
   /// is replaced by one that leaves some variables alone and passes, or else
   /// dropped. Returns why, with the lines of the unedited files.
@@ -73,6 +82,7 @@ private:
 
   bool sees(View From, const FunctionId &Id) const;
   std::vector<View> views() const;
+  std::vector<View> deviceViewsOf(const std::set<size_t> &Few) const;
   Sources withUnedited(Sources Edited) const;
   /// Calls \p Visit on each instantiation of each of \p Wanted.
   llvm::Error forEachDefinition(
@@ -82,9 +92,11 @@ private:
           Visit) const;
   const ViewResult &resultOf(View From, const Sources &Texts,
                              const ExcludedVariables &Excluded);
-  MergedResults askAllViews(const Sources &Texts,
-                            const ExcludedVariables &Excluded);
-  Proposals proposeWithout(const Sources &Edited, ExcludedVariables Excluded);
+  MergedResults ask(llvm::ArrayRef<View> Views, const Sources &Texts,
+                    const ExcludedVariables &Excluded);
+  /// Adds to \p Excluded the variables that the views dispute.
+  Proposals proposeWithout(llvm::ArrayRef<View> Views, const Sources &Edited,
+                           ExcludedVariables &Excluded);
   Objections check(const Sources &Texts,
                    const std::map<FunctionId, Candidate> &Chosen);
 

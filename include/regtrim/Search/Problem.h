@@ -135,6 +135,9 @@ struct Problem {
   /// Gives the candidates for the text in which these files differ from Base.
   /// It is called on any number of threads.
   std::function<Proposals(const Sources &)> Propose;
+  /// The same at a fraction of the cost, for texts that serve only to rank
+  /// plans: some of these candidates may not be legal.
+  std::function<Proposals(const Sources &)> ProposeRoughly;
   /// Checks candidates for such a text, and drops or narrows those that do not
   /// mean what they should.
   std::function<void(const Sources &, std::map<FunctionId, Candidate> &)>
