@@ -34,6 +34,8 @@ static bool isInClassTemplate(const Decl &Member) {
 struct FixedValues::FormChecker : ConstDynamicRecursiveASTVisitor {
   FixedValues &Values;
   const SourceManager &SM;
+  /// The `Config` of the latest `Config::threads` whose class declares it.
+  TypeLoc OwnerOfMember;
 
   explicit FormChecker(FixedValues &Values)
       : Values(Values), SM(Values.Context.getSourceManager()) {}
@@ -67,6 +69,10 @@ struct FixedValues::FormChecker : ConstDynamicRecursiveASTVisitor {
 
   bool isFixedReference(const DeclRefExpr &Ref) {
     const ValueDecl &Named = *Ref.getDecl();
+    if (const TypeLoc Scope = Ref.getQualifierLoc().getAsTypeLoc();
+        Scope && isa<VarDecl>(Named) &&
+        Scope.getType()->getAsCXXRecordDecl() == Named.getDeclContext())
+      OwnerOfMember = Scope;
     // The caller's arguments have been checked.
     if (isa<ParmVarDecl>(Named))
       return !Values.Path.empty() && isa<FunctionDecl>(Values.Path.back());
@@ -124,7 +130,20 @@ struct FixedValues::FormChecker : ConstDynamicRecursiveASTVisitor {
     return SM.isInSystemHeader(Named.getLocation()) ||
            (Values.Unit.lookup(Values.Context)
                 .isFixed(Named, Written.getTypePtr()->getPrefix(), Use) &&
-            Values.isFixedAt(Named, Use));
+            ((Written == OwnerOfMember && hasFixedHead(Named, Use)) ||
+             Values.isFixedAt(Named, Use)));
+  }
+
+  /// That is enough to find a member, whatever the other members are.
+  bool hasFixedHead(const NamedDecl &Named, SourceLocation Use) const {
+    const auto *Class = dyn_cast<CXXRecordDecl>(&Named);
+    Class = Class ? Class->getDefinition() : nullptr;
+    return Class && !Class->getNumBases() &&
+           !isa<ClassTemplateSpecializationDecl>(Class) &&
+           !isInClassTemplate(*Class) &&
+           Values.Unit.isCompiledWith(Class->getLocation(), Use) &&
+           !Values.Unit.textMayDiffer(
+               {Class->getBeginLoc(), Class->getBraceRange().getBegin()});
   }
 };
 

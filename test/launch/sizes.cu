@@ -1,7 +1,7 @@
 // A block size is known only in forms that are fixed in every build. Occupancy goes by this build's size all the same.
 // Each kernel's name says whether its size is known, and what it is.
 // REQUIRES: cuda-13
-// RUN: regtrim report --arch sm_90 --format json %s -- -DFROM_COMMAND=96 | %query "len(kernels) == 49" \
+// RUN: regtrim report --arch sm_90 --format json %s -- -DFROM_COMMAND=96 | %query "len(kernels) == 54" \
 // RUN:   "not [k['name'] for k in kernels if not k['name'].endswith('_%%d' %% k['block_size'])]" \
 // RUN:   "not [k['name'] for k in kernels if k['block_size_known'] != ('unknown' not in k['name'] and 'known' in k['name'])]" \
 // RUN:   "not any(k['failed_launches'] for k in kernels)"
@@ -75,6 +75,11 @@ KERNEL(known_imported_64)
 KERNEL(unknown_imported_64)
 KERNEL(unknown_imported_by_alias_64)
 KERNEL(unknown_imported_member_64)
+KERNEL(known_beside_varying_64)
+KERNEL(unknown_varying_member_64)
+KERNEL(unknown_conditional_member_64)
+KERNEL(unknown_member_and_size_64)
+KERNEL(unknown_renamed_class_64)
 // Another build may send them the launch of a namesake, or of another kernel.
 __global__ void unknown_overload_64(float* p) { *p = 1; }
 __global__ void unknown_overload_64(double* p) { *p = 1; }
@@ -114,6 +119,33 @@ struct Narrow { using Shape = Small; };
 #define LAYOUT Narrow
 #endif
 struct Importer : LAYOUT { using LAYOUT::Shape; void run(float* p) { unknown_imported_member_64<<<1, Shape::W>>>(p); } };
+struct Warp {
+#ifdef __HIPCC__
+  static constexpr int lanes = 64;
+#else
+  static constexpr int lanes = 32;
+#endif
+};
+struct Search {
+  static constexpr int threads = 64, doubled = 2 * Warp::lanes;
+#ifndef WIDE_SEARCH
+  static constexpr int sometimes = 64;
+#endif
+  char bits[Warp::lanes];
+};
+#ifndef FIRST
+#define FIRST Left
+#define SECOND Right
+#endif
+struct FIRST { static constexpr int side = 64; };
+struct SECOND { static constexpr int side = 512; };
+void by_member(float* p) {
+  known_beside_varying_64<<<1, Search::threads>>>(p);
+  unknown_varying_member_64<<<1, Search::doubled>>>(p);
+  unknown_conditional_member_64<<<1, Search::sometimes>>>(p);
+  unknown_member_and_size_64<<<1, Search::threads / 2 + sizeof(Search)>>>(p);
+  unknown_renamed_class_64<<<1, Left::side>>>(p);
+}
 void by_route(float* p, real* r) {
 #ifdef BIG
   using big::Tile;
