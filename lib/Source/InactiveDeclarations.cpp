@@ -29,6 +29,26 @@ static bool isWholeArgument(const RawToken &Word,
            Statement[At - 2].Text != "sizeof"));
 }
 
+/// Whether the token at \p At starts a parameter, as in `template <class T>`,
+/// of a template that is inactive as a whole. No active code sees that name.
+static bool startsUnseenParameter(size_t At, const UnitText::File &File) {
+  const ArrayRef<RawToken> Tokens = File.Source.tokens();
+  if (!is_contained({"class", "typename"}, Tokens[At].Text) || !At ||
+      At + 2 >= Tokens.size() ||
+      !is_contained({"<", ","}, Tokens[At - 1].Text) ||
+      !is_contained({">", ",", "="}, Tokens[At + 2].Text))
+    return false;
+  int Depth = 0;
+  for (const RawToken &Each : Tokens.drop_front(At)) {
+    if (!Each.isDirective() && !File.isInactive(Each.Begin))
+      return false;
+    Depth += (Each.Text == "{") - (Each.Text == "}");
+    if (!Depth && is_contained({";", "}"}, Each.Text))
+      return true;
+  }
+  return false;
+}
+
 void UnitText::readAlias(ArrayRef<RawToken> Start) {
   const ArrayRef<RawToken> Statement =
       Start.take_until([](const RawToken &Each) {
@@ -163,6 +183,9 @@ void UnitText::readNames(const File &Each) {
     if (!Each.isInactive(Token.Begin))
       continue;
     addExpansions(Token.Text, InactiveNames);
+    if (startsUnseenParameter(Index, Each) ||
+        startsUnseenParameter(Index - 1, Each))
+      continue;
     if (is_contained({"typedef", "using", "struct", "class"}, Token.Text))
       readAlias(Tokens.drop_front(Index));
     if (Token.Text == "using" && After != "namespace")

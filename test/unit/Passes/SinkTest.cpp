@@ -493,6 +493,42 @@ __global__ void shared_elsewhere(int* out, int n) {
 )"));
 }
 
+TEST(Sink, IgnoresTheParameterOfAnInactiveTemplate) {
+  const auto Around = [](const std::string &Statements) {
+    return R"(
+#ifdef __HIPCC__
+template <class T> __device__ T rotate(T value) { return value; }
+template <class T, int N> struct Lanes { T each[N]; };
+#endif
+template <class T> __global__ void beside_template(T* out, T x) {
+)" + Statements +
+           R"(  out[1] = twice;
+}
+template __global__ void beside_template(float*, float);
+)";
+  };
+  expectRewrite("sink", Around("  const T twice = x * 2;\n  out[0] = 1;\n"),
+                Around("  out[0] = 1;\n  const T twice = x * 2;\n"));
+}
+
+TEST(Sink, LeavesTypeThatIsAParameterElsewhere) {
+  expectAsMarked("sink", R"(
+#ifdef GENERIC
+template <class T> struct Scaler {
+#else
+typedef float T;
+struct Scaler {
+#endif
+  __device__ static void run(T* out, T x) {
+    const T twice = x * 2; // refused: 'twice' stays, as 'twice' may be in memory, or of a class
+    out[0] = 1;
+    out[1] = twice;
+  }
+};
+__global__ void parameter_elsewhere(float* out, float x) { Scaler::run(out, x); }
+)");
+}
+
 TEST(Sink, LeavesLoadReferenceElsewhere) {
   expectAsMarked("sink=assignments", afterTunableNames(R"(
 __device__ void update(int BY_REFERENCE value, int* out) {
