@@ -121,6 +121,11 @@ static bool leadsTo(const Decl *Target, const NamedDecl &Named) {
           Class->isDerivedFrom(Owner));
 }
 
+bool NameLookup::hasNamesake(StringRef Name) const {
+  const auto Declarers = Scopes.find(Name);
+  return Declarers != Scopes.end() && Declarers->second.size() > 1;
+}
+
 bool NameLookup::isFixed(const NamedDecl &Named, NestedNameSpecifier Qualifier,
                          SourceLocation Use) const {
   using Kind = NestedNameSpecifier::Kind;
@@ -133,9 +138,7 @@ bool NameLookup::isFixed(const NamedDecl &Named, NestedNameSpecifier Qualifier,
         Space && Space->Equals(scopeOf(Named)))
       return isFixed(*Space, Prefix, Use);
   }
-  const auto Declarers = Scopes.find(Named.getName());
-  const bool HasNamesake =
-      Declarers != Scopes.end() && Declarers->second.size() > 1;
+  const bool HasNamesake = hasNamesake(Named.getName());
   return !(HasNamesake && HasInactiveImport) &&
          none_of(Imports, [&](const Import &Each) {
            return (HasNamesake || leadsTo(Each.Target, Named)) &&

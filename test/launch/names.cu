@@ -18,6 +18,9 @@ constexpr int Unnamed = 64;
 struct Tile {
   static constexpr int threads = 64;
 };
+struct Patch {
+  static constexpr int threads = 64;
+};
 
 // CHECK: __launch_bounds__(THREADS, THREADS == 128 ? 16 : 0)
 __global__ void by_macro(float* p) { *p = 1; }
@@ -27,8 +30,17 @@ __global__ void by_shape(float* p) { *p = 1; }
 __global__ void by_variable(float* p) { *p = 1; }
 // CHECK-NEXT: __launch_bounds__(Unnamed,
 __global__ void by_unnamed(float* p) { *p = 1; }
-// CHECK-NEXT: __launch_bounds__(Tile::threads,
+// CHECK-NEXT: __launch_bounds__(Tile::threads, Tile::threads == 64 ? 32 : 0)
 __global__ void by_member(float* p) { *p = 1; }
+namespace solver {
+// CHECK-NEXT: __launch_bounds__(Tile::threads,
+__global__ void in_namespace(float* p) { *p = 1; }
+struct Patch {
+  static constexpr int threads = 32;
+};
+// CHECK-NEXT: __launch_bounds__(::Patch::threads, ::Patch::threads == 64 ? 32 : 0)
+__global__ void beside_namesake(float* p) { *p = 1; }
+}
 // CHECK-NEXT: __launch_bounds__(Size, Size == 128 ? 16 : Size == 256 ? 8 : 0)
 template <int Size> __global__ void by_parameter(float* p) { *p = Size; }
 // CHECK-NEXT: __launch_bounds__(256, 8)
@@ -68,6 +80,8 @@ int main() {
   by_variable<<<1, threads>>>(p);
   by_unnamed<<<1, Unnamed>>>(p);
   by_member<<<1, Tile::threads>>>(p);
+  solver::in_namespace<<<1, Tile::threads>>>(p);
+  solver::beside_namesake<<<1, Patch::threads>>>(p);
   run<128>(p);
   run<256>(p);
   by_number<<<1, dim3(16, 16)>>>(p);

@@ -224,11 +224,11 @@ private:
     if (Bound.isNumber())
       return itostr(Blocks);
     const std::string &Name = Bound.Spelling;
-    const std::string Size =
-        is_contained(wordsIn(Name), Name) &&
-                (Bound.IsFixed || !Kernel.Unit.isMacro(Name))
-            ? Name
-            : "(" + Name + ")";
+    const bool IsOperand = all_of(split(Name, "::"), [&](StringRef Part) {
+      return Part.empty() || (is_contained(wordsIn(Part), Part) &&
+                              (Bound.IsFixed || !Kernel.Unit.isMacro(Part)));
+    });
+    const std::string Size = IsOperand ? Name : "(" + Name + ")";
     const int Warps =
         Blocks * static_cast<int>(divideCeil(Bound.largest(), WarpSize));
     std::string Text;
