@@ -61,7 +61,7 @@ void Fixer::run() { Fix.Force ? force() : search(); }
 void Fixer::noteWithheld(const std::set<FunctionId> &Kernels) {
   std::vector<std::string> Names;
   for (const Pass &Each : allPasses())
-    if (!Fix.Allowed.contains(Each.Class))
+    if (!Fix.Allowed.contains(Each.Class) && isTriedOn(Kernels, Each))
       Names.push_back(Each.Name.str());
   if (Names.empty() || Kernels.empty() || !Fix.Passes.empty())
     return;
@@ -323,20 +323,30 @@ void Fixer::addLaunchChanges(const Variant &Edits, Outcome &Built) const {
 }
 
 /// A pass that needs a timing also serves a budget, which asks for no speed.
+bool Fixer::needsBudget(const Pass &Each) const {
+  return Each.Judge == JudgedBy::Timing && !Recorded && !Fix.Force &&
+         Fix.RunCommand.empty() && Fix.Passes.empty();
+}
+
+bool Fixer::isTriedOn(const std::set<FunctionId> &Kernels,
+                      const Pass &Each) const {
+  return !needsBudget(Each) || Fix.Wanted.hasBudget() ||
+         any_of(Files.Instances, [&](const Instance &One) {
+           return Kernels.contains(One.Kernel) &&
+                  Fix.Wanted.of(One).hasBudget();
+         });
+}
+
 void Fixer::addPasses(const std::set<FunctionId> &Kernels, Problem &To) const {
-  const bool TriesAll =
-      Recorded || Fix.Force || !Fix.RunCommand.empty() || !Fix.Passes.empty();
-  const bool HasBudget = any_of(
-      Kernels, [&](const FunctionId &Each) { return To.hasBudgetFor(Each); });
   for (const Pass &Each : allPasses()) {
     // The code of `float` can be much shorter, as if a loop were not unrolled.
-    const PassTraits Traits = {
-        .Style = Each.Style,
-        .IsCounted = Each.Judge == JudgedBy::Counts || Each.Name == "float",
-        .NeedsBudget = Each.Judge == JudgedBy::Timing && !TriesAll};
-    if ((HasBudget || !Traits.NeedsBudget) &&
-        any_of(Passes,
-               [&](const Step &Chosen) { return Chosen.Pass == Each.Name; }))
+    const PassTraits Traits = {.Style = Each.Style,
+                               .IsCounted = Each.Judge == JudgedBy::Counts ||
+                                            Each.Name == "float",
+                               .NeedsBudget = needsBudget(Each)};
+    if (isTriedOn(Kernels, Each) && any_of(Passes, [&](const Step &Chosen) {
+          return Chosen.Pass == Each.Name;
+        }))
       To.Traits[To.Passes.emplace_back(Each.Name)] = Traits;
   }
 }

@@ -49,7 +49,7 @@ static std::string describeBrokenNeighbour(StringRef Problem) {
   std::string Text = Heading.str();
   for (const StringRef Line : split(Log, '\n'))
     if (Line.contains("error") || Line.contains("fatal")) {
-      Text += (": " + Line.trim()).str();
+      Text += (": " + Line.trim().rtrim('.')).str();
       break;
     }
   return Text + ". Its launches are unknown, so kernels with external linkage "

@@ -38,6 +38,15 @@ const TypeSourceInfo *typeWrittenIn(const Expr *Given) {
   return Cast ? Cast->getTypeInfoAsWritten() : nullptr;
 }
 
+const Expr *argumentNamed(const CXXConstructExpr &Call, StringRef Prefix) {
+  for (const auto [Parameter, Argument] :
+       zip(Call.getConstructor()->parameters(), Call.arguments()))
+    if (Parameter->getName().starts_with(Prefix) &&
+        !isa<CXXDefaultArgExpr>(Argument))
+      return Argument;
+  return nullptr;
+}
+
 const VarDecl *variableIn(const Stmt &Node) {
   const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
   return Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;

@@ -4,6 +4,7 @@
 #include "regtrim/Measure/Version.h"
 #include "regtrim/Optimize/FixReport.h"
 #include "regtrim/Optimize/PatchChecker.h"
+#include "regtrim/Passes/Passes.h"
 
 namespace regtrim {
 
@@ -51,6 +52,9 @@ private:
   std::vector<Outcome> evaluate(llvm::ArrayRef<Variant> Variants);
   /// Adds what \p Edits and earlier rounds have done to the launches.
   void addLaunchChanges(const Variant &Edits, Outcome &Built) const;
+  bool needsBudget(const Pass &Each) const;
+  /// Whether a search of \p Kernels has a way to judge \p Each.
+  bool isTriedOn(const std::set<FunctionId> &Kernels, const Pass &Each) const;
   void addPasses(const std::set<FunctionId> &Kernels, Problem &To) const;
   /// For each of \p Kernels, the number of one unit that compiles it.
   std::set<size_t> homesOf(std::set<FunctionId> Kernels) const;

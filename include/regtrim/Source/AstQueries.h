@@ -22,6 +22,10 @@ void traverseUserCode(clang::ConstDynamicRecursiveASTVisitor &Visitor,
 
 /// The type as \p Given, a temporary, writes it; or null.
 const clang::TypeSourceInfo *typeWrittenIn(const clang::Expr *Given);
+/// What \p Call gives the parameter whose name starts with \p Prefix. Null if
+/// it leaves that to its default, or has no such.
+const clang::Expr *argumentNamed(const clang::CXXConstructExpr &Call,
+                                 llvm::StringRef Prefix);
 /// The variable whose name \p Node is, or null.
 const clang::VarDecl *variableIn(const clang::Stmt &Node);
 /// The variables that \p Node declares, if it is a declaration.

@@ -2,6 +2,7 @@
 // argument such as ParallelFor<Functor, RangePolicy<...>, Cuda>.
 #include "KokkosBlocks.h"
 
+#include "regtrim/Source/AstQueries.h"
 #include "regtrim/Source/Lambdas.h"
 #include "clang/Lex/MacroInfo.h"
 
@@ -24,16 +25,6 @@ classAt(const TemplateArgumentList *Arguments, unsigned Index) {
              : nullptr;
 }
 
-/// Null if the call leaves the parameter to its default, or has no such.
-static const Expr *argumentFor(const CXXConstructExpr &Call, StringRef Prefix) {
-  for (const auto [Parameter, Argument] :
-       zip(Call.getConstructor()->parameters(), Call.arguments()))
-    if (Parameter->getName().starts_with(Prefix) &&
-        !isa<CXXDefaultArgExpr>(Argument))
-      return Argument;
-  return nullptr;
-}
-
 /// Of a number, or of a list of them in braces. It is 0 unless all are
 /// constant.
 static int64_t productOf(const Expr &Numbers, const ASTContext &Context) {
@@ -53,8 +44,8 @@ static int64_t productOf(const Expr &Numbers, const ASTContext &Context) {
 
 static int64_t threadsOfTeam(const CXXConstructExpr &Policy,
                              const ASTContext &Context) {
-  const Expr *Team = argumentFor(Policy, "team_size");
-  const Expr *Lanes = argumentFor(Policy, "vector_length");
+  const Expr *Team = argumentNamed(Policy, "team_size");
+  const Expr *Lanes = argumentNamed(Policy, "vector_length");
   // The parameter that takes Kokkos::AUTO has no name.
   if (!Team)
     return BestForOccupancy;
@@ -63,7 +54,7 @@ static int64_t threadsOfTeam(const CXXConstructExpr &Policy,
 
 static int64_t threadsOfTile(const CXXConstructExpr &Policy,
                              const ParsedUnit &Parsed) {
-  if (const Expr *Tile = argumentFor(Policy, "tile"))
+  if (const Expr *Tile = argumentNamed(Policy, "tile"))
     return productOf(*Tile, Parsed.Context);
   // Later versions have other default tiles.
   const SourceManager &SM = Parsed.Context.getSourceManager();

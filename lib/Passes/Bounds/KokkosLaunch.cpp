@@ -4,6 +4,7 @@
 
 #include "PolicyOrigin.h"
 #include "TeamSize.h"
+#include "regtrim/Source/AstQueries.h"
 #include "regtrim/Source/Lambdas.h"
 
 using namespace clang;
@@ -74,16 +75,6 @@ bool runsKernel(const KernelToCap &Kernel, const PolicyCall &Launch,
                 }));
 }
 
-/// Null if the call leaves the parameter to its default, or has no such.
-const Expr *argumentFor(const CXXConstructExpr &Call, StringRef Prefix) {
-  for (const auto [Parameter, Argument] :
-       zip(Call.getConstructor()->parameters(), Call.arguments()))
-    if (Parameter->getName().starts_with(Prefix) &&
-        !isa<CXXDefaultArgExpr>(Argument))
-      return Argument;
-  return nullptr;
-}
-
 bool isAuto(const Expr *Argument) {
   const CXXRecordDecl *Class = Argument->getType()->getAsCXXRecordDecl();
   return Class && Class->getName() == "AUTO_t";
@@ -123,8 +114,8 @@ void readTeam(const KernelToCap &Kernel, const PolicyCall &Launch,
               KokkosLaunch &Into) {
   const UnitText &Unit = Kernel.Unit;
   const auto [Made, MayGetScratch] = originOfPolicy(Launch, Unit);
-  const Expr *Team = Made ? argumentFor(*Made, "team_size") : nullptr;
-  const Expr *Lanes = Made ? argumentFor(*Made, "vector_length") : nullptr;
+  const Expr *Team = Made ? argumentNamed(*Made, "team_size") : nullptr;
+  const Expr *Lanes = Made ? argumentNamed(*Made, "vector_length") : nullptr;
   const bool IsLoop = Launch.Callee == "parallel_for";
   if (Made && (!Team || isAuto(Team))) {
     Into.Sizes = {UsualBlock, UsualBlock / 2};
@@ -159,7 +150,7 @@ void readTeam(const KernelToCap &Kernel, const PolicyCall &Launch,
 void readTiles(const KernelToCap &Kernel, const PolicyCall &Launch,
                KokkosLaunch &Into) {
   const CXXConstructExpr *Made = originOfPolicy(Launch, Kernel.Unit).Made;
-  const Expr *Tile = Made ? argumentFor(*Made, "tile") : nullptr;
+  const Expr *Tile = Made ? argumentNamed(*Made, "tile") : nullptr;
   const int Unproven = mostThreadsOf(Kernel.info());
   const int Threads =
       Tile   ? productOf(*Tile, Launch, Kernel.Unit).value_or(Unproven)

@@ -16,7 +16,8 @@ constexpr StringRef SlotComment = "// Values kept in shared memory to save "
 Legality checkFitForSlots(const PassContext &Ctx) {
   const FunctionView &Function = Ctx.Function;
   if (Ctx.mayRunOnHost())
-    return refused("it also runs on the host, which has no shared memory");
+    return refused(
+        "it may also be compiled for the host, which has no shared memory");
   if (Function.Text.bodyHolds(SlotComment))
     return refused("it already keeps values in shared memory");
   if (Function.Blocks.unstructuredAt())

@@ -165,7 +165,7 @@ void launch(int* p, int n) {
 
 TEST(Shared, LeavesUniformAfterAnEarlyReturn) {
   expectAsMarked("shared=arrays", R"(
-__host__ __device__ int both_sides(int* p, int n) { // refused: it also runs on the host
+__host__ __device__ int both_sides(int* p, int n) { // refused: it may also be compiled for the host
   int a[4];
   a[n] = p[1];
   return a[p[2]];
