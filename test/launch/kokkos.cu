@@ -1,6 +1,6 @@
 // Kokkos chooses its blocks at run time, by rules that depend on the policy. This is the shape of its CUDA back end.
 // RUN: regtrim report --arch sm_90 --format json %s -- --extended-lambda | %query \
-// RUN:   "[k['block_size'] for k in sorted(kernels, key=lambda k: k['line'])] == [128, 256, 64, 192, 96, 128]"
+// RUN:   "[k['block_size'] for k in sorted(kernels, key=lambda k: k['line'])] == [128, 256, 64, 192, 96, 128, 512, 32]"
 
 #define KOKKOS_VERSION_MAJOR 4
 namespace Kokkos {
@@ -34,4 +34,8 @@ void step(float* x, int n) {
   parallel_for(MDRangePolicy<3>({0, 0, 0}, {n, n, n}, {32, 2, 3}), [=] __device__(int i) { x[i] = 4; });
   parallel_for(TeamPolicy<>(n, 12, 8), [=] __device__(int i) { x[i] = 5; });
   parallel_for(TeamPolicy<>(n, Auto()), [=] __device__(int i) { x[i] = 6; });
+  MDRangePolicy<2> cells({0, 0}, {n, n}, {32, 16});
+  MDRangePolicy<2> edges({0, 0}, {n, 2}, {16, 2});
+  parallel_for(cells, [=] __device__(int i) { x[i] = 7; });
+  parallel_for(edges, [=] __device__(int i) { x[i] = 8; });
 }

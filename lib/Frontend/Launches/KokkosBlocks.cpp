@@ -78,17 +78,39 @@ static int64_t threadsOfTile(const CXXConstructExpr &Policy,
              : 0;
 }
 
-/// Those in the call that \p Body is written in, or else the last before it in
-/// its function, or else all.
+/// The call that makes the policy \p Given, or the variable that it names.
+static const CXXConstructExpr *policyMadeBy(const Expr &Given) {
+  const Expr *Value = Given.IgnoreUnlessSpelledInSource();
+  if (const VarDecl *Variable = variableIn(*Value);
+      Variable && !isa<ParmVarDecl>(Variable) && Variable->hasInit())
+    Value = Variable->getInit()->IgnoreUnlessSpelledInSource();
+  const auto *Call = dyn_cast<CXXConstructExpr>(Value);
+  return Call && Call->getNumArgs() > 1 && !Call->isInstantiationDependent() &&
+                 Call->getConstructor()->getParent()->getName().ends_with(
+                     "Policy")
+             ? Call
+             : nullptr;
+}
+
+/// Those that are passed beside the lambda \p Body, or else the last before it
+/// in its function, or else all.
 std::vector<const CXXConstructExpr *>
 KokkosBlocks::policiesFor(const FunctionDecl &Body, const Decl &Policy) {
   struct Finder : ConstDynamicRecursiveASTVisitor {
     std::multimap<const Decl *, const CXXConstructExpr *> Found;
     bool VisitCXXConstructExpr(const CXXConstructExpr *Call) override {
-      const CXXConstructorDecl *Callee = Call->getConstructor();
-      if (Callee->getParent()->getName().ends_with("Policy") &&
-          Call->getNumArgs() > 1 && !Call->isInstantiationDependent())
-        Found.emplace(Callee->getParent()->getCanonicalDecl(), Call);
+      if (policyMadeBy(*Call) == Call)
+        Found.emplace(Call->getConstructor()->getParent()->getCanonicalDecl(),
+                      Call);
+      return true;
+    }
+    bool VisitCallExpr(const CallExpr *Call) override {
+      for (const Expr *Each : Call->arguments())
+        if (const CXXRecordDecl *Class = Each->getType()->getAsCXXRecordDecl();
+            Class && Class->isLambda())
+          for (const Expr *Other : Call->arguments())
+            if (const CXXConstructExpr *Beside = policyMadeBy(*Other))
+              Found.emplace(Class, Beside);
       return true;
     }
   };
@@ -101,6 +123,13 @@ KokkosBlocks::policiesFor(const FunctionDecl &Body, const Decl &Policy) {
   const auto Range = make_second_range(
       make_range(Made->equal_range(Policy.getCanonicalDecl())));
   std::vector<const CXXConstructExpr *> All(Range.begin(), Range.end());
+  std::vector<const CXXConstructExpr *> Passed;
+  for (const CXXConstructExpr *Each : make_second_range(
+           make_range(Made->equal_range(cast<Decl>(Body.getParent())))))
+    if (is_contained(All, Each))
+      Passed.push_back(Each);
+  if (!Passed.empty())
+    return Passed;
   const SourceManager &SM = Parsed.Context.getSourceManager();
   if (const FunctionDecl *Around = functionAround(Body))
     for (const CXXConstructExpr *Each : reverse(All))

@@ -22,7 +22,8 @@ private:
   policiesFor(const clang::FunctionDecl &Body, const clang::Decl &Policy);
 
   const ParsedUnit &Parsed;
-  /// Where the user's code makes a policy, by the policy's class.
+  /// Where the user's code makes a policy, by the policy's class and by that of
+  /// each lambda that it is passed with.
   std::optional<
       std::multimap<const clang::Decl *, const clang::CXXConstructExpr *>>
       Made;

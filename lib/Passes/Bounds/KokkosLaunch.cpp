@@ -102,11 +102,32 @@ std::optional<int> productOf(const Expr &Numbers, const PolicyCall &Launch,
   return Product;
 }
 
-/// The threads of a tile or a team whose size is not proven.
-int mostThreadsOf(const KernelInfo &Kernel) {
-  return Kernel.Launch.Block.From == BlockSize::Source::Option &&
-                 Kernel.Bound.Exists.isLegal()
-             ? Kernel.Launch.Block.Threads
+/// The product of those of \p Numbers that are constant in this build.
+int64_t leastProductOf(ArrayRef<const Expr *> Numbers,
+                       const ASTContext &Context) {
+  int64_t Product = 1;
+  for (const Expr *Each : Numbers) {
+    Expr::EvalResult Value;
+    if (const auto *List = dyn_cast_or_null<InitListExpr>(
+            Each ? Each->IgnoreImplicit() : nullptr))
+      Product *= leastProductOf(List->inits(), Context);
+    else if (Each && Each->EvaluateAsInt(Value, Context) &&
+             Value.Val.getInt().isStrictlyPositive())
+      Product *= Value.Val.getInt().getLimitedValue(MostThreadsInBlock);
+    Product = std::min<int64_t>(Product, MostThreadsInBlock);
+  }
+  return Product;
+}
+
+/// The threads of a tile or a team whose size, the product of \p Factors, is
+/// not proven. A stated size counts unless they are visibly larger.
+int mostThreadsOf(const KernelToCap &Kernel, ArrayRef<const Expr *> Factors) {
+  const BlockSize &Block = Kernel.info().Launch.Block;
+  return Block.From == BlockSize::Source::Option &&
+                 Kernel.info().Bound.Exists.isLegal() &&
+                 leastProductOf(Factors, Kernel.Decl.getASTContext()) <=
+                     Block.Threads
+             ? Block.Threads
              : MostThreadsInBlock;
 }
 
@@ -126,7 +147,7 @@ void readTeam(const KernelToCap &Kernel, const PolicyCall &Launch,
     const uint64_t Threads =
         Members && LaneCount
             ? std::min(*Members * *LaneCount, MostThreadsInBlock)
-            : mostThreadsOf(Kernel.info());
+            : mostThreadsOf(Kernel, {Team, Lanes});
     Into.Sizes = {static_cast<int>(
         IsLoop ? alignTo(Threads, WarpSize)
                : PowerOf2Ceil(std::max<uint64_t>(Threads, WarpSize)))};
@@ -151,7 +172,7 @@ void readTiles(const KernelToCap &Kernel, const PolicyCall &Launch,
                KokkosLaunch &Into) {
   const CXXConstructExpr *Made = originOfPolicy(Launch, Kernel.Unit).Made;
   const Expr *Tile = Made ? argumentNamed(*Made, "tile") : nullptr;
-  const int Unproven = mostThreadsOf(Kernel.info());
+  const int Unproven = mostThreadsOf(Kernel, Tile);
   const int Threads =
       Tile   ? productOf(*Tile, Launch, Kernel.Unit).value_or(Unproven)
       : Made ? UsualBlock

@@ -101,6 +101,14 @@ TEST(KokkosCap, DistrustsAStatedSizeThatATeamExceeds) {
       Writes("LaunchBounds<1024, 1>"));
 }
 
+TEST(KokkosCap, DistrustsAStatedSizeThatAPartOfATileExceeds) {
+  EXPECT_THAT(
+      capped(
+          R"(parallel_for("", MDRangePolicy<Rank<2>>({0, 0}, {n, n}, {512, n}), [=] __device__(int, int) {});)",
+          "", {.BlockSize = 128, .Budget = 80}),
+      Writes("LaunchBounds<1024, 1>"));
+}
+
 TEST(KokkosCap, ConvertsAPolicyThatIsAMember) {
   const llvm::StringRef Launch =
       R"(parallel_for("", grid.cells, [=] __device__(int, int) {});)";
