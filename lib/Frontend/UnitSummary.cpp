@@ -2,6 +2,7 @@
 #include "Callables.h"
 #include "Launchers.h"
 #include "Launches/KokkosBlocks.h"
+#include "LibraryCallbacks.h"
 #include "LineNumbers.h"
 #include "UnseenCalls.h"
 #include "regtrim/Core/TemplateText.h"
@@ -189,7 +190,8 @@ struct Summariser {
     const SourceManager &SM = Parsed.Context.getSourceManager();
     for (const FunctionDecl *Reached : Calls.reachableFrom(Root))
       if (!SM.isInSystemHeader(Reached->getLocation()))
-        (Exposed ? Result.Exposed : Result.Exported)
+        // No unit lists what its kernels run through the link.
+        (Exposed || Relocatable ? Result.Exposed : Result.Exported)
             .insert(idOf(*Reached, Parsed.Text));
   }
 
@@ -197,14 +199,7 @@ struct Summariser {
   /// unless that sees only a declaration.
   bool isCalledThroughLink(const FunctionDecl &Function) const {
     if (isLambdaCallOperator(&Function))
-      return any_of(
-          cast<CXXMethodDecl>(Function).getParent()->decls(),
-          [](const Decl *Member) {
-            if (const auto *Generic = dyn_cast<FunctionTemplateDecl>(Member))
-              return isa<CXXConversionDecl>(Generic->getTemplatedDecl()) &&
-                     !Generic->specializations().empty();
-            return isa<CXXConversionDecl>(Member) && Member->isUsed();
-          });
+      return becomesPointer(*cast<CXXMethodDecl>(Function).getParent());
     if (isVirtual(Function) ||
         Result.Launching.OtherUses.contains(Function.getNameAsString()))
       return true;
@@ -218,12 +213,15 @@ struct Summariser {
             !all_equal(map_range(Written.redecls(), FileOf)));
   }
 
-  void addCallersThroughLink(const FunctionDecl &Root) {
-    if (Relocatable && !isKernel(Root) && Root.hasAttr<CUDADeviceAttr>() &&
-        isCalledThroughLink(Root))
-      for (const FunctionDecl *Reached : Calls.reachableFrom(Root))
-        if (Parsed.Text.textOf(Reached->getLocation()).first)
-          Result.RunThroughLink.insert(idOf(*Reached, Parsed.Text));
+  /// Marks what \p Entry runs, as any kernel of the program may call it.
+  void addEntry(const FunctionDecl &Entry) {
+    for (const FunctionDecl *Reached : Calls.reachableFrom(Entry))
+      if (Parsed.Text.textOf(Reached->getLocation()).first) {
+        const FunctionId Id = idOf(*Reached, Parsed.Text);
+        Result.Exposed.insert(Id);
+        if (Relocatable)
+          Result.RunThroughLink.insert(Id);
+      }
   }
 
   void readBounds(const FunctionDecl &Kernel, KernelInfo &Info,
@@ -267,8 +265,12 @@ UnitSummary summariseUnit(const ParsedUnit &Parsed, bool Relocatable) {
   Builder.Result.Launching = findLaunches(Parsed);
   for (const FunctionDecl *Each : definitionsIn(Parsed, Within::UserFiles)) {
     Builder.addOtherCallers(*Each);
-    Builder.addCallersThroughLink(*Each);
+    if (Relocatable && !isKernel(*Each) && Each->hasAttr<CUDADeviceAttr>() &&
+        Builder.isCalledThroughLink(*Each))
+      Builder.addEntry(*Each);
   }
+  for (const FunctionDecl *Each : libraryCallbacks(Parsed.Context))
+    Builder.addEntry(*Each);
   return std::move(Builder.Result);
 }
 

@@ -69,6 +69,26 @@ functionsToEdit(ArrayRef<UnitView> Views,
   return Functions;
 }
 
+/// Another unit can declare a template by hand, and leave it to the link.
+void addCallersByName(ArrayRef<UnitView> Views,
+                      const std::set<FunctionId> &Edited, Interests &Into) {
+  bool HasName = false, CallsOut = false;
+  for (const UnitView &Each : Views) {
+    if (!Each.Unit.Source.Compiler.Flags.Relocatable)
+      continue;
+    for (const auto &[Id, Function] : Each.Summary.Functions)
+      if (Edited.contains(Id) && !Each.Summary.Private.contains(Id) &&
+          !Function.IsKernel &&
+          StringRef("::" + Function.Name).ends_with("::" + Function.Stem)) {
+        Into.Names.insert(Function.Stem);
+        HasName = true;
+      }
+    for (const KernelInfo &Kernel : make_second_range(Each.Summary.Kernels))
+      CallsOut |= Kernel.Does.CallsUnknown;
+  }
+  Into.Links |= HasName && CallsOut;
+}
+
 /// Adds what the uses of the kernels called \p Kernels in one unit bring in.
 void addLaunches(const UnitView &View, const StringSet<> &Kernels, bool Edits,
                  Interests &Into) {
@@ -130,6 +150,7 @@ Interests findInterests(CodeBase &Base, ArrayRef<UnitFacts> Parses) {
         (IsRelocatable && Base.Asked.Kind == Report::Command::Verify);
   }
   Found.HasSharedKernel = !Found.Names.empty();
+  addCallersByName(Views, Edited, Found);
   for (const UnitView &Each : Views)
     addLaunches(Each, Kernels, Edits, Found);
   if (Edits)

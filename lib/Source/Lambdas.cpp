@@ -23,6 +23,15 @@ SmallVector<const FunctionDecl *> definitionsOf(const LambdaExpr &Lambda) {
   return {Lambda.getCallOperator()};
 }
 
+bool becomesPointer(const CXXRecordDecl &Closure) {
+  const CXXMethodDecl *Invoker = Closure.getLambdaStaticInvoker();
+  if (!Invoker)
+    return false;
+  const FunctionTemplateDecl *Generic = Invoker->getDescribedFunctionTemplate();
+  return Generic ? !Generic->specializations().empty()
+                 : Invoker->isReferenced();
+}
+
 SourceLocation beginOf(const FunctionDecl &Function) {
   return isLambdaCallOperator(&Function)
              ? cast<CXXMethodDecl>(Function).getParent()->getLocation()

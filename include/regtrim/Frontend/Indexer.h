@@ -37,7 +37,8 @@ struct UnitSummary {
   std::set<FunctionId> ExternC;
   /// Functions whose text is in the main file, and in no header.
   std::set<FunctionId> InMainFile;
-  /// Functions that a pointer or code left out of this build may lead to.
+  /// Functions that a pointer, a link or code left out of this build may lead
+  /// to.
   std::set<FunctionId> Exposed;
   /// Functions that a device function which other units can name leads to.
   std::set<FunctionId> Exported;

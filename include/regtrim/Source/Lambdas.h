@@ -20,6 +20,9 @@ const clang::FunctionDecl *functionAround(const clang::FunctionDecl &Lambda);
 llvm::SmallVector<const clang::FunctionDecl *>
 definitionsOf(const clang::LambdaExpr &Lambda);
 
+/// Whether the lambda of the class \p Closure is converted to a pointer.
+bool becomesPointer(const clang::CXXRecordDecl &Closure);
+
 /// The start of the definition's text, which for a lambda is its `[`.
 clang::SourceLocation beginOf(const clang::FunctionDecl &Function);
 

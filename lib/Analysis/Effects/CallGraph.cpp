@@ -3,6 +3,7 @@
 
 #include "regtrim/Source/AstQueries.h"
 #include "regtrim/Source/FunctionText.h"
+#include "regtrim/Source/Lambdas.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -14,16 +15,6 @@ namespace {
 
 const Decl *textOf(const FunctionDecl &Function) {
   return writtenAs(Function).getCanonicalDecl();
-}
-
-bool becomesPointer(const LambdaExpr &Lambda) {
-  const CXXMethodDecl *Invoker =
-      Lambda.getLambdaClass()->getLambdaStaticInvoker();
-  if (!Invoker)
-    return false;
-  const FunctionTemplateDecl *Generic = Invoker->getDescribedFunctionTemplate();
-  return Generic ? !Generic->specializations().empty()
-                 : Invoker->isReferenced();
 }
 
 struct CallFinder : ConstDynamicRecursiveASTVisitor {
@@ -48,7 +39,7 @@ struct CallFinder : ConstDynamicRecursiveASTVisitor {
     return ConstDynamicRecursiveASTVisitor::TraverseDecl(Node);
   }
   bool VisitLambdaExpr(const LambdaExpr *Lambda) override {
-    if (becomesPointer(*Lambda)) {
+    if (becomesPointer(*Lambda->getLambdaClass())) {
       DeviceCode.insert(Lambda->getCallOperator());
       AddressTaken.insert(textOf(*Lambda->getCallOperator()));
     }

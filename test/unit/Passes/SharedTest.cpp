@@ -54,6 +54,52 @@ int main() { step<<<1, 64>>>(nullptr, 1); }
   EXPECT_EQ(Moved("shared=scalars:4"), 0U);
 }
 
+TEST(Shared, LeavesAHelperThatOtherFilesCanCall) {
+  const auto Helper = [](const std::string &Linkage) {
+    return rewrite("shared=arrays",
+                   Linkage + R"(__device__ void count(int* p, int n) {
+  int a[4] = {0};
+  a[n] = p[n];
+  p[0] = a[p[1]];
+}
+__global__ void narrow(int* p, int n) { count(p, n); }
+int main() { narrow<<<1, 64>>>(nullptr, 1); }
+)",
+                   {.OtherUnit = R"(__device__ void count(int* p, int n);
+__global__ void wide(int* p, int n) { count(p, n); }
+void run(int* p) { wide<<<1, 512>>>(p, 1); }
+)",
+                    .Relocatable = true});
+  };
+  EXPECT_THAT(Helper(""),
+              testing::AllOf(IsUnchanged(), Refuses("may call it")));
+  EXPECT_THAT(Helper("static "), Writes("a[4][64]"));
+}
+
+TEST(Shared, LeavesAHelperThatALibraryCallsThroughAPointer) {
+  EXPECT_THAT(rewrite("shared=arrays", R"(#include <library.h>
+struct Counter {
+  static __device__ void run(int* p, int n) {
+    int a[4] = {0};
+    a[n] = p[n];
+    p[0] = a[p[1]];
+  }
+};
+__device__ void (*task)(int*, int) = thunk_of<Counter>();
+__global__ void narrow(int* p, int n) { Counter::run(p, n); }
+__global__ void wide(int* p, int n) { task(p, n); }
+int main() {
+  narrow<<<1, 64>>>(nullptr, 1);
+  wide<<<1, 512>>>(nullptr, 1);
+}
+)",
+                      {.SystemHeader = R"(
+template <class F> __device__ void thunk(int* p, int n) { F::run(p, n); }
+template <class F> __device__ constexpr auto thunk_of() { return &thunk<F>; }
+)"}),
+              testing::AllOf(IsUnchanged(), Refuses("may call it")));
+}
+
 TEST(Shared, LeavesMeasured) {
   expectAsMarked("shared=arrays", R"(
 __global__ void measured(int* p, int n) {
