@@ -130,20 +130,19 @@ struct FixedValues::FormChecker : ConstDynamicRecursiveASTVisitor {
     return SM.isInSystemHeader(Named.getLocation()) ||
            (Values.Unit.lookup(Values.Context)
                 .isFixed(Named, Written.getTypePtr()->getPrefix(), Use) &&
-            ((Written == OwnerOfMember && hasFixedHead(Named, Use)) ||
+            ((Written == OwnerOfMember && hasFixedMembers(Named, Use)) ||
              Values.isFixedAt(Named, Use)));
   }
 
-  /// That is enough to find a member, whatever the other members are.
-  bool hasFixedHead(const NamedDecl &Named, SourceLocation Use) const {
+  /// Every build declares the same members, whatever their values and types.
+  bool hasFixedMembers(const NamedDecl &Named, SourceLocation Use) const {
     const auto *Class = dyn_cast<CXXRecordDecl>(&Named);
     Class = Class ? Class->getDefinition() : nullptr;
     return Class && !Class->getNumBases() &&
            !isa<ClassTemplateSpecializationDecl>(Class) &&
            !isInClassTemplate(*Class) &&
            Values.Unit.isCompiledWith(Class->getLocation(), Use) &&
-           !Values.Unit.textMayDiffer(
-               {Class->getBeginLoc(), Class->getBraceRange().getBegin()});
+           !Values.Unit.tokensMayDiffer(Class->getSourceRange());
   }
 };
 

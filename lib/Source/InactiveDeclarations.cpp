@@ -39,12 +39,25 @@ static bool startsUnseenParameter(size_t At, const UnitText::File &File) {
       !is_contained({">", ",", "="}, Tokens[At + 2].Text))
     return false;
   int Depth = 0;
+  bool HasEnded = false;
   for (const RawToken &Each : Tokens.drop_front(At)) {
-    if (!Each.isDirective() && !File.isInactive(Each.Begin))
-      return false;
+    if (Each.isDirective())
+      continue;
+    if (!File.isInactive(Each.Begin))
+      break;
     Depth += (Each.Text == "{") - (Each.Text == "}");
-    if (!Depth && is_contained({";", "}"}, Each.Text))
+    HasEnded = Depth <= 0 && is_contained({";", "}"}, Each.Text);
+  }
+  return HasEnded;
+}
+
+/// Whether \p Tokens end as `struct Config` does, with or without attributes.
+static bool endsInClassHead(ArrayRef<RawToken> Tokens) {
+  for (const RawToken &Each : reverse(Tokens)) {
+    if (is_contained({"struct", "class", "union", "enum"}, Each.Text))
       return true;
+    if (is_contained({";", "{", "}", ":", "?"}, Each.Text))
+      break;
   }
   return false;
 }
@@ -168,6 +181,50 @@ private:
 void UnitText::readNames(const File &Each) {
   readTypeNames(Each);
   const ArrayRef<RawToken> Tokens = Each.Source.tokens();
+  for (const RawToken &Token : Tokens) {
+    if (!Token.isWord())
+      continue;
+    AllNames.insert(Token.Text);
+    if (Each.isInactive(Token.Begin))
+      addExpansions(Token.Text, InactiveNames);
+  }
+  readDeclarations(Tokens, [&](size_t At) {
+    return Each.isInactive(Tokens[At].Begin) &&
+           !startsUnseenParameter(At, Each) &&
+           !startsUnseenParameter(At - 1, Each);
+  });
+}
+
+/// Another build may define a macro otherwise, or use it in more places. What
+/// it declares within braces of its own is seen nowhere else.
+void UnitText::readMacroDeclarations(const File &Each) {
+  for (const RawToken &Line : Each.Source.tokens()) {
+    ArrayRef<RawToken> Body = Line.Parts;
+    if (Body.size() < 3 || Body.consume_front().Text != "define")
+      continue;
+    const RawToken &Name = Body.consume_front();
+    if (!occursInOtherBuilds(Name.Text) &&
+        !(Each.isInactive(Line.Begin) && variesByBuild(Name.Text)))
+      continue;
+    NameSet Parameters;
+    if (Body.front().Text == "(" && Body.front().Begin == Name.End)
+      while (!Body.empty() && Body.consume_front().Text != ")")
+        if (!Body.empty())
+          Parameters.insert(Body.front().Text);
+    std::vector<bool> IsSeenOutside;
+    int Depth = 0;
+    for (const RawToken &Token : Body) {
+      Depth += (Token.Text == "{") - (Token.Text == "}");
+      IsSeenOutside.push_back(Depth <= 0 && !Parameters.contains(Token.Text));
+      RedirectsNamespaces |=
+          Depth <= 0 && Token.Text == "namespace" && Body.back().Text != "{";
+    }
+    readDeclarations(Body, [&](size_t At) { return IsSeenOutside[At]; });
+  }
+}
+
+void UnitText::readDeclarations(ArrayRef<RawToken> Tokens,
+                                function_ref<bool(size_t)> IsInOtherBuilds) {
   DeclaratorLists Lists;
   for (const auto [Index, Token] : enumerate(Tokens)) {
     const StringRef After =
@@ -175,16 +232,11 @@ void UnitText::readNames(const File &Each) {
     Lists.pass(Token, After);
     if (!Token.isWord())
       continue;
-    AllNames.insert(Token.Text);
     const bool IsDeclarator =
         (is_contained({";", "{", "(", "[", ",", ")", "="}, After) ||
          After.starts_with("#")) &&
         Lists.declaresNext(Tokens.take_front(Index));
-    if (!Each.isInactive(Token.Begin))
-      continue;
-    addExpansions(Token.Text, InactiveNames);
-    if (startsUnseenParameter(Index, Each) ||
-        startsUnseenParameter(Index - 1, Each))
+    if (!IsInOtherBuilds(Index))
       continue;
     if (is_contained({"typedef", "using", "struct", "class"}, Token.Text))
       readAlias(Tokens.drop_front(Index));
@@ -196,10 +248,12 @@ void UnitText::readNames(const File &Each) {
                                       })
                                       .back()
                                       .Text);
-    if (PP.getIdentifierInfo(Token.Text)->isKeyword(PP.getLangOpts()))
+    if (!Index || PP.getIdentifierInfo(Token.Text)->isKeyword(PP.getLangOpts()))
       continue;
     const RawToken &Before = Tokens[Index - 1];
-    if (IsDeclarator || After == "=")
+    if (IsDeclarator || After == "=" ||
+        (is_contained({":", "final"}, After) &&
+         endsInClassHead(Tokens.take_front(Index))))
       InactiveDeclarations.insert(Token.Text);
     if (IsDeclarator && Before.Text == "&" && After != ")")
       InactiveReferences.insert(Token.Text);

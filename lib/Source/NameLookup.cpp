@@ -86,6 +86,7 @@ NameLookup::NameLookup(const UnitText &Unit, const ASTContext &Context)
   Finder Visitor(*this);
   traverseUserCode(Visitor, Context);
   MayUseClassAsNumber |= Unit.occursInOtherBuilds("complex");
+  HasInactiveImport = Unit.redirectsNamespacesInInactiveCode();
   for (const UnitText::File &File : make_second_range(Unit.files()))
     for (const Span Part : File.Inactive)
       for (ArrayRef<RawToken> Rest = File.Source.tokens(Part); Rest.size() > 2;
@@ -121,11 +122,6 @@ static bool leadsTo(const Decl *Target, const NamedDecl &Named) {
           Class->isDerivedFrom(Owner));
 }
 
-bool NameLookup::hasNamesake(StringRef Name) const {
-  const auto Declarers = Scopes.find(Name);
-  return Declarers != Scopes.end() && Declarers->second.size() > 1;
-}
-
 bool NameLookup::isFixed(const NamedDecl &Named, NestedNameSpecifier Qualifier,
                          SourceLocation Use) const {
   using Kind = NestedNameSpecifier::Kind;
@@ -138,7 +134,9 @@ bool NameLookup::isFixed(const NamedDecl &Named, NestedNameSpecifier Qualifier,
         Space && Space->Equals(scopeOf(Named)))
       return isFixed(*Space, Prefix, Use);
   }
-  const bool HasNamesake = hasNamesake(Named.getName());
+  const auto Declarers = Scopes.find(Named.getName());
+  const bool HasNamesake =
+      Declarers != Scopes.end() && Declarers->second.size() > 1;
   return !(HasNamesake && HasInactiveImport) &&
          none_of(Imports, [&](const Import &Each) {
            return (HasNamesake || leadsTo(Each.Target, Named)) &&

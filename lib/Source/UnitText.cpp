@@ -94,6 +94,8 @@ UnitText::UnitText(const Preprocessor &PP,
   }
   for (const auto &[Id, Each] : Files)
     readNames(Each);
+  for (const auto &[Id, Each] : Files)
+    readMacroDeclarations(Each);
   findVaryingReferences();
 }
 
@@ -354,15 +356,27 @@ bool UnitText::mayDiffer(StringRef Code) const {
   });
 }
 
-bool UnitText::areFixedNames(const NameSet &Names, SourceLocation Use) const {
+bool UnitText::areFixedMacros(const NameSet &Names, SourceLocation Use) const {
   return all_of(Names.keys(), [&](StringRef Name) {
     const bool MayBeMacro = macroAt(Name, Use) || Macros.contains(Name);
-    return !isDeclaredInInactiveCode(Name) &&
-           (!MayBeMacro || isFixedMacro(Name, Use));
+    return !MayBeMacro || isFixedMacro(Name, Use);
   });
 }
 
+bool UnitText::areFixedNames(const NameSet &Names, SourceLocation Use) const {
+  return areFixedMacros(Names, Use) &&
+         none_of(Names.keys(),
+                 std::bind_front(&UnitText::isDeclaredInInactiveCode, this));
+}
+
 bool UnitText::textMayDiffer(SourceRange Range) const {
+  const NameSet Names = activeNamesIn(Range);
+  return tokensMayDiffer(Range) ||
+         any_of(Names.keys(),
+                std::bind_front(&UnitText::isDeclaredInInactiveCode, this));
+}
+
+bool UnitText::tokensMayDiffer(SourceRange Range) const {
   if (Range.isInvalid())
     return false;
   const SourceManager &SM = PP.getSourceManager();
@@ -372,7 +386,7 @@ bool UnitText::textMayDiffer(SourceRange Range) const {
   return !InFile || SM.getFileID(Text.getEnd()) != Id ||
          hasDirective(
              InFile->Source.tokens({Begin, SM.getFileOffset(Text.getEnd())})) ||
-         !areFixedNames(activeNamesIn(Range), Range.getBegin());
+         !areFixedMacros(activeNamesIn(Range), Range.getBegin());
 }
 
 bool UnitText::occursInOtherBuilds(StringRef Name) const {

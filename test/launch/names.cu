@@ -33,7 +33,10 @@ __global__ void by_unnamed(float* p) { *p = 1; }
 // CHECK-NEXT: __launch_bounds__(Tile::threads, Tile::threads == 64 ? 32 : 0)
 __global__ void by_member(float* p) { *p = 1; }
 namespace solver {
-// CHECK-NEXT: __launch_bounds__(Tile::threads,
+#ifdef OWN_TILES
+#include "tiles.h"
+#endif
+// CHECK-NEXT: __launch_bounds__(::Tile::threads,
 __global__ void in_namespace(float* p) { *p = 1; }
 struct Patch {
   static constexpr int threads = 32;

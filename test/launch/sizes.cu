@@ -1,7 +1,7 @@
 // A block size is known only in forms that are fixed in every build. Occupancy goes by this build's size all the same.
 // Each kernel's name says whether its size is known, and what it is.
 // REQUIRES: cuda-13
-// RUN: regtrim report --arch sm_90 --format json %s -- -DFROM_COMMAND=96 | %query "len(kernels) == 54" \
+// RUN: regtrim report --arch sm_90 --format json %s -- -DFROM_COMMAND=96 | %query "len(kernels) == 60" \
 // RUN:   "not [k['name'] for k in kernels if not k['name'].endswith('_%%d' %% k['block_size'])]" \
 // RUN:   "not [k['name'] for k in kernels if k['block_size_known'] != ('unknown' not in k['name'] and 'known' in k['name'])]" \
 // RUN:   "not any(k['failed_launches'] for k in kernels)"
@@ -80,6 +80,12 @@ KERNEL(unknown_varying_member_64)
 KERNEL(unknown_conditional_member_64)
 KERNEL(unknown_member_and_size_64)
 KERNEL(unknown_renamed_class_64)
+KERNEL(unknown_included_member_64)
+KERNEL(unknown_shadowed_class_64)
+KERNEL(unknown_final_class_64)
+KERNEL(unknown_macro_import_64)
+KERNEL(unknown_macro_declares_64)
+KERNEL(known_beside_macro_64)
 // Another build may send them the launch of a namesake, or of another kernel.
 __global__ void unknown_overload_64(float* p) { *p = 1; }
 __global__ void unknown_overload_64(double* p) { *p = 1; }
@@ -128,11 +134,50 @@ struct Warp {
 };
 struct Search {
   static constexpr int threads = 64, doubled = 2 * Warp::lanes;
-#ifndef WIDE_SEARCH
-  static constexpr int sometimes = 64;
-#endif
   char bits[Warp::lanes];
 };
+class Open {
+#ifndef CLOSED
+public:
+#endif
+  static constexpr int sometimes = 64;
+  friend void by_member(float*);
+};
+constexpr int warps = 2, layers = 64;
+struct Extended {
+#ifdef BIG
+#include "big.inc"
+#endif
+  static constexpr int threads = warps * 32;
+};
+struct Wider { static constexpr int threads = 512; };
+struct Shadowed { static constexpr int threads = 64; };
+struct Sealed { static constexpr int threads = 64; };
+namespace usual { struct Picked { static constexpr int threads = 64; }; constexpr int depth = 64; }
+namespace other { struct Picked { static constexpr int threads = 512; }; constexpr int depth = 512; }
+using usual::Picked;
+using usual::depth;
+#ifdef BIG
+#define PICK using other::Picked;
+#else
+#define PICK
+#endif
+#define MORE_LAYERS constexpr int layers = 512;
+#define CHECK_DEPTH do { const int depth = 1; (void)depth; } while (0)
+void by_shadow(float* p) {
+  PICK
+#ifdef BIG
+  struct Shadowed : Wider {};
+  struct Sealed final : Wider {};
+  MORE_LAYERS
+  CHECK_DEPTH;
+#endif
+  unknown_shadowed_class_64<<<1, Shadowed::threads>>>(p);
+  unknown_final_class_64<<<1, Sealed::threads>>>(p);
+  unknown_macro_import_64<<<1, Picked::threads>>>(p);
+  unknown_macro_declares_64<<<1, layers>>>(p);
+  known_beside_macro_64<<<1, usual::depth>>>(p);
+}
 #ifndef FIRST
 #define FIRST Left
 #define SECOND Right
@@ -142,7 +187,8 @@ struct SECOND { static constexpr int side = 512; };
 void by_member(float* p) {
   known_beside_varying_64<<<1, Search::threads>>>(p);
   unknown_varying_member_64<<<1, Search::doubled>>>(p);
-  unknown_conditional_member_64<<<1, Search::sometimes>>>(p);
+  unknown_conditional_member_64<<<1, Open::sometimes>>>(p);
+  unknown_included_member_64<<<1, Extended::threads>>>(p);
   unknown_member_and_size_64<<<1, Search::threads / 2 + sizeof(Search)>>>(p);
   unknown_renamed_class_64<<<1, Left::side>>>(p);
 }

@@ -19,8 +19,6 @@ public:
                clang::NestedNameSpecifier Qualifier,
                clang::SourceLocation Use) const;
 
-  /// More than one namespace or class declares this name.
-  bool hasNamesake(llvm::StringRef Name) const;
   /// Some namespace or class has a variable or a field of this name.
   bool isVariableSomewhere(llvm::StringRef Name) const {
     return Variables.contains(Name);

@@ -129,6 +129,8 @@ public:
   bool areFixedNames(const NameSet &Names, clang::SourceLocation Use) const;
   /// Whether \p Range has an #if, or a name that another build may redefine.
   bool textMayDiffer(clang::SourceRange Range) const;
+  /// The same for an #if or a macro alone.
+  bool tokensMayDiffer(clang::SourceRange Range) const;
   /// Whether an #if in or beside \p Range, or an empty macro, may add to it.
   bool mayGainTerms(clang::SourceRange Range) const;
   /// Whether the name is anywhere in the unit, in any role.
@@ -144,8 +146,12 @@ private:
     clang::SourceLocation Where;
   };
   NameSet namesIn(clang::SourceRange Range, bool Inactive) const;
+  bool areFixedMacros(const NameSet &Names, clang::SourceLocation Use) const;
   void readDirectives(clang::FileID Id, const File &Each);
   void readNames(const File &Each);
+  void readDeclarations(llvm::ArrayRef<RawToken> Tokens,
+                        llvm::function_ref<bool(size_t)> IsInOtherBuilds);
+  void readMacroDeclarations(const File &Each);
   void readTypeNames(const File &Each);
   void readAlias(llvm::ArrayRef<RawToken> Start);
   void findVaryingReferences();

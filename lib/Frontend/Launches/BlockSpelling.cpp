@@ -2,7 +2,6 @@
 #include "BlockSpelling.h"
 
 #include "regtrim/Source/AstQueries.h"
-#include "regtrim/Source/NameLookup.h"
 #include "regtrim/Source/Spelling.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -138,22 +137,8 @@ struct SizeSpeller {
 
   /// Whether \p Global may mean something else at the top of the kernel.
   bool mayHide(StringRef Global) const {
-    if (isParameter(Global))
-      return true;
-    const SourceManager &SM = Context.getSourceManager();
-    for (const DeclContext *Scope =
-             Kernel->getDeclContext()->getRedeclContext();
-         !Scope->isTranslationUnit();
-         Scope = Scope->getParent()->getRedeclContext())
-      // Each file that includes a header can add to its namespaces.
-      if (!SM.isInMainFile(SM.getExpansionLoc(Kernel->getLocation())) ||
-          !Scope->lookup(&Context.Idents.get(Global)).empty() ||
-          !Scope->using_directives().empty() ||
-          Unit.mayBeOtherTypeInInactiveCode(Global) ||
-          Unit.redirectsNamespacesInInactiveCode() ||
-          Unit.lookup(Context).hasNamesake(Global))
-        return true;
-    return false;
+    return !Kernel->getDeclContext()->getRedeclContext()->isTranslationUnit() ||
+           isParameter(Global);
   }
 
   /// Whether a macro, a constant or a template's parameter gives \p Value.

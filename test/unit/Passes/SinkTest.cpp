@@ -529,6 +529,20 @@ __global__ void parameter_elsewhere(float* out, float x) { Scaler::run(out, x); 
 )");
 }
 
+TEST(Sink, LeavesTypeThatAnInactiveHeadMakesAParameter) {
+  expectAsMarked("sink", R"(
+typedef float real;
+#ifdef GENERIC
+template <class real = Dual, class = decltype(real{})>
+#endif
+__global__ void head_elsewhere(real* out, real x) {
+  const real twice = x * 2; // refused: 'twice' stays, as 'twice' may be in memory, or of a class
+  out[0] = 1;
+  out[1] = twice;
+}
+)");
+}
+
 TEST(Sink, LeavesLoadReferenceElsewhere) {
   expectAsMarked("sink=assignments", afterTunableNames(R"(
 __device__ void update(int BY_REFERENCE value, int* out) {
