@@ -323,7 +323,11 @@ private:
       if (!Source.startsLine(Where.Offset)) {
         if (Moved.contains(Each->Outer) && offsetOf(*Each->Outer->Node) >= Line)
           Indent = Moved[Each->Outer];
-        if (Source.tokenBefore(Where.Offset).Text != ";")
+        // A body on later lines is already indented for a loop on this one.
+        const unsigned Last =
+            Function.Text.coverOf(Each->Node->getSourceRange()).End - 1;
+        if (Source.tokenBefore(Where.Offset).Text != ";" &&
+            Source.lineStart(Last) == Line)
           Indent += Edits.indentStep();
         Moved[Each] = Indent;
       }

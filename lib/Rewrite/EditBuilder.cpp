@@ -167,6 +167,14 @@ void EditBuilder::insertAssumption(const Twine &Sentence, StringRef Code) {
   insertAtTop(join(Lines, "\n") + Code.str());
 }
 
+void EditBuilder::insertAtFileScope(const Twine &Lines) {
+  const unsigned Offset = *Function.Text.fileScopeOffset();
+  const StringRef Indent = Offset == Source.lineStart(Offset)
+                               ? Source.indentAt(Source.tokenAt(Offset).Begin)
+                               : "";
+  insert(Offset, indented(Lines.str(), Indent) + "\n");
+}
+
 /// Past the statement's comment and blanks, if nothing else follows them.
 unsigned EditBuilder::endOfLineAfter(const Item &Statement) const {
   const unsigned End = Source.pastTrailingComment(Statement.End);

@@ -29,6 +29,9 @@ public:
   void insertAtTop(llvm::StringRef Lines);
   /// Puts \p Sentence there as a comment, with any \p Code after it.
   void insertAssumption(const llvm::Twine &Sentence, llvm::StringRef Code = "");
+  /// Puts \p Lines as a paragraph at the function's fileScopeOffset, which it
+  /// must have, indented as the declaration there is.
+  void insertAtFileScope(const llvm::Twine &Lines);
   /// Puts \p Lines after a statement and its trailing comment.
   void insertAfter(const Item &Statement, llvm::StringRef Lines);
   /// Wraps items in `Opener{` and `}`, and indents them.

@@ -48,14 +48,14 @@ const std::string &PowerWriter::helper() {
   if (!Helper.empty())
     return Helper;
   Helper = Edits.freshGlobalName(Ctx.stem() + "_power");
-  Edits.insert(*Ctx.Function.Text.fileScopeOffset(),
-               formatv("// Cheaper than pow, but it rounds differently.\n"
-                       "template <int N, typename T>\n"
-                       "static __device__ T {0}(T base) {{\n"
-                       "{1}T product = base;\n"
-                       "{1}for (int i = 1; i < N; ++i) product *= base;\n"
-                       "{1}return product;\n}\n\n",
-                       Helper, Edits.indentStep()));
+  Edits.insertAtFileScope(
+      formatv("// Cheaper than pow, but it rounds differently.\n"
+              "template <int N, typename T>\n"
+              "static __device__ T {0}(T base) {{\n"
+              "{1}T product = base;\n"
+              "{1}for (int i = 1; i < N; ++i) product *= base;\n"
+              "{1}return product;\n}",
+              Helper, Edits.indentStep()));
   return Helper;
 }
 

@@ -164,8 +164,7 @@ bool isInExternC(const FunctionDecl &Function) {
   return false;
 }
 
-void offer(StringRef Variant, ArrayRef<MathCall> Calls, unsigned FileScope,
-           PassContext &Ctx) {
+void offer(StringRef Variant, ArrayRef<MathCall> Calls, PassContext &Ctx) {
   const FunctionView &Function = Ctx.Function;
   MapVector<StringRef, SmallVector<MathCall>> BySpelling;
   for (const MathCall &Each : Calls)
@@ -190,8 +189,9 @@ void offer(StringRef Variant, ArrayRef<MathCall> Calls, unsigned FileScope,
   std::string Text = join(Wrappers, "\n");
   if (isInExternC(Function.Decl))
     Text = "extern \"C++\" {\n" + Text + "}\n";
-  Edits.insert(FileScope, "// Out of line, so that " + Ctx.Info.Name +
-                              " holds no copy for each call.\n" + Text + "\n");
+  Edits.insertAtFileScope("// Out of line, so that " + Ctx.Info.Name +
+                          " holds no copy for each call.\n" +
+                          StringRef(Text).rtrim());
   Ctx.propose(Variant, counted(Count, "math call") + " out of line", Edits);
 }
 
@@ -203,9 +203,8 @@ void proposeOutline(PassContext &Ctx) {
     return Ctx.refuse("its head differs between builds");
   Origins Values(Ctx.Function);
   const std::vector<MathCall> All = findCalls(Ctx, Values);
-  offer("double", filter_to_vector(All, std::mem_fn(&MathCall::IsDouble)),
-        *FileScope, Ctx);
-  offer("all", All, *FileScope, Ctx);
+  offer("double", filter_to_vector(All, std::mem_fn(&MathCall::IsDouble)), Ctx);
+  offer("all", All, Ctx);
   if (!Ctx.mayRunOnHost())
     proposeOutOfLine(Ctx, Values, *FileScope);
 }

@@ -207,7 +207,7 @@ private:
         Text += (" " + Title).str();
       Text += "\n";
     }
-    Edits.insert(*Function.Text.fileScopeOffset(), Text + "};\n\n");
+    Edits.insertAtFileScope(Text + "};");
     Edits.insertBefore(Run.items(0).front(), join(Loads, "\n"));
   }
 

@@ -55,8 +55,7 @@ namespace {
 
 class GuardWriter {
 public:
-  GuardWriter(PassContext &Ctx, unsigned FileScope)
-      : Ctx(Ctx), Function(Ctx.Function), FileScope(FileScope) {
+  explicit GuardWriter(PassContext &Ctx) : Ctx(Ctx), Function(Ctx.Function) {
     for (const Local &Variable : Function.Variables.all())
       if (Variable.Scope && Variable.isTracked() &&
           !Function.Blocks.unstructuredAt())
@@ -107,14 +106,12 @@ private:
 
   void writeGuards(ArrayRef<Group> Groups, EditBuilder &Edits) const {
     const std::string Zero = Edits.freshGlobalName(Ctx.stem() + ZeroSuffix);
-    Edits.insert(
-        FileScope,
-        formatv(
-            "{0}, unknown to the compiler, so that no guarded group holds "
-            "registers\n// for the next. `regtrim fix --force --passes "
-            "split=remove` undoes that.\n{1}\n\n",
-            ZeroComment,
-            declareHiddenZeros(Ctx, Zero + "[" + utostr(Groups.size()) + "]")));
+    Edits.insertAtFileScope(formatv(
+        "{0}, unknown to the compiler, so that no guarded group holds "
+        "registers\n// for the next. `regtrim fix --force --passes "
+        "split=remove` undoes that.\n{1}",
+        ZeroComment,
+        declareHiddenZeros(Ctx, Zero + "[" + utostr(Groups.size()) + "]")));
 
     for (const auto [Number, Each] : enumerate(Groups)) {
       const Item &First = Each.In->Items[Each.Items.First];
@@ -157,7 +154,6 @@ private:
 
   PassContext &Ctx;
   const FunctionView &Function;
-  const unsigned FileScope;
   std::map<const Local *, std::vector<Lifetime>> Lives;
 };
 
@@ -186,11 +182,10 @@ void proposeSplit(PassContext &Ctx) {
     return;
   if (!Ctx.accepts(checkConstantArray(Ctx)))
     return;
-  const std::optional<unsigned> FileScope = Ctx.Function.Text.fileScopeOffset();
 
   GroupPlanner Planner(Ctx);
   bool Offered = false;
-  GuardWriter Writer(Ctx, *FileScope);
+  GuardWriter Writer(Ctx);
   for (const unsigned Parts : {0, 4, 2, 8, 16, 32, 64}) {
     const std::vector<Group> Groups = Planner.plan(Parts);
     const std::string Variant = Parts ? "by-" + utostr(Parts) : "chunks";

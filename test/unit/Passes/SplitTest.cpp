@@ -8,6 +8,26 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
+TEST(Split, IndentsItsArrayAsTheKernelIs) {
+  const std::string Code = withWork(R"(
+namespace {
+    __global__ void step(const float* in, float* out, int n) {
+        const int i = threadIdx.x;
+        $
+
+        $
+    }
+}
+)");
+  const Rewritten Result = rewrite("split=by-2", Code);
+  EXPECT_THAT(
+      Result.Text,
+      AllOf(
+          HasSubstr("{\n    // All zeros"),
+          HasSubstr("\n    static __constant__ int step_zero[2];\n\n    __g")));
+  EXPECT_EQ(rewrite("split=remove", Result.Text).Text, Code);
+}
+
 TEST(Split, KeepsCommentsWithTheirStatements) {
   const Rewritten Result = rewrite("split=by-2", kernel(R"(
   // All four sides.

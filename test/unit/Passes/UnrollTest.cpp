@@ -4,6 +4,25 @@
 namespace regtrim {
 namespace {
 
+TEST(Unroll, KeepsABodyIndentedWhenItsLoopMovesDown) {
+  expectRewrite("unroll=1", R"(
+__global__ void guarded(float* p, int n) {
+  if (n) for (int i = 0; i < n; ++i) {
+    p[i] += p[i + n];
+  }
+}
+)",
+                R"(
+__global__ void guarded(float* p, int n) {
+  if (n)
+#pragma unroll 1
+  for (int i = 0; i < n; ++i) {
+    p[i] += p[i + n];
+  }
+}
+)");
+}
+
 TEST(Unroll, LeavesLoopsThatTakeNoPragma) {
   expectAsMarked("unroll", R"(
 #define CLEAR(a) do { for (int z = 0; z < 8; ++z) a[z] = 0; } while (0)
