@@ -89,8 +89,13 @@ bool canHide(const Local &Variable, PassContext &Ctx, Origins &Values) {
       !is_contained({32U, 64U}, Function.Context.getTypeSize(Type)) ||
       !Variable.Decl->hasLocalStorage() || !Variable.isInitialised() ||
       Variable.InPack || Variable.isWrittenIn(Function.Text.body()) ||
-      !isDeclaredInEveryBuild(Variable, Function) ||
-      Ctx.refuseIfUntracked(Variable))
+      !isDeclaredInEveryBuild(Variable, Function))
+    return false;
+  // A reference to it, as a helper's `const int &i`, sees the same value. It
+  // could see only the loss of a qualifier.
+  const bool OnlyEscapes = Variable.Escape && !Variable.HasUnknownUses &&
+                           !Type.getCanonicalType().hasQualifiers();
+  if (!OnlyEscapes && Ctx.refuseIfUntracked(Variable))
     return false;
   return Ctx.accepts(Variable, checkHideable(Variable, Function, Values));
 }
@@ -197,26 +202,28 @@ void offer(unsigned Parts, const IndexUses &Indices, PassContext &Ctx) {
   std::set<const Local *> Hidden;
   size_t Places = 0;
   for (const StatementRun &Part : Runs) {
-    SmallVector<std::string> Lines;
+    SmallVector<std::string> Lines, Outputs;
+    if (Hidden.empty())
+      Lines.emplace_back("// An empty asm hides an index, so that addresses "
+                         "are recomputed and not held.");
     for (const Local *Variable : sharedIndices(Part, Indices, Function)) {
-      if (Hidden.empty())
-        Lines.emplace_back("// An empty asm hides an index, so that addresses "
-                           "are recomputed and not held.");
       const QualType Type = Variable->Decl->getType();
-      Lines.push_back(
-          formatv(R"(asm volatile("" : "+{0}"({1}));)",
+      Outputs.push_back(
+          formatv(R"("+{0}"({1}))",
                   Function.Context.getTypeSize(Type) == 32 ? 'r' : 'l',
                   Variable->name()));
       if (Hidden.insert(Variable).second && Type.isConstQualified())
         removeConst(*Variable, Function, Edits);
     }
-    if (!Lines.empty() && Ctx.mayRunOnHost()) {
+    if (Outputs.empty())
+      continue;
+    Lines.push_back(R"(asm volatile("" : )" + join(Outputs, ", ") + ");");
+    if (Ctx.mayRunOnHost()) {
       Lines.insert(Lines.begin(), IfOnDevice.str());
       Lines.emplace_back("#endif");
     }
-    if (!Lines.empty())
-      Edits.insertAbove(*Part.In, Part.First, join(Lines, "\n"));
-    Places += !Lines.empty();
+    Edits.insertAbove(*Part.In, Part.First, join(Lines, "\n"));
+    ++Places;
   }
   Ctx.propose("by-" + utostr(Parts),
               counted(Hidden.size(), "index", "indices") + " hidden in " +

@@ -10,8 +10,7 @@ __global__ void hidden(float* u, size_t far) {
   const int i = threadIdx.x;
   u[i] = u[i + 1] * u[i + 2] + u[i + far] * u[i + 4] + u[i + 5];
   // CHECK:      {{^}}  // An empty asm hides an index
-  // CHECK-NEXT: {{^}}  asm volatile("" : "+r"(i));
-  // CHECK-NEXT: {{^}}  asm volatile("" : "+l"(far));
+  // CHECK-NEXT: {{^}}  asm volatile("" : "+r"(i), "+l"(far));
   // CHECK:      {{^}}  u[i + 32] =
   u[i + 32] = u[i + 1] * u[i + 2] + u[i + far] * u[i + 4] + u[i + 6];
 }

@@ -86,6 +86,24 @@ __global__ void refused(float* u, fixed_t n) { // refused: 'n' cannot lose its c
 )");
 }
 
+TEST(Remat, HidesAnIndexThatIsPassedByReferenceUnlessItIsConst) {
+  const auto Declared = [](const std::string &Parameters) {
+    return rewrite("remat=by-16", R"(
+__device__ float at(const float* u, const int& i) { return u[i]; }
+__global__ void k(float* u, )" + Parameters +
+                                      R"() {
+  u[i] = u[i + 1] * u[i + j] + at(u, i) * u[*&j] + u[j + 5];
+  u[i + 32] = u[i + 1] * u[i + j] + u[i + 3] * u[i + 4] + u[j + 6];
+}
+)");
+  };
+  EXPECT_THAT(Declared("int i, int j"),
+              Writes(R"(asm volatile("" : "+r"(i), "+r"(j));)"));
+  EXPECT_THAT(Declared("const int i, volatile int j"),
+              testing::AllOf(IsUnchanged(), Refuses("'i' is used by reference"),
+                             Refuses("'j' is used by reference")));
+}
+
 TEST(Remat, LeavesUnrolled) {
   expectAsMarked("remat=by-16", R"(
 __global__ void unrolled(float* u, int n) {
