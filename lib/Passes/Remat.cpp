@@ -91,11 +91,11 @@ bool canHide(const Local &Variable, PassContext &Ctx, Origins &Values) {
       Variable.InPack || Variable.isWrittenIn(Function.Text.body()) ||
       !isDeclaredInEveryBuild(Variable, Function))
     return false;
-  // A reference to it, as a helper's `const int &i`, sees the same value. It
+  // Uses by reference, and those of other builds, see the same value. They
   // could see only the loss of a qualifier.
-  const bool OnlyEscapes = Variable.Escape && !Variable.HasUnknownUses &&
-                           !Type.getCanonicalType().hasQualifiers();
-  if (!OnlyEscapes && Ctx.refuseIfUntracked(Variable))
+  const bool KeepsDeclaration = !Type.getCanonicalType().hasQualifiers() &&
+                                !Variable.Excluded && !Variable.MayBeOtherKind;
+  if (!KeepsDeclaration && Ctx.refuseIfUntracked(Variable))
     return false;
   return Ctx.accepts(Variable, checkHideable(Variable, Function, Values));
 }
@@ -157,6 +157,13 @@ void cut(const Block &In, unsigned Tokens, const FunctionView &Function,
   }
 }
 
+/// Another build may declare the name again, but not in the variable's own
+/// block.
+bool isNamedInEveryBuild(const Local &Variable, const Block &In) {
+  return !Variable.HasUnknownUses ||
+         (isa<ParmVarDecl>(Variable.Decl) ? !In.Parent : Variable.Scope == &In);
+}
+
 /// The indices that \p Part shares with code that ran before it, the most used
 /// first.
 std::vector<const Local *> sharedIndices(const StatementRun &Part,
@@ -179,7 +186,8 @@ std::vector<const Local *> sharedIndices(const StatementRun &Part,
         (*min_element(Offsets) < Text.Begin || (InLoop && !Part.First)) &&
         !Function.Variables.isDeclaredIn(
             Variable->name(), {Variable->Offset, Text.Begin}, Variable->Decl) &&
-        !Function.Text.unit().isMacro(Variable->name()))
+        !Function.Text.unit().isMacro(Variable->name()) &&
+        isNamedInEveryBuild(*Variable, *Part.In))
       Shared.push_back(Variable);
   }
   stable_sort(Shared, [&](const Local *A, const Local *B) {

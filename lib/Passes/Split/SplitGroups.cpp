@@ -76,12 +76,17 @@ bool GroupPlanner::setsFoldedConstant(const Item &Statement) const {
 
 bool GroupPlanner::staysOutside(const Item &Statement, const Block &In) {
   if (const Effects Does = Function.effectsOf(Statement); Does.Synchronises) {
+    const StringRef Unknown =
+        Does.CallsUnknown ? "a call into another file or through a pointer"
+        : Function.Text.usesVaryingMacro(Statement)
+            ? "a macro that varies between builds"
+            : "";
     if (Statement.Blocks.empty())
       Ctx.refuse(Statement.Begin,
-                 Does.CallsUnknown
-                     ? "a call into another file or through a pointer stays "
-                       "outside the guards, as it may hold a barrier"
-                     : "a barrier or warp collective stays outside the guards");
+                 Unknown.empty()
+                     ? "a barrier or warp collective stays outside the guards"
+                     : Unknown + " stays outside the guards, as it may hold a "
+                                 "barrier");
     return true;
   }
   // Behind a guard it would tell the other groups nothing.

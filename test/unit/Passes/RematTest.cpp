@@ -104,6 +104,59 @@ __global__ void k(float* u, )" + Parameters +
                              Refuses("'j' is used by reference")));
 }
 
+TEST(Remat, HidesAnIndexThatOtherBuildsUseOnlyInItsOwnBlock) {
+  const auto Around = [](const std::string &Index, const std::string &Open,
+                         const std::string &Close) {
+    return rewrite("remat=by-16",
+                   "__global__ void k(float* u, " + Index + ") {\n" + Open + R"(
+  u[i] = u[i + 1] * u[i + 2] + u[i + 3] * u[i + 4] + u[i + 5];
+#ifdef POLAR
+  OTHER(i);
+#endif
+  u[i + 32] = u[i + 1] * u[i + 2] + u[i + 3] * u[i + 4] + u[i + 6];
+  u[i + 64] = u[i + 1] * u[i + 2] + u[i + 3] * u[i + 4] + u[i + 7];
+)" + Close + "}\n");
+  };
+  EXPECT_THAT(Around("int i", "", ""), Writes(R"("+r"(i));)"));
+  // OTHER may declare a constant of that name there.
+  EXPECT_THAT(Around("int i", "if (u) {", "}\n"), IsUnchanged());
+  EXPECT_THAT(Around("const int i", "", ""),
+              Refuses("'i' may be used differently"));
+  EXPECT_THAT(rewrite("remat=by-16", R"(
+#ifdef STRICT
+#define FIXED const
+#else
+#define FIXED
+#endif
+__global__ void k(float* u, FIXED int n) {
+  FIXED int i = threadIdx.x;
+  u[i] = u[i + 1] * u[i + n] + u[i + 3] * u[n + 4] + u[i + 5];
+  u[i + 32] = u[i + 1] * u[i + n] + u[i + 3] * u[n + 4] + u[i + 6];
+}
+)"),
+              IsUnchanged());
+}
+
+TEST(Remat, LeavesAnIndexThatAnotherBuildDeclaresOtherwise) {
+  for (const std::string Head :
+       {"__global__ void k(float* u) {\n#ifndef WIDE\nint i = threadIdx.x;\n"
+        "#else\nconst long i = threadIdx.x;\n#endif",
+        "__global__ void k(float* u) {\n#ifdef FIXED\nconst\n#endif\n"
+        "int i = threadIdx.x;",
+        "#ifdef WIDE\n__global__ void k(float* u, long i)\n#else\n"
+        "__global__ void k(float* u, int i)\n#endif\n{",
+        "#ifdef WIDE\n#define INDEX long i\n#else\n#define INDEX int i\n"
+        "#endif\n__global__ void k(float* u, INDEX) {"}) {
+    SCOPED_TRACE(Head);
+    EXPECT_THAT(rewrite("remat=by-16", Head + R"(
+  u[i] = u[i + 1] * u[i + 2] + u[i + 3] * u[i + 4] + u[i + 5];
+  u[i + 32] = u[i + 1] * u[i + 2] + u[i + 3] * u[i + 4] + u[i + 6];
+}
+)"),
+                IsUnchanged());
+  }
+}
+
 TEST(Remat, LeavesUnrolled) {
   expectAsMarked("remat=by-16", R"(
 __global__ void unrolled(float* u, int n) {
