@@ -161,8 +161,14 @@ bool typeVariesByBuild(QualType Type, const FunctionView &Function) {
 
 bool typeVariesByBuild(const VarDecl &Variable, const FunctionView &Function) {
   const UnitText &Unit = Function.Text.unit();
-  const NameSet Names = Unit.activeNamesIn(
+  NameSet Names = Unit.activeNamesIn(
       {Variable.getTypeSpecStartLoc(), Variable.getLocation()});
+  // An empty macro comes before the start that Clang records.
+  if (const auto [File, Start] = Unit.textOf(Variable.getBeginLoc()); File)
+    for (const RawToken *Token = &File->Source.tokenBefore(Start.Begin);
+         Token->isWord() && Unit.isMacro(Token->Text);
+         Token = &File->Source.tokenBefore(Token->Begin))
+      Unit.addExpansions(Token->Text, Names);
   return typeVariesByBuild(Variable.getType(), Function) ||
          Unit.isAnyConfigurable(Names);
 }

@@ -1,8 +1,8 @@
 // What one parse contributes to the index of functions and kernels.
 #include "Callables.h"
+#include "IndirectCallees.h"
 #include "Launchers.h"
 #include "Launches/KokkosBlocks.h"
-#include "LibraryCallbacks.h"
 #include "LineNumbers.h"
 #include "UnseenCalls.h"
 #include "regtrim/Core/TemplateText.h"
@@ -198,11 +198,9 @@ struct Summariser {
   /// An inline function or a template is compiled by each unit that calls it,
   /// unless that sees only a declaration.
   bool isCalledThroughLink(const FunctionDecl &Function) const {
-    if (isLambdaCallOperator(&Function))
-      return becomesPointer(*cast<CXXMethodDecl>(Function).getParent());
-    if (isVirtual(Function) ||
-        Result.Launching.OtherUses.contains(Function.getNameAsString()))
-      return true;
+    if (!Relocatable || isKernel(Function) ||
+        !Function.hasAttr<CUDADeviceAttr>())
+      return false;
     const FunctionDecl &Written = writtenAs(Function);
     auto FileOf = [&](const FunctionDecl *Each) {
       return Parsed.Text.textOf(Each->getLocation()).first;
@@ -256,6 +254,8 @@ UnitSummary summariseUnit(const ParsedUnit &Parsed, bool Relocatable) {
     Builder.Result.DefinesMain |= Each->isMain();
     if (isKernel(*Each))
       Builder.addKernel(*Each);
+    if (Builder.isCalledThroughLink(*Each))
+      Builder.addEntry(*Each);
   }
   Builder.leaveSmallLambdas();
   Builder.Result.DeviceVariables = layoutsOfVariables(Parsed.Context);
@@ -263,13 +263,9 @@ UnitSummary summariseUnit(const ParsedUnit &Parsed, bool Relocatable) {
   for (const UnitText::File &Each : make_second_range(Parsed.Text.files()))
     Builder.Result.Files.insert(Each.Source.path());
   Builder.Result.Launching = findLaunches(Parsed);
-  for (const FunctionDecl *Each : definitionsIn(Parsed, Within::UserFiles)) {
+  for (const FunctionDecl *Each : definitionsIn(Parsed, Within::UserFiles))
     Builder.addOtherCallers(*Each);
-    if (Relocatable && !isKernel(*Each) && Each->hasAttr<CUDADeviceAttr>() &&
-        Builder.isCalledThroughLink(*Each))
-      Builder.addEntry(*Each);
-  }
-  for (const FunctionDecl *Each : libraryCallbacks(Parsed.Context))
+  for (const FunctionDecl *Each : indirectCallees(Parsed.Context))
     Builder.addEntry(*Each);
   return std::move(Builder.Result);
 }

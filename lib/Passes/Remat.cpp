@@ -130,6 +130,14 @@ bool isHinted(const Block &Body, const FunctionView &Function) {
   return Node;
 }
 
+/// Another build may make it the body of a lambda, which has the index as a
+/// constant.
+bool mayGetOtherHead(const Block &Body, const FunctionView &Function) {
+  const RawToken &Before = Function.source().tokenBefore(Body.Begin);
+  return Before.isDirective() ||
+         Function.Text.usesVaryingMacro({Before.Begin, Before.End});
+}
+
 /// Cuts \p In into runs of about \p Tokens.
 void cut(const Block &In, unsigned Tokens, const FunctionView &Function,
          std::vector<StatementRun> &Out) {
@@ -139,8 +147,8 @@ void cut(const Block &In, unsigned Tokens, const FunctionView &Function,
   for (const auto [Index, Statement] : enumerate(In.Items)) {
     if (Statement.Tokens > 2 * Tokens && !Statement.Blocks.empty()) {
       for (const Block *Inner : Statement.Blocks)
-        if (!Inner->Repeats ||
-            !(Statement.Opaque || isHinted(*Inner, Function)))
+        if (Inner->Repeats ? !(Statement.Opaque || isHinted(*Inner, Function))
+                           : !mayGetOtherHead(*Inner, Function))
           cut(*Inner, Tokens, Function, Out);
       Taken = Tokens;
       continue;

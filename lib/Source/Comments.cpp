@@ -37,7 +37,8 @@ std::optional<Span> linesWithComment(const SourceText &Source,
   if (At == StringRef::npos || !Source.endsLine(Code.End))
     return std::nullopt;
   const unsigned End = Source.nextLine(Code.End);
-  return Span{Source.lineStart(Gap + static_cast<unsigned>(At)),
+  const unsigned Begin = Gap + static_cast<unsigned>(At);
+  return Span{Source.startsLine(Begin) ? Source.lineStart(Begin) : Begin,
               Source.endsLine(End) ? Source.nextLine(End) : End};
 }
 

@@ -45,8 +45,8 @@ struct NameLocator : ConstDynamicRecursiveASTVisitor {
 };
 
 /// Each branch must stand alone, or no one nesting of blocks fits all builds.
-Legality checkDirectives(ArrayRef<RawToken> Tokens,
-                         const UnitText::File &File) {
+Legality checkDirectives(ArrayRef<RawToken> Tokens, const UnitText::File &File,
+                         const UnitText &Unit) {
   constexpr StringRef Unbalanced = "an #if branch in it has unbalanced braces";
   std::vector<int> DepthAtIf;
   int Depth = 0;
@@ -54,6 +54,12 @@ Legality checkDirectives(ArrayRef<RawToken> Tokens,
     Depth += (Token.Text == "{") - (Token.Text == "}");
     if (!DepthAtIf.empty() && Depth < DepthAtIf.back())
       return refused(Unbalanced);
+    if (Token.isWord() && Unit.isMacro(Token.Text)) {
+      const NameSet Reached = Unit.expansionsOf(Token.Text);
+      if (any_of(Reached.keys(),
+                 std::bind_front(&UnitText::variesInNesting, &Unit)))
+        return refused("a macro in it has unbalanced braces in some builds");
+    }
     if (Token.Is == Directive::Include)
       return refused("its body has an #include");
     if (!Token.isDirective() && Token.Text.contains('\n'))
@@ -134,7 +140,7 @@ Legality FunctionText::checkEditable(const FunctionDecl &Function,
     return refused("it uses decltype(auto)");
   return checkDirectives(
       File->Source.tokens({Open, SM.getFileOffset(Braces->getRBracLoc())}),
-      *File);
+      *File, Unit);
 }
 
 FunctionText::FunctionText(const FunctionDecl &Function, const UnitText &Unit)

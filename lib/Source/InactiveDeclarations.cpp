@@ -1,5 +1,6 @@
 // The part of UnitText that tells what inactive branches seem to declare. With
 // no tree for them, it goes by tokens, and errs towards finding too much.
+#include "DeclaratorShapes.h"
 #include "regtrim/Source/UnitText.h"
 
 #include "clang/Lex/Preprocessor.h"
@@ -16,17 +17,6 @@ static bool mayDeclareReference(ArrayRef<RawToken> Call) {
                   return (Part.Text == "&" || Part.Text == "&&") &&
                          (&Part)[-1].Text != ",";
                 });
-}
-
-/// As in `DECLARE(real, 4)`, which may be a macro of a header that is not read.
-static bool isWholeArgument(const RawToken &Word,
-                            ArrayRef<RawToken> Statement) {
-  const ptrdiff_t At = &Word - Statement.begin();
-  return At > 1 && &Word != &Statement.back() &&
-         is_contained({")", ","}, Statement[At + 1].Text) &&
-         (Statement[At - 1].Text == "," ||
-          (Statement[At - 1].Text == "(" && Statement[At - 2].isWord() &&
-           Statement[At - 2].Text != "sizeof"));
 }
 
 /// Whether the token at \p At starts a parameter, as in `template <class T>`,
@@ -49,17 +39,6 @@ static bool startsUnseenParameter(size_t At, const UnitText::File &File) {
     HasEnded = Depth <= 0 && is_contained({";", "}"}, Each.Text);
   }
   return HasEnded;
-}
-
-/// Whether \p Tokens end as `struct Config` does, with or without attributes.
-static bool endsInClassHead(ArrayRef<RawToken> Tokens) {
-  for (const RawToken &Each : reverse(Tokens)) {
-    if (is_contained({"struct", "class", "union", "enum"}, Each.Text))
-      return true;
-    if (is_contained({";", "{", "}", ":", "?"}, Each.Text))
-      break;
-  }
-  return false;
 }
 
 void UnitText::readAlias(ArrayRef<RawToken> Start) {
@@ -116,36 +95,6 @@ void UnitText::readTypeNames(const File &Each) {
   }
 }
 
-/// Whether \p Tokens end as `Array<int, 3>` does.
-static bool endsInTemplateArguments(ArrayRef<RawToken> Tokens) {
-  int Depth = 0;
-  for (const RawToken &Each : reverse(Tokens)) {
-    if (is_contained({">", ">>", ">>>"}, Each.Text))
-      Depth += static_cast<int>(Each.Text.size());
-    if (!Depth || is_contained({";", "{", "}", "=", "<<<"}, Each.Text))
-      return false;
-    if (Each.Text == "<" && !--Depth)
-      return true;
-  }
-  return false;
-}
-
-/// Whether \p Tokens end in what may be a type: as in `float *p`, but not as in
-/// `y = a * b`.
-static bool endsInType(ArrayRef<RawToken> Tokens) {
-  if (Tokens.back().isWord())
-    return !is_contained({"return", "else", "case"}, Tokens.back().Text);
-  while (Tokens.size() > 1 && is_contained({"*", "&"}, Tokens.back().Text))
-    Tokens.consume_back();
-  if (Tokens.size() < 2 || !Tokens.back().isWord())
-    return endsInTemplateArguments(Tokens);
-  while (Tokens.size() > 3 && Tokens.end()[-2].Text == "::")
-    Tokens = Tokens.drop_back(2);
-  const RawToken &Before = Tokens.end()[-2];
-  return (Before.isWord() && Before.Text != "return") || Before.isDirective() ||
-         is_contained({";", "{", "}"}, Before.Text);
-}
-
 namespace {
 
 /// Follows a file's tokens, to tell the commas between declarators from others.
@@ -195,32 +144,8 @@ void UnitText::readNames(const File &Each) {
   });
 }
 
-/// Another build may define a macro otherwise, or use it in more places. What
-/// it declares within braces of its own is seen nowhere else.
-void UnitText::readMacroDeclarations(const File &Each) {
-  for (const RawToken &Line : Each.Source.tokens()) {
-    ArrayRef<RawToken> Body = Line.Parts;
-    if (Body.size() < 3 || Body.consume_front().Text != "define")
-      continue;
-    const RawToken &Name = Body.consume_front();
-    if (!occursInOtherBuilds(Name.Text) &&
-        !(Each.isInactive(Line.Begin) && variesByBuild(Name.Text)))
-      continue;
-    NameSet Parameters;
-    if (Body.front().Text == "(" && Body.front().Begin == Name.End)
-      while (!Body.empty() && Body.consume_front().Text != ")")
-        if (!Body.empty())
-          Parameters.insert(Body.front().Text);
-    std::vector<bool> IsSeenOutside;
-    int Depth = 0;
-    for (const RawToken &Token : Body) {
-      Depth += (Token.Text == "{") - (Token.Text == "}");
-      IsSeenOutside.push_back(Depth <= 0 && !Parameters.contains(Token.Text));
-      RedirectsNamespaces |=
-          Depth <= 0 && Token.Text == "namespace" && Body.back().Text != "{";
-    }
-    readDeclarations(Body, [&](size_t At) { return IsSeenOutside[At]; });
-  }
+bool UnitText::isKeyword(StringRef Word) const {
+  return PP.getIdentifierInfo(Word)->isKeyword(PP.getLangOpts());
 }
 
 void UnitText::readDeclarations(ArrayRef<RawToken> Tokens,
@@ -248,7 +173,7 @@ void UnitText::readDeclarations(ArrayRef<RawToken> Tokens,
                                       })
                                       .back()
                                       .Text);
-    if (!Index || PP.getIdentifierInfo(Token.Text)->isKeyword(PP.getLangOpts()))
+    if (!Index || isKeyword(Token.Text))
       continue;
     const RawToken &Before = Tokens[Index - 1];
     if (IsDeclarator || After == "=" ||

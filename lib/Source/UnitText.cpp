@@ -94,8 +94,7 @@ UnitText::UnitText(const Preprocessor &PP,
   }
   for (const auto &[Id, Each] : Files)
     readNames(Each);
-  for (const auto &[Id, Each] : Files)
-    readMacroDeclarations(Each);
+  readMacroDeclarations();
   findVaryingReferences();
 }
 
@@ -229,6 +228,13 @@ bool UnitText::variesByBuild(StringRef Name) const {
                     !is_contained(Used.Body, "");
            });
   });
+}
+
+bool UnitText::variesInNesting(StringRef Name) const {
+  return variesByBuild(Name) &&
+         !all_equal(map_range(definitionsOf(Name), [](const Definition &Each) {
+           return count(Each.Body, "{") - count(Each.Body, "}");
+         }));
 }
 
 bool UnitText::isAnyConfigurable(const NameSet &Names) const {

@@ -1,6 +1,6 @@
 // Kokkos chooses its blocks at run time, by rules that depend on the policy. This is the shape of its CUDA back end.
 // RUN: regtrim report --arch sm_90 --format json %s -- --extended-lambda | %query \
-// RUN:   "[k['block_size'] for k in sorted(kernels, key=lambda k: k['line'])] == [128, 256, 64, 192, 96, 128, 512, 32]"
+// RUN:   "[k['block_size'] for k in sorted(kernels, key=lambda k: k['line'])] == [128, 256, 64, 192, 96, 128, 512, 32, 256]"
 
 #define KOKKOS_VERSION_MAJOR 4
 namespace Kokkos {
@@ -38,4 +38,6 @@ void step(float* x, int n) {
   MDRangePolicy<2> edges({0, 0}, {n, 2}, {16, 2});
   parallel_for(cells, [=] __device__(int i) { x[i] = 7; });
   parallel_for(edges, [=] __device__(int i) { x[i] = 8; });
+  edges = MDRangePolicy<2>({0, 0}, {2, n}, {2, 128});
+  parallel_for(edges, [=] __device__(int i) { x[i] = 9; });
 }

@@ -1,7 +1,7 @@
 // A block size is known only in forms that are fixed in every build. Occupancy goes by this build's size all the same.
 // Each kernel's name says whether its size is known, and what it is.
 // REQUIRES: cuda-13
-// RUN: regtrim report --arch sm_90 --format json %s -- -DFROM_COMMAND=96 | %query "len(kernels) == 60" \
+// RUN: regtrim report --arch sm_90 --format json %s -- -DFROM_COMMAND=96 | %query "len(kernels) == 65" \
 // RUN:   "not [k['name'] for k in kernels if not k['name'].endswith('_%%d' %% k['block_size'])]" \
 // RUN:   "not [k['name'] for k in kernels if k['block_size_known'] != ('unknown' not in k['name'] and 'known' in k['name'])]" \
 // RUN:   "not any(k['failed_launches'] for k in kernels)"
@@ -86,6 +86,11 @@ KERNEL(unknown_final_class_64)
 KERNEL(unknown_macro_import_64)
 KERNEL(unknown_macro_declares_64)
 KERNEL(known_beside_macro_64)
+KERNEL(unknown_macro_enum_64)
+KERNEL(unknown_macro_namespace_64)
+KERNEL(unknown_macro_argument_64)
+KERNEL(unknown_macro_alias_64)
+KERNEL(known_beside_prototype_64)
 // Another build may send them the launch of a namesake, or of another kernel.
 __global__ void unknown_overload_64(float* p) { *p = 1; }
 __global__ void unknown_overload_64(double* p) { *p = 1; }
@@ -191,6 +196,33 @@ void by_member(float* p) {
   unknown_included_member_64<<<1, Extended::threads>>>(p);
   unknown_member_and_size_64<<<1, Search::threads / 2 + sizeof(Search)>>>(p);
   unknown_renamed_class_64<<<1, Left::side>>>(p);
+}
+constexpr int by_enum = 64, by_unnamed = 64, by_argument = 64, in_prototype = 64;
+struct Aliased { static constexpr int threads = 64; };
+#define WIDE_ENUM enum { by_enum = 512 }
+#define WIDE_UNNAMED(value) namespace { constexpr int by_unnamed = value; }
+#define SETTING(name, value) constexpr int name = value
+#define PROTOTYPE(type) void fill(type* p, int in_prototype);
+#ifdef BIG
+#define ALIAS(name) using name = Wider
+#else
+#define ALIAS(name)
+#endif
+namespace app {
+#ifdef BIG
+WIDE_ENUM;
+WIDE_UNNAMED(512)
+SETTING(by_argument, 512);
+PROTOTYPE(double)
+#endif
+ALIAS(Aliased);
+void by_macro(float* p) {
+  unknown_macro_enum_64<<<1, by_enum>>>(p);
+  unknown_macro_namespace_64<<<1, by_unnamed>>>(p);
+  unknown_macro_argument_64<<<1, by_argument>>>(p);
+  unknown_macro_alias_64<<<1, Aliased::threads>>>(p);
+  known_beside_prototype_64<<<1, in_prototype>>>(p);
+}
 }
 void by_route(float* p, real* r) {
 #ifdef BIG

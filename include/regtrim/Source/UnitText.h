@@ -62,6 +62,8 @@ public:
   bool isObjectLikeMacro(llvm::StringRef Name) const;
   /// An inactive branch gives the macro another definition.
   bool variesByBuild(llvm::StringRef Name) const;
+  /// Its definitions do not all open, or close, as many braces.
+  bool variesInNesting(llvm::StringRef Name) const;
   /// The macro varies by build, or the command line sets it or could.
   bool isConfigurable(llvm::StringRef Name) const;
   bool isAnyConfigurable(const NameSet &Names) const;
@@ -151,7 +153,8 @@ private:
   void readNames(const File &Each);
   void readDeclarations(llvm::ArrayRef<RawToken> Tokens,
                         llvm::function_ref<bool(size_t)> IsInOtherBuilds);
-  void readMacroDeclarations(const File &Each);
+  void readMacroDeclarations();
+  bool isKeyword(llvm::StringRef Word) const;
   void readTypeNames(const File &Each);
   void readAlias(llvm::ArrayRef<RawToken> Start);
   void findVaryingReferences();

@@ -98,6 +98,12 @@ std::vector<const CXXConstructExpr *>
 KokkosBlocks::policiesFor(const FunctionDecl &Body, const Decl &Policy) {
   struct Finder : ConstDynamicRecursiveASTVisitor {
     std::multimap<const Decl *, const CXXConstructExpr *> Found;
+    std::set<const VarDecl *> Assigned;
+    bool isAssigned(const Expr &Given) const {
+      const VarDecl *Variable =
+          variableIn(*Given.IgnoreUnlessSpelledInSource());
+      return Variable && Assigned.contains(Variable);
+    }
     bool VisitCXXConstructExpr(const CXXConstructExpr *Call) override {
       if (policyMadeBy(*Call) == Call)
         Found.emplace(Call->getConstructor()->getParent()->getCanonicalDecl(),
@@ -105,11 +111,15 @@ KokkosBlocks::policiesFor(const FunctionDecl &Body, const Decl &Policy) {
       return true;
     }
     bool VisitCallExpr(const CallExpr *Call) override {
+      if (const auto *Operator = dyn_cast<CXXOperatorCallExpr>(Call);
+          Operator && Operator->getOperator() == OO_Equal)
+        Assigned.insert(variableIn(*Operator->getArg(0)));
       for (const Expr *Each : Call->arguments())
         if (const CXXRecordDecl *Class = Each->getType()->getAsCXXRecordDecl();
             Class && Class->isLambda())
           for (const Expr *Other : Call->arguments())
-            if (const CXXConstructExpr *Beside = policyMadeBy(*Other))
+            if (const CXXConstructExpr *Beside = policyMadeBy(*Other);
+                Beside && !isAssigned(*Other))
               Found.emplace(Class, Beside);
       return true;
     }

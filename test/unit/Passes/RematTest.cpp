@@ -145,6 +145,8 @@ TEST(Remat, LeavesAnIndexThatAnotherBuildDeclaresOtherwise) {
         "int i = threadIdx.x;",
         "#ifdef WIDE\n__global__ void k(float* u, long i)\n#else\n"
         "__global__ void k(float* u, int i)\n#endif\n{",
+        "#ifndef WIDTH\n#define WIDTH\n#endif\n"
+        "__global__ void k(float* u, WIDTH int i) {",
         "#ifdef WIDE\n#define INDEX long i\n#else\n#define INDEX int i\n"
         "#endif\n__global__ void k(float* u, INDEX) {"}) {
     SCOPED_TRACE(Head);
@@ -155,6 +157,29 @@ TEST(Remat, LeavesAnIndexThatAnotherBuildDeclaresOtherwise) {
 )"),
                 IsUnchanged());
   }
+}
+
+TEST(Remat, StaysOutOfAScopeThatAnotherBuildOpens) {
+  const auto Between = [](const std::string &Open, const std::string &Close) {
+    return rewrite("remat=by-16", R"(
+#ifdef SERIAL
+#define FOR_ALL(i) for (long i = 0; i < 8; ++i) {
+#define END_FOR }
+#else
+#define FOR_ALL(i)
+#define END_FOR
+#endif
+__global__ void k(float* u, int i) {
+)" + Open + R"(
+  u[i] = u[i + 1] * u[i + 2] + u[i + 3] * u[i + 4] + u[i + 5];
+  u[i + 32] = u[i + 1] * u[i + 2] + u[i + 3] * u[i + 4] + u[i + 6];
+)" + Close + "\n}\n");
+  };
+  EXPECT_THAT(Between("{", "}"), Writes("asm"));
+  EXPECT_THAT(Between("FOR_ALL(i)", "END_FOR"), IsUnchanged());
+  EXPECT_THAT(
+      Between("#ifdef LATER\n[=]\n#endif\n{", "}\n#ifdef LATER\n()\n#endif\n;"),
+      IsUnchanged());
 }
 
 TEST(Remat, LeavesUnrolled) {

@@ -77,7 +77,8 @@ void run(int* p) { wide<<<1, 512>>>(p, 1); }
 }
 
 TEST(Shared, LeavesAHelperThatALibraryCallsThroughAPointer) {
-  EXPECT_THAT(rewrite("shared=arrays", R"(#include <library.h>
+  for (const std::string Address : {"&thunk<F>", "&F::run"})
+    EXPECT_THAT(rewrite("shared=arrays", R"(#include <library.h>
 struct Counter {
   static __device__ void run(int* p, int n) {
     int a[4] = {0};
@@ -93,11 +94,11 @@ int main() {
   wide<<<1, 512>>>(nullptr, 1);
 }
 )",
-                      {.SystemHeader = R"(
+                        {.SystemHeader = R"(
 template <class F> __device__ void thunk(int* p, int n) { F::run(p, n); }
-template <class F> __device__ constexpr auto thunk_of() { return &thunk<F>; }
-)"}),
-              testing::AllOf(IsUnchanged(), Refuses("may call it")));
+template <class F> __device__ constexpr auto thunk_of() { return )" +
+                                         Address + "; }\n"}),
+                testing::AllOf(IsUnchanged(), Refuses("may call it")));
 }
 
 TEST(Shared, LeavesMeasured) {

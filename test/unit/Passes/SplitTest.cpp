@@ -28,6 +28,20 @@ namespace {
   EXPECT_EQ(rewrite("split=remove", Result.Text).Text, Code);
 }
 
+TEST(Split, IsRemovedWithoutWhatSharesTheKernelsLine) {
+  const std::string Code = withWork(R"(
+int counter = 7; __global__ void step(const float* in, float* out, int n) {
+  const int i = threadIdx.x;
+  $
+
+  $
+}
+)");
+  const Rewritten Result = rewrite("split=by-2", Code);
+  ASSERT_TRUE(Result.Changed);
+  EXPECT_EQ(rewrite("split=remove", Result.Text).Text, Code);
+}
+
 TEST(Split, KeepsCommentsWithTheirStatements) {
   const Rewritten Result = rewrite("split=by-2", kernel(R"(
   // All four sides.

@@ -1,5 +1,5 @@
 // Looks through all of a unit for functions that are not only called by name.
-#include "LibraryCallbacks.h"
+#include "IndirectCallees.h"
 
 #include "regtrim/Source/Lambdas.h"
 #include "llvm/ADT/SetVector.h"
@@ -10,20 +10,18 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-struct CallbackFinder : ConstDynamicRecursiveASTVisitor {
+struct CalleeFinder : ConstDynamicRecursiveASTVisitor {
   SetVector<const FunctionDecl *> Found;
   DenseSet<const Expr *> Called;
 
-  CallbackFinder() {
+  CalleeFinder() {
     ShouldVisitTemplateInstantiations = true;
     ShouldWalkTypesOfTypeLocs = false;
   }
 
   void add(const FunctionDecl &Function) {
     const FunctionDecl *Definition = nullptr;
-    if (Function.hasAttr<CUDADeviceAttr>() && Function.hasBody(Definition) &&
-        Function.getASTContext().getSourceManager().isInSystemHeader(
-            Definition->getLocation()))
+    if (Function.hasAttr<CUDADeviceAttr>() && Function.hasBody(Definition))
       Found.insert(Definition);
   }
 
@@ -57,8 +55,8 @@ struct CallbackFinder : ConstDynamicRecursiveASTVisitor {
 
 } // namespace
 
-std::vector<const FunctionDecl *> libraryCallbacks(const ASTContext &Context) {
-  CallbackFinder Finder;
+std::vector<const FunctionDecl *> indirectCallees(const ASTContext &Context) {
+  CalleeFinder Finder;
   // What is precompiled is not instantiated for the user's types.
   for (const Decl *Each :
        to_vector(Context.getTranslationUnitDecl()->noload_decls()))
