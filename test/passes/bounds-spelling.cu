@@ -24,7 +24,7 @@ __global__ void __launch_bounds__(128 /* one tile */, 2) commented(float* p) { *
 __global__ void __launch_bounds__(BLOCK) configured(float* p) { *p = 1; }
 
 // A macro that makes the arguments from a type stays for the other builds.
-// CHECK: IF_ELSE_SM90(__launch_bounds__(Box::threads, (Box::threads) == 64 ? 16 : Box::blocks), BOX_BOUNDS(Box))
+// CHECK: IF_ELSE_SM90(__launch_bounds__(Box::threads, Box::threads == 64 ? 16 : Box::blocks), BOX_BOUNDS(Box))
 // LOG: block size     64 threads, from __launch_bounds__
 #define BOX_BOUNDS(box) __launch_bounds__(box::threads, box::blocks)
 struct Box {

@@ -76,6 +76,17 @@ def lower_instruction(text: str, call: re.Match[str], in_kernel: bool) -> str | 
     return lowering.format(*(values.get(each, each) for each in read))
 
 
+def gather(result: str, inputs: list[str]) -> str:
+    """Return IR that makes `result` a struct of the typed values `inputs`."""
+    struct = "{ " + ", ".join(each.split(" ", 1)[0] for each in inputs) + " }"
+    parts = [f"%asm.{result[1:]}.{number}" for number in range(1, len(inputs))]
+    steps = zip([*parts, result], ["poison", *parts], inputs)
+    return "\n".join(
+        f"  {name} = insertvalue {struct} {earlier}, {value}, {number}"
+        for number, (name, earlier, value) in enumerate(steps)
+    )
+
+
 def lower_statement(call: re.Match[str], in_kernel: bool) -> str:
     # IR writes tabs and newlines as hexadecimal escapes.
     text = " ".join(re.sub(r"\\0[9A]", " ", call["text"]).split())
@@ -87,6 +98,9 @@ def lower_statement(call: re.Match[str], in_kernel: bool) -> str:
         return ""
     if not text and operands[1:] == ["0"]:
         return f"  {result} = freeze {call['inputs']}"
+    outputs = call["constraints"].count("=")
+    if not text and operands[outputs:] == [str(each) for each in range(outputs)]:
+        return gather(result, split_outside_brackets(call["inputs"], ","))
 
     if lowered := lower_instruction(text, call, in_kernel):
         return f"  {result} = {lowered}" if result else f"  {lowered}"

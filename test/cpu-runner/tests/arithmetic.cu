@@ -36,6 +36,7 @@ __global__ void compute(unsigned Six, float NearOne) {
   asm volatile("popc.b32\t%0, %1;\n" : "=r"(Count) : "r"(Six));
   asm("mov.b32 %0, %1;" : "=r"(Copy) : "r"(Six));
   asm volatile("" : "+r"(Copy)::"memory");
+  asm volatile("" : "+r"(InPlace), "+r"(Count), "+r"(Copy));
   asm volatile("" ::: "memory");
   printf("%x %u %u\n", InPlace, Count, Copy);
   // CHECK-NEXT: 60000000 2 6
