@@ -15,12 +15,82 @@ __global__ void guarded(float* p, int n) {
                 R"(
 __global__ void guarded(float* p, int n) {
   if (n)
+  // Unrolling further would cost registers.
 #pragma unroll 1
   for (int i = 0; i < n; ++i) {
     p[i] += p[i + n];
   }
 }
 )");
+}
+
+std::string withMacros(const std::string &OtherBuild) {
+  return R"macros(
+#define PRAGMA(text) _Pragma(#text)
+#ifdef __CUDA_ARCH__
+#define UNROLL _Pragma("unroll")
+#define UNROLL_BY(n) PRAGMA(unroll n)
+#define NO_UNROLL _Pragma("unroll 1")
+#else
+#define NO_UNROLL
+)macros" +
+         OtherBuild + "\n#endif\n";
+}
+
+const std::string UsesMacros = R"(
+__device__ void clear(float *p) {
+  NO_UNROLL for (int i = 0; i < 8; ++i) p[i] = 0;
+  UNROLL for (int i = 0; i < 8; ++i) p[i] = 0;
+  UNROLL_BY(2) for (int i = 0; i < 8; ++i) p[i] = 0;
+}
+)";
+
+const std::string TwoLoops = R"(float a[8];
+for (int j = 0; j < 8; ++j) a[j] = in[j];
+for (int m = 0; m < n; ++m) out[m] = a[n];)";
+
+TEST(Unroll, WritesTheMacrosThatTheFileUses) {
+  const std::string Code = kernel(
+      TwoLoops,
+      withMacros("#define UNROLL\n#define UNROLL_BY(n) PRAGMA(GCC unroll n)") +
+          UsesMacros);
+  EXPECT_THAT(rewrite("unroll", Code), Writes("a[8]; UNROLL for (int j"));
+  const Rewritten Limited = rewrite("unroll=2", Code);
+  EXPECT_THAT(Limited, Writes("registers. UNROLL_BY(2) for (int m"));
+  EXPECT_THAT(rewrite("unroll=2", Limited.Text), IsUnchanged());
+}
+
+TEST(Unroll, AvoidsAMacroThatMayBeMissingOrMoreThanAHint) {
+  for (const std::string &Before :
+       {withMacros("#define UNROLL _Pragma(\"omp simd\")") + UsesMacros,
+        withMacros("") + "#ifdef __CUDA_ARCH__" + UsesMacros + "#endif",
+        withMacros("")})
+    EXPECT_THAT(rewrite("unroll", kernel(TwoLoops, Before)),
+                Writes("#pragma unroll for (int j"))
+        << Before;
+}
+
+TEST(Unroll, WritesTheMacroOfAmrexInPlaceOfAGuard) {
+  const CaseOptions Amrex = {.SystemHeader = R"(
+#define TEXT(x) #x
+#define AMREX_UNROLL_LOOP(n) _Pragma(TEXT(unroll n))
+#define AMREX_GPU_DEVICE __device__)"};
+  auto Limit = [&](const std::string &Qualifiers, const std::string &Test) {
+    return rewrite(
+        "unroll=4",
+        kernel("fill(out, n);",
+               "#include <library.h>\n" + Qualifiers +
+                   " void fill(float *p, int n) {\nfor (int j = 0; " + Test +
+                   "; ++j) p[j] = 1;\n}"),
+        Amrex);
+  };
+  EXPECT_THAT(Limit("AMREX_GPU_DEVICE", "j < n"),
+              Writes("AMREX_UNROLL_LOOP(4) for"));
+  // Under nvcc, that macro would hand the pragma to the host compiler.
+  EXPECT_THAT(Limit("__host__ __device__", "j < n"),
+              Writes("#ifdef __CUDA_ARCH__ #pragma unroll 4 #endif"));
+  EXPECT_THAT(Limit("AMREX_GPU_DEVICE", "j < (n > 9 ? n : 9)"),
+              Writes("#ifdef __CUDA_ARCH__ #pragma unroll 4 #endif"));
 }
 
 TEST(Unroll, LeavesLoopsThatTakeNoPragma) {

@@ -9,9 +9,9 @@
 // factor on another loop keeps fewer loads in flight. Legal because the pragma
 // is only a hint, unless it decides whether `__sinf(i)` is folded. What remains
 // is to put it directly before its loop, and where no compiler warns of it.
+#include "UnrollMacros.h"
 #include "regtrim/Analysis/CountedLoops.h"
 #include "regtrim/Analysis/FoldedMath.h"
-#include "regtrim/Passes/PassContext.h"
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;
@@ -20,6 +20,8 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
+constexpr StringRef FactorComment =
+    "// Unrolling further would cost registers.";
 constexpr int Factors[] = {1, 2, 4};
 constexpr int LargestFactor = 4;
 /// No array that a longer loop walks fits in registers, and a nest with more
@@ -34,6 +36,10 @@ struct PragmaPlace {
   int64_t Factor = 0; ///< What that asks for; 0 for a full unroll.
   Legality Editable = legal();
 };
+
+std::string pragmaFor(StringRef Factor) {
+  return ("#pragma unroll" + Twine(Factor.empty() ? "" : " ") + Factor).str();
+}
 
 class UnrollPass {
 public:
@@ -60,7 +66,7 @@ public:
           if (const PragmaPlace Where = pragmaOf(Each);
               canLimit(Each, Where, Factor))
             Limited.emplace_back(&Each, Where);
-      offer(itostr(Factor), " " + itostr(Factor), Limited,
+      offer(itostr(Factor), itostr(Factor), Limited,
             "unroll " + itostr(Factor) + " on ");
     }
   }
@@ -307,15 +313,52 @@ private:
                          : "#ifdef __NVCC__";
   }
 
-  void offer(StringRef Variant, const std::string &Argument,
-             const Choice &Chosen, const std::string &Summary) {
+  /// The project's own macro, if the file uses it or if it saves a guard.
+  const UnrollMacro *macroFor(const Loop &Each, bool Fully) {
+    // GCC warns of its own pragma on a loop whose condition branches.
+    const auto *For = dyn_cast<ForStmt>(Each.Node);
+    if ((Fully && mayFailInClang(Each)) || !For || !For->getCond() ||
+        anyNode(*For->getCond(), [](const Stmt &Node) {
+          const auto *Binary = dyn_cast<BinaryOperator>(&Node);
+          return isa<CallExpr, AbstractConditionalOperator>(Node) ||
+                 (Binary && Binary->isLogicalOp());
+        }))
+      return nullptr;
+    if (!Macros)
+      Macros = findUnrollMacros(Ctx);
+    const auto Found = find_if(*Macros, [&](const UnrollMacro &Macro) {
+      return Macro.TakesFactor != Fully &&
+             (Macro.IsUsedInFile || hostMayRead());
+    });
+    return Found == Macros->end() ? nullptr : &*Found;
+  }
+
+  /// The lines that go above a loop. An empty \p Factor unrolls it fully.
+  std::string linesFor(const Loop &Each, StringRef Factor, StringRef Indent) {
+    if (const UnrollMacro *Macro = macroFor(Each, Factor.empty()))
+      return formatv("{0}{1}{2}\n", Indent, Macro->Name,
+                     Factor.empty() ? "" : ("(" + Factor + ")").str());
+    std::string Line =
+        formatv("{0}{1}\n", indentsPragmas() ? Indent : "", pragmaFor(Factor));
+    const StringRef Guard = guardFor(Each, Factor.empty());
+    if (Guard.empty())
+      return Line;
+    return formatv("{0}{1}\n{2}#endif\n", Guard,
+                   Guard.contains("__NVCC__")
+                       ? " // Clang warns if it cannot unroll."
+                       : "",
+                   Line);
+  }
+
+  void offer(StringRef Variant, StringRef Factor, const Choice &Chosen,
+             const std::string &Summary) {
     EditBuilder Edits(Function);
-    const std::string Pragma = "#pragma unroll" + Argument;
+    bool IsExplained = Factor.empty() || Function.Text.bodyHolds(FactorComment);
     // The indentation of each loop that moves to a line of its own.
     std::map<const Loop *, std::string> Moved;
     for (const auto &[Each, Where] : Chosen) {
       if (Where.Present) {
-        Edits.replace(*Where.Present, Pragma);
+        Edits.replace(*Where.Present, pragmaFor(Factor));
         continue;
       }
       const unsigned Line = Source.lineStart(Where.Offset);
@@ -331,14 +374,9 @@ private:
           Indent += Edits.indentStep();
         Moved[Each] = Indent;
       }
-      std::string Lines = (indentsPragmas() ? Indent : "") + Pragma + "\n";
-      if (const StringRef Guard = guardFor(*Each, Argument.empty());
-          !Guard.empty())
-        Lines = formatv("{0}{1}\n{2}#endif\n", Guard,
-                        Guard.contains("__NVCC__")
-                            ? " // Clang warns if it cannot unroll."
-                            : "",
-                        Lines);
+      std::string Lines = linesFor(*Each, Factor, Indent);
+      if (!std::exchange(IsExplained, true))
+        Lines = formatv("{0}{1}\n{2}", Indent, FactorComment, Lines);
       const StringRef Lead = Source.text({Line, Where.Offset}).rtrim();
       if (Lead.empty())
         Edits.insert(Line, Lines);
@@ -347,7 +385,7 @@ private:
                       Twine("\n") + Lines + Indent);
     }
     Ctx.propose(Variant, Summary + counted(Chosen.size(), "loop"), Edits,
-                {.IsDefault = Argument.empty(), .SavesWork = Argument.empty()});
+                {.IsDefault = Factor.empty(), .SavesWork = Factor.empty()});
   }
 
   PassContext &Ctx;
@@ -357,6 +395,7 @@ private:
   const std::deque<Loop> Loops;
   std::set<const Loop *> ForArrays;
   std::optional<std::set<const Decl *>> Folded;
+  std::optional<std::vector<UnrollMacro>> Macros;
 };
 
 } // namespace
