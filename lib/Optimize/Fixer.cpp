@@ -330,11 +330,9 @@ bool Fixer::needsBudget(const Pass &Each) const {
 
 bool Fixer::isTriedOn(const std::set<FunctionId> &Kernels,
                       const Pass &Each) const {
-  return !needsBudget(Each) || Fix.Wanted.hasBudget() ||
-         any_of(Files.Instances, [&](const Instance &One) {
-           return Kernels.contains(One.Kernel) &&
-                  Fix.Wanted.of(One).hasBudget();
-         });
+  return !needsBudget(Each) || any_of(Kernels, [&](const FunctionId &Kernel) {
+    return Fix.Wanted.hasBudgetFor(Kernel, Files.Instances);
+  });
 }
 
 void Fixer::addPasses(const std::set<FunctionId> &Kernels, Problem &To) const {

@@ -90,6 +90,13 @@ struct Aim {
     }
     return Own;
   }
+  /// Whether a budget holds for one of the \p Instances of \p Kernel.
+  bool hasBudgetFor(const FunctionId &Kernel,
+                    llvm::ArrayRef<Instance> Instances) const {
+    return hasBudget() || llvm::any_of(Instances, [&](const Instance &Each) {
+             return Each.Kernel == Kernel && of(Each).hasBudget();
+           });
+  }
   bool isOutOfTime() const {
     return Deadline && std::chrono::steady_clock::now() > *Deadline;
   }
@@ -172,10 +179,7 @@ struct Problem {
 
   /// Whether a budget holds for some selected instance of \p Kernel.
   bool hasBudgetFor(const FunctionId &Kernel) const {
-    return Wanted.hasBudget() ||
-           llvm::any_of(Instances, [&](const Instance &Each) {
-             return Wanted.of(Each).hasBudget() && Each.Kernel == Kernel;
-           });
+    return Wanted.hasBudgetFor(Kernel, Instances);
   }
   /// Whether a build with this output may be chosen, and so go on to Vet.
   bool admits(const OutputCheck &Output) const {
