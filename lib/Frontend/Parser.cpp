@@ -224,7 +224,8 @@ Error Parser::parse(const Unit &Source, Side Pass, const Sources &Texts,
   bool Parsed = false;
   auto Done = [&](CompilerInstance &Compiler, const PreprocessorLog &Log) {
     const UnitText Text(Compiler.getPreprocessor(), Source.UserFiles,
-                        Log.Entered, Log.Skipped);
+                        Log.Entered, Log.Skipped,
+                        std::bind_front(&Unit::findOwnHeader, &Source));
     Use({Compiler.getASTContext(), Text, Diagnostics.Errors});
     Parsed = true;
   };

@@ -49,7 +49,8 @@ REGTRIM_FIELDS(UnitSummary, DeviceVariables, SettableVariables, Files,
 REGTRIM_FIELDS(Callable, Type, Tag, Where, FirstLine, LastLine, IsLambda,
                Identity, Owner)
 REGTRIM_FIELDS(UnitFacts, Summary, Callables, KernelBodies, Templates,
-               LostLaunch, Skipped, HasErrors, Fatal, Searchable)
+               LostLaunch, Skipped, SkippedHeaders, HasErrors, Fatal,
+               Searchable)
 
 static UnitFacts::Words skippedWords(const ParsedUnit &Parsed,
                                      const Sources &Texts) {
@@ -91,7 +92,10 @@ Expected<UnitFacts> readUnit(Parser &Clang, const Unit &Source,
                               .add(realPath("."))
                               .add(Source.Fingerprint)
                               .hex();
-  if (auto Stored = unarchive<UnitFacts>(Results.load(Key).value_or("")))
+  if (auto Stored = unarchive<UnitFacts>(Results.load(Key).value_or(""));
+      Stored && all_of(Stored->SkippedHeaders, [](const auto &Each) {
+        return stampOf(Each.first) == Each.second;
+      }))
     return std::move(*Stored);
 
   Sources Texts;
@@ -109,6 +113,9 @@ Expected<UnitFacts> readUnit(Parser &Clang, const Unit &Source,
     Result.Templates = findInstantiations(Parsed);
     Result.LostLaunch = findLostLaunch(Parsed);
     Result.Skipped = skippedWords(Parsed, Texts);
+    for (const UnitText::File &Each : make_second_range(Parsed.Text.files()))
+      if (Each.IsSkipped)
+        Result.SkippedHeaders[Each.Source.path()] = stampOf(Each.Source.path());
     Result.Searchable = checkSizes(Parsed);
     Result.HasErrors = !Parsed.Errors.empty();
     for (const ParseError &Each : Parsed.Errors)

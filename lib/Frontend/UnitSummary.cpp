@@ -261,7 +261,8 @@ UnitSummary summariseUnit(const ParsedUnit &Parsed, bool Relocatable) {
   Builder.Result.DeviceVariables = layoutsOfVariables(Parsed.Context);
   Builder.Result.SettableVariables = settableVariables(Parsed.Context);
   for (const UnitText::File &Each : make_second_range(Parsed.Text.files()))
-    Builder.Result.Files.insert(Each.Source.path());
+    if (!Each.IsSkipped)
+      Builder.Result.Files.insert(Each.Source.path());
   Builder.Result.Launching = findLaunches(Parsed);
   for (const FunctionDecl *Each : definitionsIn(Parsed, Within::UserFiles))
     Builder.addOtherCallers(*Each);

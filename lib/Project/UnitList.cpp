@@ -25,7 +25,8 @@ void UnitList::addEntries(const BuildPlan &Plan, ArrayRef<size_t> Numbers) {
     assert(Each.Problem.empty() != Each.Architectures.empty() &&
            "an entry has either architectures or a problem");
     MainFiles.insert(Each.Real);
-    const ProjectUnit Next = {Each.Source, Number, Each.Real, Each.Problem};
+    ProjectUnit Next = {Each.Source, Number, Each.Real, Each.Problem};
+    Next.Source.IsLibrary = std::bind_front(&BuildPlan::isLibrary, &Plan);
     if (!Each.Problem.empty())
       Units.push_back(Next);
     for (const Architecture &Arch : Each.Architectures)

@@ -4,6 +4,7 @@
 #include "regtrim/Source/UnitText.h"
 
 #include "clang/Lex/Preprocessor.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace clang;
 using namespace llvm;
@@ -19,26 +20,34 @@ static bool mayDeclareReference(ArrayRef<RawToken> Call) {
                 });
 }
 
-/// Whether the token at \p At starts a parameter, as in `template <class T>`,
-/// of a template that is inactive as a whole. No active code sees that name.
-static bool startsUnseenParameter(size_t At, const UnitText::File &File) {
+/// For each token, whether it belongs to a parameter, as in `template <class
+/// T>`, of a template that is inactive as a whole. No active code sees that
+/// name.
+static std::vector<bool> findUnseenParameters(const UnitText::File &File) {
   const ArrayRef<RawToken> Tokens = File.Source.tokens();
-  if (!is_contained({"class", "typename"}, Tokens[At].Text) || !At ||
-      At + 2 >= Tokens.size() ||
-      !is_contained({"<", ","}, Tokens[At - 1].Text) ||
-      !is_contained({">", ",", "="}, Tokens[At + 2].Text))
-    return false;
+  std::vector<bool> IsUnseen(Tokens.size());
+  // From the token to the end of its inactive stretch.
+  const RawToken *Last = nullptr;
   int Depth = 0;
-  bool HasEnded = false;
-  for (const RawToken &Each : Tokens.drop_front(At)) {
+  for (const size_t At : reverse(seq(Tokens.size()))) {
+    const RawToken &Each = Tokens[At];
     if (Each.isDirective())
       continue;
-    if (!File.isInactive(Each.Begin))
-      break;
+    if (!File.isInactive(Each.Begin)) {
+      Last = nullptr;
+      Depth = 0;
+      continue;
+    }
+    Last = Last ? Last : &Each;
     Depth += (Each.Text == "{") - (Each.Text == "}");
-    HasEnded = Depth <= 0 && is_contained({";", "}"}, Each.Text);
+    if (is_contained({"class", "typename"}, Each.Text) && At &&
+        At + 2 < Tokens.size() &&
+        is_contained({"<", ","}, Tokens[At - 1].Text) &&
+        is_contained({">", ",", "="}, Tokens[At + 2].Text) && Depth <= 0 &&
+        is_contained({";", "}"}, Last->Text))
+      IsUnseen[At] = IsUnseen[At + 1] = true;
   }
-  return HasEnded;
+  return IsUnseen;
 }
 
 void UnitText::readAlias(ArrayRef<RawToken> Start) {
@@ -137,10 +146,9 @@ void UnitText::readNames(const File &Each) {
     if (Each.isInactive(Token.Begin))
       addExpansions(Token.Text, InactiveNames);
   }
+  const std::vector<bool> IsUnseen = findUnseenParameters(Each);
   readDeclarations(Tokens, [&](size_t At) {
-    return Each.isInactive(Tokens[At].Begin) &&
-           !startsUnseenParameter(At, Each) &&
-           !startsUnseenParameter(At - 1, Each);
+    return Each.isInactive(Tokens[At].Begin) && !IsUnseen[At];
   });
 }
 

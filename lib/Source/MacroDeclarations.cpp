@@ -1,32 +1,15 @@
 // The part of UnitText that tells what a macro seems to declare in another
 // build. It goes by tokens, and errs towards finding too much.
 #include "DeclaratorShapes.h"
-#include "regtrim/Source/UnitText.h"
+#include "MacroText.h"
 
 using namespace llvm;
 
 namespace regtrim {
 namespace {
 
-/// A #define, taken apart.
-struct MacroText {
-  StringRef Name;
-  NameSet Parameters;
-  ArrayRef<RawToken> Body;
-
-  /// The body is empty unless \p Line is a #define.
-  explicit MacroText(const RawToken &Line) {
-    ArrayRef<RawToken> Rest = Line.Parts;
-    if (Rest.size() < 3 || Rest.consume_front().Text != "define")
-      return;
-    const RawToken &First = Rest.consume_front();
-    Name = First.Text;
-    if (Rest.front().Text == "(" && Rest.front().Begin == First.End)
-      while (!Rest.empty() && Rest.consume_front().Text != ")")
-        if (!Rest.empty() && Rest.front().isWord())
-          Parameters.insert(Rest.front().Text);
-    Body = Rest;
-  }
+struct DeclaringMacro : MacroText {
+  using MacroText::MacroText;
 
   bool holdsAny(ArrayRef<StringRef> Words) const {
     return any_of(Body, [&](const RawToken &Each) {
@@ -68,15 +51,16 @@ struct MacroText {
 
 /// Another build may define a macro otherwise, or use it in more places.
 void UnitText::readMacroDeclarations() {
-  std::vector<MacroText> InOtherBuilds;
+  std::vector<DeclaringMacro> InOtherBuilds;
   NameSet Declarers;
   for (const File &Each : make_second_range(Files))
     for (const RawToken &Line : Each.Source.tokens())
-      if (MacroText Macro(Line); !Macro.Body.empty()) {
+      if (DeclaringMacro Macro(Line); !Macro.Body.empty()) {
+        const StringRef Name = Macro.Name->Text;
         if (Macro.declaresAnArgument())
-          Declarers.insert(Macro.Name);
-        if (occursInOtherBuilds(Macro.Name) ||
-            (Each.isInactive(Line.Begin) && variesByBuild(Macro.Name)))
+          Declarers.insert(Name);
+        if (occursInOtherBuilds(Name) ||
+            (Each.isInactive(Line.Begin) && variesByBuild(Name)))
           InOtherBuilds.push_back(std::move(Macro));
       }
 
@@ -101,7 +85,7 @@ void UnitText::readMacroDeclarations() {
       if (Rest.front().isWord())
         ReadCall(Rest, Each.isInactive(Rest.front().Begin));
 
-  for (const MacroText &Macro : InOtherBuilds) {
+  for (const DeclaringMacro &Macro : InOtherBuilds) {
     const std::vector<bool> IsOuter = Macro.outerTokens();
     readDeclarations(Macro.Body, [&](size_t At) {
       return IsOuter[At] && !Macro.Parameters.contains(Macro.Body[At].Text);

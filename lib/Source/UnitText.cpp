@@ -1,6 +1,7 @@
 // Reads the directives and the macros of the user's files in one unit.
 #include "regtrim/Source/UnitText.h"
 
+#include "MacroText.h"
 #include "regtrim/Support/Files.h"
 #include "clang/Lex/Preprocessor.h"
 
@@ -61,7 +62,8 @@ static std::vector<UnitText::Branch> findBranches(ArrayRef<RawToken> Tokens) {
 
 UnitText::UnitText(const Preprocessor &PP,
                    const std::set<std::string> &UserFiles,
-                   ArrayRef<FileID> Entered, ArrayRef<SourceRange> Skipped)
+                   ArrayRef<FileID> Entered, ArrayRef<SourceRange> Skipped,
+                   HeaderFinder Find)
     : PP(PP) {
   const SourceManager &SM = PP.getSourceManager();
   for (const FileID Id : Entered)
@@ -88,10 +90,9 @@ UnitText::UnitText(const Preprocessor &PP,
            });
   });
 
-  for (auto &[Id, Each] : Files) {
-    Each.Branches = findBranches(Each.Source.tokens());
+  for (auto &[Id, Each] : Files)
     readDirectives(Id, Each);
-  }
+  readSkippedHeaders(Find);
   for (const auto &[Id, Each] : Files)
     readNames(Each);
   readMacroDeclarations();
@@ -113,37 +114,29 @@ static bool isOptional(const RawToken &Name, const UnitText::File &InFile) {
   });
 }
 
-void UnitText::readDirectives(FileID Id, const File &Each) {
+void UnitText::readDirectives(FileID Id, File &Each) {
+  Each.Branches = findBranches(Each.Source.tokens());
   for (const RawToken &Line : Each.Source.tokens()) {
-    ArrayRef<RawToken> Parts = Line.Parts;
-    for (const RawToken &Part : Parts) {
+    for (const RawToken &Part : Line.Parts) {
       AllNames.insert(Part.Text);
-      if (Line.Is == Directive::If && Parts.front().Text == "ifndef")
-        OptionalMacros.insert(Part.Text);
-      if (Line.Is == Directive::If && Line.Text.contains("!defined"))
+      if (Line.Is == Directive::If && (Line.Parts.front().Text == "ifndef" ||
+                                       Line.Text.contains("!defined")))
         OptionalMacros.insert(Part.Text);
     }
-    if (Parts.size() < 2 || Parts.consume_front().Text != "define")
+    if (Line.Is != Directive::Define)
       continue;
-    const RawToken &Name = Parts.consume_front();
-    if (isOptional(Name, Each))
-      OptionalMacros.insert(Name.Text);
-    Definition Read;
+    const MacroText Macro(Line);
+    if (!Macro.Name)
+      continue;
+    if (isOptional(*Macro.Name, Each))
+      OptionalMacros.insert(Macro.Name->Text);
+    Definition &Read = Macros[Macro.Name->Text].emplace_back();
     Read.Where = PP.getSourceManager().getComposedLoc(Id, Line.Begin);
     Read.Inactive = Each.isInactive(Line.Begin);
-    Read.FunctionLike =
-        !Parts.empty() && Parts[0].Text == "(" && Parts[0].Begin == Name.End;
-    StringSet<> Parameters;
-    while (Read.FunctionLike && !Parts.empty()) {
-      const RawToken &Part = Parts.consume_front();
-      if (Part.Text == ")")
-        break;
-      if (Part.isWord())
-        Parameters.insert(Part.Text);
-    }
-    for (const RawToken &Part : Parts)
-      Read.Body.push_back(Parameters.contains(Part.Text) ? "" : Part.Text);
-    Macros[Name.Text].push_back(std::move(Read));
+    Read.FunctionLike = Macro.IsFunctionLike;
+    for (const RawToken &Part : Macro.Body)
+      Read.Body.push_back(Macro.Parameters.contains(Part.Text) ? ""
+                                                               : Part.Text);
   }
 }
 
@@ -376,23 +369,25 @@ bool UnitText::areFixedNames(const NameSet &Names, SourceLocation Use) const {
 }
 
 bool UnitText::textMayDiffer(SourceRange Range) const {
-  const NameSet Names = activeNamesIn(Range);
-  return tokensMayDiffer(Range) ||
-         any_of(Names.keys(),
-                std::bind_front(&UnitText::isDeclaredInInactiveCode, this));
+  return Range.isValid() &&
+         (mayHoldDirective(Range) ||
+          !areFixedNames(activeNamesIn(Range), Range.getBegin()));
 }
 
 bool UnitText::tokensMayDiffer(SourceRange Range) const {
-  if (Range.isInvalid())
-    return false;
+  return Range.isValid() &&
+         (mayHoldDirective(Range) ||
+          !areFixedMacros(activeNamesIn(Range), Range.getBegin()));
+}
+
+bool UnitText::mayHoldDirective(SourceRange Range) const {
   const SourceManager &SM = PP.getSourceManager();
   const CharSourceRange Text = SM.getExpansionRange(Range);
   const auto [Id, Begin] = SM.getDecomposedLoc(Text.getBegin());
   const File *InFile = fileOf(Id);
   return !InFile || SM.getFileID(Text.getEnd()) != Id ||
          hasDirective(
-             InFile->Source.tokens({Begin, SM.getFileOffset(Text.getEnd())})) ||
-         !areFixedMacros(activeNamesIn(Range), Range.getBegin());
+             InFile->Source.tokens({Begin, SM.getFileOffset(Text.getEnd())}));
 }
 
 bool UnitText::occursInOtherBuilds(StringRef Name) const {

@@ -3,6 +3,8 @@
 
 #include "regtrim/Support/Files.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -73,6 +75,24 @@ Unit Unit::redirectedTo(const Overlay &Tree,
       Header = Tree.inside(Path);
   Moved.File = Tree.inside(absolutePath(File));
   return Moved;
+}
+
+std::string Unit::findOwnHeader(StringRef Name, StringRef Includer) const {
+  const bool IsQuoted = Name.consume_front("\"");
+  if (!(IsQuoted ? Name.consume_back("\"")
+                 : Name.consume_front("<") && Name.consume_back(">")))
+    return "";
+  SmallVector<StringRef> Searched(UserIncludeDirs.begin(),
+                                  UserIncludeDirs.end());
+  if (IsQuoted)
+    Searched.insert(Searched.begin(), sys::path::parent_path(Includer));
+  for (const StringRef Folder : Searched)
+    if (const std::string Path = resolveIn(Folder, Name);
+        sys::fs::is_regular_file(Path)) {
+      const std::string Real = realPath(Path);
+      return IsLibrary(Real) ? "" : Real;
+    }
+  return "";
 }
 
 Expected<std::string> Unit::read(const std::string &Path) const {

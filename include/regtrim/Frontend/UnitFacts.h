@@ -56,6 +56,8 @@ struct UnitFacts {
   using Words =
       std::map<std::string, std::vector<std::pair<std::string, unsigned>>>;
   Words Skipped;
+  /// The stamps of the headers that only other builds include, by path.
+  std::map<std::string, std::string> SkippedHeaders;
   bool HasErrors = false;
   /// The error at which Clang gave up on the rest of the unit, or empty.
   std::string Fatal;

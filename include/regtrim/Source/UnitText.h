@@ -1,5 +1,6 @@
 // What the text of one translation unit says about its other builds: the
-// inactive branches, and every definition of each macro.
+// inactive branches, the headers that those include, and every definition of
+// each macro.
 #pragma once
 
 #include "regtrim/Source/SourceText.h"
@@ -31,14 +32,20 @@ public:
   struct File {
     SourceText Source;
     std::vector<Span> Inactive; ///< In order.
-    std::vector<Branch> Branches;
+    std::vector<Branch> Branches = {};
+    /// Only other builds include it.
+    bool IsSkipped = false;
     bool isInactive(unsigned Offset) const;
   };
+  /// Gives the real path of the user's header that a file includes by a name
+  /// such as `"grid.h"` or `<grid.h>`. Empty if it is a library's, or missing.
+  using HeaderFinder = llvm::function_ref<std::string(
+      llvm::StringRef Name, llvm::StringRef Includer)>;
 
   UnitText(const clang::Preprocessor &PP,
            const std::set<std::string> &UserFiles,
            llvm::ArrayRef<clang::FileID> Entered,
-           llvm::ArrayRef<clang::SourceRange> Skipped);
+           llvm::ArrayRef<clang::SourceRange> Skipped, HeaderFinder Find);
 
   /// Null for a file that is not the user's.
   const File *fileOf(clang::FileID Id) const;
@@ -148,8 +155,12 @@ private:
     clang::SourceLocation Where;
   };
   NameSet namesIn(clang::SourceRange Range, bool Inactive) const;
+  bool mayHoldDirective(clang::SourceRange Range) const;
   bool areFixedMacros(const NameSet &Names, clang::SourceLocation Use) const;
-  void readDirectives(clang::FileID Id, const File &Each);
+  void readDirectives(clang::FileID Id, File &Each);
+  std::vector<std::string> headersNamedBy(const RawToken &Include,
+                                          const File &In) const;
+  void readSkippedHeaders(HeaderFinder Find);
   void readNames(const File &Each);
   void readDeclarations(llvm::ArrayRef<RawToken> Tokens,
                         llvm::function_ref<bool(size_t)> IsInOtherBuilds);

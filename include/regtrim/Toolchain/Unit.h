@@ -5,6 +5,7 @@
 #include "regtrim/Support/Overlay.h"
 #include "regtrim/Toolchain/CudaCompiler.h"
 
+#include <functional>
 #include <set>
 
 namespace regtrim {
@@ -32,6 +33,11 @@ struct Unit {
   /// An editor's texts of some of them, which every parse and compile reads in
   /// place of those on disk.
   Sources Unsaved;
+  /// Tells by its real path whether a header is a library's, although it is
+  /// outside SystemIncludeDirs.
+  std::function<bool(const std::string &)> IsLibrary = [](const std::string &) {
+    return false;
+  };
   /// Covers the compiler, its flags and the content of every file read.
   std::string Fingerprint;
 
@@ -58,6 +64,11 @@ struct Unit {
   /// them. Only the fields up to ExtraFlags are changed.
   Unit redirectedTo(const Overlay &Tree,
                     llvm::ArrayRef<IncludeDirectory> Searched) const;
+
+  /// The real path of the header that \p Includer means by \p Name, which has
+  /// its quotes or its brackets. Empty unless it is the project's own.
+  std::string findOwnHeader(llvm::StringRef Name,
+                            llvm::StringRef Includer) const;
 
   /// The text of one of UserFiles, saved or not.
   llvm::Expected<std::string> read(const std::string &Path) const;

@@ -62,7 +62,7 @@ void OtherBuildEffects::findOtherBuilds(const UnitText::File &File) {
     if (!Open.empty() && Token.Is == Directive::Endif)
       Open.pop_back();
     if (const auto Outermost = find_if(Open, std::mem_fn(&OpenIf::IsInactive));
-        Outermost != Open.end() && !Outermost->ChoosesSide)
+        File.IsSkipped || (Outermost != Open.end() && !Outermost->ChoosesSide))
       InOtherBuilds.insert(&Token);
   }
 }

@@ -253,9 +253,10 @@ bool isUsedOnce(const NamedDecl &Named, const PolicyCall &Launch,
       const bool IsInScope =
           !Scope || (&Each == File && Text.contains(Token.Begin));
       // Another build's declaration of the name is no use of it.
-      const bool Declares = Each.isInactive(Token.Begin) &&
-                            ((&Token)[-1].Text == "using" ||
-                             Each.Source.tokenAt(Token.End).Text == ";");
+      const bool Declares =
+          Each.isInactive(Token.Begin) &&
+          (Each.Source.tokenBefore(Token.Begin).Text == "using" ||
+           Each.Source.tokenAt(Token.End).Text == ";");
       Mentions += IsInScope && Token.Text == Named.getName() && !Declares;
       Mentions += count_if(Token.Parts, [&](const RawToken &Part) {
         return Part.Text == Named.getName();

@@ -366,6 +366,9 @@ private:
   void keepClearOf(const UnitText::File &File, unsigned Other) {
     Found.MayDiffer = true;
     const Annotation::Place &Own = Found.Places.front();
+    if (File.IsSkipped)
+      return refuse(
+          "a header that only another build includes declares it with a cap");
     std::vector<std::string> Terms;
     for (const UnitText::Branch &Each : File.Branches) {
       if (!Each.contains(Other))
