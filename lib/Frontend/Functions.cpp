@@ -104,6 +104,34 @@ bool runsOnHost(const FunctionDecl &Function) {
          (Marked.hasAttr<CUDAHostAttr>() || !Marked.hasAttr<CUDADeviceAttr>());
 }
 
+constexpr StringRef UsesRejected = "it uses a declaration that Clang rejects";
+
+/// Refuses \p Definition if Clang has an error in it, up to \p End.
+static Legality checkErrors(const FunctionDecl &Definition, SourceLocation End,
+                            const ParsedUnit &Parsed) {
+  const SourceManager &SM = Parsed.Context.getSourceManager();
+  const SourceLocation Begin =
+      SM.getExpansionLoc(beginOf(writtenAs(Definition)));
+  for (const ParseError &Error : Parsed.Errors)
+    if (Error.Fatal ||
+        (Error.Where.isValid() &&
+         SM.isPointWithin(SM.getExpansionLoc(Error.Where), Begin, End)))
+      return refused((Error.Fatal ? "Clang cannot parse its file: "
+                                  : "Clang rejects it: ") +
+                     Error.Message);
+  return refusedIf(Definition.isInvalidDecl(), UsesRejected);
+}
+
+static Legality checkParsed(const FunctionDecl &Definition,
+                            const ParsedUnit &Parsed) {
+  if (Legality Own =
+          checkErrors(Definition, Definition.getBody()->getEndLoc(), Parsed);
+      Own.isRefused())
+    return Own;
+  return refusedIf(!ErrorFinder().TraverseStmt(Definition.getBody()),
+                   UsesRejected);
+}
+
 Legality checkEditable(const FunctionDecl &Definition,
                        const ParsedUnit &Parsed) {
   if (!Definition.getLocation().isValid() || Definition.isDefaulted() ||
@@ -120,21 +148,13 @@ Legality checkEditable(const FunctionDecl &Definition,
   return checkParsed(Definition, Parsed);
 }
 
-Legality checkParsed(const FunctionDecl &Definition, const ParsedUnit &Parsed) {
-  const SourceManager &SM = Parsed.Context.getSourceManager();
-  const SourceLocation Begin =
-      SM.getExpansionLoc(beginOf(writtenAs(Definition)));
-  for (const ParseError &Error : Parsed.Errors)
-    if (Error.Fatal || (Error.Where.isValid() &&
-                        SM.isPointWithin(SM.getExpansionLoc(Error.Where), Begin,
-                                         Definition.getBody()->getEndLoc())))
-      return refused((Error.Fatal ? "Clang cannot parse its file: "
-                                  : "Clang rejects it: ") +
-                     Error.Message);
-  if (Definition.isInvalidDecl() ||
-      !ErrorFinder().TraverseStmt(Definition.getBody()))
-    return refused("it uses a declaration that Clang rejects");
-  return legal();
+bool takesOnlyCap(const FunctionDecl &Definition, const ParsedUnit &Parsed) {
+  if (checkParsed(Definition, Parsed).isLegal())
+    return FunctionText::checkEditable(Definition, Parsed.Text).isRefused();
+  // The cap of a lambda depends on what its body does.
+  return isKernel(Definition) &&
+         checkErrors(Definition, Definition.getBody()->getBeginLoc(), Parsed)
+             .isLegal();
 }
 
 } // namespace regtrim

@@ -2,6 +2,7 @@
 #include "regtrim/Frontend/Parser.h"
 
 #include "CrashGuard.h"
+#include "NvccDialect.h"
 #include "regtrim/Support/Error.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"
@@ -22,6 +23,7 @@ namespace {
 
 struct ErrorCollector : DiagnosticConsumer {
   std::vector<ParseError> Errors;
+  std::set<SourceLocation> UnmarkedDefinitions;
 
   std::string lastMessage() const {
     return Errors.empty() ? "Clang did not start" : Errors.back().Message;
@@ -29,8 +31,10 @@ struct ErrorCollector : DiagnosticConsumer {
 
   void HandleDiagnostic(DiagnosticsEngine::Level Level,
                         const Diagnostic &Info) override {
-    if (Level < DiagnosticsEngine::Error)
+    if (Level < DiagnosticsEngine::Error || leavesAstIntact(Info))
       return;
+    if (isUnmarkedDefinition(Info))
+      UnmarkedDefinitions.insert(Info.getLocation());
     SmallString<128> Message;
     Info.FormatDiagnostic(Message);
     Errors.push_back({Info.getLocation(), Message.str().str(),
@@ -64,14 +68,18 @@ using Finished =
 
 struct ParseAction : ASTFrontendAction {
   Finished Done;
+  std::set<SourceLocation> Unmarked;
   PreprocessorLog Log;
-  explicit ParseAction(Finished Done) : Done(std::move(Done)) {}
+  ParseAction(Finished Done, std::set<SourceLocation> Unmarked)
+      : Done(std::move(Done)), Unmarked(std::move(Unmarked)) {}
 
 protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef /*File*/) override {
     Compiler.getPreprocessor().addPPCallbacks(
         std::make_unique<PreprocessorWatcher>(Log));
+    if (!Unmarked.empty())
+      markForBothSides(Compiler, Unmarked);
     return std::make_unique<ASTConsumer>();
   }
   void EndSourceFileAction() override { Done(getCompilerInstance(), Log); }
@@ -221,17 +229,29 @@ Error Parser::parse(const Unit &Source, Side Pass, const Sources &Texts,
   Command.push_back(absolutePath(Source.File));
 
   ErrorCollector Diagnostics;
+  std::set<SourceLocation> Unmarked;
   bool Parsed = false;
+  auto NeedsSecondParse = [&] {
+    return Unmarked.empty() && !Diagnostics.UnmarkedDefinitions.empty();
+  };
   auto Done = [&](CompilerInstance &Compiler, const PreprocessorLog &Log) {
-    const UnitText Text(Compiler.getPreprocessor(), Source.UserFiles,
-                        Log.Entered, Log.Skipped,
-                        std::bind_front(&Unit::findOwnHeader, &Source));
+    if (NeedsSecondParse())
+      return;
+    UnitText Text(Compiler.getPreprocessor(), Source.UserFiles, Log.Entered,
+                  Log.Skipped, std::bind_front(&Unit::findOwnHeader, &Source));
+    for (const ParseError &Each : Diagnostics.Errors)
+      Text.noteError(Each.Where);
     Use({Compiler.getASTContext(), Text, Diagnostics.Errors});
     Parsed = true;
   };
-  if (!runClang(std::move(Command), std::make_unique<ParseAction>(Done), Texts,
-                Source.UserFiles, Diagnostics))
-    return failure("the parser crashed on '{0}'", Source.Name);
+  while (true) {
+    if (!runClang(Command, std::make_unique<ParseAction>(Done, Unmarked), Texts,
+                  Source.UserFiles, Diagnostics))
+      return failure("the parser crashed on '{0}'", Source.Name);
+    if (!NeedsSecondParse())
+      break;
+    Unmarked = std::exchange(Diagnostics, {}).UnmarkedDefinitions;
+  }
   if (Parsed)
     return Error::success();
   return failure("cannot parse '{0}': {1}", Source.Name,

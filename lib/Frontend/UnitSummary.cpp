@@ -272,6 +272,17 @@ UnitSummary summariseUnit(const ParsedUnit &Parsed, bool Relocatable) {
 }
 
 const UnitSummary::Instance *UnitSummary::find(const KernelName &Name) const {
+  auto ArgumentsOf = [](const KernelName &Kernel) {
+    return StringRef(Kernel.Instance).substr(Kernel.Qualified.size());
+  };
+  // Kokkos chooses its launcher by the size of a lambda, on which the two
+  // compilers may disagree.
+  auto IsNamesake = [&](const Instance &Each) {
+    constexpr StringRef Launchers = "Kokkos::Impl::cuda_parallel_launch_";
+    return Each.Name.Qualified == Name.Qualified ||
+           (Each.Name.Qualified.starts_with(Launchers) &&
+            Name.Qualified.starts_with(Launchers));
+  };
   // nvcc and Clang mangle lambdas and dependent types differently, so fall back
   // on less of the name while that still means one kernel.
   const std::function<bool(const Instance &)> Tests[] = {
@@ -279,11 +290,11 @@ const UnitSummary::Instance *UnitSummary::find(const KernelName &Name) const {
         return Each.Name.Signature == Name.Signature;
       },
       [&](const Instance &Each) {
-        return Each.Name.Qualified == Name.Qualified &&
-               isSameInstance(Each.Name.Instance, Name.Instance);
+        return IsNamesake(Each) &&
+               isSameInstance(ArgumentsOf(Each.Name), ArgumentsOf(Name));
       },
       [&](const Instance &Each) {
-        return Each.Name.Qualified == Name.Qualified &&
+        return IsNamesake(Each) &&
                hasArgument(Name.Instance, Each.LaunchedType);
       },
       [&](const Instance &Each) {

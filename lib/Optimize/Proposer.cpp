@@ -78,9 +78,7 @@ struct Proposer::ViewReader {
     if (Editable.isRefused()) {
       refuseAll(Id, locate(Definition), Editable.reason());
       // A cap does not need the body. Its pass is the last.
-      if (FunctionText::checkEditable(Definition, Parsed.Text).isRefused() &&
-          checkParsed(Definition, Parsed).isLegal() &&
-          Index.Kernels.contains(Id))
+      if (Index.Kernels.contains(Id) && takesOnlyCap(Definition, Parsed))
         Result.ByPass.back().second =
             proposeCaps({Definition, Parsed.Text, Id, Index, Owner.Target});
       return;

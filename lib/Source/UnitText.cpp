@@ -140,6 +140,20 @@ void UnitText::readDirectives(FileID Id, File &Each) {
   }
 }
 
+void UnitText::noteError(SourceLocation Where) {
+  const auto [Id, Offset] =
+      PP.getSourceManager().getDecomposedExpansionLoc(Where);
+  if (const auto Found = Files.find(Id); Found != Files.end())
+    Found->second.Errors.push_back(Offset);
+}
+
+bool UnitText::hasErrorIn(SourceRange Range) const {
+  const auto [InFile, Text] = textOf(Range);
+  return InFile && any_of(InFile->Errors, [&](unsigned Offset) {
+           return Text.Begin <= Offset && Offset <= Text.End;
+         });
+}
+
 const UnitText::File *UnitText::fileOf(FileID Id) const {
   const auto Found = Files.find(Id);
   return Found == Files.end() ? nullptr : &Found->second;

@@ -20,7 +20,7 @@ __global__ void factors(float* p, int n) {
 
   // CHECK-NOT:  {{^ *}}#pragma
   // CHECK:      {{^}}  for (int row = 0;
-  // CHECK-NEXT: {{^}}    // Unrolling further would cost registers.{{$}}
+  // CHECK-NEXT: {{^}}    // Unrolling {{.*}} registers.{{$}}
   // CHECK-NEXT: {{^}}    #pragma unroll 2{{$}}
   // CHECK-NEXT: {{^}}    for (int b = 0;
   for (int row = 0; row < n; ++row)

@@ -1,5 +1,6 @@
 // What the text that this parse does not see may do in another build: inactive
-// #if branches, other definitions of macros and functions, and assertions.
+// #if branches, other definitions of macros and functions, and assertions. The
+// same goes for a function that Clang rejects.
 #pragma once
 
 #include "regtrim/Analysis/OwnEffects.h"

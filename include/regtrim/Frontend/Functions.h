@@ -24,11 +24,11 @@ unsigned lastLineOf(const clang::FunctionDecl &Definition);
 
 bool runsOnHost(const clang::FunctionDecl &Function);
 
-/// Refuses a function that Clang has not understood in full.
-Legality checkParsed(const clang::FunctionDecl &Definition,
-                     const ParsedUnit &Parsed);
-
 Legality checkEditable(const clang::FunctionDecl &Definition,
                        const ParsedUnit &Parsed);
+
+/// Whether its body is all that keeps it from being edited.
+bool takesOnlyCap(const clang::FunctionDecl &Definition,
+                  const ParsedUnit &Parsed);
 
 } // namespace regtrim

@@ -35,6 +35,8 @@ public:
     std::vector<Branch> Branches = {};
     /// Only other builds include it.
     bool IsSkipped = false;
+    /// The offsets of Clang's errors, near which the AST may lack some code.
+    std::vector<unsigned> Errors = {};
     bool isInactive(unsigned Offset) const;
   };
   /// Gives the real path of the user's header that a file includes by a name
@@ -46,6 +48,9 @@ public:
            const std::set<std::string> &UserFiles,
            llvm::ArrayRef<clang::FileID> Entered,
            llvm::ArrayRef<clang::SourceRange> Skipped, HeaderFinder Find);
+
+  void noteError(clang::SourceLocation Where);
+  bool hasErrorIn(clang::SourceRange Range) const;
 
   /// Null for a file that is not the user's.
   const File *fileOf(clang::FileID Id) const;

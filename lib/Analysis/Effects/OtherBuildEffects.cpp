@@ -188,6 +188,12 @@ OwnEffects OtherBuildEffects::of(SourceRange Range) {
     return {};
   Query State;
   Tokens Rest = File->Source.tokens({Text.Begin, Text.End + 1});
+  // Clang drops some of what it rejects, so its tree shows no build in full.
+  if (Unit.hasErrorIn(Range)) {
+    State.Found.Does = Effects::unlisted();
+    read(Rest.drop_until([](const RawToken &Each) { return Each.Text == "{"; }),
+         State);
+  }
   while (!Rest.empty()) {
     Tokens Part = Rest.take_while(
         [&](const RawToken &Each) { return InOtherBuilds.contains(&Each); });

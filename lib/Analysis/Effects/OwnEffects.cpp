@@ -40,6 +40,14 @@ bool isUnderstood(const Stmt &Node) {
          Node.getStmtClass() == Stmt::RequiresExprClass;
 }
 
+/// Whether Clang could not make out what \p Node calls. A lone name that it
+/// rejects is no call.
+bool mayHideCall(const Stmt &Node) {
+  if (const auto *Call = dyn_cast<CallExpr>(&Node))
+    return Call->getCallee()->containsErrors();
+  return isa<RecoveryExpr>(Node) && Node.getBeginLoc() != Node.getEndLoc();
+}
+
 /// The local variable that \p Place is, or is a part of; or null.
 const VarDecl *localHolding(const Expr &Place) {
   const Expr *Node = Place.IgnoreParens();
@@ -129,9 +137,10 @@ struct EffectFinder : ConstDynamicRecursiveASTVisitor {
   }
 
   bool VisitStmt(const Stmt *Node) override {
-    // Clang could not make out what the user calls here.
-    if (isa<RecoveryExpr>(Node))
+    if (mayHideCall(*Node))
       Does |= Effects::unknownCall();
+    if (isa<RecoveryExpr>(Node))
+      Does |= Effects::unlisted();
     // What a generic lambda leaves open is read in its instantiations.
     const auto *Value = dyn_cast<Expr>(Node);
     if (!isUnderstood(*Node) && !(Value && (Value->getType().isNull() ||

@@ -109,8 +109,8 @@ private:
       return Present.Editable;
     if (Kernel.info().Does.CallsUnknown &&
         (!Function || Function->Blocks.root().Items.empty()))
-      return refused("a cap could break the link with code that it calls but "
-                     "that is compiled elsewhere");
+      return refused("it may call code that is compiled elsewhere, and a cap "
+                     "could then break the link");
     if (Kernel.info().Launch.SetsRegisterCount)
       return refused(
           "its setmaxnreg counts on the registers that it starts with");

@@ -371,5 +371,23 @@ __device__ )" + Specifier + R"( float sum(const float *u, int n, int i, int j) {
   EXPECT_THAT(With("constexpr"), Refuses("more than one statement in C++11"));
 }
 
+TEST(Lambda, ADefinitionMayLeaveOutTheQualifiersOfItsDeclaration) {
+  const Rewritten Result = inLibrary("const", "each(\"a\", Step{out});", R"(
+__host__ __device__ float twice(float);
+float twice(float);
+float twice(float x) { float sum = x + x; return sum; }
+struct Step {
+  float *out;
+  __host__ __device__ void operator()(int i) const;
+};
+void Step::operator()(int i) const { float v = twice(out[i]); out[i] = v; }
+// Had these become `__host__ __device__` too, Clang would reject the second.
+float side() { return 1; }
+__device__ float side() { return 2; }
+)");
+  EXPECT_THAT(Result,
+              AllOf(Writes("const float sum"), Writes("const float v")));
+}
+
 } // namespace
 } // namespace regtrim
