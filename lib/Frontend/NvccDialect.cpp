@@ -14,7 +14,7 @@ namespace regtrim {
 
 bool leavesAstIntact(const Diagnostic &Error) {
   switch (Error.getID()) {
-  // Both compilers ignore the qualifier in `float __restrict__ *p`, and the
+  // Both compilers ignore the qualifier in `float4 __restrict__ *p`, and the
   // first one in a local `__device__ __shared__` variable.
   case diag::err_typecheck_invalid_restrict_not_pointer:
   case diag::err_cuda_nonstatic_constdev:

@@ -237,21 +237,28 @@ Error Parser::parse(const Unit &Source, Side Pass, const Sources &Texts,
   auto Done = [&](CompilerInstance &Compiler, const PreprocessorLog &Log) {
     if (NeedsSecondParse())
       return;
+    std::vector<HeaderRequest> OtherIncludes;
     UnitText Text(Compiler.getPreprocessor(), Source.UserFiles, Log.Entered,
-                  Log.Skipped, std::bind_front(&Unit::findOwnHeader, &Source));
+                  Log.Skipped, [&](StringRef Name, StringRef Includer) {
+                    OtherIncludes.push_back({Name.str(), Includer.str()});
+                    return Source.findOwnHeader(Name, Includer);
+                  });
     for (const ParseError &Each : Diagnostics.Errors)
       Text.noteError(Each.Where);
-    Use({Compiler.getASTContext(), Text, Diagnostics.Errors});
+    Use({Compiler.getASTContext(), Text, Diagnostics.Errors, OtherIncludes});
     Parsed = true;
   };
-  while (true) {
-    if (!runClang(Command, std::make_unique<ParseAction>(Done, Unmarked), Texts,
-                  Source.UserFiles, Diagnostics))
-      return failure("the parser crashed on '{0}'", Source.Name);
-    if (!NeedsSecondParse())
-      break;
+  auto Run = [&] {
+    return runClang(Command, std::make_unique<ParseAction>(Done, Unmarked),
+                    Texts, Source.UserFiles, Diagnostics);
+  };
+  bool Survived = Run();
+  if (Survived && NeedsSecondParse()) {
     Unmarked = std::exchange(Diagnostics, {}).UnmarkedDefinitions;
+    Survived = Run();
   }
+  if (!Survived)
+    return failure("the parser crashed on '{0}'", Source.Name);
   if (Parsed)
     return Error::success();
   return failure("cannot parse '{0}': {1}", Source.Name,

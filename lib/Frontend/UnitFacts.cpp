@@ -48,9 +48,10 @@ REGTRIM_FIELDS(UnitSummary, DeviceVariables, SettableVariables, Files,
                Exposed, Exported, RunThroughLink, Launching, DefinesMain, Arch)
 REGTRIM_FIELDS(Callable, Type, Tag, Where, FirstLine, LastLine, IsLambda,
                Identity, Owner)
+REGTRIM_FIELDS(HeaderRequest, Name, Includer)
 REGTRIM_FIELDS(UnitFacts, Summary, Callables, KernelBodies, Templates,
-               LostLaunch, Skipped, SkippedHeaders, HasErrors, Fatal,
-               Searchable)
+               LostLaunch, Skipped, OtherIncludes, StateOfOtherIncludes,
+               HasErrors, Fatal, Searchable)
 
 static UnitFacts::Words skippedWords(const ParsedUnit &Parsed,
                                      const Sources &Texts) {
@@ -84,6 +85,14 @@ static UnitFacts::Words skippedWords(const ParsedUnit &Parsed,
   return Words;
 }
 
+static std::string stateOf(ArrayRef<HeaderRequest> Includes,
+                           const Unit &Source) {
+  Digest State;
+  for (const HeaderRequest &Each : Includes)
+    State.add(stampOf(Source.findOwnHeader(Each.Name, Each.Includer)));
+  return State.hex();
+}
+
 Expected<UnitFacts> readUnit(Parser &Clang, const Unit &Source,
                              const Cache &Results) {
   // The texts in a summary name files relative to the working directory.
@@ -93,9 +102,8 @@ Expected<UnitFacts> readUnit(Parser &Clang, const Unit &Source,
                               .add(Source.Fingerprint)
                               .hex();
   if (auto Stored = unarchive<UnitFacts>(Results.load(Key).value_or(""));
-      Stored && all_of(Stored->SkippedHeaders, [](const auto &Each) {
-        return stampOf(Each.first) == Each.second;
-      }))
+      Stored &&
+      stateOf(Stored->OtherIncludes, Source) == Stored->StateOfOtherIncludes)
     return std::move(*Stored);
 
   Sources Texts;
@@ -113,9 +121,8 @@ Expected<UnitFacts> readUnit(Parser &Clang, const Unit &Source,
     Result.Templates = findInstantiations(Parsed);
     Result.LostLaunch = findLostLaunch(Parsed);
     Result.Skipped = skippedWords(Parsed, Texts);
-    for (const UnitText::File &Each : make_second_range(Parsed.Text.files()))
-      if (Each.IsSkipped)
-        Result.SkippedHeaders[Each.Source.path()] = stampOf(Each.Source.path());
+    Result.OtherIncludes = Parsed.OtherIncludes;
+    Result.StateOfOtherIncludes = stateOf(Parsed.OtherIncludes, Source);
     Result.Searchable = checkSizes(Parsed);
     Result.HasErrors = !Parsed.Errors.empty();
     for (const ParseError &Each : Parsed.Errors)

@@ -1,7 +1,7 @@
 // The part of UnitText that tells what a macro seems to declare in another
 // build. It goes by tokens, and errs towards finding too much.
 #include "DeclaratorShapes.h"
-#include "MacroText.h"
+#include "regtrim/Source/MacroText.h"
 
 using namespace llvm;
 

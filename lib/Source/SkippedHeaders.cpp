@@ -41,13 +41,14 @@ void UnitText::readSkippedHeaders(HeaderFinder Find) {
         const std::string Path = Find(Name, Includer.Source.path());
         if (Path.empty() || !Known.insert(Path).second)
           continue;
-        const OptionalFileEntryRef Entry =
-            SM.getFileManager().getOptionalFileRef(Path);
-        if (!Entry)
+        // Opened as a file, one in UTF-16 would be a fatal error of the parse.
+        auto Contents = MemoryBuffer::getFile(Path);
+        if (!Contents)
           continue;
-        const FileID New = SM.createFileID(
-            *Entry, SM.getComposedLoc(Id, Line.Begin), SrcMgr::C_User);
-        const StringRef Text = SM.getBufferData(New);
+        const StringRef Text = (*Contents)->getBuffer();
+        const FileID New =
+            SM.createFileID(std::move(*Contents), SrcMgr::C_User, 0, 0,
+                            SM.getComposedLoc(Id, Line.Begin));
         readDirectives(
             New,
             Files

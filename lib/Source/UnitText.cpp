@@ -1,7 +1,7 @@
 // Reads the directives and the macros of the user's files in one unit.
 #include "regtrim/Source/UnitText.h"
 
-#include "MacroText.h"
+#include "regtrim/Source/MacroText.h"
 #include "regtrim/Support/Files.h"
 #include "clang/Lex/Preprocessor.h"
 

@@ -79,7 +79,8 @@ Unit Unit::redirectedTo(const Overlay &Tree,
 
 std::string Unit::findOwnHeader(StringRef Name, StringRef Includer) const {
   const bool IsQuoted = Name.consume_front("\"");
-  if (!(IsQuoted ? Name.consume_back("\"")
+  if (IsLibrary(Includer.str()) ||
+      !(IsQuoted ? Name.consume_back("\"")
                  : Name.consume_front("<") && Name.consume_back(">")))
     return "";
   SmallVector<StringRef> Searched(UserIncludeDirs.begin(),
@@ -90,7 +91,13 @@ std::string Unit::findOwnHeader(StringRef Name, StringRef Includer) const {
     if (const std::string Path = resolveIn(Folder, Name);
         sys::fs::is_regular_file(Path)) {
       const std::string Real = realPath(Path);
-      return IsLibrary(Real) ? "" : Real;
+      // Brackets mostly name a library, wherever it is installed.
+      auto IsBeside = [&](StringRef Other) {
+        return sys::path::parent_path(Other) == sys::path::parent_path(Real);
+      };
+      return IsLibrary(Real) || (!IsQuoted && none_of(UserFiles, IsBeside))
+                 ? ""
+                 : Real;
     }
   return "";
 }

@@ -20,12 +20,18 @@ struct ParseError {
   bool Fatal = false;
 };
 
+/// An #include of another build, as Unit::findOwnHeader takes it.
+struct HeaderRequest {
+  std::string Name, Includer;
+};
+
 /// Clang's reading of a unit. nvcc accepts more than Clang, so there may be
 /// errors.
 struct ParsedUnit {
   clang::ASTContext &Context;
   const UnitText &Text;
   llvm::ArrayRef<ParseError> Errors;
+  llvm::ArrayRef<HeaderRequest> OtherIncludes;
 };
 
 enum class Side : char { Device, Host };

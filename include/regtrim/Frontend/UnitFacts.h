@@ -56,8 +56,9 @@ struct UnitFacts {
   using Words =
       std::map<std::string, std::vector<std::pair<std::string, unsigned>>>;
   Words Skipped;
-  /// The stamps of the headers that only other builds include, by path.
-  std::map<std::string, std::string> SkippedHeaders;
+  /// The unit's fingerprint does not cover the headers that these lead to.
+  std::vector<HeaderRequest> OtherIncludes;
+  std::string StateOfOtherIncludes;
   bool HasErrors = false;
   /// The error at which Clang gave up on the rest of the unit, or empty.
   std::string Fatal;

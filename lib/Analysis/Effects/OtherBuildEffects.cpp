@@ -3,6 +3,7 @@
 
 #include "ReviewedEffects.h"
 #include "regtrim/Source/AstQueries.h"
+#include "regtrim/Source/MacroText.h"
 
 using namespace clang;
 using namespace llvm;
@@ -118,12 +119,10 @@ static StringRef declaredName(ArrayRef<RawToken> Start) {
 void OtherBuildEffects::index(const UnitText::File &File) {
   const Tokens All = File.Source.tokens();
   for (const auto [Index, Token] : enumerate(All)) {
-    if (Token.Parts.size() > 2 && Token.Parts[0].Text == "define") {
-      const Tokens Macro = Tokens(Token.Parts).drop_front();
-      const bool HasParameters = Macro[0].End == Macro[1].Begin;
-      MacroBodies[Macro[0].Text].push_back(HasParameters ? pastCall(Macro)
-                                                         : Macro.drop_front());
-    }
+    if (Token.Is == Directive::Define)
+      if (const MacroText Macro(Token);
+          Macro.IsFunctionLike || !Macro.Body.empty())
+        MacroBodies[Macro.Name->Text].push_back(Macro.Body);
     const Tokens Rest = All.drop_front(Index);
     const StringRef Before = Index ? All[Index - 1].Text : "";
     if (Token.Text == "__shared__" &&
@@ -190,7 +189,9 @@ OwnEffects OtherBuildEffects::of(SourceRange Range) {
   Tokens Rest = File->Source.tokens({Text.Begin, Text.End + 1});
   // Clang drops some of what it rejects, so its tree shows no build in full.
   if (Unit.hasErrorIn(Range)) {
-    State.Found.Does = Effects::unlisted();
+    State.Found.Does = Context.getLangOpts().GPURelocatableDeviceCode
+                           ? Effects::unknownCall()
+                           : Effects::unlisted();
     read(Rest.drop_until([](const RawToken &Each) { return Each.Text == "{"; }),
          State);
   }

@@ -41,10 +41,11 @@ bool isUnderstood(const Stmt &Node) {
 }
 
 /// Whether Clang could not make out what \p Node calls. A lone name that it
-/// rejects is no call.
+/// rejects is no call, and a function's name is followed in the tokens.
 bool mayHideCall(const Stmt &Node) {
   if (const auto *Call = dyn_cast<CallExpr>(&Node))
-    return Call->getCallee()->containsErrors();
+    return Call->containsErrors() &&
+           !isa<UnresolvedLookupExpr>(Call->getCallee()->IgnoreParens());
   return isa<RecoveryExpr>(Node) && Node.getBeginLoc() != Node.getEndLoc();
 }
 

@@ -36,6 +36,23 @@ NameSet namesOfOtherBuilds(const UnitText &Unit) {
   return Names;
 }
 
+/// The words in the macros that paste, and in their calls, in any build.
+NameSet wordsAtPastes(const UnitText &Unit) {
+  NameSet Words;
+  for (const UnitText::File &File : make_second_range(Unit.files()))
+    for (ArrayRef<RawToken> Rest = File.Source.tokens(); !Rest.empty();
+         Rest.consume_front()) {
+      if (!Rest.front().isWord() || !Unit.isMacro(Rest.front().Text))
+        continue;
+      NameSet Reached;
+      for (const RawToken &Part : leadingCall(Rest))
+        Unit.addExpansions(Part.Text, Reached);
+      if (Reached.contains("##"))
+        Words.insert_range(Reached.keys());
+    }
+  return Words;
+}
+
 struct LaunchCollector : ConstDynamicRecursiveASTVisitor {
   const ParsedUnit &Parsed;
   const SourceManager &SM;
@@ -271,9 +288,11 @@ struct LaunchCollector : ConstDynamicRecursiveASTVisitor {
   void findPasted(const NameSet &OtherBuilds) {
     if (!OtherBuilds.contains("##"))
       return;
+    const NameSet Pasted = wordsAtPastes(Parsed.Text);
     for (const StringRef Name : KernelNames.keys())
       for (size_t Length = 1; Length < Name.size(); ++Length)
-        if (OtherBuilds.contains(Name.take_front(Length)))
+        if (const StringRef Start = Name.take_front(Length);
+            OtherBuilds.contains(Start) && Pasted.contains(Start))
           Result.OtherUses.try_emplace(
               Name.str(), "code that this build leaves out may paste its name "
                           "together");

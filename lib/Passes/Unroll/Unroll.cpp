@@ -324,6 +324,10 @@ private:
                  (Binary && Binary->isLogicalOp());
         }))
       return nullptr;
+    // A pragma that the host sees would break up an `omp for collapse(2)`.
+    for (const Loop *Outer = Each.Outer; Outer; Outer = Outer->Outer)
+      if (pragmaOf(*Outer).Editable.isRefused())
+        return nullptr;
     if (!Macros)
       Macros = findUnrollMacros(Ctx);
     const auto Found = find_if(*Macros, [&](const UnrollMacro &Macro) {

@@ -9,9 +9,6 @@ using namespace llvm;
 namespace regtrim {
 namespace {
 
-/// Its header is often a system header, whose other definitions are not read.
-constexpr StringRef AmrexMacro = "AMREX_UNROLL_LOOP";
-
 /// Another build may use the same macro for a pragma that is more than a hint,
 /// such as `omp simd`.
 bool onlyUnrolls(StringRef Macro, const UnitText &Unit) {
@@ -46,7 +43,7 @@ std::string activeText(StringRef Name, SourceLocation Loc, const UnitText &Unit,
   return Text;
 }
 
-bool isOnlyForDevice(const MacroInfo &Macro, const UnitText &Unit) {
+bool isChosenBySide(const MacroInfo &Macro, const UnitText &Unit) {
   return any_of(Unit.branchesAround(Macro.getDefinitionLoc()),
                 [](const UnitText::Branch *Each) {
                   return any_of(Each->Tests, [](const RawToken *Test) {
@@ -62,43 +59,65 @@ bool precedesLoop(ArrayRef<RawToken> From) {
          From[Length].Text == "for";
 }
 
+/// Whether it is the plain pragma here, with its one argument if it has any.
+bool isPlainPragma(StringRef Name, SourceLocation Use, const UnitText &Unit) {
+  const MacroInfo &Macro = *Unit.macroAt(Name, Use);
+  NameSet Seen;
+  return StringRef(activeText(Name, Use, Unit, Seen)).trim('"') == "unroll" &&
+         (Macro.isObjectLike() ||
+          (Macro.getNumParams() == 1 &&
+           is_contained(map_range(Macro.tokens(),
+                                  std::mem_fn(&Token::getIdentifierInfo)),
+                        Macro.params().front())));
+}
+
+/// Whether every build of \p Function includes the header that has \p Macro.
+bool isAlwaysIncluded(const MacroInfo &Macro, const FunctionView &Function) {
+  const SourceManager &SM = Function.Context.getSourceManager();
+  // Another file may include a header without what this one includes first.
+  return SM.isInMainFile(Function.Decl.getBody()->getBeginLoc()) &&
+         Function.Text.unit()
+             .branchesAround(
+                 SM.getIncludeLoc(SM.getFileID(Macro.getDefinitionLoc())))
+             .empty();
+}
+
 } // namespace
 
 std::vector<UnrollMacro> findUnrollMacros(const PassContext &Ctx) {
   const UnitText &Unit = Ctx.Function.Text.unit();
   const SourceManager &SM = Ctx.Function.Context.getSourceManager();
   const SourceRange Body = Ctx.Function.Decl.getBody()->getSourceRange();
-  auto Suits = [&](StringRef Name) {
+  auto InForce = [&](StringRef Name) {
+    const MacroInfo *Macro = Unit.macroAt(Name, Body.getBegin());
     return Unit.isSameMacroAt(Name, Body.getBegin(), Body.getEnd()) &&
-           (!Ctx.Info.RunsOnHost ||
-            isOnlyForDevice(*Unit.macroAt(Name, Body.getBegin()), Unit));
+                   (!Ctx.Info.RunsOnHost || isChosenBySide(*Macro, Unit))
+               ? Macro
+               : nullptr;
   };
 
   std::vector<UnrollMacro> Found;
-  for (const auto &[Id, File] : Unit.files())
-    for (ArrayRef<RawToken> Rest = File.Source.tokens(); !Rest.empty();
-         Rest.consume_front()) {
-      const StringRef Name = Rest.front().Text;
-      if (!precedesLoop(Rest) || !Unit.isMacro(Name) || !Suits(Name))
-        continue;
-      // A use that every build compiles shows that every build defines it.
-      const SourceLocation Use = SM.getComposedLoc(Id, Rest.front().Begin);
-      if (!Unit.isCompiledWith(Use, Body.getBegin()) ||
-          !Unit.isSameMacroAt(Name, Use, Body.getBegin()) ||
-          !onlyUnrolls(Name, Unit))
-        continue;
-      const MacroInfo &Macro = *Unit.macroAt(Name, Use);
-      if (NameSet Seen;
-          Macro.getNumParams() == Macro.isFunctionLike() &&
-          StringRef(activeText(Name, Use, Unit, Seen)).trim('"') == "unroll")
-        Found.push_back({Name, Macro.isFunctionLike(),
-                         &File.Source == &Ctx.Function.source()});
-    }
-  stable_sort(Found, [](const UnrollMacro &A, const UnrollMacro &B) {
-    return A.IsUsedInFile > B.IsUsedInFile;
-  });
-  if (Suits(AmrexMacro))
-    Found.push_back({.Name = AmrexMacro, .TakesFactor = true});
+  for (ArrayRef<RawToken> Rest = Ctx.Function.source().tokens(); !Rest.empty();
+       Rest.consume_front()) {
+    const StringRef Name = Rest.front().Text;
+    const MacroInfo *Macro = precedesLoop(Rest) ? InForce(Name) : nullptr;
+    if (!Macro)
+      continue;
+    // A use that every build compiles shows that every build defines it.
+    const SourceLocation Use =
+        SM.getComposedLoc(SM.getFileID(Body.getBegin()), Rest.front().Begin);
+    if (Unit.isCompiledWith(Use, Body.getBegin()) &&
+        Unit.macroAt(Name, Use) == Macro && onlyUnrolls(Name, Unit) &&
+        isPlainPragma(Name, Use, Unit))
+      Found.push_back({.Name = Name,
+                       .TakesFactor = Macro->isFunctionLike(),
+                       .IsUsedInFile = true});
+  }
+  // Its header is often a system header, whose other definitions are not read.
+  constexpr StringRef OfAmrex = "AMREX_UNROLL_LOOP";
+  if (const MacroInfo *Macro = InForce(OfAmrex);
+      Macro && isAlwaysIncluded(*Macro, Ctx.Function))
+    Found.push_back({.Name = OfAmrex, .TakesFactor = true});
   return Found;
 }
 

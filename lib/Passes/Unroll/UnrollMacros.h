@@ -8,12 +8,12 @@ namespace regtrim {
 struct UnrollMacro {
   llvm::StringRef Name;
   bool TakesFactor = false; ///< Otherwise it unrolls fully.
-  /// The function's own file uses it.
+  /// The function's own file uses it. Otherwise it is a library's.
   bool IsUsedInFile = false;
 };
 
 /// Those that every build defines for the function, as an unroll pragma or as
-/// nothing, and that give a host compiler no pragma that it would warn of.
+/// nothing, and that give a host compiler no new pragma to warn of.
 std::vector<UnrollMacro> findUnrollMacros(const PassContext &Ctx);
 
 } // namespace regtrim

@@ -49,6 +49,28 @@ TEST(SkippedHeaders, ALaunchMayBeLargerThere) {
               IsUnchanged());
 }
 
+TEST(SkippedHeaders, OnlyAWordAtAPasteMayStartTheNameOfAKernel) {
+  auto Bound = [](const std::string &Use) {
+    const std::string Header = "#define JOIN(a, b) a##b\n" + Use;
+    return rewrite("bounds=block",
+                   withWork("__global__ void step(const float *in, float *out, "
+                            "int i) { $ }\nint main() { step<<<1, 64>>>(0, 0, "
+                            "0); }") +
+                       orHeader(""),
+                   {.Header = Header});
+  };
+  EXPECT_THAT(Bound("void note(int s) { int JOIN(x, 1) = s; }"),
+              Writes("__launch_bounds__(64)"));
+  EXPECT_THAT(Bound("void wide() { JOIN(s, tep)<<<1, 512>>>(0, 0, 0); }"),
+              IsUnchanged());
+}
+
+TEST(SkippedHeaders, OneInUtf16DoesNoHarm) {
+  EXPECT_THAT(rewrite("const", kernel("int a = n;\nout[a] = 0;", orHeader("")),
+                      {.Header = {"\xff\xfe/\0/\0", 6}}),
+              Writes("const int a"));
+}
+
 TEST(SkippedHeaders, APrototypeMayHaveACapThere) {
   EXPECT_THAT(
       rewrite("bounds", kernel("$", orHeader("")),

@@ -70,22 +70,60 @@ TEST(Unroll, AvoidsAMacroThatMayBeMissingOrMoreThanAHint) {
         << Before;
 }
 
+TEST(Unroll, AvoidsAMacroThatIgnoresItsFactor) {
+  EXPECT_THAT(
+      rewrite(
+          "unroll=1",
+          kernel(TwoLoops + "\nHINT(4) for (int j = 0; j < n; ++j) out[j] = 0;",
+                 "#define HINT(n) _Pragma(\"unroll\")")),
+      Writes("#pragma unroll 1 for (int m"));
+}
+
+TEST(Unroll, AvoidsAMacroThatOnlyTheIncluderOfAHeaderHas) {
+  EXPECT_THAT(
+      rewrite("unroll=2",
+              kernel("fill(out, n);",
+                     withMacros("") + UsesMacros + "#include \"header.cuh\""),
+              {.Header = "__device__ inline void fill(float *p, int n) {\n"
+                         "for (int m = 0; m < n; ++m) p[m] = 1;\n}"}),
+      Writes("#ifdef __CUDA_ARCH__ #pragma unroll 2 #endif for (int m"));
+}
+
+TEST(Unroll, KeepsAMacroOutOfANestThatOpenMpCollapses) {
+  EXPECT_THAT(
+      rewrite("unroll=2",
+              kernel("fill(out, n);", withMacros("") + UsesMacros + R"(
+__host__ __device__ void fill(float *p, int n) {
+#ifdef _OPENMP
+#pragma omp parallel for collapse(2)
+#endif
+  for (int r = 0; r < n; ++r)
+    for (int m = 0; m < n; ++m) p[r * n + m] = 1;
+})")),
+      Writes("#ifdef __CUDA_ARCH__ #pragma unroll 2 #endif for (int m"));
+}
+
 TEST(Unroll, WritesTheMacroOfAmrexInPlaceOfAGuard) {
   const CaseOptions Amrex = {.SystemHeader = R"(
 #define TEXT(x) #x
 #define AMREX_UNROLL_LOOP(n) _Pragma(TEXT(unroll n))
 #define AMREX_GPU_DEVICE __device__)"};
-  auto Limit = [&](const std::string &Qualifiers, const std::string &Test) {
+  auto Limit = [&](const std::string &Qualifiers, const std::string &Test,
+                   const std::string &Include = "#include <library.h>\n") {
     return rewrite(
         "unroll=4",
         kernel("fill(out, n);",
-               "#include <library.h>\n" + Qualifiers +
+               Include + Qualifiers +
                    " void fill(float *p, int n) {\nfor (int j = 0; " + Test +
                    "; ++j) p[j] = 1;\n}"),
         Amrex);
   };
   EXPECT_THAT(Limit("AMREX_GPU_DEVICE", "j < n"),
               Writes("AMREX_UNROLL_LOOP(4) for"));
+  EXPECT_THAT(Limit("AMREX_GPU_DEVICE", "j < n",
+                    "#ifndef PLAIN\n#include <library.h>\n#else\n#define "
+                    "AMREX_GPU_DEVICE __device__\n#endif\n"),
+              Writes("#ifdef __CUDA_ARCH__ #pragma unroll 4 #endif"));
   // Under nvcc, that macro would hand the pragma to the host compiler.
   EXPECT_THAT(Limit("__host__ __device__", "j < n"),
               Writes("#ifdef __CUDA_ARCH__ #pragma unroll 4 #endif"));
