@@ -41,7 +41,7 @@ __global__ void hides_its_line(int* line) { *line = sizeof(Padding); }
 __global__ void samples(cudaTextureObject_t image, const float* in, float* out) {
   float a[30];
   for (int k = 0; k < 30; ++k) a[k] = in[threadIdx.x + 64 * k];
-  out[threadIdx.x] = tex1Dfetch<float>(image, threadIdx.x);
+  out[threadIdx.x] = texCubemap<float>(image, threadIdx.x, 1, 2);
   for (int k = 0; k < 30; ++k) out[threadIdx.x + 64 * k + 64] = a[k] * a[29 - k] - a[0] * a[k / 2];
 }
 

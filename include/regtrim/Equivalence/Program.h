@@ -152,7 +152,11 @@ constexpr unsigned RegionBits = 40;
 constexpr uint64_t SharedWindow = 1ULL << RegionBits,
                    LocalWindow = 2ULL << RegionBits,
                    ConstantWindow = 3ULL << RegionBits,
-                   ParameterAddress = 4ULL << RegionBits;
+                   ParameterAddress = 4ULL << RegionBits,
+                   TextureWindow = 5ULL << RegionBits;
+constexpr bool inWindow(uint64_t Address, uint64_t Window) {
+  return Address >> RegionBits == Window >> RegionBits;
+}
 /// Each thread's local memory has the addresses below this.
 constexpr uint32_t LocalBytes = 1U << 20;
 constexpr unsigned FrameObjectShift = 22, MostFrameObjects = 500;

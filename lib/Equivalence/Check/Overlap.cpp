@@ -38,7 +38,11 @@ std::vector<Input> overlappingInputs(const Trace &Original, const Trace &Edited,
                                      ArrayRef<Variable> Variables) {
   Spans Was = spansOf(Original);
   const Spans Is = spansOf(Edited);
-  // No kernel can store to a constant, so a compiler may load one at any time.
+  // No kernel can store to a texture or a constant, so a compiler may load one
+  // at any time.
+  Was.remove_if([](const auto &Accessed) {
+    return inWindow(Accessed.first.first, TextureWindow);
+  });
   for (const Variable &Each : Variables)
     if (Each.IsConstant)
       Was.remove_if(

@@ -80,6 +80,7 @@ bool translateFloat(Statement &S, Type Of);
 bool translateChoice(Statement &S);
 bool translateMove(Statement &S);
 bool translateAccess(Statement &S);
+bool translateTexture(Statement &S);
 bool translateCollective(Statement &S);
 
 } // namespace regtrim::emu::ptx

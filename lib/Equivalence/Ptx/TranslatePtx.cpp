@@ -236,7 +236,7 @@ private:
     Branches.clear();
     Call.reset();
     if (!translateControl(S) && !translateMove(S) && !translateAccess(S) &&
-        !translateChoice(S) && !translateCollective(S))
+        !translateTexture(S) && !translateChoice(S) && !translateCollective(S))
       if (const Type Of = S.takeType();
           !(isFloat(Of) ? translateFloat(S, Of)
                         : translateInteger(S, Of, Carry)))

@@ -167,7 +167,11 @@ uint64_t InputMemory::makeUp(uint64_t Address, unsigned Bytes, InputKind Kind,
 
 void InputMemory::fill(Cell &Into, uint64_t Address, unsigned Bytes,
                        std::optional<History> Slot) {
-  const InputKind Kind = Slot ? Kinds.of(*Slot) : InputKind::Unknown;
+  // Machine code is the first to read a texel if fusion moves its coordinates.
+  const InputKind Kind = Slot ? Kinds.of(*Slot)
+                         : inWindow(Address, TextureWindow)
+                             ? InputKind::Float
+                             : InputKind::Unknown;
   // One load of 64 bits may fetch two values.
   if (Bytes == 8 && Slot && Kind < InputKind::Double &&
       (floatTypeOf(Kind) || Kind != Kinds.of(*Slot + 1))) {

@@ -20,9 +20,6 @@ struct Access {
   unsigned bytes() const { return bitsOf(Step.Of) / 8; }
 };
 
-constexpr bool inWindow(uint64_t Address, uint64_t Window) {
-  return Address >> RegionBits == Window >> RegionBits;
-}
 /// Whether the address outlives the launch.
 constexpr bool isGlobal(uint64_t Address) {
   return Address < SharedWindow ||

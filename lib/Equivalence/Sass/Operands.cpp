@@ -363,6 +363,11 @@ SmallVector<Operand, 4> Translator::parseConstant(StringRef Text, Type Of,
   return Parts;
 }
 
+Operand Translator::constantWord(uint64_t Bank, uint64_t Offset) {
+  require(Bank < BankCount && Offset < BankBytes);
+  return loadConstant(Bank % BankCount * BankBytes + Offset % BankBytes, U32);
+}
+
 SmallVector<Operand, 4> Translator::constant(Type Of, unsigned Bits) {
   return parseConstant(text(), Of, Bits);
 }

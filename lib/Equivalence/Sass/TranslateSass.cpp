@@ -31,9 +31,9 @@ std::optional<uint64_t> CodeLayout::addressOf(StringRef Label) const {
 }
 
 static Handler findHandler(StringRef Opcode) {
-  for (const auto Family :
-       {integerHandler, bitsHandler, comparisonHandler, floatHandler,
-        conversionHandler, memoryHandler, controlHandler, warpHandler})
+  for (const auto Family : {integerHandler, bitsHandler, comparisonHandler,
+                            floatHandler, conversionHandler, memoryHandler,
+                            textureHandler, controlHandler, warpHandler})
     if (const Handler Found = Family(Opcode))
       return Found;
   return nullptr;

@@ -139,6 +139,8 @@ public:
   Address address(Space Where);
   /// The words of an operand `c[bank][offset]` that has \p Bits.
   llvm::SmallVector<Operand, 4> constant(Type Of, unsigned Bits);
+  /// The word that `c[Bank][Offset]` would name. It takes no operand.
+  Operand constantWord(uint64_t Bank, uint64_t Offset);
   /// The name in an operand such as "`(.L_x_3)".
   llvm::StringRef label();
 
@@ -211,6 +213,7 @@ Handler comparisonHandler(llvm::StringRef Opcode);
 Handler floatHandler(llvm::StringRef Opcode);
 Handler conversionHandler(llvm::StringRef Opcode);
 Handler memoryHandler(llvm::StringRef Opcode);
+Handler textureHandler(llvm::StringRef Opcode);
 Handler controlHandler(llvm::StringRef Opcode);
 Handler warpHandler(llvm::StringRef Opcode);
 

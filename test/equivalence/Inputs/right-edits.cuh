@@ -110,7 +110,7 @@ __global__ void adds_a_barrier(int n, const float* in, float* out) {
 __global__ void PICK(, __maxnreg__(24)) only_capped(cudaTextureObject_t image, float* out) {
   float kept[30];
   for (int k = 0; k < 30; ++k) kept[k] = out[I + 64 * k];
-  *out = tex1Dfetch<float>(image, 0) + 1;
+  *out = texCubemap<float>(image, 0, 1, 2) + 1;
   for (int k = 0; k < 30; ++k) out[I + 32 * k + 1] = kept[29 - k];
 }
 

@@ -21,7 +21,7 @@ __global__ void never_ends(volatile int* flag, float* out) {
 }
 
 __global__ void reads_a_texture(cudaTextureObject_t image, float* out) {
-  out[I] = tex1Dfetch<float>(image, I) * PICK(2, 3);
+  out[I] = texCubemap<float>(image, I, 1, 2) * PICK(2, 3);
 }
 
 // The hash is all but impossible to invert.
