@@ -111,13 +111,33 @@ BitVector findIdleLimits(const Program &Ptx) {
   return Idle;
 }
 
+/// The integer instructions that compute with a float rounded to an integer,
+/// and not with its bits.
+BitVector findUsesOfRoundedFloats(const Program &Ptx) {
+  BitVector IsRounded(Ptx.Registers), Uses(Ptx.Code.size());
+  for (size_t Before = ~size_t{0};
+       std::exchange(Before, IsRounded.count()) != IsRounded.count();)
+    for (const auto [At, Step] : enumerate(Ptx.Code)) {
+      if (!isArithmetic(Step.Does) || isFloat(Step.Of))
+        continue;
+      Uses[At] = isFloat(argumentType(Step)) ||
+                 any_of(Step.Args, [&](const Operand &Each) {
+                   return Each.isRegister() && IsRounded[Each.Value];
+                 });
+      if (Uses[At] && Step.Does != Op::Compare && Step.Result.isRegister())
+        IsRounded.set(Step.Result.Value);
+    }
+  return Uses;
+}
+
 } // namespace
 
 Coverage::Coverage(const Program &Ptx, const FlowGraph &Flow,
                    Strictness Compares)
     : Ptx(&Ptx), Flow(&Flow), Compares(Compares), Fusable(findFusable(Ptx)),
       FusionSeen(Ptx.Code.size()), IdleLimits(findIdleLimits(Ptx)),
-      Real(Ptx.Code.size()), RealOrForced(Ptx.Code.size()) {}
+      OnRoundedFloats(findUsesOfRoundedFloats(Ptx)), Real(Ptx.Code.size()),
+      RealOrForced(Ptx.Code.size()) {}
 
 bool Coverage::isSettled(uint32_t At, const InstructionFacts &Seen) const {
   if (IdleLimits[At])
@@ -230,7 +250,7 @@ std::vector<Gap> Coverage::gaps(uint8_t IndicesInUse) const {
     else if (Step.IsCondition && IsForceable &&
              Seen.TimesForced < timesToForce(Step, Seen) &&
              !isSettled(At, Real[At]))
-      Found.push_back({Gap::Kind::Condition, At});
+      Found.push_back({Gap::Kind::Condition, At, Seen.IsUnmatched});
     else if (Fusable[At] && !FusionSeen[At])
       Found.push_back({Gap::Kind::Fusion, At});
   }
@@ -336,7 +356,8 @@ BitVector Coverage::conditionsNearGaps() const {
 
 Forcing Coverage::forcing(ForcingPlan Plan) const {
   using Conditions = ForcingPlan::Conditions;
-  Forcing Forces = {.Seed = Plan.Seed,
+  Forcing Forces = {.OnRoundedFloats = OnRoundedFloats,
+                    .Seed = Plan.Seed,
                     .CountsRepeats = Plan.Forces == Conditions::AllApart};
   const BitVector Near = conditionsNearGaps();
   for (const auto [At, Seen] : enumerate(Real)) {
@@ -345,9 +366,10 @@ Forcing Coverage::forcing(ForcingPlan Plan) const {
                                                : Conditions::OfBothBuilds);
     // All conditions on floats are forced, since one copy of an unrolled test
     // may be settled while another is not.
+    const Forcing::Mode Least =
+        OnRoundedFloats[At] ? Forcing::Mode::Never : Forcing::Mode::IfOnFloats;
     Forces.Conditions.push_back(
-        !IsPlanned || (Seen.Ran && (!Near[At] || isSettled(At, Seen)))
-            ? Forcing::Mode::IfOnFloats
+        !IsPlanned || (Seen.Ran && (!Near[At] || isSettled(At, Seen))) ? Least
         : Seen.Ran ? Forcing::Mode::Always
                    : Forcing::Mode::IfVarying);
   }

@@ -19,6 +19,8 @@ struct Gap {
   enum class Kind : uint8_t { Store, Instruction, Index, Condition, Fusion };
   Kind Lacks;
   uint32_t At = 0;
+  /// It is a condition that the other build does not test.
+  bool IsOwedToEdit = false;
 };
 
 /// Something for the solver to bring about.
@@ -84,7 +86,7 @@ private:
   const Program *Ptx;
   const FlowGraph *Flow;
   Strictness Compares;
-  llvm::BitVector Fusable, FusionSeen, IdleLimits;
+  llvm::BitVector Fusable, FusionSeen, IdleLimits, OnRoundedFloats;
   std::vector<InstructionFacts> Real, RealOrForced;
 };
 

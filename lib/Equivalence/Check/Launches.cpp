@@ -117,6 +117,8 @@ Input Launches::input(Dim3 Block, unsigned Variety) const {
                 .Seed = mix(Variety, 0),
                 .Chosen = Arguments};
   Made.Ranges.LocksAreFree = LocksAreFree;
+  if (SizesFillBlocks)
+    Made.Ranges.Settings = {.Low = 1, .End = 3, .Unit = volume(Block)};
   for (const unsigned Axis : {0, 1, 2}) {
     if (!UsesGridAxis[Axis])
       continue;

@@ -41,6 +41,9 @@ public:
   bool freeLocks() {
     return MayWaitForLock && !std::exchange(LocksAreFree, true);
   }
+  /// Makes their sizes multiples of the block, for a barrier in a loop that
+  /// strides over the block.
+  bool fillBlocks() { return !std::exchange(SizesFillBlocks, true); }
   /// Those that the code tests other integers for.
   llvm::ArrayRef<int64_t> soughtIntegers() const { return Sought; }
 
@@ -49,7 +52,8 @@ private:
 
   std::map<uint64_t, Input::ChosenValue> Arguments;
   std::array<bool, 3> UsesBlockAxis = {}, UsesGridAxis = {};
-  bool ReadsGridSize = false, GridIsWide = false, LocksAreFree = false;
+  bool ReadsGridSize = false, GridIsWide = false, LocksAreFree = false,
+       SizesFillBlocks = false;
   std::vector<int64_t> Sought;
   std::vector<Extent> Parameters;
   std::vector<ExampleLaunch> Examples;

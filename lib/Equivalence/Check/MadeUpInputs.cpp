@@ -131,6 +131,9 @@ void trySingleWarps(SearchState &Search) {
       Search.tryAround(
           Each, 0, WarpLanes,
           {.MostWork = Usual, .Input = TrialOptions::Keeps::Always});
+  if (Search.Tried.Kept.empty() && Search.Tried.gotStuck() &&
+      Search.Shapes.fillBlocks())
+    tryEachRange(Search, Usual, WarpLanes);
   if (Search.Tried.Kept.empty())
     tryEachRange(Search, MostWorkPerRun, 1);
 }

@@ -233,6 +233,8 @@ TrialResult Trials::run(const Input &Given, const TrialOptions &Options) {
     IsHopeless = true;
   }
   RanOutOfWork |= Was.Ends == Ending::OverBudget && !Ran->IsForced;
+  if (Was.Ends == Ending::Stuck && !Ran->IsForced)
+    WhereStuck = whyNotFinished(Runs.ptx(Before), Was, "the original");
   if (Was.Ends != Ending::Finished)
     return {};
   if (!Was.Hazards.empty() && !Ran->IsForced)

@@ -36,6 +36,8 @@ public:
   bool isOver() const { return Difference || IsHopeless; }
   /// Whether something already stands in the way of `same`.
   bool hasDoubt() const { return !Doubt.empty(); }
+  /// Whether the original's threads have waited for each other in vain.
+  bool gotStuck() const { return !WhereStuck.empty(); }
   /// Whether the builds seem to fuse differently, but no store has shown it.
   bool lacksRoundedStore() const {
     return Fusion.fusedOtherwise() && !Fusion.FirstRoundedOtherwise;
@@ -77,7 +79,7 @@ private:
   std::array<Coverage, 2> Counted, FromEqualForcing, FromSoundInputs;
   bool CountsUnsoundInputs = true, CountsUnsoundForcing = true,
        CountsUnequalForcing = true;
-  std::string LastHazard;
+  std::string LastHazard, WhereStuck;
 
   FusionCheck Fusion;
   std::optional<ResultsCheck> Difference;

@@ -50,9 +50,10 @@ ResultsCheck Trials::conclude(uint8_t IndicesInUse) const {
   if (Difference)
     return *Difference;
   const std::string Obstacle =
-      !hasDoubt() && Kept.empty() && RanOutOfWork
-          ? "the original ran out of steps on every input"
-          : Doubt;
+      hasDoubt() || !Kept.empty() ? Doubt
+      : RanOutOfWork ? "the original ran out of steps on every input"
+      : gotStuck()   ? "on every input, " + WhereStuck
+                     : "";
   if (!Obstacle.empty() && Compares != Strictness::OnlyFusion)
     return {.Reason = Obstacle, .IsOwedToEdit = hasDoubt() && !IsHopeless};
   if (!LateDoubt.empty())
@@ -63,7 +64,8 @@ ResultsCheck Trials::conclude(uint8_t IndicesInUse) const {
   ResultsCheck Result;
   Result.Reason = describeGap(IndicesInUse, Result.OnlyFusionIsUnknown);
   Result.IsOwedToEdit =
-      !Result.Reason.empty() && Counted[Before].gaps(IndicesInUse).empty();
+      !Result.Reason.empty() && all_of(Counted[Before].gaps(IndicesInUse),
+                                       std::mem_fn(&Gap::IsOwedToEdit));
   if (!Result.Reason.empty() && !Obstacle.empty())
     Result.Reason = Obstacle;
   if (!Result.Reason.empty() && !Result.OnlyFusionIsUnknown)

@@ -146,7 +146,8 @@ void Observer::noteCondition(const Instruction &Step, Event By, Value A,
 
   const uint32_t Repeats = TimesCompared[Key]++;
   const Forcing::Mode Mode = Forces->Conditions[By.At];
-  if ((Mode == Forcing::Mode::IfOnFloats && Came < history::FloatData) ||
+  if (Mode == Forcing::Mode::Never ||
+      (Mode == Forcing::Mode::IfOnFloats && Came < history::FloatData) ||
       (Mode == Forcing::Mode::IfVarying && Came <= history::PerThread))
     return;
   Result.Came.Low = Result.Came.High =
@@ -156,7 +157,8 @@ void Observer::noteCondition(const Instruction &Step, Event By, Value A,
   if (mix(Key + (Forces->CountsRepeats ? Repeats : 0), Forces->Seed) % OneIn)
     return;
   ++Here.TimesForced;
-  if (Came < history::FloatData || Forces->CountsRepeats)
+  if (Came < history::FloatData || Forces->CountsRepeats ||
+      Forces->OnRoundedFloats[By.At])
     ForcedByChoice.insert(mix(Key, Forces->CountsRepeats ? Repeats : 0));
   Result.Bits = Step.Does == Op::Compare
                     ? !Result.Bits

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "Outcome.h"
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace regtrim::emu {
@@ -66,8 +67,11 @@ struct InstructionFacts {
 /// what is compared, so two builds that compare the same values make the same
 /// choices, and can be followed into code that no input was found for.
 struct Forcing {
-  enum class Mode : uint8_t { IfOnFloats, IfVarying, Always };
+  enum class Mode : uint8_t { Never, IfOnFloats, IfVarying, Always };
   std::vector<Mode> Conditions; ///< By instruction.
+  /// The conditions on integers that floats were rounded to. They may bound a
+  /// loop, whose tests differ between builds, and so count as on integers.
+  llvm::BitVector OnRoundedFloats;
   uint64_t Seed = 0;
   /// Whether a thread chooses anew when it compares the same values again.
   bool CountsRepeats = false;
