@@ -47,6 +47,22 @@ const Expr *argumentNamed(const CXXConstructExpr &Call, StringRef Prefix) {
   return nullptr;
 }
 
+int64_t constantProductOf(const Expr &Numbers, int64_t Unknown, int64_t Most,
+                          const ASTContext &Context) {
+  if (const auto *List = dyn_cast<InitListExpr>(Numbers.IgnoreImplicit())) {
+    int64_t Product = List->getNumInits() ? 1 : Unknown;
+    for (const Expr *Each : List->inits())
+      Product = std::min(
+          Product * constantProductOf(*Each, Unknown, Most, Context), Most);
+    return Product;
+  }
+  Expr::EvalResult Value;
+  return Numbers.EvaluateAsInt(Value, Context) &&
+                 Value.Val.getInt().isStrictlyPositive()
+             ? static_cast<int64_t>(Value.Val.getInt().getLimitedValue(Most))
+             : Unknown;
+}
+
 const VarDecl *variableIn(const Stmt &Node) {
   const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
   return Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;

@@ -26,6 +26,10 @@ const clang::TypeSourceInfo *typeWrittenIn(const clang::Expr *Given);
 /// it leaves that to its default, or has no such.
 const clang::Expr *argumentNamed(const clang::CXXConstructExpr &Call,
                                  llvm::StringRef Prefix);
+/// The product of a number or of a list of them in braces, up to \p Most. A
+/// factor that is no positive constant, and an empty list, count as \p Unknown.
+int64_t constantProductOf(const clang::Expr &Numbers, int64_t Unknown,
+                          int64_t Most, const clang::ASTContext &Context);
 /// The variable whose name \p Node is, or null.
 const clang::VarDecl *variableIn(const clang::Stmt &Node);
 /// The variables that \p Node declares, if it is a declaration.

@@ -28,18 +28,8 @@ classAt(const TemplateArgumentList *Arguments, unsigned Index) {
 /// Of a number, or of a list of them in braces. It is 0 unless all are
 /// constant.
 static int64_t productOf(const Expr &Numbers, const ASTContext &Context) {
-  if (const auto *List = dyn_cast<InitListExpr>(Numbers.IgnoreImplicit())) {
-    int64_t Product = List->getNumInits() > 0;
-    for (const Expr *Each : List->inits())
-      Product = std::min<int64_t>(Product * productOf(*Each, Context),
-                                  MostThreadsInBlock + 1);
-    return Product;
-  }
-  Expr::EvalResult Value;
-  return Numbers.EvaluateAsInt(Value, Context) &&
-                 Value.Val.getInt().isStrictlyPositive()
-             ? Value.Val.getInt().getLimitedValue(MostThreadsInBlock + 1)
-             : 0;
+  return constantProductOf(Numbers, /*Unknown=*/0, MostThreadsInBlock + 1,
+                           Context);
 }
 
 static int64_t threadsOfTeam(const CXXConstructExpr &Policy,

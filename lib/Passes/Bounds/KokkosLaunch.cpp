@@ -102,31 +102,17 @@ std::optional<int> productOf(const Expr &Numbers, const PolicyCall &Launch,
   return Product;
 }
 
-/// The product of those of \p Numbers that are constant in this build.
-int64_t leastProductOf(ArrayRef<const Expr *> Numbers,
-                       const ASTContext &Context) {
-  int64_t Product = 1;
-  for (const Expr *Each : Numbers) {
-    Expr::EvalResult Value;
-    if (const auto *List = dyn_cast_or_null<InitListExpr>(
-            Each ? Each->IgnoreImplicit() : nullptr))
-      Product *= leastProductOf(List->inits(), Context);
-    else if (Each && Each->EvaluateAsInt(Value, Context) &&
-             Value.Val.getInt().isStrictlyPositive())
-      Product *= Value.Val.getInt().getLimitedValue(MostThreadsInBlock);
-    Product = std::min<int64_t>(Product, MostThreadsInBlock);
-  }
-  return Product;
-}
-
 /// The threads of a tile or a team whose size, the product of \p Factors, is
 /// not proven. A stated size counts unless they are visibly larger.
 int mostThreadsOf(const KernelToCap &Kernel, ArrayRef<const Expr *> Factors) {
   const BlockSize &Block = Kernel.info().Launch.Block;
+  int64_t Least = 1;
+  for (const Expr *Each : Factors)
+    if (Each)
+      Least *= constantProductOf(*Each, /*Unknown=*/1, MostThreadsInBlock,
+                                 Kernel.Decl.getASTContext());
   return Block.From == BlockSize::Source::Option &&
-                 Kernel.info().Bound.Exists.isLegal() &&
-                 leastProductOf(Factors, Kernel.Decl.getASTContext()) <=
-                     Block.Threads
+                 Kernel.info().Bound.Exists.isLegal() && Least <= Block.Threads
              ? Block.Threads
              : MostThreadsInBlock;
 }
