@@ -75,7 +75,9 @@ public:
     bool InPlaces = false;
     for (StringRef Line : split(Text, '\n')) {
       Line = Line.trim();
-      if (Line.consume_front("//## File ")) {
+      if (Line.consume_front("//## File \".nv_debug_ptx_txt")) {
+        readPtxLine(Line);
+      } else if (Line.consume_front("//## File ")) {
         // Each call that it is inlined through gets a line of its own.
         if (!std::exchange(InPlaces, true))
           Where.clear();
@@ -194,6 +196,14 @@ private:
     }
   }
 
+  /// Reads `.123", line 6`. A link gives each module's text such a suffix.
+  void readPtxLine(StringRef Text) {
+    const auto [Module, Number] = Text.split("\", line ");
+    OwnModule = OwnModule.value_or(Module);
+    if (Module != OwnModule || Number.getAsInteger(10, PtxLine))
+      PtxLine = 0;
+  }
+
   void addInstruction(unsigned Offset, StringRef Text, const InlineChain &Where,
                       std::string Label) {
     if (Listing.Functions.empty() || InPadding)
@@ -213,8 +223,10 @@ private:
     Next.Offset = Offset;
     Next.Label = std::move(Label);
     Next.Function = Listing.Functions.size() - 1;
-    if (!Listing.Functions.back().IsInternal)
+    if (!Listing.Functions.back().IsInternal) {
       Next.Where = Where;
+      Next.PtxLine = PtxLine;
+    }
     Listing.Code.push_back(std::move(Next));
     LabelsNamed.push_back(std::move(Named));
     Listing.Functions.back().End = Listing.Code.size();
@@ -224,6 +236,8 @@ private:
   std::vector<std::vector<std::string>> LabelsNamed; ///< By instruction.
   StringMap<size_t> FunctionNumbers;
   bool InPadding = false;
+  std::optional<StringRef> OwnModule;
+  unsigned PtxLine = 0;
 };
 
 } // namespace

@@ -98,7 +98,9 @@ std::string takeString(StringRef &Text) {
 PtxModule::PtxModule(StringRef Text, UserFileOf UserFile) {
   StringRef Symbol;
   const char *Start = nullptr, *Opening = nullptr;
+  unsigned LineNumber = 0, OpeningLine = 0;
   for (const StringRef Line : split(Text, '\n')) {
+    ++LineNumber;
     StringRef Rest = Line.ltrim();
     if (Rest.consume_front(".file")) {
       const unsigned Number = takePosition(Rest).front();
@@ -116,10 +118,12 @@ PtxModule::PtxModule(StringRef Text, UserFileOf UserFile) {
       Variables.push_back(Line.split(';').first);
     } else if (Line == "{" && Start && !Opening) {
       Opening = Line.end();
+      OpeningLine = LineNumber;
     } else if (Line == "}" && Opening) {
       // Inline assembly may close a brace there too, so the last one counts.
-      Definitions[Symbol] = {StringRef(Start, Opening - 1 - Start),
-                             StringRef(Opening, Line.begin() - Opening)};
+      Definitions[Symbol] = {.Head = StringRef(Start, Opening - 1 - Start),
+                             .Body = StringRef(Opening, Line.begin() - Opening),
+                             .FirstLine = OpeningLine};
     }
   }
 }
@@ -174,6 +178,13 @@ std::vector<PtxStatement> PtxModule::statementsOf(StringRef Symbol) const {
         Where.push_back({File->second, At[1]});
   };
 
+  auto LineOf = [Line = Function.FirstLine,
+                 Counted = Function.Body.begin()](StringRef Text) mutable {
+    Line +=
+        std::count(std::exchange(Counted, Text.begin()), Text.begin(), '\n');
+    return Line;
+  };
+
   using Kind = PtxStatement::Kind;
   std::vector<PtxStatement> Statements;
   for (StringRef Rest = Function.Body; !(Rest = Rest.ltrim()).empty();) {
@@ -195,7 +206,7 @@ std::vector<PtxStatement> PtxModule::statementsOf(StringRef Symbol) const {
       if (!Text.empty())
         Statements.push_back(
             {Text.starts_with(".") ? Kind::Directive : Kind::Instruction,
-             Text.rtrim(), Where});
+             Text.rtrim(), Where, Function.IsImported ? 0 : LineOf(Text)});
       Rest = Later;
     }
   }

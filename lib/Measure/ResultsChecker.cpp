@@ -60,7 +60,8 @@ public:
                               Kernels.front()->Files.Tools.Results,
                               {.HasRanges = false,
                                .HasCallees = Source.Debug ||
-                                             Source.Compiler.Flags.Relocatable})
+                                             Source.Compiler.Flags.Relocatable,
+                               .HasPtxLines = true})
                       .moveInto(Listings));
   }
 

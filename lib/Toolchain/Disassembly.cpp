@@ -59,6 +59,8 @@ Expected<ByKernel> run(const std::string &Nvdisasm, StringRef Cubin,
   forEachInParallel(Wanted.Jobs, Runs.size(), [&](size_t Number) {
     std::vector<std::string> Command = {Nvdisasm, "--print-code", Modes[Number],
                                         Path};
+    if (Wanted.HasPtxLines && !Number)
+      Command.emplace_back("--print-line-info-ptx");
     if (!Wanted.HasCallees)
       append_values(Command, "-fun", join(Indices, ","));
     if (Error Failed = runProcess(Command).moveInto(Runs[Number]))
@@ -95,6 +97,7 @@ Expected<ByKernel> disassemble(const std::string &Nvdisasm, StringRef Cubin,
   const std::string Key = Digest()
                               .add(Wanted.HasRanges ? "disassembly" : "listing")
                               .add(Wanted.HasCallees ? "all" : "")
+                              .add(Wanted.HasPtxLines ? "ptx" : "")
                               .add(Nvdisasm)
                               .add(stampOf(Nvdisasm))
                               .add(Cubin)

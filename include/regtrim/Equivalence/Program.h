@@ -247,6 +247,7 @@ struct Instruction {
 struct Origin {
   std::string Text;
   InlineChain Where;
+  unsigned PtxLine = 0; ///< In the PTX of its module; 0 if that is unknown.
 };
 
 /// A __device__ or __constant__ variable, or a bank of the compiler's

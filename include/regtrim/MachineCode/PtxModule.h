@@ -20,6 +20,7 @@ struct PtxStatement {
   Kind Is = Kind::Instruction;
   llvm::StringRef Text; ///< Without its semicolon or colon.
   InlineChain Where;
+  unsigned Line = 0; ///< Of an instruction, unless it was imported.
 };
 
 struct PtxInstruction {
@@ -63,6 +64,7 @@ private:
   struct Definition {
     llvm::StringRef Head, Body;
     bool IsImported = false;
+    unsigned FirstLine = 0; ///< Of the body.
   };
   PtxFunction parse(llvm::StringRef Symbol) const;
 

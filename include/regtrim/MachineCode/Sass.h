@@ -34,6 +34,8 @@ struct SassInstruction {
   std::optional<Condition> Guard;
   RegisterSet Reads, Writes;
   InlineChain Where;
+  /// In the PTX of the kernel's own module; 0 if that is unknown.
+  unsigned PtxLine = 0;
   bool IsSpill = false; ///< Or a reload.
 
   size_t Function = 0;

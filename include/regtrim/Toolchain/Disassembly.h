@@ -19,6 +19,8 @@ struct ListingOptions {
   /// Each kernel gets the whole listing, since its callees have sections of
   /// their own.
   bool HasCallees = false;
+  /// Each instruction also names the line of the PTX that it is from.
+  bool HasPtxLines = false;
   unsigned Jobs = 1;
 };
 

@@ -6,8 +6,7 @@
 // input, since the machine code cannot be forced.
 #include "Coverage.h"
 
-#include "../Run/Fusion.h"
-
+#include "FusableSums.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -35,56 +34,6 @@ bool isVisibleStore(const Instruction &Step) {
 
 bool wentBothWays(const InstructionFacts &Seen) {
   return Seen.ConditionWent[0] && Seen.ConditionWent[1];
-}
-
-/// Fusing `x + x` would save nothing, since it needs the rounded product too.
-bool isFusableSum(const Instruction &Step) {
-  const auto &[A, B, Unused] = Step.Args;
-  return Step.Does == Op::Add &&
-         !(A.isRegister() && B.isRegister() && A.Value == B.Value);
-}
-
-/// One instruction can multiply two floats and a power of two from 1/8 to 8.
-bool isFusableScaling(const Instruction &Step) {
-  return Step.Does == Op::Multiply && Step.Of == Type::F32 &&
-         any_of(ArrayRef(Step.Args).take_front(2), [](const Operand &Each) {
-           return !Each.isRegister() &&
-                  is_contained({0.125F, 0.25F, 0.5F, 2.0F, 4.0F, 8.0F},
-                               std::abs(bit_cast<float>(Lo_32(Each.Value))));
-         });
-}
-
-/// The instructions that ptxas may merge with a multiply whose result they
-/// read. Both have no rounding named.
-BitVector findFusable(const Program &Ptx) {
-  BitVector HoldsProduct(Ptx.Registers), Fusable(Ptx.Code.size());
-  auto ReadsProduct = [&](const Instruction &Step) {
-    return any_of(Step.Args, [&](const Operand &Each) {
-      return Each.isRegister() && HoldsProduct[Each.Value];
-    });
-  };
-  for (size_t Before = ~size_t{0};
-       std::exchange(Before, HoldsProduct.count()) != HoldsProduct.count();)
-    for (const Instruction &Step : Ptx.Code) {
-      // The last two take packed halves apart and put them together.
-      const bool Copies = is_contained({Op::Move, Op::Pack, Op::Select,
-                                        Op::ShiftRight, Op::Permute},
-                                       Step.Does) ||
-                          (Step.Does == Op::Convert && Step.Of == Step.From);
-      if (Step.Result.isRegister() &&
-          (Copies ? ReadsProduct(Step)
-                  : Step.Does == Op::Multiply && Step.MayFuse &&
-                        !Step.HasExactProduct &&
-                        none_of(Step.Args, [&](const Operand &Each) {
-                          return !Each.isRegister() &&
-                                 isOneOrTwo(Each.Value, Step.Of);
-                        })))
-        HoldsProduct.set(Step.Result.Value);
-    }
-  for (const auto [At, Step] : enumerate(Ptx.Code))
-    Fusable[At] = (isFusableSum(Step) || isFusableScaling(Step)) &&
-                  Step.MayFuse && ReadsProduct(Step);
-  return Fusable;
 }
 
 /// Each `max(x, 0)` whose x is a sum of products of the thread's indices and
@@ -133,9 +82,10 @@ BitVector findUsesOfRoundedFloats(const Program &Ptx) {
 } // namespace
 
 Coverage::Coverage(const Program &Ptx, const FlowGraph &Flow,
-                   Strictness Compares)
-    : Ptx(&Ptx), Flow(&Flow), Compares(Compares), Fusable(findFusable(Ptx)),
-      FusionSeen(Ptx.Code.size()), IdleLimits(findIdleLimits(Ptx)),
+                   Strictness Compares, const BitVector &FusedAlike)
+    : Ptx(&Ptx), Flow(&Flow), Compares(Compares),
+      Fusable(findFusable(Ptx).reset(FusedAlike)), FusionSeen(Ptx.Code.size()),
+      IdleLimits(findIdleLimits(Ptx)),
       OnRoundedFloats(findUsesOfRoundedFloats(Ptx)), Real(Ptx.Code.size()),
       RealOrForced(Ptx.Code.size()) {}
 

@@ -47,7 +47,9 @@ struct ForcingPlan {
 
 class Coverage {
 public:
-  Coverage(const Program &Ptx, const FlowGraph &Flow, Strictness Compares);
+  /// The sums in \p FusedAlike need not run.
+  Coverage(const Program &Ptx, const FlowGraph &Flow, Strictness Compares,
+           const llvm::BitVector &FusedAlike);
 
   /// Whether the run shows anything that earlier real ones did not.
   bool isNews(const Observer &Run) const;

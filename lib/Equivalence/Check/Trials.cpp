@@ -2,6 +2,7 @@
 // and the input shows something new, it goes on to the check of their fusion.
 #include "Trials.h"
 
+#include "FusableSums.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -21,8 +22,11 @@ struct Trials::Trial {
 Trials::Trials(Runner &Runs, Strictness Compares)
     : Runs(Runs), Compares(Compares),
       Flows{FlowGraph(Runs.ptx(Before)), FlowGraph(Runs.ptx(After))},
-      Counted{Coverage(Runs.ptx(Before), Flows[Before], Compares),
-              Coverage(Runs.ptx(After), Flows[After], Compares)},
+      FusedAlike(Compares == Strictness::OnlyFusion
+                     ? findFusedAlike(Runs.build(Before), Runs.build(After))
+                     : BitVector()),
+      Counted{Coverage(Runs.ptx(Before), Flows[Before], Compares, FusedAlike),
+              Coverage(Runs.ptx(After), Flows[After], Compares, FusedAlike)},
       FromEqualForcing(Counted), FromSoundInputs(Counted),
       Fusion(Runs, any_of(Counted, std::mem_fn(&Coverage::leavesFusionOpen))) {}
 

@@ -230,8 +230,8 @@ private:
     // A cap in a framework's policy renames the kernel, and so its parameters.
     const std::string Text = join(Words, " "),
                       Parameter = (Routines.front().Symbol + "_param_").str();
-    Made.Origins.push_back(
-        {join(split(Text, Parameter), "<kernel>_param_"), Source.Where});
+    Made.Origins.push_back({join(split(Text, Parameter), "<kernel>_param_"),
+                            Source.Where, Source.Line});
     Statement S(Source.Text, Known, Made);
     Branches.clear();
     Call.reset();

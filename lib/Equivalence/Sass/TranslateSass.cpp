@@ -110,7 +110,9 @@ Expected<Program> translateSass(StringRef Listing, StringRef Cubin,
       Each.Origin = Index;
       Made.Code.push_back(Each);
     }
-    Made.Origins.push_back({.Text = Source.Text, .Where = Source.Where});
+    Made.Origins.push_back({.Text = Source.Text,
+                            .Where = Source.Where,
+                            .PtxLine = Source.PtxLine});
   }
   for (Instruction &Each : Made.Code)
     if (Each.Does == Op::Branch)
