@@ -91,13 +91,7 @@ std::string Unit::findOwnHeader(StringRef Name, StringRef Includer) const {
     if (const std::string Path = resolveIn(Folder, Name);
         sys::fs::is_regular_file(Path)) {
       const std::string Real = realPath(Path);
-      // Brackets mostly name a library, wherever it is installed.
-      auto IsBeside = [&](StringRef Other) {
-        return sys::path::parent_path(Other) == sys::path::parent_path(Real);
-      };
-      return IsLibrary(Real) || (!IsQuoted && none_of(UserFiles, IsBeside))
-                 ? ""
-                 : Real;
+      return IsLibrary(Real) ? "" : Real;
     }
   return "";
 }

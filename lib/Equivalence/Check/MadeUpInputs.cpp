@@ -132,8 +132,11 @@ void trySingleWarps(SearchState &Search) {
           Each, 0, WarpLanes,
           {.MostWork = Usual, .Input = TrialOptions::Keeps::Always});
   if (Search.Tried.Kept.empty() && Search.Tried.gotStuck() &&
-      Search.Shapes.fillBlocks())
+      Search.Shapes.fillBlocks()) {
     tryEachRange(Search, Usual, WarpLanes);
+    // Such round numbers hide too much, as that `m / 2` is not `(m + 1) / 2`.
+    Search.Tried.trustOnlyFusion("the original's threads wait for each other in vain unless its sizes suit the block");
+  }
   if (Search.Tried.Kept.empty())
     tryEachRange(Search, MostWorkPerRun, 1);
 }

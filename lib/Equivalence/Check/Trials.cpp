@@ -84,6 +84,11 @@ void Trials::doubt(std::string Reason) {
     Doubt = std::move(Reason);
 }
 
+void Trials::trustOnlyFusion(std::string Reason) {
+  if (Compares != Strictness::OnlyFusion)
+    LateDoubt = std::move(Reason);
+}
+
 void Trials::distrustTrialsLike(const Trial &Ran) {
   if (!Ran.IsForced && std::exchange(CountsUnsoundInputs, false))
     Counted = FromSoundInputs;
@@ -185,9 +190,11 @@ bool Trials::count(Trial &Ran, TrialOptions::Keeps Keeps) {
     return false;
   const Outcome &Was = Ran.Did[Before];
   const Input &Given = Ran.Given.Given;
-  for (const Side Of : BothSides)
+  for (const Side Of : BothSides) {
     Ran.Observers[Of]->finish(*Ran.Observers[1 - Of], Kept.size(),
                               Was.Work / Given.Shape.Threads);
+    LimitsSeen[Of].merge(Ran.Observers[Of]->FloatLimits);
+  }
   if (!Ran.IsForced && Keeps == TrialOptions::Keeps::IfNew &&
       none_of(BothSides,
               [&](Side Of) { return Counted[Of].isNews(*Ran.Observers[Of]); }))

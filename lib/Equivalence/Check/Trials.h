@@ -38,6 +38,8 @@ public:
   bool hasDoubt() const { return !Doubt.empty(); }
   /// Whether the original's threads have waited for each other in vain.
   bool gotStuck() const { return !WhereStuck.empty(); }
+  /// Rules out `same` for builds whose PTX differs.
+  void trustOnlyFusion(std::string Reason);
   /// Whether the builds seem to fuse differently, but no store has shown it.
   bool lacksRoundedStore() const {
     return Fusion.fusedOtherwise() && !Fusion.FirstRoundedOtherwise;
@@ -81,6 +83,7 @@ private:
   bool CountsUnsoundInputs = true, CountsUnsoundForcing = true,
        CountsUnequalForcing = true;
   std::string LastHazard, WhereStuck;
+  std::array<Observer::Limits, 2> LimitsSeen;
 
   FusionCheck Fusion;
   std::optional<ResultsCheck> Difference;

@@ -74,6 +74,16 @@ ResultsCheck Trials::conclude(uint8_t IndicesInUse) const {
   if (Compares == Strictness::WithinTolerance)
     return {.Found = Verdict::Rounding};
 
+  // The history of a float is lost where it becomes a subscript or a
+  // coordinate.
+  for (const Side Of : BothSides)
+    for (const auto &[Limit, At] : LimitsSeen[Of])
+      if (!LimitsSeen[1 - Of].contains(Limit))
+        return {.Reason = formatv("only the {0} kernel has the limit{1}",
+                                  Of == Before ? "original" : "edited",
+                                  atPlaceOf(Runs.ptx(Of), At)),
+                .IsOwedToEdit = true};
+
   // Only the machine code shows whether ptxas has folded an approximation.
   const std::string &NoMachineCode = Fusion.whyNoMachineCode();
   if (!FusionDoubt.empty() ||

@@ -165,6 +165,16 @@ void Observer::noteCondition(const Instruction &Step, Event By, Value A,
                     : extend(A.Bits ^ B.Bits ^ Result.Bits, Step.Of);
 }
 
+void Observer::noteClamp(const Instruction &Step, uint32_t At, Value A,
+                         Value B) {
+  if (A.Came.whole() == history::Fixed)
+    std::swap(A, B);
+  if (B.Came.whole() == history::Fixed && A.Came.whole() >= history::Varies &&
+      A.Came.whole() != history::Undefined)
+    FloatLimits.try_emplace({Step.Does, Step.Of, magnitudeOf(B.Bits, Step.Of)},
+                            At);
+}
+
 void Observer::noteVisit(uint32_t At, uint32_t Warp, uint32_t LaneMask) {
   Visits &SoFar = VisitsByWarp[{At, Warp}];
   SoFar.LaneMask |= LaneMask;

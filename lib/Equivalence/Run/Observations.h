@@ -87,6 +87,8 @@ public:
   /// Notes a condition, and changes \p Result if it is forced.
   void noteCondition(const Instruction &Step, Event By, Value A, Value B,
                      Value &Result);
+  /// Notes a minimum or a maximum of floats.
+  void noteClamp(const Instruction &Step, uint32_t At, Value A, Value B);
   /// Once for each time that some lanes of a warp come to a condition.
   void noteVisit(uint32_t At, uint32_t Warp, uint32_t LaneMask);
 
@@ -97,6 +99,10 @@ public:
   /// The keys of the forced conditions that the other build may not have
   /// forced, although it computes the same.
   llvm::DenseSet<uint64_t> ForcedByChoice;
+  /// The constants that computed floats were held to, with an instruction that
+  /// did so. They have no signs, since compilers move those.
+  using Limits = std::map<std::tuple<Op, Type, uint64_t>, uint32_t>;
+  Limits FloatLimits;
 
 private:
   struct Visits {

@@ -168,6 +168,10 @@ void Warp::observe(const Instruction &Step, uint32_t At, uint32_t Mask) {
       OutCame[Place] = Result.Came;
     }
   }
+  if (Observes && isFloat(Step.Of) &&
+      (Step.Does == Op::Minimum || Step.Does == Op::Maximum))
+    for (unsigned Place = 0; Place < Count; ++Place)
+      Observes->noteClamp(Step, At, argument(0, Place), argument(1, Place));
   if (!Observes || !Step.MayFuse)
     return;
   // The log of fusion passes over a sum that is not finite.

@@ -45,7 +45,13 @@ NameSet wordsAtPastes(const UnitText &Unit) {
       if (!Rest.front().isWord() || !Unit.isMacro(Rest.front().Text))
         continue;
       NameSet Reached;
-      for (const RawToken &Part : leadingCall(Rest))
+      // The result of a macro may be a macro that takes further arguments.
+      size_t Length = 0;
+      do
+        Length += leadingCall(Rest.drop_front(Length)).size();
+      while (Length + 1 < Rest.size() && Rest[Length].Text == ")" &&
+             Rest[Length + 1].Text == "(");
+      for (const RawToken &Part : Rest.take_front(Length))
         Unit.addExpansions(Part.Text, Reached);
       if (Reached.contains("##"))
         Words.insert_range(Reached.keys());

@@ -71,6 +71,18 @@ bool isPlainPragma(StringRef Name, SourceLocation Use, const UnitText &Unit) {
                         Macro.params().front())));
 }
 
+/// Whether a directive in \p Between may define or undefine what \p Macro
+/// needs.
+bool mayChange(StringRef Macro, ArrayRef<RawToken> Between,
+               const UnitText &Unit) {
+  const NameSet Needed = Unit.expansionsOf(Macro);
+  return any_of(Between, [&](const RawToken &Each) {
+    return Each.Is == Directive::Include ||
+           (Each.Is == Directive::Define && Each.Parts.size() > 1 &&
+            Needed.contains(Each.Parts[1].Text));
+  });
+}
+
 /// Whether every build of \p Function includes the header that has \p Macro.
 bool isAlwaysIncluded(const MacroInfo &Macro, const FunctionView &Function) {
   const SourceManager &SM = Function.Context.getSourceManager();
@@ -88,6 +100,7 @@ std::vector<UnrollMacro> findUnrollMacros(const PassContext &Ctx) {
   const UnitText &Unit = Ctx.Function.Text.unit();
   const SourceManager &SM = Ctx.Function.Context.getSourceManager();
   const SourceRange Body = Ctx.Function.Decl.getBody()->getSourceRange();
+  const Span BodyText = Unit.textOf(Body).second;
   auto InForce = [&](StringRef Name) {
     const MacroInfo *Macro = Unit.macroAt(Name, Body.getBegin());
     return Unit.isSameMacroAt(Name, Body.getBegin(), Body.getEnd()) &&
@@ -101,14 +114,21 @@ std::vector<UnrollMacro> findUnrollMacros(const PassContext &Ctx) {
        Rest.consume_front()) {
     const StringRef Name = Rest.front().Text;
     const MacroInfo *Macro = precedesLoop(Rest) ? InForce(Name) : nullptr;
-    if (!Macro)
+    if (!Macro) {
+      // Another build may drop the arguments of a macro.
+      if (Rest.front().isWord() && Unit.isMacro(Name))
+        Rest = Rest.drop_front(leadingCall(Rest).size() - 1);
       continue;
+    }
     // A use that every build compiles shows that every build defines it.
+    const Span Between = {std::min(Rest.front().Begin, BodyText.Begin),
+                          std::max(Rest.front().End, BodyText.End)};
     const SourceLocation Use =
         SM.getComposedLoc(SM.getFileID(Body.getBegin()), Rest.front().Begin);
     if (Unit.isCompiledWith(Use, Body.getBegin()) &&
         Unit.macroAt(Name, Use) == Macro && onlyUnrolls(Name, Unit) &&
-        isPlainPragma(Name, Use, Unit))
+        isPlainPragma(Name, Use, Unit) &&
+        !mayChange(Name, Ctx.Function.source().tokens(Between), Unit))
       Found.push_back({.Name = Name,
                        .TakesFactor = Macro->isFunctionLike(),
                        .IsUsedInFile = true});

@@ -1,4 +1,4 @@
-// Right edits to loops that made-up inputs do not easily suit. PICK chooses the version.
+// Edits to loops that made-up inputs do not easily suit. PICK chooses the version.
 
 // Unrolling changes the tests of a loop whose bounds come from floats.
 __global__ void bounds_from_floats(const float* in, float* out) {
@@ -15,11 +15,19 @@ __global__ void bounds_from_floats(const float* in, float* out) {
 }
 
 // Unless `count` is a multiple of the block, some lanes wait at the barrier and the rest at the shuffle.
-__global__ void __launch_bounds__(128) barrier_in_stride(int count, const float* in, float* out) {
+__device__ float sumWithBarriers(int count, const float* in) {
   float sum = 0;
   for (int k = threadIdx.x; k < count; k += blockDim.x) {
-    sum += PICK(in[k], __ldcs(in + k)) * in[0];
+    sum += in[k];
     __syncthreads();
   }
-  out[blockIdx.x * blockDim.x + threadIdx.x] = sum + __shfl_down_sync(~0u, sum, 1);
+  return sum + __shfl_down_sync(~0u, sum, 1);
+}
+
+__global__ void __launch_bounds__(128) wrong_after_barriers(int count, const float* in, float* out) {
+  out[blockIdx.x * blockDim.x + threadIdx.x] = sumWithBarriers(count, in) + PICK(1, 2);
+}
+
+__global__ void __launch_bounds__(128) wrong_for_odd_sizes(int count, int size, const float* in, float* out) {
+  out[blockIdx.x * blockDim.x + threadIdx.x] = sumWithBarriers(count, in) + in[PICK(size & 1, 0)];
 }

@@ -88,3 +88,10 @@ __global__ void wrong_lower_limit(int n, const double* in, double* out) {
   if (i >= 4 && j >= 4 && k >= 4 && i < n - 4 && j < n - 4 && k < n - 4)
     out[(k * n + j) * n + i] = in[(k * n + j) * n + i + 1] * 3;
 }
+
+// No made-up input comes near these limits, and the values are not stored.
+__global__ void other_limit_of_a_subscript(const float* in, float* out) { out[I] = in[(int)fminf(in[I], PICK(65535.f, 32767.f))]; }
+
+__global__ void dropped_limit_of_a_coordinate(cudaTextureObject_t line, const float* in, float* out) {
+  out[I] = tex1D<float>(line, PICK(fmaxf(in[I], -1e6f), in[I]));
+}

@@ -63,6 +63,9 @@ TEST(SkippedHeaders, OnlyAWordAtAPasteMayStartTheNameOfAKernel) {
               Writes("__launch_bounds__(64)"));
   EXPECT_THAT(Bound("void wide() { JOIN(s, tep)<<<1, 512>>>(0, 0, 0); }"),
               IsUnchanged());
+  EXPECT_THAT(Bound("#define PICK() JOIN\nvoid wide() { PICK()(s, tep)<<<1, "
+                    "512>>>(0, 0, 0); }"),
+              IsUnchanged());
 }
 
 TEST(SkippedHeaders, OneInUtf16DoesNoHarm) {

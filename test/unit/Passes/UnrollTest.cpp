@@ -64,10 +64,18 @@ TEST(Unroll, AvoidsAMacroThatMayBeMissingOrMoreThanAHint) {
   for (const std::string &Before :
        {withMacros("#define UNROLL _Pragma(\"omp simd\")") + UsesMacros,
         withMacros("") + "#ifdef __CUDA_ARCH__" + UsesMacros + "#endif",
+        withMacros("") + UsesMacros + "#ifdef OTHER\n#undef UNROLL\n#endif",
+        withMacros("#define TUNED(...)\n#endif\n#ifndef TUNED\n"
+                   "#define TUNED(...) __VA_ARGS__") +
+            "TUNED(" + UsesMacros + ")",
         withMacros("")})
     EXPECT_THAT(rewrite("unroll", kernel(TwoLoops, Before)),
                 Writes("#pragma unroll for (int j"))
         << Before;
+  EXPECT_THAT(rewrite("unroll", kernel(TwoLoops, withMacros("")) +
+                                    "\n#ifndef UNROLL\n#define UNROLL\n#endif" +
+                                    UsesMacros),
+              Writes("#pragma unroll for (int j"));
 }
 
 TEST(Unroll, AvoidsAMacroThatIgnoresItsFactor) {
