@@ -147,7 +147,9 @@ Rewritten rewrite(StringRef Step, StringRef Code, const CaseOptions &With) {
     Target.ArchMacros.insert(860);
   }
   for (const FunctionId &Id : make_first_range(Index.Kernels))
-    Target.Kernels[Id] = {.Budget = With.Budget, .SpareShared = 32 << 10};
+    Target.Kernels[Id] = {.Registers = With.Registers,
+                          .Budget = With.Budget,
+                          .SpareShared = 32 << 10};
   std::set<FunctionId> Functions;
   for (const FunctionId &Id : make_first_range(Index.Functions))
     Functions.insert(Id);

@@ -24,7 +24,8 @@ struct CaseOptions {
   /// For `pin`, the term to fuse in each sum, outer ones first: `L`, `R`, `N`
   /// for neither, or `-` to leave the sum alone.
   llvm::StringRef Pins;
-  int Budget = 0; ///< As --max-regs gives it.
+  int Budget = 0;    ///< As --max-regs gives it.
+  int Registers = 0; ///< What each kernel uses as written.
   bool AlsoSm86 = false;
   CapStyle Style = {};
 };

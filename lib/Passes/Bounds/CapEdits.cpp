@@ -35,12 +35,14 @@ static std::string defineOf(const UnitText::File &File) {
 
 /// Says in a word which builds \p Condition is for.
 static std::string tagOf(StringRef Condition) {
-  const std::set<int> Archs = GuardCondition(Condition).Archs;
+  const GuardCondition Asks(Condition);
+  const std::set<int> &Archs = Asks.Archs;
   if (Archs.empty())
-    return Condition.contains("__CUDACC_VER") ? "CUDA_12_4"
-           : Condition == "defined(__NVCC__)" ? "NVCC"
-           : Condition == "defined(__CUDA__)" ? "CUDA"
-                                              : "TUNED";
+    return Asks.Terms.size() > 1                ? "TUNED"
+           : Condition.contains("__CUDACC_VER") ? "CUDA_12_4"
+           : Condition == "defined(__NVCC__)"   ? "NVCC"
+           : Condition == "defined(__CUDA__)"   ? "CUDA"
+                                                : "TUNED";
   if (Archs.size() > 2)
     return "TUNED";
   return join(

@@ -92,6 +92,21 @@ __global__ void fourth(int *p) {})",
                             Writes("IF_SM90_2(__maxnreg__(64)) fourth")));
 }
 
+TEST(CapForm, OnlyAGuardThatTestsNothingElseIsNamedForTheToolkit) {
+  const CaseOptions AnyToolkit = {
+      .Budget = 72, .Registers = 96, .Style = {.CoversProject = true}};
+  EXPECT_THAT(capped(R"(
+__global__ void first(int *p) {}
+__global__ void second(int *p) {
+#ifdef TRACE
+  *p = 1;
+#endif
+})",
+                     AnyToolkit),
+              AllOf(Writes("IF_CUDA_12_4(__maxnreg__(72)) first"),
+                    Writes("IF_TUNED(__maxnreg__(72)) second")));
+}
+
 TEST(CapForm, EqualArchitecturesShareABranch) {
   CaseOptions Both = {.Budget = 64, .AlsoSm86 = true};
   const std::string Code = "__global__ void k(int *p) {}" + launch();
