@@ -1,6 +1,6 @@
 // Kokkos chooses its blocks at run time, by rules that depend on the policy. This is the shape of its CUDA back end.
 // RUN: regtrim report --arch sm_90 --format json %s -- --extended-lambda | %query \
-// RUN:   "[k['block_size'] for k in sorted(kernels, key=lambda k: k['line'])] == [128, 256, 64, 192, 96, 128, 512, 32, 256]"
+// RUN:   "[k['block_size'] for k in sorted(kernels, key=lambda k: k['line'])] == [128, 256, 64, 192, 96, 128, 512, 32, 256, 32, 64]"
 
 #define KOKKOS_VERSION_MAJOR 4
 namespace Kokkos {
@@ -21,9 +21,11 @@ template <class F, class P> struct ParallelFor {
 };
 template <class F, class P> struct ParallelReduce : ParallelFor<F, P> {};
 template <class Driver> __global__ void launch(Driver driver) { driver(); }
+template <class Driver, int Most> __global__ void __launch_bounds__(Most) bounded(Driver driver) { driver(); }
 int chosen();
 template <class P, class F> void parallel_for(P, F f) { launch<<<1, chosen()>>>(ParallelFor<F, P>{f}); }
 template <class P, class F> void parallel_reduce(P, F f) { launch<<<1, chosen()>>>(ParallelReduce<F, P>{{f}}); }
+template <int Most, class P, class F> void bounded_for(P, F f) { bounded<ParallelFor<F, P>, Most><<<1, chosen()>>>({f}); }
 }
 
 using namespace Kokkos;
@@ -40,4 +42,7 @@ void step(float* x, int n) {
   parallel_for(edges, [=] __device__(int i) { x[i] = 8; });
   edges = MDRangePolicy<2>({0, 0}, {2, n}, {2, 128});
   parallel_for(edges, [=] __device__(int i) { x[i] = 9; });
+  // A bound makes a block smaller, but never larger.
+  bounded_for<256>(MDRangePolicy<2>({0, 0}, {n, n}), [=] __device__(int i) { x[i] = 10; });
+  bounded_for<64>(RangePolicy<>(), [=] __device__(int i) { x[i] = 11; });
 }

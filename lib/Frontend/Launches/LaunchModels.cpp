@@ -74,6 +74,10 @@ BlockSize blockSizeOf(const LaunchEvidence &Known) {
   if (Sizes.isLegal() && !MayReachBound)
     return {Source::Launches, Largest,
             "from its launches; " + Known.WhyAllKnown};
+  // Kokkos does not enlarge a block to the bound of its policy.
+  if (const auto &Usual = Known.Kernel.UsualBlock;
+      Usual && Declared.MostThreads && Usual->Threads < Most)
+    return *Usual;
   if (Declared.MostThreads && (MayReachBound || Largest == Most))
     return {Source::LaunchBounds, Most, "from __launch_bounds__"};
   assert(Sizes.isRefused() && "only a bound makes a proven size too large");
