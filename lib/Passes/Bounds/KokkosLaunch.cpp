@@ -60,7 +60,9 @@ bool runsKernel(const KernelToCap &Kernel, const PolicyCall &Launch,
   const ParmVarDecl *Last = Kernel.Decl.parameters().empty()
                                 ? nullptr
                                 : Kernel.Decl.parameters().back();
-  const bool Reduces = Last && Last->getType()->isLValueReferenceType() &&
+  const bool Reduces = Last &&
+                       (Last->getType()->isLValueReferenceType() ||
+                        Last->getType()->isPointerType()) &&
                        !Last->getType()->getPointeeType().isConstQualified();
   return (Launch.Callee != "parallel_for" || !Reduces) &&
          (Launch.Callee != "parallel_reduce" || Reduces) &&

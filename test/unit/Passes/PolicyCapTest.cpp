@@ -403,6 +403,15 @@ parallel_reduce("", RangePolicy<>(0, n), [=] __device__(int i, int &count) { cou
               Writes("LaunchBounds<256, 4>"));
 }
 
+TEST(KokkosCap, SaysWhyAFunctionObjectThatReducesAnArrayGetsNone) {
+  EXPECT_THAT(capped(R"(parallel_reduce("", RangePolicy<>(0, n), Sums(), p);)",
+                     R"(
+struct Sums {
+  __device__ void operator()(int i, float sums[]) const { sums[i % 6] += i; }
+};)"),
+              AllOf(IsUnchanged(), Refuses("it reduces an array")));
+}
+
 TEST(KokkosCap, StaysOutOfHip) {
   EXPECT_THAT(capped("parallel_for(\"\", n, $);", "",
                      {.Budget = 64, .Style = {.IsPortable = true}}),
