@@ -111,9 +111,9 @@ std::string describeLimit(const Figures &Kernel, const BlockSize &Block) {
     return "nothing: its occupancy is full";
   if (!Next)
     return Resident.Blocks
-               ? formatv(
-                     "{0}; fewer registers gain nothing at {1} threads a block",
-                     Cause, Block.Threads)
+               ? formatv("{0}; fewer than {1} registers gain nothing at {2} "
+                         "threads a block",
+                         Cause, Kernel.Used.Registers, Block.Threads)
                      .str()
                : Cause + "; a block of this size cannot start";
   if (!Resident.Blocks)

@@ -20,7 +20,7 @@ template <class T> static __global__ void fill(T *out) { out[threadIdx.x] = 1; }
 
 //      CHECK: tiled [sm_90]
 // CHECK-NEXT:   uses           {{[0-9]+}} registers, no spills, 0 B stack, 40000 B shared, occupancy 31%
-// CHECK-NEXT:   limited by     shared memory; fewer registers gain nothing at 128 threads a block{{$}}
+// CHECK-NEXT:   limited by     shared memory; fewer than {{[0-9]+}} registers gain nothing at 128 threads a block{{$}}
 // CHECK-NEXT:   block size     128 threads, from __launch_bounds__
 __global__ void __launch_bounds__(128) tiled(float *out) {
   __shared__ float tile[10000];

@@ -4,7 +4,7 @@
 // CHECK:      relax [sm_80]
 // CHECK-NEXT:   At 32 threads a block, registers do not limit this kernel.
 // CHECK-NEXT:   Its occupancy of 50% is limited by its small blocks, of which a multiprocessor holds at most 32.
-// CHECK:        limited by {{.*}}; fewer registers gain nothing at 32 threads a block
+// CHECK:        limited by {{.*}}; fewer than {{[0-9]+}} registers gain nothing at 32 threads a block
 // CHECK:      What is live there
 // CHECK-NOT:    {{ }}limit{{ }}
 // CHECK:        loaded, 64-bit gain{{ }}
