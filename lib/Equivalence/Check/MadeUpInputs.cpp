@@ -135,7 +135,9 @@ void trySingleWarps(SearchState &Search) {
       Search.Shapes.fillBlocks()) {
     tryEachRange(Search, Usual, WarpLanes);
     // Such round numbers hide too much, as that `m / 2` is not `(m + 1) / 2`.
-    Search.Tried.trustOnlyFusion("the original's threads wait for each other in vain unless its sizes suit the block");
+    Search.Tried.trustOnlyFusion(
+        "the original's threads wait for each other in "
+        "vain unless its sizes suit the block");
   }
   if (Search.Tried.Kept.empty())
     tryEachRange(Search, MostWorkPerRun, 1);
