@@ -37,7 +37,7 @@ std::string withMacros(const std::string &OtherBuild) {
          OtherBuild + "\n#endif\n";
 }
 
-const std::string UsesMacros = R"(
+constexpr const char *UsesMacros = R"(
 __device__ void clear(float *p) {
   NO_UNROLL for (int i = 0; i < 8; ++i) p[i] = 0;
   UNROLL for (int i = 0; i < 8; ++i) p[i] = 0;
@@ -45,7 +45,7 @@ __device__ void clear(float *p) {
 }
 )";
 
-const std::string TwoLoops = R"(float a[8];
+constexpr const char *TwoLoops = R"(float a[8];
 for (int j = 0; j < 8; ++j) a[j] = in[j];
 for (int m = 0; m < n; ++m) out[m] = a[n];)";
 
@@ -80,10 +80,10 @@ TEST(Unroll, AvoidsAMacroThatMayBeMissingOrMoreThanAHint) {
 
 TEST(Unroll, AvoidsAMacroThatIgnoresItsFactor) {
   EXPECT_THAT(
-      rewrite(
-          "unroll=1",
-          kernel(TwoLoops + "\nHINT(4) for (int j = 0; j < n; ++j) out[j] = 0;",
-                 "#define HINT(n) _Pragma(\"unroll\")")),
+      rewrite("unroll=1",
+              kernel(std::string(TwoLoops) +
+                         "\nHINT(4) for (int j = 0; j < n; ++j) out[j] = 0;",
+                     "#define HINT(n) _Pragma(\"unroll\")")),
       Writes("#pragma unroll 1 for (int m"));
 }
 
