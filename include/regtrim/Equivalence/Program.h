@@ -248,6 +248,12 @@ struct Origin {
   std::string Text;
   InlineChain Where;
   unsigned PtxLine = 0; ///< In the PTX of its module; 0 if that is unknown.
+
+  /// The text from the opcode on.
+  llvm::StringRef withoutGuard() const {
+    const llvm::StringRef Whole = Text;
+    return Whole.starts_with("@") ? Whole.split(' ').second.ltrim() : Whole;
+  }
 };
 
 /// A __device__ or __constant__ variable, or a bank of the compiler's

@@ -15,20 +15,19 @@ static ResultsCheck undecided(std::string Reason) {
 
 /// These are not modelled, but do the same whatever ptxas makes of the code
 /// around them.
-static bool isLeftAloneByPtxas(StringRef Text) {
-  if (Text.starts_with("@"))
-    Text = Text.split(' ').second;
+static bool isLeftAloneByPtxas(const Origin &Source) {
   return is_contained({"tex", "tld4", "txq", "suld", "sust", "sured", "suq",
                        "mma", "wmma", "wgmma", "ldmatrix", "stmatrix",
                        "movmatrix", "cp", "mbarrier"},
-                      Text.split('.').first);
+                      Source.withoutGuard().split('.').first);
 }
 
 static bool haveEqualPtx(const Program &Before, const Program &After) {
   auto AreEqual = [&](const Instruction &Was, const Instruction &Is) {
-    const std::string &Text = Before.Origins[Was.Origin].Text;
-    return Text == After.Origins[Is.Origin].Text && Was.Target == Is.Target &&
-           (Was.Does != Op::NotModelled || isLeftAloneByPtxas(Text));
+    const Origin &Source = Before.Origins[Was.Origin];
+    return Source.Text == After.Origins[Is.Origin].Text &&
+           Was.Target == Is.Target &&
+           (Was.Does != Op::NotModelled || isLeftAloneByPtxas(Source));
   };
   auto Layout = [](const Program &Of) {
     return std::tie(Of.SharedArrays, Of.LocalArrays, Of.DynamicShared);

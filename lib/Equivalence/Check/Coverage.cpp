@@ -29,7 +29,7 @@ bool isVisibleStore(const Instruction &Step) {
   return (Step.Does == Op::Store || Step.Does == Op::Atomic) &&
          Step.Where != Space::Local &&
          (Step.Args[0].isRegister() ||
-          Step.Args[0].Value >> RegionBits != LocalWindow >> RegionBits);
+          !inWindow(Step.Args[0].Value, LocalWindow));
 }
 
 bool wentBothWays(const InstructionFacts &Seen) {

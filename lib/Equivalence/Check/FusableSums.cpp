@@ -92,14 +92,10 @@ std::vector<Forms> formsIn(const Program &Sass, const Program &Ptx) {
   for (const Instruction &Step : Sass.Code)
     if (const Origin &From = Sass.Origins[Step.Origin];
         From.PtxLine && Step.Of >= Type::F32 &&
-        is_contained({Op::Add, Op::Multiply, Op::MultiplyAdd}, Step.Does)) {
-      const StringRef Text = From.Text;
-      ByLine[From.PtxLine].insert(
-          (Text.starts_with("@") ? Text.split(' ').second.ltrim() : Text)
-              .split(' ')
-              .first);
-    }
-  // Inline assembly can have several instructions on a line.
+        is_contained({Op::Add, Op::Multiply, Op::MultiplyAdd}, Step.Does))
+      ByLine[From.PtxLine].insert(From.withoutGuard().split(' ').first);
+  // Inline assembly can have several instructions on a line. Each then counts
+  // as having more than one form, which settles nothing.
   std::map<unsigned, std::set<StringRef>> Texts;
   for (const Origin &Each : Ptx.Origins)
     Texts[Each.PtxLine].insert(Each.Text);

@@ -120,6 +120,8 @@ std::vector<UnrollMacro> findUnrollMacros(const PassContext &Ctx) {
         Rest = Rest.drop_front(leadingCall(Rest).size() - 1);
       continue;
     }
+    if (is_contained(map_range(Found, std::mem_fn(&UnrollMacro::Name)), Name))
+      continue;
     // A use that every build compiles shows that every build defines it.
     const Span Between = {std::min(Rest.front().Begin, BodyText.Begin),
                           std::max(Rest.front().End, BodyText.End)};
