@@ -9,7 +9,7 @@
 
 namespace regtrim::emu {
 
-/// All are 32 bits wide. One that is absent counts as zero.
+/// All are 32 bits wide. A layer or a coordinate that is absent counts as zero.
 struct TextureFetch {
   Operand Texture, Layer, Level;
   llvm::SmallVector<Operand, 3> Coordinates;
@@ -21,10 +21,13 @@ struct TextureFetch {
 template <typename Translator>
 Operand addressOfTexel(Translator &Out, const TextureFetch &Fetch) {
   constexpr auto Number = Operand::immediate;
-  auto Replace = [&](Operand Value, Instruction Test) {
-    Test.Does = Op::Compare;
+  // Builds may disagree on which NaN they compute.
+  auto WithoutNaN = [&](Operand Value) {
     return Out.compute(Op::Select, Type::U32, Number(0), Value,
-                       Out.compute(Test));
+                       Out.compute({.Does = Op::Compare,
+                                    .Of = Type::F32,
+                                    .Args = {Value, Value},
+                                    .Accepts = Unordered}));
   };
   uint64_t Factor = 0x9e3779b97f4a7c15;
   Operand Hash;
@@ -39,18 +42,14 @@ Operand addressOfTexel(Translator &Out, const TextureFetch &Fetch) {
 
   Add(Fetch.Texture);
   Add(Fetch.Layer);
-  // ptxas asks for level -32 where the PTX names none.
+  Add(Number(Fetch.HasFloatCoordinates));
+  // ptxas asks for level -32 where the PTX names none. That is not level 0,
+  // since a texture may have a bias.
   constexpr uint64_t NoLevel = 0xc2000000;
-  Add(Fetch.Level.exists()
-          ? Replace(Fetch.Level,
-                    {.Args = {Fetch.Level, Number(NoLevel)}, .Accepts = Equal})
-          : Operand());
-  // Builds may disagree on which NaN they compute.
+  Add(!Fetch.Level.exists() && Fetch.HasFloatCoordinates ? Number(NoLevel)
+                                                         : Fetch.Level);
   for (const Operand Each : Fetch.Coordinates)
-    Add(Fetch.HasFloatCoordinates ? Replace(Each, {.Of = Type::F32,
-                                                   .Args = {Each, Each},
-                                                   .Accepts = Unordered})
-                                  : Each);
+    Add(Fetch.HasFloatCoordinates ? WithoutNaN(Each) : Each);
 
   constexpr unsigned TexelBits = 4;
   const Operand Index = Out.compute(Op::ShiftRight, Type::U64, Hash,

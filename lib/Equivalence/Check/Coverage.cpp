@@ -255,6 +255,17 @@ std::vector<Goal> Coverage::changedConditions() const {
   return Found;
 }
 
+std::map<std::pair<uint32_t, uint32_t>, std::vector<uint32_t>>
+Coverage::integerConditionsByWitness() const {
+  std::map<std::pair<uint32_t, uint32_t>, std::vector<uint32_t>> Found;
+  for (const auto [At, Seen] : enumerate(Real))
+    if (Compares == Strictness::EveryBit && !isFloat(Ptx->Code[At].Of) &&
+        Seen.ConditionCame > history::PerThread && !Seen.Witnesses.empty())
+      Found[{Seen.Witnesses.front().Input, Seen.Witnesses.front().Thread}]
+          .push_back(At);
+  return Found;
+}
+
 std::vector<Goal> Coverage::goalsForIndices(uint8_t IndicesInUse) const {
   std::vector<Goal> Found;
   for (const auto [At, Seen] : enumerate(Real))

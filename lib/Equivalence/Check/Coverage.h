@@ -65,6 +65,9 @@ public:
   std::vector<Goal> goals(bool ForEveryGap) const;
   /// Those on integers, settled or not: a boundary may have been met in vain.
   std::vector<Goal> changedConditions() const;
+  /// Those that an input moves, by the kept input and the thread that met them.
+  std::map<std::pair<uint32_t, uint32_t>, std::vector<uint32_t>>
+  integerConditionsByWitness() const;
   /// A mistake in the use of an index does not show while the index is zero.
   std::vector<Goal> goalsForIndices(uint8_t IndicesInUse) const;
   llvm::ArrayRef<Witness> witnessesOf(uint32_t At) const {

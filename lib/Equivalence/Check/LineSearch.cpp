@@ -13,6 +13,7 @@ namespace regtrim::emu {
 namespace {
 
 constexpr size_t MostConstants = 12;
+constexpr int64_t LargestGrid = 1 << 15;
 
 double asNumber(uint64_t Bits, Type Of) {
   if (isFloat(Of))
@@ -70,6 +71,25 @@ Domain Domain::of(Type Of) {
   const auto Most = static_cast<int64_t>(isFloat(Of) ? infinityOf(Of) - 1
                                                      : maxIntN(bitsOf(Of)));
   return {.Of = Of, .Least = -Most, .Most = Most};
+}
+
+std::optional<Domain> Domain::ofInput(const Trace::Node &Given,
+                                      const InputMemory &From) {
+  if (!Given.Step) {
+    const uint32_t Axis = Given.Place % 3, Which = Given.Place - Axis;
+    if (Which == BlockDim)
+      return std::nullopt;
+    return Domain{.Least = Which == GridDim,
+                  .Most = Which == ThreadIdx ? From.Given.Shape.Block[Axis] - 1
+                                             : LargestGrid};
+  }
+  const InputKind Kind = From.kindAt(Given.Place);
+  if (Kind == InputKind::Pointer)
+    return Domain{.Of = Type::U64}; // It can only become null.
+  const auto Float = floatTypeOf(Kind);
+  if (Float && bitsOf(*Float) != bitsOf(Given.Step->Of))
+    return std::nullopt;
+  return of(Float.value_or(Given.Step->Of));
 }
 
 int64_t Domain::numberOf(uint64_t Bits) const {

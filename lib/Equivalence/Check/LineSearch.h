@@ -12,6 +12,9 @@ struct Domain {
 
   /// All the finite values of a type.
   static Domain of(Type Of);
+  /// Absent for an input that cannot be changed alone.
+  static std::optional<Domain> ofInput(const Trace::Node &Given,
+                                       const InputMemory &From);
   int64_t numberOf(uint64_t Bits) const;
   uint64_t bitsAt(int64_t Number) const;
 };

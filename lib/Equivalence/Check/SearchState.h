@@ -70,6 +70,9 @@ void tryFurtherInputs(SearchState &Search, unsigned Round);
 /// For a kernel whose constant sizes may fit into one block.
 void trySecondBlocks(SearchState &Search);
 
+/// In DistantBoundaries.cpp. For the integer conditions of one build.
+void tryDistantBoundaries(SearchState &Search, Side Of);
+
 /// In VariedInputs.cpp. Looks for a difference in code that has been reached.
 void varyKeptInputs(SearchState &Search, bool PointersMayOverlap);
 

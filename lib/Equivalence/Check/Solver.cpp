@@ -14,7 +14,6 @@ namespace {
 
 constexpr unsigned MostRepairs = 12, MostInputsTried = WarpLanes / MostAttempts,
                    DeepestLogic = 24, MostWishes = 40, MostNodesShrunk = 32;
-constexpr int64_t LargestGrid = 1 << 15;
 
 /// A predicate or a condition, and the way that it should go.
 struct Demand {
@@ -44,12 +43,18 @@ public:
         Visits.push_back(Number);
     if (Visits.empty())
       return {};
-    const size_t Visit =
+    return demandsAt(
+        Ptx, Flow, Wanted,
         std::array{Visits.back(), Visits.front(),
-                   Visits[Random() % Visits.size()]}[Random() % 3];
+                   Visits[Random() % Visits.size()]}[Random() % 3]);
+  }
+
+  /// \p Visit is a place in the trace's decisions.
+  std::vector<Demand> demandsAt(const Program &Ptx, const FlowGraph &Flow,
+                                Goal Wanted, size_t Visit) {
     const uint32_t Node = Traced.Decisions[Visit].Decider;
     std::vector<Demand> Demands = {
-        {Node, Wanted.Guard.value_or(Node && !holds(Whole, Node, 0))}};
+        {Node, Wanted.Guard.value_or(Node && !holds(Node))}};
 
     BitVector Target(Ptx.Code.size()), Met(Ptx.Code.size());
     const BitVector Leading = Flow.leadingTo(Target.set(Wanted.At));
@@ -74,7 +79,7 @@ public:
           Each.At != Wanted.At && !Met[Each.At] &&
           !isFloat(Ptx.Code[Each.At].Of) && Wishes.size() < MostWishes) {
         Met.set(Each.At);
-        Wishes.push_back({Each.Decider, holds(Whole, Each.Decider, 0)});
+        Wishes.push_back({Each.Decider, holds(Each.Decider)});
       }
     return Demands;
   }
@@ -94,9 +99,8 @@ public:
     Slice All(Traced, to_vector(map_range(concat<const Demand>(Demands, Wishes),
                                           std::mem_fn(&Demand::Node))));
     for (unsigned Round = 0; Round < MostRepairs; ++Round) {
-      const auto *Unmet = find_if(Demands, [&](Demand Each) {
-        return holds(Whole, Each.Node, 0) != Each.Holds;
-      });
+      const auto *Unmet = find_if(
+          Demands, [&](Demand Each) { return holds(Each.Node) != Each.Holds; });
       if (Unmet == Demands.end())
         return true;
       const uint32_t Test = testBehind(*Unmet, 0);
@@ -163,6 +167,14 @@ public:
     return Found;
   }
 
+  void apply(Change Made) {
+    Work += Whole.evaluate(Current, Made);
+    for (const uint32_t Node : Whole.Nodes)
+      Current[Node] = Whole.valueOf(Node, 0);
+  }
+
+  bool holds(uint32_t Node) const { return holds(Whole, Node, 0); }
+
 private:
   bool isTest(uint32_t Node) const {
     const Instruction *Step = Traced.Nodes[Node].Step;
@@ -190,9 +202,8 @@ private:
     SmallVector<Demand, 2> Parts;
     for (const unsigned Which : {0, 1}) {
       const uint32_t Part = Each.Args[Which].From[0] / 2;
-      if (Part &&
-          (Each.Step->Does == Op::Xor || holds(Whole, Part, 0) != Unmet.Holds))
-        Parts.push_back({Part, !holds(Whole, Part, 0)});
+      if (Part && (Each.Step->Does == Op::Xor || holds(Part) != Unmet.Holds))
+        Parts.push_back({Part, !holds(Part)});
     }
     return Parts.empty()
                ? 0
@@ -200,22 +211,9 @@ private:
   }
 
   std::optional<Domain> domainOf(const Trace::Node &Given) const {
-    if (!Given.Step) {
-      const uint32_t Axis = Given.Place % 3, Which = Given.Place - Axis;
-      if (Which == BlockDim || Pinned >> Given.Place & 1)
-        return std::nullopt;
-      return Domain{.Least = Which == GridDim,
-                    .Most = Which == ThreadIdx
-                                ? From.Given.Shape.Block[Axis] - 1
-                                : LargestGrid};
-    }
-    const InputKind Kind = From.kindAt(Given.Place);
-    if (Kind == InputKind::Pointer)
-      return Domain{.Of = Type::U64}; // It can only become null.
-    const auto Float = floatTypeOf(Kind);
-    if (Float && bitsOf(*Float) != bitsOf(Given.Step->Of))
+    if (!Given.Step && Pinned >> Given.Place & 1)
       return std::nullopt;
-    return Domain::of(Float.value_or(Given.Step->Of));
+    return Domain::ofInput(Given, From);
   }
 
   /// Flips \p Test by the change that upsets the fewest demands.
@@ -253,12 +251,6 @@ private:
     return true;
   }
 
-  void apply(Change Made) {
-    Work += Whole.evaluate(Current, Made);
-    for (const uint32_t Node : Whole.Nodes)
-      Current[Node] = Whole.valueOf(Node, 0);
-  }
-
   const Trace &Traced;
   const InputMemory &From;
   std::mt19937_64 Random;
@@ -285,6 +277,19 @@ SmallVector<Solution, 2> solve(const Program &Ptx, const FlowGraph &Flow,
     Demands.front().Holds = !Demands.front().Holds;
   }
   return Found;
+}
+
+std::optional<Solution> solveAfter(const Program &Ptx, const FlowGraph &Flow,
+                                   const Trace &Traced, const InputMemory &From,
+                                   size_t Visit, Change Made, uint64_t &Work) {
+  Solver Search(Traced, From, /*Seed=*/Visit, Work);
+  std::vector<Demand> Demands =
+      Search.demandsAt(Ptx, Flow, {Traced.Decisions[Visit].At}, Visit);
+  Search.apply(Made);
+  Demands.front().Holds = Search.holds(Demands.front().Node);
+  if (!Search.meet(Demands, /*Narrowly=*/false))
+    return std::nullopt;
+  return Search.solution(Demands);
 }
 
 std::optional<Solution> shrinkAddress(const Trace &Traced,

@@ -3,8 +3,8 @@
 // instructions that matter. What it finds is a guess until it has been run.
 #pragma once
 
-#include "../Run/Trace.h"
 #include "Coverage.h"
+#include "Slice.h"
 
 namespace regtrim::emu {
 
@@ -18,6 +18,12 @@ llvm::SmallVector<Solution, 2> solve(const Program &Ptx, const FlowGraph &Flow,
                                      const Trace &Traced,
                                      const InputMemory &From, Goal Wanted,
                                      unsigned Attempt, uint64_t &Work);
+
+/// Makes a change, and then those that still lead the thread to the condition
+/// at \p Visit, which is a place in the trace's decisions.
+std::optional<Solution> solveAfter(const Program &Ptx, const FlowGraph &Flow,
+                                   const Trace &Traced, const InputMemory &From,
+                                   size_t Visit, Change Made, uint64_t &Work);
 
 /// Makes the inputs behind the address of the access \p At as small as they can
 /// be while the thread goes the same way. Absent if none can be smaller.

@@ -108,6 +108,10 @@ void varyKeptInputs(SearchState &Search, bool PointersMayOverlap) {
   tryZeros(Search);
   Search.beginRound();
   tryLargeIntegers(Search);
+  for (const Side Of : BothSides) {
+    Search.beginRound();
+    tryDistantBoundaries(Search, Of);
+  }
   Search.beginRound();
   if (PointersMayOverlap)
     tryOverlaps(Search);

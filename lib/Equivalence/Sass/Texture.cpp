@@ -30,9 +30,9 @@ Operand takeTexture(Translator &T) {
 }
 
 template <bool HasFloatCoordinates> void translateFetch(Translator &T) {
-  T.ignore({"LZ", "NODEP", "NDV", "EF", "EL", "EU", "LU", "NA"});
-  const bool HasLevel = T.take("LL"), HandleIsInRegister = T.take("B"),
-             IsSpreadEvenly = T.take("SCR");
+  T.ignore({"NODEP", "NDV", "EF", "EL", "EU", "LU", "NA"});
+  const bool HasLevelZero = T.take("LZ"), HasLevel = T.take("LL"),
+             HandleIsInRegister = T.take("B"), IsSpreadEvenly = T.take("SCR");
   const Operand Last = T.result(), First = T.result();
   const Operand Front = T.integer(),
                 Back = T.peek().starts_with("R") ? T.integer() : Operand();
@@ -69,6 +69,8 @@ template <bool HasFloatCoordinates> void translateFetch(Translator &T) {
     Fetch.Texture = Next();
   if (HasLevel)
     Fetch.Level = Next();
+  if (HasLevelZero)
+    Fetch.Level = Operand::immediate(0);
 
   const Operand Texel = addressOfTexel(T, Fetch);
   size_t Written = 0;

@@ -25,6 +25,7 @@ KERNEL(right_fused_coordinates) {
 }
 KERNEL(right_layer) { out[I] = tex2DLayered<float>(image, AT(0), AT(1), I) * in[1] + in[0]; }
 KERNEL(right_level) { out[I] = tex2DLod<float>(image, AT(0), AT(1), AT(2)) * in[1] + in[0]; }
+KERNEL(right_first_level) { out[I] = tex2DLod<float>(image, AT(0), AT(1), 0) * in[1] + in[0]; }
 
 KERNEL(wrong_texture) { out[I] = tex2D<float>(PICK(image, other), in[I], in[I + 1]); }
 KERNEL(wrong_element) { out[I] = tex1Dfetch<float>(image, I + PICK(0, 1)); }
@@ -33,3 +34,5 @@ KERNEL(wrong_centre) { out[I] = tex3D<float>(image, in[I], in[I + 1], I + PICK(0
 KERNEL(wrong_component) { out[I] = tex2D<float4>(image, in[I], 0).PICK(y, z); }
 KERNEL(wrong_layer) { out[I] = tex1DLayered<float>(image, in[I], PICK(1, 2)); }
 KERNEL(wrong_level) { out[I] = tex2DLod<float>(image, in[I], 0, PICK(0, 1)); }
+KERNEL(wrong_first_level) { out[I] = PICK(tex2D<float>(image, in[I], 0), tex2DLod<float>(image, in[I], 0, 0)); }
+KERNEL(wrong_kind_of_coordinate) { out[I] = PICK(tex1Dfetch<float>(image, I), tex1DLod<float>(image, __int_as_float(I), 0)); }

@@ -1,0 +1,20 @@
+// Finds large changes to an input that only one build's test notices.
+// `q == 3` and `(short)q == 3` agree on every small q, and on nearly every
+// large one. Adding 65536 to q shows that they are not the same test.
+#pragma once
+
+#include "Slice.h"
+
+namespace regtrim::emu {
+
+/// A few changes that move the integer comparison \p Test of \p Own, while one
+/// like it in \p Other stays where it is. Both trace one thread on \p From.
+std::vector<Change> findIgnoredChanges(const Trace &Own, uint32_t Test,
+                                       const Trace &Other,
+                                       const InputMemory &From, uint64_t &Work);
+
+/// The visit to the condition \p At that came nearest to its boundary, as a
+/// place in the trace's decisions. Absent if no input moves any.
+std::optional<size_t> nearestVisit(const Trace &Traced, uint32_t At);
+
+} // namespace regtrim::emu
