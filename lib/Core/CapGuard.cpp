@@ -110,6 +110,42 @@ std::vector<size_t> placesOf(StringRef Name, StringRef Text) {
   return Found;
 }
 
+/// The operands of the outermost `&&`, each on one line.
+std::vector<std::string> termsOf(StringRef Condition) {
+  std::vector<std::string> Terms;
+  std::string Term;
+  for (const StringRef Part : split(Condition, "&&")) {
+    Term += ((Term.empty() ? "" : " && ") + Part.trim(" \t\r\n\\")).str();
+    if (count(Term, '(') == count(Term, ')'))
+      Terms.push_back(std::exchange(Term, ""));
+  }
+  return Terms;
+}
+
+/// One guard in the place of the first of several.
+struct SharedGuard : CapGuard {
+  /// The one that tests the most comes first, and gives its names.
+  std::vector<const CapGuard *> Members;
+  bool MayTestMore = false;
+
+  /// With a condition that holds only if that of \p Other does too.
+  SharedGuard narrowedBy(const CapGuard &Other) const {
+    SharedGuard Both = *this;
+    std::vector<std::string> Terms = termsOf(Condition);
+    const size_t Own = Terms.size();
+    for (const std::string &Each : termsOf(Other.Condition))
+      if (!is_contained(map_range(Terms, squeezed), squeezed(Each)))
+        Terms.push_back(Each);
+    if (Terms.size() > Own)
+      Both.Condition = conditionFor({}, Terms);
+    const bool TestsMore = GuardCondition(Both.Condition).Terms.size() >
+                           GuardCondition(Condition).Terms.size();
+    Both.Members.insert(TestsMore ? Both.Members.begin() : Both.Members.end(),
+                        &Other);
+    return Both;
+  }
+};
+
 class GuardMerger {
 public:
   GuardMerger(StringRef Original, StringRef Text)
@@ -121,6 +157,9 @@ public:
   std::string run() {
     for (const CapGuard &Each : Guards)
       add(Each);
+    for (SharedGuard &Each : Merged)
+      for (const CapGuard *Member : Each.Members)
+        moveUses(*Member, Each);
     for (const CapGuard &Each : Merged) {
       const CapGuard &Was = *find_if(
           Guards, [&](const CapGuard &Old) { return Old.Begin == Each.Begin; });
@@ -164,35 +203,49 @@ private:
 
   void add(const CapGuard &Next) {
     Changes[Next.Begin] = {Next.End - Next.Begin, ""};
-    auto Into = find_if(Merged, [&](const CapGuard &Each) {
-      return GuardCondition(Each.Condition) == GuardCondition(Next.Condition) &&
-             Next.Begin < reachOf(Each, Text, /*ToChange=*/true);
-    });
-    if (Into == Merged.end()) {
-      Into = Merged.insert(Into, Next);
-      Into->Names = {};
-    } else if (squeezed(Next.Condition).size() >
-               squeezed(Into->Condition).size()) {
-      // It also tests the toolkit.
-      Into->Condition = Next.Condition;
-    }
+    const GuardCondition Asks(Next.Condition);
+    // Earlier caps keep their builds. A policy's guard, which tests only the
+    // compiler, must mean the same to the host as to the device.
+    const bool MayTestMore =
+        all_of(
+            Next.Names,
+            [&](StringRef Name) { return placesOf(Name, Original).empty(); }) &&
+        (!Asks.Archs.empty() ||
+         StringRef(Next.Condition).contains(ToolkitHasMaxNReg));
+    for (const bool TestsMore : {false, MayTestMore})
+      for (SharedGuard &Each : Merged) {
+        const GuardCondition Has(Each.Condition);
+        SharedGuard Both = Each.narrowedBy(Next);
+        if ((Has == Asks ||
+             (TestsMore && Each.MayTestMore && Has.Archs == Asks.Archs)) &&
+            Next.Begin < reachOf(Both, Text, /*ToChange=*/true)) {
+          Each = std::move(Both);
+          Each.MayTestMore &= MayTestMore;
+          return;
+        }
+      }
+    Merged.push_back({Next, {&Next}, MayTestMore});
+    Merged.back().Names = {};
+  }
+
+  void moveUses(const CapGuard &Next, CapGuard &Into) {
     for (const CapGuard::Form Is : Forms) {
       const std::string &Name = Next.Names[Is];
       const std::vector<size_t> Uses = usesOf(Next, Is);
       // Only other files can have used a macro that this one just defined.
       if (Uses.empty() && placesOf(Name, Original).size() != 2)
         continue;
-      if (Into->Names[Is].empty())
-        Into->Names[Is] = freeName(Name);
+      if (Into.Names[Is].empty())
+        Into.Names[Is] = freeName(Name);
       for (const size_t At : Uses)
-        Changes[At] = {Name.size(), Into->Names[Is]};
+        Changes[At] = {Name.size(), Into.Names[Is]};
     }
   }
 
   const StringRef Original, Text;
   const std::vector<CapGuard> Guards;
   std::vector<size_t> Reaches;
-  std::vector<CapGuard> Merged;
+  std::vector<SharedGuard> Merged;
   /// By offset, how many bytes go and what takes their place.
   std::map<size_t, std::pair<size_t, std::string>> Changes;
 };
@@ -272,20 +325,15 @@ static std::set<int> archsIn(StringRef Term) {
 }
 
 GuardCondition::GuardCondition(StringRef Text) {
-  const std::string Whole = squeezed(Text);
-  std::string Term;
-  for (const StringRef Part : split(Whole, "&&")) {
-    Term += Term.empty() ? Part.str() : "&&" + Part.str();
-    if (count(Term, '(') != count(Term, ')'))
-      continue;
-    if (Archs.empty() && !archsIn(Term).empty())
-      Archs = archsIn(Term);
+  for (const std::string &Term : termsOf(Text)) {
+    const std::string Plain = squeezed(Term);
+    if (Archs.empty() && !archsIn(Plain).empty())
+      Archs = archsIn(Plain);
     else if (!is_contained({squeezed(ToolkitHasMaxNReg),
                             std::string("defined(__CUDA_ARCH__)"),
                             std::string()},
-                           Term))
-      Terms.insert(Term);
-    Term.clear();
+                           Plain))
+      Terms.insert(Plain);
   }
 }
 

@@ -40,8 +40,9 @@ struct CapGuard {
 std::vector<CapGuard> readGuards(llvm::StringRef Text);
 
 /// Each kernel's edit brings its own guard. This makes one of those in
-/// \p Edited that have the same condition, tells the others apart by name, and
-/// drops what has lost its last use since \p Original.
+/// \p Edited that have the same condition, or that are new and for the same
+/// architectures. It tells the others apart by name, and drops what has lost
+/// its last use since \p Original.
 std::string mergeGuards(llvm::StringRef Original, llvm::StringRef Edited);
 
 /// The condition that \p Terms hold and that the architecture is one of

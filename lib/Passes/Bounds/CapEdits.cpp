@@ -8,6 +8,7 @@
 #include "regtrim/Source/AstQueries.h"
 #include "regtrim/Source/Comments.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
@@ -110,6 +111,10 @@ std::string nvidiaTerm(const TargetFacts &Target) {
 bool CapWriter::holdsWhenMeasured(const GuardCondition &Condition) const {
   std::vector<std::string> Known = measuredTerms();
   Known.push_back(nvidiaTerm(Kernel.Target));
+  // The kernels of a file share a guard.
+  for (const KernelInfo &Other : make_second_range(Kernel.Index.Kernels))
+    if (set_intersects(Other.CapFiles, Kernel.info().CapFiles))
+      append_range(Known, Other.MacroSettings);
   // Each architecture has its own setting of the macro that names it.
   erase_if(Known,
            [](StringRef Each) { return Each.starts_with("__CUDA_ARCH__ =="); });

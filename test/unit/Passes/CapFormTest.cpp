@@ -72,7 +72,7 @@ __global__ void IF_SM90(__maxnreg__(64)) unseen(int *p) {})" +
                 launch());
 }
 
-TEST(CapForm, GuardsAreSharedOnlyWhereTheyMeanTheSame) {
+TEST(CapForm, ASharedGuardTestsWhatEachKernelNeeds) {
   const Rewritten Result = capped(R"(
 #ifndef NO_FIRST
 __global__ void first(int *p) {}
@@ -85,11 +85,37 @@ __global__ void third(int *p) {
 }
 __global__ void fourth(int *p) {})",
                                   OneBuild);
-  EXPECT_EQ(guardsIn(Result), 3U);
+  EXPECT_EQ(guardsIn(Result), 2U);
   EXPECT_THAT(Result, AllOf(Writes("IF_SM90(__maxnreg__(64)) first"),
                             Writes("IF_SM90_2(__maxnreg__(64)) second"),
-                            Writes("IF_SM90_3(__maxnreg__(64)) third"),
-                            Writes("IF_SM90_2(__maxnreg__(64)) fourth")));
+                            Writes("IF_SM90_2(__maxnreg__(64)) third"),
+                            Writes("IF_SM90_2(__maxnreg__(64)) fourth"),
+                            Writes("!defined(TRACE)")));
+}
+
+TEST(CapForm, AGuardIsNotSharedAboveAMacroThatItWouldTest) {
+  EXPECT_EQ(guardsIn(capped(R"(
+__global__ void first(int *p) {}
+#ifndef STEPS
+#define STEPS 4
+#endif
+__global__ void second(int *p) { *p = STEPS; })",
+                            OneBuild)),
+            2U);
+}
+
+TEST(CapForm, AnEarlierGuardKeepsItsCondition) {
+  const std::string Earlier =
+      capped("__global__ void first(int *p) {}\n", OneBuild).Text;
+  const Rewritten Result = capped(Earlier + R"(
+__global__ void second(int *p) {
+#ifdef TRACE
+  *p = 1;
+#endif
+})",
+                                  OneBuild);
+  EXPECT_THAT(Result.Text, testing::StartsWith(Earlier));
+  EXPECT_THAT(Result, Writes("IF_SM90_2(__maxnreg__(64)) second"));
 }
 
 TEST(CapForm, OnlyAGuardThatTestsNothingElseIsNamedForTheToolkit) {
@@ -103,8 +129,10 @@ __global__ void second(int *p) {
 #endif
 })",
                      AnyToolkit),
-              AllOf(Writes("IF_CUDA_12_4(__maxnreg__(72)) first"),
+              AllOf(Writes("IF_TUNED(__maxnreg__(72)) first"),
                     Writes("IF_TUNED(__maxnreg__(72)) second")));
+  EXPECT_THAT(capped("__global__ void first(int *p) {}", AnyToolkit),
+              Writes("IF_CUDA_12_4(__maxnreg__(72)) first"));
 }
 
 TEST(CapForm, EqualArchitecturesShareABranch) {
