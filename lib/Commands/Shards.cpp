@@ -33,7 +33,7 @@ REGTRIM_FIELDS(Alternatives, Nearest, SpillFree, CapAlone)
 REGTRIM_FIELDS(KernelReport, Name, Signature, Symbol, Identity, Where,
                DefinedAt, Object, Arch, Block, BlockBefore, Before, After,
                CapOnly, Edits, BudgetMet, Note, Advice, NotTaken, SpillCause,
-               MaxSpill, Replay, Results, Rejected)
+               SmallGrid, MaxSpill, Replay, Results, Rejected)
 REGTRIM_FIELDS(FileChange, File, Before, After)
 REGTRIM_FIELDS(Refusal, Where, Pass, Reason, Variable)
 REGTRIM_FIELDS(Report, Kind, Compiler, ArchSource, Database, Kernels, Changes,

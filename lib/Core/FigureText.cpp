@@ -165,6 +165,21 @@ std::string describeLooseBound(const LaunchModel &Launch,
                  Bound, Held, Launches, Threads, Freed);
 }
 
+std::string describeSmallGrid(const LaunchModel &Launch, const Figures &Before,
+                              const Figures &After) {
+  // Most GPUs for computing have more multiprocessors than this.
+  constexpr int64_t FewBlocks = 64;
+  if (!Launch.MostBlocks || *Launch.MostBlocks > FewBlocks ||
+      !Before.Resident || !After.Resident ||
+      After.Resident->Warps <= Before.Resident->Warps ||
+      !Before.FailedLaunches.empty() || After.Used.Cut.pieces() > 1)
+    return "";
+  return formatv(
+      "the largest launch that regtrim sees has {0} block{1}; "
+      "occupancy adds no speed until blocks outnumber multiprocessors",
+      *Launch.MostBlocks, Launch.MostBlocks == 1 ? "" : "s");
+}
+
 std::string describeLocalMemory(Rule Broken, const KeyFigures &Kernel) {
   assert((Broken == Rule::Spills || Broken == Rule::Stack) &&
          "no other rule is about local memory");

@@ -23,8 +23,9 @@ REGTRIM_FIELDS(LaunchRequest, Place, Grid, Block, DynamicShared)
 REGTRIM_FIELDS(DeclaredLimits, MostThreads, MostClusterBlocks, Block, Cluster)
 REGTRIM_FIELDS(HostSettings, DynamicSharedLimit, MayRaiseSharedLimit,
                MayAllowLargeClusters, CarveOut)
-REGTRIM_FIELDS(LaunchModel, Block, DynamicShared, Requests, Declared, Host,
-               MayBeCooperative, SetsRegisterCount, WhyNoMoreShared)
+REGTRIM_FIELDS(LaunchModel, Block, DynamicShared, Requests, MostBlocks,
+               Declared, Host, MayBeCooperative, SetsRegisterCount,
+               WhyNoMoreShared)
 REGTRIM_FIELDS(BlockBound, Spelling, Values, IsFixed, Exists)
 REGTRIM_FIELDS(KernelInfo, Reaches, Does, ComputesWithLineNumbers, Launch,
                LaunchOfInstance, Bound, BoundThreads, CanBoundBlock,

@@ -2,6 +2,7 @@
 #include "regtrim/Optimize/FixReport.h"
 
 #include "Obstacles.h"
+#include "regtrim/Core/FigureText.h"
 #include "regtrim/Passes/Passes.h"
 
 using namespace llvm;
@@ -77,6 +78,9 @@ static KernelReport describe(const FinishedFix &Run, size_t Number) {
                          riskOfCap(Run, Number));
   if (!Entry.After->Used.spillBytes() || !Entry.Edits.empty())
     Entry.SpillCause.clear();
+  if (!Run.Target.Timed)
+    Entry.SmallGrid = describeSmallGrid(Files.Instances[Number].Launch,
+                                        *Entry.Before, *Entry.After);
   return Entry;
 }
 

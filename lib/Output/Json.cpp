@@ -147,6 +147,8 @@ void putKernel(json::OStream &Out, const KernelReport &Kernel,
   putText(Out, "block_size_basis", Kernel.Block.Basis);
   if (!Kernel.SpillCause.empty())
     putText(Out, "spill_cause", Kernel.SpillCause);
+  if (!Kernel.SmallGrid.empty())
+    putText(Out, "small_grid", Kernel.SmallGrid);
   putCompilerOnly(Out, Kernel);
   if (Kernel.Replay)
     Out.attributeObject("replay", [&] {

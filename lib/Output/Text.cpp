@@ -183,6 +183,8 @@ static void printRows(const KernelReport &Kernel, Report::Command Kind,
   if (Kernel.BlockBefore && Kernel.BlockBefore->Threads != Kernel.Block.Threads)
     Block += formatv(" (before: {0})", describeBlock(*Kernel.BlockBefore));
   printRow(Out, "block size", Block);
+  if (!Kernel.SmallGrid.empty())
+    printRow(Out, "small grid", Kernel.SmallGrid);
   if (Kernel.Replay)
     printReplay(*Kernel.Replay, Out);
 }

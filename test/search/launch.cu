@@ -17,6 +17,14 @@
 // LOOSE-NEXT: what to try {{.*}} --max-regs 128
 // LOOSE-NEXT: why it spills __launch_bounds__(1024) holds it to 64 registers, but its only launch has 512 threads
 // LOOSE-NEXT: limited by {{.*}} but it already spills at 64
+
+// A patch for a few blocks says that they gain nothing from occupancy.
+// RUN: sed 's/block(32, 32)/block(16, 8)/' %s > %t.few.cu
+// RUN: regtrim fix %{options} --passes bounds --max-regs 80 --allow spills %t.few.cu -o %t.out.cu | FileCheck %s --check-prefix=FEW
+// FEW: small grid the largest launch that regtrim sees has 64 blocks
+// RUN: sed 's/grid(8, 8)/grid(8, 9)/' %t.few.cu > %t.many.cu
+// RUN: regtrim fix %{options} --passes bounds --max-regs 80 --allow spills --format json %t.many.cu -o %t.out.cu | %query \
+// RUN:   "k['after']['occupancy'] > k['before']['occupancy'] and 'small_grid' not in k"
 __global__ void resample(const double *src, double *dst, const double *coef, int w, int h) {
   int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
   if (x >= w || y >= h) return;

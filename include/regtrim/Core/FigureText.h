@@ -26,6 +26,10 @@ std::string describeOtherLimit(const Occupancy &Resident);
 /// larger block than any launch has. Otherwise it is empty.
 std::string describeLooseBound(const LaunchModel &Launch,
                                const Figures &Kernel);
+/// Says so if an edit raises the occupancy of a kernel whose launches have too
+/// few blocks to gain from that. Otherwise it is empty.
+std::string describeSmallGrid(const LaunchModel &Launch, const Figures &Before,
+                              const Figures &After);
 /// The spills or the stack, as \p Broken says, with no earlier figure.
 std::string describeLocalMemory(Rule Broken, const KeyFigures &Kernel);
 

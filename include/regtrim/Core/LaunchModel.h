@@ -76,6 +76,8 @@ struct LaunchModel {
   /// The most that a launch is seen to ask for.
   int DynamicShared = 0;
   std::vector<LaunchRequest> Requests;
+  /// The largest grid that this build shows, if all that it shows are constant.
+  std::optional<int64_t> MostBlocks;
   DeclaredLimits Declared;
   HostSettings Host;
   /// All the blocks of a launch may have to fit on the GPU at once.

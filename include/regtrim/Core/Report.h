@@ -107,6 +107,8 @@ struct KernelReport {
   Alternatives NotTaken;
   /// Why it spills, if its launches show that, as a clause.
   std::string SpillCause;
+  /// Why its launches may not gain from the occupancy that an edit adds.
+  std::string SmallGrid;
   int MaxSpill = 0; ///< The bytes of spill stores that the user accepts.
   std::optional<ReplayReport> Replay;
   /// In `fix` and `verify`, for a kernel that is in both versions.

@@ -87,6 +87,17 @@ BlockSize blockSizeOf(const LaunchEvidence &Known) {
       BlockSize{Source::Unknown, AssumedBlockSize, Sizes.reason()});
 }
 
+std::optional<int64_t> mostBlocksOf(const LaunchEvidence &Known) {
+  std::optional<int64_t> Most;
+  for (const Launch *Site : Known.Launches) {
+    const std::optional<int64_t> Blocks = Site->Request.Grid.volume();
+    if (!Blocks || Known.Kernel.Declared.Block)
+      return std::nullopt;
+    Most = std::max(Most, Blocks);
+  }
+  return Known.Escape ? std::nullopt : Most;
+}
+
 HostSettings hostSettingsOf(const LaunchEvidence &Known) {
   HostSettings Host = {.MayRaiseSharedLimit = Known.Escape.has_value(),
                        .MayAllowLargeClusters = Known.Escape.has_value()};
@@ -148,6 +159,7 @@ std::optional<std::string> whyNoMoreShared(const LaunchEvidence &Known,
 
 LaunchModel modelOf(const LaunchEvidence &Known, const KernelInfo &Info) {
   LaunchModel Model = {.Block = blockSizeOf(Known),
+                       .MostBlocks = mostBlocksOf(Known),
                        .Declared = Known.Kernel.Declared,
                        .Host = hostSettingsOf(Known),
                        .MayBeCooperative =
@@ -193,6 +205,9 @@ void widen(LaunchModel &Whole, const LaunchModel &One) {
       std::pair(!Whole.Block.known(), Whole.Block.Threads))
     Whole.Block = One.Block;
   Whole.DynamicShared = std::max(Whole.DynamicShared, One.DynamicShared);
+  Whole.MostBlocks = Whole.MostBlocks && One.MostBlocks
+                         ? std::max(Whole.MostBlocks, One.MostBlocks)
+                         : std::nullopt;
   erase_if(Whole.Requests, [&](const LaunchRequest &Each) {
     return none_of(One.Requests, [&](const LaunchRequest &Other) {
       return keyOf(Each) == keyOf(Other);

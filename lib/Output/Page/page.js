@@ -44,7 +44,7 @@ function showKernel() {
       `${kernel.arch}; ${kernel.block_size_known ? "blocks of" : "assuming"} ${kernel.block_size} threads: ${kernel.block_size_basis}. `,
       next && `${next.registers_to_save} fewer registers would reach ${percent(next.occupancy)}.`,
     ]),
-    ...[kernel.spill_cause, ...notes].map((note) => note && html("p", { class: "message warning" }, [note])),
+    ...[kernel.spill_cause, kernel.small_grid, ...notes].map((note) => note && html("p", { class: "message warning" }, [note])),
     html("div", { class: "cards" }, cardsOf(kernel)),
   ]);
 }

@@ -33,7 +33,8 @@
  *   staircases: {block_size: number, steps: Step[]}[]}} Explained
  * @typedef {Figures & Outcome & {signature: string, arch: string, file: string, line: number,
  *   block_size: number, block_size_known: boolean, block_size_basis: string,
- *   spill_cause?: string, before?: Figures | null, steps?: Step[], replay?: Replay}} Kernel
+ *   spill_cause?: string, small_grid?: string,
+ *   before?: Figures | null, steps?: Step[], replay?: Replay}} Kernel
  * @typedef {{line: number, changed: boolean, parts: string[]} | null} DiffSide
  * @typedef {{file: string, hunks: {old: DiffSide, new: DiffSide}[][]}} Diff
  * @typedef {Node | string | number | false | null | undefined} Child
