@@ -8,6 +8,7 @@
 #include "regtrim/Support/Error.h"
 #include "regtrim/Support/Parallel.h"
 #include "regtrim/Toolchain/Disassembly.h"
+#include "regtrim/Toolchain/Hints.h"
 #include "regtrim/Toolchain/KernelLookup.h"
 
 using namespace llvm;
@@ -191,6 +192,15 @@ static bool haveOneCode(const KernelPair &Pair) {
          Was.Cut == Is.Cut;
 }
 
+static bool differOnlyInHints(const KernelPair &Pair) {
+  auto Hash = [](const KernelBuild &Of) {
+    return expectedToOptional(
+        hashWithoutHints(Of.Files.unitOf(Of.Number), Of.Edited));
+  };
+  const std::optional<std::string> Before = Hash(Pair.Before);
+  return Before && Before == Hash(Pair.After);
+}
+
 static Expected<ResultsCheck> compare(const KernelPair &Pair,
                                       Expected<emu::TranslatedBuild> Was,
                                       Expected<emu::TranslatedBuild> Is,
@@ -204,8 +214,12 @@ static Expected<ResultsCheck> compare(const KernelPair &Pair,
   auto Known = launchFactsOf(Pair);
   if (!Known)
     return Known.takeError();
-  const ResultsCheck Exact =
+  ResultsCheck Exact =
       (OnlyCounts ? emu::countWork : emu::compareBuilds)(*Was, *Is, *Known);
+  if (!OnlyCounts && Exact.IsOwedToEdit && differOnlyInHints(Pair)) {
+    Known->DiffersOnlyInHints = true;
+    Exact = emu::compareBuilds(*Was, *Is, *Known);
+  }
   if (!Pair.WithinTolerance ||
       (OnlyCounts ? Exact.Executed.has_value()
                   : Exact.Found <= ResultsCheck::Verdict::Contraction))

@@ -46,6 +46,9 @@ struct LaunchFacts {
   bool MayPrintLineNumbers = false;
   /// The edit's launches ask for more dynamic shared memory.
   bool AddsDynamicShared = false;
+  /// The sources differ only in unroll pragmas and caps. A condition that only
+  /// one build has is then the compiler's own, and need not be tried.
+  bool DiffersOnlyInHints = false;
   /// Whether a variable with no initialiser is known never to be written.
   std::function<bool(llvm::StringRef Symbol)> StaysZero;
   /// Whether a variable of the original may hold other values than it starts

@@ -82,10 +82,11 @@ BitVector findUsesOfRoundedFloats(const Program &Ptx) {
 } // namespace
 
 Coverage::Coverage(const Program &Ptx, const FlowGraph &Flow,
-                   Strictness Compares, const BitVector &FusedAlike)
+                   Strictness Compares, const Waivers &Waived)
     : Ptx(&Ptx), Flow(&Flow), Compares(Compares),
-      Fusable(findFusable(Ptx).reset(FusedAlike)), FusionSeen(Ptx.Code.size()),
-      IdleLimits(findIdleLimits(Ptx)),
+      WaivesBoundaries(Waived.Boundaries),
+      Fusable(findFusable(Ptx).reset(Waived.FusedAlike)),
+      FusionSeen(Ptx.Code.size()), IdleLimits(findIdleLimits(Ptx)),
       OnRoundedFloats(findUsesOfRoundedFloats(Ptx)), Real(Ptx.Code.size()),
       RealOrForced(Ptx.Code.size()) {}
 
@@ -197,7 +198,7 @@ std::vector<Gap> Coverage::gaps(uint8_t IndicesInUse) const {
       Found.push_back({Gap::Kind::Store, At});
     else if (!Seen.Ran && Compares != Strictness::OnlyFusion)
       Found.push_back({Gap::Kind::Instruction, At});
-    else if (Step.IsCondition && IsForceable &&
+    else if (Step.IsCondition && IsForceable && !WaivesBoundaries &&
              Seen.TimesForced < timesToForce(Step, Seen) &&
              !isSettled(At, Real[At]))
       Found.push_back({Gap::Kind::Condition, At, Seen.IsUnmatched});

@@ -47,9 +47,14 @@ struct ForcingPlan {
 
 class Coverage {
 public:
-  /// The sums in \p FusedAlike need not run.
+  /// What need not be shown.
+  struct Waivers {
+    llvm::BitVector FusedAlike; ///< These sums need not run.
+    bool Boundaries = false;    ///< See LaunchFacts::DiffersOnlyInHints.
+  };
+
   Coverage(const Program &Ptx, const FlowGraph &Flow, Strictness Compares,
-           const llvm::BitVector &FusedAlike);
+           const Waivers &Waived);
 
   /// Whether the run shows anything that earlier real ones did not.
   bool isNews(const Observer &Run) const;
@@ -91,6 +96,7 @@ private:
   const Program *Ptx;
   const FlowGraph *Flow;
   Strictness Compares;
+  bool WaivesBoundaries;
   llvm::BitVector Fusable, FusionSeen, IdleLimits, OnRoundedFloats;
   std::vector<InstructionFacts> Real, RealOrForced;
 };

@@ -19,15 +19,23 @@ struct Trials::Trial {
   std::array<Outcome, 2> Did;
 };
 
+static std::array<Coverage, 2>
+emptyCoverage(const Runner &Runs, const std::array<FlowGraph, 2> &Flows,
+              Strictness Compares) {
+  const Coverage::Waivers Waived = {
+      .FusedAlike = Compares == Strictness::OnlyFusion
+                        ? findFusedAlike(Runs.build(Before), Runs.build(After))
+                        : BitVector(),
+      .Boundaries = Runs.launches().DiffersOnlyInHints};
+  return {Coverage(Runs.ptx(Before), Flows[Before], Compares, Waived),
+          Coverage(Runs.ptx(After), Flows[After], Compares, Waived)};
+}
+
 Trials::Trials(Runner &Runs, Strictness Compares)
     : Runs(Runs), Compares(Compares),
       Flows{FlowGraph(Runs.ptx(Before)), FlowGraph(Runs.ptx(After))},
-      FusedAlike(Compares == Strictness::OnlyFusion
-                     ? findFusedAlike(Runs.build(Before), Runs.build(After))
-                     : BitVector()),
-      Counted{Coverage(Runs.ptx(Before), Flows[Before], Compares, FusedAlike),
-              Coverage(Runs.ptx(After), Flows[After], Compares, FusedAlike)},
-      FromEqualForcing(Counted), FromSoundInputs(Counted),
+      Counted(emptyCoverage(Runs, Flows, Compares)), FromEqualForcing(Counted),
+      FromSoundInputs(Counted),
       Fusion(Runs, any_of(Counted, std::mem_fn(&Coverage::leavesFusionOpen))) {}
 
 std::unique_ptr<Trials::Trial> Trials::runBoth(const Input &Given,

@@ -75,7 +75,6 @@ private:
   Runner &Runs;
   const Strictness Compares;
   const std::array<FlowGraph, 2> Flows;
-  const llvm::BitVector FusedAlike;
   // An input on which the original meets a hazard counts only as long as the
   // builds have agreed on every such input. The same goes for forced runs, and
   // for those in which the two builds were not forced alike.
