@@ -2,6 +2,7 @@
 #include "Differences.h"
 
 #include "../Run/Memory.h"
+#include "regtrim/Support/Files.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -181,11 +182,14 @@ Location locate(const Program &Code, uint32_t At) {
 }
 
 std::string atPlaceOf(const Program &Code, uint32_t At) {
+  const Origin &From = Code.Origins[Code.Code[At].Origin];
   const Location Where = locate(Code, At);
-  return Where.Line
-             ? formatv(" at line {0}", Where.Line).str()
-             : formatv(" at '{0}'", Code.Origins[Code.Code[At].Origin].Text)
-                   .str();
+  if (!Where.Line)
+    return formatv(" at '{0}'", From.Text);
+  // A helper may be in another file than its kernel.
+  if (Where.File != From.Where.back().File)
+    return formatv(" at {0}:{1}", displayPath(Where.File), Where.Line);
+  return formatv(" at line {0}", Where.Line);
 }
 
 const char *describe(Hazard Which) {

@@ -33,6 +33,16 @@ uint64_t floatKey(uint64_t A, uint64_t B, uint8_t Accepts, Type Of) {
              2 * Accepts + SignsDiffer);
 }
 
+/// The sum of the two sides. It is the same for `x > 0` and `x < 1`, since a
+/// constant counts as the least x that is above the boundary.
+uint32_t sumAtBoundary(const Instruction &Step, Value A, Value B) {
+  const bool FirstIsFixed = A.Came.whole() == history::Fixed;
+  if (!isOrdering(Step) || FirstIsFixed == (B.Came.whole() == history::Fixed))
+    return A.Bits + B.Bits;
+  const uint8_t Accepts = FirstIsFixed ? mirrored(Step.Accepts) : Step.Accepts;
+  return A.Bits + B.Bits + (!(Accepts & Equal) == !(Accepts & Less));
+}
+
 void addWitness(InstructionFacts &To, Witness New) {
   auto &All = To.Witnesses;
   if (All.size() == MostWitnesses)
@@ -137,10 +147,13 @@ void Observer::noteCondition(const Instruction &Step, Event By, Value A,
   const uint64_t Key =
       mix(Made.Key, 2 * By.Thread + (!isFloat(Step.Of) && isOrdering(Step)));
   // Small distances coincide too easily to show that a condition is unchanged.
-  const uint64_t Identity =
-      isFloat(Step.Of) ? Key : mix(Key, Lo_32(A.Bits + B.Bits));
-  Identities.insert(Identity);
-  Evaluations.push_back({By, Made, Identity});
+  // What is a constant in one build may be hidden in the other.
+  std::array<uint64_t, 2> Own = {Key, Key};
+  if (!isFloat(Step.Of))
+    Own = {mix(Key, Lo_32(A.Bits + B.Bits)),
+           mix(Key, sumAtBoundary(Step, A, B) + (1ULL << 32))};
+  Identities.insert_range(Own);
+  Evaluations.push_back({By, Made, Own});
   if (!Forces)
     return;
 
@@ -186,7 +199,9 @@ void Observer::finish(const Observer &Other, uint32_t InputNumber,
   for (const auto [Number, Each] : enumerate(Evaluations)) {
     InstructionFacts &Here = Facts[Each.By.At];
     Here.IsUnmatched =
-        Here.IsUnmatched || !Other.Identities.contains(Each.Identity);
+        Here.IsUnmatched || none_of(Each.Identities, [&](uint64_t One) {
+          return Other.Identities.contains(One);
+        });
     auto &Nearest = Here.NearestBeforeStore;
     if (Number >= LastStore[Each.By.Thread])
       continue;

@@ -116,7 +116,8 @@ private:
   struct Evaluation {
     Event By;
     Comparison Made;
-    uint64_t Identity = 0; ///< Its key and the values themselves.
+    /// Its key and the values themselves, in two forms.
+    std::array<uint64_t, 2> Identities = {};
   };
   std::vector<Evaluation> Evaluations;
   llvm::DenseSet<uint64_t> Identities;

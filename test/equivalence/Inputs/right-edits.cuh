@@ -164,3 +164,16 @@ __constant__ float large[12000];
 __global__ void late_constant(const float* in, float* out) {
   out[I] = PICK(in[I], __ldg(&in[I])) * large[11000] - large[9000 + I % 4];
 }
+
+// Some are left, always. One build asks whether `left < 1`, and the other whether `left > 0`.
+__global__ void right_same_boundary(const float* in, float* out, int n, int rounds) {
+  const int left = n - 4 * I;
+  if (left <= 0 && 4 * I >= n) return;
+  float sum = 0;
+  for (int round = 0; round < rounds; ++round) {
+    int some;
+    asm volatile(PICK("set.lt.s32.s32 %0, %1, 1; not.b32 %0, %0;", "set.gt.s32.s32 %0, %1, 0;") : "=r"(some) : "r"(left));
+    if (some) sum += in[round];
+  }
+  out[I] = sum;
+}
