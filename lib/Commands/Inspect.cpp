@@ -77,9 +77,9 @@ static unsigned lastLineOf(const SourceText &Source, size_t LineStart,
   for (const RawToken &Token :
        Source.tokens({static_cast<unsigned>(LineStart),
                       static_cast<unsigned>(Source.text().size())})) {
-    if (Token.Text == "{" || Token.Text == "(")
+    if (Token.Braces > 0 || Token.Text == "(")
       ++Depth;
-    else if (Token.Text == "}" || Token.Text == ")")
+    else if (Token.Braces < 0 || Token.Text == ")")
       Depth = std::max(Depth - 1, 0);
     if (Token.Text == "}" && !Depth)
       return FirstLine + Source.text().slice(LineStart, Token.End).count('\n');

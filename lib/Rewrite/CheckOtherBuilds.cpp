@@ -69,6 +69,11 @@ private:
 void checkOtherBuilds(const Correspondence &Edit, const EditIntent &Intent,
                       std::vector<Objection> &Into) {
   checkVariationsStay(Edit, Into);
+  for (const auto [Was, Is] :
+       zip(Edit.Before.BeforeOtherElse, Edit.After.BeforeOtherElse))
+    if (Edit.newOffsetOf(Was.Begin) != Is.Begin)
+      Into.push_back(Edit.objection(
+          Was.Begin, "it would part an `if` from another build's `else`"));
 
   const VariationOffsets Statements(Edit, /*OnlyStatements=*/true),
       All(Edit, /*OnlyStatements=*/false);

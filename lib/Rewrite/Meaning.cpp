@@ -370,6 +370,9 @@ private:
 
   void readVariations() {
     const FunctionText &Text = Function.Text;
+    for (const Span Each : Text.leadsToOtherElse())
+      Result.BeforeOtherElse.push_back(
+          {Each.Begin - Body.Begin, Each.End - Body.Begin});
     for (const RawToken &Token : Text.source().tokens(Body)) {
       const bool IsMacro = Text.usesVaryingMacro(Token);
       const bool IsConstantIf =

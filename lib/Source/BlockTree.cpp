@@ -29,18 +29,28 @@ BlockTree::BlockTree(const FunctionDecl &Function, const FunctionText &Text)
   addBlock(*cast<CompoundStmt>(Function.getBody()), nullptr, /*Repeats=*/false);
 }
 
+/// A block may start in a branch of an #if.
+static int ifsEndingIn(ArrayRef<RawToken> Tokens) {
+  int Depth = 0, Least = 0;
+  for (const RawToken &Token : Tokens)
+    Least = std::min(Least, Depth += Token.ifNesting());
+  return -Least;
+}
+
 void BlockTree::cutIntoItems(Block &Into) const {
   const SourceText &Source = Text.source();
   ArrayRef<Stmt *> Pending(Into.Braces->body_begin(), Into.Braces->body_end());
   Item Current;
-  int OpenIfs = 0;
+  const ArrayRef<RawToken> Tokens =
+      Source.tokens({Into.Begin + 1, Into.End - 1});
+  int OpenIfs = ifsEndingIn(Tokens);
   unsigned StatementEnd = 0;
   bool Complete = true; // No statement is under way.
   bool IsUnfinished =
       false; // A branch has left one for the next token to finish.
   bool NeedsSemicolon = false;
 
-  for (const RawToken &Token : Source.tokens({Into.Begin + 1, Into.End - 1})) {
+  for (const RawToken &Token : Tokens) {
     if (!Current.Tokens++)
       Current.Begin = Token.Begin;
     Current.End = Token.End;
@@ -70,7 +80,9 @@ void BlockTree::cutIntoItems(Block &Into) const {
       IsUnfinished &= OpenIfs > 0;
     }
     if (Token.End >= StatementEnd && !OpenIfs && Complete && !IsUnfinished &&
-        !NeedsSemicolon)
+        !NeedsSemicolon && none_of(Text.leadsToOtherElse(), [&](Span Each) {
+          return Each.contains(Token.Begin);
+        }))
       Into.Items.push_back(std::exchange(Current, {}));
   }
   if (Current.Tokens) {

@@ -16,8 +16,11 @@ struct NameLocator : ConstDynamicRecursiveASTVisitor {
   std::vector<SourceLocation> Names;
   std::vector<SourceRange> ConstantBranches;
   std::vector<const CallExpr *> Calls;
+  std::vector<const DeclRefExpr *> OfLocals;
 
   bool VisitDeclRefExpr(const DeclRefExpr *Ref) override {
+    if (Ref->getDecl()->getParentFunctionOrMethod(/*LexicalParent=*/true))
+      OfLocals.push_back(Ref);
     Names.push_back(Ref->getLocation());
     return true;
   }
@@ -44,16 +47,47 @@ struct NameLocator : ConstDynamicRecursiveASTVisitor {
   }
 };
 
-/// Each branch must stand alone, or no one nesting of blocks fits all builds.
+/// Whether the #if that \p From starts with only chooses the head or the tail
+/// of a loop or an `if`. Another build could otherwise make a lambda of the
+/// block.
+bool choosesOnlyControl(ArrayRef<RawToken> From) {
+  int Ifs = 0, Parentheses = 0;
+  for (const RawToken &Token : From) {
+    Ifs += Token.ifNesting();
+    Parentheses += (Token.Text == "(") - (Token.Text == ")");
+    const bool EndsBranch = !Ifs || (Ifs == 1 && Token.Is == Directive::Else);
+    if (Parentheses < 0 || (EndsBranch && Parentheses))
+      return false;
+    if (!Ifs)
+      return true;
+    const RawToken &Next = (&Token)[1];
+    if ((Token.Text == "]" && is_contained({"(", "{"}, Next.Text)) ||
+        ((EndsBranch || &Token == From.begin()) &&
+         Next.Is != Directive::Unroll &&
+         !is_contained({"for", "while", "do", "if", "else", "}"}, Next.Text)))
+      return false;
+  }
+  return false;
+}
+
+/// For an `else` that starts an inactive branch, the last active token before
+/// it. Otherwise null.
+const RawToken *continuedBy(const RawToken &Token, const UnitText::File &File) {
+  const RawToken *Before = &Token - 1;
+  if (Token.Text != "else" || !Before->isDirective() ||
+      !File.isInactive(Token.Begin))
+    return nullptr;
+  while (Before->isDirective() || File.isInactive(Before->Begin))
+    --Before;
+  return Before;
+}
+
+/// One nesting of blocks must fit all builds.
 Legality checkDirectives(ArrayRef<RawToken> Tokens, const UnitText::File &File,
                          const UnitText &Unit) {
   constexpr StringRef Unbalanced = "an #if branch in it has unbalanced braces";
-  std::vector<int> DepthAtIf;
-  int Depth = 0;
+  int OpenIfs = 0;
   for (const auto [Index, Token] : enumerate(Tokens)) {
-    Depth += (Token.Text == "{") - (Token.Text == "}");
-    if (!DepthAtIf.empty() && Depth < DepthAtIf.back())
-      return refused(Unbalanced);
     if (Token.isWord() && Unit.isMacro(Token.Text)) {
       const NameSet Reached = Unit.expansionsOf(Token.Text);
       if (any_of(Reached.keys(),
@@ -64,20 +98,19 @@ Legality checkDirectives(ArrayRef<RawToken> Tokens, const UnitText::File &File,
       return refused("its body has an #include");
     if (!Token.isDirective() && Token.Text.contains('\n'))
       return refused("a literal in it spans lines");
-    if (Token.Is == Directive::If)
-      DepthAtIf.push_back(Depth);
-    if (Token.Is == Directive::Else || Token.Is == Directive::Endif) {
-      if (DepthAtIf.empty() || DepthAtIf.back() != Depth)
-        return refused(Unbalanced);
-      if (Token.Is == Directive::Endif)
-        DepthAtIf.pop_back();
-    }
-    if (File.isInactive(Token.Begin) &&
-        (is_contained({"goto", "case", "default"}, Token.Text) ||
-         (Token.Text == "else" && Tokens[Index - 1].isDirective())))
+    OpenIfs += Token.ifNesting();
+    if (OpenIfs < (Token.Is == Directive::Else ? 1 : 0) ||
+        Token.Branches == BranchBraces::Unlike ||
+        (Token.Branches == BranchBraces::Alike &&
+         !choosesOnlyControl(Tokens.drop_front(Index))))
+      return refused(Unbalanced);
+    const RawToken *Continued = continuedBy(Token, File);
+    if ((Continued && Continued->Text != "}") ||
+        (File.isInactive(Token.Begin) &&
+         is_contained({"goto", "case", "default"}, Token.Text)))
       return refused("an inactive #if branch changes its control flow");
   }
-  return refusedIf(!DepthAtIf.empty(), Unbalanced);
+  return refusedIf(OpenIfs, Unbalanced);
 }
 
 } // namespace
@@ -160,6 +193,8 @@ void FunctionText::findBranches() {
   };
   std::vector<OpenIf> Open;
   for (const RawToken &Token : source().tokens(Body)) {
+    if (const RawToken *Brace = continuedBy(Token, File))
+      BeforeOtherElse.push_back({Brace->Begin, Token.End});
     if (Token.Is == Directive::If)
       Open.push_back({Token.Begin, Token.End});
     if (Token.Is == Directive::If || Token.Is == Directive::Else)
@@ -267,6 +302,18 @@ void FunctionText::readOtherCallees(const CallExpr &Call) {
     }
 }
 
+/// In a build that leaves the declaration out, the name is another variable's.
+void FunctionText::readOptionalDeclaration(const DeclRefExpr &Use) {
+  const ValueDecl &Named = *Use.getDecl();
+  const auto [Id, Declared] = SM.getDecomposedExpansionLoc(Named.getLocation());
+  const unsigned Used = offsetOf(Use.getLocation());
+  if (Named.getIdentifier() && Unit.fileOf(Id) == &File &&
+      any_of(File.Branches, [&](Span Each) {
+        return Each.contains(Declared) && !Each.contains(Used);
+      }))
+    UnknownUses.insert(Named.getName());
+}
+
 void FunctionText::findUnknownUses() {
   NameLocator Visitor;
   Visitor.TraverseDecl(&Function);
@@ -276,6 +323,8 @@ void FunctionText::findUnknownUses() {
   for (const CallExpr *Each : Visitor.Calls)
     if (Body.contains(offsetOf(Each->getExprLoc())))
       readOtherCallees(*Each);
+  for (const DeclRefExpr *Each : Visitor.OfLocals)
+    readOptionalDeclaration(*Each);
   DenseSet<unsigned> ExplainedAt;
   for (const SourceLocation Loc : Visitor.Names)
     if (const RawToken *Token = spelledToken(Loc))

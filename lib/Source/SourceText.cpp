@@ -1,6 +1,7 @@
 // Lexes a file, and answers questions about its layout.
 #include "regtrim/Source/SourceText.h"
 
+#include "BranchBraces.h"
 #include "regtrim/Support/Text.h"
 #include "clang/Basic/CharInfo.h"
 #include "clang/Lex/Lexer.h"
@@ -55,6 +56,7 @@ SourceText::SourceText(std::string FilePath, StringRef Contents,
     }
     Tokens.push_back(std::move(Read));
   }
+  markBraces(Tokens);
 }
 
 ArrayRef<RawToken> SourceText::tokens(Span Part) const {

@@ -11,8 +11,9 @@ namespace regtrim {
 using Tokens = ArrayRef<RawToken>;
 
 static int nesting(const RawToken &Token) {
-  return is_contained({tok::l_paren, tok::l_square, tok::l_brace}, Token.Kind) -
-         is_contained({tok::r_paren, tok::r_square, tok::r_brace}, Token.Kind);
+  return Token.Braces +
+         is_contained({tok::l_paren, tok::l_square}, Token.Kind) -
+         is_contained({tok::r_paren, tok::r_square}, Token.Kind);
 }
 
 /// Whether a statement goes on with \p Next after a closing brace.
@@ -59,9 +60,9 @@ static Tokens blockAround(Tokens Statement, const RawToken &Token) {
   const RawToken *Open = nullptr;
   int Depth = 0;
   for (const RawToken &Each : Statement) {
-    if (Each.Kind == tok::l_brace && !Depth++)
+    if (Each.Braces > 0 && !Depth++)
       Open = &Each;
-    if (Each.Kind != tok::r_brace || --Depth || &Each <= &Token)
+    if (Each.Braces >= 0 || --Depth || &Each <= &Token)
       continue;
     const Tokens Inside(Open + 1, &Each);
     const bool HoldsStatements = is_contained(

@@ -93,6 +93,8 @@ struct Meaning {
   /// From the start of each temporary that a reference keeps, to its end.
   std::map<unsigned, unsigned> KeptTemporaries;
   std::vector<Variation> Variations; ///< In order.
+  /// See FunctionText::leadsToOtherElse.
+  std::vector<Span> BeforeOtherElse;
 };
 
 Meaning meaningOf(const FunctionView &Function);

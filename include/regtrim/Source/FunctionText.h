@@ -63,6 +63,9 @@ public:
   Span branchAround(unsigned Offset) const;
   /// The start of that branch, or 0 outside any #if.
   unsigned branchAt(unsigned Offset) const;
+  /// From the brace that ends an `if` to each `else` that another build gives
+  /// it.
+  llvm::ArrayRef<Span> leadsToOtherElse() const { return BeforeOtherElse; }
   bool changesMacros(Span Part) const;
   bool hasDirectiveInHead() const;
   /// Expanding \p Part involves a macro that varies by build.
@@ -89,6 +92,7 @@ private:
   void readMacroCall(llvm::ArrayRef<RawToken> From);
   bool mayTakeReference(const NameSet &Callees) const;
   void readOtherHeads();
+  void readOptionalDeclaration(const clang::DeclRefExpr &Use);
   void readOtherCallees(const clang::CallExpr &Call);
   void addUnknownUses(llvm::ArrayRef<RawToken> Tokens);
 
@@ -97,7 +101,7 @@ private:
   const UnitText &Unit;
   const UnitText::File &File;
   Span Whole, Body;
-  std::vector<Span> Branches, TargetSpecific;
+  std::vector<Span> Branches, TargetSpecific, BeforeOtherElse;
   std::vector<unsigned> StatementMacros, VaryingMacros;
   NameSet UnknownUses, Mentioned;
   /// How the names start that another build may paste together.

@@ -36,11 +36,22 @@ enum class Directive : char {
   Other,
 };
 
+/// What the branches of an #if do to the nesting of braces.
+enum class BranchBraces : char {
+  Balanced,
+  Alike, ///< In every build, it closes as many blocks and opens as many.
+  Unlike,
+};
+
 /// A token as it is spelled in the file. A whole directive is one token.
 struct RawToken : Span {
   llvm::StringRef Text;
   clang::tok::TokenKind Kind = clang::tok::unknown;
   Directive Is = Directive::None;
+  BranchBraces Branches = BranchBraces::Balanced; ///< Of an #if.
+  /// It is 1 for `{` and -1 for `}`, but 0 in a directive and for a brace that
+  /// another branch of an #if stands for.
+  short Braces = 0;
   std::vector<RawToken> Parts; ///< Of a directive, after the `#`.
 
   bool isWord() const { return Kind == clang::tok::raw_identifier; }

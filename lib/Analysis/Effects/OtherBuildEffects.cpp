@@ -103,7 +103,7 @@ static ArrayRef<RawToken> bodyAfter(ArrayRef<RawToken> Name) {
     return {};
   int Depth = 0;
   return Rest.take_while([&](const RawToken &Each) {
-    Depth += (Each.Text == "{") - (Each.Text == "}");
+    Depth += Each.Braces;
     return Depth > 0 || (Each.Text != "}" && Each.Text != ";");
   });
 }
@@ -175,7 +175,7 @@ static ArrayRef<RawToken> constantIfAt(ArrayRef<RawToken> From) {
     return {};
   int Depth = 0;
   return From.take_while([&](const RawToken &Each) {
-    Depth += (Each.Text == "{") - (Each.Text == "}");
+    Depth += Each.Braces;
     return Depth > 0 || !is_contained({";", "}"}, Each.Text) ||
            (&Each)[1].Text == "else";
   });

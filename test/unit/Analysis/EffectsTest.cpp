@@ -149,6 +149,25 @@ TEST(Effects, SetmaxnregIsSeenWhereverItIsWritten) {
           .SetsRegisterCount);
 }
 
+TEST(Effects, AnotherBuildsHelperGoesOnPastTheTailsOfALoop) {
+  EXPECT_TRUE(effectsOf("step(n);", R"(
+#ifdef OTHER
+__device__ void step(int n) {
+  do {
+#ifdef EARLY
+  } while (--n > 4);
+#else
+  } while (--n);
+#endif
+  __syncthreads();
+}
+#else
+__device__ void step(int) {}
+#endif
+)")
+                  .Synchronises);
+}
+
 TEST(Effects, OtherBuildsCount) {
   auto In = [](const std::string &Code) {
     return "#ifdef OTHER\n" + Code + "\n#endif\n";

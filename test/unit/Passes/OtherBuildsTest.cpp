@@ -392,6 +392,52 @@ TEST(OtherBuilds, ABranchMayCloseABrace) {
       AllOf(IsUnchanged(), Refuses("unbalanced braces")));
 }
 
+std::string loopWithHeads(const std::string &Other, const std::string &Body) {
+  return either(Other, "for (int k = i; k < n; k += 32) {") + Body + "\n}\n";
+}
+
+TEST(OtherBuilds, BranchesMayGiveALoopItsHeadOrItsTail) {
+  const std::string Body = "int a = k * n;\nout[a] = 0;";
+  for (const std::string &Loop :
+       {loopWithHeads("if (!i) for (int k = 0; k < n; ++k) {", Body),
+        "int k = 0;\ndo {\n" + Body +
+            either("} while (++k < n && i);", "} while (++k < n);")})
+    EXPECT_THAT(rewrite("const", kernel(Loop)), Writes("const int a")) << Loop;
+
+  for (const std::string Other :
+       {"each(n, [&](int k) {", "auto f = [&](int k) {", "if (n) f = [&] {",
+        "if (n) { for (int k = 0; k < n; ++k) {"})
+    EXPECT_THAT(rewrite("const", kernel(loopWithHeads(Other, Body))),
+                AllOf(IsUnchanged(), Refuses("unbalanced braces")))
+        << Other;
+  EXPECT_THAT(
+      rewrite("const", kernel("#if !OTHER\nif (n) {\n#elif MORE\nif (i) "
+                              "{\n#endif\nint a = n;\nout[a] = 0;\n}")),
+      AllOf(IsUnchanged(), Refuses("unbalanced braces")));
+}
+
+TEST(OtherBuilds, AVariableMayLoseTheDeclarationThatHidesIt) {
+  auto ConstOnK = [](const std::string &Inner) {
+    return rewrite("const", kernel("int k = 0;\nout[k] = 0;" + Inner));
+  };
+  EXPECT_THAT(ConstOnK("{ int k = n; ++k; }"), Writes("const int k = 0"));
+  for (const std::string &Inner : {"{" + either("", "int k = n;") + "++k; }",
+                                   loopWithHeads("while (in[0]) {", "++k;")})
+    EXPECT_THAT(ConstOnK(Inner), Not(Writes("const int k"))) << Inner;
+}
+
+TEST(OtherBuilds, AnIfKeepsTheElseOfAnotherBuild) {
+  const std::string Kept = "if (n) {\nout[1] = 1;\n}\n#ifdef OTHER\nelse "
+                           "{\nout[1] = 0;\n}\n#endif\n";
+  const Rewritten Result =
+      rewrite("split=by-2", kernel("$\n\n$\n\n" + Kept + "\n$\n\n$"));
+  EXPECT_THAT(Result, Writes("_zero[0] == 0"));
+  EXPECT_THAT(Result.Text, testing::HasSubstr(Kept));
+  EXPECT_THAT(rewrite("const", kernel("if (n) out[0] = 1;\n#ifdef OTHER\nelse "
+                                      "out[0] = 0;\n#endif")),
+              AllOf(IsUnchanged(), Refuses("changes its control flow")));
+}
+
 TEST(OtherBuilds, ATypeMayBeAnotherKind) {
   auto Const = [](const std::string &Other) {
     return rewrite("const", kernel("real w = in[0];\nout[0] = w;",

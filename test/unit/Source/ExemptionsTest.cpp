@@ -37,6 +37,31 @@ TEST(Exemptions, OffLastsUntilItsOn) {
 )x");
 }
 
+TEST(Exemptions, IgnoreCountsTheBracesOfOneBranch) {
+  expectMarkedLines(R"x(
+> // regtrim: ignore
+> void f() {
+>   do {
+> #ifdef EARLY
+>   } while (a);
+> #else
+>   } while (b);
+> #endif
+>   c;
+> }
+> // regtrim: ignore
+> void g() {
+> #ifdef EARLY
+>   while (a) {
+> #else
+>   while (b) {
+> #endif
+>   }
+> }
+  void h() {}
+)x");
+}
+
 TEST(Exemptions, IgnoreCoversWhatItPrecedes) {
   expectMarkedLines(R"(
   #include <a>
