@@ -1,6 +1,6 @@
 """Random text whose meaning depends on the build, or on where and when it is read."""
 
-from statements import Statements
+from statements import Statements, braced, indented
 
 
 class Builds(Statements):
@@ -8,6 +8,7 @@ class Builds(Statements):
         return [
             *(self.configured_value, self.configured_type, self.dropped_argument),
             *(self.constant_evaluation, self.counter, self.line_numbers),
+            *(self.other_head, self.other_tail, self.other_else, self.optional_shadow),
         ]
 
     def setting(self, stem, seen, other):
@@ -89,6 +90,54 @@ class Builds(Statements):
     def dropped_argument(self):
         target = self.assigned_real()
         return target and [f"{self.dropping_macro()}({target} = {self.real()});"]
+
+    def by_build(self, seen, other):
+        if self.chance(0.5):
+            return ["#ifdef OTHER_BUILD", *other, "#else", *seen, "#endif"]
+        return ["#ifndef OTHER_BUILD", *seen, "#else", *other, "#endif"]
+
+    def body_for_any_head(self):
+        """It has no `break`, which would mean something else in each build."""
+        return indented(self.body(diverges=True, in_loop=False))
+
+    def other_head(self):
+        """A block that is a loop in one build may be an `if` in the other."""
+        if not self.can_nest():
+            return None
+        name = self.fresh("n")
+        loop = f"for (int {name} = 0; {name} < steps; {name}++)"
+        test = f"if ({self.condition()})"
+        heads = self.shape.sample([loop, test, f"{test} {loop}"], 2)
+        if self.chance(0.3):
+            opening = [*self.by_build([heads[0]], [heads[1]]), "{"]
+        else:
+            opening = self.by_build([f"{heads[0]} {{"], [f"{heads[1]} {{"])
+        return [*opening, *self.body_for_any_head(), "}"]
+
+    def other_tail(self):
+        if not self.can_nest():
+            return None
+        name = self.fresh("n")
+        tails = self.shape.sample(["0", f"++{name} < 3", f"++{name} < tid % 4"], 2)
+        body = self.body_for_any_head()
+        closing = self.by_build(*([f"}} while ({each});"] for each in tails))
+        return [f"int {name} = 0;", "do {", *body, *closing, f"mark += {name};"]
+
+    def other_else(self):
+        if not self.can_nest():
+            return None
+        lines = braced(f"if ({self.condition()})", self.body(diverges=True))
+        with self.scope(diverges=True):
+            otherwise = braced("else", self.one_of(self.assign, self.consume))
+        return [*lines, "#ifdef OTHER_BUILD", *otherwise, "#endif"]
+
+    def optional_shadow(self):
+        """The other build writes to the variable that this one hides."""
+        name = self.assigned_real()
+        if not name or not name.isalnum():
+            return None
+        hiding = self.by_build([f"float {name} = 2;"], [])
+        return braced("", [*hiding, f"{name} += 1;", f"sum += {name};"])
 
     def constant_evaluation(self):
         """Gives another value once its variable is const or constexpr."""
