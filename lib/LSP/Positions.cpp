@@ -57,7 +57,7 @@ lsp::Range LineTable::rangeOf(StringRef Part) const {
 lsp::Range LineTable::rangeInLine(int Number, StringRef Word) const {
   const StringRef Line = line(Number);
   auto IsInWord = [&](size_t At) {
-    return At < Line.size() && (isAlnum(Line[At]) || Line[At] == '_');
+    return At < Line.size() && isInWord(Line[At]);
   };
   for (size_t At = Line.find(Word); !Word.empty() && At != StringRef::npos;
        At = Line.find(Word, At + 1))

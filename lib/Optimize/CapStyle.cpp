@@ -4,6 +4,7 @@
 
 #include "regtrim/Core/CapGuard.h"
 #include "regtrim/Support/Files.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
@@ -36,8 +37,6 @@ bool measuresAllOf(const BuildEntry &Entry, const UnitSet &Files) {
                  [](StringRef Each) { return Each.contains("native"); }) &&
          AreMeasured({});
 }
-
-bool isInWord(char Letter) { return isAlnum(Letter) || Letter == '_'; }
 
 bool namesHip(StringRef Word) {
   return any_of(split(Word, '_'), [](StringRef Part) {

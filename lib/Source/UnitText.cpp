@@ -311,6 +311,14 @@ UnitText::branchesAround(SourceLocation Loc) const {
   return Around;
 }
 
+bool UnitText::isUnderTestOf(StringRef Text, SourceLocation Loc) const {
+  return any_of(branchesAround(Loc), [&](const Branch *Each) {
+    return any_of(Each->Tests, [&](const RawToken *Test) {
+      return Test->Text.contains(Text);
+    });
+  });
+}
+
 bool UnitText::isCompiledWith(SourceLocation Definition,
                               SourceLocation Use) const {
   const SourceManager &SM = PP.getSourceManager();

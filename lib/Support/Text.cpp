@@ -17,6 +17,8 @@ StringRef withoutByteOrderMark(StringRef Text) {
   return Text;
 }
 
+bool isInWord(char Letter) { return isAlnum(Letter) || Letter == '_'; }
+
 std::string asUtf8(StringRef Text) {
   return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
 }

@@ -2,6 +2,7 @@
 #include "Launchers.h"
 
 #include "regtrim/Support/Files.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -19,8 +20,7 @@ std::string expanded(StringRef Value) {
     Text += Value.take_front(Value.find('$'));
     Value = Value.split('$').second;
     const bool IsBraced = Value.consume_front("{");
-    const StringRef Name = Value.take_while(
-        [](char Each) { return isAlnum(Each) || Each == '_'; });
+    const StringRef Name = Value.take_while(isInWord);
     Value = Value.substr(Name.size() + IsBraced);
     if (const char *Set = std::getenv(Name.str().c_str()))
       Text += Set;

@@ -98,6 +98,8 @@ public:
                       clang::SourceLocation Use) const;
   /// The branches around \p Loc, and around the #includes that lead to it.
   std::vector<const Branch *> branchesAround(clang::SourceLocation Loc) const;
+  /// Whether the test of one of those has \p Text in it.
+  bool isUnderTestOf(llvm::StringRef Text, clang::SourceLocation Loc) const;
   /// Some definition of the macro is more than a plain expression or type.
   bool mayActAsStatement(llvm::StringRef Name) const;
   /// Some definition of the macro applies `#` or `##`.

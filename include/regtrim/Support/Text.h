@@ -12,6 +12,9 @@ constexpr llvm::StringLiteral ByteOrderMark = "\xEF\xBB\xBF";
 
 llvm::StringRef withoutByteOrderMark(llvm::StringRef Text);
 
+/// Whether an identifier may have it.
+bool isInWord(char Letter);
+
 /// \p Text as JSON can hold it: file names and messages need not be UTF-8.
 std::string asUtf8(llvm::StringRef Text);
 

@@ -66,7 +66,7 @@ Effects lookUp(ArrayRef<ReviewedNames> Table, StringRef Name) {
   return findEffects(Table, Name).value_or(Effects::unlisted());
 }
 
-bool isInWord(char Letter) {
+bool isInPtxWord(char Letter) {
   return isAlnum(Letter) || StringRef("_$%.=").contains(Letter);
 }
 
@@ -78,10 +78,10 @@ SmallVector<StringRef> tokensOf(StringRef Code) {
       Code = Code.split(Code[1] == '/' ? "\n" : "*/").second;
       continue;
     }
-    size_t Size = Code.take_while(isInWord).size();
+    size_t Size = Code.take_while(isInPtxWord).size();
     // As in `ld.shared::cta` and `ld.L1::evict_last`.
     while (Size && Code.substr(Size).starts_with("::"))
-      Size += 2 + Code.substr(Size + 2).take_while(isInWord).size();
+      Size += 2 + Code.substr(Size + 2).take_while(isInPtxWord).size();
     Tokens.push_back(Code.take_front(std::max<size_t>(Size, 1)));
     Code = Code.drop_front(Tokens.back().size());
   }
@@ -93,7 +93,7 @@ SmallVector<StringRef> tokensOf(StringRef Code) {
 StringRef nameIn(StringRef Token) {
   const StringRef Name = Token.ltrim('%').split('.').first;
   return Name.empty() || Name == "_" || isDigit(Name.front()) ||
-                 !isInWord(Name.front())
+                 !isInPtxWord(Name.front())
              ? ""
              : Name;
 }

@@ -2,6 +2,7 @@
 #include "Syntax.h"
 
 #include "../Run/Arithmetic.h"
+#include "regtrim/Support/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -84,8 +85,7 @@ SmallVector<Declaration, 1> parseDeclarations(StringRef Text) {
   uint64_t Elements = 1;
   bool DescribesPointee = false;
   while ((Text = Text.ltrim()).consume_front(".")) {
-    const StringRef Word =
-        Text.take_while([](char Each) { return isAlnum(Each) || Each == '_'; });
+    const StringRef Word = Text.take_while(isInWord);
     Text = Text.substr(Word.size()).ltrim();
     uint32_t Number = 0;
     if (Word == "align" && !Text.consumeInteger(10, Number) &&

@@ -43,15 +43,6 @@ std::string activeText(StringRef Name, SourceLocation Loc, const UnitText &Unit,
   return Text;
 }
 
-bool isChosenBySide(const MacroInfo &Macro, const UnitText &Unit) {
-  return any_of(Unit.branchesAround(Macro.getDefinitionLoc()),
-                [](const UnitText::Branch *Each) {
-                  return any_of(Each->Tests, [](const RawToken *Test) {
-                    return Test->Text.contains("__CUDA_ARCH__");
-                  });
-                });
-}
-
 /// Whether \p From starts with a word, perhaps an argument, and a loop.
 bool precedesLoop(ArrayRef<RawToken> From) {
   const size_t Length = From.size() > 4 && From[1].Text == "(" ? 4 : 1;
@@ -104,7 +95,9 @@ std::vector<UnrollMacro> findUnrollMacros(const PassContext &Ctx) {
   auto InForce = [&](StringRef Name) {
     const MacroInfo *Macro = Unit.macroAt(Name, Body.getBegin());
     return Unit.isSameMacroAt(Name, Body.getBegin(), Body.getEnd()) &&
-                   (!Ctx.Info.RunsOnHost || isChosenBySide(*Macro, Unit))
+                   (!Ctx.Info.RunsOnHost ||
+                    Unit.isUnderTestOf("__CUDA_ARCH__",
+                                       Macro->getDefinitionLoc()))
                ? Macro
                : nullptr;
   };

@@ -1,0 +1,17 @@
+// Decides whether the directives in a body leave it fit to be edited.
+#pragma once
+
+#include "regtrim/Core/Legality.h"
+#include "regtrim/Source/UnitText.h"
+
+namespace regtrim {
+
+/// One nesting of blocks must fit all builds.
+Legality checkDirectives(llvm::ArrayRef<RawToken> Tokens,
+                         const UnitText::File &File, const UnitText &Unit);
+
+/// For an `else` that starts an inactive branch, the last active token before
+/// it. Otherwise null.
+const RawToken *continuedBy(const RawToken &Token, const UnitText::File &File);
+
+} // namespace regtrim
