@@ -77,10 +77,16 @@ struct OperandWalk {
     ++Found.Names;
     const auto *Variable = dyn_cast<VarDecl>(Ref.getDecl());
     const Local *Own = Function.Variables.find(Variable);
-    if (Own)
+    if (Own) {
       Found.Variables.push_back(Own);
-    else if (Ref.getDecl()->getIdentifier())
+      // Another build may declare it as a reference.
+      Found.Loads |= Own->MayBeOtherKind ||
+                     (Own->HasUnknownUses &&
+                      !Function.Text.unit().isCompiledWith(
+                          Variable->getLocation(), Ref.getLocation()));
+    } else if (Ref.getDecl()->getIdentifier()) {
       Found.Loads |= mayBeInMemoryElsewhere(Ref, Function);
+    }
     if (!Variable) {
       Found.Pure &= isa<EnumConstantDecl>(Ref.getDecl());
       return;

@@ -19,6 +19,9 @@ struct DirectiveLine {
 
   explicit DirectiveLine(llvm::StringRef Line);
   llvm::StringRef name() const;
+  int ifNesting() const {
+    return Keyword.starts_with("if") - (Keyword == "endif");
+  }
 };
 
 /// The operands of the outermost `&&`, each on one line.

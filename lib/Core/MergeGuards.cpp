@@ -22,7 +22,8 @@ size_t reachOf(const CapGuard &Guard, StringRef Text, bool ToChange) {
   for (StringRef Rest = Guard.Condition; ToChange && !Rest.empty();) {
     Rest = Rest.drop_until(isInWord);
     const StringRef Word = Rest.take_while(isInWord);
-    if (!Word.empty() && isAlpha(Word.front()) && Word != "defined")
+    if (!Word.empty() && !isDigit(Word.front()) && Word != "defined" &&
+        !Word.starts_with("__CUDA") && !Word.starts_with("__NVCC"))
       Tested.insert(Word);
     Rest = Rest.drop_front(Word.size());
   }
@@ -30,14 +31,23 @@ size_t reachOf(const CapGuard &Guard, StringRef Text, bool ToChange) {
   for (StringRef Rest = Text.substr(Guard.End); !Rest.empty();) {
     const size_t At = Text.size() - Rest.size();
     const DirectiveLine Each(takeLine(Rest));
-    Depth += Each.Keyword.starts_with("if") - (Each.Keyword == "endif");
+    Depth += Each.ifNesting();
     const bool Redefines = is_contained({"define", "undef"}, Each.Keyword) &&
                            Tested.contains(Each.name());
     if (Depth < 0 || (!Depth && Each.Keyword.starts_with("el")) || Redefines ||
-        (Each.Keyword == "include" && !Tested.empty()))
+        ((Each.Keyword == "include" || Each.Rest.contains("pop_macro")) &&
+         !Tested.empty()))
       return At;
   }
   return Text.size();
+}
+
+/// How many more #ifs there are in \p Text than #endifs.
+int ifsOpenedIn(StringRef Text) {
+  int Depth = 0;
+  while (!Text.empty())
+    Depth += DirectiveLine(takeLine(Text)).ifNesting();
+  return Depth;
 }
 
 /// Where \p Name stands as a word.
@@ -145,8 +155,10 @@ private:
       for (SharedGuard &Each : Merged) {
         const GuardCondition Has(Each.Condition);
         SharedGuard Both = Each.narrowedBy(Next);
+        // Outside its own #if, a term may be one that cannot be evaluated.
         if ((Has == Asks ||
-             (TestsMore && Each.MayTestMore && Has.Archs == Asks.Archs)) &&
+             (TestsMore && Each.MayTestMore && Has.Archs == Asks.Archs &&
+              !ifsOpenedIn(Text.slice(Each.End, Next.Begin)))) &&
             Next.Begin < reachOf(Both, Text, /*ToChange=*/true)) {
           Each = std::move(Both);
           Each.MayTestMore &= MayTestMore;

@@ -28,14 +28,28 @@ static bool choosesOnlyControl(ArrayRef<RawToken> From) {
   return false;
 }
 
-const RawToken *continuedBy(const RawToken &Token, const UnitText::File &File) {
-  const RawToken *Before = &Token - 1;
-  if (Token.Text != "else" || !Before->isDirective() ||
-      !File.isInactive(Token.Begin))
-    return nullptr;
-  while (Before->isDirective() || File.isInactive(Before->Begin))
-    --Before;
-  return Before;
+bool isOtherElse(const RawToken &Token, const UnitText::File &File) {
+  return Token.Text == "else" && (&Token)[-1].isDirective() &&
+         File.isInactive(Token.Begin);
+}
+
+/// Whether it is an `else` whose `if` another build may take from a statement
+/// that this build has no reason to keep next to it.
+static bool mayJoinOtherIf(const RawToken &Token, const UnitText::File &File) {
+  if (Token.Text != "else")
+    return false;
+  const RawToken &Before = (&Token)[-1];
+  if (isOtherElse(Token, File))
+    return Before.Is != Directive::If || (&Before)[-1].Text != "}" ||
+           File.isInactive((&Before)[-1].Begin);
+  return Before.Is == Directive::Endif &&
+         any_of(File.Branches, [&](const UnitText::Branch &Last) {
+           return Last.End == Before.Begin &&
+                  any_of(Last.Tests, [&](const RawToken *Test) {
+                    return Test[1].Text != "else" &&
+                           (!Last.hasElse() || Test[1].isDirective());
+                  });
+         });
 }
 
 Legality checkDirectives(ArrayRef<RawToken> Tokens, const UnitText::File &File,
@@ -59,8 +73,7 @@ Legality checkDirectives(ArrayRef<RawToken> Tokens, const UnitText::File &File,
         (Token.Branches == BranchBraces::Alike &&
          !choosesOnlyControl(Tokens.drop_front(Index))))
       return refused(Unbalanced);
-    const RawToken *Continued = continuedBy(Token, File);
-    if ((Continued && Continued->Text != "}") ||
+    if (mayJoinOtherIf(Token, File) ||
         (File.isInactive(Token.Begin) &&
          is_contained({"goto", "case", "default"}, Token.Text)))
       return refused("an inactive #if branch changes its control flow");

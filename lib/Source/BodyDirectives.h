@@ -10,8 +10,8 @@ namespace regtrim {
 Legality checkDirectives(llvm::ArrayRef<RawToken> Tokens,
                          const UnitText::File &File, const UnitText &Unit);
 
-/// For an `else` that starts an inactive branch, the last active token before
-/// it. Otherwise null.
-const RawToken *continuedBy(const RawToken &Token, const UnitText::File &File);
+/// Whether it is an `else` that starts an inactive branch. In a body that has
+/// passed checkDirectives, an #if and a closing brace come just before it.
+bool isOtherElse(const RawToken &Token, const UnitText::File &File);
 
 } // namespace regtrim

@@ -2,6 +2,7 @@
 #include "regtrim/Source/FunctionText.h"
 
 #include "BodyDirectives.h"
+#include "HiddenNames.h"
 #include "regtrim/Source/FixedClasses.h"
 #include "regtrim/Source/Lambdas.h"
 #include "clang/Lex/Lexer.h"
@@ -17,11 +18,8 @@ struct NameLocator : ConstDynamicRecursiveASTVisitor {
   std::vector<SourceLocation> Names;
   std::vector<SourceRange> ConstantBranches;
   std::vector<const CallExpr *> Calls;
-  std::vector<const DeclRefExpr *> OfLocals;
 
   bool VisitDeclRefExpr(const DeclRefExpr *Ref) override {
-    if (Ref->getDecl()->getParentFunctionOrMethod(/*LexicalParent=*/true))
-      OfLocals.push_back(Ref);
     Names.push_back(Ref->getLocation());
     return true;
   }
@@ -106,9 +104,10 @@ Legality FunctionText::checkEditable(const FunctionDecl &Function,
                return Token.Text == "decltype" && (&Token)[2].Text == "auto";
              }))
     return refused("it uses decltype(auto)");
-  return checkDirectives(
+  const Legality Directives = checkDirectives(
       File->Source.tokens({Open, SM.getFileOffset(Braces->getRBracLoc())}),
       *File, Unit);
+  return Directives.isRefused() ? Directives : checkHiddenNames(Function, Unit);
 }
 
 FunctionText::FunctionText(const FunctionDecl &Function, const UnitText &Unit)
@@ -128,8 +127,8 @@ void FunctionText::findBranches() {
   };
   std::vector<OpenIf> Open;
   for (const RawToken &Token : source().tokens(Body)) {
-    if (const RawToken *Brace = continuedBy(Token, File))
-      BeforeOtherElse.push_back({Brace->Begin, Token.End});
+    if (isOtherElse(Token, File))
+      BeforeOtherElse.push_back({(&Token)[-2].Begin, Token.End});
     if (Token.Is == Directive::If)
       Open.push_back({Token.Begin, Token.End});
     if (Token.Is == Directive::If || Token.Is == Directive::Else)
@@ -237,18 +236,6 @@ void FunctionText::readOtherCallees(const CallExpr &Call) {
     }
 }
 
-/// In a build that leaves the declaration out, the name is another variable's.
-void FunctionText::readOptionalDeclaration(const DeclRefExpr &Use) {
-  const ValueDecl &Named = *Use.getDecl();
-  const auto [Id, Declared] = SM.getDecomposedExpansionLoc(Named.getLocation());
-  const unsigned Used = offsetOf(Use.getLocation());
-  if (Named.getIdentifier() && Unit.fileOf(Id) == &File &&
-      any_of(File.Branches, [&](Span Each) {
-        return Each.contains(Declared) && !Each.contains(Used);
-      }))
-    UnknownUses.insert(Named.getName());
-}
-
 void FunctionText::findUnknownUses() {
   NameLocator Visitor;
   Visitor.TraverseDecl(&Function);
@@ -258,8 +245,6 @@ void FunctionText::findUnknownUses() {
   for (const CallExpr *Each : Visitor.Calls)
     if (Body.contains(offsetOf(Each->getExprLoc())))
       readOtherCallees(*Each);
-  for (const DeclRefExpr *Each : Visitor.OfLocals)
-    readOptionalDeclaration(*Each);
   DenseSet<unsigned> ExplainedAt;
   for (const SourceLocation Loc : Visitor.Names)
     if (const RawToken *Token = spelledToken(Loc))

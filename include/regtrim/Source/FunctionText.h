@@ -92,7 +92,6 @@ private:
   void readMacroCall(llvm::ArrayRef<RawToken> From);
   bool mayTakeReference(const NameSet &Callees) const;
   void readOtherHeads();
-  void readOptionalDeclaration(const clang::DeclRefExpr &Use);
   void readOtherCallees(const clang::CallExpr &Call);
   void addUnknownUses(llvm::ArrayRef<RawToken> Tokens);
 

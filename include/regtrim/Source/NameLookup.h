@@ -19,6 +19,10 @@ public:
                clang::NestedNameSpecifier Qualifier,
                clang::SourceLocation Use) const;
 
+  /// Some namespace or class declares this name.
+  bool isDeclaredSomewhere(llvm::StringRef Name) const {
+    return Scopes.contains(Name);
+  }
   /// Some namespace or class has a variable or a field of this name.
   bool isVariableSomewhere(llvm::StringRef Name) const {
     return Variables.contains(Name);

@@ -28,6 +28,8 @@ public:
   struct Branch : Span {
     /// The #if and the #elifs of its group.
     std::vector<const RawToken *> Tests;
+    /// Every build then compiles some branch of its group.
+    bool hasElse() const { return Tests.back()->Parts.size() == 1; }
   };
   struct File {
     SourceText Source;

@@ -36,7 +36,7 @@ public:
   }
 
 private:
-  std::vector<Change> ignoredAt(std::optional<size_t> Visit) {
+  std::vector<IgnoredChange> ignoredAt(std::optional<size_t> Visit) {
     if (!Visit)
       return {};
     return findIgnoredChanges(Own, Own.Decisions[*Visit].Decider, Other, Memory,
@@ -47,15 +47,16 @@ private:
     const auto Visit = nearestVisit(Own, At);
     if (!Visit)
       return;
-    for (const Change Each : ignoredAt(Visit)) {
+    for (const IgnoredChange Each : ignoredAt(Visit)) {
       if (!Search.mayGoOn(MostWork))
         return;
       if (const auto Far =
               solveAfter(Search.Runs.ptx(Of), Search.Tried.flow(Of), Own,
-                         Memory, *Visit, Each, Search.Runs.Work))
+                         Memory, *Visit, Each.Made, Search.Runs.Work))
         Search.Tried.run(Search.Shapes.around(Far->Changed, Far->Thread, 1),
                          {.MostWork = 2 * Work + 20'000,
-                          .Input = TrialOptions::Keeps::Never});
+                          .Input = TrialOptions::Keeps::Never,
+                          .MayOverflow = Each.MayOverflow});
     }
   }
 

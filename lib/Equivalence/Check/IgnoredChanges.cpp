@@ -14,7 +14,7 @@ using namespace llvm;
 namespace regtrim::emu {
 namespace {
 
-constexpr size_t MostSteps = 3 * WarpLanes - 1, MostInputs = 8, MostTwins = 8;
+constexpr size_t MostSteps = 3 * WarpLanes - 2, MostInputs = 8, MostTwins = 8;
 
 uint64_t distanceOf(const Trace::Node &Test) {
   return describeComparison(*Test.Step, Test.Args[0].Bits, Test.Args[1].Bits)
@@ -43,7 +43,6 @@ uint64_t asReadBy(const Trace::Node &Reader, const Trace::Node &Changed,
   return extend(Whole >> Shift, Reader.Step->Of);
 }
 
-/// A compiler may assume that this does not happen, and so test another value.
 bool mayOverflow(const Instruction &Step, std::array<uint64_t, 3> Args) {
   const unsigned Bits = bitsOf(Step.Of);
   if (isFloat(Step.Of) || Bits < 32)
@@ -74,23 +73,22 @@ public:
         Current(map_to_vector(Traced.Nodes, std::mem_fn(&Trace::Node::Bits))) {}
 
   /// Keeps the values of \p Changed, read through \p Reader, at which some test
-  /// has moved or, without \p Moves, has not, and at which nothing overflows.
-  void filter(std::vector<uint64_t> &Values, const Trace::Node &Changed,
+  /// has moved or, without \p Moves, has not.
+  void filter(std::vector<IgnoredChange> &Values, const Trace::Node &Changed,
               uint32_t Reader, bool Moves, uint64_t &Work) {
-    std::vector<uint64_t> Kept;
+    std::vector<IgnoredChange> Kept;
     for (size_t First = 0; First < Values.size(); First += WarpLanes) {
       const auto Batch = ArrayRef(Values).slice(First).take_front(WarpLanes);
       Work += Computing.evaluate(
-          Current, map_to_vector(Batch, [&](uint64_t Bits) {
-            return Change{Reader,
-                          asReadBy(Traced.Nodes[Reader], Changed, Bits)};
+          Current, map_to_vector(Batch, [&](IgnoredChange Each) {
+            return Change{Reader, asReadBy(Traced.Nodes[Reader], Changed,
+                                           Each.Made.Bits)};
           }));
-      for (const auto [Lane, Bits] : enumerate(Batch))
-        if (any_of(
-                Nodes,
-                [&](uint32_t Test) { return hasMoved(Test, Lane) == Moves; }) &&
-            !overflowsIn(Lane))
-          Kept.push_back(Bits);
+      for (const auto [Lane, Each] : enumerate(Batch))
+        if (any_of(Nodes, [&](uint32_t Test) {
+              return hasMoved(Test, Lane) == Moves;
+            }))
+          Kept.push_back({Each.Made, Each.MayOverflow || overflowsIn(Lane)});
     }
     Values = std::move(Kept);
   }
@@ -172,6 +170,9 @@ std::vector<uint64_t> distantValues(uint64_t Bits, Domain Within,
   std::vector<uint64_t> Values;
   if (Number >= Within.Least && -Number >= Within.Least)
     Values.push_back(Within.bitsAt(-Number));
+  // No step reaches the top bit.
+  if (!isFloat(Within.Of) && Within.Least < 0)
+    Values.push_back(extend(Bits ^ 1ULL << (bitsOf(Within.Of) - 1), Within.Of));
   for (const int64_t Step : Steps) {
     if (isFloat(Within.Of))
       Values.push_back(evaluateFloat(
@@ -200,12 +201,12 @@ std::optional<size_t> nearestVisit(const Trace &Traced, uint32_t At) {
   return Nearest;
 }
 
-std::vector<Change> findIgnoredChanges(const Trace &Own, uint32_t Test,
-                                       const Trace &Other,
-                                       const InputMemory &From,
-                                       uint64_t &Work) {
+std::vector<IgnoredChange> findIgnoredChanges(const Trace &Own, uint32_t Test,
+                                              const Trace &Other,
+                                              const InputMemory &From,
+                                              uint64_t &Work) {
   Tests Noticing(Own, {Test});
-  std::vector<Change> Found;
+  std::vector<IgnoredChange> Found;
   size_t Inputs = 0;
   for (const uint32_t Node : reverse(Noticing.Computing.Nodes)) {
     const Trace::Node &Given = Own.Nodes[Node];
@@ -218,15 +219,19 @@ std::vector<Change> findIgnoredChanges(const Trace &Own, uint32_t Test,
         continue;
       Work += Other.Nodes.size() / 4;
       Tests Twins(Other, testsOn(Other, Reader, distanceOf(Own.Nodes[Test])));
-      std::vector<uint64_t> Values = distantValues(
-          Given.Bits, *Within, stepsFor(Other, Twins.Computing).getArrayRef());
+      std::vector<IgnoredChange> Values;
+      for (const uint64_t Bits :
+           distantValues(Given.Bits, *Within,
+                         stepsFor(Other, Twins.Computing).getArrayRef()))
+        Values.push_back({{Node, Bits}});
       Twins.filter(Values, Given, Reader, /*Moves=*/false, Work);
       Noticing.filter(Values, Given, Node, /*Moves=*/true, Work);
+      if (!all_of(Values, std::mem_fn(&IgnoredChange::MayOverflow)))
+        erase_if(Values, std::mem_fn(&IgnoredChange::MayOverflow));
       // Either may lead the original out of an array, and then shows nothing.
       if (Values.size() > 2)
         Values = {Values.front(), Values.back()};
-      for (const uint64_t Bits : Values)
-        Found.push_back({Node, Bits});
+      append_range(Found, Values);
     }
   }
   return Found;

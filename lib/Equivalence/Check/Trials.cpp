@@ -264,6 +264,9 @@ TrialResult Trials::run(const Input &Given, const TrialOptions &Options) {
     if (Ran->IsSound &&
         !Ran->Did[After].Hazards.contains(Hazard::OverflowInAddress))
       agrees(*Ran);
+    if (Options.MayOverflow && std::exchange(Difference, std::nullopt))
+      doubt("the builds differ on a large integer, unless a signed one "
+            "overflows there");
     return {.Finished = true, .IsSound = Ran->IsSound};
   }
   // After a mere doubt, the input may still lead the solver to a difference.

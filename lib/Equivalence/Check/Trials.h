@@ -16,6 +16,8 @@ struct TrialOptions {
   std::optional<ForcingPlan> Forces;
   /// Among round values, operations coincide that are otherwise told apart.
   bool ComparesHistory = true;
+  /// A signed integer may overflow on it, so a difference is only a doubt.
+  bool MayOverflow = false;
 };
 
 struct TrialResult {

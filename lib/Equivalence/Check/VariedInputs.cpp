@@ -76,6 +76,25 @@ void tryLargeIntegers(SearchState &Search) {
     }
 }
 
+/// A trace follows no value from one thread to another. So elements become what
+/// the code looks for, plus a step that a narrower type would lose.
+void tryDistantElements(SearchState &Search) {
+  Trials &Tried = Search.Tried;
+  std::vector<int64_t> Distant;
+  for (const int64_t Each : Search.Shapes.soughtIntegers())
+    for (const unsigned Bits : {8, 16, 32})
+      Distant.push_back(static_cast<int64_t>(Each + (1ULL << Bits)));
+  for (size_t Number = 0; !Distant.empty() && Number < Tried.Kept.size() &&
+                          Search.mayGoOn(WorkPerRound / 16);
+       ++Number) {
+    const Trials::KeptInput &Start = Tried.Kept[Number];
+    Input Far = Start.Given;
+    Far.Ranges.SoughtElements = Distant;
+    Tried.run(Far, {.MostWork = Start.Work + 20'000,
+                    .Input = TrialOptions::Keeps::Never});
+  }
+}
+
 void tryOverlaps(SearchState &Search) {
   Trials &Tried = Search.Tried;
   size_t Count = 0;
@@ -108,6 +127,8 @@ void varyKeptInputs(SearchState &Search, bool PointersMayOverlap) {
   tryZeros(Search);
   Search.beginRound();
   tryLargeIntegers(Search);
+  Search.beginRound();
+  tryDistantElements(Search);
   for (const Side Of : BothSides) {
     Search.beginRound();
     tryDistantBoundaries(Search, Of);

@@ -160,7 +160,7 @@ uint64_t InputMemory::makeUp(uint64_t Address, unsigned Bytes, InputKind Kind,
            (Ranges.FloatsArePowersOfTwo ? 0 : Random & maxUIntN(Fraction));
   }
   if (const size_t Sought = Ranges.SoughtElements.size();
-      !IsSetting && Sought && Random >> 63)
+      !IsSetting && Sought && mix(Random, 4) % 2)
     return Ranges.SoughtElements[mix(Random, 1) % Sought];
   return pick(IsSetting ? Ranges.Settings : Ranges.Elements, Random);
 }

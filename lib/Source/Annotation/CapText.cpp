@@ -244,8 +244,7 @@ std::string boundsMacroOf(const UnitText::File &File,
         all_of(Unit.branchesAround(Unit.placesOfMacro(Token.Text).front()),
                [&](const UnitText::Branch *Each) {
                  // Every build must define it.
-                 return Each->Tests.back()->Parts.size() == 1 ||
-                        is_contained(AroundUse, Each);
+                 return Each->hasElse() || is_contained(AroundUse, Each);
                }))
       return Token.Text.str();
   return "";

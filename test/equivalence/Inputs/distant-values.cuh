@@ -22,6 +22,16 @@ KERNEL(wrong_parameter, int, n, PICK(q, (short)q) == 3)
 KERNEL(wrong_thread, int, I, (PICK(q, q & 0xfffff)) == 3)
 KERNEL(wrong_widened, int, in[I], PICK((short)q, q) == 3)
 KERNEL(wrong_narrower, int, in[I], (q & PICK(0xfffffff, 0xffffff)) == 3)
+KERNEL(wrong_top_bit, int, in[I], (PICK(q, q & 0x7fffffff)) == 3)
+KERNEL(wrong_top_bit_of_long, long, in[I], (PICK(q & 0x7fffffffffffffffL, q)) == 3)
+KERNEL(wrong_shuffled, int, __shfl_xor_sync(~0u, in[I], 1), PICK(q, (short)q) == 3)
+
+__global__ void wrong_shared(const int* in, int* out) {
+  __shared__ PICK(int, short) kinds[1024];
+  kinds[threadIdx.x] = in[I];
+  __syncthreads();
+  out[I] = kinds[threadIdx.x ^ 1] == 3;
+}
 
 __global__ void wrong_as_subscript(const int* kind, const float* in, float* out) {
   const int q = kind[I];
@@ -40,9 +50,11 @@ KERNEL(right_widened, int, in[I], PICK(q == n, (long)q - n == 0))
 KERNEL(right_magnitude, int, in[I], PICK(abs(q) == 3, q == 3 || q == -3))
 KERNEL(right_rounded, float, in[I] * 4, PICK(int(q), int(truncf(q))) == 3)
 
-// Only the original is compiled to q == 3. They disagree where the product overflows, which C++ leaves undefined.
+// Each original is compiled to a test of the element itself, and each edit to one of a product. They disagree where that
+// product overflows, and the PTX does not show whether the source's did.
 __device__ int hidden(int value) {
   asm("" : "+r"(value));
   return value;
 }
-KERNEL(right_without_overflow, int, in[I], PICK(q * 4, hidden(q * 4)) == 12)
+KERNEL(unclear_hidden_product, int, in[I], PICK(q * 4, hidden(q * 4)) == 12)
+KERNEL(unclear_short_product, int, in[I + 1] * 1000, PICK(q, (short)q) == 3000)

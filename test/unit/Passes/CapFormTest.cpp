@@ -93,15 +93,23 @@ __global__ void fourth(int *p) {})",
                             Writes("!defined(TRACE)")));
 }
 
-TEST(CapForm, AGuardIsNotSharedAboveAMacroThatItWouldTest) {
-  EXPECT_EQ(guardsIn(capped(R"(
-__global__ void first(int *p) {}
-#ifndef STEPS
-#define STEPS 4
-#endif
-__global__ void second(int *p) { *p = STEPS; })",
-                            OneBuild)),
-            2U);
+TEST(CapForm, AGuardIsNotSharedWhereATermMeansSomethingElse) {
+  for (const std::string Rest :
+       {"#ifndef STEPS\n#define STEPS 4\n#endif\n"
+        "__global__ void second(int *p) { *p = STEPS; }",
+        "#ifndef _STEPS\n#define _STEPS 4\n#endif\n"
+        "__global__ void second(int *p) { *p = _STEPS; }",
+        "#pragma pop_macro(\"WIDTH\")\n"
+        "__global__ void second(int *p) { *p = WIDTH; }",
+        "#ifndef NO_SECOND\n__global__ void second(int *p) { *p = WIDTH; "
+        "}\n#endif"})
+    EXPECT_EQ(guardsIn(capped("#ifndef WIDTH\n#define WIDTH 2\n#endif\n"
+                              "#pragma push_macro(\"WIDTH\")\n"
+                              "__global__ void first(int *p) {}\n" +
+                                  Rest,
+                              OneBuild)),
+              2U)
+        << Rest;
 }
 
 TEST(CapForm, AnEarlierGuardKeepsItsCondition) {

@@ -418,12 +418,66 @@ TEST(OtherBuilds, BranchesMayGiveALoopItsHeadOrItsTail) {
 
 TEST(OtherBuilds, AVariableMayLoseTheDeclarationThatHidesIt) {
   auto ConstOnK = [](const std::string &Inner) {
-    return rewrite("const", kernel("int k = 0;\nout[k] = 0;" + Inner));
+    return rewrite(
+        "const",
+        kernel("int k = 0;\nout[k] = 0;" + Inner,
+               "#include <cassert>\nnamespace outer { __device__ int k; }"));
   };
-  EXPECT_THAT(ConstOnK("{ int k = n; ++k; }"), Writes("const int k = 0"));
-  for (const std::string &Inner : {"{" + either("", "int k = n;") + "++k; }",
-                                   loopWithHeads("while (in[0]) {", "++k;")})
-    EXPECT_THAT(ConstOnK(Inner), Not(Writes("const int k"))) << Inner;
+  for (const std::string &Inner :
+       {std::string("{ int k = n; ++k; }"),
+        "{" + either("", "int k = n;") + either("", "++k;") + "}",
+        "{" + either("", "int own = n;") + "assert(own); }"})
+    EXPECT_THAT(ConstOnK(Inner), Writes("const int k = 0")) << Inner;
+  for (const std::string &Inner :
+       {"{" + either("", "int k = n;") + "++k; }",
+        "{" + either("", "using outer::k;") + "++k; }",
+        "{" + either("", "union { int k; float f; };") + "k = 1; }",
+        "{" + either("", "enum { k };") + "out[k] = 1; }",
+        loopWithHeads("while (in[0]) {", "++k;")})
+    EXPECT_THAT(
+        ConstOnK(Inner),
+        AllOf(IsUnchanged(), Refuses("only some builds declare its 'k'")))
+        << Inner;
+}
+
+TEST(OtherBuilds, AConstantMayBeAVariable) {
+  const std::string Level = "__device__ int level, total;";
+  auto Sink = [&](const std::string &Declared) {
+    return rewrite(
+        "sink",
+        kernel(Declared + "int v = level * 2;\ntotal = n;\n$\n$\nout[0] = v;",
+               Level));
+  };
+  EXPECT_THAT(Sink("const int level = n;\n"), Not(IsUnchanged()));
+  for (const std::string Other : {"", "int &level = total;"})
+    EXPECT_THAT(Sink(either(Other, "const int level = n;")), IsUnchanged())
+        << Other;
+  EXPECT_THAT(
+      rewrite("table",
+              either("", "template <int N>") +
+                  "__global__ void k(float *out, int n" +
+                  either(", int N", "") +
+                  ") { const int w[4] = {N, 2, 3, 5}; *out = w[n]; }" +
+                  either("", "template __global__ void k<3>(float *, int);")),
+      IsUnchanged());
+}
+
+TEST(OtherBuilds, AnElseMayJoinAnotherIf) {
+  const std::string First = "int a = n;\nif (n) { out[a] = 1; }",
+                    Second = "if (i) { out[0] = 2; }",
+                    Else = "else { out[0] = 3; }";
+  for (const std::string &Rest :
+       {"\n#ifndef OTHER\n" + Second + "\n#else\n" + Else + "\n#endif",
+        either("", Second) + Else,
+        either("", Second) + "#ifdef OTHER\n" + Else + "\n#endif"})
+    EXPECT_THAT(rewrite("const", kernel(First + Rest)),
+                AllOf(IsUnchanged(), Refuses("changes its control flow")))
+        << Rest;
+  for (const std::string &Rest :
+       {either(Second, Second) + Else,
+        "\n#ifdef OTHER\nelse " + Second + "\n#endif\n" + Else})
+    EXPECT_THAT(rewrite("const", kernel(First + Rest)), Writes("const int a"))
+        << Rest;
 }
 
 TEST(OtherBuilds, AnIfKeepsTheElseOfAnotherBuild) {
