@@ -59,13 +59,26 @@ bool mayBeInMemoryElsewhere(const DeclRefExpr &Ref,
   const UnitText &Unit = Function.Text.unit();
   const auto *Variable = dyn_cast<VarDecl>(&Named);
   return Unit.isDeclaredInInactiveCode(Named.getName()) ||
-         !Unit.lookup(Function.Context)
-              .isFixed(Named, Ref.getQualifier(), Ref.getLocation()) ||
          (Ref.getQualifier().getKind() == NestedNameSpecifier::Kind::Type &&
           Unit.lookup(Function.Context).isVariableSomewhere(Named.getName())) ||
          (Variable && !Variable->hasLocalStorage() &&
           !isAlwaysDeclared(*Variable, {"const", "constexpr", "__constant__"},
                             Unit));
+}
+
+/// Whether another build may find another declaration for \p Ref, such as a
+/// reference where this one finds a constant.
+bool mayNameAnother(const DeclRefExpr &Ref, const FunctionView &Function) {
+  const ValueDecl &Named = *Ref.getDecl();
+  const FunctionText &Text = Function.Text;
+  const UnitText &Unit = Text.unit();
+  if (!Named.getIdentifier() || !Named.getParentFunctionOrMethod())
+    return !Unit.lookup(Function.Context)
+                .isFixed(Named, Ref.getQualifier(), Ref.getLocation());
+  return Text.hasUnknownUses(Named.getName()) &&
+         (Unit.isDeclaredInInactiveCode(Named.getName()) ||
+          !Unit.isCompiledWith(Named.getLocation(), Ref.getLocation()) ||
+          Unit.textMayDiffer(Named.getLocation()));
 }
 
 struct OperandWalk {
@@ -77,16 +90,12 @@ struct OperandWalk {
     ++Found.Names;
     const auto *Variable = dyn_cast<VarDecl>(Ref.getDecl());
     const Local *Own = Function.Variables.find(Variable);
-    if (Own) {
+    if (Own)
       Found.Variables.push_back(Own);
-      // Another build may declare it as a reference.
-      Found.Loads |= Own->MayBeOtherKind ||
-                     (Own->HasUnknownUses &&
-                      !Function.Text.unit().isCompiledWith(
-                          Variable->getLocation(), Ref.getLocation()));
-    } else if (Ref.getDecl()->getIdentifier()) {
+    else if (Ref.getDecl()->getIdentifier())
       Found.Loads |= mayBeInMemoryElsewhere(Ref, Function);
-    }
+    Found.Loads |=
+        mayNameAnother(Ref, Function) || (Own && Own->MayBeOtherKind);
     if (!Variable) {
       Found.Pure &= isa<EnumConstantDecl>(Ref.getDecl());
       return;
@@ -266,16 +275,20 @@ Operands operandsOf(const Expr &Node, const FunctionView &Function) {
 
 /// Whether the text of \p Value, and of the constants that it names, is the
 /// same in every build.
-static bool isAlikeInEveryBuild(const Expr &Value, const UnitText &Unit,
+static bool isAlikeInEveryBuild(const Expr &Value, const FunctionView &Function,
                                 DenseSet<const VarDecl *> &Seen) {
+  const UnitText &Unit = Function.Text.unit();
   return !Unit.isAnyConfigurable(Unit.activeNamesIn(Value.getSourceRange())) &&
          Unit.inactiveNamesIn(Value.getSourceRange()).empty() &&
          !anyNode(Value, [&](const Stmt &Node) {
+           if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
+               Ref && mayNameAnother(*Ref, Function))
+             return true;
            const VarDecl *Named = variableIn(Node);
            return Named && Seen.insert(Named).second &&
                   (Unit.isDeclaredInInactiveCode(Named->getName()) ||
                    (Named->getAnyInitializer() &&
-                    !isAlikeInEveryBuild(*Named->getAnyInitializer(), Unit,
+                    !isAlikeInEveryBuild(*Named->getAnyInitializer(), Function,
                                          Seen)));
          });
 }
@@ -285,7 +298,7 @@ bool isConstantInEveryBuild(const Expr &Value, const FunctionView &Function) {
   DenseSet<const VarDecl *> Seen;
   return Reads.Pure && !Reads.Loads && !Reads.Calls && !Reads.ReadsLaunch &&
          Value.isCXX11ConstantExpr(Function.Context) &&
-         isAlikeInEveryBuild(Value, Function.Text.unit(), Seen);
+         isAlikeInEveryBuild(Value, Function, Seen);
 }
 
 bool isInvariant(const Operands &Value, const Block &In, size_t First,

@@ -34,7 +34,9 @@ DirectiveLine::DirectiveLine(StringRef Line) {
   Rest = Line.ltrim().drop_front(Keyword.size()).trim();
 }
 
-StringRef DirectiveLine::name() const { return Rest.take_while(isInWord); }
+StringRef DirectiveLine::name() const {
+  return Rest.ltrim(" \t\r\n\\").take_while(isInWord);
+}
 
 std::vector<std::string> termsOf(StringRef Condition) {
   std::vector<std::string> Terms;

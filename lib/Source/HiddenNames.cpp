@@ -22,12 +22,25 @@ namespace {
 
 using Branch = UnitText::Branch;
 
-struct DeclarationFinder : ConstDynamicRecursiveASTVisitor {
-  StringMap<std::set<SourceLocation>> ByName;
+struct NameFinder : ConstDynamicRecursiveASTVisitor {
+  /// By name, the places that declare it.
+  StringMap<std::set<SourceLocation>> Declared;
+  std::vector<std::pair<const NamedDecl *, SourceLocation>> Uses;
 
   bool VisitNamedDecl(const NamedDecl *Named) override {
     if (Named->getIdentifier() && isa<ValueDecl, UsingDecl>(Named))
-      ByName[Named->getName()].insert(Named->getLocation());
+      Declared[Named->getName()].insert(Named->getLocation());
+    return true;
+  }
+  bool VisitDeclRefExpr(const DeclRefExpr *Ref) override {
+    Uses.emplace_back(Ref->getFoundDecl(), Ref->getLocation());
+    return true;
+  }
+  bool VisitMemberExpr(const MemberExpr *Member) override {
+    if (const auto *Owner =
+            dyn_cast<RecordDecl>(Member->getMemberDecl()->getDeclContext());
+        Owner && Owner->isAnonymousStructOrUnion())
+      Uses.emplace_back(Member->getMemberDecl(), Member->getMemberLoc());
     return true;
   }
 };
@@ -41,54 +54,23 @@ auto conditionOf(const Branch &Part) {
                    [](const RawToken *Each) { return Each->Text; });
 }
 
-class HiddenNames {
-public:
-  HiddenNames(const UnitText::File &File, Span Body, const UnitText &Unit)
-      : File(File), Body(Body), Unit(Unit) {}
+/// The name is then in inactive text, and the analyses do not trust it.
+bool isInEveryBranch(StringRef Name, const Branch &Part,
+                     const UnitText::File &File) {
+  return all_of(File.Branches, [&](const Branch &Each) {
+    return Each.Tests != Part.Tests ||
+           is_contained(map_range(File.Source.tokens(Each),
+                                  std::mem_fn(&RawToken::Text)),
+                        Name);
+  });
+}
 
-  /// Whether some build has \p Name in the body, and not the declaration at
-  /// \p Declared.
-  bool isUsedWithout(StringRef Name, unsigned Declared) const {
-    for (const Branch &Part : File.Branches) {
-      if (!Part.contains(Declared) || Part.contains(Body) ||
-          isInEveryBranch(Name, Part))
-        continue;
-      for (const RawToken &Token :
-           File.Source.tokens({std::max(Part.End, Body.Begin), Body.End}))
-        if (leadsTo(Token, Name) && !File.isInactive(Token.Begin) &&
-            !isUnderSameTest(Token, Part))
-          return true;
-    }
-    return false;
-  }
-
-private:
-  bool leadsTo(const RawToken &Token, StringRef Name) const {
-    return Token.Text == Name || (Token.isWord() && Unit.isMacro(Token.Text) &&
-                                  Unit.expansionsOf(Token.Text).contains(Name));
-  }
-
-  /// The name is then in inactive text, and the analyses leave it alone.
-  bool isInEveryBranch(StringRef Name, const Branch &Part) const {
-    return Part.hasElse() && all_of(File.Branches, [&](const Branch &Each) {
-             return Each.Tests != Part.Tests ||
-                    any_of(File.Source.tokens(Each), [&](const RawToken &One) {
-                      return One.Text == Name;
-                    });
-           });
-  }
-
-  bool isUnderSameTest(const RawToken &Token, const Branch &Part) const {
-    return any_of(File.Branches, [&](const Branch &Each) {
-      return Each.contains(Token.Begin) &&
-             equal(conditionOf(Each), conditionOf(Part));
-    });
-  }
-
-  const UnitText::File &File;
-  const Span Body;
-  const UnitText &Unit;
-};
+bool isUnderSameTest(unsigned Offset, const Branch &Part,
+                     const UnitText::File &File) {
+  return any_of(File.Branches, [&](const Branch &Each) {
+    return Each.contains(Offset) && equal(conditionOf(Each), conditionOf(Part));
+  });
+}
 
 } // namespace
 
@@ -103,19 +85,34 @@ Legality checkHiddenNames(const FunctionDecl &Function, const UnitText &Unit) {
       Home == File && !hasDirective(File->Source.tokens(All)))
     return legal();
 
-  DeclarationFinder Declared;
-  Declared.TraverseDecl(Whole);
-  const NameLookup &Others = Unit.lookup(Function.getASTContext());
-  const HiddenNames Names(*File, Body, Unit);
-  for (const auto &[Name, Places] : Declared.ByName) {
-    if (Places.size() == 1 && !Others.isDeclaredSomewhere(Name) &&
-        !Unit.isDeclaredInInactiveCode(Name))
+  NameFinder Names;
+  Names.TraverseDecl(Whole);
+  for (const auto &[Named, Place] : Names.Uses) {
+    const auto Declared = Named->getIdentifier()
+                              ? Names.Declared.find(Named->getName())
+                              : Names.Declared.end();
+    if (Declared == Names.Declared.end() ||
+        !Declared->second.contains(Named->getLocation()))
       continue;
-    for (const SourceLocation Place : Places)
-      if (const auto [Home, Where] = Unit.textOf(Place);
-          Home == File && Names.isUsedWithout(Name, Where.Begin))
-        return refused("only some builds declare its '" + Name +
-                       "', and the others have another of that name");
+    const StringRef Name = Named->getName();
+    const auto [Home, Declaration] = Unit.textOf(Named->getLocation());
+    const auto [UserFile, Use] = Unit.textOf(Place);
+    const bool HasNamesake =
+        Declared->second.size() > 1 ||
+        Unit.lookup(Function.getASTContext()).isDeclaredSomewhere(Name);
+    auto LeavesItOut = [&](const Branch &Part) {
+      // The other branches of an #if and its #elifs are no namesakes.
+      const bool IsExhaustive =
+          Part.hasElse() || (Part.Tests.size() > 1 && !HasNamesake);
+      return Part.contains(Declaration.Begin) &&
+             !isUnderSameTest(Use.Begin, Part, *File) &&
+             !(IsExhaustive && isInEveryBranch(Name, Part, *File));
+    };
+    if (Home == File && UserFile == File && Body.contains(Use.Begin) &&
+        (HasNamesake || Unit.isDeclaredInInactiveCode(Name)) &&
+        any_of(File->Branches, LeavesItOut))
+      return refused("only some builds declare its '" + Name +
+                     "', and the others have another of that name");
   }
   return legal();
 }

@@ -125,8 +125,16 @@ static bool leadsTo(const Decl *Target, const NamedDecl &Named) {
 bool NameLookup::isFixed(const NamedDecl &Named, NestedNameSpecifier Qualifier,
                          SourceLocation Use) const {
   using Kind = NestedNameSpecifier::Kind;
-  if (!Named.getIdentifier() || Named.getParentFunctionOrMethod() ||
-      Qualifier.getKind() == Kind::Type)
+  if (!Named.getIdentifier() || Named.getParentFunctionOrMethod())
+    return true;
+  const auto Declarers = Scopes.find(Named.getName());
+  const bool HasNamesake =
+      Declarers != Scopes.end() && Declarers->second.size() > 1;
+  // A build that leaves it out finds the one that it hides.
+  if (HasNamesake && isa<VarDecl, EnumConstantDecl>(Named) &&
+      !Unit.isCompiledWith(Named.getLocation(), Use))
+    return false;
+  if (Qualifier.getKind() == Kind::Type)
     return true;
   if (Qualifier.getKind() == Kind::Namespace) {
     const auto [Written, Prefix] = Qualifier.getAsNamespaceAndPrefix();
@@ -134,9 +142,6 @@ bool NameLookup::isFixed(const NamedDecl &Named, NestedNameSpecifier Qualifier,
         Space && Space->Equals(scopeOf(Named)))
       return isFixed(*Space, Prefix, Use);
   }
-  const auto Declarers = Scopes.find(Named.getName());
-  const bool HasNamesake =
-      Declarers != Scopes.end() && Declarers->second.size() > 1;
   return !(HasNamesake && HasInactiveImport) &&
          none_of(Imports, [&](const Import &Each) {
            return (HasNamesake || leadsTo(Each.Target, Named)) &&

@@ -244,6 +244,13 @@ bool Trials::count(Trial &Ran, TrialOptions::Keeps Keeps) {
   return !Ran.IsForced;
 }
 
+/// A compiler may have assumed that there is none, and so made another test.
+static bool testsOverflowedValue(const std::optional<Observer> &Run) {
+  return Run && any_of(Run->Facts, [](const InstructionFacts &Each) {
+           return Each.ConditionCame == history::Wrapped;
+         });
+}
+
 TrialResult Trials::run(const Input &Given, const TrialOptions &Options) {
   const auto Ran = runBoth(Given, Options);
   const Outcome &Was = Ran->Did[Before];
@@ -264,9 +271,12 @@ TrialResult Trials::run(const Input &Given, const TrialOptions &Options) {
     if (Ran->IsSound &&
         !Ran->Did[After].Hazards.contains(Hazard::OverflowInAddress))
       agrees(*Ran);
-    if (Options.MayOverflow && std::exchange(Difference, std::nullopt))
+    if (Difference &&
+        (Options.MayOverflow || any_of(Ran->Observers, testsOverflowedValue))) {
+      Difference.reset();
       doubt("the builds differ on a large integer, unless a signed one "
             "overflows there");
+    }
     return {.Finished = true, .IsSound = Ran->IsSound};
   }
   // After a mere doubt, the input may still lead the solver to a difference.

@@ -50,11 +50,12 @@ KERNEL(right_widened, int, in[I], PICK(q == n, (long)q - n == 0))
 KERNEL(right_magnitude, int, in[I], PICK(abs(q) == 3, q == 3 || q == -3))
 KERNEL(right_rounded, float, in[I] * 4, PICK(int(q), int(truncf(q))) == 3)
 
-// Each original is compiled to a test of the element itself, and each edit to one of a product. They disagree where that
-// product overflows, and the PTX does not show whether the source's did.
+// nvcc simplifies each original as if its product could not overflow. The builds disagree where a product does, and
+// the PTX does not show whether the source's did.
 __device__ int hidden(int value) {
   asm("" : "+r"(value));
   return value;
 }
 KERNEL(unclear_hidden_product, int, in[I], PICK(q * 4, hidden(q * 4)) == 12)
+KERNEL(unclear_square, int, in[I], in[I + 1] == 3 && PICK(q * q / 4, hidden(q * q) / 4) > n)
 KERNEL(unclear_short_product, int, in[I + 1] * 1000, PICK(q, (short)q) == 3000)

@@ -99,6 +99,8 @@ TEST(CapForm, AGuardIsNotSharedWhereATermMeansSomethingElse) {
         "__global__ void second(int *p) { *p = STEPS; }",
         "#ifndef _STEPS\n#define _STEPS 4\n#endif\n"
         "__global__ void second(int *p) { *p = _STEPS; }",
+        "#ifndef STEPS\n#define \\\n  STEPS 4\n#endif\n"
+        "__global__ void second(int *p) { *p = STEPS; }",
         "#pragma pop_macro(\"WIDTH\")\n"
         "__global__ void second(int *p) { *p = WIDTH; }",
         "#ifndef NO_SECOND\n__global__ void second(int *p) { *p = WIDTH; "

@@ -426,6 +426,9 @@ TEST(OtherBuilds, AVariableMayLoseTheDeclarationThatHidesIt) {
   for (const std::string &Inner :
        {std::string("{ int k = n; ++k; }"),
         "{" + either("", "int k = n;") + either("", "++k;") + "}",
+        either("", "for (int k = 0; k < n; ++k) out[k] = 1;") + "out[k] = 2;",
+        std::string("\n#if !OTHER\nfloat w = n;\n#elif MORE\ndouble w = "
+                    "n;\n#endif\nout[0] = w;"),
         "{" + either("", "int own = n;") + "assert(own); }"})
     EXPECT_THAT(ConstOnK(Inner), Writes("const int k = 0")) << Inner;
   for (const std::string &Inner :
@@ -441,41 +444,61 @@ TEST(OtherBuilds, AVariableMayLoseTheDeclarationThatHidesIt) {
 }
 
 TEST(OtherBuilds, AConstantMayBeAVariable) {
-  const std::string Level = "__device__ int level, total;";
-  auto Sink = [&](const std::string &Declared) {
+  auto Sink = [](const std::string &Outer, const std::string &Inner) {
     return rewrite(
         "sink",
-        kernel(Declared + "int v = level * 2;\ntotal = n;\n$\n$\nout[0] = v;",
-               Level));
+        kernel(Outer + "\n{" + Inner +
+                   "\nint v = level * n;\ntotal = n;\n$\n$\nout[0] = v;\n}",
+               "__device__ int level, total;" +
+                   either("#define FIXED(...)",
+                          "#define FIXED(...) __VA_ARGS__")));
   };
-  EXPECT_THAT(Sink("const int level = n;\n"), Not(IsUnchanged()));
-  for (const std::string Other : {"", "int &level = total;"})
-    EXPECT_THAT(Sink(either(Other, "const int level = n;")), IsUnchanged())
-        << Other;
-  EXPECT_THAT(
-      rewrite("table",
-              either("", "template <int N>") +
-                  "__global__ void k(float *out, int n" +
-                  either(", int N", "") +
-                  ") { const int w[4] = {N, 2, 3, 5}; *out = w[n]; }" +
-                  either("", "template __global__ void k<3>(float *, int);")),
-      IsUnchanged());
+  const std::string Constant = "const int level = n;",
+                    Alias = "int &level = total;";
+  EXPECT_THAT(Sink("", Constant), Not(IsUnchanged()));
+  EXPECT_THAT(Sink(Constant, either(Alias, "")), IsUnchanged());
+  for (const std::string &Inner :
+       {either("", Constant), either(Alias, Constant),
+        "FIXED(" + Constant + ")",
+        either("out[8] = level;", "enum { level = 3 };")})
+    EXPECT_THAT(Sink("", Inner), IsUnchanged()) << Inner;
+}
+
+TEST(OtherBuilds, ATableMayHoldAVariable) {
+  const std::string Body = "{ const int w[4] = {N, 2, 3, 5}; *out = w[n]; }",
+                    Head = "__global__ void k(float *out, int n",
+                    Constant = "constexpr int N = 3;";
+  auto InNamespace = [&](const std::string &Declared) {
+    return "__device__ int N; namespace inner {" + Declared + Head + ")" +
+           Body + "}";
+  };
+  EXPECT_THAT(rewrite("table", InNamespace(Constant)), Writes("static"));
+  const std::vector<std::string> Hidden = {
+      InNamespace(either("", Constant)),
+      either("", "template <int N>") + Head + either(", int N", "") + ")" +
+          Body + either("", "template __global__ void k<3>(float *, int);"),
+      either("#define FIX_N", "#define FIX_N enum { N = 3 }") + Head +
+          ", int N) { { FIX_N; " + Body + "} }"};
+  for (const std::string &Code : Hidden)
+    EXPECT_THAT(rewrite("table", Code), IsUnchanged()) << Code;
 }
 
 TEST(OtherBuilds, AnElseMayJoinAnotherIf) {
   const std::string First = "int a = n;\nif (n) { out[a] = 1; }",
                     Second = "if (i) { out[0] = 2; }",
                     Else = "else { out[0] = 3; }";
-  for (const std::string &Rest :
-       {"\n#ifndef OTHER\n" + Second + "\n#else\n" + Else + "\n#endif",
-        either("", Second) + Else,
-        either("", Second) + "#ifdef OTHER\n" + Else + "\n#endif"})
+  const std::vector<std::string> Unclear = {
+      "\n#ifndef OTHER\n" + Second + "\n#else\n" + Else + "\n#endif",
+      either("", Second) + Else,
+      either("", Second) + "#ifdef OTHER\n" + Else + "\n#endif"};
+  for (const std::string &Rest : Unclear)
     EXPECT_THAT(rewrite("const", kernel(First + Rest)),
                 AllOf(IsUnchanged(), Refuses("changes its control flow")))
         << Rest;
-  for (const std::string &Rest :
-       {either(Second, Second) + Else,
-        "\n#ifdef OTHER\nelse " + Second + "\n#endif\n" + Else})
+  const std::vector<std::string> Clear = {either(Second, Second) + Else,
+                                          "\n#ifdef OTHER\nelse " + Second +
+                                              "\n#endif\n" + Else};
+  for (const std::string &Rest : Clear)
     EXPECT_THAT(rewrite("const", kernel(First + Rest)), Writes("const int a"))
         << Rest;
 }
