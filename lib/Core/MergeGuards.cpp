@@ -151,22 +151,28 @@ private:
             [&](StringRef Name) { return placesOf(Name, Original).empty(); }) &&
         (!Asks.Archs.empty() ||
          StringRef(Next.Condition).contains(ToolkitHasMaxNReg));
-    for (const bool TestsMore : {false, MayTestMore})
-      for (SharedGuard &Each : Merged) {
-        const GuardCondition Has(Each.Condition);
-        SharedGuard Both = Each.narrowedBy(Next);
-        // Outside its own #if, a term may be one that cannot be evaluated.
-        if ((Has == Asks ||
-             (TestsMore && Each.MayTestMore && Has.Archs == Asks.Archs &&
-              !ifsOpenedIn(Text.slice(Each.End, Next.Begin)))) &&
-            Next.Begin < reachOf(Both, Text, /*ToChange=*/true)) {
-          Each = std::move(Both);
-          Each.MayTestMore &= MayTestMore;
-          return;
-        }
-      }
-    Merged.push_back({Next, {&Next}, MayTestMore});
-    Merged.back().Names = {};
+    auto IsInForce = [&](const SharedGuard &Each) {
+      return Next.Begin <
+             reachOf(Each.narrowedBy(Next), Text, /*ToChange=*/true);
+    };
+    auto Into = find_if(Merged, [&](const SharedGuard &Each) {
+      return GuardCondition(Each.Condition) == Asks && IsInForce(Each);
+    });
+    // Outside its own #if, a term may be one that cannot be evaluated.
+    if (Into == Merged.end() && MayTestMore)
+      Into = find_if(Merged, [&](const SharedGuard &Each) {
+        return Each.MayTestMore &&
+               GuardCondition(Each.Condition).Archs == Asks.Archs &&
+               !ifsOpenedIn(Text.slice(Each.End, Next.Begin)) &&
+               IsInForce(Each);
+      });
+    if (Into == Merged.end()) {
+      Merged.push_back({Next, {&Next}, MayTestMore});
+      Merged.back().Names = {};
+    } else {
+      *Into = Into->narrowedBy(Next);
+      Into->MayTestMore &= MayTestMore;
+    }
   }
 
   void moveUses(const CapGuard &Next, CapGuard &Into) {

@@ -8,7 +8,7 @@
 namespace regtrim {
 
 /// Refuses \p Function if a build that leaves out one of its declarations would
-/// find another variable of that name. No analysis sees such a use.
+/// find another variable of that name. Most analyses would miss that use.
 Legality checkHiddenNames(const clang::FunctionDecl &Function,
                           const UnitText &Unit);
 

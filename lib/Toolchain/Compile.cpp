@@ -81,8 +81,7 @@ static Expected<Compilation> runAndStore(const std::string &Key,
   auto Scratch = ScratchDirectory::create();
   if (!Scratch)
     return Scratch.takeError();
-  auto Command =
-      Source.commandWith(Source.readFrom(Edited), Scratch->path("tree"));
+  auto Command = Source.commandWith(Edited, Scratch->path("tree"));
   if (!Command)
     return Command.takeError();
   auto Result = Run(std::move(*Command), *Scratch);
@@ -325,7 +324,7 @@ Expected<Products> compile(const Unit &Source, const Sources &Edited,
   if (!Scratch)
     return Scratch.takeError();
   Products Made = {.OverlayRoot = Scratch->path("tree")};
-  auto Command = Source.commandWith(Source.readFrom(Edited), Made.OverlayRoot);
+  auto Command = Source.commandWith(Edited, Made.OverlayRoot);
   if (!Command)
     return Command.takeError();
   const bool IsClang = Source.Compiler.IsClang;

@@ -35,8 +35,7 @@ Expected<std::string> hashWithoutHints(const Unit &Source,
   auto Scratch = ScratchDirectory::create();
   if (!Scratch)
     return Scratch.takeError();
-  auto Command =
-      Source.commandWith(Source.readFrom(Edited), Scratch->path("tree"));
+  auto Command = Source.commandWith(Edited, Scratch->path("tree"));
   if (!Command)
     return Command.takeError();
   Command->emplace_back("-E");

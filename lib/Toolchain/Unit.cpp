@@ -46,6 +46,7 @@ std::vector<std::string> Unit::command() const {
 
 Expected<std::vector<std::string>>
 Unit::commandWith(Sources Edited, const std::string &Root) const {
+  Edited = readFrom(std::move(Edited));
   Edited.insert(Unsaved.begin(), Unsaved.end());
   if (Edited.empty())
     return command();

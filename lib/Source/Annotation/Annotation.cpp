@@ -309,7 +309,7 @@ private:
                     !In.File->isInactive(Each.End - 1);
       }
     if (Span{Skipped->Tests.front()->Begin, End}.contains(Name) ||
-        (!HasActive && Skipped->Tests.back()->Parts.size() == 1))
+        (!HasActive && Skipped->hasElse()))
       return false;
     End = Source.lineStart(End);
     Annotation::Place &Place = addPlace(In, {End, End}, In.Text.Begin);
